@@ -1,0 +1,65 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// DefaultCap is the most output, in bytes, that is kept of one command.
+const DefaultCap = 16 << 10
+
+// Output keeps the head and the tail of what is written to it, in constant memory.
+type Output struct {
+	Cap        int // 0 is DefaultCap
+	head, tail []byte
+	total      int64
+}
+
+func (o *Output) half() int {
+	if o.Cap == 0 {
+		return DefaultCap / 2
+	}
+	return o.Cap / 2
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	half := o.half()
+	o.total += int64(len(p))
+	n := min(len(p), half-len(o.head))
+	o.head = append(o.head, p[:n]...)
+	o.tail = append(o.tail, p[max(n, len(p)-half):]...)
+	if len(o.tail) > 2*half {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-half:]...)
+	}
+	return len(p), nil
+}
+
+// String returns what was kept, with a count of what was not.
+func (o *Output) String() string {
+	tail := o.tail[max(0, len(o.tail)-o.half()):]
+	omitted := o.total - int64(len(o.head)+len(tail))
+	if omitted == 0 {
+		return string(o.head) + string(tail)
+	}
+	return fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", o.head, omitted, tail)
+}
+
+// Cap returns the head and tail of text, within limit bytes and a count.
+func Cap(text string, limit int) string {
+	o := Output{Cap: limit}
+	_, _ = o.Write([]byte(text)) // cannot fail
+	return strings.ToValidUTF8(o.String(), "\uFFFD")
+}
+
+// Clean returns output as a person would have read it on a terminal: without
+// escape sequences, and with only the last state of a line that was redrawn.
+func Clean(output string) string {
+	lines := strings.Split(ansi.Strip(strings.ToValidUTF8(output, "\uFFFD")), "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
+		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// bubblewrap is the Linux back end.
+type bubblewrap struct {
+	path     string
+	overlays bool // from version 0.11
+	noUserns bool // from version 0.8
+}
+
+func (*bubblewrap) Confines() bool { return true }
+
+func (*bubblewrap) Root(spec Spec) string { return spec.Project }
+
+func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
+	mounts, err := b.mountArgs(spec)
+	if err != nil {
+		return nil, err
+	}
+	info, infoW, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer info.Close()
+
+	args := []string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent",
+		"--info-fd", strconv.Itoa(3 + len(c.Files))}
+	if b.noUserns {
+		args = append(args, "--disable-userns")
+	}
+	memory := cmp.Or(spec.Memory, DefaultMemory)
+	args = append(append(args, mounts...), "--chdir", filepath.Join(spec.Project, c.Dir), "--",
+		// A limit on address space would break the JVM and Node; one on data does not.
+		"prlimit", fmt.Sprint("--data=", memory), fmt.Sprint("--fsize=", cmp.Or(spec.FileSize, maxGrowth)), "--core=0", "--")
+	if c.Terminal {
+		args = append(args, "setsid", "--ctty")
+	}
+	cmd := exec.Command(b.path, append(args, c.Argv...)...)
+	// With --clearenv our variables would stay readable in /proc/1/environ.
+	cmd.Env = append([]string{}, spec.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	cmd.ExtraFiles = append(append([]*os.File{}, c.Files...), infoW)
+	// A session of its own keeps the user's terminal out of reach.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	err = cmd.Start()
+	infoW.Close()
+	if err != nil {
+		return nil, err
+	}
+
+	// The outer bwrap can exit before the sandbox's first process, whose death
+	// is what empties the sandbox. Without one, bwrap is failing or has ended,
+	// and its status and output say so.
+	var first struct {
+		PID int `json:"child-pid"`
+	}
+	killOuter := func() { _ = cmd.Process.Kill() }
+	if json.NewDecoder(info).Decode(&first) != nil {
+		return supervise(cmd, killOuter, func() {}), nil
+	}
+	fd, err := unix.PidfdOpen(first.PID, 0)
+	if err != nil {
+		return supervise(cmd, killOuter, func() {}), nil
+	}
+	pidfd := os.NewFile(uintptr(fd), "pidfd")
+	p := supervise(cmd, func() { killFirst(pidfd) }, func() {
+		killFirst(pidfd)
+		pidfd.Close()
+	})
+	go p.watch(first.PID, memory, spec.Shadow)
+	return p, nil
+}
+
+// killFirst kills the first process of a sandbox and waits for it, by which
+// time the kernel has ended all the others.
+func killFirst(pidfd *os.File) {
+	conn, err := pidfd.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = conn.Control(func(fd uintptr) { // fails once it is closed, after the process has gone
+		_ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0)
+		for {
+			if _, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, -1); !errors.Is(err, unix.EINTR) {
+				return
+			}
+		}
+	})
+}

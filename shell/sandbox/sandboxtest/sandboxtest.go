@@ -1,0 +1,124 @@
+// Package sandboxtest gives tests the real sandbox, and folders of their own.
+package sandboxtest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"vouch/shell/sandbox"
+)
+
+var detect = sync.OnceValues(sandbox.Detect)
+
+// Backend returns the sandbox. A machine without one fails the test.
+func Backend(t testing.TB) sandbox.Backend {
+	t.Helper()
+	backend, err := detect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return backend
+}
+
+// Dir returns a new folder that holds files, given by slash-separated path.
+func Dir(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range files {
+		Write(t, filepath.Join(dir, name), content)
+	}
+	return dir
+}
+
+// Write writes a file and the folders on the way to it.
+func Write(t testing.TB, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Missing is what Read returns for a file that cannot be read.
+const Missing = "<missing>"
+
+// Read returns the content of the file whose path is made of parts.
+func Read(parts ...string) string {
+	content, err := os.ReadFile(filepath.Join(parts...))
+	if err != nil {
+		return Missing
+	}
+	return string(content)
+}
+
+// Git runs git in dir, with no configuration of the user's.
+func Git(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+// Commit makes dir a repository that tracks all its files, ignored ones too.
+func Commit(t testing.TB, dir string) {
+	t.Helper()
+	Git(t, dir, "init", "-q")
+	Git(t, dir, "add", "-Af")
+	Git(t, dir, "commit", "-qm", "first commit")
+}
+
+// Cache returns a folder to use as XDG_CACHE_HOME. Its build caches are shared
+// by all tests and kept, because a cold Go cache costs ten seconds.
+func Cache(t testing.TB) string {
+	t.Helper()
+	user, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared, dir := filepath.Join(user, "vouch-test"), Dir(t, nil)
+	for _, err := range []error{
+		os.MkdirAll(shared, 0o700), os.Mkdir(filepath.Join(dir, "vouch"), 0o700),
+		os.Symlink(shared, filepath.Join(dir, "vouch", "toolchains")),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// Running reports whether any process has marker on its command line.
+func Running(marker string) bool {
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range paths {
+		if strings.Contains(Read(path), marker) {
+			return true
+		}
+	}
+	return false
+}
+
+// Data returns the path of a file of outside data, and skips the test if
+// VOUCH_TEST_DATA does not name a folder of it.
+func Data(t testing.TB, name string) string {
+	t.Helper()
+	dir := os.Getenv("VOUCH_TEST_DATA")
+	if dir == "" {
+		t.Skip("VOUCH_TEST_DATA is not set")
+	}
+	return filepath.Join(dir, name)
+}

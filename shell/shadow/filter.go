@@ -1,0 +1,103 @@
+package shadow
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+var (
+	secretNames = []string{
+		".env*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
+		".git-credentials", "credentials", "credentials.json", "credentials.toml", "service-account*.json",
+		"secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "*.tfstate", "*.tfstate.backup", "*.tfvars",
+	}
+	secretFolders  = []string{".ssh", ".aws", ".gnupg", ".kube"}
+	exampleNames   = []string{"*.example", "*.sample", "*.template", "*.dist", "example.*", "sample.*"}
+	fixtureFolders = []string{"testdata", "test", "tests", "fixtures", "__fixtures__", "__tests__"}
+
+	// dependencyFolders are mounted in the sandbox and not copied.
+	dependencyFolders = []string{"node_modules", ".venv", "venv"}
+	productNames      = []string{
+		"__pycache__", "*.pyc", "*.class", "*.o", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox",
+		"*.egg-info", ".coverage", ".gradle", ".DS_Store", "*.swp", ".vouch-tmp-*",
+	}
+	// productFolders hold build output when one of these files is beside them.
+	productFolders = map[string][]string{"target": {"pom.xml", "Cargo.toml"}, "build": {"build.gradle", "build.gradle.kts"}}
+)
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, name) // the patterns are well formed
+		return ok
+	})
+}
+
+func under(folders []string, file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(folders, name) })
+}
+
+// isSecret reports whether a file is withheld for its name.
+func isSecret(file string, tracked bool) bool {
+	name := strings.ToLower(path.Base(file))
+	if tracked && under(fixtureFolders, file) {
+		return false
+	}
+	return under(secretFolders, file) || matchesAny(secretNames, name) && !matchesAny(exampleNames, name)
+}
+
+// rules are the ignore rules in force in one folder.
+type rules []gitignore.Pattern
+
+func (r rules) with(text []byte, dir string) rules {
+	var domain []string
+	if dir != "." {
+		domain = strings.Split(dir, "/")
+	}
+	r = slices.Clip(r)
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			r = append(r, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return r
+}
+
+// enter adds the rules of dir.
+func (r rules) enter(root *os.Root, dir string) rules {
+	text, _, _ := ReadFile(root, path.Join(dir, ".gitignore")) // most folders have none
+	return r.with(text, dir)
+}
+
+// drops reports whether a path that nobody tracks is ignored or a build product.
+func (r rules) drops(root *os.Root, file string, isDir bool) bool {
+	name := path.Base(file)
+	if matchesAny(productNames, name) || isDir && slices.Contains(dependencyFolders, name) {
+		return true
+	}
+	for _, marker := range productFolders[name] {
+		if _, err := root.Lstat(path.Join(path.Dir(file), marker)); isDir && err == nil {
+			return true
+		}
+	}
+	return len(r) > 0 && gitignore.NewMatcher(r).Match(strings.Split(file, "/"), isDir)
+}
+
+// dropsPath is drops for a file and each folder on the way to it.
+func (r rules) dropsPath(root *os.Root, file string) bool {
+	dir, parts := ".", strings.Split(file, "/")
+	for i, part := range parts {
+		r = r.enter(root, dir)
+		if dir = path.Join(dir, part); isGit(part) || r.drops(root, dir, i < len(parts)-1) {
+			return true
+		}
+	}
+	return false
+}
+
+// isGit folds case, as some file systems do.
+func isGit(name string) bool { return strings.EqualFold(name, ".git") }

@@ -1,0 +1,172 @@
+package shadow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Limits on what a snapshot holds.
+const (
+	maxFiles    = 250_000
+	maxBytes    = 4 << 30
+	maxSiblings = 200 // of a file with no project
+)
+
+// A Project is a Scope with a place to keep its snapshots and shadows.
+type Project struct {
+	Scope
+	Store   Store
+	Cache   string   // a folder for its shadows and caches
+	Include []string // patterns for ignored or secret files that snapshots hold anyway
+
+	state string
+	own   []string // our folders, which a project may happen to contain
+}
+
+// Open returns the project of scope, which keeps contents under stateDir and
+// shadows under cacheDir.
+func Open(scope Scope, stateDir, cacheDir string) *Project {
+	key := Hash([]byte(scope.Root))[:16]
+	state := filepath.Join(stateDir, "projects", key)
+	return &Project{
+		Scope: scope, Store: Store{filepath.Join(state, "objects")}, Cache: filepath.Join(cacheDir, "projects", key),
+		state: state, own: []string{stateDir, cacheDir},
+	}
+}
+
+// A Capture is a snapshot of the project, with what was seen and left out.
+type Capture struct {
+	Snapshot Snapshot
+	// Dependencies are folders such as node_modules, to be mounted and not copied.
+	Dependencies []string
+}
+
+// Capture takes a snapshot of the disk with buffers, by absolute path, laid over
+// it. The pinned files are those that the user pointed at: they are included
+// even if ignored, and it is an error if they cannot be.
+func (p *Project) Capture(ctx context.Context, buffers map[string][]byte, pinned ...string) (Capture, error) {
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return Capture{}, err
+	}
+	defer root.Close()
+	trackedFiles := p.tracked(ctx)
+	included, err := p.included(root)
+	if err != nil {
+		return Capture{}, err
+	}
+	tracked, chosen := withFolders(trackedFiles), withFolders(included)
+	withheld := func(file string) bool { return isSecret(file, tracked[file]) && !chosen[file] }
+
+	c := Capture{Snapshot: Snapshot{}}
+	found, size := map[string]fs.FileInfo{}, int64(0)
+	w := walker{root: root, known: withFolders(slices.Concat(trackedFiles, included, pinned, p.siblings(root)))}
+	w.visit = func(file string, info fs.FileInfo) error {
+		if withheld(file) || info.Size() > MaxFileSize {
+			return nil
+		}
+		found[file] = info
+		if size += info.Size(); len(found) > maxFiles || size > maxBytes {
+			return fmt.Errorf("%s holds more than %d files or %d GiB: list what is not source in .gitignore", p.Root, maxFiles, maxBytes>>30)
+		}
+		return nil
+	}
+	w.dropped = func(file string, isDir bool) error {
+		if isDir && slices.Contains(dependencyFolders, path.Base(file)) {
+			c.Dependencies = append(c.Dependencies, file)
+		}
+		return nil
+	}
+	excludes := p.excludes(ctx)
+	if err := w.walk(ctx, ".", excludes, p.Only != nil); err != nil {
+		return Capture{}, err
+	}
+	if err := p.store(ctx, root, found, c.Snapshot); err != nil {
+		return Capture{}, err
+	}
+
+	for abs, text := range buffers {
+		file, ok := p.Rel(abs)
+		if !ok || withheld(file) || !c.Snapshot[file].Exists() && !w.known[file] && (p.Only != nil || excludes.dropsPath(root, file)) {
+			continue
+		}
+		if c.Snapshot, err = p.Store.Write(c.Snapshot, file, text); err != nil {
+			return Capture{}, err
+		}
+	}
+	for _, file := range pinned {
+		if withheld(file) {
+			return Capture{}, fmt.Errorf("%s is withheld, because its name is that of a secret: name it in shadow.include to use it", file)
+		}
+		if !c.Snapshot[file].Exists() {
+			if _, _, err := ReadFile(root, file); err != nil {
+				return Capture{}, fmt.Errorf("cannot read %s: %w", file, errorCause(err))
+			}
+		}
+	}
+	return c, nil
+}
+
+func errorCause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// store reads the files that have changed since the last capture.
+func (p *Project) store(ctx context.Context, root *os.Root, found map[string]fs.FileInfo, into Snapshot) error {
+	indexPath := filepath.Join(p.state, "index")
+	x := loadIndex(indexPath)
+	for file := range x {
+		if found[file] == nil {
+			delete(x, file)
+		}
+	}
+	for file, info := range found {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		switch f, err := x.file(root, file, info, p.Store); {
+		case err == nil:
+			into[file] = f
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
+			return err
+		}
+	}
+	return x.save(indexPath)
+}
+
+func (p *Project) included(root *os.Root) (files []string, err error) {
+	for _, pattern := range p.Include {
+		for _, glob := range []string{path.Clean(pattern), path.Join(pattern, "**")} {
+			matches, err := doublestar.Glob(root.FS(), glob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+			if err != nil {
+				return nil, fmt.Errorf("shadow.include: %q: %w", pattern, err)
+			}
+			files = append(files, matches...)
+		}
+	}
+	return files, nil
+}
+
+func (p *Project) siblings(root *os.Root) (files []string) {
+	if p.Only == nil {
+		return nil
+	}
+	entries, _ := fs.ReadDir(root.FS(), ".") // the walk reports an unreadable root
+	for _, entry := range entries {
+		if !entry.IsDir() && matchesAny(p.Only, entry.Name()) && len(files) < maxSiblings {
+			files = append(files, entry.Name())
+		}
+	}
+	return files
+}

@@ -1,0 +1,209 @@
+package shadow
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/gofrs/flock"
+)
+
+// A Shadow is a private directory that holds a snapshot. Commands write to it,
+// so it is read and written only through Root.
+type Shadow struct {
+	Dir     string
+	Scratch string // an empty folder beside it, for files that are no part of the project
+	Root    *os.Root
+
+	project  *Project
+	lock     *flock.Flock
+	index    index
+	base     Snapshot
+	excludes rules
+}
+
+// Shadow returns a directory that holds snapshot and nothing else. It reuses
+// one that nobody holds, copying only what differs.
+func (p *Project) Shadow(ctx context.Context, snapshot Snapshot) (*Shadow, error) {
+	for n := 0; ; n++ {
+		slot := filepath.Join(p.Cache, "shadows", strconv.Itoa(n))
+		s := &Shadow{
+			Dir: filepath.Join(slot, "tree"), Scratch: filepath.Join(slot, "scratch"),
+			project: p, lock: flock.New(filepath.Join(slot, "lock")), base: snapshot,
+		}
+		if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+			return nil, err
+		}
+		if free, err := s.lock.TryLock(); err != nil {
+			return nil, err
+		} else if !free {
+			continue
+		}
+		s.index = loadIndex(s.indexPath())
+		err := s.lay(ctx)
+		if err != nil && ctx.Err() == nil {
+			// A command can leave a folder that we may not enter or empty.
+			s.index = index{}
+			if err = errors.Join(forceRemove(s.Dir), os.Mkdir(s.Dir, 0o700)); err == nil {
+				err = s.lay(ctx)
+			}
+		}
+		if err != nil {
+			s.Release()
+			return nil, err
+		}
+		return s, nil
+	}
+}
+
+func (s *Shadow) indexPath() string { return filepath.Join(filepath.Dir(s.Dir), "index") }
+
+// lay brings the directory to s.base. Files that it writes get a new
+// modification time, which build tools rely on.
+func (s *Shadow) lay(ctx context.Context) (err error) {
+	if err := errors.Join(forceRemove(s.Scratch), os.Mkdir(s.Scratch, 0o700)); err != nil {
+		return err
+	}
+	if s.Root != nil {
+		s.Root.Close()
+	}
+	if s.Root, err = os.OpenRoot(s.Dir); err != nil {
+		return err
+	}
+	paths := s.base.Paths()
+	right := map[string]bool{}
+	w := walker{root: s.Root, known: withFolders(paths)}
+	w.dropped = func(file string, _ bool) error { return opaque(s.Root.RemoveAll(file)) }
+	w.visit = func(file string, info fs.FileInfo) error {
+		// With a second link, writing to one file would change another.
+		if f, err := s.index.file(s.Root, file, info, s.project.Store); err == nil && f == s.base[file] && info.Mode()&0o200 != 0 && links(info) == 1 {
+			right[file] = true
+			return nil
+		}
+		return opaque(s.Root.Remove(file))
+	}
+	if err := w.walk(ctx, ".", nil, true); err != nil {
+		return err
+	}
+	for _, file := range paths {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if !right[file] {
+			if err := s.write(file, s.base[file]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// opaque keeps the walker from taking err for a file that came and went.
+func opaque(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(err.Error())
+}
+
+func (s *Shadow) write(file string, f File) error {
+	content, err := s.project.Store.Read(f)
+	if err != nil {
+		return err
+	}
+	if err := s.Root.MkdirAll(path.Dir(file), 0o755); err != nil {
+		return err
+	}
+	switch f.Mode {
+	case Link:
+		return s.Root.Symlink(string(content), file)
+	case Executable:
+		return s.Root.WriteFile(file, content, 0o755)
+	default:
+		return s.Root.WriteFile(file, content, 0o644)
+	}
+}
+
+func (s *Shadow) rules(ctx context.Context) rules {
+	if s.excludes == nil {
+		s.excludes = append(rules{}, s.project.excludes(ctx)...)
+	}
+	return s.excludes
+}
+
+// Scan returns what the shadow holds now. Ignore rules, build products and
+// secret names filter new paths only, so no rule can turn a file into a deletion.
+func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
+	now := make(Snapshot, len(s.base))
+	w := walker{root: s.Root, known: withFolders(s.base.Paths())}
+	w.visit = func(file string, info fs.FileInfo) error {
+		isNew := !s.base[file].Exists()
+		if isNew && (isSecret(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || s.isProduct(file)) {
+			return nil
+		}
+		f, err := s.index.file(s.Root, file, info, s.project.Store)
+		if err != nil {
+			return err
+		}
+		if f.Mode == Link && f != s.base[file] {
+			// A new link that leaves the project is never proposed.
+			if target, _ := s.Root.Readlink(file); path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(file), target)) {
+				f = s.base[file]
+			}
+		}
+		if f.Exists() {
+			now[file] = f
+		}
+		return nil
+	}
+	return now, w.walk(ctx, ".", s.rules(ctx), false)
+}
+
+// isProduct reports whether file is a compiled program, which has no telling name.
+func (s *Shadow) isProduct(file string) bool {
+	content, mode, _ := ReadFile(s.Root, file) // Scan reports a file that cannot be read
+	return mode == Executable && bytes.HasPrefix(content, []byte("\x7fELF"))
+}
+
+// Admits returns an error if a file written at this path would not be in a Scan.
+func (s *Shadow) Admits(ctx context.Context, file string) error {
+	switch {
+	case s.base[file].Exists():
+		return nil
+	case isSecret(file, true):
+		return fmt.Errorf("%s has the name of a secret, so it would not be proposed", file)
+	case s.rules(ctx).dropsPath(s.Root, file):
+		return fmt.Errorf("%s is ignored or a build product, so it would not be proposed", file)
+	}
+	return nil
+}
+
+// Release gives the directory back for reuse. No process may be left in it.
+func (s *Shadow) Release() {
+	if s.Root != nil {
+		s.Root.Close()
+	}
+	_ = s.index.save(s.indexPath()) // without it the next user reads every file again
+	_ = s.lock.Unlock()             // closing the file unlocks it in any case
+}
+
+// forceRemove removes a tree, whatever the permissions of its folders.
+func forceRemove(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what stays
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

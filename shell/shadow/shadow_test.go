@@ -1,0 +1,153 @@
+package shadow
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"vouch/shell/sandbox/sandboxtest"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func open(t *testing.T, dir string) *Project { return Open(Scope{Root: dir}, t.TempDir(), t.TempDir()) }
+
+func expectPaths(t *testing.T, s Snapshot, want string) {
+	t.Helper()
+	if got := strings.Join(s.Paths(), " "); got != want {
+		t.Errorf("paths\n got %s\nwant %s", got, want)
+	}
+}
+
+func TestCaptureLeavesOutIgnoredAndSecretFiles(t *testing.T) {
+	dir := sandboxtest.Dir(t, map[string]string{
+		".gitignore": "\uFEFF*.log\r\ngen/\r\n", "a.go": "", "gen/tracked.go": "", ".env": "", ".env.example": "", "testdata/tls.key": "",
+	})
+	sandboxtest.Commit(t, dir)
+	for _, name := range []string{"new.go", "x.log", "gen/out.go", "gen/wanted.go", "testdata/real.key", "node_modules/d/i.js", "sub/a.tmp", "private"} {
+		sandboxtest.Write(t, filepath.Join(dir, name), "")
+	}
+	sandboxtest.Write(t, dir+"/sub/.gitignore", "*.tmp\n")
+	sandboxtest.Write(t, dir+"/.git/info/exclude", "private\n")
+	p := open(t, dir)
+	p.Include = []string{"gen/w*.go"}
+	c := must(p.Capture(t.Context(), nil))
+	expectPaths(t, c.Snapshot, ".env.example .gitignore a.go gen/tracked.go gen/wanted.go new.go sub/.gitignore testdata/tls.key")
+	if !slices.Equal(c.Dependencies, []string{"node_modules"}) {
+		t.Errorf("dependencies: %v", c.Dependencies)
+	}
+	if history, isRepo := p.History(t.Context(), c.Snapshot); !isRepo || history != (History{}) {
+		t.Errorf("with a tracked secret the history is %+v", history)
+	}
+}
+
+func TestCaptureRunsNothingOfTheProjects(t *testing.T) {
+	dir := sandboxtest.Dir(t, map[string]string{"a": ""})
+	sandboxtest.Commit(t, dir)
+	sandboxtest.Git(t, dir, "config", "core.fsmonitor", "touch ran #")
+	p := open(t, dir)
+	p.History(t.Context(), must(p.Capture(t.Context(), nil)).Snapshot)
+	if sandboxtest.Read(dir, "ran") != sandboxtest.Missing {
+		t.Error("the fsmonitor ran")
+	}
+}
+
+func TestBuffersAreLaidOverTheDisk(t *testing.T) {
+	dir := sandboxtest.Dir(t, map[string]string{"a.py": "x=1", ".env": "", ".gitignore": "*.log", "x.log": ""})
+	p := open(t, dir)
+	buffers := map[string][]byte{dir + "/a.py": []byte("x=2"), dir + "/new.py": nil, dir + "/.env": nil, dir + "/x.log": nil, "/elsewhere": nil}
+	snapshot := must(p.Capture(t.Context(), buffers)).Snapshot
+	expectPaths(t, snapshot, ".gitignore a.py new.py")
+	if got := must(p.Store.Read(snapshot["a.py"])); string(got) != "x=2" {
+		t.Errorf("a.py holds %q", got)
+	}
+	if _, err := p.Capture(t.Context(), buffers, ".env"); err == nil || !strings.Contains(err.Error(), "shadow.include") {
+		t.Errorf("pinning a secret gave %v", err)
+	}
+	expectPaths(t, must(p.Capture(t.Context(), nil, "x.log")).Snapshot, ".gitignore a.py x.log")
+}
+
+func TestFind(t *testing.T) {
+	home := sandboxtest.Dir(t, map[string]string{
+		".git/HEAD": "", "loose.py": "", "other.py": "", "taxes.pdf": "", "repo/.git/HEAD": "", "repo/mod/go.mod": "",
+		"mod/go.mod": "", "mod/sub/a.go": "", "lib/pkg/__init__.py": "", "lib/pkg/sub/__init__.py": "",
+	})
+	t.Setenv("HOME", home)
+	for file, root := range map[string]string{"repo/mod/a.go": "repo", "mod/sub/a.go": "mod", "lib/pkg/sub/a.py": "lib/pkg", "lib": "lib"} {
+		if got := must(Find(filepath.Join(home, file))); got.Root != filepath.Join(home, root) || got.Only != nil {
+			t.Errorf("%s is in %+v", file, got)
+		}
+	}
+	if _, err := Find(home); err == nil {
+		t.Error("the home folder is a project")
+	}
+	loose := Open(must(Find(home+"/loose.py")), t.TempDir(), t.TempDir())
+	expectPaths(t, must(loose.Capture(t.Context(), nil)).Snapshot, "loose.py other.py")
+}
+
+func TestU6ScanFiltersNewPathsOnly(t *testing.T) {
+	p := open(t, sandboxtest.Dir(t, map[string]string{"data/a.csv": "1", "same": "aaa", "gone": ""}))
+	base := must(p.Capture(t.Context(), nil)).Snapshot
+	s := must(p.Shadow(t.Context(), base))
+	defer s.Release()
+	must(s.Scan(t.Context()))
+	for name, content := range map[string]string{
+		".gitignore": "data/\n", "data/new.csv": "", "same": "bbb", "__pycache__/a.pyc": "", ".git/hooks/x": "", "sub/.git/config": "", ".env": "",
+	} {
+		sandboxtest.Write(t, filepath.Join(s.Dir, name), content)
+	}
+	for _, err := range []error{
+		os.Remove(s.Dir + "/gone"), os.Symlink("/etc/passwd", s.Dir+"/out"), os.Symlink("same", s.Dir+"/in"),
+		syscall.Mkfifo(s.Dir+"/pipe", 0o600), os.WriteFile(s.Dir+"/program", []byte("\x7fELF"), 0o755),
+	} {
+		must(0, err)
+	}
+	var changed []string
+	for _, c := range base.Diff(must(s.Scan(t.Context()))) {
+		changed = append(changed, c.Path)
+	}
+	if got := strings.Join(changed, " "); got != ".gitignore gone in same" {
+		t.Errorf("changed: %s", got)
+	}
+	for file, ok := range map[string]bool{"data/a.csv": true, "data/new.csv": false, ".git/x": false, ".env": false, "new.go": true} {
+		if err := s.Admits(t.Context(), file); (err == nil) != ok {
+			t.Errorf("Admits(%s) = %v", file, err)
+		}
+	}
+}
+
+func TestReusedShadowIsClean(t *testing.T) {
+	outside := sandboxtest.Dir(t, map[string]string{"b": "outside"})
+	p := open(t, sandboxtest.Dir(t, map[string]string{"a": "aaa", "dir/b": "b", "c": "c", "odd \xff name": ""}))
+	base := must(p.Capture(t.Context(), nil)).Snapshot
+	first := must(p.Shadow(t.Context(), base))
+	second := must(p.Shadow(t.Context(), base))
+	if second.Release(); second.Dir == first.Dir {
+		t.Fatal("two holders share a shadow")
+	}
+	for _, err := range []error{os.RemoveAll(first.Dir + "/dir"), os.Symlink(outside, first.Dir+"/dir"), os.Remove(first.Dir + "/c")} {
+		must(0, err)
+	}
+	for _, name := range []string{"a", "c/now-a-folder", "__pycache__/stale.pyc", "locked/f"} {
+		sandboxtest.Write(t, filepath.Join(first.Dir, name), "bbb")
+	}
+	must(0, os.Chmod(first.Dir+"/locked", 0))
+	first.Release()
+
+	again := must(p.Shadow(t.Context(), must(p.Store.Load(must(p.Store.Save(base))))))
+	defer again.Release()
+	if changes := base.Diff(must(again.Scan(t.Context()))); again.Dir != first.Dir || len(changes) > 0 {
+		t.Errorf("%s differs by %v", again.Dir, changes)
+	}
+	if sandboxtest.Read(again.Dir, "__pycache__/stale.pyc") != sandboxtest.Missing || sandboxtest.Read(outside, "b") != "outside" {
+		t.Error("a build product stayed, or a link was followed")
+	}
+}

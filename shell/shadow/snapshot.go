@@ -1,0 +1,103 @@
+// Package shadow takes snapshots of a project, stores their contents, and lays
+// them out in private directories where commands can work.
+package shadow
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Mode is the kind of a file, spelled as git does.
+type Mode string
+
+// The modes.
+const (
+	Regular    Mode = "100644"
+	Executable Mode = "100755"
+	Link       Mode = "120000" // the content is the link's target
+)
+
+// A File is a content hash and a mode. The zero File is no file.
+type File struct {
+	Hash string `json:"hash"`
+	Mode Mode   `json:"mode"`
+}
+
+// Exists reports whether f is a file.
+func (f File) Exists() bool { return f.Hash != "" }
+
+// A Snapshot maps slash-separated paths, relative to the project, to files.
+type Snapshot map[string]File
+
+// A Change is the difference at one path between two snapshots.
+type Change struct {
+	Path string `json:"path"`
+	Old  File   `json:"old,omitzero"`
+	New  File   `json:"new,omitzero"`
+}
+
+// Hash returns the name under which content is stored.
+func Hash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// Paths returns the snapshot's paths in order.
+func (s Snapshot) Paths() []string { return slices.Sorted(maps.Keys(s)) }
+
+// ID names the snapshot by its contents.
+func (s Snapshot) ID() string { return Hash(s.manifest()) }
+
+// Diff returns the changes that lead from s to other, in the order of their paths.
+func (s Snapshot) Diff(other Snapshot) []Change {
+	var changes []Change
+	for path, old := range s {
+		if other[path] != old {
+			changes = append(changes, Change{path, old, other[path]})
+		}
+	}
+	for path, file := range other {
+		if !s[path].Exists() {
+			changes = append(changes, Change{Path: path, New: file})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// With returns a copy of s with the changes made.
+func (s Snapshot) With(changes ...Change) Snapshot {
+	result := make(Snapshot, len(s))
+	maps.Copy(result, s)
+	for _, c := range changes {
+		if c.New.Exists() {
+			result[c.Path] = c.New
+		} else {
+			delete(result, c.Path)
+		}
+	}
+	return result
+}
+
+// manifest spells each file as "MODE HASH PATH\x00". JSON would change a name
+// that is not UTF-8.
+func (s Snapshot) manifest() []byte {
+	var b []byte
+	for _, path := range s.Paths() {
+		b = append(b, string(s[path].Mode)+" "+s[path].Hash+" "+path+"\x00"...)
+	}
+	return b
+}
+
+func parseManifest(manifest []byte) Snapshot {
+	s := Snapshot{}
+	for entry := range strings.SplitSeq(string(manifest), "\x00") {
+		if parts := strings.SplitN(entry, " ", 3); len(parts) == 3 {
+			s[parts[2]] = File{parts[1], Mode(parts[0])}
+		}
+	}
+	return s
+}

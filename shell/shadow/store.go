@@ -1,0 +1,73 @@
+package shadow
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// A Store holds contents by their hash.
+type Store struct{ Dir string }
+
+func (s Store) path(hash string) string { return filepath.Join(s.Dir, hash[:2], hash[2:]) }
+
+// Put stores content and returns its hash.
+func (s Store) Put(content []byte) (string, error) {
+	hash := Hash(content)
+	// A power cut can leave an object empty; then it is written again.
+	if info, err := os.Stat(s.path(hash)); err == nil && info.Size() == int64(len(content)) {
+		return hash, nil
+	}
+	return hash, replaceFile(s.path(hash), content)
+}
+
+// Read returns the content of f, or nil if f is no file.
+func (s Store) Read(f File) ([]byte, error) {
+	if !f.Exists() {
+		return nil, nil
+	}
+	content, err := os.ReadFile(s.path(f.Hash))
+	if err == nil && Hash(content) != f.Hash {
+		return nil, fmt.Errorf("stored content is damaged: remove %s and start the run again", s.path(f.Hash))
+	}
+	return content, err
+}
+
+// Write returns a copy of snapshot in which path holds content.
+func (s Store) Write(snapshot Snapshot, path string, content []byte) (Snapshot, error) {
+	hash, err := s.Put(content)
+	file := File{hash, Regular}
+	if snapshot[path].Mode == Executable {
+		file.Mode = Executable
+	}
+	return snapshot.With(Change{Path: path, New: file}), err
+}
+
+// Save stores a snapshot's list of files and returns its ID.
+func (s Store) Save(snapshot Snapshot) (string, error) { return s.Put(snapshot.manifest()) }
+
+// Load returns a saved snapshot.
+func (s Store) Load(id string) (Snapshot, error) {
+	manifest, err := s.Read(File{Hash: id})
+	return parseManifest(manifest), err
+}
+
+// replaceFile writes a private file so that a reader sees all of it or none.
+func replaceFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "tmp-")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		os.Remove(f.Name())
+	}
+	return err
+}
