@@ -1,0 +1,142 @@
+package approvals
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"vouch/shell/sandbox/sandboxtest"
+	"vouch/shell/shadow"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func regular(text string) Content { return Content{[]byte(text), shadow.Regular} }
+
+func TestGate(t *testing.T) {
+	if err := errors.Join(Gate{Confined: true}.Command("1", "ls"), Gate{Confined: true, Ask: true}.Checks()); err != nil {
+		t.Errorf("in a sandbox: %v", err)
+	}
+	pending, ok := errors.AsType[*Pending](Gate{}.Command("1", "ls"))
+	if !ok || (Gate{}).Checks() == nil || (Gate{Confined: true, Ask: true}).Command("1", "ls") == nil {
+		t.Fatal("something ran unasked")
+	}
+	g := Gate{Answers: []Answer{{Approval: pending.ID, Yes: true}}}
+	if g.Command("1", "ls") != nil || g.Command("1", "rm x") == nil || g.Command("2", "ls") == nil {
+		t.Error("an answer covers exactly one command, once")
+	}
+	g.Answers[0] = Answer{Approval: pending.ID, Reason: "too slow"}
+	if denied, ok := errors.AsType[*Denied](g.Command("1", "ls")); !ok || denied.Reason != "too slow" {
+		t.Error("a no was lost")
+	}
+}
+
+func TestConform(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a\nB\nX\nc\n", "a\r\nb\r\nc\r\n", "a\r\nB\r\nX\r\nc\r\n"},
+		{"a\nb\nc\nD\n", "a\nb\r\nc\r\nd\r\n", "a\nb\r\nc\r\nD\r\n"},
+		{"new\n", BOM + "old\n", BOM + "new\n"},
+		{BOM + "new\n", BOM + "old\n", BOM + "new\n"},
+		{"caf\xe9\r\nB", "caf\xe9\nb", "caf\xe9\nB"},
+	} {
+		if got := Conform(c[0], c[1]); got != c[2] {
+			t.Errorf("Conform(%q, %q) = %q", c[0], c[1], got)
+		}
+	}
+}
+
+func TestRebase(t *testing.T) {
+	store := shadow.Store{Dir: t.TempDir()}
+	file := func(text string) shadow.File {
+		return shadow.File{Hash: must(store.Put([]byte(text))), Mode: shadow.Regular}
+	}
+	edit := shadow.Change{Path: "f", Old: file("1\n2\n3\n4\n"), New: file("one\n2\n3\n4\n")}
+	for name, c := range map[string]struct {
+		change  shadow.Change
+		current Content
+		want    string // or the conflict
+	}{
+		"U2 a far line":        {edit, regular("1\n2\n3\nfour\n"), "one\n2\n3\nfour\n"},
+		"U2 the changed line":  {edit, regular("uno\n2\n3\n4\n"), "conflict in f: the same lines have changed since the run began"},
+		"applied already":      {edit, regular("one\n2\n3\nfour\n"), "one\n2\n3\nfour\n"},
+		"saved with CRLF":      {edit, regular(BOM + "1\r\n2\r\n3\r\nfour\r\n"), BOM + "one\r\n2\r\n3\r\nfour\r\n"},
+		"deleted meanwhile":    {edit, Content{}, "conflict in f: it has been deleted since the run began"},
+		"U5 created meanwhile": {shadow.Change{Path: "f", New: edit.New}, regular("mine"), "conflict in f: it has been created since the run began"},
+		"deleting an edit":     {shadow.Change{Path: "f", Old: edit.Old}, regular("mine"), "conflict in f: it has changed since the run began"},
+	} {
+		w, err := Rebase(t.Context(), store, c.change, c.current)
+		got := string(w.To.Data)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestWriteAll(t *testing.T) {
+	dir := sandboxtest.Dir(t, map[string]string{"a": "a", "old/b": "b", "c": "theirs"})
+	must(0, os.Chmod(dir+"/a", 0o600))
+	root := must(os.OpenRoot(dir))
+	defer root.Close()
+	tree := func() string {
+		top, below := must(filepath.Glob(dir+"/*")), must(filepath.Glob(dir+"/*/*"))
+		return strings.ReplaceAll(strings.Join(append(top, below...), " "), dir+"/", "") + ": " + sandboxtest.Read(dir, "a")
+	}
+	writes := []Write{{"a", regular("a"), regular("A")}, {"old/b", regular("b"), Content{}}, {"new/d", Content{}, regular("d")}}
+
+	if err := WriteAll(root, append(writes, Write{"c", regular("c"), regular("C")})); err == nil {
+		t.Error("a file that had changed was replaced")
+	}
+	if got := tree(); got != "a c old old/b: a" {
+		t.Errorf("a failure left %s", got)
+	}
+	must(0, WriteAll(root, writes))
+	if got := tree(); got != "a c new new/d: A" || must(os.Stat(dir+"/a")).Mode() != 0o600 {
+		t.Errorf("success left %s", got)
+	}
+	must(0, os.Symlink("new", dir+"/link"))
+	if WriteAll(root, []Write{{"link/e", Content{}, regular("e")}}) == nil || sandboxtest.Read(dir, "new/e") != sandboxtest.Missing {
+		t.Error("a write went through a link")
+	}
+}
+
+var texts = rapid.Custom(func(t *rapid.T) string {
+	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "d\r\n", "\n", "-- x\n", "caf\xe9\n"}), 0, 30).Draw(t, "lines")
+	return strings.Join(lines, "") + rapid.SampledFrom([]string{"", "end"}).Draw(t, "last")
+})
+
+func TestGitAppliesTheReviewedDiff(t *testing.T) {
+	store := shadow.Store{Dir: t.TempDir()}
+	files, want := map[string]string{"gone": "x\n"}, map[string]string{"gone": sandboxtest.Missing, "new \"odd\"\nname": "n", "empty": "", "caf\u00e9 2": "x"}
+	for seed := range 200 {
+		name := strings.Repeat("f", seed+1)
+		files[name], want[name] = texts.Example(2*seed), texts.Example(2*seed+1)
+	}
+	snapshot := func(files map[string]string) (s shadow.Snapshot) {
+		for name, text := range files {
+			if text != sandboxtest.Missing {
+				s = must(store.Write(s, name, []byte(text)))
+			}
+		}
+		return s
+	}
+	dir := sandboxtest.Dir(t, files)
+	sandboxtest.Write(t, dir+"/patch", must(Diff(store, snapshot(files).Diff(snapshot(want)))))
+	sandboxtest.Git(t, dir, "apply", "--whitespace=nowarn", "patch")
+	for name, text := range want {
+		if got := sandboxtest.Read(dir, name); got != text {
+			t.Errorf("%q: got %q, want %q", name, got, text)
+		}
+	}
+}

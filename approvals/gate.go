@@ -1,0 +1,95 @@
+// Package approvals stands between a proposal and the user's files: it decides
+// what must be asked, shows changes as a diff, merges them onto the current
+// text, and writes them.
+package approvals
+
+import (
+	"fmt"
+
+	"vouch/shell/shadow"
+)
+
+// A Kind is what an approval is for.
+type Kind string
+
+// The kinds of approval.
+const (
+	Proposal Kind = "proposal"
+	Command  Kind = "command"
+)
+
+// An Approval is a question that waits for the user.
+type Approval struct {
+	ID      string `json:"id"`
+	Kind    Kind   `json:"kind"`
+	Subject string `json:"subject"` // what would be done, in full
+	Reason  string `json:"reason,omitempty"`
+}
+
+// New returns the approval of subject on one occasion. Its ID is a hash of
+// both, so an answer never covers something that the user has not seen.
+func New(kind Kind, occasion, subject, reason string) Approval {
+	return Approval{shadow.Hash(fmt.Appendf(nil, "%s %q %q", kind, occasion, subject))[:12], kind, subject, reason}
+}
+
+// An Answer is what the user said to an approval.
+type Answer struct {
+	Approval string `json:"approval"`
+	Yes      bool   `json:"yes"`
+	Reason   string `json:"reason,omitempty"` // of a no, for the model
+}
+
+// Pending is the error of work that must wait for an answer.
+type Pending struct{ Approval }
+
+func (p *Pending) Error() string { return "waiting for approval: " + p.Subject }
+
+// Denied is the error of work that the user has refused.
+type Denied struct{ Reason string }
+
+func (d *Denied) Error() string {
+	if d.Reason == "" {
+		return "the user did not allow this"
+	}
+	return "the user did not allow this: " + d.Reason
+}
+
+// A Gate lets through only what needs no approval or has one.
+type Gate struct {
+	Confined bool // commands run in a sandbox that passed its self-test
+	Ask      bool // the user wants to be asked even so
+	Answers  []Answer
+}
+
+const noSandbox = "there is no sandbox, so this would run with your own rights (see `vouch doctor`)"
+
+// Command decides on one of the model's commands. It returns nil, *Pending or *Denied.
+func (g Gate) Command(occasion, command string) error {
+	switch {
+	case !g.Confined:
+		return g.Require(New(Command, occasion, command, noSandbox))
+	case g.Ask:
+		return g.Require(New(Command, occasion, command, `approvals.commands is "ask"`))
+	}
+	return nil
+}
+
+// Checks decides on all the checks of a run at once.
+func (g Gate) Checks() error {
+	if g.Confined {
+		return nil
+	}
+	return g.Require(New(Command, "checks", "build and run the project and the model's code, to check them", noSandbox))
+}
+
+// Require returns nil if a has been approved, else *Pending or *Denied.
+func (g Gate) Require(a Approval) error {
+	for _, answer := range g.Answers {
+		if answer.Approval == a.ID && answer.Yes {
+			return nil
+		} else if answer.Approval == a.ID {
+			return &Denied{answer.Reason}
+		}
+	}
+	return &Pending{a}
+}

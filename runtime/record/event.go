@@ -1,0 +1,136 @@
+package record
+
+import (
+	"encoding/json"
+	"time"
+
+	"vouch/approvals"
+	"vouch/shell/shadow"
+)
+
+// A State is where a run is in its life.
+type State string
+
+// The states.
+const (
+	Running     State = "running"
+	Waiting     State = "waiting" // for an approval other than the proposal
+	Proposed    State = "proposed"
+	Applying    State = "applying"
+	Applied     State = "applied"
+	Rejected    State = "rejected"
+	Answered    State = "answered" // it ended without changes
+	Errored     State = "failed"
+	Cancelled   State = "cancelled"
+	Interrupted State = "interrupted"
+)
+
+// Open reports whether a run in this state waits for the user.
+func (s State) Open() bool { return s == Waiting || s == Proposed || s == Applying }
+
+// A Kind says what an event is, and so which of its fields are set.
+type Kind string
+
+// The kinds of event.
+const (
+	Began      Kind = "began"      // Format, Request: the first line of a journal
+	Captured   Kind = "captured"   // Base
+	Progress   Kind = "progress"   // Text: what is being done now
+	Warned     Kind = "warned"     // Text
+	Finished   Kind = "finished"   // Stage, Result
+	Said       Kind = "said"       // Turn, Stage, Message, and Usage if it is the model's
+	Called     Kind = "called"     // Call: a tool is about to run
+	Output     Kind = "output"     // Text: what a command prints, as it comes
+	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the base
+	Checked    Kind = "checked"    // Report
+	Replied    Kind = "replied"    // Answer
+	Entered    Kind = "entered"    // State, and Text, Approval, Proposal or Changes as it needs
+)
+
+// An Event is one line of a run's journal.
+type Event struct {
+	Format int       `json:"format,omitempty"`
+	Time   time.Time `json:"time"`
+	Kind   Kind      `json:"kind"`
+
+	Request  *Request            `json:"request,omitempty"`
+	Base     *Base               `json:"base,omitempty"`
+	State    State               `json:"state,omitempty"`
+	Text     string              `json:"text,omitempty"`
+	Turn     string              `json:"turn,omitempty"`
+	Stage    string              `json:"stage,omitempty"`
+	Result   json.RawMessage     `json:"result,omitempty"`
+	Message  *Message            `json:"message,omitempty"`
+	Usage    Usage               `json:"usage,omitzero"`
+	Call     *Call               `json:"call,omitempty"`
+	Changes  []shadow.Change     `json:"changes,omitempty"`
+	Report   *Report             `json:"report,omitempty"`
+	Approval *approvals.Approval `json:"approval,omitempty"`
+	Answer   *approvals.Answer   `json:"answer,omitempty"`
+	Proposal *Proposal           `json:"proposal,omitempty"`
+}
+
+// A Request is what the user asked for. Its paths are absolute.
+type Request struct {
+	Action string `json:"action"`
+	Path   string `json:"path"`           // the file or folder where the run began
+	Line   int    `json:"line,omitempty"` // from 1
+	Text   string `json:"text,omitempty"` // an instruction
+
+	To       string `json:"to,omitempty"`    // the language to translate to
+	Other    string `json:"other,omitempty"` // the file to translate into, or to compare with
+	Function string `json:"function,omitempty"`
+	Cases    string `json:"cases,omitempty"` // the text of a file of cases
+	Map      string `json:"map,omitempty"`   // the text of a map of names
+	Seed     uint64 `json:"seed,omitempty"`
+}
+
+// A Base is the snapshot that a run starts from.
+type Base struct {
+	Scope        shadow.Scope `json:"scope"`
+	Snapshot     string       `json:"snapshot"`
+	Dependencies []string     `json:"dependencies,omitempty"`
+}
+
+// A Proposal is the difference from the base to a checked snapshot.
+type Proposal struct {
+	Changes []shadow.Change `json:"changes"`
+	Main    string          `json:"main,omitempty"` // the file to show once it is applied
+	Report  Report          `json:"report"`
+	// Basis is what the action needs to check the proposal again.
+	Basis json.RawMessage `json:"basis,omitempty"`
+}
+
+// The roles of a Message.
+const (
+	User      = "user"
+	Assistant = "assistant"
+	Tool      = "tool"
+)
+
+// A Message is one entry in the history of a turn.
+type Message struct {
+	Role      string `json:"role"`
+	Text      string `json:"text,omitempty"`
+	Reasoning string `json:"reasoning,omitempty"`
+	Calls     []Call `json:"calls,omitempty"`
+	Cut       bool   `json:"cut,omitempty"`     // the model ran out of tokens
+	CallID    string `json:"call_id,omitempty"` // the call that a tool's message answers
+	// Echo holds fields that the provider wants back, as it sent them.
+	Echo map[string]json.RawMessage `json:"echo,omitempty"`
+}
+
+// A Call is the model's request to use a tool.
+type Call struct {
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Arguments string          `json:"arguments"`
+	Echo      json.RawMessage `json:"echo,omitempty"`
+}
+
+// Usage counts tokens. Cached ones are part of Input.
+type Usage struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+	Cached int `json:"cached"`
+}

@@ -1,0 +1,87 @@
+package record
+
+import (
+	"encoding/json"
+	"time"
+
+	"vouch/approvals"
+	"vouch/shell/shadow"
+)
+
+// A Run is what a journal's events add up to.
+type Run struct {
+	ID             string
+	Began, Updated time.Time
+	Request        Request
+	Base           Base
+	State          State
+	Text           string // the model's answer, or why the run stopped
+	Usage          Usage
+	Approval       *approvals.Approval // the one that waits
+	Proposal       *Proposal
+	Report         *Report         // the latest: the proposal's, or a comparison's
+	Written        []shadow.Change // what applying did to the user's files
+	Answers        []approvals.Answer
+	Stages         map[string]json.RawMessage
+}
+
+// Fold returns the run that events describe.
+func Fold(id string, events []Event) Run {
+	r := Run{ID: id, Stages: map[string]json.RawMessage{}}
+	for _, e := range events {
+		r.Add(e)
+	}
+	return r
+}
+
+// Add brings r up to date with one more event.
+func (r *Run) Add(e Event) {
+	r.Updated = e.Time
+	switch e.Kind {
+	case Began:
+		r.Began, r.Request, r.State = e.Time, *e.Request, Running
+	case Captured:
+		r.Base = *e.Base
+	case Finished:
+		r.Stages[e.Stage] = e.Result
+	case Said:
+		r.Usage = Usage{r.Usage.Input + e.Usage.Input, r.Usage.Output + e.Usage.Output, r.Usage.Cached + e.Usage.Cached}
+	case Checked:
+		r.Report = e.Report
+	case Replied:
+		r.Answers = append(r.Answers, *e.Answer)
+	case Entered:
+		r.State = e.State
+		if e.Approval != nil || !e.State.Open() {
+			r.Approval = e.Approval
+		}
+		if e.Text != "" || e.State == Running {
+			r.Text = e.Text
+		}
+		if e.Proposal != nil {
+			r.Proposal, r.Report = e.Proposal, &e.Proposal.Report
+		}
+		if e.Changes != nil {
+			r.Written = e.Changes
+		}
+	}
+}
+
+// Files returns the paths that the run's proposal changes.
+func (r Run) Files() []string {
+	files := []string{}
+	if r.Proposal != nil {
+		for _, c := range r.Proposal.Changes {
+			files = append(files, c.Path)
+		}
+	}
+	return files
+}
+
+// Verdict returns the run's latest verdict, or "" if it has none.
+func (r Run) Verdict() Verdict {
+	if r.Report == nil {
+		return ""
+	}
+	return r.Report.Verdict
+}

@@ -1,0 +1,88 @@
+// Package record defines what a run leaves behind: its events, verdicts and
+// witnesses, and the journal that holds them.
+package record
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A Verdict is vouch's judgement of a snapshot, or one check's part in it.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed     Verdict = "passed"
+	Caveats    Verdict = "caveats"
+	Unverified Verdict = "unverified"
+	Failed     Verdict = "failed"
+)
+
+// Rank orders verdicts from the best, 0, to the worst.
+func (v Verdict) Rank() int { return slices.Index([]Verdict{Passed, Caveats, Unverified, Failed}, v) }
+
+// The names of checks.
+const (
+	Format  = "format"
+	Lint    = "lint"
+	Build   = "build"
+	Test    = "test"
+	Compare = "compare"
+)
+
+// A Check is the result of something that vouch ran.
+type Check struct {
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	Summary string  `json:"summary"`
+	Log     string  `json:"log,omitempty"`
+}
+
+// A Witness is an input on which two programs differ, with both outputs.
+type Witness struct {
+	Function string          `json:"function"` // empty for a program
+	Input    json.RawMessage `json:"input"`
+	Original json.RawMessage `json:"original"`
+	Other    json.RawMessage `json:"other"`
+	// Edge is set if the input is unlike any known use, which makes the witness a caveat.
+	Edge bool            `json:"edge,omitempty"`
+	Text string          `json:"text"`           // all of the above, in one line
+	Case json.RawMessage `json:"case"`           // the input as a line for --cases
+	Line int             `json:"line,omitempty"` // of the function in the other's file, from 1
+}
+
+// A Report is all that is known about one snapshot.
+type Report struct {
+	Verdict   Verdict   `json:"verdict"`
+	Snapshot  string    `json:"snapshot"`
+	Checks    []Check   `json:"checks"`
+	Witnesses []Witness `json:"witnesses,omitempty"`
+	Notes     []string  `json:"notes,omitempty"` // what else a reviewer should know
+}
+
+// Judge returns the report of checks: their worst verdict, and no better than
+// unverified unless a test or a comparison is among them.
+func Judge(checks []Check, witnesses ...Witness) Report {
+	r := Report{Verdict: Passed, Checks: checks, Witnesses: witnesses}
+	for _, c := range checks {
+		if c.Verdict.Rank() > r.Verdict.Rank() {
+			r.Verdict = c.Verdict
+		}
+	}
+	if r.Verdict.Rank() < Unverified.Rank() && !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == Test || c.Name == Compare }) {
+		return Judge(append(checks, Check{Name: Test, Verdict: Unverified, Summary: "no test covers these files"}), witnesses...)
+	}
+	return r
+}
+
+// Headline returns the verdict and the checks that decided it, in one line.
+func (r Report) Headline() string {
+	var reasons []string
+	for _, c := range r.Checks {
+		if c.Verdict == r.Verdict && (c.Verdict != Passed || c.Name == Test || c.Name == Compare) {
+			reasons = append(reasons, c.Summary)
+		}
+	}
+	return string(r.Verdict) + ": " + strings.Join(reasons, "; ")
+}

@@ -1,0 +1,127 @@
+// Package tools is what the model may call. Every tool works in a shadow.
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"vouch/approvals"
+	"vouch/runtime/model"
+	"vouch/runtime/record"
+	"vouch/runtime/turn"
+	"vouch/shell"
+	"vouch/shell/shadow"
+)
+
+// maxResult bounds the bytes of one tool's result.
+const maxResult = 32 << 10
+
+// A Set is the tools of one turn.
+type Set struct {
+	Shadow  *shadow.Shadow
+	Session *shell.Session
+	Gate    approvals.Gate
+	Timeout time.Duration // for one command
+	// Prelude is run in the session before the model's first command.
+	Prelude string
+}
+
+// All returns the five tools.
+func (s *Set) All() []turn.Tool {
+	return []turn.Tool{
+		newTool("read", "Read a file, or list a folder.", s.read),
+		newTool("search", "Search the project's files with a regular expression (RE2).", s.search),
+		newTool("edit", "Replace one piece of text in a file.", s.edit),
+		newTool("write", "Create a file, or replace all of one.", s.write),
+		s.shellTool(),
+	}
+}
+
+// tool is a turn.Tool whose arguments are the fields of A.
+type tool[A any] struct {
+	name, description string
+	schema            func() *jsonschema.Resolved
+	allow             func(record.Call, A) error
+	run               func(context.Context, A) (string, error)
+}
+
+func newTool[A any](name, description string, run func(context.Context, A) (string, error)) *tool[A] {
+	return &tool[A]{name: name, description: description, run: run, schema: sync.OnceValue(func() *jsonschema.Resolved {
+		schema, err := jsonschema.For[A](nil)
+		if err != nil {
+			panic(err) // A is ours
+		}
+		schema.AdditionalProperties = nil // a stray argument does no harm, and Gemini refuses the keyword
+		resolved, err := schema.Resolve(nil)
+		if err != nil {
+			panic(err)
+		}
+		return resolved
+	})}
+}
+
+func (t *tool[A]) Declare() model.Tool {
+	return model.Tool{Name: t.name, Description: t.description, Schema: t.schema().Schema()}
+}
+
+func (t *tool[A]) Prepare(call record.Call) (func(context.Context) (string, error), error) {
+	var args A
+	var given map[string]any
+	if err := json.Unmarshal([]byte(cmp.Or(call.Arguments, "{}")), &given); err != nil {
+		return nil, turn.Mistakef("the arguments are not a JSON object: %v", err)
+	}
+	for _, name := range t.schema().Schema().Required {
+		if given[name] == nil {
+			return nil, turn.Mistakef("%s needs the argument %q", t.name, name)
+		}
+	}
+	if err := json.Unmarshal([]byte(cmp.Or(call.Arguments, "{}")), &args); err != nil {
+		return nil, turn.Mistakef("an argument has the wrong type: %v", err)
+	}
+	if t.allow != nil {
+		if err := t.allow(call, args); err != nil {
+			return nil, err
+		}
+	}
+	return func(ctx context.Context) (string, error) {
+		result, err := t.run(ctx, args)
+		return shell.Cap(result, maxResult), err
+	}, nil
+}
+
+// resolve returns the shadow's name for a path that the model gave, with links
+// followed. The Root refuses a link that a running command swaps in later.
+func (s *Set) resolve(name string) (string, error) {
+	if name = cmp.Or(name, "."); !filepath.IsLocal(name) {
+		return "", turn.Mistakef("%s is refused: a path must be relative to the project and stay inside it", name)
+	}
+	file, inside := shadow.Scope{Root: shadow.Resolve(s.Shadow.Dir)}.Rel(shadow.Resolve(filepath.Join(s.Shadow.Dir, name)))
+	if _, err := s.Shadow.Root.Readlink(file); !inside || err == nil {
+		return "", turn.Mistakef("%s is refused: it is a link that leads out of the project or nowhere", name)
+	}
+	return path.Clean(file), nil
+}
+
+// load returns the text of a file that resolve has named.
+func (s *Set) load(file string) (string, error) {
+	content, _, err := shadow.ReadFile(s.Shadow.Root, file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", turn.Mistakef("%s does not exist here (ignored files and secrets are left out of this copy)", file)
+	case err != nil:
+		return "", turn.Mistakef("%s", strings.ReplaceAll(err.Error(), s.Shadow.Dir+"/", ""))
+	case approvals.IsBinary(content):
+		return "", turn.Mistakef("%s is not a text file", file)
+	}
+	return string(content), nil
+}

@@ -1,0 +1,146 @@
+// Package turn is the loop of a model and its tools. It knows no files, shell
+// or editor.
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vouch/approvals"
+	"vouch/runtime/model"
+	"vouch/runtime/record"
+)
+
+// A Model answers one request.
+type Model interface {
+	Complete(context.Context, model.Request) (model.Reply, error)
+}
+
+// A Tool is something that the model may call.
+type Tool interface {
+	Declare() model.Tool
+	// Prepare checks a call and has no effects; the function that it returns has
+	// them. A *Mistake or *approvals.Denied from either goes to the model, an
+	// *approvals.Pending suspends the turn, and any other error ends it.
+	Prepare(record.Call) (func(context.Context) (string, error), error)
+}
+
+// A Mistake is an error of the model's, which it is told so that it can do better.
+type Mistake struct{ Text string }
+
+func (m *Mistake) Error() string { return m.Text }
+
+// Mistakef returns a *Mistake.
+func Mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(format, args...)} }
+
+// A Stop is the error of a turn that reached a limit.
+type Stop struct{ Reason string }
+
+func (s *Stop) Error() string { return s.Reason }
+
+// A Turn is a conversation in which the user has spoken last, or which was
+// broken off. To resume one, build it again from its events.
+type Turn struct {
+	Model    Model
+	Tools    []Tool
+	System   string
+	History  []record.Message
+	Started  string // the id of a call that began before the turn was broken off
+	MaxSteps int
+	// Emit gets every Said, Called and Progress event. Its error ends the turn.
+	Emit func(record.Event) error
+}
+
+// Run goes on until the model answers without calling a tool, and returns that answer.
+func (t *Turn) Run(ctx context.Context) (record.Message, error) {
+	for steps := 0; ; steps++ {
+		if err := t.answerCalls(ctx); err != nil {
+			return record.Message{}, err
+		}
+		if last := t.History[len(t.History)-1]; last.Role == record.Assistant {
+			return last, nil
+		}
+		if steps == t.MaxSteps {
+			return record.Message{}, &Stop{fmt.Sprintf("stopped after %s (limits.steps)", record.Count(steps, "step"))}
+		}
+		req := model.Request{System: t.System, Messages: t.History}
+		// A journal that cannot be written fails again on the next event, which counts.
+		req.Progress = func(text string) { _ = t.Emit(record.Event{Kind: record.Progress, Text: text}) }
+		for _, tool := range t.Tools {
+			req.Tools = append(req.Tools, tool.Declare())
+		}
+		reply, err := t.Model.Complete(ctx, req)
+		if err != nil {
+			return record.Message{}, err
+		}
+		if err := t.say(reply.Message, reply.Usage); err != nil {
+			return record.Message{}, err
+		}
+	}
+}
+
+func (t *Turn) say(m record.Message, usage record.Usage) error {
+	t.History = append(t.History, m)
+	return t.Emit(record.Event{Kind: record.Said, Message: &m, Usage: usage})
+}
+
+// answerCalls gives each call of the model's last message its one result, so
+// that the history is valid whenever it is sent.
+func (t *Turn) answerCalls(ctx context.Context) error {
+	asked, open := Unanswered(t.History)
+	for _, call := range open {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		result, err := t.call(ctx, call, asked.Cut && call.ID == asked.Calls[len(asked.Calls)-1].ID)
+		_, isMistake := errors.AsType[*Mistake](err)
+		if _, isDenied := errors.AsType[*approvals.Denied](err); isMistake || isDenied {
+			result = "Error: " + err.Error()
+		} else if err != nil {
+			return err
+		}
+		if err := t.say(record.Message{Role: record.Tool, CallID: call.ID, Text: result}, record.Usage{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Unanswered returns the model's last message, and those of its calls that have no result.
+func Unanswered(history []record.Message) (record.Message, []record.Call) {
+	for i, m := range slices.Backward(history) {
+		if m.Role != record.Tool {
+			return m, m.Calls[min(len(history)-1-i, len(m.Calls)):]
+		}
+	}
+	return record.Message{}, nil
+}
+
+func (t *Turn) call(ctx context.Context, call record.Call, cut bool) (string, error) {
+	var names []string
+	for _, tool := range t.Tools {
+		names = append(names, tool.Declare().Name)
+	}
+	i := slices.Index(names, call.Name)
+	switch {
+	case call.ID == t.Started:
+		return "", Mistakef("this call was interrupted, and may have had part of its effect: look before you repeat it")
+	case len(names) == 0:
+		return "", Mistakef("there is no tool %q, nor any other: answer in text", call.Name)
+	case i < 0:
+		return "", Mistakef("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
+	case cut:
+		return "", Mistakef("the call was not run, because your reply was cut off at the token limit: work in smaller pieces")
+	}
+	run, err := t.Tools[i].Prepare(call)
+	if err != nil {
+		return "", err
+	}
+	if err := t.Emit(record.Event{Kind: record.Called, Call: &call}); err != nil {
+		return "", err
+	}
+	return run(ctx)
+}
