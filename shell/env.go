@@ -11,11 +11,15 @@ var quiet = []string{
 }
 
 // Environment returns the variables that a command starts with. Of the user's
-// own it holds HOME, USER, TZ and those named in allowed, and no others.
-// Where a variable is appended a second time, the later value counts.
-func Environment(allowed []string) []string {
-	env := append([]string{}, quiet...)
-	for _, name := range append([]string{"HOME", "USER", "TZ"}, allowed...) {
+// own it holds HOME, USER and TZ. Where a variable is appended a second time,
+// the later value counts.
+func Environment() []string {
+	return append(Allowed([]string{"HOME", "USER", "TZ"}), quiet...)
+}
+
+// Allowed returns the named variables of the user's.
+func Allowed(names []string) (env []string) {
+	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}

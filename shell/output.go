@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -62,4 +63,27 @@ func Clean(output string) string {
 		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Lines calls Each with every whole line that is written to it. It skips lines
+// of more than a MiB, so as to hold constant memory.
+type Lines struct {
+	Each    func(line []byte)
+	partial []byte
+}
+
+func (l *Lines) Write(p []byte) (int, error) {
+	const limit = 1 << 20
+	for piece := range bytes.Lines(p) {
+		if len(l.partial) <= limit {
+			l.partial = append(l.partial, piece...)
+		}
+		if piece[len(piece)-1] == '\n' {
+			if len(l.partial) <= limit {
+				l.Each(l.partial)
+			}
+			l.partial = l.partial[:0]
+		}
+	}
+	return len(p), nil
 }

@@ -19,7 +19,7 @@ const long = time.Minute
 func newSession(t *testing.T) *Session {
 	s := &Session{
 		Backend: sandboxtest.Backend(t),
-		Spec:    sandbox.Spec{Shadow: sandboxtest.Dir(t, map[string]string{"sub/f": "x"}), Project: "/work/it's here", Env: Environment(nil)},
+		Spec:    sandbox.Spec{Shadow: sandboxtest.Dir(t, map[string]string{"sub/f": "x"}), Project: "/work/it's here", Env: Environment()},
 		Dir:     t.TempDir(),
 	}
 	t.Cleanup(s.Close)
@@ -180,7 +180,7 @@ func TestS2EnvironmentIsScrubbed(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "hunter2")
 	t.Setenv("DATABASE_URL", "let-in")
 	s := newSession(t)
-	s.Spec.Env = Environment([]string{"DATABASE_URL"})
+	s.Spec.Env = append(Environment(), Allowed([]string{"DATABASE_URL"})...)
 	r := run(t, s, "env; cat /proc/*/environ /proc/*/cmdline")
 	if strings.Contains(r.Output, "hunter2") || !strings.Contains(r.Output, "DATABASE_URL=let-in") {
 		t.Errorf("got %s", r.Output)

@@ -122,3 +122,20 @@ func Data(t testing.TB, name string) string {
 	}
 	return filepath.Join(dir, name)
 }
+
+// Registry skips a test that needs the package registries, unless it is run by
+// `make test-registry`. Then it runs argv, if any, in dir and outside the sandbox.
+func Registry(t testing.TB, dir string, argv ...string) {
+	t.Helper()
+	if os.Getenv("VOUCH_TEST_REGISTRY") == "" {
+		t.Skip("needs a registry: run `make test-registry`")
+	}
+	if len(argv) == 0 {
+		return
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", argv, err, out)
+	}
+}
