@@ -52,9 +52,15 @@ func unitOf(snapshot shadow.Snapshot, file string) (best unit, found bool) {
 	return best, found
 }
 
+// Options adjust the checks of a change.
+type Options struct {
+	Progress func(string)
+	NoLint   bool
+}
+
 // Changes checks the way from base to tip. The base is run only where that is
 // needed to tell old failures from new, or to see that no test went missing.
-func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, progress func(string)) ([]record.Check, error) {
+func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, o Options) ([]record.Check, error) {
 	site, err := r.Open(ctx, tip)
 	if err != nil {
 		return nil, err
@@ -71,13 +77,16 @@ func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, progres
 			unchecked = append(unchecked, c.Path)
 		}
 	}
-	j := judge{site: site, base: base, progress: progress}
+	j := judge{site: site, base: base, progress: o.Progress}
 	j.testsChanged = slices.ContainsFunc(changes, func(c shadow.Change) bool { return IsTest(c.Path) || steersChecks(c.Path) })
 	defer j.release()
 
 	var checks []record.Check
 	for _, u := range slices.SortedFunc(maps.Keys(units), func(a, b unit) int { return strings.Compare(units[a][0], units[b][0]) }) {
 		for _, p := range toolchains[u.toolchain].probes(site, u.dir, units[u]) {
+			if o.NoLint && p.name == record.Lint {
+				continue
+			}
 			check, err := j.run(ctx, p)
 			if err != nil {
 				return nil, err

@@ -45,7 +45,7 @@ func expectVerdicts(t *testing.T, cases map[string]verdictCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			r, base, tip := prepare(t, c.before, c.changes)
-			checks, err := r.Changes(t.Context(), base, tip, func(string) {})
+			checks, err := r.Changes(t.Context(), base, tip, Options{Progress: func(string) {}})
 			if report := record.Judge(checks); err != nil || report.Verdict != c.verdict || !strings.Contains(report.Text(), c.says) {
 				t.Errorf("want %s and %q, got %v\n%s", c.verdict, c.says, err, report.Text())
 			}
@@ -116,7 +116,7 @@ func TestJavaWithoutABuildFile(t *testing.T) {
 func TestMissingToolchainNamesItsMend(t *testing.T) {
 	r, base, tip := prepare(t, goProject, goodGo)
 	t.Setenv("PATH", t.TempDir())
-	checks, err := r.Changes(t.Context(), base, tip, func(string) {})
+	checks, err := r.Changes(t.Context(), base, tip, Options{Progress: func(string) {}})
 	if headline := record.Judge(checks).Headline(); err != nil || !strings.HasPrefix(headline, "unverified: go build: go is not on PATH: install it") {
 		t.Errorf("got %s, %v", headline, err)
 	}
@@ -144,12 +144,12 @@ const pom = `<project xmlns="http://maven.apache.org/POM/4.0.0">
 </project>
 `
 
-func TestRegistryMaven(t *testing.T) {
+func TestSlowMaven(t *testing.T) {
 	project := files{
 		"pom.xml": pom, "src/main/java/A.java": "class A { static int one() { return 1; } }\n",
 		"src/test/java/ATest.java": "public class ATest { @org.junit.Test public void one() { org.junit.Assert.assertEquals(1, A.one()); } }\n",
 	}
-	sandboxtest.Registry(t, sandboxtest.Dir(t, project), "mvn", "-B", "-q", "test")
+	sandboxtest.Run(t, sandboxtest.Dir(t, project), "mvn", "-B", "-q", "test")
 	expectVerdicts(t, map[string]verdictCase{
 		"passes": {project, files{"src/main/java/A.java": "class A { static int one() { return 2 - 1; } }\n"}, record.Passed, "1 test passed"},
 		"breaks": {project, files{"src/main/java/A.java": "class A { static int one() { return 2; } }\n"}, record.Failed, "expected:<1> but was:<2>"},

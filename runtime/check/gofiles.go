@@ -1,10 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/version"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -93,4 +97,16 @@ func (s *Site) GoPackageOf(file string) []string {
 		}
 	}
 	return files
+}
+
+// GoVersion returns the language version of the installed Go, for a new go.mod.
+func (r *Runner) GoVersion() string {
+	text, _ := os.ReadFile(filepath.Join(r.Program("go"), "../../VERSION")) // a build from source has none
+	first, _, _ := strings.Cut(string(text), "\n")
+	return strings.TrimPrefix(cmp.Or(version.Lang(first), "go1.22"), "go")
+}
+
+// GoNeighbours returns the Go files in the folder of file, which can call it without naming it.
+func (s *Site) GoNeighbours(file string) []string {
+	return slices.DeleteFunc(s.Snapshot.Paths(), func(other string) bool { return path.Dir(other) != path.Dir(file) || LanguageOf(other) != Go })
 }

@@ -37,16 +37,21 @@ func (s *Site) JavaRoot(file string) string {
 	return dir
 }
 
+func javac(classes, sourcePath string) []string {
+	argv := []string{"javac", "-encoding", "UTF-8", "-proc:none", "-d", classes, "-sourcepath", sourcePath}
+	for _, flag := range JVMFlags {
+		argv = append(argv, "-J"+flag)
+	}
+	return argv
+}
+
 func javaProbes(tip *Site, dir string, files []string) []probe {
 	if dir != "" {
 		return mavenProbes(tip, dir, files)
 	}
-	javac := func(flags ...string) func(context.Context, *Site) (outcome, error) {
+	compile := func(flags ...string) func(context.Context, *Site) (outcome, error) {
 		return func(ctx context.Context, s *Site) (outcome, error) {
-			argv := []string{"javac", "-encoding", "UTF-8", "-proc:none", "-d", path.Join(s.Scratch, "classes"), "-sourcepath", tip.JavaRoot(files[0])}
-			for _, flag := range JVMFlags {
-				argv = append(argv, "-J"+flag)
-			}
+			argv := javac(path.Join(s.Scratch, "classes"), tip.JavaRoot(files[0]))
 			// Programs side by side each name Main, and need nothing of one another.
 			sources := files
 			if !slices.ContainsFunc(files, func(file string) bool { return strings.Contains(tip.Text(file), "void main(") }) {
@@ -56,8 +61,8 @@ func javaProbes(tip *Site, dir string, files []string) []probe {
 		}
 	}
 	return []probe{
-		{name: record.Build, label: "javac", needs: "javac", run: javac()},
-		{name: record.Lint, label: "javac -Xlint", advice: true, run: javac("-Xlint:all,-serial,-path,-auxiliaryclass")},
+		{name: record.Build, label: "javac", needs: "javac", run: compile()},
+		{name: record.Lint, label: "javac -Xlint", advice: true, run: compile("-Xlint:all,-serial,-path,-auxiliaryclass")},
 		{name: record.Test, label: "java tests", run: func(context.Context, *Site) (outcome, error) {
 			return outcome{scope: ": there is no build file to run them with"}, nil
 		}},
@@ -151,3 +156,25 @@ func readJUnit(report []byte, into map[string]test) {
 		}
 	}
 }
+
+var mavenClassPath = regexp.MustCompile(`(?m)classpathElements = \[(.*)\]|compilePath = \[(.*)\]`)
+
+// JavaClassPath returns the libraries that a file in a Maven project is compiled with.
+func (s *Site) JavaClassPath(ctx context.Context, file string) (jars []string, err error) {
+	dir, ok := Nearest(s.Snapshot, file, "pom.xml")
+	if !ok || !thirdPartyImport.MatchString(s.Text(file)) || !strings.Contains(s.Text(path.Join(dir, "pom.xml")), "<dependency>") {
+		return nil, nil
+	}
+	// The plugin that prints a class path may not be in the user's cache; the compiler's debug log always is.
+	log, _, err := s.Output(ctx, Running, dir, "mvn", "--offline", "--batch-mode", "--debug", "compile", "-Dmaven.main.skip")
+	for _, m := range mavenClassPath.FindAllStringSubmatch(log, -1) {
+		for entry := range strings.SplitSeq(m[1]+m[2], ", ") {
+			if strings.HasSuffix(entry, ".jar") && !slices.Contains(jars, entry) {
+				jars = append(jars, entry)
+			}
+		}
+	}
+	return jars, err
+}
+
+var thirdPartyImport = regexp.MustCompile(`(?m)^import (static )?(com|org|io|net|dev|javax|jakarta)\.`)

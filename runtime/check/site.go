@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"vouch/approvals"
 	"vouch/runtime/config"
@@ -157,8 +158,11 @@ func (s *Site) Run(ctx context.Context, use Use, dir string, argv ...string) (sh
 
 // Pipe is Run for a command with input or output of its own.
 func (s *Site) Pipe(ctx context.Context, use Use, c sandbox.Command) (shell.Result, error) {
-	return shell.Run(ctx, s.Backend, s.Spec(use), c, config.Seconds(s.Settings.Limits.CheckSeconds))
+	return shell.Run(ctx, s.Backend, s.Spec(use), c, s.Timeout())
 }
+
+// Timeout returns how long one check may run.
+func (r *Runner) Timeout() time.Duration { return config.Seconds(r.Settings.Limits.CheckSeconds) }
 
 // Output is Run for a command whose standard output is data.
 func (s *Site) Output(ctx context.Context, use Use, dir string, argv ...string) (string, shell.Result, error) {
@@ -220,9 +224,10 @@ func Nearest(snapshot shadow.Snapshot, file string, names ...string) (string, bo
 
 // Within returns file relative to dir, and whether it is in it.
 func Within(dir, file string) (string, bool) {
-	if dir == "." {
+	switch dir {
+	case ".":
 		return file, true
-	} else if dir == file {
+	case file:
 		return ".", true
 	}
 	return strings.CutPrefix(file, dir+"/")

@@ -27,6 +27,12 @@ type Settings struct {
 		CheckSeconds   int `toml:"check_seconds" is:"1..86400" project:"lower" doc:"How long one check may run."`
 		MemoryMiB      int `toml:"memory_mib" is:"256..1048576" project:"lower" doc:"Memory for all the processes of one sandbox."`
 	} `toml:"limits"`
+	Translate struct {
+		SourceLint bool `toml:"source_lint" project:"set" doc:"Check the source before translating it."`
+		TargetLint bool `toml:"target_lint" project:"set" doc:"Lint the translation."`
+		Fix        bool `toml:"fix" project:"lower" doc:"Have the model repair a translation that fails, and offer a fix for a broken source."`
+		Execute    bool `toml:"execute" project:"lower" doc:"Build and run both sides. Without it the verdict is unverified."`
+	} `toml:"translate"`
 	Approvals struct {
 		Commands string `toml:"commands" is:"auto|ask" doc:"Whether commands inside the sandbox ask first. Without a sandbox they always do."`
 	} `toml:"approvals"`
@@ -47,6 +53,7 @@ func Default() (s Settings) {
 	s.Limits.Steps, s.Limits.Attempts = 50, 3
 	s.Limits.CommandSeconds, s.Limits.CheckSeconds, s.Limits.MemoryMiB = 600, 600, 4096
 	s.Approvals.Commands = "auto"
+	s.Translate.SourceLint, s.Translate.TargetLint, s.Translate.Fix, s.Translate.Execute = true, true, true, true
 	return s
 }
 
@@ -83,7 +90,7 @@ func Load(root string) (Settings, error) {
 		line, isSet := lines[ours.key]
 		switch rule := ours.tag.Get("project"); {
 		case !isSet:
-		case rule == "set", rule == "lower" && theirs[i].value.Int() <= ours.value.Int():
+		case rule == "set", rule == "lower" && (theirs[i].value.IsZero() || ours.value.Equal(theirs[i].value) || ours.value.CanInt() && theirs[i].value.Int() < ours.value.Int()):
 			ours.value.Set(theirs[i].value)
 		case rule == "lower":
 			s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: %s is not used: a project can lower a limit, not raise it", path, line, ours.key))

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"time"
+
+	"github.com/sashabaranov/go-openai"
 
 	"vouch/runtime/config"
 	"vouch/runtime/record"
@@ -84,4 +87,16 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 			return Reply{}, context.Cause(ctx)
 		}
 	}
+}
+
+// Probe reports whether the endpoint is there and takes the key, at no cost in tokens.
+func (c *Client) Probe(ctx context.Context) error {
+	cfg := openai.DefaultConfig(c.Endpoint.Key)
+	cfg.BaseURL, cfg.HTTPClient = c.Endpoint.BaseURL, &transport{alive: func() {}}
+	_, err := openai.NewClientWithConfig(cfg).ListModels(ctx)
+	// Not every server lists its models, and any other answer shows that it is there.
+	if f, ok := errors.AsType[*failure](err); ok && (f.unreachable || f.status == 0 || f.status == http.StatusUnauthorized || f.status == http.StatusForbidden) {
+		return c.explain(f)
+	}
+	return nil
 }

@@ -53,9 +53,7 @@ func parseFailure(body []byte) *failure {
 		Error           json.RawMessage
 		Detail, Message any
 	}
-	if json.Unmarshal(body, &outer) != nil {
-		return nil
-	}
+	_ = json.Unmarshal(body, &outer) // what is not JSON has no message
 	var e providerError
 	if json.Unmarshal(outer.Error, &e) != nil && json.Unmarshal(outer.Error, &e.Message) != nil {
 		if text, ok := cmp.Or[any](asText(outer.Detail), asText(outer.Message)).(string); ok {

@@ -30,15 +30,17 @@ type transport struct {
 }
 
 func (t *transport) Do(req *http.Request) (*http.Response, error) {
-	body, err := io.ReadAll(req.Body)
-	if err == nil {
-		body, err = t.rewrite(body)
+	if t.rewrite != nil {
+		body, err := io.ReadAll(req.Body)
+		if err == nil {
+			body, err = t.rewrite(body)
+		}
+		if err != nil {
+			return nil, err
+		}
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
-	if err != nil {
-		return nil, err
-	}
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	resp, err := httpClient.Do(req)
 	if err != nil {
 		dns, isDNS := errors.AsType[*net.DNSError](err)

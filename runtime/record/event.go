@@ -52,6 +52,7 @@ type Event struct {
 	Format int       `json:"format,omitempty"`
 	Time   time.Time `json:"time"`
 	Kind   Kind      `json:"kind"`
+	End    int64     `json:"-"` // the offset in the journal after its line
 
 	Request  *Request            `json:"request,omitempty"`
 	Base     *Base               `json:"base,omitempty"`
@@ -68,14 +69,16 @@ type Event struct {
 	Approval *approvals.Approval `json:"approval,omitempty"`
 	Answer   *approvals.Answer   `json:"answer,omitempty"`
 	Proposal *Proposal           `json:"proposal,omitempty"`
+	Unsaved  bool                `json:"unsaved,omitempty"` // it was applied to buffers, which the user may yet discard
 }
 
 // A Request is what the user asked for. Its paths are absolute.
 type Request struct {
-	Action string `json:"action"`
-	Path   string `json:"path"`           // the file or folder where the run began
-	Line   int    `json:"line,omitempty"` // from 1
-	Text   string `json:"text,omitempty"` // an instruction
+	Action  string `json:"action"`
+	Path    string `json:"path"`               // the file or folder where the run began
+	Line    int    `json:"line,omitempty"`     // from 1
+	EndLine int    `json:"end_line,omitempty"` // the last of a selection
+	Text    string `json:"text,omitempty"`     // an instruction
 
 	To       string `json:"to,omitempty"`    // the language to translate to
 	Other    string `json:"other,omitempty"` // the file to translate into, or to compare with

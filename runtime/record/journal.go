@@ -56,9 +56,11 @@ func read(path string) (events []Event, size int64, err error) {
 		} else if err != nil {
 			return nil, 0, fmt.Errorf("%s:%d is damaged: %w", path, len(events)+1, err)
 		}
+		size += int64(len(line))
+		e.End = size
 		events = append(events, e)
 	}
-	return events, int64(len(data)), nil
+	return events, size, nil
 }
 
 // Append stamps e and writes it. An event that the user is told they can rely
@@ -76,6 +78,7 @@ func (j *Journal) Append(e *Event) error {
 		return errors.Join(err, j.file.Truncate(j.size))
 	}
 	j.size += int64(len(line)) + 1
+	e.End = j.size
 	if e.Kind == Entered && e.State != Running {
 		return j.file.Sync()
 	}

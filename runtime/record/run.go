@@ -12,6 +12,7 @@ import (
 type Run struct {
 	ID             string
 	Began, Updated time.Time
+	Size           int64 // of the journal, in bytes
 	Request        Request
 	Base           Base
 	State          State
@@ -21,6 +22,7 @@ type Run struct {
 	Proposal       *Proposal
 	Report         *Report         // the latest: the proposal's, or a comparison's
 	Written        []shadow.Change // what applying did to the user's files
+	Unsaved        bool
 	Answers        []approvals.Answer
 	Stages         map[string]json.RawMessage
 }
@@ -36,7 +38,7 @@ func Fold(id string, events []Event) Run {
 
 // Add brings r up to date with one more event.
 func (r *Run) Add(e Event) {
-	r.Updated = e.Time
+	r.Updated, r.Size = e.Time, e.End
 	switch e.Kind {
 	case Began:
 		r.Began, r.Request, r.State = e.Time, *e.Request, Running
@@ -52,6 +54,9 @@ func (r *Run) Add(e Event) {
 		r.Answers = append(r.Answers, *e.Answer)
 	case Entered:
 		r.State = e.State
+		if e.State != Applying {
+			r.Unsaved = e.Unsaved
+		}
 		if e.Approval != nil || !e.State.Open() {
 			r.Approval = e.Approval
 		}
@@ -76,6 +81,18 @@ func (r Run) Files() []string {
 		}
 	}
 	return files
+}
+
+// Places returns the absolute paths of the files in which the run is offered to
+// the user: where it began, and the first hundred that its proposal changes.
+func (r Run) Places() []string {
+	places := []string{r.Request.Path}
+	for _, file := range r.Files()[:min(len(r.Files()), 100)] {
+		if path := r.Base.Scope.Abs(file); path != r.Request.Path {
+			places = append(places, path)
+		}
+	}
+	return places
 }
 
 // Verdict returns the run's latest verdict, or "" if it has none.

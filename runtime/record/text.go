@@ -89,3 +89,42 @@ func (r Report) Text() string {
 	}
 	return Inert(b.String())
 }
+
+// Fence returns text as a fenced block of Markdown that nothing in it can close.
+func Fence(tag, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + tag + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}
+
+// Entry returns the event as a log shows it: one inert line, and any text that
+// goes beneath. An event that only keeps the books has no heading.
+func (e Event) Entry() (heading, body string) {
+	switch e.Kind {
+	case Began:
+		return Line(e.Request.Action+" "+e.Request.Path, 300), e.Request.Text
+	case Said:
+		if heading = map[string]string{User: "prompt", Assistant: "model", Tool: "result"}[e.Message.Role]; e.Message.Reasoning != "" {
+			body = "(thinking) " + strings.TrimSpace(e.Message.Reasoning) + "\n"
+		}
+		if body += e.Message.Text; body == "" {
+			return "", ""
+		}
+		return heading, body
+	case Checked:
+		return "checked", e.Report.Text()
+	case Replied:
+		return map[bool]string{true: "approved", false: "denied"}[e.Answer.Yes], e.Answer.Reason
+	case Entered:
+		switch e.State {
+		case Waiting:
+			body = e.Approval.Subject
+		case Errored:
+			body = e.Text
+		}
+		return string(e.State), body
+	}
+	return e.Status(), ""
+}

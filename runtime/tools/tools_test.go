@@ -25,7 +25,7 @@ func newSet(t *testing.T, files map[string]string) *Set {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := &shell.Session{Backend: sandboxtest.Backend(t), Spec: sandbox.Spec{Shadow: sh.Dir, Project: project.Root, Env: shell.Environment(nil)}, Dir: t.TempDir()}
+	session := &shell.Session{Backend: sandboxtest.Backend(t), Spec: sandbox.Spec{Shadow: sh.Dir, Project: project.Root, Env: shell.Environment()}, Dir: t.TempDir()}
 	t.Cleanup(sh.Release)
 	t.Cleanup(session.Close)
 	return &Set{Shadow: sh, Session: session, Gate: approvals.Gate{Confined: true}, Timeout: time.Minute}

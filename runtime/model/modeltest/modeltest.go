@@ -115,8 +115,8 @@ func (s *Server) Requests() []Request {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // the caller was killed
+	if err != nil || r.Method == http.MethodGet {
+		return // the caller was killed, or only looks whether we are here
 	}
 	request := Request{Body: string(body), Header: r.Header}
 	if err := cmp.Or(json.Unmarshal(body, &request), request.validate()); err != nil {

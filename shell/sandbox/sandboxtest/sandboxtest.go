@@ -2,12 +2,16 @@
 package sandboxtest
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"vouch/shell/sandbox"
 )
@@ -123,19 +127,54 @@ func Data(t testing.TB, name string) string {
 	return filepath.Join(dir, name)
 }
 
-// Registry skips a test that needs the package registries, unless it is run by
-// `make test-registry`. Then it runs argv, if any, in dir and outside the sandbox.
-func Registry(t testing.TB, dir string, argv ...string) {
+// Run runs a command in dir, outside the sandbox, and demands that it succeed.
+func Run(t testing.TB, dir string, argv ...string) {
 	t.Helper()
-	if os.Getenv("VOUCH_TEST_REGISTRY") == "" {
-		t.Skip("needs a registry: run `make test-registry`")
-	}
-	if len(argv) == 0 {
-		return
-	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %v\n%s", argv, err, out)
 	}
+}
+
+// Watch finds the processes that have marker on their command line, and returns
+// a function that waits until they have ended.
+func Watch(t testing.TB, marker string) (wait func()) {
+	t.Helper()
+	var fds []unix.PollFd
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range paths {
+		pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+		if !strings.Contains(Read(path), marker) {
+			continue
+		}
+		if fd, err := unix.PidfdOpen(pid, 0); err == nil {
+			fds = append(fds, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
+			t.Cleanup(func() { unix.Close(fd) })
+		}
+	}
+	if fds == nil {
+		t.Fatalf("no process has %s on its command line", marker)
+	}
+	return func() {
+		t.Helper()
+		for i := 0; i < len(fds); {
+			if n, err := unix.Poll(fds[i:i+1], 60_000); n == 1 {
+				i++
+			} else if err == nil {
+				t.Fatalf("a process with %s survives", marker)
+			}
+		}
+	}
+}
+
+// Grep returns the files under dir that hold text.
+func Grep(dir, text string) (found []string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && strings.Contains(Read(path), text) {
+			found = append(found, path)
+		}
+		return nil
+	})
+	return found
 }

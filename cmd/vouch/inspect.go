@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"vouch/runtime/record"
+	"vouch/runtime/runs"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	return &cobra.Command{Use: "list", Short: "List runs, the newest first", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		all, err := runs.List()
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "vouch: warning:", record.Inert(err.Error()))
+		}
+		if a.json {
+			results := []result{}
+			for _, run := range all {
+				results = append(results, resultOf(run))
+			}
+			a.printJSON(map[string]any{"runs": results})
+			return nil
+		}
+		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tBEGAN\tSTATE\tVERDICT\tACTION")
+		for _, run := range all {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), run.State, cmp.Or(run.Verdict(), "-"), runs.Title(run.Request))
+		}
+		return table.Flush()
+	}}
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return onRun("show ID", "Show a run's diff and verdict", cobra.ExactArgs(1), func(_ context.Context, id string, _ []string) error {
+		run, err := runs.Load(id)
+		if err != nil {
+			return err
+		} else if err := a.print(run, nil); err != nil {
+			return err
+		}
+		a.printNext(run)
+		return nil
+	})
+}
+
+func (a *app) logCommand() *cobra.Command {
+	return onRun("log ID", "Show a run's events", cobra.ExactArgs(1), func(_ context.Context, id string, _ []string) error {
+		events, err := runs.Events(id)
+		if a.json && err == nil {
+			a.printJSON(struct {
+				result
+				Events []record.Event `json:"events"`
+			}{resultOf(record.Fold(id, events)), events})
+			return nil
+		}
+		for _, e := range events {
+			if heading, body := e.Entry(); heading != "" {
+				fmt.Printf("%s  %s\n", e.Time.Local().Format(time.TimeOnly), heading)
+				for line := range strings.Lines(strings.TrimRight(record.Inert(body), "\n")) {
+					fmt.Println("          |", strings.TrimRight(line, "\n"))
+				}
+			}
+		}
+		return err
+	})
+}

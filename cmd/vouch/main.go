@@ -1,0 +1,30 @@
+// Vouch is a language server, and a command, that runs a coding agent on a
+// private copy of a project and proposes changes with evidence.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"vouch/runtime/runs"
+)
+
+// version is set by the build.
+var version = "devel"
+
+func main() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		// Control-C means stop. Anything else, such as a closed terminal, leaves the run to be resumed.
+		if <-signals == os.Interrupt {
+			cancel(nil)
+		}
+		cancel(runs.ErrInterrupted)
+		signal.Stop(signals)
+	}()
+	os.Exit(execute(ctx, os.Args[1:]))
+}

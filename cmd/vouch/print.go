@@ -1,0 +1,115 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"vouch/approvals"
+	"vouch/runtime/actions"
+	"vouch/runtime/record"
+	"vouch/runtime/runs"
+)
+
+// A result is a run as --json prints it.
+type result struct {
+	ID        string              `json:"id"`
+	Action    string              `json:"action"`
+	Title     string              `json:"title"`
+	Project   string              `json:"project"`
+	Began     time.Time           `json:"began"`
+	State     record.State        `json:"state"`
+	Verdict   record.Verdict      `json:"verdict"`
+	Snapshot  string              `json:"snapshot,omitempty"`
+	Files     []string            `json:"files"`
+	Diff      string              `json:"diff"`
+	Checks    []record.Check      `json:"checks"`
+	Witnesses []record.Witness    `json:"witnesses"`
+	Notes     []string            `json:"notes,omitempty"`
+	Answer    string              `json:"answer,omitempty"`
+	Approval  *approvals.Approval `json:"approval,omitempty"`
+	Usage     record.Usage        `json:"usage"`
+	Error     string              `json:"error,omitempty"`
+}
+
+func resultOf(run record.Run) result {
+	r := result{
+		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: run.State,
+		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage,
+	}
+	if report := run.Report; report != nil {
+		r.Verdict, r.Snapshot, r.Notes = report.Verdict, report.Snapshot, report.Notes
+		r.Checks, r.Witnesses = append(r.Checks, report.Checks...), append(r.Witnesses, report.Witnesses...)
+	}
+	if run.State == record.Errored {
+		r.Answer, r.Error = "", run.Text
+	}
+	return r
+}
+
+func (a *app) printJSON(v any) {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // nobody is reading
+	a.printed = true
+}
+
+// print shows a run's diff and verdict, and passes on the error that came with it.
+func (a *app) print(run record.Run, runErr error) error {
+	if run.ID == "" || runErr != nil && !a.json && run.Proposal == nil {
+		return runErr
+	}
+	diff, err := runs.Diff(run)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		r := resultOf(run)
+		if r.Diff = diff; runErr != nil {
+			r.Error = runErr.Error()
+		}
+		a.printJSON(r)
+		return runErr
+	}
+	if diff != "" {
+		fmt.Println(coloured(record.Inert(diff)))
+	}
+	fmt.Print(runs.Summary(run))
+	return runErr
+}
+
+func coloured(diff string) string {
+	if !isTerminal(os.Stdout) || os.Getenv("NO_COLOR") != "" {
+		return diff
+	}
+	var b strings.Builder
+	for line := range strings.Lines(diff) {
+		if colour, ok := map[byte]string{'+': "32", '-': "31", '@': "36", 'd': "1"}[line[0]]; ok {
+			line = "\x1b[" + colour + "m" + strings.TrimRight(line, "\r\n") + "\x1b[m\n"
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// printNext says where the run stands, and what can be done about it.
+func (a *app) printNext(run record.Run) {
+	next := ""
+	switch {
+	case a.json, run.State == record.Answered && run.Request.Action == actions.Compare:
+		return
+	case run.State == record.Waiting:
+		next = ": `vouch approve ID` or `vouch reject ID`"
+	case run.State == record.Proposed && run.Verdict() == record.Failed:
+		next = ", and nothing has changed: `vouch apply ID --force` keeps the draft, `vouch reject ID` drops it"
+	case run.State == record.Proposed:
+		next = ", and nothing has changed: `vouch apply ID` or `vouch reject ID`"
+	case run.State == record.Applied:
+		next = " to " + record.Line(strings.Join(run.Files(), ", "), 300)
+		fmt.Printf("Run %s is %s%s. Verdict: %s.\n", run.ID, run.State, next, run.Verdict())
+		return
+	}
+	fmt.Printf("Run %s is %s%s.\n", run.ID, run.State, strings.ReplaceAll(next, "ID", run.ID))
+}

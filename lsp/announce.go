@@ -1,0 +1,98 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"vouch/approvals"
+	"vouch/runtime/record"
+	"vouch/runtime/runs"
+	"vouch/shell/shadow"
+)
+
+// announce says in one line how a task has left its run. The lines are short:
+// Neovim waits for a key after one that is wider than its window.
+func (s *server) announce(run record.Run, err error) {
+	kind := protocol.MessageTypeInfo
+	if run.Verdict() == record.Failed {
+		kind = protocol.MessageTypeWarning
+	}
+	_, isConflict := errors.AsType[*approvals.Conflict](err)
+	if run.ID != "" {
+		s.mu.Lock()
+		if w := s.waiting[run.ID]; w != nil {
+			w.conflict = isConflict
+		}
+		s.track(run, "")
+		s.mu.Unlock()
+	}
+	switch {
+	case isConflict:
+		s.say(protocol.MessageTypeWarning, err.Error()+`. Nothing changed; "Vouch: Redo" starts from the new text`)
+	case err != nil:
+		s.say(protocol.MessageTypeError, err.Error())
+	case run.State == record.Waiting:
+		s.say(kind, fmt.Sprintf(`a %s waits for you. See "Vouch: Review"`, run.Approval.Kind))
+	case run.State == record.Proposed:
+		s.say(kind, fmt.Sprintf(`%s: %s. See "Vouch: Review"`, mainFile(run), run.Verdict()))
+	case run.State == record.Applied:
+		s.say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
+	case run.State == record.Answered && run.Report != nil:
+		s.say(kind, run.Report.Headline())
+	case run.State == record.Answered:
+		s.say(kind, strings.TrimSpace("nothing changed. "+record.Line(run.Text, 200)))
+	default:
+		s.say(kind, string(run.State))
+	}
+}
+
+func mainFile(run record.Run) string {
+	files := run.Files()
+	if len(files) > 1 && run.Request.To == "" {
+		return record.Count(len(files), "file")
+	} else if run.Proposal.Main != "" {
+		return filepath.Base(run.Proposal.Main)
+	}
+	return filepath.Base(files[0])
+}
+
+// review writes a run's review and shows it. Each approval has a file of its
+// own, because editors go on showing the old text of one that is rewritten.
+func (s *server) review(ctx context.Context, id string) error {
+	run, err := runs.Load(id)
+	if err != nil {
+		return err
+	}
+	text, err := runs.Review(run)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(runs.Dir(id), fmt.Sprintf("review-%s.diff", shadow.Hash([]byte(text))[:8]))
+	if _, err := os.Stat(path); err != nil {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	if w := s.waiting[id]; w != nil && run.Approval != nil {
+		w.reviews[path], w.reviewed = run.Approval.ID, run.Approval.ID
+	}
+	s.mu.Unlock()
+	s.show(ctx, path)
+	return nil
+}
+
+// show opens a file in the editor. Helix does so without having declared that it can.
+func (s *server) show(ctx context.Context, path string) {
+	var result protocol.ShowDocumentResult
+	if _, err := s.conn.Call(ctx, "window/showDocument", protocol.ShowDocumentParams{URI: uri.File(path), TakeFocus: new(true)}, &result); (err != nil || !result.Success) && ctx.Err() == nil {
+		s.say(protocol.MessageTypeInfo, "open "+path)
+	}
+}

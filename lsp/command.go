@@ -1,0 +1,119 @@
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"vouch/approvals"
+	"vouch/runtime/actions"
+	"vouch/runtime/record"
+	"vouch/runtime/runs"
+	"vouch/shell/shadow"
+)
+
+// The commands. Each takes one object: a record.Request for the first, and an answer for the others.
+const (
+	commandStart   = "vouch.start"
+	commandReview  = "vouch.review"
+	commandApply   = "vouch.apply"
+	commandApprove = "vouch.approve"
+	commandDeny    = "vouch.deny"
+	commandReject  = "vouch.reject"
+	commandRestart = "vouch.restart"
+	commandCancel  = "vouch.cancel"
+)
+
+// An answer says which run or task a command is for.
+type answer struct {
+	Run      string `json:"run,omitempty"`
+	Approval string `json:"approval,omitempty"`
+	Force    bool   `json:"force,omitempty"`
+	Task     string `json:"task,omitempty"`
+}
+
+var commands = map[string]func(s *server, argument []byte) error{
+	commandStart:  command((*server).start),
+	commandCancel: command(func(s *server, a answer) error { s.cancel(a.Task); return nil }),
+	commandReview: command(func(s *server, a answer) error {
+		id, err := runs.Find(a.Run)
+		if err != nil {
+			return err
+		}
+		s.background(func() {
+			if err := s.review(s.ctx, id); err != nil {
+				s.say(protocol.MessageTypeError, err.Error())
+			}
+		})
+		return nil
+	}),
+	commandApply: onRun("applying", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
+		return e.Apply(ctx, a.Run, runs.Terms{Approval: a.Approval, Force: a.Force})
+	}),
+	commandApprove: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
+		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval, Yes: true})
+	}),
+	commandDeny: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
+		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval})
+	}),
+	commandReject: onRun("rejecting", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Reject(ctx, a.Run) }),
+	commandRestart: onRun("starting again", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
+		return e.Restart(ctx, a.Run)
+	}),
+}
+
+func command[A any](f func(*server, A) error) func(*server, []byte) error {
+	return func(s *server, data []byte) error {
+		var argument A
+		if err := json.Unmarshal(data, &argument); err != nil {
+			return err
+		}
+		return f(s, argument)
+	}
+}
+
+// onRun returns a command that does work on a run, as a task.
+func onRun(title string, work func(context.Context, *runs.Engine, answer) (record.Run, error)) func(*server, []byte) error {
+	return command(func(s *server, a answer) (err error) {
+		if a.Run, err = runs.Find(a.Run); err != nil {
+			return err
+		}
+		path := ""
+		if w := s.waiting[a.Run]; w != nil {
+			path = w.Request.Path
+		}
+		s.begin(title, path, func(ctx context.Context, e *runs.Engine) (record.Run, error) { return work(ctx, e, a) })
+		return nil
+	})
+}
+
+// executeCommand returns at once: Emacs freezes while it waits, and Helix gives up.
+func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
+	run, known := commands[params.Command]
+	if !known || len(params.Arguments) != 1 {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "there is no command %q with %d arguments", params.Command, len(params.Arguments))
+	}
+	if err := run(s, params.Arguments[0]); err != nil {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%v", err)
+	}
+	return nil, nil
+}
+
+func (s *server) start(r record.Request) error {
+	if !filepath.IsAbs(r.Path) || r.Other != "" && !filepath.IsAbs(r.Other) {
+		return errors.New("a request's paths must be absolute")
+	}
+	if r.Path = shadow.Resolve(r.Path); r.Other != "" {
+		r.Other = shadow.Resolve(r.Other)
+	}
+	path := r.Path
+	if r.Action == actions.Compare {
+		path = r.Other
+	}
+	s.begin(runs.Title(r), path, func(ctx context.Context, e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
+	return nil
+}

@@ -1,0 +1,167 @@
+package lsp
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"vouch/approvals"
+	"vouch/runtime/runs"
+	"vouch/shell/shadow"
+)
+
+// A document is a file that is open in the editor.
+type document struct {
+	uri     string // as the editor spelled it
+	path    string
+	version int32
+	text    string
+	changed chan struct{} // closed, and replaced, when the text changes or the file is closed
+	unsaved io.Closer     // held while the text differs from the disk's
+}
+
+// identifier is a document's, with its URI untouched: the protocol's type respells it.
+type identifier struct {
+	URI     string `json:"uri"`
+	Version int32  `json:"version"`
+	Text    string `json:"text"`
+}
+
+type documentParams struct {
+	TextDocument identifier `json:"textDocument"`
+	// The protocol's type takes a range that is null or malformed for something else.
+	ContentChanges []struct {
+		Range *protocol.Range `json:"range"`
+		Text  string          `json:"text"`
+	} `json:"contentChanges"`
+}
+
+// pathOf returns the path that a URI names, or "" if it is no file's.
+func pathOf(spelled string) string {
+	if u, err := uri.Parse(spelled); err == nil && u.IsFile() {
+		return shadow.Resolve(u.FsPath())
+	}
+	return ""
+}
+
+// document returns the open document with this URI, or nil.
+func (s *server) document(spelled string) *document {
+	for _, d := range s.documents {
+		if d.uri == spelled {
+			return d
+		}
+	}
+	return s.documents[pathOf(spelled)]
+}
+
+func (s *server) didOpen(params *documentParams) error {
+	item := params.TextDocument
+	d := &document{uri: item.URI, path: pathOf(item.URI), version: item.Version, text: item.Text, changed: make(chan struct{})}
+	if d.path == "" {
+		return nil
+	}
+	if old := s.documents[d.path]; old != nil {
+		old.close()
+	}
+	s.documents[d.path] = d
+	if s.refresh(d.path); len(s.waitingIn(d.path))+len(s.witnesses[d.path]) > 0 {
+		s.publish(d.path)
+	}
+	return d.compareWithDisk()
+}
+
+// compareWithDisk finds out whether a document that has just been opened is
+// unsaved, as after the editor has restored a session.
+func (d *document) compareWithDisk() error {
+	if info, err := os.Stat(d.path); err == nil && info.Mode().IsRegular() && info.Size() <= shadow.MaxFileSize {
+		// Neovim ends the last line whether or not the file does.
+		saved, _ := os.ReadFile(d.path)
+		if own, theirs := approvals.Plain(d.text), approvals.Plain(string(saved)); own == theirs || own == theirs+"\n" || !utf8.Valid(saved) {
+			return nil
+		}
+	} else if d.text == "" || d.text == "\n" {
+		return nil
+	}
+	return d.markUnsaved()
+}
+
+func (d *document) markUnsaved() (err error) {
+	if d.unsaved == nil {
+		d.unsaved, err = runs.HoldUnsaved(d.path)
+	}
+	return err
+}
+
+func (d *document) markSaved() {
+	if d.unsaved != nil {
+		d.unsaved.Close()
+		d.unsaved = nil
+	}
+}
+
+func (d *document) close() {
+	d.markSaved()
+	close(d.changed)
+}
+
+func (s *server) didChange(params *documentParams) error {
+	d := s.document(params.TextDocument.URI)
+	if d == nil {
+		return nil
+	}
+	text := d.text
+	for _, change := range params.ContentChanges {
+		start, end := 0, len(text)
+		if change.Range != nil {
+			start, end = offsetOf(text, change.Range.Start), offsetOf(text, change.Range.End)
+		}
+		if start > end {
+			return errors.Join(fmt.Errorf("%s: a change ends before it begins", d.path), d.markUnsaved())
+		}
+		text = text[:start] + change.Text + text[end:]
+	}
+	close(d.changed)
+	d.text, d.version, d.changed = text, params.TextDocument.Version, make(chan struct{})
+	// An editor that reloads a file which has changed on disk reports that as a change too.
+	if info, err := os.Stat(d.path); err == nil && info.Size() == int64(len(text)) {
+		if saved, _ := os.ReadFile(d.path); string(saved) == text {
+			d.markSaved()
+			return nil
+		}
+	}
+	return d.markUnsaved()
+}
+
+func (s *server) didSave(params *documentParams) error {
+	if d := s.document(params.TextDocument.URI); d != nil {
+		d.markSaved()
+		s.refresh(d.path)
+	}
+	return nil
+}
+
+func (s *server) didClose(params *documentParams) error {
+	if d := s.document(params.TextDocument.URI); d != nil {
+		d.close()
+		delete(s.documents, d.path)
+		delete(s.witnesses, d.path)
+		s.sendDiagnostics(d.uri, []protocol.Diagnostic{})
+	}
+	return nil
+}
+
+// Buffers implements runs.Editor.
+func (s *server) Buffers() map[string][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	buffers := map[string][]byte{}
+	for path, d := range s.documents {
+		buffers[path] = []byte(d.text)
+	}
+	return buffers
+}

@@ -1,0 +1,111 @@
+package lsp
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"vouch/runtime/record"
+	"vouch/runtime/runs"
+)
+
+// A task is work that goes on after its command has been answered.
+type task struct {
+	token  string // of its progress
+	title  string
+	path   string // the file where it can be cancelled
+	cancel context.CancelFunc
+	status chan string // holds the latest line that has not been shown
+}
+
+// background runs f until it ends or the server does. The caller holds s.mu.
+func (s *server) background(f func()) {
+	if s.ctx.Err() == nil {
+		s.working.Go(f)
+	}
+}
+
+// begin starts a task, with progress that always ends. The caller holds s.mu.
+func (s *server) begin(title, path string, work func(context.Context, *runs.Engine) (record.Run, error)) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	t := &task{token: "vouch-" + rand.Text(), title: title, path: path, cancel: cancel, status: make(chan string, 1)}
+	s.tasks[t] = true
+	anchor := s.documents[path].textOrEmpty()
+	engine := &runs.Engine{Recipes: s.recipes, Editor: s, Observe: func(run record.Run, e record.Event) {
+		if e.Kind == record.Warned {
+			s.say(protocol.MessageTypeWarning, e.Text)
+		} else if line := e.Status(); line != "" {
+			t.report(line)
+		}
+		s.observe(run, e, anchor)
+	}}
+	s.background(func() { s.showProgress(t) })
+	s.background(func() {
+		defer cancel()
+		run, err := work(ctx, engine)
+		s.mu.Lock()
+		delete(s.tasks, t)
+		s.mu.Unlock()
+		close(t.status)
+		if s.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
+			s.announce(run, err)
+		}
+	})
+}
+
+func (d *document) textOrEmpty() string {
+	if d == nil {
+		return ""
+	}
+	return d.text
+}
+
+// report replaces the line that waits to be shown, so a slow editor never holds up a run.
+func (t *task) report(line string) {
+	select {
+	case <-t.status:
+	default:
+	}
+	t.status <- line
+}
+
+func (s *server) showProgress(t *task) {
+	if s.client.progress {
+		if _, err := s.conn.Call(s.ctx, "window/workDoneProgress/create", protocol.WorkDoneProgressCreateParams{Token: protocol.String(t.token)}, nil); err == nil {
+			send := func(value any) { s.notify("$/progress", map[string]any{"token": t.token, "value": value}) }
+			send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: "Vouch: " + inert(t.title), Cancellable: new(true)})
+			for line := range t.status {
+				send(protocol.WorkDoneProgressReport{Kind: "report", Message: new(inert(line))})
+			}
+			send(protocol.WorkDoneProgressEnd{Kind: "end"})
+		}
+	}
+	for line := range t.status {
+		s.notify("window/logMessage", protocol.LogMessageParams{Type: protocol.MessageTypeInfo, Message: inert(line)})
+	}
+}
+
+func (s *server) cancelProgress(params *protocol.WorkDoneProgressCancelParams) error {
+	token, _ := params.Token.(protocol.String)
+	s.cancel(string(token))
+	return nil
+}
+
+func (s *server) cancel(token string) {
+	for t := range s.tasks {
+		if t.token == token {
+			t.cancel()
+		}
+	}
+}
+
+// inert returns text as one line in which VS Code finds no link: its links can run commands.
+func inert(text string) string { return strings.ReplaceAll(record.Line(text, 400), "](", "] (") }
+
+// say shows one line. More would make Neovim wait for a key.
+func (s *server) say(kind protocol.MessageType, text string) {
+	s.notify("window/showMessage", protocol.ShowMessageParams{Type: kind, Message: "Vouch: " + inert(text)})
+}

@@ -1,0 +1,79 @@
+package actions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vouch/runtime/check"
+	"vouch/runtime/record"
+	"vouch/runtime/repair"
+	"vouch/runtime/runs"
+)
+
+// do follows the user's instruction.
+func do(ctx context.Context, run *runs.Run) (runs.Draft, error) {
+	task := run.Request.Text
+	if file := run.File(run.Request.Path); run.Request.Line > 0 {
+		task = fmt.Sprintf("Do what the comment at line %d of %s says: %s", run.Request.Line, file, task)
+	}
+	return change(ctx, run, task)
+}
+
+// change has the model carry out a task with its tools, and repair what fails.
+func change(ctx context.Context, run *runs.Run, task string) (runs.Draft, error) {
+	return repair.Loop(ctx, run, "change", run.Settings.Limits.Attempts, func(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {
+		q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: systemPrompt, Tools: true, Changes: a.Last.Changes}
+		if q.Prompt = "The checks of your change failed. Find the cause and mend it.\n\n" + a.Feedback; a.Feedback == "" {
+			q.Prompt = requestPrompt(run, task)
+		}
+		response, err := run.Ask(ctx, q)
+		draft.Changes, draft.Answer = response.Changes, response.Text
+		if err != nil || len(draft.Changes) == 0 {
+			return draft, err
+		}
+		return withoutInstruction(run, draft)
+	})
+}
+
+// withoutInstruction takes the comment that asked for a change out of it.
+func withoutInstruction(run *runs.Run, draft runs.Draft) (runs.Draft, error) {
+	tip, file := run.Base.With(draft.Changes...), run.File(run.Request.Path)
+	text, err := run.Text(tip, file)
+	lines := slices.Collect(strings.Lines(text))
+	for i, line := range lines {
+		body := strings.TrimRight(line, "\r\n")
+		if instruction, code := Instruction(body); instruction != "" && instruction == run.Request.Text && run.Request.Line > 0 && err == nil {
+			if lines[i] = code + line[len(body):]; code == "" {
+				lines[i] = ""
+			}
+			tip, err = run.Project.Store.Write(tip, file, []byte(strings.Join(lines, "")))
+			break
+		}
+	}
+	draft.Changes = run.Base.Diff(tip)
+	return draft, err
+}
+
+// checkChanges formats a draft, and runs the project's checks on it.
+func checkChanges(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
+	runner, err := run.Runner()
+	if err != nil {
+		return draft, err
+	}
+	tip, formatted := run.Base.With(draft.Changes...), []record.Check(nil)
+	if !draft.Final {
+		if tip, formatted, err = runner.Format(ctx, run.Base, tip); err != nil {
+			return draft, err
+		}
+	}
+	checks, err := runner.Changes(ctx, run.Base, tip, check.Options{Progress: run.Progress})
+	draft.Changes, draft.Report = run.Base.Diff(tip), record.Judge(append(formatted, checks...))
+	for _, c := range draft.Changes {
+		if !c.Old.Exists() && draft.Main == "" {
+			draft.Main = c.Path
+		}
+	}
+	return draft, err
+}

@@ -1,0 +1,249 @@
+// Package compare looks for an input on which two programs differ. It builds
+// its own drivers, and knows no model.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"vouch/runtime/check"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/shell/shadow"
+)
+
+// A Request is one comparison.
+type Request struct {
+	Original, Other Side
+	Functions       []string // compare only these, and not the public API
+	Cases           []Case
+	Map             Map
+	Seed            uint64
+	SeedsOnly       bool // make up no inputs
+	WithExamples    bool
+	Progress        func(string)
+}
+
+// A Result is what a comparison found.
+type Result struct {
+	Check     record.Check
+	Witnesses []record.Witness
+	Unmatched []string  // what of the original has no counterpart, each with the reason
+	Inputs    int       // on which the two agreed
+	Examples  []Example // some of those, if they were asked for
+}
+
+// A comparison is two sides that have been started, both as programs or neither.
+type comparison struct {
+	*Request
+	original, other *side
+	matcher         value.Matcher
+	slowestSeed     time.Duration
+}
+
+// Compare runs the two sides on the same inputs. That one of them is broken is
+// a Result; an error is a fault of the set-up or of the request.
+func Compare(ctx context.Context, r Request) (Result, error) {
+	if r.Progress == nil {
+		r.Progress = func(string) {}
+	}
+	modes, err := r.modes()
+	if err != nil {
+		return Result{}, err
+	}
+	var t tally
+	for i, asProgram := range modes {
+		x := comparison{Request: &r, matcher: value.Matcher{Fields: r.Map.Fields}}
+		result, err := x.inMode(ctx, asProgram, i > 0, &t)
+		// A program is judged as one, even if its functions cannot be loaded by themselves.
+		if err != nil || result != nil && i == 0 {
+			return *cmp.Or(result, &Result{}), err
+		}
+	}
+	return t.result(), nil
+}
+
+func (s Side) text() string {
+	content, _ := s.Runner.Project.Store.Read(s.Snapshot[s.File]) // opening its site reports the error
+	return string(content)
+}
+
+// modes returns whether the sides are run as programs, have their functions called, or both.
+func (r *Request) modes() ([]bool, error) {
+	original, other := check.LanguageOf(r.Original.File), check.LanguageOf(r.Other.File)
+	for _, s := range []Side{r.Original, r.Other} {
+		language := check.LanguageOf(s.File)
+		if language == nil {
+			return nil, config.Setupf("%s is in no language that vouch can run: those are Python, JavaScript, TypeScript, Go, Java, C and C++", s.File)
+		} else if s.Runner.Program(language.Program) == "" {
+			return nil, check.Missing(language.Program)
+		}
+	}
+	native := func(l *check.Language) bool { return l == check.C || l == check.CPP }
+	source := r.Original.text()
+	switch {
+	case (native(original) || native(other)) && len(r.Functions) > 0:
+		return nil, config.Setupf("C and C++ are compared as whole programs: leave out --function")
+	case native(original) || native(other):
+		return []bool{true}, nil
+	case len(r.Functions) > 0:
+		return []bool{false}, nil
+	case !slices.ContainsFunc(r.Cases, Case.IsProgram) && (!IsProgram(original, source) || !hasEntry(other, codeOf(r.Other.text()))):
+		return []bool{false}, nil
+	}
+	// A program's functions are helpers, unless they have examples or its main only shows them off.
+	code := codeOf(source)
+	if slices.ContainsFunc(r.Cases, func(c Case) bool { return !c.IsProgram() }) || strings.Contains(source, ">>> ") || !readsInput.MatchString(code) {
+		return []bool{true, false}, nil
+	}
+	return []bool{true}, nil
+}
+
+// inMode compares in one mode. It returns a Result only if a side is broken.
+func (x *comparison) inMode(ctx context.Context, asProgram, isExtra bool, t *tally) (*Result, error) {
+	var errs [2]error
+	x.Progress("building both sides")
+	var wg sync.WaitGroup
+	wg.Go(func() { x.original, errs[0] = x.open(ctx, x.Original, asProgram, true) })
+	wg.Go(func() { x.other, errs[1] = x.open(ctx, x.Other, asProgram, false) })
+	wg.Wait()
+	for _, s := range []*side{x.original, x.other} {
+		if s != nil {
+			defer s.Release()
+			defer s.stop()
+		}
+	}
+	if b, ok := errors.AsType[*brokenError](errs[0]); ok {
+		return brokenResult(record.Compare, record.Unverified, "the original does not build or load", b), nil
+	} else if b, ok := errors.AsType[*brokenError](errs[1]); ok && errs[0] == nil {
+		return brokenResult(record.Build, record.Failed, x.Other.File+" does not build or load", b), nil
+	} else if err := cmp.Or(errs[0], errs[1]); err != nil {
+		return nil, err
+	}
+
+	subjects, err := x.prepare(ctx, isExtra)
+	for _, s := range subjects {
+		if err == nil && (s.domains != nil || asProgram) {
+			x.Progress("comparing " + s.title())
+			err = x.explore(ctx, s)
+		}
+		if err == nil && x.WithExamples {
+			err = x.render(ctx, s, t)
+		}
+	}
+	t.add(x, subjects)
+	return nil, err
+}
+
+// open starts one side. A translation is kept from the original, from its
+// copies and from its language.
+func (x *comparison) open(ctx context.Context, from Side, asProgram, isOriginal bool) (*side, error) {
+	language, theirs := check.LanguageOf(from.File), check.LanguageOf(x.Original.File)
+	isTranslation := language.Program != theirs.Program && (language != check.C && language != check.CPP || theirs != check.C && theirs != check.CPP)
+	if isTranslation {
+		from.Snapshot = maps.Clone(from.Snapshot)
+		maps.DeleteFunc(from.Snapshot, func(file string, f shadow.File) bool {
+			return file != from.File && (f.Hash == x.Original.Snapshot[x.Original.File].Hash || check.LanguageOf(file) == theirs || strings.HasSuffix(file, ".jsonl") && len(x.Cases) > 0)
+		})
+	}
+	site, err := from.Runner.Open(ctx, from.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	s := &side{Site: site, file: from.File, language: language, source: site.Text(from.File), program: asProgram, measured: isOriginal}
+	if isTranslation {
+		s.hide(theirs)
+	}
+	return s, s.start(ctx)
+}
+
+// prepare returns the subjects, with their seeds.
+func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, error) {
+	if x.original.program {
+		s := &subject{line: x.other.lineOf("main")}
+		for _, c := range x.Cases {
+			if c.IsProgram() {
+				s.seeds = append(s.seeds, seed{c.stdin, c})
+			}
+		}
+		return []*subject{s}, nil
+	}
+	if err := x.Map.validate(&x.original.api, &x.other.api); err != nil {
+		return nil, &MapError{err}
+	}
+	for _, name := range x.Functions {
+		if len(x.original.api.wanted(name)) == 0 {
+			return nil, config.Setupf("%s has no function or class %q", x.Original.File, name)
+		}
+	}
+	seeds, err := x.findSeeds(ctx)
+	if err != nil {
+		return nil, err
+	}
+	subjects := x.subjects()
+	for _, s := range subjects {
+		for _, found := range seeds {
+			// Calls of an object's methods that are not compared would leave the two in different states.
+			if n := slices.IndexFunc(found.input, func(c call) bool { return s.domainOf(c.callable) == nil }); n > 0 {
+				s.seeds = append(s.seeds, seed{found.padded()[:n], Case{}})
+			} else if n < 0 {
+				s.seeds = append(s.seeds, seed{found.padded(), found.origin})
+			}
+		}
+	}
+	if isExtra {
+		subjects = slices.DeleteFunc(subjects, func(s *subject) bool {
+			return s.domains == nil || s.seeds == nil && readsInput.MatchString(codeOf(x.original.source))
+		})
+	}
+	return subjects, nil
+}
+
+// A MapError is a map of names that does not fit the two sides.
+type MapError struct{ error }
+
+// maxCallers bounds the files that are searched for calls.
+const maxCallers = 200
+
+// findSeeds returns the user's cases, then the examples in the original, the calls
+// that its tests make, and those that the rest of its project spells out.
+func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
+	s := x.original
+	family := slices.DeleteFunc(slices.Clone(check.Languages), func(l *check.Language) bool { return l.Program != s.language.Program })
+	callers := s.Dependants([]string{s.file}, family...)
+	if s.language == check.Go {
+		callers = s.GoNeighbours(s.file)
+	}
+	callers = slices.DeleteFunc(callers, func(file string) bool { return file == s.file || file == x.Other.File })
+	callers = callers[:min(len(callers), maxCallers)]
+	recorded, err := s.recorded(ctx, slices.DeleteFunc(slices.Clone(callers), func(file string) bool { return !check.IsTest(file) }), x.Progress)
+	if err != nil {
+		return nil, err
+	}
+	cases := slices.Concat(x.Cases, examplesIn(s.source, &s.api), recorded)
+	for _, file := range callers {
+		cases = append(cases, examplesIn(s.Text(file), &s.api)...)
+	}
+	only := ""
+	if wanted := s.api.wanted(x.Functions...); len(wanted) == 1 {
+		only = wanted[0].Name
+	}
+	for _, c := range cases {
+		if c.IsProgram() {
+			continue
+		}
+		if in, err := c.bind(&s.api, only); err == nil {
+			seeds = append(seeds, seed{in, c})
+		} else if c.Line > 0 {
+			return nil, config.Setupf("line %d of the cases: %v", c.Line, err)
+		}
+	}
+	return seeds, nil
+}

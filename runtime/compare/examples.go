@@ -1,0 +1,68 @@
+package compare
+
+import (
+	"regexp"
+	"strings"
+
+	"vouch/runtime/compare/value"
+)
+
+var callStart = regexp.MustCompile(`[A-Za-z_$][\w$]*\s?\(`)
+
+// examplesIn returns the calls in text, in code or in comments, that name one
+// of a's functions or classes and have only literals for arguments.
+func examplesIn(text string, a *api) (cases []Case) {
+	isNew := map[string]bool{}
+	for _, c := range a.Callables {
+		if c.Role == constructor {
+			isNew[value.Fold(c.Class)] = true
+		} else if c.isFunction() {
+			isNew[value.Fold(c.Name)] = false
+		}
+	}
+	for _, at := range callStart.FindAllStringIndex(text, -1) {
+		name := strings.TrimRight(text[at[0]:at[1]], "( \t\n")
+		constructs, known := isNew[value.Fold(name)]
+		if !known {
+			continue
+		}
+		scanner := value.Scanner{Rest: text[at[1]:]}
+		positional, named, ok := scanner.Arguments()
+		// With no arguments it is more likely the name in a sentence than a call.
+		if ok && len(positional)+named.Len() > 0 {
+			cases = append(cases, Case{calls: []namedCall{{name, constructs, positional, named}}})
+		}
+	}
+	return cases
+}
+
+var constantStart = regexp.MustCompile("[\"'`]|\\b\\d")
+
+// constants are the literals of a piece of code, which its inputs are likely to be tested against.
+type constants struct {
+	numbers []value.Value
+	strings []string
+}
+
+func constantsIn(code string) (c constants) {
+	seen := map[string]bool{}
+	for scanner := (value.Scanner{Rest: code}); len(seen) < 300; {
+		at := constantStart.FindStringIndex(scanner.Rest)
+		if at == nil {
+			break
+		}
+		scanner.Rest = scanner.Rest[at[0]:]
+		after := scanner.Rest[1:]
+		switch v, ok := scanner.Literal(); {
+		case !ok:
+			scanner.Rest = after
+		case seen[v.String()]:
+		case v.IsNumber():
+			c.numbers, seen[v.String()] = append(c.numbers, v), true
+		// Longer strings, and sentences, are messages.
+		case v.Len() > 0 && v.Len() <= 16 && strings.Count(strings.TrimSpace(v.Text), " ") == 0:
+			c.strings, seen[v.String()] = append(c.strings, v.Text), true
+		}
+	}
+	return c
+}

@@ -1,0 +1,320 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"vouch/runtime/compare/value"
+	"vouch/runtime/record"
+)
+
+// How many inputs one subject gets.
+const (
+	maxSeeds       = 400
+	nearInputs     = 200
+	nearPerLine    = 15 // more, for each line beyond what a small function has
+	maxNearInputs  = 4000
+	programInputs  = 60
+	maxEdgeInputs  = 300
+	maxSlowInputs  = 12
+	maxUnsteady    = 3
+	maxExamples    = 8
+	subjectTimeout = 40 * time.Second // a backstop: the counts decide, so that a seed repeats
+)
+
+// A tier says how much an input is like real use.
+type tier int
+
+const (
+	written tier = iota // by somebody, or recorded
+	guessed             // ordinary values of the types, where nothing is written
+	near
+	edge
+)
+
+// An exploration is the search for a witness in one subject.
+type exploration struct {
+	*comparison
+	*subject
+	code     string // of the original's that it reaches
+	mutator  *mutator
+	deadline time.Time
+	tried    map[string]bool
+	known    []input // the seeds that somebody wrote, and the original takes
+	corpus   []input // seeds, and inputs that reached new lines
+	last     input   // the one before this that both sides were given
+	slow     int
+	unsteady int
+	// What the original is known to give.
+	givesNull, givesLarge, givesError, passesSome bool
+	toldUnfit                                     bool
+}
+
+// explore runs the seeds, then near inputs, then edges, until one differs.
+func (x *comparison) explore(ctx context.Context, s *subject) error {
+	lines, code := x.original.api.Lines, codeOf(x.original.source)
+	if s.name != "" {
+		lines, code = x.original.api.reach(x.original.source, s.names()...)
+	}
+	found := constantsIn(code)
+	hash := fnv.New64()
+	hash.Write([]byte(s.name))
+	e := exploration{
+		comparison: x, subject: s, code: code, tried: map[string]bool{}, deadline: time.Now().Add(subjectTimeout),
+		mutator: &mutator{rand.New(rand.NewPCG(x.Seed, hash.Sum64())), &found},
+	}
+	for _, d := range s.domains {
+		d.constants = &found
+	}
+	count := min(nearInputs+nearPerLine*max(0, len(lines)-12), maxNearInputs)
+	if s.name == "" {
+		count = programInputs
+	}
+	err := e.runSeeds(ctx)
+	if err == nil && !x.SeedsOnly {
+		err = e.guess(ctx)
+	}
+	if err != nil || x.SeedsOnly || len(e.corpus) == 0 {
+		return err
+	}
+	e.learn()
+	for n, misses := 0, 0; n < count && misses < 200 && err == nil && !e.done(); {
+		in := e.nearInput()
+		if e.tried[in.String()] {
+			misses++
+			continue
+		}
+		var t trial
+		// An input that the original has no use for is not one of the count, within reason.
+		if t, err = e.run(ctx, in, near, Case{}); t.dropped == "" || len(e.tried)%4 == 0 {
+			n++
+		}
+		misses = 0
+	}
+	for _, in := range e.edgeInputs() {
+		if err == nil && !e.done() && s.witness == nil && !e.tried[in.String()] && !e.tooSlow(in) {
+			_, err = e.run(ctx, in, edge, Case{})
+		}
+	}
+	return err
+}
+
+func (s *subject) names() (names []string) {
+	for _, d := range s.domains {
+		names = append(names, d.callable.Name)
+		if d.callable.Role == constructor || d.callable.Class != "" && !slices.Contains(names, d.callable.Class) {
+			names = append(names, d.callable.Class)
+		}
+	}
+	return names
+}
+
+func (e *exploration) done() bool {
+	return e.witness != nil && !e.witness.Edge || e.slow > maxSlowInputs || e.unsteady >= maxUnsteady || time.Now().After(e.deadline)
+}
+
+func (e *exploration) runSeeds(ctx context.Context) error {
+	// Of many recorded calls, a spread is taken. The user's own all run.
+	stride := 1 + len(e.seeds)/maxSeeds
+	for i, seed := range e.seeds {
+		if seed.origin.Line == 0 && (i%stride != 0 || e.done()) || e.tried[seed.String()] && seed.origin.want.Is(value.Absent) {
+			continue
+		}
+		level := written
+		if seed.origin.Edge {
+			level = edge
+		} else if seed.origin.Proposed {
+			level = guessed
+		}
+		t, err := e.run(ctx, seed.input, level, seed.origin)
+		if err != nil {
+			return err
+		}
+		e.checkWant(seed, t)
+	}
+	return nil
+}
+
+func (e *exploration) checkWant(seed seed, t trial) {
+	want, got := seed.origin.want, errorValue(t.dropped)
+	if want.Is(value.Absent) || e.wrongWant != "" {
+		return
+	}
+	ok := false
+	if n := len(t.original.outcomes); t.dropped == "" && seed.isProgram() {
+		got, ok = value.OfString(t.original.printed), sameOutput(want.Text, t.original.printed) || !want.Is(value.String) && sameOutput(want.String(), t.original.printed)
+	} else if t.dropped == "" {
+		var all []value.Value
+		for _, o := range t.original.outcomes[min(1, n-1):] {
+			got, _ = o.told()
+			all = append(all, got)
+		}
+		last := t.original.outcomes[n-1]
+		ok = last.Error != "" && !want.Field("error").Is(value.Absent) || n > 1 && value.Equal(value.OfList(all...), want) ||
+			slices.ContainsFunc(last.readings(), func(v value.Value) bool { return last.Error == "" && value.Equal(v, want) })
+	}
+	if !ok {
+		e.wrongWant = fmt.Sprintf("the original itself gives %s on %s, where line %d of the cases wants %s", said(got), seed.input, seed.origin.Line, said(want))
+	}
+}
+
+// run tries one input, and keeps what it shows.
+func (e *exploration) run(ctx context.Context, in input, level tier, origin Case) (trial, error) {
+	e.tried[in.String()] = true
+	budget := quick
+	if level == written {
+		budget = full
+	}
+	t, err := e.try(ctx, e.subject, in, budget, otherTimeout)
+	switch {
+	case err != nil:
+		return t, err
+	case t.dropped != "":
+		if e.dropped++; e.obstacle == "" {
+			e.obstacle = fmt.Sprintf("the original fails on every input, as on %s (%s)", record.Line(in.String(), 100), record.Line(t.dropped, 200))
+		}
+		if t.slow {
+			e.slow++
+			if d := e.domainOf(in[0].callable); d != nil && d.shapes != nil {
+				d.wasSlow(in[0])
+			}
+		}
+		if origin.Line > 0 && !origin.Edge {
+			e.caveat("line %d of the cases is not compared: the original fails on it (%s)", origin.Line, record.Line(t.dropped, 200))
+		}
+		return t, nil
+	case level == written:
+		e.known = append(e.known, t.input)
+		e.slowestSeed = max(e.slowestSeed, t.original.took)
+		e.givesNull, e.givesLarge = e.givesNull || givesNull(t), e.givesLarge || givesLarge(t)
+	}
+	if level <= guessed || level == near && t.original.newLines > 0 {
+		e.corpus = append(e.corpus, t.input)
+	}
+	switch {
+	case t.unfit != "":
+		e.noteUnfit(t, level, origin)
+	case t.difference == nil:
+		e.noteAgreement(t, level)
+	case e.witness == nil || e.witness.Edge && !e.isEdge(t, level):
+		err = e.noteDifference(ctx, t, level)
+	}
+	e.last = t.input
+	return t, err
+}
+
+func givesNull(t trial) bool {
+	return slices.ContainsFunc(t.original.outcomes, func(o outcome) bool { return o.Error == "" && o.Value.Is(value.Null) })
+}
+
+var tenDigits = regexp.MustCompile(`\d{10}`)
+
+func givesLarge(t trial) bool {
+	return t.input.isProgram() && tenDigits.MatchString(t.original.printed) || slices.ContainsFunc(t.original.outcomes, func(o outcome) bool {
+		return o.Value.Contains(func(v value.Value) bool { return v.IsNumber() && (!v.IsFinite() || size(v) >= 1<<31) })
+	})
+}
+
+// isEdge reports whether a difference is only a caveat. An input that looks
+// near is not, if the original's answer to it is unlike any that it is known to
+// give: a huge number, or None from a function that has run off its end.
+func (e *exploration) isEdge(t trial, level tier) bool {
+	step := t.difference.step
+	ranOff := !t.input.isProgram() && t.original.outcomes[step].Error == "" && t.original.outcomes[step].Value.Is(value.Null) &&
+		!e.givesNull && !e.isClass() && !saysNull.MatchString(e.code)
+	return level == edge || t.difference.minor || level != written && (ranOff || givesLarge(t) && !e.givesLarge)
+}
+
+var saysNull = regexp.MustCompile(`return\s+(None|null|nil|undefined|Optional)|\.get\(`)
+
+func (e *exploration) noteAgreement(t trial, level tier) {
+	e.agreed++
+	returned := false
+	for step, o := range t.original.outcomes {
+		e.givesError = e.givesError || o.Error != ""
+		returned = returned || o.Error == "" && t.other.outcomes[min(step, len(t.other.outcomes)-1)].Error == "" && t.original.status == 0
+		e.useful = e.useful || returned && o.Error == "" && (!o.Value.Is(value.Null, value.Absent, value.Opaque) || o.Args != nil || t.original.printed != "")
+	}
+	// A function that only checks its arguments shows itself by passing some and not others.
+	e.passesSome = e.passesSome || returned
+	e.useful = e.useful || e.passesSome && e.givesError
+	if len(e.examples) < maxExamples && level != edge && len(t.input.String()) < 400 && (t.original.newLines > 0 || len(e.examples) < maxExamples/2) {
+		e.examples = append(e.examples, t.input)
+	}
+}
+
+func (e *exploration) noteUnfit(t trial, level tier, origin Case) {
+	e.unfit++
+	e.obstacle = fmt.Sprintf("the other cannot be given %s: %s", record.Line(t.input.String(), 100), t.unfit)
+	last := t.original.outcomes[len(t.input)-1]
+	outOfRange := strings.Contains(t.unfit, "out of range")
+	switch {
+	case last.signalsNothing() && (last.Error != "" || t.input[len(t.input)-1].callable.HasResult): // its types refuse what the original refuses
+	case level == written && outOfRange && (e.witness == nil || e.witness.Edge):
+		av, at := last.told()
+		t.difference = differ(len(t.input)-1, av, at, errorValue(t.unfit), "cannot take it: "+t.unfit)
+		e.witness = e.witnessOf(t, false)
+	case level != edge && !outOfRange && (origin.Line > 0 || !e.toldUnfit):
+		e.toldUnfit = true
+		e.caveat("%s", e.obstacle)
+	}
+}
+
+// noteDifference makes a witness of a difference, if it is real.
+func (e *exploration) noteDifference(ctx context.Context, first trial, level tier) error {
+	t, real, err := e.confirm(ctx, e.subject, first)
+	// The other may have kept something from the call before.
+	if err == nil && !real && t.dropped == "" && t.difference == nil && e.last != nil && !e.isClass() && !first.input.isProgram() {
+		both := slices.Concat(e.last, first.input)
+		e.original.refresh()
+		e.other.refresh()
+		if t, err = e.try(ctx, e.subject, both, full, confirmTimeout); err == nil && t.difference != nil {
+			t, real, err = e.confirm(ctx, e.subject, t)
+		}
+	}
+	if err != nil || !real {
+		if e.dropped++; !first.other.slow {
+			e.unsteady++
+		}
+		if e.unsteady == maxUnsteady {
+			e.gaps = append(e.gaps, fmt.Sprintf("%s: its results are not the same from one run to the next, as on %s", e.title(), record.Line(first.input.String(), 100)))
+		}
+		return err
+	}
+	isEdge := e.isEdge(t, level)
+	// An example that is short says more to its author than a shorter one of ours.
+	if level != written || len(t.input.String()) > 60 {
+		if level <= guessed || len(e.domains) > 0 && e.domains[0].shapes == nil {
+			e.learn()
+		}
+		small, err := e.shrink(ctx, e.subject, t, func(next trial) bool { return isEdge || e.admits(next.input) && !e.isEdge(next, near) })
+		if err == nil && small.input.String() != t.input.String() {
+			if small, real, err = e.confirm(ctx, e.subject, small); real {
+				t = small
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	e.witness = e.witnessOf(t, isEdge)
+	return nil
+}
+
+func (e *exploration) witnessOf(t trial, isEdge bool) *record.Witness {
+	in, d := t.input[:t.difference.step+1], t.difference
+	name := e.name
+	if e.isClass() {
+		name = in[len(in)-1].callable.String()
+	}
+	return &record.Witness{
+		Function: name, Input: in.asJSON(), Original: d.original.Plain(), Other: d.other.Plain(), Edge: isEdge,
+		Text: record.Line(in.String(), 600) + ": " + d.text, Case: in.asCase().JSON(), Line: e.line,
+	}
+}

@@ -1,0 +1,185 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vouch/runtime/record"
+	"vouch/shell"
+)
+
+// minCoverage is the share of the original's lines, in percent, below which a comparison has a caveat.
+const minCoverage = 80
+
+func brokenResult(name string, verdict record.Verdict, summary string, b *brokenError) *Result {
+	return &Result{Check: record.Check{Name: name, Verdict: verdict, Summary: summary, Log: shell.Cap(b.log, 4000)}}
+}
+
+// A tally adds up the subjects of a comparison.
+type tally struct {
+	subjects       []*subject
+	skipped        []string
+	lines, reached map[int]bool
+	examples       []Example
+}
+
+func (t *tally) add(x *comparison, subjects []*subject) {
+	if t.lines == nil {
+		t.lines, t.reached = map[int]bool{}, map[int]bool{}
+	}
+	lines := x.original.api.Lines
+	if !x.original.program {
+		var names []string
+		for _, s := range subjects {
+			names = append(names, s.names()...)
+		}
+		lines, _ = x.original.api.reach(x.original.source, names...)
+	}
+	for _, line := range lines {
+		if t.lines[line] = true; x.original.reached[line] {
+			t.reached[line] = true
+		}
+	}
+	t.subjects, t.skipped = append(t.subjects, subjects...), append(t.skipped, x.matcher.Skipped...)
+}
+
+// gapsOf returns what of a subject is not compared, each with its reason.
+func (t *tally) gapsOf(s *subject) []string {
+	switch gaps := slices.Concat(s.unmatched, s.gaps); {
+	case s.witness != nil || len(gaps) > 0 || s.useful:
+		return gaps
+	// One instance of a generic function, or one overload, is enough.
+	case slices.ContainsFunc(t.subjects, func(o *subject) bool { return o.name == s.name && o.useful }):
+		return nil
+	case s.agreed > 0:
+		return []string{s.title() + ": both sides only ever fail or give nothing, so there is nothing to compare; give an input that works in --cases"}
+	}
+	return []string{s.title() + ": " + cmp.Or(s.obstacle, "there is no input for it") + "; give an input in --cases"}
+}
+
+func (t *tally) result() Result {
+	r := Result{Examples: t.examples}
+	var failures, gaps, caveats, log []string
+	for _, s := range t.subjects {
+		r.Inputs, r.Unmatched = r.Inputs+s.agreed, append(r.Unmatched, s.unmatched...)
+		gaps, caveats = append(gaps, t.gapsOf(s)...), append(caveats, s.caveats...)
+		state := "agreed on " + record.Count(s.agreed, "input")
+		if s.wrongWant != "" {
+			failures = append(failures, s.wrongWant)
+		}
+		switch {
+		case s.witness != nil && s.witness.Edge:
+			caveats = append(caveats, s.title()+" differs on an edge input")
+		case s.witness != nil:
+			failures, state = append(failures, s.title()+" differs"), "differs"
+		case s.agreed == 0:
+			state = "not compared"
+		}
+		if s.witness != nil {
+			r.Witnesses = append(r.Witnesses, *s.witness)
+		}
+		if s.dropped > 0 && state != "differs" {
+			state += fmt.Sprintf("; %d dropped, on which the original crashes, takes too long or varies", s.dropped)
+		}
+		if s.unfit > 0 && state != "differs" {
+			state += fmt.Sprintf("; %d that the other's types cannot hold", s.unfit)
+		}
+		if len(t.subjects) > 1 || s.dropped+s.unfit > 0 && state != "differs" {
+			log = append(log, s.title()+": "+state)
+		}
+	}
+	slices.SortStableFunc(r.Witnesses, func(a, b record.Witness) int { return strings.Compare(fmt.Sprint(a.Edge), fmt.Sprint(b.Edge)) })
+	if len(t.subjects) == 0 {
+		gaps = []string{"the original has no public function, class or program; name one with --function"}
+	}
+	for _, what := range t.skipped {
+		caveats = append(caveats, "not compared: "+what)
+	}
+	agreement := "agreed on " + record.Count(r.Inputs, "input")
+	if len(t.lines) > 0 {
+		percent := 100 * len(t.reached) / len(t.lines)
+		if agreement += fmt.Sprintf(", reaching %d%% of the original's lines", percent); percent < minCoverage {
+			caveats = append(caveats, "not reached: line "+t.unreached())
+		}
+	}
+	verdict, parts := record.Passed, []string{agreement}
+	switch {
+	case failures != nil:
+		verdict, parts, log = record.Failed, failures, append(log, gaps...)
+	case gaps != nil && r.Inputs == 0:
+		verdict, parts = record.Unverified, []string{"not compared: " + strings.Join(gaps, "; ")}
+	case gaps != nil:
+		verdict, parts = record.Unverified, slices.Concat([]string{"not compared: " + strings.Join(gaps, "; "), "otherwise " + agreement}, caveats)
+	case caveats != nil:
+		verdict, parts = record.Caveats, append(parts, caveats...)
+	}
+	r.Check = record.Check{Name: record.Compare, Verdict: verdict, Summary: strings.Join(parts, "; "), Log: shell.Cap(strings.Join(log, "\n"), 4000)}
+	return r
+}
+
+func (t *tally) unreached() string {
+	var lines []string
+	for _, line := range sortedKeys(t.lines) {
+		if !t.reached[line] && len(lines) < 12 {
+			lines = append(lines, fmt.Sprint(line))
+		}
+	}
+	if len(t.lines)-len(t.reached) > len(lines) {
+		lines = append(lines, "...")
+	}
+	return strings.Join(lines, ", ")
+}
+
+// An Example is an input on which the two sides agreed, in the other's terms.
+type Example struct {
+	Subject string
+	Steps   []Step // none for a program
+
+	Stdin, Stdout string
+	Argv          []string
+}
+
+// A Step is one call of the other's, with its arguments and results as source.
+type Step struct {
+	IsConstructor, IsMethod, IsField bool
+	Class, Name                      string
+	Type                             string // Java's full name for the class
+	TypeArguments                    string // of a generic, with their brackets
+	Arguments, Results               []string
+	Fails, Panics                    bool
+}
+
+// render has the other side spell out the subject's examples.
+func (x *comparison) render(ctx context.Context, s *subject, t *tally) error {
+	for _, in := range s.examples {
+		tr, err := x.try(ctx, s, in, full, confirmTimeout)
+		if err == nil && tr.dropped == "" && !in.isProgram() {
+			err = x.tryOther(ctx, s, &tr, render, confirmTimeout)
+		}
+		if err != nil {
+			return err
+		} else if tr.dropped != "" || tr.unfit != "" || tr.difference != nil || tr.original.status != 0 {
+			continue
+		}
+		e := Example{Subject: s.name}
+		if in.isProgram() {
+			e.Stdin, e.Stdout = in[0].args[0].Text, tr.other.printed
+			for _, arg := range in[0].args[1].Items {
+				e.Argv = append(e.Argv, arg.Text)
+			}
+		}
+		for step, b := range tr.bindings[:min(len(tr.bindings), len(tr.other.outcomes))] {
+			if o := tr.other.outcomes[step]; b.to != nil {
+				e.Steps = append(e.Steps, Step{
+					b.to.Role == constructor, b.to.Role == method, b.to.Role == field, b.to.Class, b.to.Name, b.to.Result, b.to.TypeArguments,
+					o.Literals, o.Results, o.Error != "", o.Panics,
+				})
+			}
+		}
+		t.examples = append(t.examples, e)
+	}
+	return nil
+}

@@ -1,0 +1,276 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"vouch/runtime/compare/value"
+)
+
+// A shape is what the known values of one parameter, or of one place within
+// it, have in common. A value that it admits is near; any other is an edge.
+type shape struct {
+	samples []value.Value
+	kinds   []value.Kind
+	closed  bool // the samples are all that there are
+
+	low, high         float64 // of numbers
+	shortest, longest int     // of texts and collections
+	lengths           int     // how many of those were seen
+
+	runes    map[rune]bool
+	patterns map[string]bool // of strings, as pattern spells them
+	untidy   bool            // a string had space at an end, or two together
+	letters  []rune          // what alphabet returns, once all samples are in
+
+	key, item *shape
+	parts     map[string]*shape // of a tuple by position, and of a record by name
+	isRecord  bool
+}
+
+const maxSamples = 300
+
+func newShape() *shape {
+	return &shape{low: math.Inf(1), high: math.Inf(-1), shortest: math.MaxInt, runes: map[rune]bool{}, patterns: map[string]bool{}, parts: map[string]*shape{}}
+}
+
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// of returns the shape of v's i'th item, making it if need be.
+func (s *shape) of(v value.Value, i int) *shape {
+	switch {
+	case v.Is(value.Tuple) && s.item == nil:
+		return s.part(string(rune('0' + i)))
+	case v.Is(value.Object), v.Is(value.Map) && s.isRecord:
+		return s.part(v.Keys[i].Text)
+	case s.item == nil:
+		s.item = newShape()
+	}
+	return s.item
+}
+
+func (s *shape) part(name string) *shape {
+	if s.parts[name] == nil {
+		s.parts[name] = newShape()
+	}
+	return s.parts[name]
+}
+
+// learn adds a known value, whose declared type is t.
+func (s *shape) learn(v value.Value, t value.Type, c *constants) {
+	if v.Is(value.Absent, value.Opaque) {
+		return
+	}
+	if t = t.Solid(); !slices.Contains(s.kinds, v.Kind) {
+		s.kinds = append(s.kinds, v.Kind)
+	}
+	if len(s.samples) < maxSamples {
+		s.samples = append(s.samples, v)
+	}
+	if v.IsNumber() && v.IsFinite() {
+		s.low, s.high = min(s.low, v.Number()), max(s.high, v.Number())
+	}
+	if n := v.Len(); n >= 0 {
+		s.shortest, s.longest, s.lengths = min(s.shortest, n), max(s.longest, n), s.lengths+1
+	}
+	if v.Is(value.String, value.Bytes) {
+		for _, r := range v.Text {
+			s.runes[r] = true
+		}
+		s.untidy = s.untidy || isUntidy(v.Text)
+		if v.Text != "" {
+			s.patterns[pattern(v.Text)] = true
+		}
+	}
+	if v.Is(value.Tuple) && t.Kind == value.List && s.item == nil {
+		s.item = newShape()
+	}
+	if v.Is(value.Map) && s.key == nil && !s.isRecord && (v.Len() > 0 || t.Kind == value.Object) {
+		if s.isRecord = t.Kind == value.Object || looksLikeRecord(v, c); !s.isRecord {
+			s.key = newShape()
+		}
+	}
+	for i, item := range v.Items {
+		if v.Is(value.Map) && !s.isRecord {
+			s.key.learn(v.Keys[i], t.Item(0), c)
+		}
+		if !v.Is(value.Enum) {
+			s.of(v, i).learn(item, typeOfItem(t, v, i), c)
+		}
+	}
+}
+
+// looksLikeRecord tells {"name": "a", "age": 1} from {"a": 1, "b": 2}.
+func looksLikeRecord(v value.Value, c *constants) bool {
+	return !slices.ContainsFunc(v.Keys, func(key value.Value) bool { return !key.Is(value.String) }) &&
+		(slices.ContainsFunc(v.Items, func(item value.Value) bool {
+			return item.Kind != v.Items[0].Kind && !item.IsNumber() || item.Is(value.Bool)
+		}) ||
+			len(v.Keys[0].Text) > 1 && slices.Contains(c.strings, v.Keys[0].Text))
+}
+
+func typeOfItem(t value.Type, v value.Value, i int) value.Type {
+	switch {
+	case t.Kind == value.Tuple:
+		return t.Item(i)
+	case t.Kind == value.Map:
+		return t.Item(1)
+	case t.Kind == value.Object && v.Keys != nil:
+		for _, f := range t.Fields {
+			if value.Fold(f.Name) == value.Fold(v.Keys[i].Text) {
+				return f.Type
+			}
+		}
+	}
+	return t.Item(0)
+}
+
+// widen adds what the type allows and the samples happen not to show.
+func (s *shape) widen(t value.Type, c *constants) {
+	for _, v := range ordinary(t, 0) {
+		known := slices.Contains(s.kinds, v.Kind) || v.IsSequence() && slices.ContainsFunc(s.samples, value.Value.IsSequence) ||
+			v.Is(value.Object) && slices.Contains(s.kinds, value.Map)
+		if len(s.samples) == 0 || v.Is(value.Null, value.Bool) || t.Solid().Kind == value.Enum || !known && t.Kind == value.Union {
+			defer s.learn(v, t, c)
+		}
+	}
+	if slices.Contains(s.kinds, value.Bool) {
+		s.learn(value.OfBool(true), t, c)
+		s.learn(value.OfBool(false), t, c)
+	}
+	t = t.Solid()
+	s.closed = t.Kind == value.Enum
+	if len(s.samples) == 0 {
+		return
+	}
+	switch {
+	case t.Kind == value.Object:
+		for _, f := range t.Fields {
+			name := f.Name
+			for _, known := range sortedKeys(s.parts) {
+				if value.Fold(known) == value.Fold(name) {
+					name = known
+				}
+			}
+			s.part(name).learn(f.Default, f.Type, c)
+			s.part(name).widen(f.Type, c)
+		}
+	case t.Kind == value.Map && !s.isRecord:
+		s.key, s.item = cmp.Or(s.key, newShape()), cmp.Or(s.item, newShape())
+		s.key.widen(t.Item(0), c)
+		s.item.widen(t.Item(1), c)
+	case (t.Kind == value.List || t.Kind == value.Set) && len(s.parts) == 0:
+		s.item = cmp.Or(s.item, newShape())
+		s.item.widen(t.Item(0), c)
+	}
+}
+
+// keepsLength reports whether a sequence is always as long, like a pair or a point.
+func (s *shape) keepsLength(v value.Value) bool {
+	return v.Is(value.Tuple) && s.item == nil || s.lengths >= 3 && s.shortest == s.longest && s.longest > 0 && s.longest <= 2
+}
+
+// numbers returns the range of near numbers: of the samples' sign, and not far beyond their size.
+func (s *shape) numbers() (low, high float64) {
+	high = max(100, 10*max(-s.low, s.high))
+	switch {
+	case s.low < 0:
+		return -high, high
+	case s.low > 0:
+		return math.SmallestNonzeroFloat64, high
+	}
+	return 0, high
+}
+
+func (s *shape) maxLength() int { return 2*s.longest + 8 }
+
+// admits reports whether v is near.
+func (s *shape) admits(v value.Value, c *constants) bool {
+	same := func(sample value.Value) bool { return sample.Kind == v.Kind && value.Equal(sample, v) }
+	switch n := v.Len(); {
+	case v.Is(value.Absent), !v.IsSequence() && slices.ContainsFunc(s.samples, same):
+		return true
+	case s.closed, !slices.Contains(s.kinds, v.Kind), n == 0 && s.shortest > 0 && !s.isRecord, n > s.maxLength() && !s.isRecord:
+		return false
+	case n >= 0 && !s.isRecord && s.keepsLength(v) && (n < s.shortest || n > s.longest):
+		return false
+	case v.IsNumber():
+		low, high := s.numbers()
+		return low <= v.Number() && v.Number() <= high
+	case v.Is(value.String):
+		return s.admitsText(v.Text, c)
+	case v.Is(value.Enum):
+		return false
+	}
+	for i, item := range v.Items {
+		if !s.of(v, i).admits(item, c) || v.Is(value.Map) && !s.isRecord && (s.key == nil || !s.key.admits(v.Keys[i], c)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *shape) admitsText(text string, c *constants) bool {
+	if isUntidy(text) && !s.untidy {
+		return false
+	}
+	// Dates, versions and fractions keep their form.
+	if only := sortedKeys(s.patterns); len(only) == 1 && strings.Contains(only[0], "9") && (s.lengths > 1 || len(only[0]) > 2) && text != "" && pattern(text) != only[0] {
+		return false
+	}
+	alphabet := s.alphabet(c)
+	return !strings.ContainsFunc(text, func(r rune) bool { return !slices.Contains(alphabet, r) })
+}
+
+var classes = []string{"abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"}
+
+// alphabet returns the runes of near strings: those seen, those that the code
+// names, and the whole of a class such as the digits if enough of it was seen.
+func (s *shape) alphabet(c *constants) []rune {
+	if s.letters != nil {
+		return s.letters
+	}
+	all := maps.Clone(s.runes)
+	for _, class := range classes {
+		seen := 0
+		for _, r := range class {
+			if s.runes[r] {
+				seen++
+			}
+		}
+		// Two digits may be binary and six letters hexadecimal, unless they come with words.
+		for _, r := range class {
+			if seen > 2 && (class[0] == '0' || !s.runes['1'] || seen > 6) || seen > 0 && class[0] != '0' && len(s.runes) > seen+6 {
+				all[r] = true
+			}
+		}
+	}
+	for _, text := range c.strings {
+		for _, r := range text {
+			if len(text) <= 2 && !unicode.IsSpace(r) && !unicode.IsLetter(r) && !unicode.IsDigit(r) || len(text) == 1 && unicode.IsLetter(r) && len(s.runes) > 2 {
+				all[r] = true
+			}
+		}
+	}
+	s.letters = sortedKeys(all)
+	return s.letters
+}
+
+var (
+	letters = regexp.MustCompile(`\pL+`)
+	digits  = regexp.MustCompile(`\d+`)
+)
+
+// pattern spells "v1.20" as "a9.9".
+func pattern(text string) string {
+	return digits.ReplaceAllString(letters.ReplaceAllString(text, "a"), "9")
+}
+
+func isUntidy(text string) bool {
+	return text != strings.TrimSpace(text) || strings.Contains(text, "  ")
+}

@@ -1,0 +1,296 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"vouch/runtime/check"
+	"vouch/runtime/record"
+	"vouch/shell"
+	"vouch/shell/sandbox"
+	"vouch/shell/shadow"
+)
+
+// A Side is one of the two files, in a snapshot of its project.
+type Side struct {
+	Runner   *check.Runner
+	Snapshot shadow.Snapshot
+	File     string
+}
+
+// A side is a Side that is being run.
+type side struct {
+	*check.Site
+	file     string
+	language *check.Language
+	source   string
+	program  bool            // it is run as one, and not called
+	measured bool            // it is the original, whose lines and steps are counted
+	mounts   []sandbox.Mount // beyond the site's
+
+	// What building it gives.
+	argv     []string
+	resident bool // its driver serves many inputs, where a program otherwise takes a process for each
+	api      api
+
+	driver  *driver
+	lives   int
+	reached map[int]bool
+}
+
+// A brokenError is a side that does not build or load.
+type brokenError struct{ log string }
+
+func (e *brokenError) Error() string { return e.log }
+
+func broken(r shell.Result, err error) error {
+	if err == nil && !r.OK() {
+		return &brokenError{strings.TrimSpace(r.Output + "\n" + r.Killed)}
+	}
+	return err
+}
+
+var builders = map[*check.Language]func(*side, context.Context) error{
+	check.Python: (*side).buildPython, check.JavaScript: (*side).buildNode, check.TypeScript: (*side).buildNode,
+	check.Go: (*side).buildGo, check.Java: (*side).buildJava, check.C: (*side).buildC, check.CPP: (*side).buildC,
+}
+
+// start builds the side and learns its api.
+func (s *side) start(ctx context.Context) error {
+	s.reached, s.resident = map[int]bool{}, !s.program
+	if err := builders[s.language](s, ctx); err != nil || !s.resident {
+		return err
+	}
+	return s.spawn(ctx, nil)
+}
+
+// mode returns the words that tell a driver what to do.
+func (s *side) mode() (mode, measure string) {
+	return map[bool]string{true: "program", false: "functions"}[s.program], map[bool]string{true: "measure", false: "plain"}[s.measured]
+}
+
+// hide keeps the side from running a language's interpreter or compiler. A
+// translation that hands its work to the original's language is none.
+func (s *side) hide(language *check.Language) {
+	pattern := map[string]string{"python3": "python*", "node": "node*", "javac": "java*", "go": "go", "gcc": "*cc*", "g++": "*g++*"}[language.Program]
+	for _, dir := range []string{filepath.Dir(shadow.Resolve(s.Program(language.Program))), "/usr/local/bin", "/usr/bin"} {
+		paths, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are well formed
+		for _, path := range paths {
+			if m := (sandbox.Mount{Path: shadow.Resolve(path), Access: sandbox.Hidden}); !slices.Contains(s.mounts, m) && s.sees(m.Path) {
+				s.mounts = append(s.mounts, m)
+			}
+		}
+	}
+}
+
+func (s *side) sees(path string) bool {
+	return strings.HasPrefix(path, "/usr/") || slices.ContainsFunc(s.Spec(check.Running).Mounts, func(m sandbox.Mount) bool { return strings.HasPrefix(path, m.Path+"/") })
+}
+
+// spec returns the sandbox that the side's code runs in.
+func (s *side) spec() sandbox.Spec {
+	spec := s.Spec(check.Running)
+	spec.ReadOnly = true
+	// Overlays are slow to mount, and nothing here has a cache to write.
+	for i, m := range spec.Mounts {
+		if m.Access == sandbox.Throwaway {
+			spec.Mounts[i].Access = sandbox.ReadOnly
+		}
+	}
+	spec.Mounts = append(spec.Mounts, s.mounts...)
+	return spec
+}
+
+// startTimeout bounds loading a side.
+const startTimeout = 60 * time.Second
+
+// spawn starts a driver, or the program itself on one input.
+func (s *side) spawn(ctx context.Context, in input) (err error) {
+	spec := s.spec()
+	// A result that depends on the order of a set then differs from one life to the next.
+	spec.Env = append(spec.Env, "TZ=UTC", "PYTHONHASHSEED="+strconv.Itoa(s.lives))
+	argv, stdin := slices.Clone(s.argv), ""
+	if in != nil {
+		stdin = in[0].args[0].Text
+		for _, arg := range in[0].args[1].Items {
+			argv = append(argv, arg.Text)
+		}
+	}
+	if s.driver, err = startDriver(ctx, s.Backend, spec, argv, stdin); err != nil || in != nil {
+		return err
+	}
+	var first message
+	err = s.driver.await(nil, startTimeout, func(m message) bool {
+		first = m
+		s.note(m)
+		return m.API != nil || m.Fault != ""
+	})
+	if first.API == nil {
+		defer s.stop()
+		return cmp.Or[error](context.Cause(ctx), &brokenError{cmp.Or(first.Fault, s.driver.lastWords(), fmt.Sprint(err))})
+	}
+	return nil
+}
+
+// note takes what a message says about the side as a whole, and returns how many of its lines are new.
+func (s *side) note(m message) (fresh int) {
+	if m.API != nil && s.api.Callables == nil {
+		s.api.Callables = slices.DeleteFunc(m.API.Callables, func(c *callable) bool { return c == nil })
+		for i, c := range s.api.Callables {
+			c.ID = i
+		}
+		if m.API.Lines != nil {
+			s.api.Lines = m.API.Lines
+		}
+		s.api.Blocks = append(s.api.Blocks, m.API.Blocks...)
+	}
+	for _, line := range m.Lines {
+		if !s.reached[line] {
+			s.reached[line] = true
+			fresh++
+		}
+	}
+	return fresh
+}
+
+func (s *side) stop() {
+	if s.driver != nil {
+		s.driver.stop()
+		s.driver = nil
+	}
+}
+
+// refresh makes the next input the first of a new process.
+func (s *side) refresh() {
+	s.stop()
+	s.lives++
+}
+
+// A result is what one side did with one input.
+type result struct {
+	outcomes []outcome // one for each call that was made; a program has one
+	printed  string
+	status   int    // of a program
+	fault    string // why there are no outcomes
+	slow     bool   // the fault is that it did not end
+	newLines int
+	took     time.Duration
+}
+
+// The budgets of a request.
+const (
+	quick  = "quick"  // a made-up input, which the original may give up on early
+	full   = "full"   // an input that somebody wrote
+	render = "render" // full, and the values are also spelled as source
+)
+
+// crashed matches what a program that is run by itself prints as it dies by accident.
+var crashed = regexp.MustCompile(`(?m)^(panic: runtime error.*|fatal error: .*|terminate called.*|.*Assertion .* failed.*)`)
+
+// run gives the side one input. Whatever that does to the process, the next input gets a working one.
+func (s *side) run(ctx context.Context, in input, budget string, timeout time.Duration) (r result, err error) {
+	request := s.request(in, budget)
+	if !s.resident {
+		request, err = nil, s.spawn(ctx, in)
+	} else if s.driver == nil {
+		err = s.spawn(ctx, nil)
+	}
+	if stdin := ""; err == nil && s.resident {
+		if s.program {
+			stdin = in[0].args[0].Text
+		}
+		err = s.driver.rewind(stdin)
+	}
+	if err != nil {
+		return r, err
+	}
+	began, failure := time.Now(), outcome{}
+	err = s.driver.await(request, timeout, func(m message) bool {
+		r.newLines += s.note(m)
+		failure, r.outcomes = *cmp.Or(m.Failure, &failure), m.Outcomes
+		if m.Status != nil {
+			r.status = *m.Status
+		} else if s.program && len(m.Outcomes) > 0 && m.Outcomes[0].Error != "" {
+			r.status = 1
+		}
+		return len(m.Outcomes) > 0
+	})
+	r.took, r.printed = time.Since(began), contents(s.driver.stdout)
+	switch {
+	case len(r.printed) > maxOutput:
+		r.fault, r.printed = errFlood.Error(), ""
+	case errors.Is(err, errExited) && s.driver.process.Breach() != "":
+		r.fault = "it takes " + s.driver.process.Breach()
+	case errors.Is(err, errExited):
+		r.status = s.driver.process.Wait()
+		r.outcomes = s.exited(r.status, failure, len(in))
+		if r.outcomes == nil {
+			r.fault = "it crashes: " + record.Line(cmp.Or(crashed.FindString(s.driver.lastWords()), s.driver.lastWords(), fmt.Sprint("status ", r.status)), 200)
+		}
+	case err != nil:
+		r.fault, r.slow = err.Error(), errors.Is(err, errTooSlow)
+	}
+	// After an interrupted call, what the side holds may be half done.
+	if err != nil || s.program && s.language == check.Java && r.outcomes[0].OverBudget {
+		s.stop()
+	}
+	return r, context.Cause(ctx)
+}
+
+// exited returns the outcomes of a process that has ended, or nil if it crashed.
+func (s *side) exited(status int, failure outcome, calls int) []outcome {
+	words := s.driver.lastWords()
+	switch {
+	case status > 128 || status != 0 && crashed.MatchString(words):
+		return nil
+	case s.program && status == 2 && strings.HasPrefix(words, "panic: "):
+		return []outcome{{Error: record.Line(strings.SplitN(words, "\n", 2)[0], 200)}}
+	case s.program:
+		return []outcome{failure}
+	case calls == 1:
+		return []outcome{{Error: fmt.Sprint("exit with status ", status)}}
+	}
+	return nil
+}
+
+func (s *side) request(in input, budget string) []any {
+	request := []any{budget}
+	for _, c := range in {
+		if c.callable == nil {
+			for _, arg := range c.args[1].Items {
+				request = append(request, arg.Text)
+			}
+			continue
+		}
+		names := []string{}
+		for _, p := range c.callable.Params {
+			names = append(names, p.Name)
+		}
+		item := []any{strconv.Itoa(c.callable.ID), names}
+		for _, arg := range c.args {
+			item = append(item, arg)
+		}
+		request = append(request, item)
+	}
+	return request
+}
+
+// lineOf returns the line where one of names is defined, or 0.
+func (s *side) lineOf(names ...string) int {
+	for _, name := range names {
+		for _, b := range s.api.Blocks {
+			if b.Name == name {
+				return b.Start
+			}
+		}
+	}
+	return 0
+}

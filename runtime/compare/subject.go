@@ -1,0 +1,216 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/value"
+	"vouch/runtime/record"
+)
+
+// A subject is one thing to compare: a function, a class or the program.
+type subject struct {
+	name string // empty for the program
+	// domains holds a function's; or a class's constructors' and then its members'.
+	domains  []*domain
+	bindings map[*callable][]binding
+	seeds    []seed
+	line     int // in the other's file
+
+	// What became of it.
+	agreed    int
+	useful    bool     // an agreement was on something more than an error or nothing
+	dropped   int      // inputs on which the original crashed, was too slow or was not itself
+	unfit     int      // inputs that the other's types cannot hold
+	obstacle  string   // the likeliest reason, if no input is compared
+	unmatched []string // what of it has no counterpart, each with its reason
+	gaps      []string // what else of it cannot be compared
+	caveats   []string
+	wrongWant string
+	witness   *record.Witness
+	examples  []input
+}
+
+// A seed is an input that was not made up by us.
+type seed struct {
+	input
+	origin Case
+}
+
+func (s *subject) isClass() bool {
+	return len(s.domains) > 0 && s.domains[0].callable.Role == constructor
+}
+
+func (s *subject) title() string { return cmp.Or(s.name, "the program") }
+
+func (s *subject) domainOf(c *callable) *domain {
+	if i := slices.IndexFunc(s.domains, func(d *domain) bool { return d.callable == c }); i >= 0 {
+		return s.domains[i]
+	}
+	return nil
+}
+
+func (s *subject) caveat(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(s.caveats, text) {
+		s.caveats = append(s.caveats, text)
+	}
+}
+
+// wanted returns the functions and constructors that the verdict rests on: those named, or else the public ones.
+func (a *api) wanted(names ...string) []*callable {
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	return a.filter(func(c *callable) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return a.isWanted(c, name) })
+	})
+}
+
+func (a *api) isWanted(c *callable, only string) bool {
+	members := a.filter(func(m *callable) bool {
+		return m.Class == c.Class && m.Role == method && !m.Stateless && (m.Public || only != "")
+	})
+	switch {
+	case c.Role == constructor && only != "":
+		return len(members) > 0 && (value.Fold(c.Class) == value.Fold(only) || slices.ContainsFunc(members, func(m *callable) bool { return m.named(only) })) &&
+			len(a.filter(func(f *callable) bool { return f.isFunction() && f.named(only) })) == 0
+	case c.Role == constructor:
+		return c.Public && len(members) > 0
+	case only != "":
+		exact := a.filter(func(f *callable) bool { return f.Name == only })
+		return c.isFunction() && (c.named(only) && (c.Name == only || len(exact) == 0) || c.Class == only && c.Public)
+	}
+	return c.isFunction() && c.Public && c.Name != "main"
+}
+
+// subjects pairs the original's public API with the other's.
+func (x *comparison) subjects() (all []*subject) {
+	wanted := x.original.api.wanted(x.Functions...)
+	for _, c := range wanted {
+		if c.Role == constructor && slices.ContainsFunc(all, func(s *subject) bool { return s.name == c.Class }) {
+			continue
+		}
+		s := &subject{name: c.String(), bindings: map[*callable][]binding{}}
+		if all = append(all, s); c.Role == constructor {
+			x.pairClass(s, c.Class)
+			continue
+		}
+		candidates := x.other.api.filter(func(o *callable) bool { return o.Role == function || o.Role == method })
+		overloads := x.Map.counterparts(c, candidates, x.taken)
+		// If each side offers one function, those are the two.
+		if theirs := x.other.api.wanted(); overloads == nil && len(wanted) == 1 && len(theirs) == 1 && theirs[0].isFunction() && !x.taken(value.Fold(theirs[0].Name)) {
+			overloads = theirs
+		}
+		x.pair(s, c, overloads)
+	}
+	// The instances of a generic function are one function, of which the other need take only one.
+	return slices.DeleteFunc(slices.Clone(all), func(s *subject) bool {
+		return s.domains == nil && slices.ContainsFunc(all, func(o *subject) bool { return o.name == s.name && o.domains != nil && x.original.language.Name == "go" })
+	})
+}
+
+func (x *comparison) taken(name string) bool {
+	return slices.ContainsFunc(x.original.api.Callables, func(c *callable) bool { return value.Fold(c.Name) == name && c.Public })
+}
+
+// pair adds c to the subject, or a gap that says why it cannot be.
+func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
+	usable := slices.DeleteFunc(slices.Clone(overloads), func(o *callable) bool { return o.Problem != "" })
+	bindings := x.Map.bindings(c, usable, &x.other.api)
+	gap := ""
+	switch {
+	case c.Problem != "":
+		gap = c.Problem
+	case len(overloads) == 0:
+		gap = "the other has nothing of that name; a map of names can say what it is called"
+	case len(usable) == 0:
+		gap = "of the other's, " + overloads[0].Problem
+	case len(bindings) == 0:
+		gap = fmt.Sprintf("its parameters %s do not match the other's %s; a map of names can say how they do", paramNames(c), paramNames(overloads[0]))
+	}
+	if gap != "" {
+		s.unmatched = append(s.unmatched, c.String()+": "+gap)
+		return
+	}
+	s.bindings[c] = bindings
+	if s.line == 0 {
+		s.line = x.other.lineOf(bindings[0].to.Name, bindings[0].to.Class)
+	}
+	d := &domain{callable: c, constants: &constants{}}
+	for i, p := range c.Params {
+		t, taken := p.Type, false
+		for _, b := range slices.Backward(bindings) {
+			taken, t = taken || b.takes[i], t.Or(b.typeFor(i))
+		}
+		isCallback := p.Type.Solid().Kind == value.Function || t.Solid().Kind == value.Function || p.Type.Kind == value.Ambient
+		if !taken && !isCallback {
+			s.caveat("%s is compared without %s, which the other does not take", c, p.Name)
+		}
+		d.types, d.frozen = append(d.types, t), append(d.frozen, !taken || isCallback)
+	}
+	s.domains = append(s.domains, d)
+}
+
+// typeFor returns the other's type for the original's i'th parameter.
+func (b binding) typeFor(i int) value.Type {
+	for j, s := range b.sources {
+		t := b.to.Params[j].Type
+		if s.param != nil && *s.param == i && s.field == "" {
+			return t
+		}
+		for _, part := range s.parts {
+			if *part.param == i && part.option != nil && len(part.option.Params) > 0 {
+				return part.option.Params[0].Type
+			} else if k := slices.IndexFunc(t.Solid().Fields, func(f value.Param) bool { return f.Name == part.name }); *part.param == i && k >= 0 {
+				return t.Solid().Fields[k].Type
+			}
+		}
+	}
+	return value.Type{}
+}
+
+func paramNames(c *callable) string {
+	var names []string
+	for _, p := range c.Params {
+		names = append(names, p.Name)
+	}
+	return "(" + strings.Join(names, ", ") + ")"
+}
+
+// optionalMembers are those that a port need not have.
+var optionalMembers = []string{"str", "string", "tostring", "equals", "equal"}
+
+func (x *comparison) pairClass(s *subject, class string) {
+	name := cmp.Or(x.Map.Functions[class], class)
+	constructors := x.other.api.filter(func(o *callable) bool {
+		return o.Role == constructor && (value.Fold(o.Class) == value.Fold(name) || o.named(name))
+	})
+	for _, c := range x.original.api.filter(func(c *callable) bool {
+		return c.Role == constructor && c.Class == class && (c.Public || x.Functions != nil)
+	}) {
+		x.pair(s, c, constructors)
+	}
+	if s.domains == nil {
+		return
+	}
+	theirs := x.other.api.filter(func(o *callable) bool {
+		return o.Class == constructors[0].Class && (o.Role == method || o.Role == field && o.Public)
+	})
+	members := x.original.api.filter(func(c *callable) bool { return c.Class == class && (c.Role == method || c.Role == field) })
+	taken := func(name string) bool {
+		return slices.ContainsFunc(members, func(c *callable) bool { return c.Public && value.Fold(c.Name) == name })
+	}
+	for _, c := range members {
+		asked := slices.ContainsFunc(x.Functions, c.named)
+		overloads := x.Map.counterparts(c, theirs, taken)
+		optional := c.Role == field || slices.Contains(optionalMembers, value.Fold(c.Name)) || x.Functions != nil && !asked && !slices.Contains(x.Functions, class)
+		if optional {
+			overloads = slices.DeleteFunc(overloads, func(o *callable) bool { return !o.Public || len(o.Params) != len(c.Params) })
+		}
+		if (c.Public || asked) && (!optional || len(overloads) > 0) && !strings.HasPrefix(value.Fold(c.Name), "equal") {
+			x.pair(s, c, overloads)
+		}
+	}
+}

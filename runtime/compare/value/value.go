@@ -1,0 +1,152 @@
+// Package value is the common form of the values of every language that is
+// compared: how they are written, and when two of them are the same.
+package value
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Kind is the sort of a value, or of a type.
+type Kind string
+
+// The kinds.
+const (
+	Absent Kind = "" // an argument that is left out
+	Null   Kind = "null"
+	Bool   Kind = "bool"
+	Int    Kind = "int"
+	Char   Kind = "char" // a rune, a byte or a Java char, which may stand for a number or a letter
+	Float  Kind = "float"
+	String Kind = "string"
+	Bytes  Kind = "bytes"
+	Date   Kind = "date"
+	Enum   Kind = "enum"
+	List   Kind = "list"
+	Tuple  Kind = "tuple"
+	Set    Kind = "set"
+	Map    Kind = "map"
+	Object Kind = "object"
+	Opaque Kind = "opaque" // a function, a file: nothing that can be compared
+	Call   Kind = "call"   // an argument that the driver makes by calling a function
+)
+
+// A Value is immutable: the functions here return changed copies.
+type Value struct {
+	Kind  Kind
+	Int   *big.Int // of an Int or a Char
+	Float float64
+	// Text is a String, the raw Bytes, a Date in RFC 3339, "true" or "false", an
+	// Enum's name, an Object's own way of printing itself, or a Call's function.
+	Text  string
+	Name  string  // of the type of an Object, an Enum or an Opaque
+	Keys  []Value // of a Map or an Object; a private field's begins with "_"
+	Items []Value // elements, the values of Keys, an Enum's value or a Call's arguments
+}
+
+// OfInt returns an Int.
+func OfInt(n int64) Value { return Value{Kind: Int, Int: big.NewInt(n)} }
+
+// OfFloat returns a Float.
+func OfFloat(f float64) Value { return Value{Kind: Float, Float: f} }
+
+// OfString returns a String.
+func OfString(s string) Value { return Value{Kind: String, Text: s} }
+
+// OfBool returns a Bool.
+func OfBool(b bool) Value {
+	if b {
+		return Value{Kind: Bool, Text: "true"}
+	}
+	return Value{Kind: Bool, Text: "false"}
+}
+
+// OfList returns a List.
+func OfList(items ...Value) Value { return Value{Kind: List, Items: items} }
+
+// Is reports whether v is of one of the kinds.
+func (v Value) Is(kinds ...Kind) bool { return slices.Contains(kinds, v.Kind) }
+
+// True reports whether v is the Bool true.
+func (v Value) True() bool { return v.Kind == Bool && v.Text == "true" }
+
+// IsNumber reports whether Number means anything.
+func (v Value) IsNumber() bool { return v.Is(Int, Char, Float) }
+
+// IsSequence reports whether v is a collection without keys.
+func (v Value) IsSequence() bool { return v.Is(List, Tuple, Set) }
+
+// Number returns the nearest float to a number.
+func (v Value) Number() float64 {
+	if v.Int == nil {
+		return v.Float
+	}
+	f, _ := v.Int.Float64()
+	return f
+}
+
+// Len returns the length of a collection or a text, and -1 for anything else.
+func (v Value) Len() int {
+	switch {
+	case v.Is(String):
+		return utf8.RuneCountInString(v.Text)
+	case v.Is(Bytes):
+		return len(v.Text)
+	case v.IsSequence() || v.Is(Map):
+		return len(v.Items)
+	}
+	return -1
+}
+
+// WithItem returns v with its i'th item replaced.
+func (v Value) WithItem(i int, item Value) Value {
+	v.Items = slices.Clone(v.Items)
+	v.Items[i] = item
+	return v
+}
+
+// Without returns v without its items from i up to j, and their keys.
+func (v Value) Without(i, j int) Value {
+	if v.Items = slices.Delete(slices.Clone(v.Items), i, j); v.Keys != nil {
+		v.Keys = slices.Delete(slices.Clone(v.Keys), i, j)
+	}
+	return v
+}
+
+// With returns a Map or an Object with one more entry.
+func (v Value) With(key, item Value) Value {
+	v.Keys, v.Items = append(slices.Clip(v.Keys), key), append(slices.Clip(v.Items), item)
+	return v
+}
+
+// Field returns the item whose key is this name in any convention, or Absent.
+func (v Value) Field(name string) Value {
+	for i, key := range v.Keys {
+		if key.Is(String) && Fold(key.Text) == Fold(name) {
+			return v.Items[i]
+		}
+	}
+	return Value{}
+}
+
+// Contains reports whether test holds for v or anything in it.
+func (v Value) Contains(test func(Value) bool) bool {
+	within := func(part Value) bool { return part.Contains(test) }
+	return test(v) || slices.ContainsFunc(v.Keys, within) || slices.ContainsFunc(v.Items, within)
+}
+
+// IsZero reports whether v is what an unset field of its kind holds.
+func (v Value) IsZero() bool {
+	return v.Is(Absent, Null) || v.Len() == 0 || v.IsNumber() && v.Number() == 0 || v.Is(Bool) && !v.True()
+}
+
+// IsFinite reports whether v is anything but NaN or an infinity.
+func (v Value) IsFinite() bool { return !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0) }
+
+var separators = strings.NewReplacer("_", "", "-", "", "$", "", "#", "")
+
+// Fold returns a name without its convention: max_width, maxWidth and MaxWidth are one.
+func Fold(name string) string { return strings.ToLower(separators.Replace(name)) }

@@ -1,0 +1,186 @@
+// Package runs is the life of a run: its lease and journal, the driving of its
+// recipe, and the applying of its proposal.
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"vouch/approvals"
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/shell/shadow"
+)
+
+// A Draft is a proposal in the making, with what the model said about it.
+type Draft struct {
+	record.Proposal
+	Answer string `json:"answer,omitempty"`
+	// Final says that the user has seen the changes, so a check must leave them as they are.
+	Final bool `json:"-"`
+}
+
+// A Recipe is how an action is done. Make is entered again whenever the run
+// resumes, so whatever is slow or cannot be repeated belongs in a Stage.
+type Recipe struct {
+	// Make returns a checked draft. Without changes, the run ends as answered.
+	Make func(context.Context, *Run) (Draft, error)
+	// Check returns the draft with its report. It may format the draft's files.
+	Check func(context.Context, *Run, Draft) (Draft, error)
+	// Siblings are patterns for more files to take, beside one that has no project.
+	Siblings []string
+}
+
+// An Engine drives runs for one editor or terminal.
+type Engine struct {
+	Recipes map[string]Recipe
+	Editor  Editor // nil in a terminal
+	// Observe, if set, gets each event as it is written, with the run so far. It must not block.
+	Observe func(record.Run, record.Event)
+}
+
+// ErrInterrupted, as the cause of a context's end, leaves a run to be resumed.
+// Any other cause cancels it.
+var ErrInterrupted = errors.New("interrupted")
+
+// Start begins a run, and drives it until it ends or waits for the user. The
+// run that it returns has an ID, even with an error, unless none could be begun.
+func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run, error) {
+	if _, ok := e.Recipes[request.Action]; !ok {
+		return record.Run{}, config.Setupf("there is no action %q", request.Action)
+	}
+	id, err := newID()
+	if err != nil {
+		return record.Run{}, err
+	}
+	return e.with(context.WithoutCancel(ctx), id, func(r *Run) error {
+		r.Request = request
+		if err := r.emit(record.Event{Kind: record.Began, Request: &request}); err != nil {
+			return err
+		}
+		return r.drive(ctx)
+	})
+}
+
+// with does work under a run's lease.
+func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (record.Run, error) {
+	r, err := e.acquire(ctx, id)
+	if err != nil {
+		run, _ := Load(id) // it only adds to the error
+		return run, err
+	}
+	defer r.release()
+	err = work(r)
+	return r.State(), err
+}
+
+// drive enters the recipe, and records how it comes out.
+func (r *Run) drive(ctx context.Context) error {
+	draft, err := r.make(ctx)
+	pending, isPending := errors.AsType[*approvals.Pending](err)
+	switch {
+	case errors.Is(context.Cause(ctx), ErrInterrupted):
+		return r.enter(record.Interrupted, "")
+	case ctx.Err() != nil:
+		return r.enter(record.Cancelled, "")
+	case isPending:
+		return r.emit(record.Event{Kind: record.Entered, State: record.Waiting, Approval: &pending.Approval})
+	case err != nil:
+		return errors.Join(err, r.enter(record.Errored, err.Error()))
+	case len(draft.Changes) == 0:
+		return r.enter(record.Answered, draft.Answer)
+	}
+	return r.propose(draft)
+}
+
+func (r *Run) make(ctx context.Context) (draft Draft, err error) {
+	// One run's bug must not take the editor's server, and every other run, with it.
+	defer func() {
+		if p := recover(); p != nil {
+			_ = r.emit(record.Event{Kind: record.Output, Text: string(debug.Stack())})
+			err = fmt.Errorf("a bug in vouch: %v (`vouch log %s` has the trace)", p, r.ID)
+		}
+	}()
+	if err := r.prepare(ctx); err != nil {
+		return draft, err
+	}
+	return r.engine.Recipes[r.Request.Action].Make(ctx, r)
+}
+
+func (r *Run) propose(draft Draft) error {
+	approval := approvals.New(approvals.Proposal, r.ID, r.Base.With(draft.Changes...).ID(), "")
+	return r.emit(record.Event{Kind: record.Entered, State: record.Proposed, Text: draft.Answer, Proposal: &draft.Proposal, Approval: &approval})
+}
+
+// ErrStale means that an answer is for an approval which no longer waits.
+var ErrStale = errors.New("that has been revised or answered since you saw it: review it again")
+
+// expect returns an error unless the run is in one of states, and waits for approval if that is given.
+func (r *Run) expect(approval string, states ...record.State) error {
+	for _, state := range states {
+		if waiting := r.state.Approval; r.state.State == state && (approval == "" || waiting != nil && waiting.ID == approval) {
+			return nil
+		} else if r.state.State == state {
+			return ErrStale
+		}
+	}
+	state := r.state.State
+	if state == record.Running {
+		state = record.Interrupted // we hold its lease
+	}
+	return fmt.Errorf("run %s is %s, not %s", r.ID, state, states[0])
+}
+
+// Answer answers the approval that a run waits for, and drives it on.
+func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer) (record.Run, error) {
+	return e.with(ctx, id, func(r *Run) error {
+		if err := r.expect(answer.Approval, record.Waiting); err != nil {
+			return err
+		}
+		answer.Approval = r.state.Approval.ID
+		if err := errors.Join(r.emit(record.Event{Kind: record.Replied, Answer: &answer}), r.enter(record.Running, "")); err != nil {
+			return err
+		}
+		return r.drive(ctx)
+	})
+}
+
+// Reject ends a run that waits, and changes nothing.
+func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
+	return e.with(ctx, id, func(r *Run) error {
+		if err := r.expect("", record.Proposed, record.Waiting, record.Applying); err != nil {
+			return err
+		}
+		return r.enter(record.Rejected, "")
+	})
+}
+
+// Restart begins a run's request anew, on the files as they are now, and rejects what the run left waiting.
+func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
+	run, err := Load(id)
+	if err == nil && run.State.Open() {
+		run, err = e.Reject(ctx, id)
+	}
+	if err != nil {
+		return run, err
+	}
+	return e.Start(ctx, run.Request)
+}
+
+func (e *Engine) buffers() map[string][]byte {
+	if e.Editor == nil {
+		return nil
+	}
+	return e.Editor.Buffers()
+}
+
+// Diff returns a run's proposal as a patch.
+func Diff(run record.Run) (string, error) {
+	var changes []shadow.Change
+	if run.Proposal != nil {
+		changes = run.Proposal.Changes
+	}
+	return approvals.Diff(Project(run.Base.Scope).Store, changes)
+}

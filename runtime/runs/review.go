@@ -1,0 +1,60 @@
+package runs
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"vouch/runtime/record"
+)
+
+// Title says in a few words what a run was asked for.
+func Title(r record.Request) string {
+	name := filepath.Base(r.Path)
+	switch {
+	case r.To != "":
+		return record.Line(fmt.Sprintf("%s %s to %s", r.Action, name, r.To), 80)
+	case r.Other != "":
+		return record.Line(fmt.Sprintf("%s %s with %s", r.Action, name, filepath.Base(r.Other)), 80)
+	case r.Text != "":
+		return record.Line(r.Action+": "+r.Text, 80)
+	}
+	return record.Line(r.Action+" "+name, 80)
+}
+
+// Summary returns what the user should read before they answer a run: vouch's
+// verdict, then the model's words, quoted so that they cannot pass for ours.
+func Summary(run record.Run) string {
+	var b strings.Builder
+	quote := func(heading, text string) {
+		fmt.Fprintln(&b, heading)
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			fmt.Fprintln(&b, "  |", strings.TrimRight(line, "\r\n"))
+		}
+	}
+	switch {
+	case run.State == record.Waiting:
+		quote(fmt.Sprintf("Waiting for your approval (%s), because %s:", run.Approval.Kind, run.Approval.Reason), run.Approval.Subject)
+	case run.State == record.Errored:
+		quote("The run failed:", run.Text)
+	case run.Report != nil && (run.Proposal != nil || run.State == record.Answered):
+		b.WriteString(run.Report.Text())
+	case run.State == record.Answered:
+		b.WriteString("Nothing changed.\n")
+	}
+	if run.Text != "" && run.State != record.Errored {
+		quote("The model says:", run.Text)
+	}
+	return record.Inert(b.String())
+}
+
+// Review returns a patch that is headed by the run's summary. Each line of the
+// heading is a comment, so none can be taken for part of the patch.
+func Review(run record.Run) (string, error) {
+	var b strings.Builder
+	for line := range strings.Lines(Summary(run) + "Run " + run.ID + ": " + Title(run.Request) + "\n") {
+		b.WriteString("# " + line)
+	}
+	diff, err := Diff(run)
+	return b.String() + "\n" + record.Inert(diff), err
+}

@@ -1,0 +1,154 @@
+package runs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"vouch/approvals"
+	"vouch/runtime/check"
+	"vouch/runtime/config"
+	"vouch/runtime/model"
+	"vouch/runtime/record"
+	"vouch/shell/shadow"
+)
+
+// A Run is a run whose lease this process holds.
+type Run struct {
+	ID       string
+	Request  record.Request
+	Settings config.Settings
+	Project  *shadow.Project
+	Base     shadow.Snapshot
+
+	engine  *Engine
+	lease   *flock.Flock
+	runner  *check.Runner
+	client  *model.Client
+	mu      sync.Mutex // sessions emit from goroutines of their own
+	journal *record.Journal
+	events  []record.Event
+	state   record.Run
+}
+
+// ErrBusy means that another process, or another command, is at work on the run.
+var ErrBusy = errors.New("the run is being worked on")
+
+// acquire takes the lease. The last holder may be just letting go, so it waits a moment.
+func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
+	r := &Run{ID: id, engine: e, lease: leaseOf(id)}
+	brief, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if _, err := r.lease.TryLockContext(brief, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrBusy
+	} else if err != nil {
+		return nil, err
+	}
+	var err error
+	if r.journal, r.events, err = record.OpenJournal(journalPath(id)); err != nil {
+		r.lease.Close()
+		return nil, err
+	}
+	r.state = record.Fold(id, r.events)
+	r.Request = r.state.Request
+	return r, nil
+}
+
+func (r *Run) release() {
+	r.journal.Close()
+	r.lease.Close()
+}
+
+// State returns what the journal adds up to.
+func (r *Run) State() record.Run {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state
+}
+
+func (r *Run) emit(e record.Event) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e.Kind == record.Entered && e.State.Open() {
+		next := r.state
+		next.Add(e)
+		if err := markOpen(next, true); err != nil {
+			return err
+		}
+	}
+	if err := r.journal.Append(&e); err != nil {
+		return fmt.Errorf("cannot write the run's journal: %w", err)
+	}
+	r.events = append(r.events, e)
+	if r.state.Add(e); e.Kind == record.Entered && !e.State.Open() {
+		_ = markOpen(r.state, false) // removing a mark cannot fail
+	}
+	if r.engine.Observe != nil {
+		r.engine.Observe(r.state, e)
+	}
+	return nil
+}
+
+func (r *Run) enter(state record.State, text string) error {
+	return r.emit(record.Event{Kind: record.Entered, State: state, Text: text})
+}
+
+// Progress says what the run is doing now. If the journal cannot be written,
+// the next event that matters reports it.
+func (r *Run) Progress(text string) { _ = r.emit(record.Event{Kind: record.Progress, Text: text}) }
+
+// Warn tells the user something that does not stop the run.
+func (r *Run) Warn(text string) { _ = r.emit(record.Event{Kind: record.Warned, Text: text}) }
+
+// Stage returns the result of work, which is done once however often the run is resumed.
+func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err error) {
+	if done, ok := r.State().Stages[name]; ok {
+		return result, json.Unmarshal(done, &result)
+	}
+	if result, err = work(); err != nil {
+		return result, err
+	}
+	done, err := json.Marshal(result)
+	if err != nil {
+		return result, err
+	}
+	return result, r.emit(record.Event{Kind: record.Finished, Stage: name, Result: done})
+}
+
+// Gate returns the gate with the answers so far.
+func (r *Run) Gate() approvals.Gate {
+	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: r.Settings.Approvals.Commands == "ask", Answers: r.State().Answers}
+}
+
+// Runner returns the means to run the project's code, once the gate allows that.
+func (r *Run) Runner() (*check.Runner, error) { return r.runner, r.Gate().Checks() }
+
+// Text returns a file of a snapshot as it is saved, or "" if there is none.
+func (r *Run) Text(snapshot shadow.Snapshot, file string) (string, error) {
+	content, err := r.Project.Store.Read(snapshot[file])
+	return string(content), err
+}
+
+// File returns the snapshot's name for an absolute path in the run's project.
+func (r *Run) File(path string) string {
+	file, _ := r.Project.Rel(path)
+	return file
+}
+
+// Check gives a draft its report, by the run's recipe.
+func (r *Run) Check(ctx context.Context, draft Draft) (Draft, error) {
+	checked, err := r.engine.Recipes[r.Request.Action].Check(ctx, r, draft)
+	if _, denied := errors.AsType[*approvals.Denied](err); denied {
+		checked = draft
+		checked.Report = record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: "the checks were not allowed to run: `vouch doctor` says how to get a sandbox"}})
+	} else if err != nil {
+		return draft, err
+	}
+	checked.Report.Snapshot = r.Base.With(checked.Changes...).ID()
+	return checked, r.emit(record.Event{Kind: record.Checked, Report: &checked.Report})
+}

@@ -1,0 +1,144 @@
+package runs
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/shell/shadow"
+)
+
+// Dir returns the folder of a run, or of all runs for "".
+func Dir(id string) string { return filepath.Join(config.StateDir(), "runs", id) }
+
+func journalPath(id string) string { return filepath.Join(Dir(id), "journal.jsonl") }
+
+func leaseOf(id string) *flock.Flock { return flock.New(filepath.Join(Dir(id), "lease")) }
+
+// newID makes the folder of a new run.
+func newID() (string, error) {
+	if err := os.MkdirAll(Dir(""), 0o700); err != nil {
+		return "", err
+	}
+	for {
+		var random [4]byte
+		rand.Read(random[:])
+		id := hex.EncodeToString(random[:])
+		if err := os.Mkdir(Dir(id), 0o700); !errors.Is(err, fs.ErrExist) {
+			return id, err
+		}
+	}
+}
+
+var idPattern = regexp.MustCompile(`^[0-9a-f]{1,8}$`)
+
+// Find returns the id of the one run whose id begins with prefix.
+func Find(prefix string) (string, error) {
+	if _, err := os.Stat(journalPath(prefix)); err == nil && idPattern.MatchString(prefix) {
+		return prefix, nil
+	}
+	ids := slices.DeleteFunc(names(Dir("")), func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	if len(ids) > 1 {
+		return "", config.Setupf("%q could be any of the runs %s", prefix, strings.Join(ids, ", "))
+	} else if len(ids) == 0 {
+		return "", config.Setupf("there is no run %q: `vouch list` shows them", prefix)
+	}
+	return ids[0], nil
+}
+
+func names(dir string) (all []string) {
+	entries, _ := os.ReadDir(dir) // it is made with its first entry
+	for _, entry := range entries {
+		all = append(all, entry.Name())
+	}
+	return all
+}
+
+// Events returns a run's journal.
+func Events(id string) ([]record.Event, error) { return record.ReadJournal(journalPath(id)) }
+
+// Load returns a run as it stands. One that says it is running, while no process drives it, is interrupted.
+func Load(id string) (record.Run, error) {
+	events, err := Events(id)
+	run := record.Fold(id, events)
+	if lease := leaseOf(id); run.State == record.Running {
+		if free, _ := lease.TryRLock(); free {
+			defer lease.Close()
+			// It may have ended between the two looks.
+			events, err = Events(id)
+			if run = record.Fold(id, events); run.State == record.Running {
+				run.State = record.Interrupted
+			}
+		}
+	}
+	return run, err
+}
+
+// List returns all runs, the newest first, and an error for those that cannot be read.
+func List() (all []record.Run, err error) {
+	for _, id := range names(Dir("")) {
+		if run, loadErr := Load(id); loadErr == nil && run.State != "" {
+			all = append(all, run)
+		} else if !errors.Is(loadErr, fs.ErrNotExist) {
+			err = errors.Join(err, loadErr)
+		}
+	}
+	slices.SortFunc(all, func(a, b record.Run) int { return b.Began.Compare(a.Began) })
+	return all, err
+}
+
+// byPath returns a place in the state folder that belongs to one of the user's files.
+func byPath(kind, path string) string {
+	return filepath.Join(config.StateDir(), kind, shadow.Hash([]byte(path))[:32])
+}
+
+// markOpen keeps the index by which an editor finds, without reading every
+// journal, the runs that wait in a file.
+func markOpen(run record.Run, open bool) error {
+	for _, path := range run.Places() {
+		dir := byPath("open", path)
+		if !open {
+			_ = os.Remove(filepath.Join(dir, run.ID)) // a mark that stays is checked against the journal
+			_ = os.Remove(dir)
+		} else if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, run.ID), nil, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OpenIn returns the ids of the runs that may wait for the user in a file.
+func OpenIn(path string) []string { return names(byPath("open", path)) }
+
+// OriginalOf returns the file that path was applied as a translation of, or "".
+func OriginalOf(path string) string {
+	original, _ := os.Readlink(byPath("originals", path)) // most files have none
+	return original
+}
+
+func noteOriginal(path, original string) error {
+	link := byPath("originals", path)
+	_ = os.Remove(link) // there need not be one
+	return errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(original, link))
+}
+
+// Project returns the project of a run.
+func Project(scope shadow.Scope) *shadow.Project {
+	return shadow.Open(scope, config.StateDir(), config.CacheDir())
+}
+
+// ChangedSince reports, without reading it, whether a run's journal may have grown since it was seen.
+func ChangedSince(seen record.Run) bool {
+	info, err := os.Stat(journalPath(seen.ID))
+	return err != nil || info.Size() != seen.Size
+}

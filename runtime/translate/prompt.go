@@ -1,0 +1,82 @@
+package translate
+
+import (
+	"embed"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"vouch/runtime/check"
+	"vouch/runtime/record"
+)
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var prompts = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "fence": record.Fence}).ParseFS(promptFiles, "prompts/*.md"))
+})
+
+// A briefing is what the prompts are made of.
+type briefing struct {
+	place
+	From, To   string
+	Tag, ToTag string
+	Traps      []string
+	Source     string
+	Names      []string // of a selection
+	Imports    []namedText
+	Existing   string
+	Declared   []string
+	Witnesses  []record.Witness
+	Feedback   string
+}
+
+type namedText struct{ Name, Text string }
+
+func (b briefing) prompt(name string) string {
+	var out strings.Builder
+	if err := prompts().ExecuteTemplate(&out, name+".md", b); err != nil {
+		panic(err) // the templates and their data are ours
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// traps returns what differs between two languages.
+func traps(from, to string) (found []string) {
+	table, _ := promptFiles.ReadFile("prompts/traps.txt") // it is embedded
+	for line := range strings.Lines(string(table)) {
+		pair, trap, _ := strings.Cut(line, ": ")
+		sources, targets, _ := strings.Cut(pair, " > ")
+		if (sources == "*" || slices.Contains(strings.Fields(sources), from)) && slices.Contains(strings.Fields(targets), to) {
+			found = append(found, strings.TrimSpace(trap))
+		}
+	}
+	return found
+}
+
+// maxImports bounds the bytes of imported files that are shown.
+const maxImports = 24 << 10
+
+// importsOf returns the files nearby that source imports.
+func importsOf(p project, file, source string) (found []namedText) {
+	var named []string
+	for line := range strings.Lines(source) {
+		if importing.MatchString(line) || strings.HasPrefix(line, `#include "`) {
+			named = append(named, word.FindAllString(line, -1)...)
+		}
+	}
+	room := maxImports
+	for _, other := range p.snapshot.Paths() {
+		stem := strings.TrimSuffix(path.Base(other), path.Ext(other))
+		_, nearby := check.Within(path.Dir(file), other)
+		if (path.Ext(other) == path.Ext(file) || path.Ext(other) == ".h") && other != file && nearby && slices.Contains(named, stem) {
+			if text := p.text(other); len(text) <= room {
+				found, room = append(found, namedText{other, text}), room-len(text)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,259 @@
+// Package translate is the stages of a translation: check the source, ask the
+// model, fit its code into the project, check that, and repair it.
+package translate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"vouch/approvals"
+	"vouch/runtime/check"
+	"vouch/runtime/compare"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/runtime/repair"
+	"vouch/runtime/runs"
+	"vouch/shell/shadow"
+)
+
+// Recipe translates Request.Path, or part of it, into Request.To.
+var Recipe = runs.Recipe{Make: translate, Check: checkDraft, Siblings: []string{"*.go", "go.mod", "*.java"}}
+
+// maxSource bounds the bytes of source in one translation.
+const maxSource = 256 << 10
+
+// A job is one translation.
+type job struct {
+	*runs.Run
+	original compare.Side
+	from     *check.Language
+	source   string
+	to       *target
+	runnable bool // vouch can run the target
+	cases    []compare.Case
+}
+
+// A basis is what checking a draft needs to know beyond its changes.
+type basis struct {
+	place
+	Functions []string `json:"functions,omitempty"` // the original's, if not all were translated
+	Attempt   int      `json:"attempt"`
+	// Inputs are the model's cases, and Witnesses those of earlier attempts.
+	Inputs    []string         `json:"inputs,omitempty"`
+	Witnesses []record.Witness `json:"witnesses,omitempty"`
+	Map       string           `json:"map,omitempty"`
+}
+
+func newJob(ctx context.Context, run *runs.Run) (j *job, err error) {
+	j = &job{Run: run, from: check.LanguageOf(run.Request.Path)}
+	name := strings.ToLower(run.Request.To)
+	switch language := check.LanguageNamed(name); {
+	case j.from == nil:
+		return nil, config.Setupf("cannot translate %s: the source must be a file of Python, JavaScript, TypeScript, Go, Java, C or C++", path.Base(run.Request.Path))
+	case language == j.from:
+		return nil, config.Setupf("%s is in %s already", path.Base(run.Request.Path), language.Title)
+	case language == check.Go:
+		j.to, j.runnable = golang, true
+	case language == check.Java:
+		j.to, j.runnable = java, true
+	case language != nil:
+		j.to, j.runnable = plainTarget(name, language.Title, language.Extensions[0]), true
+	case unrunnable[name] != "":
+		j.to = plainTarget(name, strings.ToUpper(name[:1])+name[1:], unrunnable[name])
+	default:
+		return nil, config.Setupf("cannot translate to %q: the languages are go and java, and without checks %s", run.Request.To, strings.Join(slices.Sorted(maps.Keys(unrunnable)), ", "))
+	}
+	if other := run.Request.Other; other != "" && path.Ext(other) != j.to.extension {
+		return nil, config.Setupf("the output must be a %s file, which %s is not", j.to.extension, other)
+	}
+	if j.cases, err = compare.ParseCases(run.Request.Cases); err != nil {
+		return nil, config.Setupf("the cases, %v", err)
+	}
+	if j.original, err = run.Original(ctx); err != nil {
+		return nil, err
+	}
+	j.source = projectOf(j.original.Runner.Project, j.original.Snapshot).text(j.original.File)
+	return j, nil
+}
+
+func projectOf(p *shadow.Project, snapshot shadow.Snapshot) project {
+	return project{snapshot, p.Root, func(file string) string {
+		content, _ := p.Store.Read(snapshot[file]) // laying out a shadow reports what is damaged
+		return approvals.Plain(string(content))
+	}}
+}
+
+// requireToolchains fails before the model is paid for what could not be checked.
+func (j *job) requireToolchains() error {
+	for _, language := range []*check.Language{j.from, check.LanguageOf(j.to.extension)} {
+		if j.executes() && j.original.Runner.Program(language.Program) == "" {
+			return check.Missing(language.Program)
+		}
+	}
+	return nil
+}
+
+func (j *job) executes() bool { return j.runnable && j.Settings.Translate.Execute }
+
+// brief decides what is translated and where it goes.
+func (j *job) brief() (briefing, error) {
+	r, p := j.Request, projectOf(j.Project, j.Base)
+	b := briefing{From: j.from.Title, To: j.to.title, Tag: j.from.Name, ToTag: j.to.tags[0], Traps: traps(j.from.Name, j.to.tags[0]), Source: j.source}
+	lineAt := func(offset int) int { return 1 + strings.Count(j.source[:offset], "\n") }
+	picked := func(d definition) bool {
+		if r.Function != "" {
+			owner, _, _ := strings.Cut(r.Function, ".")
+			return value.Fold(d.name) == value.Fold(r.Function) || value.Fold(d.name) == value.Fold(owner)
+		}
+		text := j.source[d.start:d.end]
+		return lineAt(d.end-len(strings.TrimLeft(text, " \t\n"))) <= r.EndLine && r.Line <= lineAt(d.start+len(strings.TrimRight(text, " \t\n")))
+	}
+	// A selection of everything, or of a script's statements, is the whole file.
+	all := outline(j.from, j.source)
+	isPart := r.Function != "" || slices.ContainsFunc(all, func(d definition) bool { return d.callable && picked(d) }) &&
+		slices.ContainsFunc(all, func(d definition) bool { return !picked(d) && (d.callable || compare.IsProgram(j.from, j.source)) })
+
+	at := place{Program: !isPart && (compare.IsProgram(j.from, j.source) || slices.ContainsFunc(j.cases, compare.Case.IsProgram))}
+	if r.Other != "" {
+		at.File, at.Fixed = j.File(r.Other), true
+	}
+	stem := strings.TrimSuffix(path.Base(r.Path), path.Ext(r.Path))
+	if stem == "__init__" || stem == "index" {
+		stem = path.Base(path.Dir(r.Path))
+	}
+	b.place = j.to.locate(p, path.Dir(j.File(r.Path)), stem, at)
+	b.Existing = p.text(b.File)
+	if isPart {
+		s := choose(j.from, j.source, picked, j.to.declared(p, b.place))
+		if b.Source, b.Names = s.text, s.names; s.names == nil {
+			return b, config.Setupf("%s has no function or class %q", path.Base(r.Path), r.Function)
+		}
+	}
+	// Of what the package has, the model needs to know what the source names.
+	named := map[string]bool{}
+	for _, name := range word.FindAllString(b.Source, -1) {
+		named[value.Fold(name)] = true
+	}
+	b.Declared = slices.DeleteFunc(j.to.declared(p, b.place), func(name string) bool { return !named[value.Fold(name)] || j.translates(b, name) })
+	b.Imports = importsOf(projectOf(j.original.Runner.Project, j.original.Snapshot), j.original.File, b.Source)
+	switch {
+	case strings.TrimSpace(b.Source) == "":
+		return b, config.Setupf("%s is empty", path.Base(r.Path))
+	case len(b.Source) > maxSource || approvals.IsBinary([]byte(b.Source)):
+		return b, config.Setupf("%s is not UTF-8 text of at most %d KiB: select a part of it, or use --function", path.Base(r.Path), maxSource>>10)
+	}
+	return b, nil
+}
+
+// translates reports whether a name of the target's stands for something that is being translated now.
+func (j *job) translates(b briefing, name string) bool {
+	names := b.Names
+	if names == nil {
+		for _, d := range outline(j.from, j.source) {
+			names = append(names, d.name)
+		}
+	}
+	owner, _, _ := strings.Cut(name, ".")
+	return b.Program && name == "main" || slices.ContainsFunc(names, func(own string) bool {
+		return own != "" && (value.Fold(own) == value.Fold(owner) || "new"+value.Fold(own) == value.Fold(name))
+	})
+}
+
+func translate(ctx context.Context, run *runs.Run) (runs.Draft, error) {
+	j, err := newJob(ctx, run)
+	if err != nil {
+		return runs.Draft{}, err
+	}
+	b, err := j.brief()
+	if err == nil {
+		err = j.requireToolchains()
+	}
+	if err == nil {
+		_, err = j.Model(ctx)
+	}
+	if err != nil {
+		return runs.Draft{}, err
+	}
+	notes, fix, err := j.checkSource(ctx, b)
+	if err != nil || len(fix.Changes) > 0 {
+		return fix, err
+	}
+	draft, err := repair.Loop(ctx, run, "translate", j.attempts(), func(ctx context.Context, a repair.Attempt) (runs.Draft, error) { return j.attempt(ctx, b, a) })
+	if err == nil && len(draft.Changes) == 0 && draft.Report.Verdict == record.Failed {
+		return draft, errors.New(cmp.Or(draft.Report.Checks[0].Summary, "the model gave no code") + ": a stronger model may help")
+	}
+	if len(draft.Changes) == 0 {
+		draft.Answer = "The translation is the same as " + b.File + "."
+	}
+	draft.Report.Notes = append(notes, draft.Report.Notes...)
+	return draft, err
+}
+
+func (j *job) attempts() int {
+	if !j.Settings.Translate.Fix {
+		return 1
+	}
+	return j.Settings.Limits.Attempts
+}
+
+// attempt asks for a translation, or for its repair, and puts it in its place.
+func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft runs.Draft, err error) {
+	b.Feedback, b.Witnesses = a.Feedback, a.Witnesses
+	q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: b.prompt("system"), Prompt: b.prompt("request")}
+	if a.Feedback != "" {
+		q.Prompt = b.prompt("repair")
+	} else {
+		j.Progress("translating to " + j.to.title)
+	}
+	response, err := j.Ask(ctx, q)
+	if err != nil {
+		return draft, err
+	}
+	r := parseReply(response.Text, j.to.tags...)
+	if response.Cut || strings.TrimSpace(r.code) == "" {
+		why := map[bool]string{true: "the model's reply was cut off at its token limit", false: "the model's reply held no " + j.to.title + " code"}[response.Cut]
+		draft.Report = record.Judge([]record.Check{{Name: record.Build, Verdict: record.Failed, Summary: why}})
+		return draft, nil
+	}
+
+	var last basis
+	_ = json.Unmarshal(a.Last.Basis, &last) // the first attempt has none
+	next := basis{place: b.place, Functions: b.Names, Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Witnesses: a.Witnesses, Map: cmp.Or(r.names, last.Map)}
+	if strings.Contains(j.Request.Function, ".") {
+		next.Functions = []string{j.Request.Function}
+	}
+	p := projectOf(j.Project, j.Base)
+	code := j.to.fit(p, &next.place, r.code, j.source, func(name string) bool { return j.translates(b, name) })
+	files := map[string]string{next.File: code}
+	if j.to.scaffold != nil {
+		maps.Copy(files, j.to.scaffold(p, next.place, j.original.Runner.GoVersion()))
+	}
+	tip, err := j.write(j.Base, files)
+	if err != nil {
+		return draft, err
+	}
+	draft.Changes, draft.Main = j.Base.Diff(tip), next.File
+	draft.Basis, err = json.Marshal(next)
+	return draft, err
+}
+
+// write returns snapshot with files in it, each with the line endings that it had.
+func (j *job) write(snapshot shadow.Snapshot, files map[string]string) (shadow.Snapshot, error) {
+	for file, text := range files {
+		old, err := j.Text(j.Base, file)
+		if err != nil {
+			return nil, err
+		}
+		if snapshot, err = j.Project.Store.Write(snapshot, file, []byte(approvals.Conform(text, old))); err != nil {
+			return nil, err
+		}
+	}
+	return snapshot, nil
+}
