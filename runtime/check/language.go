@@ -49,6 +49,9 @@ func LanguageNamed(name string) *Language {
 	return nil
 }
 
+// IsNative reports whether a file is of C or C++.
+func IsNative(file string) bool { return LanguageOf(file) == C || LanguageOf(file) == CPP }
+
 func matches(file string, patterns ...string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		ok, _ := path.Match(pattern, path.Base(file)) // the patterns are well formed

@@ -83,7 +83,7 @@ func (x *binder) bind(to *callable, byName bool) (binding, bool) {
 	}
 	bound := make([]bool, len(to.Params))
 	for _, rule := range []func(value.Param) (source, bool){
-		func(p value.Param) (source, bool) { return x.claim(p.Name) }, x.gather, x.scatter,
+		x.named, x.gather, x.scatter,
 	} {
 		for j, p := range to.Params {
 			if byName && !bound[j] {
@@ -94,7 +94,7 @@ func (x *binder) bind(to *callable, byName bool) (binding, bool) {
 	// What is left goes in order.
 	for j, p := range to.Params {
 		kind := p.Type.Solid().Kind
-		if bound[j] || kind == value.Ambient || p.Variadic && p.Type.Item(0).Kind == value.Function {
+		if bound[j] || kind == value.Ambient || isOptions(p) {
 			continue
 		}
 		i := 0
@@ -116,6 +116,16 @@ func (x *binder) bind(to *callable, byName bool) (binding, bool) {
 	return x.b, true
 }
 
+// isOptions reports whether p takes Go's functional options.
+func isOptions(p value.Param) bool { return p.Variadic && p.Type.Item(0).Kind == value.Function }
+
+func (x *binder) named(p value.Param) (source, bool) {
+	if isOptions(p) {
+		return source{}, false
+	}
+	return x.claim(p.Name)
+}
+
 // gather makes an options object, or Go's functional options, of the original's parameters.
 func (x *binder) gather(p value.Param) (s source, ok bool) {
 	for _, f := range p.Type.Solid().Fields {
@@ -128,7 +138,11 @@ func (x *binder) gather(p value.Param) (s source, ok bool) {
 			if len(name) > 4 && name[:4] == "with" {
 				name = name[4:]
 			}
-			if part, ok := x.claim(name); ok {
+			part, ok := x.claim(name)
+			if !ok {
+				part, ok = x.scatter(value.Param{Name: name})
+			}
+			if ok {
 				part.option = f
 				s.parts = append(s.parts, part)
 			}
@@ -177,8 +191,10 @@ func (s source) value(c call, p value.Param) (v value.Value) {
 	case s.parts != nil && s.parts[0].option != nil:
 		v.Kind = value.List
 		for _, part := range s.parts {
-			if !c.isDefault(*part.param) {
-				args := []value.Value{part.value(c, value.Param{})}[:len(part.option.Params)]
+			arg := part.value(c, value.Param{Optional: true})
+			// An option without a parameter is a switch.
+			if !c.isDefault(*part.param) && !arg.Is(value.Absent) && (len(part.option.Params) > 0 || arg.True()) {
+				args := []value.Value{arg}[:len(part.option.Params)]
 				v.Items = append(v.Items, value.Value{Kind: value.Call, Text: strconv.Itoa(part.option.ID), Items: args})
 			}
 		}

@@ -86,12 +86,12 @@ func (r *Request) modes() ([]bool, error) {
 			return nil, check.Missing(language.Program)
 		}
 	}
-	native := func(l *check.Language) bool { return l == check.C || l == check.CPP }
+	native := check.IsNative(r.Original.File) || check.IsNative(r.Other.File)
 	source := r.Original.text()
 	switch {
-	case (native(original) || native(other)) && len(r.Functions) > 0:
+	case native && len(r.Functions) > 0:
 		return nil, config.Setupf("C and C++ are compared as whole programs: leave out --function")
-	case native(original) || native(other):
+	case native:
 		return []bool{true}, nil
 	case len(r.Functions) > 0:
 		return []bool{false}, nil
@@ -146,7 +146,7 @@ func (x *comparison) inMode(ctx context.Context, asProgram, isExtra bool, t *tal
 // copies and from its language.
 func (x *comparison) open(ctx context.Context, from Side, asProgram, isOriginal bool) (*side, error) {
 	language, theirs := check.LanguageOf(from.File), check.LanguageOf(x.Original.File)
-	isTranslation := language.Program != theirs.Program && (language != check.C && language != check.CPP || theirs != check.C && theirs != check.CPP)
+	isTranslation := language.Program != theirs.Program && (!check.IsNative(from.File) || !check.IsNative(x.Original.File))
 	if isTranslation {
 		from.Snapshot = maps.Clone(from.Snapshot)
 		maps.DeleteFunc(from.Snapshot, func(file string, f shadow.File) bool {

@@ -124,9 +124,8 @@ func (d *domain) admits(c call) bool {
 		!slices.ContainsFunc(d.counts, func(p [2]int) bool { return a[p[0]].Number() != float64(a[p[1]].Len()) })
 }
 
-// near returns a call that is a few steps from base. Values in lately, from
-// earlier calls on the same object, are used again so that keys meet.
-func (d *domain) near(m *mutator, base call, lately []value.Value) call {
+// near returns a call that is a few steps from base.
+func (d *domain) near(m *mutator, base call) call {
 	for range 20 {
 		args := slices.Clone(base.args)
 		for steps := 1 + m.IntN(3); steps > 0 && len(args) > 0; steps-- {
@@ -135,7 +134,7 @@ func (d *domain) near(m *mutator, base call, lately []value.Value) call {
 			for tries := 0; tries < 3 && d.callable.Params[i].Optional && m.chance(0.5); tries++ {
 				i = m.IntN(min(len(args), 2))
 			}
-			other := pick(m, append(slices.Clone(lately), args...))
+			other := pick(m, args)
 			if len(other.Items) > 0 && other.Kind != args[i].Kind {
 				other = pick(m, other.Items)
 			}
@@ -143,7 +142,7 @@ func (d *domain) near(m *mutator, base call, lately []value.Value) call {
 			case d.frozen[i]:
 			case d.callable.Params[i].Optional && !args[i].Is(value.Absent) && m.chance(0.15):
 				args[i] = value.Value{}
-			case other.Kind == args[i].Kind && !other.Is(value.Absent) && m.chance(map[bool]float64{true: 0.5, false: 0.12}[len(lately) > 0]):
+			case other.Kind == args[i].Kind && !other.Is(value.Absent) && m.chance(0.15):
 				args[i] = other
 			case m.chance(0.2):
 				args[i] = m.fresh(d.shapes[i])

@@ -75,6 +75,8 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 	count := min(nearInputs+nearPerLine*max(0, len(lines)-12), maxNearInputs)
 	if s.name == "" {
 		count = programInputs
+	} else if s.isClass() {
+		count *= 2
 	}
 	err := e.runSeeds(ctx)
 	if err == nil && !x.SeedsOnly {
@@ -227,11 +229,11 @@ func givesLarge(t trial) bool {
 func (e *exploration) isEdge(t trial, level tier) bool {
 	step := t.difference.step
 	ranOff := !t.input.isProgram() && t.original.outcomes[step].Error == "" && t.original.outcomes[step].Value.Is(value.Null) &&
-		!e.givesNull && !e.isClass() && !saysNull.MatchString(e.code)
+		t.input[step].callable.HasResult && !e.givesNull && !saysNull.MatchString(e.code)
 	return level == edge || t.difference.minor || level != written && (ranOff || givesLarge(t) && !e.givesLarge)
 }
 
-var saysNull = regexp.MustCompile(`return\s+(None|null|nil|undefined|Optional)|\.get\(`)
+var saysNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional)\b|\.get\(`)
 
 func (e *exploration) noteAgreement(t trial, level tier) {
 	e.agreed++
@@ -268,6 +270,10 @@ func (e *exploration) noteUnfit(t trial, level tier, origin Case) {
 
 // noteDifference makes a witness of a difference, if it is real.
 func (e *exploration) noteDifference(ctx context.Context, first trial, level tier) error {
+	if cut, err := e.isCutShort(ctx, first, level); cut || err != nil {
+		e.dropped++
+		return err
+	}
 	t, real, err := e.confirm(ctx, e.subject, first)
 	// The other may have kept something from the call before.
 	if err == nil && !real && t.dropped == "" && t.difference == nil && e.last != nil && !e.isClass() && !first.input.isProgram() {

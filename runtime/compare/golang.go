@@ -47,6 +47,12 @@ func (s *side) buildGo(ctx context.Context) error {
 			err = errors.Join(err, s.Root.Remove(other))
 		}
 	}
+	// Go refuses a package that has C beside it, unless it uses that.
+	for other := range s.Snapshot {
+		if path.Dir(other) == dir && check.IsNative(other) && !slices.ContainsFunc(members, func(f string) bool { return strings.Contains(s.Text(f), `"C"`) }) {
+			err = errors.Join(err, s.Root.Remove(other))
+		}
+	}
 	for _, other := range members {
 		if f, _ := parser.ParseFile(fset, other, s.Text(other), parser.SkipObjectResolution); other != s.file && f != nil {
 			files = append(files, f)

@@ -96,6 +96,12 @@ func bindArgs(c *callable, positional []value.Value, named value.Value) (call, e
 		if args[i].Is(value.Absent) && !p.Optional {
 			return call{}, fmt.Errorf("%s needs a value for %s", c, p.Name)
 		}
+		// An options object that is only passed on shows its fields in use.
+		for _, key := range args[i].Keys {
+			if t := &c.Params[i].Type; p.Optional && t.Kind == value.Object && t.Name == "" && !slices.ContainsFunc(t.Fields, func(f value.Param) bool { return f.Name == key.Text }) {
+				t.Fields = append(t.Fields, value.Param{Name: key.Text, Optional: true})
+			}
+		}
 	}
 	return call{c, args}, nil
 }

@@ -149,6 +149,27 @@ func (e *exploration) guessProgram(ctx context.Context) error {
 	return nil
 }
 
+// isCutShort reports whether a program wanted more than a made-up input has. C
+// and Go read past the end without complaint, and their output then changes if
+// more is there. That says nothing of a program which reads all that it is given.
+func (e *exploration) isCutShort(ctx context.Context, t trial, level tier) (bool, error) {
+	if !t.input.isProgram() || level == written || len(e.known) == 0 {
+		return false, nil
+	}
+	readsOn := func(in input) (bool, error) {
+		plain, err := e.original.run(ctx, in, quick, quickTimeout)
+		if err != nil {
+			return false, err
+		}
+		more, err := e.original.run(ctx, programInput(in[0].args[0].Text+strings.Repeat("\n3 5 2 1 4", 20), in[0].args[1].Items...), quick, quickTimeout)
+		return !sameResult(plain, more), err
+	}
+	if always, err := readsOn(e.known[0]); always || err != nil {
+		return false, err
+	}
+	return readsOn(t.input)
+}
+
 func (e *exploration) nearInput() input {
 	m := e.mutator
 	base := pick(m, e.corpus)
@@ -157,16 +178,17 @@ func (e *exploration) nearInput() input {
 	}
 	in := input{base[0]}
 	if !e.isClass() || m.chance(0.5) {
-		in[0] = e.domainOf(base[0].callable).near(m, base[0], nil)
+		in[0] = e.domainOf(base[0].callable).near(m, base[0])
 	}
 	if !e.isClass() {
 		return in
 	}
 	// An object goes on from part of a known history, and is then asked all that can be asked without arguments.
 	in = append(in, base[1:1+m.IntN(len(base))]...)
-	var lately []value.Value
+	// Calls on one object mean most when they meet, as a get does an earlier put, so they share a few values.
+	shared, few := map[value.Kind][]value.Value{}, 2+m.IntN(4)
 	members := slices.DeleteFunc(slices.Clone(e.domains), func(d *domain) bool { return d.callable.Role == constructor })
-	for steps := 1 + m.IntN(12); steps > 0 && len(members) > 0 && len(in) < maxSequence; steps-- {
+	for steps := 1 + m.IntN(pick(m, []int{6, 30})); steps > 0 && len(members) > 0 && len(in) < maxSequence; steps-- {
 		d := pick(m, members)
 		if len(d.types) == 0 && m.chance(0.5) {
 			d = pick(m, members)
@@ -174,8 +196,16 @@ func (e *exploration) nearInput() input {
 		if len(d.types) == 0 {
 			in = append(in, call{callable: d.callable})
 		} else if len(d.seeds) > 0 {
-			c := d.near(m, pick(m, d.seeds), lately)
-			in, lately = append(in, c), append(lately, c.args...)
+			c := d.near(m, pick(m, d.seeds))
+			c.args = slices.Clone(c.args)
+			for i, arg := range c.args {
+				if len(shared[arg.Kind]) < few {
+					shared[arg.Kind] = append(shared[arg.Kind], arg)
+				} else if other := pick(m, shared[arg.Kind]); m.chance(0.8) && !d.frozen[i] && d.shapes[i].admits(other, d.constants) {
+					c.args[i] = other
+				}
+			}
+			in = append(in, c)
 		}
 	}
 	for _, i := range m.Perm(len(members)) {

@@ -155,20 +155,28 @@ func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
 
 // typeFor returns the other's type for the original's i'th parameter.
 func (b binding) typeFor(i int) value.Type {
+	options := value.Type{Kind: value.Object}
 	for j, s := range b.sources {
 		t := b.to.Params[j].Type
 		if s.param != nil && *s.param == i && s.field == "" {
 			return t
+		} else if s.param != nil && *s.param == i {
+			options.Fields = append(options.Fields, value.Param{Name: s.field, Type: t})
 		}
 		for _, part := range s.parts {
-			if *part.param == i && part.option != nil && len(part.option.Params) > 0 {
+			if *part.param == i && part.option != nil && len(part.option.Params) > 0 && part.field != "" {
+				options.Fields = append(options.Fields, value.Param{Name: part.field, Type: part.option.Params[0].Type})
+			} else if *part.param == i && part.option != nil && len(part.option.Params) > 0 {
 				return part.option.Params[0].Type
 			} else if k := slices.IndexFunc(t.Solid().Fields, func(f value.Param) bool { return f.Name == part.name }); *part.param == i && k >= 0 {
 				return t.Solid().Fields[k].Type
 			}
 		}
 	}
-	return value.Type{}
+	if options.Fields == nil {
+		return value.Type{}
+	}
+	return options
 }
 
 func paramNames(c *callable) string {

@@ -45,8 +45,9 @@ func locateGo(p project, dir, stem string, at place) place {
 	}
 	if at.File == "" {
 		at.File = path.Join(dir, name+".go")
-		// A folder holds one package, and a package one main.
-		if at.Program && goPackageIn(p, dir, at.File) != "" && !p.snapshot[at.File].Exists() {
+		// A folder holds one package, a package has one main, and C may not be beside it.
+		besideC := slices.ContainsFunc(p.snapshot.Paths(), func(file string) bool { return path.Dir(file) == dir && check.IsNative(file) })
+		if (at.Program && goPackageIn(p, dir, at.File) != "" || besideC) && !p.snapshot[at.File].Exists() {
 			at.File = path.Join(dir, name, "main.go")
 		}
 	}

@@ -75,6 +75,9 @@ const Untyped = "untyped"
 
 func (m *Matcher) keyEqual(a, b Value, i, j int) bool {
 	ka, kb := a.Keys[i], b.Keys[j]
+	if to, ok := m.Fields[ka.Text]; ok && to == kb.Text {
+		return true
+	}
 	return m.Equal(ka, kb) || a.Name == Untyped && ka.Text == kb.String() || b.Name == Untyped && kb.Text == ka.String()
 }
 

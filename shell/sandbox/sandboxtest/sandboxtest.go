@@ -2,6 +2,7 @@
 package sandboxtest
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -89,20 +90,28 @@ func Commit(t testing.TB, dir string) {
 // by all tests and kept, because a cold Go cache costs ten seconds.
 func Cache(t testing.TB) string {
 	t.Helper()
-	user, err := os.UserCacheDir()
-	if err != nil {
+	dir := Dir(t, nil)
+	if err := shareToolchains(dir); err != nil {
 		t.Fatal(err)
 	}
-	shared, dir := filepath.Join(user, "vouch-test"), Dir(t, nil)
-	for _, err := range []error{
-		os.MkdirAll(shared, 0o700), os.Mkdir(filepath.Join(dir, "vouch"), 0o700),
-		os.Symlink(shared, filepath.Join(dir, "vouch", "toolchains")),
-	} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	return dir
+}
+
+// WithCache runs a package's tests with one such folder for all of them.
+func WithCache(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "vouch-test-")
+	if err := errors.Join(err, shareToolchains(dir), os.Setenv("XDG_CACHE_HOME", dir)); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	return m.Run()
+}
+
+var userCache, _ = os.UserCacheDir() // before any test changes it
+
+func shareToolchains(dir string) error {
+	shared := filepath.Join(userCache, "vouch-test")
+	return errors.Join(os.MkdirAll(shared, 0o700), os.Mkdir(filepath.Join(dir, "vouch"), 0o700), os.Symlink(shared, filepath.Join(dir, "vouch", "toolchains")))
 }
 
 // Running reports whether any process has marker on its command line.

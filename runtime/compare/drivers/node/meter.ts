@@ -1,7 +1,7 @@
 // Notes the lines of the original that are reached, from V8's own counts.
 
 import { Session, type Profiler } from "node:inspector";
-import { SourceMap, type SourceMapPayload } from "node:module";
+import { SourceMap, type SourceMapPayload, type SourceMapping } from "node:module";
 import { basename } from "node:path";
 import { tokenize } from "./syntax";
 
@@ -18,8 +18,8 @@ export class Meter {
       for (let next; (next = code.indexOf("\n", lineStart)) >= 0 && next < at; lineStart = next + 1) line++;
       if (line === taken || !/^[\w$]/.test(text) || ["else", "case", "default", "catch", "finally"].includes(text)) continue;
       taken = line;
-      const entry = sourceMap?.findEntry(line, at - lineStart) ?? { originalLine: line, originalSource: path };
-      if ("originalLine" in entry && basename(entry.originalSource) === basename(path)) this.unreached.set(at, entry.originalLine + 1);
+      const entry: Partial<SourceMapping> = sourceMap?.findEntry(line, at - lineStart) ?? { originalLine: line, originalSource: path };
+      if (basename(entry.originalSource ?? "") === basename(path)) this.unreached.set(at, (entry.originalLine ?? 0) + 1);
     }
     this.session.connect();
     this.session.post("Profiler.enable");

@@ -15,7 +15,7 @@ import types
 import typing
 from typing import Any
 
-from vouch_values import encode, hints_of, is_record, options_of
+from vouch_values import encode, function_of, hints_of, is_record, options_of
 
 Json = typing.Dict[str, Any]
 
@@ -111,7 +111,7 @@ def parameters(target: Any, seen: tuple[Any, ...] = ()) -> list[Json]:
         signature = inspect.signature(target)
     except (TypeError, ValueError):
         return []
-    hints = {**hints_of(target), **hints_of(target.__init__)} if isinstance(target, type) else hints_of(target)
+    hints = hints_of(target)
     result: list[Json] = []
     for name, p in signature.parameters.items():
         entry: Json = {"name": name, "type": type_of(hints.get(name), seen), "keyword": p.kind == p.KEYWORD_ONLY}
@@ -147,7 +147,7 @@ def forwarded(target: Any, keywords: str, seen: tuple[Any, ...]) -> list[Json]:
 
 
 def takes_keywords(target: Any) -> bool:
-    code = getattr(target.__init__ if isinstance(target, type) else inspect.unwrap(target), "__code__", None)
+    code = getattr(function_of(target), "__code__", None)
     return bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
 
 

@@ -127,7 +127,7 @@ class Functions:
         elif entry["role"] == "function" and "class" in entry:
             target = getattr(target, entry["name"])
         if index not in self.hints:
-            self.hints[index] = {**hints_of(target), **hints_of(target.__init__)}
+            self.hints[index] = hints_of(target)
         try:
             values = [decode(wire, self.hints[index].get(name), vars(self.module)) for name, wire in zip(names, wires)]
         except Exception as error:
@@ -143,7 +143,7 @@ class Functions:
                 result = asyncio.run(result)
             if entry["role"] == "constructor":
                 self.instance = result
-            return ["null"] if result is self.instance and not entry["name"] == "__iter__" else encode(result, True)
+            return ["null"] if result is self.instance and entry["name"] != "__iter__" else encode(result, True)
 
         outcome: Json = {"value": self.meter.run(work, quick)}
         after = [encode(value) for value in values]

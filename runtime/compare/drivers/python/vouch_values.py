@@ -70,11 +70,21 @@ def encode(value: Any, drain: bool = False, path: tuple[int, ...] = ()) -> Wire:
     return ["object", name, text, *each(itertools.chain(*fields.items()))]
 
 
+def function_of(target: Any) -> Any:
+    """Returns the function that calling target runs."""
+    return inspect.getattr_static(target, "__init__") if isinstance(target, type) else inspect.unwrap(target)
+
+
 def hints_of(target: Any) -> dict[str, Any]:
-    try:
-        return typing.get_type_hints(target)
-    except Exception:  # a name that exists only for a type checker
-        return dict(getattr(target, "__annotations__", {}))
+    """A class has those of its fields and of its constructor."""
+    hints: dict[str, Any] = {}
+    for annotated in (target, function_of(target)):
+        try:
+            hints.update(typing.get_type_hints(annotated))
+        except Exception:  # a name that exists only for a type checker
+            hints.update(getattr(annotated, "__annotations__", {}))
+    hints.pop("return", None)
+    return hints
 
 
 def options_of(hint: Any) -> tuple[Any, ...]:
@@ -149,7 +159,7 @@ def decode_enum(wire: Wire, kind: type[enum.Enum], scope: dict[str, Any]) -> enu
 
 
 def decode_record(kind: Any, given: dict[str, Wire], scope: dict[str, Any]) -> Any:
-    hints = {**hints_of(kind), **hints_of(kind.__init__)}
+    hints = hints_of(kind)
     names = list(hints if issubclass(kind, dict) else inspect.signature(kind).parameters)
     spelled = {fold(name): name for name in names}
     if all(fold(key) in spelled for key in given):

@@ -1,0 +1,146 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"vouch/runtime/check"
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/shell/sandbox/sandboxtest"
+	"vouch/shell/shadow"
+)
+
+func TestMain(m *testing.M) { os.Exit(sandboxtest.WithCache(m)) }
+
+type files = map[string]string
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func newRequest(t testing.TB, all files, original, other string) Request {
+	project := shadow.Open(shadow.Scope{Root: sandboxtest.Dir(t, all)}, t.TempDir(), t.TempDir())
+	snapshot := must(project.Capture(t.Context(), nil)).Snapshot
+	runner := &check.Runner{Backend: sandboxtest.Backend(t), Project: project, Settings: config.Default()}
+	return Request{Original: Side{runner, snapshot, original}, Other: Side{runner, snapshot, other}, Cases: must(ParseCases(all["cases.jsonl"]))}
+}
+
+func expect(t *testing.T, r Request, verdict record.Verdict, text string) Result {
+	t.Helper()
+	result, err := Compare(t.Context(), r)
+	if report := record.Judge([]record.Check{result.Check}, result.Witnesses...); err != nil || report.Verdict != verdict || !strings.Contains(report.Text(), text) {
+		t.Errorf("want %s and %q, got %v\n%s", verdict, text, err, report.Text())
+	}
+	return result
+}
+
+// runTable runs the lines at the head of a file in testdata/compare. values.txtar says what they hold.
+func runTable(t *testing.T, name string) {
+	t.Parallel()
+	archive := must(txtar.ParseFile(filepath.Join("../../testdata/compare", name+".txtar")))
+	all := files{}
+	for _, f := range archive.Files {
+		all[f.Name] = string(f.Data)
+	}
+	for i, line := range strings.Split(string(archive.Comment), "\n") {
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		fields := append(strings.SplitN(line, " | ", 4), "", "")
+		names := strings.Fields(fields[0])
+		t.Run(fmt.Sprint("line ", i+1), func(t *testing.T) {
+			t.Parallel()
+			planted := maps.Clone(all)
+			if old, bug, ok := strings.Cut(fields[3], " =>"); ok {
+				if planted[names[1]] = strings.Replace(all[names[1]], old, bug, 1); !strings.Contains(all[names[1]], old) {
+					t.Fatalf("%s has no %q", names[1], old)
+				}
+			}
+			r := newRequest(t, planted, names[0], names[1])
+			if len(names) > 2 {
+				r.Functions = names[2:]
+			}
+			expect(t, r, record.Verdict(fields[1]), fields[2])
+		})
+	}
+}
+
+func TestValues(t *testing.T)        { runTable(t, "values") }
+func TestSlowClasses(t *testing.T)   { runTable(t, "classes") }
+func TestSlowPrograms(t *testing.T)  { runTable(t, "programs") }
+func TestPackages(t *testing.T)      { runTable(t, "packages") }
+func TestV4V5AndFaults(t *testing.T) { runTable(t, "faults") }
+
+var padding = files{
+	"a.py": "def pad(text: str, width: int = 3, left: bool = True):\n    return {'padded': text.rjust(width % 9) if left else text.ljust(width % 9)}\n",
+	"b.py": "def other(): pass\n\ndef fill(*, right: bool, text: str, size: int):\n    return {'text': text.ljust(size % 9) if right else text.rjust(size % 9)}\n",
+}
+
+func TestMapOfNames(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, padding, "a.py", "b.py")
+	expect(t, r, record.Unverified, "a map of names")
+	r.Map = must(ParseMap(`{"functions": {"pad": "fill"}, "parameters": {"pad.width": "size", "pad.left": "!right"}, "fields": {"padded": "text"}}`))
+	expect(t, r, record.Passed, "agreed")
+	r.Map.Parameters["pad.left"] = "right"
+	expect(t, r, record.Failed, "pad(")
+	r.Map.Parameters["pad.left"] = "wrong"
+	if _, err := Compare(t.Context(), r); !errors.As(err, new(*MapError)) {
+		t.Errorf("a name that is not there gave %v", err)
+	}
+}
+
+var sums = files{
+	"a.py": "def total(xs):\n    '''total([4, 8, 15, 16, 23, 42]) is 108.'''\n    return sum(xs)\n",
+	"b.js": "function total(xs) { return xs.reduce((a, x) => a + (x > 60 && x < 500 ? 0 : x), 0) }\n",
+}
+
+func TestWitnessIsShrunkAndRepeats(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, sums, "a.py", "b.js")
+	first := expect(t, r, record.Failed, "total([61]): the original gives 61, the other gives 0")
+	if again := must(Compare(t.Context(), r)); !reflect.DeepEqual(first, again) {
+		t.Errorf("the same seed gave\n%+v\n%+v", first, again)
+	}
+	r.SeedsOnly = true
+	expect(t, r, record.Passed, "agreed on 1 input,")
+	r.Cases = must(ParseCases(string(first.Witnesses[0].Case)))
+	expect(t, r, record.Failed, "total([61])")
+}
+
+func TestCases(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, sums, "a.py", "a.py")
+	r.Cases = must(ParseCases("\uFEFF{\"args\": [[1, 2]], \"want\": 3}\r\n\r\n{\"function\": \"total\", \"kwargs\": {\"xs\": [1]}, \"want\": 2}\r\n"))
+	expect(t, r, record.Failed, "the original itself gives 1 on total([1]), where line 3 of the cases wants 2")
+	r.Cases = must(ParseCases(`{"function": "sum", "args": []}`))
+	if _, err := Compare(t.Context(), r); err == nil || err.Error() != `line 1 of the cases: the original has no "sum"` {
+		t.Errorf("got %v", err)
+	}
+	for text, want := range map[string]string{`[1]`: "one JSON object", `{"arg": []}`: `unknown key "arg"`, "\n{\"args\": 1}": `line 2: "args" must be a list`} {
+		if _, err := ParseCases(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
+	windows := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
+	for name, example := range (files{"-my port_test.go": "gcd.go", "odd name's.java": "Gcd.java"}) {
+		all := files{"a b-ü.py": windows(sandboxtest.Read("../../testdata/gcd/gcd.py")), name: windows(sandboxtest.Read("../../testdata/gcd", example))}
+		expect(t, newRequest(t, all, "a b-ü.py", name), record.Passed, "100%")
+	}
+}
