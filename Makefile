@@ -28,7 +28,7 @@ test:
 
 # Those that take minutes, or need a package registry.
 test-slow:
-	@$(NEED) $(TOOLCHAINS) mvn
+	@$(NEED) $(TOOLCHAINS) mvn linters
 	go test -timeout 60m -run '^TestSlow' ./...
 
 lint:

@@ -16,7 +16,16 @@ type Kind string
 const (
 	Proposal Kind = "proposal"
 	Command  Kind = "command"
+	Install  Kind = "install"
 )
+
+// WithArticle returns the kind for a sentence: "a command", "an install".
+func (k Kind) WithArticle() string {
+	if k == Install {
+		return "an " + string(k)
+	}
+	return "a " + string(k)
+}
 
 // An Approval is a question that waits for the user.
 type Approval struct {

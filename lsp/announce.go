@@ -39,7 +39,7 @@ func (s *server) announce(run record.Run, err error) {
 	case err != nil:
 		s.say(protocol.MessageTypeError, err.Error())
 	case run.State == record.Waiting:
-		s.say(kind, fmt.Sprintf(`a %s waits for you. See "Vouch: Review"`, run.Approval.Kind))
+		s.say(kind, fmt.Sprintf(`%s waits for you. See "Vouch: Review"`, run.Approval.Kind.WithArticle()))
 	case run.State == record.Proposed:
 		s.say(kind, fmt.Sprintf(`%s: %s. See "Vouch: Review"`, mainFile(run), run.Verdict()))
 	case run.State == record.Applied:

@@ -47,6 +47,7 @@ type cursor struct {
 // offers are the rows of the menu, in order. Eglot runs the first on RET, so what comes first changes nothing.
 var offers = []func(*server, cursor) []offer{
 	(*server).offerAnswers, (*server).offerCancel, (*server).offerInstruction, (*server).offerComparison, (*server).offerTranslations,
+	(*server).offerRefactoring,
 }
 
 // codeAction has no effects, and is cheap: VS Code asks on every move of the cursor.
@@ -159,6 +160,13 @@ func (*server) offerTranslations(c cursor) (all []offer) {
 		}
 	}
 	return all
+}
+
+func (*server) offerRefactoring(c cursor) []offer {
+	if check.LanguageOf(c.path) == nil {
+		return nil
+	}
+	return []offer{{rewrite, "Refactor", commandStart, c.request(actions.Refactor)}}
 }
 
 var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)

@@ -106,7 +106,7 @@ func (s *server) publish(path string) {
 		}
 		switch {
 		case w.State == record.Waiting:
-			add(line, protocol.DiagnosticSeverityWarning, w.ID, fmt.Sprintf("A %s waits for your approval: %s", w.Approval.Kind, w.Approval.Subject))
+			add(line, protocol.DiagnosticSeverityWarning, w.ID, fmt.Sprintf("Approve %s? %s", w.Approval.Kind.WithArticle(), w.Approval.Subject))
 		case w.Verdict() == record.Failed:
 			add(line, protocol.DiagnosticSeverityWarning, w.ID, fmt.Sprintf("A draft of %s waits for review. It %s", mainFile(w.Run), w.Report.Headline()))
 		default:

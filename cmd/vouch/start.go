@@ -118,16 +118,18 @@ func (a *app) compareCommand() *cobra.Command {
 
 func (a *app) runCommand() *cobra.Command {
 	var apply bool
+	var r record.Request
 	cmd := &cobra.Command{
-		Use: "run TEXT", Short: "Carry out a task in the project around the current folder", Args: cobra.MinimumNArgs(1),
+		Use: "run TEXT", Short: "Carry out a task in the project around the current folder",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text := strings.TrimSpace(strings.Join(args, " "))
-			if text == "" {
+			if r.Text, r.Path = strings.TrimSpace(strings.Join(args, " ")), shadow.Resolve(r.Path); r.Text == "" && r.Action == actions.Do {
 				return config.Setupf("say what to do: vouch run TEXT")
 			}
-			return a.start(cmd.Context(), record.Request{Action: actions.Do, Path: shadow.Resolve("."), Text: text}, apply)
+			return a.start(cmd.Context(), r, apply)
 		},
 	}
+	cmd.Flags().StringVar(&r.Action, "action", actions.Do, "do, or refactor, which must keep the behaviour")
+	cmd.Flags().StringVar(&r.Path, "file", ".", "the `path` that the task is about")
 	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
 	return cmd
 }

@@ -14,6 +14,7 @@ const (
 	Translate = "translate"
 	Compare   = "compare"
 	Do        = "do"
+	Refactor  = "refactor"
 )
 
 // Recipes returns the recipe of each action.
@@ -22,6 +23,7 @@ func Recipes() map[string]runs.Recipe {
 		Translate: translate.Recipe,
 		Compare:   {Make: compareFiles, Check: checkComparison},
 		Do:        {Make: do, Check: checkChanges},
+		Refactor:  {Make: refactor, Check: checkRefactoring},
 	}
 }
 

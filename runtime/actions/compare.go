@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"vouch/runtime/check"
 	"vouch/runtime/compare"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
@@ -37,10 +38,20 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (_ ru
 	if r.Map, err = compare.ParseMap(run.Request.Map); err == nil {
 		result, err = compare.Compare(ctx, r)
 	}
+	// Looking for missing packages costs more than most comparisons, so it waits for a sign of one.
+	var installs []record.Check
+	if err == nil && check.LacksPackage.MatchString(result.Check.Log) {
+		if installs, err = run.Provide(ctx, &r.Original, &r.Other); err == nil {
+			result, err = compare.Compare(ctx, r)
+		}
+		if result.Check.Name == record.Build && check.LacksPackage.MatchString(result.Check.Log) {
+			result.Check.Verdict = record.Unverified
+		}
+	}
 	if _, isMap := errors.AsType[*compare.MapError](err); isMap {
 		return draft, config.Setupf("%v", err)
 	}
-	if draft.Report = record.Judge([]record.Check{result.Check}, result.Witnesses...); run.Request.Map != "" {
+	if draft.Report = record.Judge(append(installs, result.Check), result.Witnesses...); run.Request.Map != "" {
 		draft.Report.Notes = []string{"compared by this map of names: " + run.Request.Map}
 	}
 	return draft, err

@@ -21,6 +21,20 @@ func do(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	return change(ctx, run, task)
 }
 
+// where names the part of the project that the user pointed at.
+func where(run *runs.Run) string {
+	switch r, file := run.Request, run.File(run.Request.Path); {
+	case r.EndLine > 0:
+		return fmt.Sprintf("lines %d to %d of %s", r.Line, r.EndLine, file)
+	case r.Line > 0:
+		return fmt.Sprintf("the code around line %d of %s", r.Line, file)
+	case file == ".":
+		return "the project"
+	default:
+		return file
+	}
+}
+
 // change has the model carry out a task with its tools, and repair what fails.
 func change(ctx context.Context, run *runs.Run, task string) (runs.Draft, error) {
 	return repair.Loop(ctx, run, "change", run.Settings.Limits.Attempts, func(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {

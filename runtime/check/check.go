@@ -97,7 +97,7 @@ func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, o Optio
 		}
 	}
 	if unchecked != nil {
-		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Unverified, Summary: "no check is known for " + some(unchecked)})
+		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Unverified, Summary: noCheck + some(unchecked)})
 	}
 	if moved := r.movedGoalposts(changes); moved != nil && slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Test }) {
 		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Caveats, Summary: "existing tests, or the way that checks run, changed: " + some(moved)})

@@ -69,7 +69,9 @@ func (f *formatter) format(ctx context.Context, file, text string) (string, bool
 	case Java:
 		argv = []string{"google-java-format", "-"}
 	}
-	if argv == nil || f.runner.Program(argv[0]) == "" || f.err != nil {
+	if argv == nil || f.err != nil {
+		return "", false
+	} else if argv[0] = f.runner.tool(argv[0], file); argv[0] == "" {
 		return "", false
 	}
 	if f.site == nil {

@@ -14,7 +14,7 @@ import (
 	"vouch/shell/sandbox"
 )
 
-func goProbes(_ *Site, dir string, files []string) []probe {
+func goProbes(tip *Site, dir string, files []string) []probe {
 	// Each site has its own packages, and lists them once.
 	listed := map[*Site][]string{}
 	on := func(run func(context.Context, *Site, []string) (outcome, error)) func(context.Context, *Site) (outcome, error) {
@@ -36,14 +36,20 @@ func goProbes(_ *Site, dir string, files []string) []probe {
 			return command(Building, s.goDir(dir, files), slices.Concat(argv, packages)...)(ctx, s)
 		})
 	}
-	return []probe{
-		// This compiles the tests too, and fills the cache, while no code of the change runs.
-		{name: record.Build, label: "go build", needs: "go", run: tool("go", "test", "-vet=off", "-exec=true")},
-		{name: record.Lint, label: "go vet", run: tool("go", "vet")},
-		{name: record.Test, label: "go test", run: on(func(ctx context.Context, s *Site, packages []string) (outcome, error) {
-			return s.goTest(ctx, s.goDir(dir, files), packages)
-		})},
+	// This compiles the tests too, and fills the cache, while no code of the change runs.
+	build := probe{name: record.Build, label: "go build", needs: "go", run: tool("go", "test", "-vet=off", "-exec=true")}
+	lints, hasOwn := lintProbes(tip, Go, files)
+	if !hasOwn {
+		lints = append(lints, probe{name: record.Lint, label: "go vet", run: tool("go", "vet")})
 	}
+	return append(append([]probe{build}, lints...), probe{name: record.Test, label: "go test", run: on(func(ctx context.Context, s *Site, packages []string) (outcome, error) {
+		return s.goTest(ctx, s.goDir(dir, files), packages)
+	})})
+}
+
+// GoModule returns the path of the module in dir, or "".
+func (s *Site) GoModule(dir string) string {
+	return modfile.ModulePath([]byte(s.Text(path.Join(dir, "go.mod"))))
 }
 
 // goDir returns the folder to run go in.
@@ -69,7 +75,7 @@ func (s *Site) goPackages(ctx context.Context, module string, files []string) ([
 		slices.Sort(siblings)
 		return s.present(Go, dir, slices.Compact(siblings)), shell.Result{}, nil
 	}
-	name := modfile.ModulePath([]byte(s.Text(path.Join(module, "go.mod"))))
+	name := s.GoModule(module)
 	if name == "" && !s.Snapshot[path.Join(module, "go.mod")].Exists() {
 		return nil, shell.Result{}, nil
 	}

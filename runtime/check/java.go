@@ -46,8 +46,9 @@ func javac(classes, sourcePath string) []string {
 }
 
 func javaProbes(tip *Site, dir string, files []string) []probe {
+	lints, hasOwn := lintProbes(tip, Java, files)
 	if dir != "" {
-		return mavenProbes(tip, dir, files)
+		return slices.Insert(mavenProbes(tip, dir, files), 1, lints...)
 	}
 	compile := func(flags ...string) func(context.Context, *Site) (outcome, error) {
 		return func(ctx context.Context, s *Site) (outcome, error) {
@@ -60,13 +61,15 @@ func javaProbes(tip *Site, dir string, files []string) []probe {
 			return onFiles(Running, Java, ".", sources, append(argv, flags...)...)(ctx, s)
 		}
 	}
-	return []probe{
+	if !hasOwn {
+		lints = append(lints, probe{name: record.Lint, label: "javac -Xlint", advice: true, run: compile("-Xlint:all,-serial,-path,-auxiliaryclass")})
+	}
+	return slices.Insert([]probe{
 		{name: record.Build, label: "javac", needs: "javac", run: compile()},
-		{name: record.Lint, label: "javac -Xlint", advice: true, run: compile("-Xlint:all,-serial,-path,-auxiliaryclass")},
 		{name: record.Test, label: "java tests", run: func(context.Context, *Site) (outcome, error) {
 			return outcome{scope: ": there is no build file to run them with"}, nil
 		}},
-	}
+	}, 1, lints...)
 }
 
 func mavenProbes(tip *Site, module string, files []string) []probe {

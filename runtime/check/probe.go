@@ -107,8 +107,16 @@ func (p probe) judgeFindings(now, base outcome) record.Check {
 	return p.check(record.Passed, "", "ok%s", now.scope)
 }
 
-// NoTests is in the summary of a test check that found nothing to run.
-const NoTests = "no tests ran"
+// What a check says when it has found nothing to run.
+const (
+	noTests = "no tests ran"
+	noCheck = "no check is known for "
+)
+
+// FoundNothingToRun reports whether a check is unverified only for want of tests, which a comparison can make up for.
+func FoundNothingToRun(c record.Check) bool {
+	return c.Verdict == record.Unverified && (strings.Contains(c.Summary, noTests) || strings.HasPrefix(c.Summary, noCheck))
+}
 
 // judgeTests judges by the tests that the runner itself reported.
 func (p probe) judgeTests(now, base outcome) record.Check {
@@ -138,7 +146,7 @@ func (p probe) judgeTests(now, base outcome) record.Check {
 	case len(passed) == 0 && len(missing) > 0:
 		return p.check(record.Unverified, "", "%s on the base, and none runs now: %s", record.Count(len(missing), "test")+" passed", some(missing))
 	case len(passed) == 0:
-		return p.check(record.Unverified, "", "%s%s", NoTests, now.scope)
+		return p.check(record.Unverified, "", "%s%s", noTests, now.scope)
 	}
 	verdict, summary := record.Passed, record.Count(len(passed), "test")+" passed"+now.scope
 	if len(failed) > 0 {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,7 @@ var (
 		{"gradle", "gradle", []string{"bin", "lib"}, nil},
 		{name: "gcc", install: "gcc"}, {name: "g++", install: "g++"}, {name: "make", install: "make"}, {name: "git", install: "git"},
 		{name: "cargo", install: "cargo"}, {name: "ruff"}, {name: "golangci-lint"}, {name: "gosec"}, {name: "google-java-format"},
+		{name: "pylint"}, {name: "bandit"}, {name: "checkstyle"},
 	}
 )
 
@@ -75,17 +77,26 @@ func (p program) find(wanted func(string) bool) (path string, mounts []string) {
 	}
 	real := shadow.Resolve(path)
 	mounts = append(partsOf(real, p.parts), real)
-	if _, err := os.Stat(filepath.Join(path, "../../pyvenv.cfg")); err == nil {
+	if p.name == "python3" && exists(filepath.Join(path, "../../pyvenv.cfg")) {
 		// A virtual environment is chosen by the path that it is run by.
 		return path, append(append(mounts, partsOf(path, pythonParts)...), linksFrom(path)...)
 	}
-	if _, err := os.Stat(filepath.Join(real, "../../conda-meta")); err == nil {
+	// A tool that pipx has installed has a virtual environment to itself.
+	if python := filepath.Join(real, "../python3"); exists(filepath.Join(real, "../../pyvenv.cfg")) {
+		mounts = slices.Concat(mounts, partsOf(real, pythonParts), partsOf(shadow.Resolve(python), pythonParts), linksFrom(python))
+	}
+	if exists(filepath.Join(real, "../../conda-meta")) {
 		mounts = append(mounts, partsOf(real, condaParts)...)
 	}
 	if p.parts == nil {
 		return path, append(mounts, path)
 	}
 	return real, mounts
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func partsOf(executable string, parts []string) (paths []string) {
@@ -145,17 +156,18 @@ func (p program) seeThrough(shim string) string {
 // CacheDir returns the folder of caches that no code of a project or a model can write.
 func CacheDir() string { return shadow.Resolve(filepath.Join(config.CacheDir(), "toolchains")) }
 
-// goModCache finds the user's module cache without the cost of running go.
-func goModCache() string {
+// goEnv returns one of the user's settings for Go, without the cost of running go.
+func goEnv(name string) string {
 	dir, _ := os.UserConfigDir()
 	saved, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(dir, "go", "env"))) // by `go env -w`, if ever
-	get := func(name string) string {
-		_, rest, _ := strings.Cut("\n"+string(saved), "\n"+name+"=")
-		value, _, _ := strings.Cut(rest, "\n")
-		return cmp.Or(os.Getenv(name), value)
-	}
-	gopath, _, _ := strings.Cut(cmp.Or(get("GOPATH"), inHome("go")), ":")
-	return cmp.Or(get("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
+	_, rest, _ := strings.Cut("\n"+string(saved), "\n"+name+"=")
+	value, _, _ := strings.Cut(rest, "\n")
+	return cmp.Or(os.Getenv(name), value)
+}
+
+func goModCache() string {
+	gopath, _, _ := strings.Cut(cmp.Or(goEnv("GOPATH"), inHome("go")), ":")
+	return cmp.Or(goEnv("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod"))
 }
 
 func inHome(path string) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vouch/runtime/record"
+	"vouch/shell/shadow"
 )
 
 //go:embed drivers/check.py
@@ -24,26 +25,10 @@ func pythonProbes(tip *Site, dir string, files []string) []probe {
 		}
 		return onFiles(Running, Python, dir, files, "python3", "-I", driver, "compile")(ctx, s)
 	}}}
-	if tip.Program("ruff") != "" {
-		argv := []string{"ruff", "check", "--no-cache", "--no-fix", "--output-format=concise"}
-		if !tip.configures(files[0], "[tool.ruff", "ruff.toml", ".ruff.toml") {
-			argv = append(argv, "--select=E9,F63,F7,F82") // faults, and no matters of style
-		}
-		probes = append(probes, probe{name: record.Lint, label: "ruff", run: onFiles(Running, Python, dir, files, argv...)})
-	}
-	return append(probes, probe{name: record.Test, label: "python tests", run: func(ctx context.Context, s *Site) (outcome, error) {
+	lints, _ := lintProbes(tip, Python, files)
+	return append(append(probes, lints...), probe{name: record.Test, label: "python tests", run: func(ctx context.Context, s *Site) (outcome, error) {
 		return s.pythonTest(ctx, dir, files)
 	}})
-}
-
-// configures reports whether the project has settings for a tool: in a file of
-// its own, or in a section of pyproject.toml.
-func (s *Site) configures(file, section string, names ...string) bool {
-	if _, ok := Nearest(s.Snapshot, file, names...); ok {
-		return true
-	}
-	dir, ok := Nearest(s.Snapshot, file, "pyproject.toml")
-	return ok && strings.Contains(s.Text(path.Join(dir, "pyproject.toml")), section)
 }
 
 // PythonTests returns the test files that a change to files can affect.
@@ -61,13 +46,32 @@ func (s *Site) pythonTest(ctx context.Context, dir string, files []string) (outc
 	if len(tests)+len(documented) == 0 {
 		return outcome{scope: ": none names the changed files"}, nil
 	}
+	o, err := s.pythonReport(ctx, dir, "test", slices.Concat(tests, []string{"--"}, documented))
+	o.scope = " in " + record.Count(len(tests)+len(documented), "file") + " (those changed, and their dependants)"
+	return o, err
+}
+
+// Doctests runs the examples in a file, or in the named parts of it, that state a value.
+func (r *Runner) Doctests(ctx context.Context, snapshot shadow.Snapshot, file string, names []string) (record.Check, error) {
+	site, err := r.Open(ctx, snapshot)
+	if err != nil {
+		return record.Check{}, err
+	}
+	defer site.Release()
+	o, err := site.pythonReport(ctx, ".", "examples", append([]string{"./" + file}, names...))
+	if len(o.named(false)) == 0 {
+		return record.Check{Name: record.Build, Verdict: record.Passed, Summary: "it loads, and no example is wrong"}, err
+	}
+	return probe{name: record.Test, label: "its own examples"}.judgeTests(o, outcome{}), err
+}
+
+func (s *Site) pythonReport(ctx context.Context, dir, mode string, args []string) (outcome, error) {
 	driver, err := s.Put("check.py", pythonDriver)
 	if err != nil {
 		return outcome{}, err
 	}
-	result, err := s.Run(ctx, Running, dir, slices.Concat([]string{"python3", driver, "test", path.Join(s.Scratch, "report")}, tests, []string{"--"}, documented)...)
+	result, err := s.Run(ctx, Running, dir, append([]string{"python3", driver, mode, path.Join(s.Scratch, "report")}, args...)...)
 	o := outcome{Result: result, tests: map[string]test{}}
-	o.scope = " in " + record.Count(len(tests)+len(documented), "file") + " (those changed, and their dependants)"
 	var report map[string]*string // the log of each test that failed
 	if json.Unmarshal(s.Take("report"), &report) == nil {
 		for id, log := range report {

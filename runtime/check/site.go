@@ -76,13 +76,29 @@ func (r *Runner) survey() {
 
 	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == "/usr/bin" || dir == "/bin" || dir == "/usr/local/bin" })
 	r.env = append(shell.Environment(), "PATH="+strings.Join(append(slices.Compact(dirs), "/usr/local/bin", "/usr/bin", "/bin"), ":"),
-		"GOMODCACHE="+goModCache(), "GOPROXY=off", "GOFLAGS=-buildvcs=false", "CARGO_NET_OFFLINE=true", "npm_config_update_notifier=false",
-		// The JVM takes its home from /etc/passwd, and sizes its heap by the whole machine.
-		"MAVEN_OPTS=-Xmx1g -XX:TieredStopAtLevel=1 -Duser.home="+inHome(""))
+		"GOMODCACHE="+goModCache(), "GOPROXY=off", "GOFLAGS=-buildvcs=false", "CARGO_NET_OFFLINE=true", "npm_config_update_notifier=false", mavenOptions())
 	if javac := r.programs["javac"]; javac != "" {
 		r.env = append(r.env, "JAVA_HOME="+filepath.Join(javac, "../.."))
 	}
 	r.env = append(r.env, shell.Allowed(r.Settings.Sandbox.Env)...)
+}
+
+// The JVM takes its home from /etc/passwd, and sizes its heap by the whole machine.
+func mavenOptions() string {
+	return "MAVEN_OPTS=-Xmx1g -XX:TieredStopAtLevel=1 -Duser.home=" + inHome("")
+}
+
+// tool returns the path of a linter or formatter for file, which is best the project's own, or "".
+func (r *Runner) tool(name, file string) string {
+	for _, dir := range slices.Backward(r.Dependencies) {
+		if _, around := Within(path.Dir(dir), file); around && exists(r.Project.Abs(path.Join(dir, ".bin", name))) {
+			return r.Project.Abs(path.Join(dir, ".bin", name))
+		}
+	}
+	if beside := filepath.Join(r.Program("python3"), "..", name); filepath.IsAbs(beside) && exists(beside) {
+		return beside
+	}
+	return r.Program(name)
 }
 
 func isSystem(path string) bool {
@@ -139,11 +155,11 @@ func (s *Site) Spec(use Use) sandbox.Spec {
 		cache.Path = filepath.Join(s.Project.Cache, "session-go-build")
 	}
 	_ = os.MkdirAll(cache.Path, 0o700) // go says so if it has no cache
-	return sandbox.Spec{
+	return s.withInstalled(sandbox.Spec{
 		Shadow: s.Dir, Project: s.Project.Root, Memory: int64(s.Settings.Limits.MemoryMiB) << 20,
 		Mounts: append(slices.Clone(s.mounts), cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable}),
 		Env:    append(slices.Clone(s.env), "GOCACHE="+cache.Path),
-	}
+	}, use)
 }
 
 // Path returns the absolute path at which commands see one of the project's files.

@@ -8,6 +8,7 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/compare/value"
+	"vouch/runtime/record"
 )
 
 // MaxCases bounds the bytes of a file of cases.
@@ -53,6 +54,17 @@ func Hints(lines ...string) (cases []Case) {
 	for _, line := range lines {
 		if c, err := parseCase([]byte(line)); err == nil {
 			c.want = value.Value{} // what is expected comes from the original alone
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+// Earlier returns the inputs of witnesses.
+func Earlier(witnesses []record.Witness) (cases []Case) {
+	for _, w := range witnesses {
+		for _, c := range Hints(string(w.Case)) {
+			c.Edge = w.Edge
 			cases = append(cases, c)
 		}
 	}

@@ -23,6 +23,7 @@ import (
 type Request struct {
 	Original, Other Side
 	Functions       []string // compare only these, and not the public API
+	Changed         []string // compare only what can reach the definitions with these names
 	Cases           []Case
 	Map             Map
 	Seed            uint64
@@ -231,15 +232,11 @@ func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
 	for _, file := range callers {
 		cases = append(cases, examplesIn(s.Text(file), &s.api)...)
 	}
-	only := ""
-	if wanted := s.api.wanted(x.Functions...); len(wanted) == 1 {
-		only = wanted[0].Name
-	}
 	for _, c := range cases {
 		if c.IsProgram() {
 			continue
 		}
-		if in, err := c.bind(&s.api, only); err == nil {
+		if in, err := c.bind(&s.api, s.api.only(x.Functions)); err == nil {
 			seeds = append(seeds, seed{in, c})
 		} else if c.Line > 0 {
 			return nil, config.Setupf("line %d of the cases: %v", c.Line, err)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -24,7 +25,7 @@ const (
 	maxEdgeInputs  = 300
 	maxSlowInputs  = 12
 	maxUnsteady    = 3
-	maxExamples    = 8
+	maxExamples    = 12
 	subjectTimeout = 40 * time.Second // a backstop: the counts decide, so that a seed repeats
 )
 
@@ -138,32 +139,9 @@ func (e *exploration) runSeeds(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		e.checkWant(seed, t)
+		e.wrongWant = cmp.Or(e.wrongWant, seed.origin.unmet(seed.input, t.original))
 	}
 	return nil
-}
-
-func (e *exploration) checkWant(seed seed, t trial) {
-	want, got := seed.origin.want, errorValue(t.dropped)
-	if want.Is(value.Absent) || e.wrongWant != "" {
-		return
-	}
-	ok := false
-	if n := len(t.original.outcomes); t.dropped == "" && seed.isProgram() {
-		got, ok = value.OfString(t.original.printed), sameOutput(want.Text, t.original.printed) || !want.Is(value.String) && sameOutput(want.String(), t.original.printed)
-	} else if t.dropped == "" {
-		var all []value.Value
-		for _, o := range t.original.outcomes[min(1, n-1):] {
-			got, _ = o.told()
-			all = append(all, got)
-		}
-		last := t.original.outcomes[n-1]
-		ok = last.Error != "" && !want.Field("error").Is(value.Absent) || n > 1 && value.Equal(value.OfList(all...), want) ||
-			slices.ContainsFunc(last.readings(), func(v value.Value) bool { return last.Error == "" && value.Equal(v, want) })
-	}
-	if !ok {
-		e.wrongWant = fmt.Sprintf("the original itself gives %s on %s, where line %d of the cases wants %s", said(got), seed.input, seed.origin.Line, said(want))
-	}
 }
 
 // run tries one input, and keeps what it shows.
@@ -246,7 +224,7 @@ func (e *exploration) noteAgreement(t trial, level tier) {
 	// A function that only checks its arguments shows itself by passing some and not others.
 	e.passesSome = e.passesSome || returned
 	e.useful = e.useful || e.passesSome && e.givesError
-	if len(e.examples) < maxExamples && level != edge && len(t.input.String()) < 400 && (t.original.newLines > 0 || len(e.examples) < maxExamples/2) {
+	if len(e.examples) < maxExamples && len(t.input.String()) < 400 && (t.original.newLines > 0 || level != edge && len(e.examples) < maxExamples/3) {
 		e.examples = append(e.examples, t.input)
 	}
 }

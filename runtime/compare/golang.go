@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"golang.org/x/mod/modfile"
 
 	"vouch/runtime/check"
 )
@@ -36,7 +35,7 @@ func (s *side) buildGo(ctx context.Context) error {
 	} else {
 		module, add[path.Join(dir, "go.mod")] = dir, "module vouchside\n\ngo "+s.GoVersion()+"\n"
 	}
-	modulePath := modfile.ModulePath([]byte(s.Text(path.Join(module, "go.mod")) + add[path.Join(module, "go.mod")]))
+	modulePath := cmp.Or(s.GoModule(module), "vouchside")
 	rel, _ := check.Within(module, dir)
 	driverPath := path.Join(modulePath, "vouchdriver")
 

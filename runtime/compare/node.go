@@ -82,12 +82,8 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 			if args.Kind == esbuild.ResolveEntryPoint {
 				return esbuild.OnResolveResult{Path: file, Namespace: namespace}, nil
 			}
-			target := path.Join(path.Dir(args.Importer), args.Path)
-			stem := strings.TrimSuffix(target, path.Ext(target))
-			for _, candidate := range []string{target, target + ".ts", target + ".tsx", target + ".js", target + ".json", stem + ".ts", stem + ".mts", target + "/index.ts", target + "/index.js"} {
-				if strings.HasPrefix(args.Path, ".") && site.Snapshot[path.Clean(candidate)].Exists() {
-					return esbuild.OnResolveResult{Path: path.Clean(candidate), Namespace: namespace}, nil
-				}
+			if target, ok := site.ResolveScript(args.Importer, args.Path); ok {
+				return esbuild.OnResolveResult{Path: target, Namespace: namespace}, nil
 			}
 			return esbuild.OnResolveResult{Path: args.Path, External: true}, nil
 		})

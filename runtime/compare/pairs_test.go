@@ -103,7 +103,7 @@ func passingFunction(p pair) bool { return p.Function != "" && p.passes() }
 func anyPair(pair) bool           { return true }
 
 func BenchmarkPairs(b *testing.B) {
-	known := loadPairs(b, "known_divergences")
+	known := sandboxtest.Read(sandboxtest.Data(b, "pairs/known_divergences.jsonl"))
 	for _, name := range []string{"vouch", "examples-only"} {
 		b.Run(name, func(b *testing.B) {
 			pairs := loadPairs(b, "functions", "programs")
@@ -111,9 +111,7 @@ func BenchmarkPairs(b *testing.B) {
 			printRow("failing function pairs that are failed", pairs, failingFunction, record.Failed)
 			printRow("passing function pairs that are passed", pairs, passingFunction, record.Passed)
 			printRow("passing function pairs that are failed", pairs, passingFunction, record.Failed)
-			printRow("known divergences that are not passed", pairs, func(p pair) bool {
-				return slices.ContainsFunc(known, func(k pair) bool { return k.ID == p.ID })
-			}, record.Caveats, record.Failed, record.Unverified)
+			printRow("known divergences that are not passed", pairs, func(p pair) bool { return strings.Contains(known, `"`+p.ID+`"`) }, record.Caveats, record.Failed, record.Unverified)
 			printRow("failing program pairs that are failed", pairs, func(p pair) bool { return p.Function == "" && !p.passes() }, record.Failed)
 			printRow("passing program pairs that are failed", pairs, func(p pair) bool { return p.Function == "" && p.passes() }, record.Failed)
 			printRow("all pairs that are unverified", pairs, anyPair, record.Unverified)

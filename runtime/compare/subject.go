@@ -88,6 +88,9 @@ func (a *api) isWanted(c *callable, only string) bool {
 // subjects pairs the original's public API with the other's.
 func (x *comparison) subjects() (all []*subject) {
 	wanted := x.original.api.wanted(x.Functions...)
+	if x.Changed != nil {
+		wanted = x.affected(wanted)
+	}
 	for _, c := range wanted {
 		if c.Role == constructor && slices.ContainsFunc(all, func(s *subject) bool { return s.name == c.Class }) {
 			continue
@@ -109,6 +112,29 @@ func (x *comparison) subjects() (all []*subject) {
 	return slices.DeleteFunc(slices.Clone(all), func(s *subject) bool {
 		return s.domains == nil && slices.ContainsFunc(all, func(o *subject) bool { return o.name == s.name && o.domains != nil && x.original.language.Name == "go" })
 	})
+}
+
+// affected returns those of the public callables that can reach what has
+// changed, and the changed functions that only other files call.
+func (x *comparison) affected(public []*callable) (found []*callable) {
+	a, covered := &x.original.api, map[string]bool{}
+	for _, c := range public {
+		_, code := a.reach(x.original.source, (&subject{domains: []*domain{{callable: c}}}).names()...)
+		for _, m := range a.filter(func(m *callable) bool { return c.Role == constructor && m.Class == c.Class }) {
+			_, more := a.reach(x.original.source, m.Name)
+			code += more
+		}
+		named := word.FindAllString(code, -1)
+		if slices.ContainsFunc(x.Changed, func(name string) bool { return slices.Contains(named, name) }) {
+			found = append(found, c)
+			for _, name := range named {
+				covered[name] = true
+			}
+		}
+	}
+	return append(found, a.filter(func(c *callable) bool {
+		return c.isFunction() && slices.Contains(x.Changed, c.Name) && !covered[c.Name] && c.Name != "main"
+	})...)
 }
 
 func (x *comparison) taken(name string) bool {

@@ -25,6 +25,7 @@ type Settings struct {
 		Attempts       int `toml:"attempts" is:"1..20" project:"lower" doc:"Tries at a change that fails its checks, the first included."`
 		CommandSeconds int `toml:"command_seconds" is:"1..86400" project:"lower" doc:"How long one of the model's commands may run."`
 		CheckSeconds   int `toml:"check_seconds" is:"1..86400" project:"lower" doc:"How long one check may run."`
+		InstallMiB     int `toml:"install_mib" is:"1..1048576" project:"lower" doc:"How much one install of dependencies may download."`
 		MemoryMiB      int `toml:"memory_mib" is:"256..1048576" project:"lower" doc:"Memory for all the processes of one sandbox."`
 	} `toml:"limits"`
 	Translate struct {
@@ -52,6 +53,7 @@ type Settings struct {
 func Default() (s Settings) {
 	s.Limits.Steps, s.Limits.Attempts = 50, 3
 	s.Limits.CommandSeconds, s.Limits.CheckSeconds, s.Limits.MemoryMiB = 600, 600, 4096
+	s.Limits.InstallMiB = 500
 	s.Approvals.Commands = "auto"
 	s.Translate.SourceLint, s.Translate.TargetLint, s.Translate.Fix, s.Translate.Execute = true, true, true, true
 	return s

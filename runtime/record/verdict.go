@@ -24,6 +24,7 @@ func (v Verdict) Rank() int { return slices.Index([]Verdict{Passed, Caveats, Unv
 
 // The names of checks.
 const (
+	Install = "install"
 	Format  = "format"
 	Lint    = "lint"
 	Build   = "build"

@@ -40,6 +40,7 @@ func Loop(ctx context.Context, run *runs.Run, name string, limit int, try func(c
 			if err != nil || len(draft.Changes) == 0 || draft.Report.Verdict != "" {
 				return draft, err
 			}
+			draft.Earlier = a.Witnesses
 			return run.Check(ctx, draft)
 		})
 		_, isPending := errors.AsType[*approvals.Pending](err)
@@ -84,7 +85,7 @@ func distance(d runs.Draft) (n int) {
 func Feedback(report record.Report) string {
 	var b strings.Builder
 	for _, c := range report.Checks {
-		if c.Verdict == record.Failed {
+		if c.Verdict == record.Failed || c.Name == record.Install && c.Verdict != record.Passed {
 			fmt.Fprintf(&b, "%s failed: %s\n%s\n", c.Name, c.Summary, c.Log)
 		}
 	}

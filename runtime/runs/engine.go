@@ -18,6 +18,8 @@ import (
 type Draft struct {
 	record.Proposal
 	Answer string `json:"answer,omitempty"`
+	// Earlier holds the witnesses of the attempts before it, which it must not repeat.
+	Earlier []record.Witness `json:"-"`
 	// Final says that the user has seen the changes, so a check must leave them as they are.
 	Final bool `json:"-"`
 }

@@ -43,6 +43,12 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 		if tip, checks, err = runner.Format(ctx, run.Base, tip); err != nil {
 			return draft, err
 		}
+		other := compare.Side{Runner: runner, Snapshot: tip, File: b.File}
+		installs, err := run.Provide(ctx, &j.original, &other)
+		if err != nil {
+			return draft, err
+		}
+		tip, checks = other.Snapshot, append(checks, installs...)
 	}
 	built, notes, err := j.build(ctx, runner, tip)
 	if checks = append(checks, built...); err != nil {
@@ -50,7 +56,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 	}
 	var result compare.Result
 	if !slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Build && c.Verdict == record.Failed }) {
-		if result, err = j.compare(ctx, runner, tip, b, !draft.Final && j.to.tests != nil); err != nil {
+		if result, err = j.compare(ctx, runner, tip, b, draft); err != nil {
 			return draft, err
 		}
 		if checks = append(checks, result.Check); cmp.Or(j.Request.Map, b.Map) != "" {
@@ -77,7 +83,7 @@ func (j *job) build(ctx context.Context, runner *check.Runner, tip shadow.Snapsh
 	for _, c := range all {
 		if c.Verdict != record.Unverified {
 			checks = append(checks, c)
-		} else if !strings.Contains(c.Summary, check.NoTests) && !strings.HasPrefix(c.Summary, "no check is known") {
+		} else if !check.FoundNothingToRun(c) {
 			notes = append(notes, c.Summary)
 		}
 	}
@@ -86,16 +92,10 @@ func (j *job) build(ctx context.Context, runner *check.Runner, tip shadow.Snapsh
 
 // compare runs the user's cases, the witnesses of earlier attempts and inputs
 // that no attempt has seen, so a repair cannot pass by knowing its witness.
-func (j *job) compare(ctx context.Context, runner *check.Runner, tip shadow.Snapshot, b basis, withExamples bool) (compare.Result, error) {
+func (j *job) compare(ctx context.Context, runner *check.Runner, tip shadow.Snapshot, b basis, draft runs.Draft) (compare.Result, error) {
 	r := compare.Request{
 		Original: j.original, Other: compare.Side{Runner: runner, Snapshot: tip, File: b.File}, Functions: b.Functions,
-		Cases: slices.Clone(j.cases), Seed: j.Request.Seed + uint64(b.Attempt-1), WithExamples: withExamples, Progress: j.Progress,
-	}
-	for _, w := range b.Witnesses {
-		for _, c := range compare.Hints(string(w.Case)) {
-			c.Edge = w.Edge
-			r.Cases = append(r.Cases, c)
-		}
+		Cases: slices.Concat(j.cases, compare.Earlier(draft.Earlier)), Seed: j.Request.Seed + uint64(b.Attempt-1), WithExamples: !draft.Final && j.to.tests != nil, Progress: j.Progress,
 	}
 	for _, c := range compare.Hints(b.Inputs...) {
 		if c.Proposed = true; c.IsProgram() == b.Program {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vouch/approvals"
+	"vouch/runtime/check/outline"
 )
 
 // A fenced is one fenced block of a reply.
@@ -38,15 +39,15 @@ func blocksIn(reply string) (blocks []fenced, outside string) {
 var (
 	codeStart = regexp.MustCompile(`(?m)^\s*(package [\w.]+;?\s*(//.*)?$|import [("\w].*[";(]\s*$|func [\w(].*[{,(}]\s*$|type \w+ .*[{}]\s*$|` +
 		`((public|final|abstract|sealed) )*(class|record|interface|enum) [A-Z\w]+.*(\{|^[^.]*$)|(public |private )?static [\w<>\[\], ]+\(|(pub )?fn \w+|use \w+::)`)
-	leadingComments = regexp.MustCompile(`(?m)(^\s*(//|/\*|\*|@\w).*\n)+\z`)
-	codeEnd         = regexp.MustCompile(`(?s)^.*\n?[})][ \t;]*(\n|$)`)
+	codeEnd = regexp.MustCompile(`(?s)^.*\n?[})][ \t;]*(\n|$)`)
 )
 
 // A reply is what could be taken from the model's answer.
 type reply struct {
-	code  string
-	cases []string
-	names string // a map of names
+	code      string
+	cases     []string
+	names     string // a map of names
+	libraries string
 }
 
 // parseReply takes the code out of a reply of any shape: fenced or not, with
@@ -58,6 +59,8 @@ func parseReply(text string, tags ...string) (r reply) {
 		switch {
 		case b.tag == "cases" || b.tag == "jsonl":
 			r.cases = append(r.cases, strings.Split(strings.TrimSpace(b.text), "\n")...)
+		case b.tag == "dependencies":
+			r.libraries = b.text
 		case b.tag == "map":
 			r.names = b.text
 		case slices.Contains(tags, b.tag):
@@ -78,7 +81,7 @@ func parseReply(text string, tags ...string) (r reply) {
 		}
 	}
 	if at := codeStart.FindStringIndex(outside); at != nil {
-		r.code = leadingComments.FindString(outside[:at[0]]) + codeEnd.FindString(outside[at[0]:])
+		r.code = outline.LeadingComments.FindString(outside[:at[0]]) + codeEnd.FindString(outside[at[0]:])
 	}
 	return r
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"vouch/runtime/check"
+	"vouch/runtime/check/outline"
 )
 
 var golang = &target{
@@ -29,7 +30,7 @@ var packageClause = regexp.MustCompile(`(?m)^\s*package (\w+);?`)
 // goPackageIn returns the package of the Go files in dir, other than except.
 func goPackageIn(p project, dir, except string) string {
 	for _, file := range p.in(dir, ".go") {
-		if m := packageClause.FindStringSubmatch(mask(p.text(file))); m != nil && file != except && !strings.HasSuffix(file, "_test.go") && !strings.Contains(p.text(file), "//go:build ignore") {
+		if m := packageClause.FindStringSubmatch(outline.Mask(p.text(file))); m != nil && file != except && !strings.HasSuffix(file, "_test.go") && !strings.Contains(p.text(file), "//go:build ignore") {
 			return m[1]
 		}
 	}
@@ -73,19 +74,19 @@ func declaredGo(p project, at place) (names []string) {
 	return names
 }
 
-func scaffoldGo(p project, at place, version string) map[string]string {
+func scaffoldGo(p project, at place, needs needs) map[string]string {
 	// Beside Go files that do without a module, one would change how they build.
 	if _, ok := check.Nearest(p.snapshot, at.File, "go.mod"); ok || goPackageIn(p, path.Dir(at.File), "") != "" {
 		return nil
 	}
 	// A module named like a standard package would hide it.
 	name := strings.ToLower(camel(path.Base(path.Join(p.root, path.Dir(at.File)))))
-	return map[string]string{path.Join(path.Dir(at.File), "go.mod"): "module example/" + name + "\n\ngo " + version + "\n"}
+	return map[string]string{path.Join(path.Dir(at.File), "go.mod"): "module example/" + name + "\n\ngo " + needs.goVersion + "\n"}
 }
 
 func fitGo(p project, at *place, code, _ string, replaces func(string) bool) string {
-	if clause := packageClause.FindStringIndex(mask(code)); clause != nil {
-		start := clause[1] - len(strings.TrimLeft(mask(code)[clause[0]:clause[1]], " \t\n"))
+	if clause := packageClause.FindStringIndex(outline.Mask(code)); clause != nil {
+		start := clause[1] - len(strings.TrimLeft(outline.Mask(code)[clause[0]:clause[1]], " \t\n"))
 		code = code[:start] + "package " + at.Package + code[clause[1]:]
 	} else {
 		code = "package " + at.Package + "\n\n" + code
@@ -94,19 +95,19 @@ func fitGo(p project, at *place, code, _ string, replaces func(string) bool) str
 		return code // the compiler says what is wrong
 	}
 	old, declared := p.text(at.File), declaredGo(p, *at)
-	own := outlineGo(old)
-	for _, d := range slices.Backward(outlineGo(code)) {
+	own := outline.Go(old)
+	for _, d := range slices.Backward(outline.Go(code)) {
 		// Models add a main to show a library off, and repeat what they are told is there.
-		elsewhere := slices.Contains(declared, d.name) && !slices.ContainsFunc(own, func(o definition) bool { return o.name == d.name })
-		if d.name == "main" && !at.Program && (at.Package != "main" || slices.Contains(declared, "main")) || elsewhere && !replaces(d.name) {
-			code = code[:d.start] + code[d.end:]
+		elsewhere := slices.Contains(declared, d.Name) && !slices.ContainsFunc(own, func(o outline.Definition) bool { return o.Name == d.Name })
+		if d.Name == "main" && !at.Program && (at.Package != "main" || slices.Contains(declared, "main")) || elsewhere && !replaces(d.Name) {
+			code = code[:d.Start] + code[d.End:]
 		}
 	}
 	if old == "" {
 		return mendGoImports(code, declared, nil)
 	}
 	theirs, _ := parser.ParseFile(token.NewFileSet(), "", code, parser.ImportsOnly) // it has a package clause
-	merged := splice(old, own, code, outlineGo(code), len(old), func(_ string, d definition) string { return d.name }, replaces)
+	merged := splice(old, own, code, outline.Go(code), len(old), func(_ string, d outline.Definition) string { return d.Name }, replaces)
 	return mendGoImports(merged, declared, theirs.Imports)
 }
 

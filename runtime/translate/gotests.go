@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"vouch/runtime/check/outline"
 	"vouch/runtime/compare"
 )
 
@@ -45,13 +46,13 @@ func testsGo(p project, at place, source string, examples []compare.Example) (fi
 		return file, ""
 	}
 	helpers, _ := helperFiles.ReadFile("helpers/go.txt") // it is embedded
-	for _, d := range outlineGo(string(helpers)) {
-		if strings.Contains(code, d.name+"(") && !strings.Contains(others, "func "+d.name+"(") {
-			code += "\n" + string(helpers[d.start:d.end]) + "\n"
+	for _, d := range outline.Go(string(helpers)) {
+		if strings.Contains(code, d.Name+"(") && !strings.Contains(others, "func "+d.Name+"(") {
+			code += "\n" + string(helpers[d.Start:d.End]) + "\n"
 		}
 	}
 	if old != "" {
-		code = splice(old, outlineGo(old), code, outlineGo(code), len(old), func(_ string, d definition) string { return d.name },
+		code = splice(old, outline.Go(old), code, outline.Go(code), len(old), func(_ string, d outline.Definition) string { return d.Name },
 			func(name string) bool { return strings.HasSuffix(name, "MatchesOriginal") })
 	}
 	return file, mendGoImports(code, declaredGo(p, at), nil)

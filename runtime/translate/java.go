@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"vouch/runtime/check"
+	"vouch/runtime/check/outline"
 	"vouch/runtime/compare/value"
 )
 
-var java = &target{title: "Java", extension: ".java", tags: []string{"java"}, locate: locateJava, fit: fitJava, declared: declaredJava, tests: testsJava}
+var java = &target{title: "Java", extension: ".java", tags: []string{"java"}, locate: locateJava, fit: fitJava, declared: declaredJava, scaffold: scaffoldJava, tests: testsJava}
 
 const javaSources = "src/main/java"
 
@@ -41,8 +42,8 @@ func locateJava(p project, dir, stem string, at place) place {
 }
 
 func declaredJava(p project, at place) (names []string) {
-	for _, d := range outline(check.Java, p.text(at.File)) {
-		names = append(names, d.name)
+	for _, d := range outline.Of(check.Java, p.text(at.File)) {
+		names = append(names, d.Name)
 	}
 	for _, file := range p.in(path.Dir(at.File), ".java") {
 		names = append(names, className(file))
@@ -59,7 +60,7 @@ var (
 
 // replaceCode changes the matches of re that are not in a comment or a string.
 func replaceCode(source string, re *regexp.Regexp, with string) string {
-	for _, at := range slices.Backward(re.FindAllStringIndex(mask(source), -1)) {
+	for _, at := range slices.Backward(re.FindAllStringIndex(outline.Mask(source), -1)) {
 		source = source[:at[0]] + with + source[at[1]:]
 	}
 	return source
@@ -68,14 +69,14 @@ func replaceCode(source string, re *regexp.Regexp, with string) string {
 func fitJava(p project, at *place, code, source string, replaces func(string) bool) string {
 	old := p.text(at.File)
 	var imports []string
-	for _, line := range javaHeader.FindAllString(mask(code), -1) {
+	for _, line := range javaHeader.FindAllString(outline.Mask(code), -1) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "import") && !strings.Contains(old, line) {
 			imports = append(imports, line)
 		}
 	}
 	code = strings.TrimSpace(replaceCode(code, javaHeader, "")) + "\n"
-	classes := slices.DeleteFunc(splitJava(code, 0, len(code)), func(d definition) bool { return d.name == "" })
-	if len(classes) == 0 && !javaType.MatchString(mask(code)) {
+	classes := slices.DeleteFunc(outline.Java(code, 0, len(code)), func(d outline.Definition) bool { return d.Name == "" })
+	if len(classes) == 0 && !outline.JavaType.MatchString(outline.Mask(code)) {
 		code = fmt.Sprintf("public class %s {\n    %s\n}\n", className(at.File), strings.ReplaceAll(strings.TrimSpace(code), "\n", "\n    "))
 	} else if len(classes) > 0 {
 		code = nameClass(p, at, code, classes, source)
@@ -89,25 +90,27 @@ func fitJava(p project, at *place, code, source string, replaces func(string) bo
 }
 
 // nameClass makes the file's name and its public class's agree, as javac demands.
-func nameClass(p project, at *place, code string, classes []definition, source string) string {
-	public := func(d definition) []int { return isPublic.FindStringSubmatchIndex(mask(code)[d.start:d.end]) }
+func nameClass(p project, at *place, code string, classes []outline.Definition, source string) string {
+	public := func(d outline.Definition) []int {
+		return isPublic.FindStringSubmatchIndex(outline.Mask(code)[d.Start:d.End])
+	}
 	wanted := className(at.File)
-	if !slices.ContainsFunc(classes, func(d definition) bool { return d.name == wanted }) {
-		main := classes[max(0, slices.IndexFunc(classes, func(d definition) bool { return strings.Contains(code[d.start:d.end], "void main(") }),
-			slices.IndexFunc(classes, func(d definition) bool { return public(d) != nil }))]
+	if !slices.ContainsFunc(classes, func(d outline.Definition) bool { return d.Name == wanted }) {
+		main := classes[max(0, slices.IndexFunc(classes, func(d outline.Definition) bool { return strings.Contains(code[d.Start:d.End], "void main(") }),
+			slices.IndexFunc(classes, func(d outline.Definition) bool { return public(d) != nil }))]
 		// A class of the original's keeps its name, and gives it to the file.
-		isOriginals := !at.Program && slices.ContainsFunc(word.FindAllString(source, -1), func(name string) bool { return value.Fold(name) == value.Fold(main.name) && name[0] <= 'Z' })
-		renamed := path.Join(path.Dir(at.File), main.name+".java")
+		isOriginals := !at.Program && slices.ContainsFunc(word.FindAllString(source, -1), func(name string) bool { return value.Fold(name) == value.Fold(main.Name) && name[0] <= 'Z' })
+		renamed := path.Join(path.Dir(at.File), main.Name+".java")
 		switch {
-		case !isOriginals || main.name == "Main" || main.name == "Solution":
-			return replaceCode(code, regexp.MustCompile(`\b`+main.name+`\b`), wanted)
+		case !isOriginals || main.Name == "Main" || main.Name == "Solution":
+			return replaceCode(code, regexp.MustCompile(`\b`+main.Name+`\b`), wanted)
 		case !at.Fixed && !p.snapshot[at.File].Exists() && !p.snapshot[renamed].Exists():
-			at.File, wanted = renamed, main.name
+			at.File, wanted = renamed, main.Name
 		}
 	}
 	for _, d := range slices.Backward(classes) {
-		if m := public(d); m != nil && d.name != wanted {
-			code = code[:d.start+m[2]] + code[d.start+m[3]:]
+		if m := public(d); m != nil && d.Name != wanted {
+			code = code[:d.Start+m[2]] + code[d.Start+m[3]:]
 		}
 	}
 	return code
@@ -116,14 +119,14 @@ func nameClass(p project, at *place, code string, classes []definition, source s
 // mergeJava adds to old the members of code's main class, and its other classes.
 func mergeJava(old, code, main string, replaces func(string) bool) string {
 	// An overload is a member of its own.
-	key := func(text string, d definition) string {
-		head, _, _ := strings.Cut(mask(text)[d.start:d.end], "{")
-		return fmt.Sprint(d.name, strings.Count(head, ","), strings.Contains(head, "()"))
+	key := func(text string, d outline.Definition) string {
+		head, _, _ := strings.Cut(outline.Mask(text)[d.Start:d.End], "{")
+		return fmt.Sprint(d.Name, strings.Count(head, ","), strings.Contains(head, "()"))
 	}
-	members := func(text string) ([]definition, int) {
-		for _, class := range splitJava(text, 0, len(text)) {
-			if class.name == main {
-				return splitJava(text, class.start+strings.IndexByte(mask(text)[class.start:], '{')+1, class.end-1), class.end - 1
+	members := func(text string) ([]outline.Definition, int) {
+		for _, class := range outline.Java(text, 0, len(text)) {
+			if class.Name == main {
+				return outline.Java(text, class.Start+strings.IndexByte(outline.Mask(text)[class.Start:], '{')+1, class.End-1), class.End - 1
 			}
 		}
 		return nil, -1
@@ -132,8 +135,8 @@ func mergeJava(old, code, main string, replaces func(string) bool) string {
 	if add, _ := members(code); end >= 0 {
 		old = splice(old, have, code, add, end, key, replaces)
 	}
-	name := func(_ string, d definition) string { return d.name }
-	return splice(old, splitJava(old, 0, len(old)), code, splitJava(code, 0, len(code)), len(old), name, func(class string) bool { return class != main && replaces(class) })
+	name := func(_ string, d outline.Definition) string { return d.Name }
+	return splice(old, outline.Java(old, 0, len(old)), code, outline.Java(code, 0, len(code)), len(old), name, func(class string) bool { return class != main && replaces(class) })
 }
 
 // library lists the classes that a missing import may be.
@@ -154,8 +157,8 @@ var library = map[string]string{
 
 // addJavaImports adds imports, and those of the standard library that code lacks.
 func addJavaImports(code string, imports, declared []string) string {
-	plain := mask(code) + strings.Join(imports, "\n")
-	for _, m := range javaType.FindAllStringSubmatch(plain, -1) {
+	plain := outline.Mask(code) + strings.Join(imports, "\n")
+	for _, m := range outline.JavaType.FindAllStringSubmatch(plain, -1) {
 		declared = append(declared, m[1])
 	}
 	for pkg, classes := range library {
@@ -170,7 +173,7 @@ func addJavaImports(code string, imports, declared []string) string {
 		return code
 	}
 	block := strings.Join(slices.Compact(imports), "\n") + "\n"
-	headers := javaHeader.FindAllStringIndex(mask(code), -1)
+	headers := javaHeader.FindAllStringIndex(outline.Mask(code), -1)
 	if headers == nil {
 		return block + "\n" + code
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"vouch/runtime/check"
+	"vouch/runtime/check/outline"
 	"vouch/runtime/compare"
 )
 
@@ -66,9 +67,9 @@ func testsJava(p project, at place, source string, examples []compare.Example) (
 	}
 	helpers, _ := helperFiles.ReadFile("helpers/java.txt") // it is embedded
 	used := strings.Join(members, "")
-	for _, d := range outline(check.Java, string(helpers)) {
-		if strings.Contains(used, strings.Replace(d.name, "Action", "expectThrow", 1)+"(") {
-			members = append(members, strings.Trim(string(helpers[d.start:d.end]), "\n"))
+	for _, d := range outline.Of(check.Java, string(helpers)) {
+		if strings.Contains(used, strings.Replace(d.Name, "Action", "expectThrow", 1)+"(") {
+			members = append(members, strings.Trim(string(helpers[d.Start:d.End]), "\n"))
 		}
 	}
 	code := fmt.Sprintf("%s\npublic class %s {\n%s\n}\n", heading, class, strings.Join(members, "\n\n"))

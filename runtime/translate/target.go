@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"vouch/runtime/check/outline"
 	"vouch/runtime/compare"
 	"vouch/shell/shadow"
 )
@@ -35,6 +36,12 @@ type place struct {
 	Program bool   `json:"program,omitempty"`
 }
 
+// needs are what the files around a translation must provide for.
+type needs struct {
+	goVersion string
+	libraries string // the model's list, for a language whose imports do not name them
+}
+
 // A target is a language to translate into.
 type target struct {
 	title     string
@@ -48,7 +55,7 @@ type target struct {
 	// declared returns the names that the translation can use where it goes.
 	declared func(p project, at place) []string
 	// scaffold returns the least files that make it build.
-	scaffold func(p project, at place, goVersion string) map[string]string
+	scaffold func(p project, at place, needs needs) map[string]string
 	// tests returns a file of tests and its path, or no text.
 	tests func(p project, at place, source string, examples []compare.Example) (file, text string)
 }
@@ -95,24 +102,24 @@ func camel(stem string) (name string) {
 
 // splice returns old with the definitions of addition that it lacks put at
 // offset at, and with those that replaces accepts exchanged. The rest of old stays as it is.
-func splice(old string, have []definition, addition string, add []definition, at int, key func(string, definition) string, replaces func(string) bool) string {
+func splice(old string, have []outline.Definition, addition string, add []outline.Definition, at int, key func(string, outline.Definition) string, replaces func(string) bool) string {
 	var appended strings.Builder
 	exchanged := map[string]string{}
 	for _, d := range add {
-		exchanged[key(addition, d)] = strings.Trim(addition[d.start:d.end], "\n")
+		exchanged[key(addition, d)] = strings.Trim(addition[d.Start:d.End], "\n")
 	}
 	var out strings.Builder
 	from := 0
 	for _, d := range have {
 		text, ok := exchanged[key(old, d)]
-		if delete(exchanged, key(old, d)); ok && d.name != "" && replaces(d.name) {
-			own := old[d.start:d.end]
-			out.WriteString(old[from:d.start] + own[:len(own)-len(strings.TrimLeft(own, "\n"))] + text)
-			from = d.end
+		if delete(exchanged, key(old, d)); ok && d.Name != "" && replaces(d.Name) {
+			own := old[d.Start:d.End]
+			out.WriteString(old[from:d.Start] + own[:len(own)-len(strings.TrimLeft(own, "\n"))] + text)
+			from = d.End
 		}
 	}
 	for _, d := range add {
-		if text, isNew := exchanged[key(addition, d)]; isNew && d.name != "" {
+		if text, isNew := exchanged[key(addition, d)]; isNew && d.Name != "" {
 			appended.WriteString("\n" + text + "\n")
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/check"
+	"vouch/runtime/check/outline"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/config"
@@ -45,10 +46,10 @@ type basis struct {
 	place
 	Functions []string `json:"functions,omitempty"` // the original's, if not all were translated
 	Attempt   int      `json:"attempt"`
-	// Inputs are the model's cases, and Witnesses those of earlier attempts.
-	Inputs    []string         `json:"inputs,omitempty"`
-	Witnesses []record.Witness `json:"witnesses,omitempty"`
-	Map       string           `json:"map,omitempty"`
+	// What the model has said beside its code.
+	Inputs    []string `json:"inputs,omitempty"`
+	Libraries string   `json:"libraries,omitempty"`
+	Map       string   `json:"map,omitempty"`
 }
 
 func newJob(ctx context.Context, run *runs.Run) (j *job, err error) {
@@ -107,18 +108,20 @@ func (j *job) brief() (briefing, error) {
 	r, p := j.Request, projectOf(j.Project, j.Base)
 	b := briefing{From: j.from.Title, To: j.to.title, Tag: j.from.Name, ToTag: j.to.tags[0], Traps: traps(j.from.Name, j.to.tags[0]), Source: j.source}
 	lineAt := func(offset int) int { return 1 + strings.Count(j.source[:offset], "\n") }
-	picked := func(d definition) bool {
+	picked := func(d outline.Definition) bool {
 		if r.Function != "" {
 			owner, _, _ := strings.Cut(r.Function, ".")
-			return value.Fold(d.name) == value.Fold(r.Function) || value.Fold(d.name) == value.Fold(owner)
+			return value.Fold(d.Name) == value.Fold(r.Function) || value.Fold(d.Name) == value.Fold(owner)
 		}
-		text := j.source[d.start:d.end]
-		return lineAt(d.end-len(strings.TrimLeft(text, " \t\n"))) <= r.EndLine && r.Line <= lineAt(d.start+len(strings.TrimRight(text, " \t\n")))
+		text := j.source[d.Start:d.End]
+		return lineAt(d.End-len(strings.TrimLeft(text, " \t\n"))) <= r.EndLine && r.Line <= lineAt(d.Start+len(strings.TrimRight(text, " \t\n")))
 	}
 	// A selection of everything, or of a script's statements, is the whole file.
-	all := outline(j.from, j.source)
-	isPart := r.Function != "" || slices.ContainsFunc(all, func(d definition) bool { return d.callable && picked(d) }) &&
-		slices.ContainsFunc(all, func(d definition) bool { return !picked(d) && (d.callable || compare.IsProgram(j.from, j.source)) })
+	all := outline.Of(j.from, j.source)
+	isPart := r.Function != "" || slices.ContainsFunc(all, func(d outline.Definition) bool { return d.Callable && picked(d) }) &&
+		slices.ContainsFunc(all, func(d outline.Definition) bool {
+			return !picked(d) && (d.Callable || compare.IsProgram(j.from, j.source))
+		})
 
 	at := place{Program: !isPart && (compare.IsProgram(j.from, j.source) || slices.ContainsFunc(j.cases, compare.Case.IsProgram))}
 	if r.Other != "" {
@@ -156,8 +159,8 @@ func (j *job) brief() (briefing, error) {
 func (j *job) translates(b briefing, name string) bool {
 	names := b.Names
 	if names == nil {
-		for _, d := range outline(j.from, j.source) {
-			names = append(names, d.name)
+		for _, d := range outline.Of(j.from, j.source) {
+			names = append(names, d.Name)
 		}
 	}
 	owner, _, _ := strings.Cut(name, ".")
@@ -225,7 +228,7 @@ func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft 
 
 	var last basis
 	_ = json.Unmarshal(a.Last.Basis, &last) // the first attempt has none
-	next := basis{place: b.place, Functions: b.Names, Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Witnesses: a.Witnesses, Map: cmp.Or(r.names, last.Map)}
+	next := basis{place: b.place, Functions: b.Names, Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Map: cmp.Or(r.names, last.Map), Libraries: cmp.Or(r.libraries, last.Libraries)}
 	if strings.Contains(j.Request.Function, ".") {
 		next.Functions = []string{j.Request.Function}
 	}
@@ -233,7 +236,7 @@ func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft 
 	code := j.to.fit(p, &next.place, r.code, j.source, func(name string) bool { return j.translates(b, name) })
 	files := map[string]string{next.File: code}
 	if j.to.scaffold != nil {
-		maps.Copy(files, j.to.scaffold(p, next.place, j.original.Runner.GoVersion()))
+		maps.Copy(files, j.to.scaffold(p, next.place, needs{j.original.Runner.GoVersion(), next.Libraries}))
 	}
 	tip, err := j.write(j.Base, files)
 	if err != nil {

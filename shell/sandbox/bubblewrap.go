@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -30,6 +31,10 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	doors, bridge, err := bridgeArgs(spec.Doors)
+	if err != nil {
+		return nil, err
+	}
 	info, infoW, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -42,10 +47,10 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 		args = append(args, "--disable-userns")
 	}
 	memory := cmp.Or(spec.Memory, DefaultMemory)
-	args = append(append(args, mounts...), "--chdir", filepath.Join(spec.Project, c.Dir), "--",
+	args = append(slices.Concat(args, doors, mounts), "--chdir", filepath.Join(spec.Project, c.Dir), "--",
 		// A limit on address space would break the JVM and Node; one on data does not.
 		"prlimit", fmt.Sprint("--data=", memory), fmt.Sprint("--fsize=", cmp.Or(spec.FileSize, maxGrowth)), "--core=0", "--")
-	if c.Terminal {
+	if args = append(args, bridge...); c.Terminal {
 		args = append(args, "setsid", "--ctty")
 	}
 	cmd := exec.Command(b.path, append(args, c.Argv...)...)

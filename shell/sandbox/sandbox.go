@@ -24,6 +24,7 @@ type Spec struct {
 	ReadOnly bool   // whether the shadow is
 	Mounts   []Mount
 	Env      []string
+	Doors    []*Door
 	Memory   int64 // bytes, for all processes together; 0 is DefaultMemory
 	FileSize int64 // bytes, for each file written; 0 is the bound on the whole shadow
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -80,6 +82,38 @@ func TestHostListenerIsOutOfReach(t *testing.T) {
 	}
 	if out, _ := bash(t, newSpec(t), script); out != "" {
 		t.Error("the sandbox reached the host")
+	}
+}
+
+// fetch asks for a URL through the proxy, as an HTTP client would, and prints the answer.
+const fetch = `fetch() { exec 3<>/dev/tcp/127.0.0.1/3128; printf '%s HTTP/1.1\r\nHost: x\r\n\r\n%b' "$1" "$2" >&3; cat <&3; }; `
+
+func TestProxyReachesOnlyItsRegistries(t *testing.T) {
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, strings.Repeat("package", map[string]int{"/small": 1, "/large": 1 << 20}[r.URL.Path]))
+	}))
+	defer registry.Close()
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a listener that is no registry was reached") }))
+	defer other.Close()
+	proxy, err := sandbox.NewProxy([]string{registry.Listener.Addr().String()}, 100_000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer proxy.Close()
+	spec := newSpec(t)
+	spec.Doors = []*sandbox.Door{proxy.Door}
+	tunnel := func(s *httptest.Server) string {
+		return "'CONNECT " + s.Listener.Addr().String() + `' 'GET /small HTTP/1.0\r\n\r\n'`
+	}
+	for request, want := range map[string]string{
+		"'GET " + registry.URL + "/small'": "package", tunnel(registry): "package", "'GET " + other.URL + "/'": "403", tunnel(other): "403",
+	} {
+		if out, _ := bash(t, spec, fetch+"fetch "+request); !strings.Contains(out, want) {
+			t.Errorf("%s gave %q", request, out)
+		}
+	}
+	if out, _ := bash(t, spec, fetch+"fetch 'GET "+registry.URL+"/large'"); len(out) > 100_000 || !proxy.Exhausted() || len(proxy.Refused()) != 1 {
+		t.Errorf("%d bytes came, and %v was refused", len(out), proxy.Refused())
 	}
 }
 

@@ -51,7 +51,7 @@ func (p *Project) Shadow(ctx context.Context, snapshot Snapshot) (*Shadow, error
 		if err != nil && ctx.Err() == nil {
 			// A command can leave a folder that we may not enter or empty.
 			s.index = index{}
-			if err = errors.Join(forceRemove(s.Dir), os.Mkdir(s.Dir, 0o700)); err == nil {
+			if err = errors.Join(RemoveAll(s.Dir), os.Mkdir(s.Dir, 0o700)); err == nil {
 				err = s.lay(ctx)
 			}
 		}
@@ -68,7 +68,7 @@ func (s *Shadow) indexPath() string { return filepath.Join(filepath.Dir(s.Dir), 
 // lay brings the directory to s.base. Files that it writes get a new
 // modification time, which build tools rely on.
 func (s *Shadow) lay(ctx context.Context) (err error) {
-	if err := errors.Join(forceRemove(s.Scratch), os.Mkdir(s.Scratch, 0o700)); err != nil {
+	if err := errors.Join(RemoveAll(s.Scratch), os.Mkdir(s.Scratch, 0o700)); err != nil {
 		return err
 	}
 	if s.Root != nil {
@@ -194,8 +194,8 @@ func (s *Shadow) Release() {
 	_ = s.lock.Unlock()             // closing the file unlocks it in any case
 }
 
-// forceRemove removes a tree, whatever the permissions of its folders.
-func forceRemove(dir string) error {
+// RemoveAll removes a tree, whatever the permissions of its folders.
+func RemoveAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}

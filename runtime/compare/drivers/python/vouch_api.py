@@ -171,9 +171,11 @@ def describe(module: types.ModuleType) -> list[tuple[Json, Any]]:
     for name, item in list(vars(module).items()):
         home = getattr(item, "__module__", None) or ""
         is_own = home == module.__name__ or (hasattr(module, "__path__") and home.startswith(module.__name__ + "."))
-        if not callable(item) or not (is_own or name in (listed or ())):
+        # A function that has moved to another file of the project is still offered here.
+        is_moved = inspect.isfunction(item) and item.__code__.co_filename.startswith(os.getcwd())
+        if not callable(item) or not (is_own or is_moved or name in (listed or ())):
             continue
-        public = name in listed if listed is not None else not name.startswith(("_", "test_"))
+        public = name in listed if listed is not None else is_own and not name.startswith(("_", "test_"))
         if not isinstance(item, type):
             found.append(({"role": "function", "name": name, "public": public, **about(item)}, item))
         elif not issubclass(item, (BaseException, enum.Enum)):
