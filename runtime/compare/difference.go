@@ -119,16 +119,16 @@ func callDiffers(m *value.Matcher, c call, bound binding, a, b outcome) *differe
 		if av.Is(value.Absent) && bv.Is(value.Absent) {
 			continue
 		}
-		onlyOriginal := bv.Is(value.Absent)
-		if av.Is(value.Absent) {
+		byOriginal := !av.Is(value.Absent)
+		if !byOriginal {
 			av = c.args[*s.param]
-		} else if onlyOriginal {
+		} else if bv.Is(value.Absent) {
 			bv = c.args[*s.param]
 		}
 		if name := c.callable.Params[*s.param].Name; !m.Equal(av, bv) {
 			d := differ(0, object(name, av), "leaves "+name+" as "+said(av), object(name, bv), "as "+said(bv))
-			// To leave the caller's data alone, and give the same result, is rarely a fault.
-			d.minor = onlyOriginal && !a.Value.Is(value.Null)
+			// An original that has a result and also changes its argument mostly uses that as scratch.
+			d.minor = byOriginal && !a.Value.Is(value.Null)
 			return d
 		}
 	}

@@ -20,6 +20,7 @@ type domain struct {
 	// What holds in every seed, and so in every near call.
 	sameLength [][2]int // the two are as long
 	counts     [][2]int // the first is the length of the second
+	bounds     [][2]int // the first is at most the length of the second
 	grids      []int    // its rows are as long as one another
 	// ceilings hold the size, for each parameter, from which the original is too slow.
 	ceilings []float64
@@ -57,7 +58,7 @@ func (d *domain) relate() {
 	always := func(holds func(args []value.Value) bool) bool {
 		return len(d.seeds) > 0 && !slices.ContainsFunc(d.seeds, func(c call) bool { return !holds(c.args) })
 	}
-	d.sameLength, d.counts, d.grids = nil, nil, nil
+	d.sameLength, d.counts, d.bounds, d.grids = nil, nil, nil, nil
 	for i := range d.shapes {
 		for j := range d.shapes {
 			if i < j && always(func(a []value.Value) bool {
@@ -69,6 +70,10 @@ func (d *domain) relate() {
 				return a[i].Is(value.Int) && a[j].Len() >= 0 && a[i].Number() == float64(a[j].Len())
 			}) {
 				d.counts = append(d.counts, [2]int{i, j})
+			} else if always(func(a []value.Value) bool {
+				return a[i].Is(value.Int) && a[j].Is(value.List) && a[i].Number() <= float64(a[j].Len())
+			}) {
+				d.bounds = append(d.bounds, [2]int{i, j})
 			}
 		}
 		if always(func(a []value.Value) bool { return isGrid(a[i]) }) && d.shapes[i].item != nil {
@@ -121,6 +126,7 @@ func (d *domain) admits(c call) bool {
 	a := c.args
 	return !slices.ContainsFunc(d.grids, func(i int) bool { return !isGrid(a[i]) }) &&
 		!slices.ContainsFunc(d.sameLength, func(p [2]int) bool { return a[p[0]].Len() != a[p[1]].Len() }) &&
+		!slices.ContainsFunc(d.bounds, func(p [2]int) bool { return a[p[0]].Number() > float64(a[p[1]].Len()) }) &&
 		!slices.ContainsFunc(d.counts, func(p [2]int) bool { return a[p[0]].Number() != float64(a[p[1]].Len()) })
 }
 
@@ -134,7 +140,8 @@ func (d *domain) near(m *mutator, base call) call {
 			for tries := 0; tries < 3 && d.callable.Params[i].Optional && m.chance(0.5); tries++ {
 				i = m.IntN(min(len(args), 2))
 			}
-			other := pick(m, args)
+			j := m.IntN(len(args))
+			other := args[j]
 			if len(other.Items) > 0 && other.Kind != args[i].Kind {
 				other = pick(m, other.Items)
 			}
@@ -144,6 +151,8 @@ func (d *domain) near(m *mutator, base call) call {
 				args[i] = value.Value{}
 			case other.Kind == args[i].Kind && !other.Is(value.Absent) && m.chance(0.15):
 				args[i] = other
+			case args[j].Kind == args[i].Kind && !d.frozen[j] && m.chance(0.1):
+				args[i], args[j] = args[j], args[i]
 			case m.chance(0.2):
 				args[i] = m.fresh(d.shapes[i])
 			default:

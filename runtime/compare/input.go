@@ -3,6 +3,7 @@ package compare
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -50,23 +51,31 @@ func (in input) repeats() (all []value.Value) {
 	return all
 }
 
+// mapped returns the input with f applied to every value in it.
+func (in input) mapped(f func(value.Value) value.Value) input {
+	in = slices.Clone(in)
+	for i, c := range in {
+		in[i].args = value.OfList(c.args...).Map(f).Items
+	}
+	return in
+}
+
 // replaced returns the input with v wherever it has old.
 func (in input) replaced(old, v value.Value) input {
-	var replace func(value.Value) value.Value
-	replace = func(within value.Value) value.Value {
+	return in.mapped(func(within value.Value) value.Value {
 		if within.Kind == old.Kind && within.String() == old.String() {
 			return v
 		}
-		for i, item := range within.Items {
-			within = within.WithItem(i, replace(item))
-		}
 		return distinct(within)
+	})
+}
+
+// asJavaScriptHasIt makes 1.0 an integer, since it is one there, and the other side must be given the same.
+func asJavaScriptHasIt(v value.Value) value.Value {
+	if v.Is(value.Float) && v.Float == math.Trunc(v.Float) && math.Abs(v.Float) < 1<<53 {
+		return value.OfInt(int64(v.Float))
 	}
-	in = slices.Clone(in)
-	for i, c := range in {
-		in[i].args = replace(value.OfList(c.args...)).Items
-	}
-	return in
+	return v
 }
 
 // bindArgs puts positional and named arguments on c's parameters.

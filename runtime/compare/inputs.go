@@ -22,7 +22,7 @@ func (e *exploration) learn() {
 		}
 		d.learn()
 		if d.guessed {
-			d.sameLength, d.counts = nil, nil
+			d.sameLength, d.counts, d.bounds = nil, nil, nil
 		}
 	}
 }
@@ -55,6 +55,7 @@ func (e *exploration) guess(ctx context.Context) error {
 			before = e.corpus[0][:1]
 		}
 		inputs, err := e.typicalInputs(ctx, d, before)
+		inputs = append(inputs, withConstants(inputs, d.constants.strings)...)
 		for _, in := range inputs {
 			if err == nil && !e.tried[in.String()] {
 				_, err = e.run(ctx, in, guessed, Case{})
@@ -65,6 +66,27 @@ func (e *exploration) guess(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// withConstants returns inputs whose strings are words that the code itself names, such as its commands or operators.
+func withConstants(inputs []input, words []string) (all []input) {
+	for i := 0; i < min(len(words), 12) && len(inputs) > 0; i++ {
+		in, n := inputs[i%len(inputs)], i
+		last := len(in) - 1
+		replace := func(v value.Value) value.Value {
+			if n++; v.Is(value.String) {
+				return value.OfString(words[n%len(words)])
+			}
+			return v
+		}
+		// One argument at a time, or a command would be given only commands to work on.
+		for j, arg := range in[last].args {
+			if arg.Contains(func(v value.Value) bool { return v.Is(value.String) }) {
+				all = append(all, in.withArg(last, j, arg.Map(replace)))
+			}
+		}
+	}
+	return all
 }
 
 // isTrivial reports whether a seed shows nothing of what its arguments hold.

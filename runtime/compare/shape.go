@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"vouch/runtime/compare/value"
 )
@@ -23,10 +24,11 @@ type shape struct {
 	shortest, longest int     // of texts and collections
 	lengths           int     // how many of those were seen
 
-	runes    map[rune]bool
-	patterns map[string]bool // of strings, as pattern spells them
-	untidy   bool            // a string had space at an end, or two together
-	letters  []rune          // what alphabet returns, once all samples are in
+	runes         map[rune]bool
+	patterns      map[string]bool // of strings, as pattern spells them
+	opens, closes bool            // a string began, or ended, with a mark
+	untidy        bool            // a string had space at an end, or two together
+	letters       []rune          // what alphabet returns, once all samples are in
 
 	key, item *shape
 	parts     map[string]*shape // of a tuple by position, and of a record by name
@@ -85,6 +87,8 @@ func (s *shape) learn(v value.Value, t value.Type, c *constants) {
 		s.untidy = s.untidy || isUntidy(v.Text)
 		if v.Text != "" {
 			s.patterns[pattern(v.Text)] = true
+			first, last := ends(v.Text)
+			s.opens, s.closes = s.opens || isMark(first), s.closes || isMark(last)
 		}
 	}
 	if v.Is(value.Tuple) && t.Kind == value.List && s.item == nil {
@@ -219,6 +223,10 @@ func (s *shape) admitsText(text string, c *constants) bool {
 	if isUntidy(text) && !s.untidy {
 		return false
 	}
+	// A mark that has only been seen between things is a separator, and belongs there.
+	if first, last := ends(text); isMark(first) && s.runes[first] && !s.opens || isMark(last) && s.runes[last] && !s.closes {
+		return false
+	}
 	// Dates, versions and fractions keep their form.
 	if only := sortedKeys(s.patterns); len(only) == 1 && strings.Contains(only[0], "9") && (s.lengths > 1 || len(only[0]) > 2) && text != "" && pattern(text) != only[0] {
 		return false
@@ -270,6 +278,14 @@ var (
 func pattern(text string) string {
 	return digits.ReplaceAllString(letters.ReplaceAllString(text, "a"), "9")
 }
+
+func ends(text string) (first, last rune) {
+	first, _ = utf8.DecodeRuneInString(text)
+	last, _ = utf8.DecodeLastRuneInString(text)
+	return first, last
+}
+
+func isMark(r rune) bool { return r < utf8.RuneSelf && (unicode.IsPunct(r) || unicode.IsSymbol(r)) }
 
 func isUntidy(text string) bool {
 	return text != strings.TrimSpace(text) || strings.Contains(text, "  ")

@@ -171,7 +171,7 @@ func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
 			taken, t = taken || b.takes[i], t.Or(b.typeFor(i))
 		}
 		isCallback := p.Type.Solid().Kind == value.Function || t.Solid().Kind == value.Function || p.Type.Kind == value.Ambient
-		if !taken && !isCallback {
+		if !taken && !isCallback && !p.Unused {
 			s.caveat("%s is compared without %s, which the other does not take", c, p.Name)
 		}
 		d.types, d.frozen = append(d.types, t), append(d.frozen, !taken || isCallback)

@@ -56,6 +56,9 @@ func (x *comparison) try(ctx context.Context, s *subject, in input, budget strin
 			timeout = quickTimeout/4 + 5*x.slowestSeed // it has no count of steps
 		}
 	}
+	if x.original.language.Program == "node" || x.other.language.Program == "node" {
+		in = in.mapped(asJavaScriptHasIt)
+	}
 	t.input = in
 	if t.original, err = x.original.run(ctx, in, budget, timeout); err != nil || t.original.fault != "" {
 		t.dropped, t.slow = t.original.fault, t.original.slow

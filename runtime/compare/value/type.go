@@ -26,6 +26,7 @@ type Param struct {
 	Optional bool   `json:"optional"`
 	Default  Value  `json:"default"` // Absent if there is none, or it is not known
 	Keyword  bool   `json:"keyword"` // it can be given only by name
+	Unused   bool   `json:"unused"`  // the function never looks at it
 	Variadic bool   `json:"variadic"`
 }
 

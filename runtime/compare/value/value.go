@@ -138,6 +138,17 @@ func (v Value) Contains(test func(Value) bool) bool {
 	return test(v) || slices.ContainsFunc(v.Keys, within) || slices.ContainsFunc(v.Items, within)
 }
 
+// Map returns v with f applied to each of its items, the innermost first, and then to itself.
+func (v Value) Map(f func(Value) Value) Value {
+	if v.Kind != Enum {
+		v.Items = slices.Clone(v.Items)
+		for i, item := range v.Items {
+			v.Items[i] = item.Map(f)
+		}
+	}
+	return f(v)
+}
+
 // IsZero reports whether v is what an unset field of its kind holds.
 func (v Value) IsZero() bool {
 	return v.Is(Absent, Null) || v.Len() == 0 || v.IsNumber() && v.Number() == 0 || v.Is(Bool) && !v.True()

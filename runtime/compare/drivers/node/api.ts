@@ -54,7 +54,10 @@ export function describe(source: string, scope: Record<string, unknown>, exporte
       const read = new Set(Array.from(f.toString().matchAll(new RegExp(`\\b${param.name}\\??\\.(\\w+)`, "g")), (m) => m[1] ?? ""));
       Object.assign(param, { optional: true, type: { kind: "object", fields: [...read].map((name) => ({ name, type: { kind: "any" }, optional: true })) } });
     }
-    return params;
+    // JavaScript lets a caller leave out a parameter that is never used.
+    const words = f.toString().match(/[\w$]+/g) ?? [];
+    for (const param of params) param.unused = !isClass(f) && words.filter((word) => word === param.name).length === 1;
+    return params.map((p) => (p.unused ? { ...p, optional: true } : p));
   };
 
   const members = (owner: string, kind: Callee, isPublic: boolean): Callable[] => {

@@ -15,6 +15,7 @@ export interface Param {
   type: Type;
   optional?: boolean;
   variadic?: boolean;
+  unused?: boolean;
   default?: Wire;
 }
 
