@@ -37,6 +37,8 @@ type callable struct {
 	Stateless bool
 	// HasResult says that it can return something, so that to return null is to say that it has not.
 	HasResult bool
+	// Lenient says that any argument can be left out, as in JavaScript. Calls show which are meant to be.
+	Lenient bool
 	// Keywords says that it takes keywords beyond its Params.
 	Keywords bool
 	// Problem says why it cannot be called.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"vouch/runtime/compare/value"
 )
@@ -109,7 +110,7 @@ func (x *binder) bind(to *callable, byName bool) (binding, bool) {
 		}
 	}
 	for i, p := range x.from.Params {
-		if !x.b.takes[i] && !p.Optional && !p.Variadic && p.Type.Kind != value.Ambient {
+		if !x.b.takes[i] && !p.Optional && !p.Variadic && p.Type.Kind != value.Ambient && (!x.from.Lenient || i < len(to.Params) || i == 0) {
 			return x.b, false
 		}
 	}
@@ -133,6 +134,14 @@ func (x *binder) gather(p value.Param) (s source, ok bool) {
 			s.parts = append(s.parts, part)
 		}
 	}
+	// The rest of such an object may be in the original's own options.
+	for _, f := range p.Type.Solid().Fields {
+		if s.parts != nil && !slices.ContainsFunc(s.parts, func(part source) bool { return part.name == f.Name }) {
+			if part, ok := x.fieldOfOptions(f.Name, true); ok {
+				s.parts = append(s.parts, part)
+			}
+		}
+	}
 	for _, f := range x.options {
 		if name := value.Fold(f.Name); p.Variadic && f.Result != "" && f.Result == p.Type.Item(0).Name && len(f.Params) <= 1 {
 			if len(name) > 4 && name[:4] == "with" {
@@ -140,7 +149,7 @@ func (x *binder) gather(p value.Param) (s source, ok bool) {
 			}
 			part, ok := x.claim(name)
 			if !ok {
-				part, ok = x.scatter(value.Param{Name: name})
+				part, ok = x.fieldOfOptions(strings.TrimPrefix(f.Name, "With"), true)
 			}
 			if ok {
 				part.option = f
@@ -153,12 +162,21 @@ func (x *binder) gather(p value.Param) (s source, ok bool) {
 
 // scatter takes a parameter from a field of the original's options object.
 func (x *binder) scatter(p value.Param) (source, bool) {
+	return x.fieldOfOptions(p.Name, p.Type.Kind == value.Bool)
+}
+
+// fieldOfOptions finds a field by name. If the name is surely an option's, an object whose fields are not declared has it too.
+func (x *binder) fieldOfOptions(name string, isOption bool) (source, bool) {
 	for i, options := range x.from.Params {
 		direct := slices.ContainsFunc(x.b.sources, func(s source) bool { return s.param != nil && *s.param == i && s.field == "" })
-		for _, f := range options.Type.Solid().Fields {
-			if !direct && value.Fold(cmp.Or(x.names.Fields[f.Name], f.Name)) == value.Fold(p.Name) {
+		fields := options.Type.Solid().Fields
+		if options.Type.Name == value.Open && isOption {
+			fields = append(slices.Clip(fields), value.Param{Name: value.LowerFirst(name)})
+		}
+		for _, f := range fields {
+			if !direct && value.Fold(cmp.Or(x.names.Fields[f.Name], f.Name)) == value.Fold(name) {
 				x.b.takes[i] = true
-				return source{param: &i, field: f.Name}, true
+				return source{param: &i, field: f.Name, name: name}, true
 			}
 		}
 	}
@@ -174,7 +192,7 @@ func (c call) isDefault(i int) bool {
 // apply returns the other's arguments for c, unless c gives one that b cannot pass on.
 func (b binding) apply(c call, names Map) (args []value.Value, ok bool) {
 	for i, taken := range b.takes {
-		if !taken && !c.isDefault(i) {
+		if !c.isDefault(i) && (!taken || !b.passesOn(i, c.args[i])) {
 			return nil, false
 		}
 	}
@@ -182,6 +200,21 @@ func (b binding) apply(c call, names Map) (args []value.Value, ok bool) {
 		args = append(args, names.rename(s.value(c, b.to.Params[j])))
 	}
 	return args, true
+}
+
+// passesOn reports whether all of an argument reaches the other side, which options that are taken apart may not.
+func (b binding) passesOn(i int, arg value.Value) bool {
+	var fields []string
+	for _, s := range b.sources {
+		for _, part := range append(slices.Clip(s.parts), s) {
+			if part.param != nil && *part.param == i && part.field == "" {
+				return true
+			} else if part.param != nil && *part.param == i {
+				fields = append(fields, value.Fold(part.field))
+			}
+		}
+	}
+	return arg.Is(value.Map, value.Object) && !slices.ContainsFunc(arg.Keys, func(key value.Value) bool { return !slices.Contains(fields, value.Fold(key.Text)) })
 }
 
 // value returns the argument for p. Where c leaves one out, p gets the
@@ -213,8 +246,8 @@ func (s source) value(c call, p value.Param) (v value.Value) {
 	}
 	v, from := c.args[*s.param], c.callable.Params[*s.param]
 	if s.field != "" {
-		i := slices.IndexFunc(from.Type.Solid().Fields, func(f value.Param) bool { return f.Name == s.field })
-		v, from = v.Field(s.field), from.Type.Solid().Fields[i]
+		fields := append(slices.Clip(from.Type.Solid().Fields), value.Param{Name: s.field})
+		v, from = v.Field(s.field), fields[slices.IndexFunc(fields, func(f value.Param) bool { return f.Name == s.field })]
 	}
 	if v.Is(value.Absent) && !p.Optional {
 		v = from.Default

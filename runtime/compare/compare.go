@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,7 @@ type comparison struct {
 	original, other *side
 	matcher         value.Matcher
 	slowestSeed     time.Duration
+	quoted          []string // short strings in the original, its docs and its callers
 }
 
 // Compare runs the two sides on the same inputs. That one of them is broken is
@@ -214,7 +216,7 @@ type MapError struct{ error }
 const maxCallers = 200
 
 // findSeeds returns the user's cases, then the examples in the original, the calls
-// that its tests make, and those that the rest of its project spells out.
+// that its tests make, and those that its docs and callers spell out.
 func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
 	s := x.original
 	family := slices.DeleteFunc(slices.Clone(check.Languages), func(l *check.Language) bool { return l.Program != s.language.Program })
@@ -229,8 +231,11 @@ func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
 		return nil, err
 	}
 	cases := slices.Concat(x.Cases, examplesIn(s.source, &s.api), recorded)
-	for _, file := range callers {
-		cases = append(cases, examplesIn(s.Text(file), &s.api)...)
+	docs := slices.DeleteFunc(s.Snapshot.Paths(), func(file string) bool { return path.Ext(file) != ".md" && path.Ext(file) != ".rst" })
+	x.quoted = quotedIn(s.source, nil)
+	for _, file := range append(docs[:min(len(docs), maxCallers)], callers...) {
+		text := s.Text(file)
+		cases, x.quoted = append(cases, examplesIn(text, &s.api)...), quotedIn(text, x.quoted)
 	}
 	for _, c := range cases {
 		if c.IsProgram() {

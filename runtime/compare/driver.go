@@ -38,12 +38,14 @@ const maxOutput = 4 << 20
 
 // A message is one line from a driver.
 type message struct {
-	API      *api      // the first, unless there is a Fault
-	Fault    string    // why the file cannot be loaded
-	Lines    []int     // reached for the first time
-	Failure  *outcome  // of a program that is about to exit
-	Outcomes []outcome // end a request
-	Status   *int      // of a program that the driver has run
+	API   *api   // the first, unless there is a Fault
+	Fault string // why the file cannot be loaded
+	Lines []int  // reached for the first time
+	// The same for other files of the project, as FILE:LINE: all the lines of a function that has been entered, and those reached.
+	Entered, Beyond []string
+	Failure         *outcome  // of a program that is about to exit
+	Outcomes        []outcome // end a request
+	Status          *int      // of a program that the driver has run
 }
 
 // An outcome is how one call ended.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"vouch/runtime/compare/value"
@@ -34,6 +35,18 @@ func examplesIn(text string, a *api) (cases []Case) {
 		}
 	}
 	return cases
+}
+
+var quotation = regexp.MustCompile(`"([^"\\\n]{1,60})"|'([^'\\\n]{1,60})'|` + "`([^`\\s'\"]{1,60})`")
+
+// quotedIn adds to all the short strings in text, up to a bound.
+func quotedIn(text string, all []string) []string {
+	for _, m := range quotation.FindAllStringSubmatch(text, 2000) {
+		if len(all) < 600 && !slices.Contains(all, m[1]+m[2]+m[3]) {
+			all = append(all, m[1]+m[2]+m[3])
+		}
+	}
+	return all
 }
 
 var constantStart = regexp.MustCompile("[\"'`]|\\b\\d")

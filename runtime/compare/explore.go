@@ -49,6 +49,7 @@ type exploration struct {
 	tried    map[string]bool
 	known    []input // the seeds that somebody wrote, and the original takes
 	corpus   []input // seeds, and inputs that reached new lines
+	fruitful []input // near inputs that the original had a result for
 	last     input   // the one before this that both sides were given
 	slow     int
 	unsteady int
@@ -73,18 +74,27 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 	for _, d := range s.domains {
 		d.constants = &found
 	}
-	count := min(nearInputs+nearPerLine*max(0, len(lines)-12), maxNearInputs)
+	err := e.runSeeds(ctx)
+	if err != nil || x.SeedsOnly {
+		return err
+	}
+	if err = e.guess(ctx); err == nil && len(x.original.beyond) > 0 {
+		// The first calls have shown what of the rest of the project it runs.
+		e.code += x.original.codeBeyond()
+		found = constantsIn(e.code)
+		err = e.guess(ctx)
+	}
+	if err == nil {
+		err = e.borrow(ctx)
+	}
+	if err != nil || len(e.corpus) == 0 {
+		return err
+	}
+	count := min(nearInputs+nearPerLine*max(0, len(lines)+len(x.original.beyond)-12), maxNearInputs)
 	if s.name == "" {
 		count = programInputs
 	} else if s.isClass() {
 		count *= 2
-	}
-	err := e.runSeeds(ctx)
-	if err == nil && !x.SeedsOnly {
-		err = e.guess(ctx)
-	}
-	if err != nil || x.SeedsOnly || len(e.corpus) == 0 {
-		return err
 	}
 	e.learn()
 	for n, misses := 0, 0; n < count && misses < 200 && err == nil && !e.done(); {
@@ -139,6 +149,12 @@ func (e *exploration) runSeeds(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// What the other cannot take may be an option, without which the rest is still a good seed.
+		if plain := seed.required(); t.unfit != "" && !e.tried[plain.String()] {
+			if _, err := e.run(ctx, plain, level, Case{}); err != nil {
+				return err
+			}
+		}
 		e.wrongWant = cmp.Or(e.wrongWant, seed.origin.unmet(seed.input, t.original))
 	}
 	return nil
@@ -169,6 +185,9 @@ func (e *exploration) run(ctx context.Context, in input, level tier, origin Case
 			e.caveat("line %d of the cases is not compared: the original fails on it (%s)", origin.Line, record.Line(t.dropped, 200))
 		}
 		return t, nil
+	case t.unfit != "": // neither it nor its like can be compared
+		e.noteUnfit(t, level, origin)
+		return t, nil
 	case level == written:
 		e.known = append(e.known, t.input)
 		e.slowestSeed = max(e.slowestSeed, t.original.took)
@@ -177,9 +196,10 @@ func (e *exploration) run(ctx context.Context, in input, level tier, origin Case
 	if level <= guessed || level == near && t.original.newLines > 0 {
 		e.corpus = append(e.corpus, t.input)
 	}
+	if last := t.original.outcomes[len(t.original.outcomes)-1]; level != edge && last.Error == "" && !last.Value.Is(value.Null, value.Absent) {
+		e.fruitful = append(e.fruitful, t.input)
+	}
 	switch {
-	case t.unfit != "":
-		e.noteUnfit(t, level, origin)
 	case t.difference == nil:
 		e.noteAgreement(t, level)
 	case e.witness == nil || e.witness.Edge && !e.isEdge(t, level):

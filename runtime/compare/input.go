@@ -35,6 +35,18 @@ func (in input) withArg(step, i int, v value.Value) input {
 	return in
 }
 
+// required returns the input without its optional arguments.
+func (in input) required() input {
+	for step, c := range in {
+		for i := 0; c.callable != nil && i < len(c.args); i++ {
+			if c.callable.Params[i].Optional {
+				in = in.withArg(step, i, value.Value{})
+			}
+		}
+	}
+	return in
+}
+
 // repeats returns the numbers and strings that the input has more than once.
 func (in input) repeats() (all []value.Value) {
 	seen := map[string]int{}
@@ -102,12 +114,14 @@ func bindArgs(c *callable, positional []value.Value, named value.Value) (call, e
 		args[i] = named.Items[k]
 	}
 	for i, p := range c.Params {
-		if args[i].Is(value.Absent) && !p.Optional {
+		if args[i].Is(value.Absent) && c.Lenient && i > 0 {
+			c.Params[i].Optional = true
+		} else if args[i].Is(value.Absent) && !p.Optional {
 			return call{}, fmt.Errorf("%s needs a value for %s", c, p.Name)
 		}
 		// An options object that is only passed on shows its fields in use.
 		for _, key := range args[i].Keys {
-			if t := &c.Params[i].Type; p.Optional && t.Kind == value.Object && t.Name == "" && !slices.ContainsFunc(t.Fields, func(f value.Param) bool { return f.Name == key.Text }) {
+			if t := &c.Params[i].Type; t.Name == value.Open && !slices.ContainsFunc(t.Fields, func(f value.Param) bool { return f.Name == key.Text }) {
 				t.Fields = append(t.Fields, value.Param{Name: key.Text, Optional: true})
 			}
 		}

@@ -120,7 +120,7 @@ func (e *exploration) typicalInputs(ctx context.Context, d *domain, before input
 		for n := range 9 {
 			c, lacking := d.typical(n, guess)
 			if lacking != "" {
-				e.gaps = append(e.gaps, d.callable.String()+": no value can be made for its parameter "+lacking+"; give one in --cases")
+				e.gaps = slices.Compact(append(e.gaps, d.callable.String()+": no value can be made for its parameter "+lacking+"; give one in --cases"))
 				return nil, nil
 			}
 			in := append(slices.Clone(before), c)
@@ -197,6 +197,10 @@ func (e *exploration) nearInput() input {
 	base := pick(m, e.corpus)
 	if base.isProgram() {
 		return m.nearProgram(base[0])
+	}
+	// Most changes to a parser's input spoil it, so those that do not are worth going on from.
+	if len(e.fruitful) > 0 && !e.isClass() && m.chance(0.4) {
+		base = pick(m, e.fruitful)
 	}
 	in := input{base[0]}
 	if !e.isClass() || m.chance(0.5) {

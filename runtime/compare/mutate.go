@@ -171,6 +171,10 @@ func (m *mutator) text(text string, s *shape) string {
 	if len(alphabet) == 0 {
 		return text
 	}
+	// A word that the code names is likely one of several, like a command.
+	if slices.Contains(m.constants.strings, text) && m.chance(0.7) {
+		return pick(m, []string{pick(m, m.constants.strings), pick(m, s.samples).Text, pick(m, s.samples).Text})
+	}
 	runes, other := []rune(text), []rune(pick(m, s.samples).Text)
 	i, j := m.IntN(len(runes)+1), m.IntN(len(runes)+1)
 	i, j = min(i, j), max(i, j)

@@ -77,6 +77,9 @@ func ordinaryCollections(t value.Type, depth int) (values []value.Value) {
 func ordinaryRecords(t value.Type, depth int) (values []value.Value) {
 	for i := range 5 {
 		v := value.Value{Kind: t.Kind, Name: t.Name}
+		if t.Name == value.Open {
+			v = value.Value{Kind: value.Map}
+		}
 		for j, part := range t.Items {
 			options := ordinaryOr(part, value.Int, depth)
 			if len(options) == 0 {

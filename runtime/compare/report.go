@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/record"
@@ -20,15 +22,15 @@ func brokenResult(name string, verdict record.Verdict, summary string, b *broken
 
 // A tally adds up the subjects of a comparison.
 type tally struct {
-	subjects       []*subject
-	skipped        []string
-	lines, reached map[int]bool
-	examples       []Example
+	subjects []*subject
+	skipped  []string
+	lines    map[string]bool // whether each has been reached
+	examples []Example
 }
 
 func (t *tally) add(x *comparison, subjects []*subject) {
 	if t.lines == nil {
-		t.lines, t.reached = map[int]bool{}, map[int]bool{}
+		t.lines = map[string]bool{}
 	}
 	lines := x.original.api.Lines
 	if !x.original.program {
@@ -39,10 +41,10 @@ func (t *tally) add(x *comparison, subjects []*subject) {
 		lines, _ = x.original.api.reach(x.original.source, names...)
 	}
 	for _, line := range lines {
-		if t.lines[line] = true; x.original.reached[line] {
-			t.reached[line] = true
-		}
+		place := fmt.Sprint(":", line)
+		t.lines[place] = t.lines[place] || x.original.reached[line]
 	}
+	maps.Copy(t.lines, x.original.beyond)
 	t.subjects, t.skipped = append(t.subjects, subjects...), append(t.skipped, x.matcher.Skipped...)
 }
 
@@ -100,9 +102,10 @@ func (t *tally) result() Result {
 	}
 	agreement := "agreed on " + record.Count(r.Inputs, "input")
 	if len(t.lines) > 0 {
-		percent := 100 * len(t.reached) / len(t.lines)
+		unreached := slices.DeleteFunc(sortedKeys(t.lines), func(place string) bool { return t.lines[place] })
+		percent := 100 * (len(t.lines) - len(unreached)) / len(t.lines)
 		if agreement += fmt.Sprintf(", reaching %d%% of the original's lines", percent); percent < minCoverage {
-			caveats = append(caveats, "not reached: line "+t.unreached())
+			caveats = append(caveats, "not reached: line "+listLines(unreached))
 		}
 	}
 	verdict, parts := record.Passed, []string{agreement}
@@ -120,17 +123,28 @@ func (t *tally) result() Result {
 	return r
 }
 
-func (t *tally) unreached() string {
-	var lines []string
-	for _, line := range sortedKeys(t.lines) {
-		if !t.reached[line] && len(lines) < 12 {
-			lines = append(lines, fmt.Sprint(line))
+// listLines names each file once, before its lines.
+func listLines(places []string) string {
+	split := func(place string) (file string, line int) {
+		at := strings.LastIndexByte(place, ':')
+		line, _ = strconv.Atoi(place[at+1:])
+		return place[:max(at, 0)], line
+	}
+	slices.SortFunc(places, func(a, b string) int {
+		fileA, lineA := split(a)
+		fileB, lineB := split(b)
+		return cmp.Or(strings.Compare(fileA, fileB), lineA-lineB)
+	})
+	var parts []string
+	last := ""
+	for _, place := range places {
+		if file, line := split(place); file == last {
+			parts = append(parts, strconv.Itoa(line))
+		} else {
+			parts, last = append(parts, place), file
 		}
 	}
-	if len(t.lines)-len(t.reached) > len(lines) {
-		lines = append(lines, "...")
-	}
-	return strings.Join(lines, ", ")
+	return record.Line(strings.Join(parts, ", "), 120)
 }
 
 // An Example is an input on which the two sides agreed, in the other's terms.

@@ -44,6 +44,7 @@ type side struct {
 	driver  *driver
 	lives   int
 	reached map[int]bool
+	beyond  map[string]bool // whether each line that is known in another file has been
 }
 
 // A brokenError is a side that does not build or load.
@@ -65,7 +66,7 @@ var builders = map[*check.Language]func(*side, context.Context) error{
 
 // start builds the side and learns its api.
 func (s *side) start(ctx context.Context) error {
-	s.reached, s.resident = map[int]bool{}, !s.program
+	s.reached, s.beyond, s.resident = map[int]bool{}, map[string]bool{}, !s.program
 	if err := builders[s.language](s, ctx); err != nil || !s.resident {
 		return err
 	}
@@ -155,6 +156,17 @@ func (s *side) note(m message) (fresh int) {
 	for _, line := range m.Lines {
 		if !s.reached[line] {
 			s.reached[line] = true
+			fresh++
+		}
+	}
+	for _, line := range m.Entered {
+		if _, known := s.beyond[line]; !known {
+			s.beyond[line] = false
+		}
+	}
+	for _, line := range m.Beyond {
+		if !s.beyond[line] {
+			s.beyond[line] = true
 			fresh++
 		}
 	}
@@ -283,13 +295,30 @@ func (s *side) request(in input, budget string) []any {
 	return request
 }
 
+// codeBeyond returns the lines of other files that calls have come near.
+func (s *side) codeBeyond() string {
+	var code strings.Builder
+	files := map[string][]string{}
+	for _, place := range sortedKeys(s.beyond) {
+		at := strings.LastIndexByte(place, ':')
+		file := place[:max(at, 0)]
+		if files[file] == nil {
+			files[file] = strings.Split(codeOf(s.Text(file)), "\n")
+		}
+		// With the line above, which may be its case.
+		if n, _ := strconv.Atoi(place[at+1:]); 1 < n && n <= len(files[file]) {
+			code.WriteString(strings.Join(files[file][n-2:n], "\n") + "\n")
+		}
+	}
+	return code.String()
+}
+
 // lineOf returns the line where one of names is defined, or 0.
 func (s *side) lineOf(names ...string) int {
 	for _, name := range names {
-		for _, b := range s.api.Blocks {
-			if b.Name == name {
-				return b.Start
-			}
+		blocks := slices.DeleteFunc(slices.Clone(s.api.Blocks), func(b block) bool { return b.Name != name })
+		if len(blocks) > 0 {
+			return slices.MinFunc(blocks, func(a, b block) int { return a.Start - b.Start }).Start
 		}
 	}
 	return 0

@@ -171,7 +171,7 @@ func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
 			taken, t = taken || b.takes[i], t.Or(b.typeFor(i))
 		}
 		isCallback := p.Type.Solid().Kind == value.Function || t.Solid().Kind == value.Function || p.Type.Kind == value.Ambient
-		if !taken && !isCallback && !p.Unused {
+		if c.Params[i].Optional = p.Optional || !taken; !taken && !isCallback && !p.Unused {
 			s.caveat("%s is compared without %s, which the other does not take", c, p.Name)
 		}
 		d.types, d.frozen = append(d.types, t), append(d.frozen, !taken || isCallback)
@@ -194,7 +194,9 @@ func (b binding) typeFor(i int) value.Type {
 				options.Fields = append(options.Fields, value.Param{Name: part.field, Type: part.option.Params[0].Type})
 			} else if *part.param == i && part.option != nil && len(part.option.Params) > 0 {
 				return part.option.Params[0].Type
-			} else if k := slices.IndexFunc(t.Solid().Fields, func(f value.Param) bool { return f.Name == part.name }); *part.param == i && k >= 0 {
+			} else if k := slices.IndexFunc(t.Solid().Fields, func(f value.Param) bool { return f.Name == part.name }); *part.param == i && k >= 0 && part.field != "" {
+				options.Fields = append(options.Fields, value.Param{Name: part.field, Type: t.Solid().Fields[k].Type})
+			} else if *part.param == i && k >= 0 {
 				return t.Solid().Fields[k].Type
 			}
 		}

@@ -106,7 +106,7 @@ func (x *comparison) tryOther(ctx context.Context, s *subject, t *trial, budget 
 		}
 		step := slices.IndexFunc(t.other.outcomes, func(o outcome) bool { return o.Unfit != "" })
 		if step < 0 || step >= len(theirs) {
-			t.unfit = lacksCallback(theirs, t.other)
+			t.unfit = refusesNull(t.input, theirs, t.other)
 			break
 		}
 		if tried[step]++; t.unfit == "" {
@@ -119,13 +119,19 @@ func (x *comparison) tryOther(ctx context.Context, s *subject, t *trial, budget 
 	return nil
 }
 
-// lacksCallback explains a crash that is ours, for having passed nil where the other needs a function.
-func lacksCallback(theirs input, r result) string {
+// refusesNull explains a crash that is no fault of the other's: it was given nil
+// where it needs a function, or null where Java's types cannot say that none is allowed.
+func refusesNull(in, theirs input, r result) string {
 	for step, o := range r.outcomes[:min(len(theirs), len(r.outcomes))] {
 		if c := theirs[step].callable; c != nil && o.Accident && (strings.Contains(o.Error, "nil pointer") || strings.Contains(o.Error, "NullPointer")) {
 			for _, p := range slices.Concat(theirs[0].callable.Params, c.Params) {
 				if p.Type.Kind == value.Function {
 					return "it needs a callback for " + p.Name
+				}
+			}
+			for i, p := range in[step].callable.Params {
+				if in[step].args[i].Is(value.Null) && p.Type.Kind != value.Union && !p.Default.Is(value.Null) {
+					return "it takes no null for " + p.Name
 				}
 			}
 		}

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // The users' form of a value is JSON. What JSON lacks is an object with one tag:
@@ -27,12 +29,23 @@ func (v Value) Plain() json.RawMessage { return v.appendJSON(nil, false) }
 // String returns the value for a reader.
 func (v Value) String() string { return string(v.Plain()) }
 
+var invisible = regexp.MustCompile(`[^\pL\pM\pN\pP\pS ]`)
+
 func appendString(b []byte, s string) []byte {
-	buffer := bytes.NewBuffer(b)
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return append(append(append(b, '"'), s...), '"')
+	}
+	buffer := new(bytes.Buffer)
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(s) // any string can be
-	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+	// A witness must show the difference between a space and its look-alikes.
+	return append(b, invisible.ReplaceAllFunc(bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), func(char []byte) (escaped []byte) {
+		for _, unit := range utf16.Encode(bytes.Runes(char)) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+		return escaped
+	})...)
 }
 
 func (v Value) appendJSON(b []byte, exact bool) []byte {

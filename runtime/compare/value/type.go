@@ -1,6 +1,9 @@
 package value
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Kinds that only types have.
 const (
@@ -9,6 +12,9 @@ const (
 	Function Kind = "function" // a callback
 	Ambient  Kind = "ambient"  // something that the driver supplies, such as a context
 )
+
+// Open is the Name of an options object whose fields its function does not declare.
+const Open = "open"
 
 // A Type is what a driver could learn about a parameter or a field.
 type Type struct {
@@ -28,6 +34,11 @@ type Param struct {
 	Keyword  bool   `json:"keyword"` // it can be given only by name
 	Unused   bool   `json:"unused"`  // the function never looks at it
 	Variadic bool   `json:"variadic"`
+}
+
+// LowerFirst spells a name as JavaScript would.
+func LowerFirst(name string) string {
+	return strings.ToLower(name[:min(1, len(name))]) + name[min(1, len(name)):]
 }
 
 // Known reports whether t says anything.
@@ -61,6 +72,8 @@ func (t Type) Or(other Type) Type {
 			if i := slices.IndexFunc(own, func(f Param) bool { return Fold(f.Name) == Fold(theirs.Name) }); i >= 0 {
 				own = slices.Clone(own)
 				own[i].Type = own[i].Type.Or(theirs.Type)
+			} else if t.Name == Open {
+				own = append(slices.Clip(own), Param{Name: LowerFirst(theirs.Name), Type: theirs.Type, Optional: true})
 			}
 		}
 		t.Fields = own

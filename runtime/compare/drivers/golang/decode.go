@@ -25,11 +25,10 @@ var natural = map[any]any{
 func decode(w wire, t reflect.Type) reflect.Value {
 	v := reflect.New(t).Elem()
 	if !decodeInto(w, v) {
-		text := w[0]
-		if len(w) == 2 && w[0] == "int" {
+		if w[0] == "int" && (v.CanInt() || v.CanUint()) {
 			panic(unfit(fmt.Sprintf("%s is out of range for %s", w[1], t)))
 		}
-		panic(unfit(fmt.Sprintf("a %s is not a %s", text, t)))
+		panic(unfit(fmt.Sprintf("%s takes no %s", t, w[0])))
 	}
 	return v
 }

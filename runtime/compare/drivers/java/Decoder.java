@@ -64,7 +64,7 @@ final class Decoder {
         }
         Object value = convert(kind, wire, type, raw);
         if (value == null || !raw.isPrimitive() && !raw.isInstance(value)) {
-            throw new Unfit("a " + kind + " is not a " + raw.getSimpleName());
+            throw new Unfit(raw.getSimpleName() + " takes no " + kind);
         }
         return value;
     }

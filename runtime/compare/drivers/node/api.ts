@@ -52,12 +52,12 @@ export function describe(source: string, scope: Record<string, unknown>, exporte
     }
     for (const param of params.filter((p) => p.type.kind === "any" && /^(opt(ion)?s|config|settings)$/i.test(p.name))) {
       const read = new Set(Array.from(f.toString().matchAll(new RegExp(`\\b${param.name}\\??\\.(\\w+)`, "g")), (m) => m[1] ?? ""));
-      Object.assign(param, { optional: true, type: { kind: "object", fields: [...read].map((name) => ({ name, type: { kind: "any" }, optional: true })) } });
+      Object.assign(param, { optional: true, type: { kind: "object", name: "open", fields: [...read].map((name) => ({ name, type: { kind: "any" }, optional: true })) } });
     }
     // JavaScript lets a caller leave out a parameter that is never used.
     const words = f.toString().match(/[\w$]+/g) ?? [];
     for (const param of params) param.unused = !isClass(f) && words.filter((word) => word === param.name).length === 1;
-    return params.map((p) => (p.unused ? { ...p, optional: true } : p));
+    return params.map((p, i) => (p.unused || params.slice(0, i).some((q) => q.type.name === "open") ? { ...p, optional: true } : p));
   };
 
   const members = (owner: string, kind: Callee, isPublic: boolean): Callable[] => {

@@ -19,7 +19,7 @@ const QUICK_MILLISECONDS = 100;
 const [mode, file = "", measure, codeFile = "", mapFile = "", ...argv] = process.argv.slice(2);
 const path = resolve(file);
 const code = readFileSync(codeFile, "utf8");
-const meter = measure === "measure" ? new Meter(path, code, readFileSync(mapFile, "utf8")) : undefined;
+const meter = measure === "measure" ? new Meter(file, code, readFileSync(mapFile, "utf8")) : undefined;
 const shared = globalThis as unknown as { vouchScope?: Record<string, unknown>; vouchWork?: () => unknown };
 
 function reply(message: object): void {
@@ -103,8 +103,8 @@ async function serve(): Promise<void> {
     return reply({ fault: String((error as Error).stack ?? error).split("\n    at ")[0] });
   }
   const scope = { ...shared.vouchScope, ...exported };
-  const callables = describe(readFileSync(path, "utf8"), shared.vouchScope ?? {}, exported);
-  meter?.take(); // what loading reaches is no credit to any input
+  const callables = describe(readFileSync(path, "utf8"), shared.vouchScope ?? {}, exported).map((c) => ({ ...c, lenient: !/tsx?$/.test(file) }));
+  meter?.take(true);
   reply({ api: { callables, lines: meter?.lines() } });
   for (const [budget, ...calls] of requests()) {
     instance = undefined;
@@ -114,13 +114,13 @@ async function serve(): Promise<void> {
       outcomes.push(await call(callable, wires, scope, budget === "quick").catch(failure));
       if (callable.role === "constructor" && !instance) break;
     }
-    reply({ outcomes, lines: meter?.take() });
+    reply({ outcomes, ...(budget === "quick" ? meter?.poll() : meter?.take()) });
   }
 }
 
 if (mode === "program") {
   reply({ api: { lines: meter?.lines() } });
-  process.on("exit", () => reply({ lines: meter?.take() }));
+  process.on("exit", () => reply({ ...meter?.take() }));
   process.on("uncaughtExceptionMonitor", (error) => reply({ failure: failure(error) }));
   load(true);
 } else {

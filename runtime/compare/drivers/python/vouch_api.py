@@ -215,7 +215,14 @@ def outline(path: str) -> Json:
     tree = parse(path)
     blocks = []
     for node in tree.body:
-        for name in [getattr(node, "name", None), *(getattr(target, "id", None) for target in getattr(node, "targets", []))]:
+        if isinstance(node, ast.ClassDef):
+            # A method is reached by its name, unless the language calls it.
+            for part in node.body:
+                name = getattr(part, "name", "__")
+                blocks.append({"name": node.name if name.startswith("__") else name, "start": part.lineno, "end": part.end_lineno})
+            blocks.append({"name": node.name, "start": node.lineno, "end": node.lineno})
+            continue
+        for name in [getattr(node, "name", ""), *(getattr(target, "id", "") for target in getattr(node, "targets", []))]:
             if name:
                 blocks.append({"name": name, "start": node.lineno, "end": node.end_lineno})
 

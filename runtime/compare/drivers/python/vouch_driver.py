@@ -45,20 +45,36 @@ class Meter:
     def __init__(self, path: str, heads: dict[int, int], on: bool) -> None:
         self.path, self.unreached, self.on = path, heads, on
         self.root = os.getcwd()
-        self.reached: list[int] = []
+        # The lines not yet reached of each function in another file that has been entered.
+        self.others: dict[types.CodeType, set[int]] = {}
+        self.news: Json = {}
         self.steps = self.heaviest = 0
         self.limit = float("inf")
 
     def enter(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
-        name = frame.f_code.co_filename
-        return self.line if name.startswith(self.root) and "site-packages" not in name else None
+        code, name = frame.f_code, frame.f_code.co_filename
+        if not name.startswith(self.root) or "site-packages" in name:
+            return None
+        if name != self.path and code not in self.others:
+            lines = {line for _, line in dis.findlinestarts(code) if line and line > code.co_firstlineno}
+            self.others[code] = lines if code.co_flags & inspect.CO_NEWLOCALS else set()
+            self.news.setdefault("entered", []).extend(self.far(code, line) for line in self.others[code])
+        return self.line
+
+    def far(self, code: types.CodeType, line: int) -> str:
+        return f"{os.path.relpath(code.co_filename, self.root)}:{line}"
 
     def line(self, frame: types.FrameType, event: str, _arg: Any) -> Any:
         self.steps += 1
         if self.steps > self.limit:
             raise OverBudget
-        if frame.f_lineno in self.unreached and event == "line" and frame.f_code.co_filename == self.path:
-            self.reached.append(self.unreached.pop(frame.f_lineno))
+        code, line = frame.f_code, frame.f_lineno
+        if code.co_filename == self.path:
+            if line in self.unreached and event == "line":
+                self.news.setdefault("lines", []).append(self.unreached.pop(line))
+        elif line in self.others[code]:
+            self.others[code].remove(line)
+            self.news.setdefault("beyond", []).append(self.far(code, line))
         return self.line
 
     def run(self, work: Callable[[], Any], quick: bool) -> Any:
@@ -75,9 +91,9 @@ class Meter:
             if not quick and self.steps < self.limit:
                 self.heaviest = max(self.heaviest, self.steps)
 
-    def take(self) -> list[int]:
-        reached, self.reached = self.reached, []
-        return reached
+    def take(self) -> Json:
+        news, self.news = self.news, {}
+        return news
 
 
 def failure(error: BaseException) -> Json:
@@ -193,7 +209,7 @@ def run_program(code: types.CodeType, argv: list[str], meter: Meter, quick: bool
             os._exit(status & 255)
     os.close(write_end)
     with os.fdopen(read_end) as pipe:
-        outcome, meter.reached, meter.heaviest = json.loads(pipe.read() or "[{}, [], 0]")
+        outcome, meter.news, meter.heaviest = json.loads(pipe.read() or "[{}, {}, 0]")
     status = os.waitpid(child, 0)[1]
     return {"outcomes": [outcome], "status": os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)}
 
@@ -227,7 +243,7 @@ def main() -> None:
         else:
             message = functions.run(request, budget == "quick")
             sys.stdout.flush()
-        reply({**message, "lines": meter.take()})
+        reply({**message, **meter.take()})
 
 
 if __name__ == "__main__":
