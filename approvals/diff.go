@@ -15,11 +15,7 @@ import (
 func Diff(store shadow.Store, changes []shadow.Change) (string, error) {
 	var files []*diff.FileDiff
 	for _, c := range changes {
-		old, err := store.Read(c.Old)
-		if err != nil {
-			return "", err
-		}
-		proposed, err := store.Read(c.New)
+		old, proposed, err := contents(store, c)
 		if err != nil {
 			return "", err
 		}

@@ -46,6 +46,8 @@ type Answer struct {
 	Approval string `json:"approval"`
 	Yes      bool   `json:"yes"`
 	Reason   string `json:"reason,omitempty"` // of a no, for the model
+	Always   bool   `json:"always,omitempty"` // the yes covers Subject for the rest of the run
+	Subject  string `json:"subject,omitempty"`
 }
 
 // Pending is the error of work that must wait for an answer.
@@ -65,22 +67,30 @@ func (d *Denied) Error() string {
 
 // A Gate lets through only what needs no approval or has one.
 type Gate struct {
-	Confined bool // commands run in a sandbox that passed its self-test
-	Ask      bool // the user wants to be asked even so
-	Answers  []Answer
+	Confined    bool     // commands run in a sandbox that passed its self-test
+	Ask         bool     // the user wants to be asked even so
+	Allow, Deny []string // rules: the first words of commands
+	Answers     []Answer
 }
 
 const noSandbox = "there is no sandbox, so this would run with your own rights (see `vouch doctor`)"
 
 // Command decides on one of the model's commands. It returns nil, *Pending or *Denied.
 func (g Gate) Command(occasion, command string) error {
-	switch {
+	switch rule := denies(g.Deny, command); {
+	case rule != "":
+		return &Denied{fmt.Sprintf("their settings deny %q", rule)}
 	case !g.Confined:
 		return g.Require(New(Command, occasion, command, noSandbox))
-	case g.Ask:
+	case g.Ask && !allows(g.Allow, command):
 		return g.Require(New(Command, occasion, command, `approvals.commands is "ask"`))
 	}
 	return nil
+}
+
+// Outside decides on a call of a tool that no sandbox holds.
+func (g Gate) Outside(occasion, call string) error {
+	return g.Require(New(Command, occasion, call, "this tool runs outside the sandbox"))
 }
 
 // Checks decides on all the checks of a run at once.
@@ -94,7 +104,7 @@ func (g Gate) Checks() error {
 // Require returns nil if a has been approved, else *Pending or *Denied.
 func (g Gate) Require(a Approval) error {
 	for _, answer := range g.Answers {
-		if answer.Approval == a.ID && answer.Yes {
+		if answer.Yes && (answer.Approval == a.ID || answer.Always && answer.Subject == a.Subject) {
 			return nil
 		} else if answer.Approval == a.ID {
 			return &Denied{answer.Reason}

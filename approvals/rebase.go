@@ -18,9 +18,8 @@ func (c *Conflict) Error() string { return fmt.Sprintf("conflict in %s: %s", c.P
 // Rebase returns the write that makes change on top of current. If current has
 // the change already, the write changes nothing.
 func Rebase(ctx context.Context, store shadow.Store, change shadow.Change, current Content) (Write, error) {
-	oldData, err1 := store.Read(change.Old)
-	newData, err2 := store.Read(change.New)
-	if err := errors.Join(err1, err2); err != nil {
+	oldData, newData, err := contents(store, change)
+	if err != nil {
 		return Write{}, err
 	}
 	old, proposed := Content{oldData, change.Old.Mode}, Content{newData, change.New.Mode}
@@ -43,7 +42,6 @@ func Rebase(ctx context.Context, store shadow.Store, change shadow.Change, curre
 	if proposed.Mode == old.Mode {
 		w.To.Mode = current.Mode
 	}
-	var err error
 	if w.To.Data, err = Merge(ctx, oldData, current.Data, newData); errors.Is(err, ErrConflict) {
 		return conflict(err.Error())
 	}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"vouch/approvals"
+	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -46,8 +46,12 @@ func (s *server) announce(run record.Run, err error) {
 		s.say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
 	case run.State == record.Answered && run.Report != nil:
 		s.say(kind, run.Report.Headline())
+	case run.State == record.Answered && run.Request.Action == actions.Explain:
+		s.say(kind, `the answer is ready. See "Vouch: Review"`)
 	case run.State == record.Answered:
-		s.say(kind, strings.TrimSpace("nothing changed. "+record.Line(run.Text, 200)))
+		s.say(kind, `nothing changed. See "Vouch: Review" for why`)
+	case run.Stop != "":
+		s.say(protocol.MessageTypeWarning, "paused: "+run.Text)
 	default:
 		s.say(kind, string(run.State))
 	}
@@ -81,8 +85,9 @@ func (s *server) review(ctx context.Context, id string) error {
 		}
 	}
 	s.mu.Lock()
-	if w := s.waiting[id]; w != nil && run.Approval != nil {
-		w.reviews[path], w.reviewed = run.Approval.ID, run.Approval.ID
+	if w := s.waiting[id]; w != nil {
+		seen := (&waiting{Run: run}).approval()
+		w.reviews[path], w.reviewed, w.reviewedProposal = seen, seen, run.State == record.Proposed
 	}
 	s.mu.Unlock()
 	s.show(ctx, path)

@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"vouch/approvals"
 	"vouch/runtime/actions"
 	"vouch/runtime/check"
 	"vouch/runtime/record"
@@ -46,8 +48,8 @@ type cursor struct {
 
 // offers are the rows of the menu, in order. Eglot runs the first on RET, so what comes first changes nothing.
 var offers = []func(*server, cursor) []offer{
-	(*server).offerAnswers, (*server).offerCancel, (*server).offerInstruction, (*server).offerComparison, (*server).offerTranslations,
-	(*server).offerRefactoring,
+	(*server).offerAnswers, (*server).offerCancel, (*server).offerInstruction, (*server).offerFix, (*server).offerComparison, (*server).offerTranslations,
+	(*server).offerDaily,
 }
 
 // codeAction has no effects, and is cheap: VS Code asks on every move of the cursor.
@@ -81,7 +83,7 @@ func (s *server) offerAnswers(c cursor) (all []offer) {
 	here := s.waitingIn(c.path)
 	for _, w := range here {
 		// Once the user has looked, they answer what they saw. If it has been revised since, that is refused.
-		own := append([]offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(cmp.Or(w.reviewed, w.Approval.ID))...)
+		own := append([]offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(cmp.Or(w.reviewed, w.approval()))...)
 		for _, o := range own {
 			if len(here) > 1 {
 				o.title += " (" + runs.Title(w.Request) + ", " + w.ID + ")"
@@ -92,7 +94,7 @@ func (s *server) offerAnswers(c cursor) (all []offer) {
 	for _, w := range s.waiting {
 		// Without the source we might be a second server, blind to the user's buffers.
 		if approval, ok := w.reviews[c.path]; ok && slices.ContainsFunc(w.Places(), func(path string) bool { return s.documents[path] != nil }) {
-			all = append([]offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(approval)...)
+			all = slices.Concat(w.replyAt(c), []offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(approval), w.picksAt(c, approval))
 		}
 	}
 	return all
@@ -102,8 +104,12 @@ func (w *waiting) answers(approval string) []offer {
 	a := answer{Run: w.ID, Approval: approval}
 	yes := offer{quickFix, "Apply", commandApply, a}
 	switch {
+	case w.State == record.Answered:
+		return []offer{{quickFix, "Dismiss", commandDismiss, a}}
+	case !w.State.Open():
+		return []offer{{quickFix, "Resume", commandResume, a}, {quickFix, "Dismiss", commandDismiss, a}}
 	case w.State == record.Waiting:
-		return []offer{{quickFix, "Approve", commandApprove, a}, {quickFix, "Deny", commandDeny, a}, {quickFix, "Reject", commandReject, a}}
+		return []offer{{quickFix, "Approve", commandApprove, a}, {quickFix, "Approve for this run", commandApprove, answer{Run: w.ID, Approval: approval, Always: true}}, {quickFix, "Deny", commandDeny, a}, {quickFix, "Reject", commandReject, a}}
 	case w.conflict:
 		return []offer{{quickFix, "Redo on the new text", commandRestart, a}, yes, {quickFix, "Reject", commandReject, a}}
 	case w.Verdict() == record.Failed:
@@ -111,6 +117,31 @@ func (w *waiting) answers(approval string) []offer {
 		yes = offer{quickFix, "Keep the draft anyway", commandApply, a}
 	}
 	return []offer{yes, {quickFix, "Reject", commandReject, a}}
+}
+
+// replyAt offers to send a line `vouch: TEXT` that the user has typed in a review.
+func (w *waiting) replyAt(c cursor) []offer {
+	line, _ := lineAt(c.text, c.Range.Start.Line)
+	// A line of the patch or of the model's answer begins otherwise, and is never taken for the user's.
+	if text, ok := strings.CutPrefix(strings.TrimPrefix(line, "# "), "vouch:"); ok && strings.TrimSpace(text) != "" {
+		return []offer{{quickFix, "Reply", commandReply, answer{Run: w.ID, Text: strings.TrimSpace(text)}}}
+	}
+	return nil
+}
+
+// picksAt offers the file and the hunk that the cursor is on in a review.
+func (w *waiting) picksAt(c cursor, approval string) (all []offer) {
+	if w.State != record.Proposed {
+		return nil
+	}
+	pick, ok := approvals.PickAt(w.Proposal.Changes, c.text, int(c.Range.Start.Line))
+	if ok && pick.Hunk > 0 && strings.Count(c.text, "\n@@ ") > len(w.Proposal.Changes) {
+		all = append(all, offer{quickFix, "Apply only this hunk", commandApply, answer{Run: w.ID, Approval: approval, Picks: []approvals.Pick{pick}}})
+	}
+	if ok && len(w.Proposal.Changes) > 1 {
+		all = append(all, offer{quickFix, "Apply only this file", commandApply, answer{Run: w.ID, Approval: approval, Picks: []approvals.Pick{{Path: pick.Path}}}})
+	}
+	return all
 }
 
 func (s *server) offerCancel(c cursor) (all []offer) {
@@ -131,7 +162,7 @@ func (*server) offerInstruction(c cursor) []offer {
 	for n, rest := c.Range.Start.Line, c.text[offset:]; n <= c.Range.End.Line && rest != ""; n++ {
 		var line string
 		line, rest, _ = cutLine(rest)
-		if text, _ := actions.Instruction(line); text != "" {
+		if text, _ := actions.Instruction(line); text != "" && !c.isReview() {
 			return []offer{{quickFix, "Do this", commandStart, record.Request{Action: actions.Do, Path: c.path, Line: int(n) + 1, Text: text}}}
 		}
 	}
@@ -142,6 +173,12 @@ func (*server) offerInstruction(c cursor) []offer {
 // nothing selected, Helix sends one character and Eglot the word at point.
 func (c cursor) request(action string) record.Request {
 	r := record.Request{Action: action, Path: c.path, Line: int(c.Range.Start.Line) + 1}
+	for _, d := range c.Context.Diagnostics {
+		text, _ := d.Message.(protocol.String)
+		if source, _ := d.Source.Get(); source != "vouch" && len(r.Diagnostics) < 20 {
+			r.Diagnostics = append(r.Diagnostics, record.Line(fmt.Sprintf("line %d: %s (%s)", d.Range.Start.Line+1, text, source), 1000))
+		}
+	}
 	end := c.Range.End
 	if line, _ := lineAt(c.text, c.Range.Start.Line); end.Line > c.Range.Start.Line+1 || end.Line > c.Range.Start.Line && end.Character > 0 {
 		r.EndLine = int(end.Line) + min(int(end.Character), 1)
@@ -162,12 +199,30 @@ func (*server) offerTranslations(c cursor) (all []offer) {
 	return all
 }
 
-func (*server) offerRefactoring(c cursor) []offer {
-	if check.LanguageOf(c.path) == nil {
+func (*server) offerFix(c cursor) []offer {
+	if r := c.request(actions.Fix); r.Diagnostics != nil {
+		return []offer{{quickFix, "Fix this problem", commandStart, r}}
+	}
+	return nil
+}
+
+// offerDaily is for source files, and for a selection in any other.
+func (*server) offerDaily(c cursor) (all []offer) {
+	if c.isReview() || check.LanguageOf(c.path) == nil && c.request("").EndLine == 0 {
 		return nil
 	}
-	return []offer{{rewrite, "Refactor", commandStart, c.request(actions.Refactor)}}
+	for _, row := range [][2]string{{"Refactor", actions.Refactor}, {"Write tests", actions.Test}, {"Explain", actions.Explain}} {
+		all = append(all, offer{rewrite, row[0], commandStart, c.request(row[1])})
+	}
+	for _, title := range c.ownActions {
+		r := c.request(actions.Own)
+		r.Name = title
+		all = append(all, offer{rewrite, inert(title), commandStart, r})
+	}
+	return all
 }
+
+func (c cursor) isReview() bool { return strings.HasPrefix(c.path, runs.Dir("")+"/") }
 
 var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 

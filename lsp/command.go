@@ -26,14 +26,21 @@ const (
 	commandReject  = "vouch.reject"
 	commandRestart = "vouch.restart"
 	commandCancel  = "vouch.cancel"
+	commandResume  = "vouch.resume"
+	commandReply   = "vouch.reply"
+	commandUndo    = "vouch.undo"
+	commandDismiss = "vouch.dismiss"
 )
 
 // An answer says which run or task a command is for.
 type answer struct {
-	Run      string `json:"run,omitempty"`
-	Approval string `json:"approval,omitempty"`
-	Force    bool   `json:"force,omitempty"`
-	Task     string `json:"task,omitempty"`
+	Run      string           `json:"run,omitempty"`
+	Approval string           `json:"approval,omitempty"`
+	Force    bool             `json:"force,omitempty"`
+	Always   bool             `json:"always,omitempty"`
+	Text     string           `json:"text,omitempty"`
+	Picks    []approvals.Pick `json:"picks,omitempty"`
+	Task     string           `json:"task,omitempty"`
 }
 
 var commands = map[string]func(s *server, argument []byte) error{
@@ -52,15 +59,28 @@ var commands = map[string]func(s *server, argument []byte) error{
 		return nil
 	}),
 	commandApply: onRun("applying", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Apply(ctx, a.Run, runs.Terms{Approval: a.Approval, Force: a.Force})
+		return e.Apply(ctx, a.Run, runs.Terms{Approval: a.Approval, Force: a.Force, Picks: a.Picks})
 	}),
 	commandApprove: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval, Yes: true})
+		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval, Yes: true, Always: a.Always})
 	}),
 	commandDeny: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
 		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval})
 	}),
 	commandReject: onRun("rejecting", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Reject(ctx, a.Run) }),
+	commandResume: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Resume(ctx, a.Run) }),
+	commandReply: onRun("revising", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
+		return e.Reply(ctx, a.Run, a.Text)
+	}),
+	commandUndo: onRun("undoing", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Undo(ctx, a.Run) }),
+	commandDismiss: command(func(s *server, a answer) error {
+		if w := s.waiting[a.Run]; w != nil && !w.State.Open() {
+			delete(s.waiting, a.Run)
+			runs.Dismiss(w.Run)
+			s.publish(w.Request.Path)
+		}
+		return nil
+	}),
 	commandRestart: onRun("starting again", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
 		return e.Restart(ctx, a.Run)
 	}),

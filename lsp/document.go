@@ -5,24 +5,27 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"vouch/approvals"
+	"vouch/runtime/config"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
 )
 
 // A document is a file that is open in the editor.
 type document struct {
-	uri     string // as the editor spelled it
-	path    string
-	version int32
-	text    string
-	changed chan struct{} // closed, and replaced, when the text changes or the file is closed
-	unsaved io.Closer     // held while the text differs from the disk's
+	uri        string // as the editor spelled it
+	path       string
+	version    int32
+	text       string
+	ownActions []string      // the titles of those in the settings for it
+	changed    chan struct{} // closed, and replaced, when the text changes or the file is closed
+	unsaved    io.Closer     // held while the text differs from the disk's
 }
 
 // identifier is a document's, with its URI untouched: the protocol's type respells it.
@@ -69,10 +72,21 @@ func (s *server) didOpen(params *documentParams) error {
 		old.close()
 	}
 	s.documents[d.path] = d
+	d.readSettings()
 	if s.refresh(d.path); len(s.waitingIn(d.path))+len(s.witnesses[d.path]) > 0 {
 		s.publish(d.path)
 	}
 	return d.compareWithDisk()
+}
+
+// readSettings keeps what the menu needs, so that listing it reads nothing.
+func (d *document) readSettings() {
+	scope, _ := shadow.Find(d.path)        // a file always has one
+	settings, _ := config.Load(scope.Root) // a run reports what is wrong with them
+	d.ownActions = nil
+	for _, action := range settings.Actions {
+		d.ownActions = append(d.ownActions, action.Title)
+	}
 }
 
 // compareWithDisk finds out whether a document that has just been opened is
@@ -141,6 +155,11 @@ func (s *server) didSave(params *documentParams) error {
 	if d := s.document(params.TextDocument.URI); d != nil {
 		d.markSaved()
 		s.refresh(d.path)
+		for _, other := range s.documents {
+			if other == d || filepath.Ext(d.path) == ".toml" {
+				other.readSettings()
+			}
+		}
 	}
 	return nil
 }

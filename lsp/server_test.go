@@ -65,7 +65,7 @@ func TestTranslate(t *testing.T) {
 				wrong.Hold = release
 				e := lsptest.NewWorld(t, files{"gcd.py": lsptest.Example("gcd/gcd.py"), "notes.txt": ""}, wrong, right).Editor(q)
 				e.Open("gcd.py")
-				equal(t, "actions", e.Actions("gcd.py", 0), "Translate to Go|Translate to Java|Refactor")
+				equal(t, "actions", e.Actions("gcd.py", 0), "Translate to Go|Translate to Java|Refactor|Write tests|Explain")
 				e.Pick("Translate to "+language, "gcd.py", 0)
 
 				<-e.Model.Asked
@@ -79,7 +79,7 @@ func TestTranslate(t *testing.T) {
 				if d := e.Diagnostics("gcd.py"); len(d) != 1 || d[0].Range.Start.Line != 1 || !strings.Contains(d[0].Message, "passed: agreed on") {
 					t.Errorf("diagnostics: %+v", d)
 				}
-				equal(t, "actions", e.Actions("gcd.py", 5), "Review|Apply|Reject|Translate to Go|Translate to Java|Refactor")
+				equal(t, "actions", e.Actions("gcd.py", 5), "Review|Apply|Reject|Translate to Go|Translate to Java|Refactor|Write tests|Explain")
 
 				path, review := e.Review("gcd.py")
 				contains(t, "\n"+review[:40], "\n# Verdict: passed")
@@ -197,7 +197,7 @@ func TestReject(t *testing.T) {
 		e.Pick("Reject", "a.py", 0)
 		e.AwaitMessage("rejected")
 		contains(t, e.Text("a.py"), "y = 3")
-		equal(t, "actions", e.Actions("a.py", 0), "Translate to Go|Translate to Java|Refactor")
+		equal(t, "actions", e.Actions("a.py", 0), "Translate to Go|Translate to Java|Refactor|Write tests|Explain")
 	})
 }
 

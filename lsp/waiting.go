@@ -15,10 +15,18 @@ import (
 // waiting is a run that waits for the user, as this editor has seen it.
 type waiting struct {
 	record.Run
-	anchor   string            // the text of the line where it began, by which that is found again
-	reviews  map[string]string // the approval that each review file shows
-	reviewed string            // the approval that the user last looked at
-	conflict bool
+	anchor           string            // the text of the line where it began, by which that is found again
+	reviews          map[string]string // the approval that each review file shows
+	reviewed         string            // the approval that the user last looked at
+	reviewedProposal bool
+	conflict         bool
+}
+
+func (w *waiting) approval() string {
+	if w.Approval == nil {
+		return ""
+	}
+	return w.Approval.ID
 }
 
 // observe follows a run that a task drives. The text is that of its file when the task began.
@@ -49,12 +57,18 @@ func (s *server) track(run record.Run, anchor string) {
 	switch {
 	case w != nil && run.Updated.Before(w.Updated):
 		return
-	case !run.State.Open():
+	// An answer waits to be read. While a run is revised, what the user has reviewed must not be forgotten.
+	case run.State == record.Running && w != nil:
+		w.Run = run
+	case run.State == record.Running, !run.State.Unfinished() && (run.State != record.Answered || run.Text == ""):
 		delete(s.waiting, run.ID)
 	case w == nil:
 		s.waiting[run.ID] = &waiting{Run: run, anchor: anchor, reviews: map[string]string{}}
 	default:
-		w.Run = run
+		// Only a revised proposal can be mistaken for the one that was reviewed.
+		if w.Run = run; run.State != record.Proposed || !w.reviewedProposal {
+			w.reviewed = ""
+		}
 	}
 	for _, path := range run.Places() {
 		s.publish(path)
@@ -85,7 +99,7 @@ func (s *server) refresh(path string) {
 // waitingIn returns the runs that wait in a file, the newest first.
 func (s *server) waitingIn(path string) []*waiting {
 	all := slices.SortedFunc(maps.Values(s.waiting), func(a, b *waiting) int { return b.Began.Compare(a.Began) })
-	return slices.DeleteFunc(all, func(w *waiting) bool { return !slices.Contains(w.Places(), path) })
+	return slices.DeleteFunc(all, func(w *waiting) bool { return w.State == record.Running || !slices.Contains(w.Places(), path) })
 }
 
 func (s *server) publish(path string) {
@@ -105,6 +119,10 @@ func (s *server) publish(path string) {
 			line = 0
 		}
 		switch {
+		case w.State == record.Answered:
+			add(line, protocol.DiagnosticSeverityInformation, w.ID, "The model says: "+w.Text)
+		case !w.State.Open():
+			add(line, protocol.DiagnosticSeverityInformation, w.ID, fmt.Sprintf("A run is %s, and can be resumed: %s", w.State, cmp.Or(w.Text, runs.Title(w.Request))))
 		case w.State == record.Waiting:
 			add(line, protocol.DiagnosticSeverityWarning, w.ID, fmt.Sprintf("Approve %s? %s", w.Approval.Kind.WithArticle(), w.Approval.Subject))
 		case w.Verdict() == record.Failed:

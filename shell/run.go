@@ -12,9 +12,10 @@ import (
 type Result struct {
 	Output  string
 	Status  int
-	Running bool   // it has not ended yet
-	Killed  string // the limit for which it was killed, if it was
-	Fresh   bool   // the session's shell ended, and the next command gets a new one
+	Elapsed time.Duration // since it began, if it is still running
+	Running bool          // it has not ended yet
+	Killed  string        // the limit for which it was killed, if it was
+	Fresh   bool          // the session's shell ended, and the next command gets a new one
 }
 
 // OK reports whether the command ran to its end and succeeded.

@@ -45,6 +45,7 @@ type running struct {
 	done   chan struct{}
 	stop   context.CancelCauseFunc
 	result Result
+	began  time.Time
 }
 
 // Run starts command and waits for it, but no longer than yield: then the
@@ -71,7 +72,7 @@ func (s *Session) Run(ctx context.Context, command string, yield, timeout time.D
 	// The limit holds whether or not anyone is waiting.
 	life, stop := context.WithCancelCause(context.Background())
 	limit := time.AfterFunc(timeout, func() { stop(errors.New(overTime(timeout))) })
-	r, b := &running{done: make(chan struct{}), stop: stop}, s.bash
+	r, b := &running{done: make(chan struct{}), stop: stop, began: time.Now()}, s.bash
 	s.running = r
 	go func() {
 		defer close(r.done)
@@ -114,6 +115,7 @@ func (s *Session) Wait(ctx context.Context, yield time.Duration) (Result, error)
 	case <-s.running.done:
 		result = s.finish()
 	case <-time.After(yield):
+		result.Elapsed = time.Since(s.running.began)
 	case <-ctx.Done():
 		s.Close()
 		return Result{}, context.Cause(ctx)

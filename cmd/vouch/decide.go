@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,11 +35,23 @@ func (a *app) done(run record.Run, err error) error {
 	return err
 }
 
+func picksOf(only []string) (picks []approvals.Pick) {
+	for _, text := range only {
+		pick, at := approvals.Pick{Path: text}, strings.LastIndexByte(text, ':')
+		if n, err := strconv.Atoi(text[at+1:]); err == nil && at > 0 {
+			pick = approvals.Pick{Path: text[:at], Hunk: n}
+		}
+		picks = append(picks, pick)
+	}
+	return picks
+}
+
 func (a *app) decisionCommands() []*cobra.Command {
-	var force, applyAfter bool
+	var force, applyAfter, always bool
+	var only []string
 	one := cobra.ExactArgs(1)
 	apply := onRun("apply ID", "Apply a proposal to your files", one, func(ctx context.Context, id string, _ []string) error {
-		run, err := a.engine().Apply(ctx, id, runs.Terms{Force: force})
+		run, err := a.engine().Apply(ctx, id, runs.Terms{Force: force, Picks: picksOf(only)})
 		if _, isConflict := errors.AsType[*approvals.Conflict](err); isConflict {
 			err = fmt.Errorf("%w. Nothing changed: `vouch restart %s` starts from the new text", err, id)
 		} else if errors.Is(err, runs.ErrFailedDraft) {
@@ -48,18 +62,37 @@ func (a *app) decisionCommands() []*cobra.Command {
 		return a.done(run, err)
 	})
 	apply.Flags().BoolVar(&force, "force", false, "keep a draft that failed its checks")
+	apply.Flags().StringArrayVar(&only, "only", nil, "apply only this `PATH[:HUNK]` of the diff, after checking that part; may be repeated")
 	driving := []*cobra.Command{
 		onRun("approve ID", "Allow what a run waits for, and let it go on", one, func(ctx context.Context, id string, _ []string) error {
-			return a.follow(ctx, applyAfter, func(e *runs.Engine) (record.Run, error) { return e.Answer(ctx, id, approvals.Answer{Yes: true}) })
+			return a.follow(ctx, applyAfter, func(e *runs.Engine) (record.Run, error) {
+				return e.Answer(ctx, id, approvals.Answer{Yes: true, Always: always})
+			})
+		}),
+		onRun("reply ID TEXT", "Ask for a revision, follow up, or refuse a command with a reason", cobra.MinimumNArgs(2), func(ctx context.Context, id string, words []string) error {
+			return a.follow(ctx, applyAfter, func(e *runs.Engine) (record.Run, error) { return e.Reply(ctx, id, strings.Join(words, " ")) })
+		}),
+		onRun("resume ID", "Go on with a run that was paused, interrupted or stopped at a limit", one, func(ctx context.Context, id string, _ []string) error {
+			return a.follow(ctx, applyAfter, func(e *runs.Engine) (record.Run, error) { return e.Resume(ctx, id) })
 		}),
 		onRun("restart ID", "Begin a run again, on the files as they are now", one, func(ctx context.Context, id string, _ []string) error {
 			return a.follow(ctx, applyAfter, func(e *runs.Engine) (record.Run, error) { return e.Restart(ctx, id) })
 		}),
 	}
+	driving[0].Flags().BoolVar(&always, "always", false, "allow the same for the rest of the run")
 	for _, cmd := range driving {
 		cmd.Flags().BoolVar(&applyAfter, "apply", false, applyUsage)
 	}
 	return append(driving, apply,
+		onRun("undo ID", "Take an applied proposal out of your files again", one, func(ctx context.Context, id string, _ []string) error {
+			return a.done(a.engine().Undo(ctx, id))
+		}),
+		onRun("pause ID", "Pause a run, in any process", one, func(ctx context.Context, id string, _ []string) error {
+			return a.done(a.engine().Stop(ctx, id, record.Paused))
+		}),
+		onRun("cancel ID", "Cancel a run, in any process", one, func(ctx context.Context, id string, _ []string) error {
+			return a.done(a.engine().Stop(ctx, id, record.Cancelled))
+		}),
 		onRun("reject ID", "End a run that waits, and change nothing", one, func(ctx context.Context, id string, _ []string) error {
 			return a.done(a.engine().Reject(ctx, id))
 		}),

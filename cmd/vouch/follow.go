@@ -43,13 +43,13 @@ func (a *app) follow(ctx context.Context, apply bool, drive func(*runs.Engine) (
 	run, err := drive(e)
 	for interactive && err == nil && run.State == record.Waiting {
 		fmt.Print(runs.Summary(run))
-		reply, ok := ask(ctx, keys, "Allow it? [y]es, [n]o and a reason for the model, [s]top, or Enter to decide later: ")
+		reply, ok := ask(ctx, keys, "Allow it? [y]es, [a]lways in this run, [n]o and a reason for the model, [s]top, or Enter to decide later: ")
 		first, reason, _ := strings.Cut(reply, " ")
 		switch first = strings.ToLower(first); {
 		case first == "s" || first == "stop":
 			run, err = e.Reject(ctx, run.ID)
-		case ok && (isYes(first) || isNo(first)):
-			run, err = e.Answer(ctx, run.ID, approvals.Answer{Approval: run.Approval.ID, Yes: isYes(first), Reason: reason})
+		case ok && (isYes(first) || isNo(first) || first == "a"):
+			run, err = e.Answer(ctx, run.ID, approvals.Answer{Approval: run.Approval.ID, Yes: !isNo(first), Reason: reason, Always: first == "a"})
 		default:
 			interactive = false
 		}

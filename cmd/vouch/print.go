@@ -31,19 +31,20 @@ type result struct {
 	Answer    string              `json:"answer,omitempty"`
 	Approval  *approvals.Approval `json:"approval,omitempty"`
 	Usage     record.Usage        `json:"usage"`
+	Stop      string              `json:"stop,omitempty"`
 	Error     string              `json:"error,omitempty"`
 }
 
 func resultOf(run record.Run) result {
 	r := result{
 		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: run.State,
-		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage,
+		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage, Stop: run.Stop,
 	}
 	if report := run.Report; report != nil {
 		r.Verdict, r.Snapshot, r.Notes = report.Verdict, report.Snapshot, report.Notes
 		r.Checks, r.Witnesses = append(r.Checks, report.Checks...), append(r.Witnesses, report.Witnesses...)
 	}
-	if run.State == record.Errored {
+	if run.State == record.Errored || run.Stop != "" {
 		r.Answer, r.Error = "", run.Text
 	}
 	return r
@@ -101,7 +102,9 @@ func (a *app) printNext(run record.Run) {
 	case a.json, run.State == record.Answered && run.Request.Action == actions.Compare:
 		return
 	case run.State == record.Waiting:
-		next = ": `vouch approve ID` or `vouch reject ID`"
+		next = ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`"
+	case run.State == record.Paused || run.State == record.Interrupted:
+		next = ": `vouch resume ID` goes on"
 	case run.State == record.Proposed && run.Verdict() == record.Failed:
 		next = ", and nothing has changed: `vouch apply ID --force` keeps the draft, `vouch reject ID` drops it"
 	case run.State == record.Proposed:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -125,10 +126,13 @@ func (a *app) runCommand() *cobra.Command {
 			if r.Text, r.Path = strings.TrimSpace(strings.Join(args, " ")), shadow.Resolve(r.Path); r.Text == "" && r.Action == actions.Do {
 				return config.Setupf("say what to do: vouch run TEXT")
 			}
+			if !slices.Contains([]string{actions.Do, actions.Fix, actions.Test, actions.Refactor, actions.Explain}, r.Action) {
+				r.Action, r.Name = actions.Own, r.Action
+			}
 			return a.start(cmd.Context(), r, apply)
 		},
 	}
-	cmd.Flags().StringVar(&r.Action, "action", actions.Do, "do, or refactor, which must keep the behaviour")
+	cmd.Flags().StringVar(&r.Action, "action", actions.Do, "do, fix, test, refactor, explain, or the title of one in the settings")
 	cmd.Flags().StringVar(&r.Path, "file", ".", "the `path` that the task is about")
 	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
 	return cmd

@@ -15,6 +15,10 @@ const (
 	Compare   = "compare"
 	Do        = "do"
 	Refactor  = "refactor"
+	Fix       = "fix"
+	Test      = "test"
+	Explain   = "explain"
+	Own       = "own" // from the settings, by Request.Name
 )
 
 // Recipes returns the recipe of each action.
@@ -24,6 +28,10 @@ func Recipes() map[string]runs.Recipe {
 		Compare:   {Make: compareFiles, Check: checkComparison},
 		Do:        {Make: do, Check: checkChanges},
 		Refactor:  {Make: refactor, Check: checkRefactoring},
+		Fix:       {Make: fix, Check: checkChanges},
+		Test:      {Make: writeTests, Check: checkTests},
+		Explain:   {Make: explain},
+		Own:       {Make: own, Check: checkChanges},
 	}
 }
 

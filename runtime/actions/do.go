@@ -40,7 +40,9 @@ func change(ctx context.Context, run *runs.Run, task string) (runs.Draft, error)
 	return repair.Loop(ctx, run, "change", run.Settings.Limits.Attempts, func(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {
 		q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: systemPrompt, Tools: true, Changes: a.Last.Changes}
 		if q.Prompt = "The checks of your change failed. Find the cause and mend it.\n\n" + a.Feedback; a.Feedback == "" {
-			q.Prompt = requestPrompt(run, task)
+			q.Prompt = requestPrompt(run, task+"\n"+run.State().FollowUp.Text)
+		} else if a.Reply {
+			q.Prompt = a.Feedback
 		}
 		response, err := run.Ask(ctx, q)
 		draft.Changes, draft.Answer = response.Changes, response.Text

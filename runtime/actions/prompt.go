@@ -42,7 +42,8 @@ func requestPrompt(run *runs.Run, task string) string {
 	data := struct {
 		Guide, Listing, Task string
 		Files                []shown
-	}{Task: task}
+		Diagnostics          []string
+	}{Task: task, Diagnostics: run.Request.Diagnostics}
 	text := func(file string) string {
 		content, _ := run.Text(run.Base, file) // the model's own read would report it
 		if approvals.IsBinary([]byte(content)) {

@@ -2,11 +2,9 @@ package check
 
 import (
 	"context"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"vouch/approvals"
 	"vouch/runtime/record"
@@ -15,16 +13,19 @@ import (
 
 // A toolchain checks the changed files of one unit: a module, a Maven project.
 type toolchain struct {
-	languages []*Language
-	marks     []string // files that make a folder a unit
+	extensions []string
+	marks      []string // files that make a folder a unit
 	// probes returns the checks for files, builds first. Without a unit, dir is "".
 	probes func(s *Site, dir string, files []string) []probe
 }
 
 var toolchains = []toolchain{
-	{[]*Language{Go}, []string{"go.mod"}, goProbes},
-	{[]*Language{Java}, []string{"pom.xml"}, javaProbes},
-	{[]*Language{Python}, []string{"pyproject.toml", "setup.py", "setup.cfg"}, pythonProbes},
+	{Go.Extensions, []string{"go.mod"}, goProbes},
+	{[]string{".java", ".kt"}, []string{"pom.xml", "build.gradle", "build.gradle.kts"}, javaProbes},
+	{Python.Extensions, []string{"pyproject.toml", "setup.py", "setup.cfg"}, pythonProbes},
+	{slices.Concat(JavaScript.Extensions, TypeScript.Extensions), []string{"package.json"}, nodeProbes},
+	{[]string{".rs"}, []string{"Cargo.toml"}, cargoProbes},
+	{nil, []string{"Makefile"}, makeProbes}, // for whatever the others leave
 }
 
 // dataExtensions are of files that a unit's tests may cover without being in its language.
@@ -41,11 +42,11 @@ func unitOf(snapshot shadow.Snapshot, file string) (best unit, found bool) {
 	language := LanguageOf(file)
 	for i, t := range toolchains {
 		dir, marked := Nearest(snapshot, file, t.marks...)
-		if slices.Contains(t.languages, language) {
+		if slices.Contains(t.extensions, path.Ext(file)) {
 			return unit{i, dir}, true
 		}
 		isData := IsTest(file) || language == nil && slices.Contains(dataExtensions, path.Ext(file))
-		if isData && marked && (!found || len(dir) > len(best.dir)) {
+		if marked && (isData || t.extensions == nil) && (!found || len(dir) > len(best.dir) && t.extensions != nil) {
 			best, found = unit{i, dir}, true
 		}
 	}
@@ -67,23 +68,21 @@ func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, o Optio
 	}
 	defer site.Release()
 	changes := base.Diff(tip)
-	units, unchecked := map[unit][]string{}, []string(nil)
+	var files []string
 	for _, c := range changes {
-		if u, ok := unitOf(tip, c.Path); isProse(c.Path) {
-			continue
-		} else if ok {
-			units[u] = append(units[u], c.Path)
-		} else if !steersChecks(c.Path) {
-			unchecked = append(unchecked, c.Path)
+		if !isProse(c.Path) {
+			files = append(files, c.Path)
 		}
 	}
+	named, files := namedProbes(r.Settings.Checks, files)
+	groups, unchecked := detect(site, files)
 	j := judge{site: site, base: base, progress: o.Progress}
 	j.testsChanged = slices.ContainsFunc(changes, func(c shadow.Change) bool { return IsTest(c.Path) || steersChecks(c.Path) })
 	defer j.release()
 
 	var checks []record.Check
-	for _, u := range slices.SortedFunc(maps.Keys(units), func(a, b unit) int { return strings.Compare(units[a][0], units[b][0]) }) {
-		for _, p := range toolchains[u.toolchain].probes(site, u.dir, units[u]) {
+	for _, probes := range append([][]probe{named}, groups...) {
+		for _, p := range probes {
 			if o.NoLint && p.name == record.Lint {
 				continue
 			}
@@ -97,12 +96,35 @@ func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, o Optio
 		}
 	}
 	if unchecked != nil {
-		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Unverified, Summary: noCheck + some(unchecked)})
+		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Unverified, Summary: noCheck + some(unchecked) + ": name one under [[checks]] in .vouch.toml"})
 	}
 	if moved := r.movedGoalposts(changes); moved != nil && slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Test }) {
 		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Caveats, Summary: "existing tests, or the way that checks run, changed: " + some(moved)})
 	}
 	return checks, nil
+}
+
+// detect returns the probes of each unit that files are in, and the files that are in none.
+func detect(tip *Site, files []string) (groups [][]probe, unchecked []string) {
+	units, order := map[unit][]string{}, []unit(nil)
+	for _, file := range files {
+		if u, ok := unitOf(tip.Snapshot, file); !ok {
+			unchecked = append(unchecked, file)
+		} else if units[u] = append(units[u], file); len(units[u]) == 1 {
+			order = append(order, u)
+		}
+	}
+	for _, u := range order {
+		if probes := toolchains[u.toolchain].probes(tip, u.dir, units[u]); probes != nil {
+			groups = append(groups, probes)
+		} else {
+			unchecked = append(unchecked, units[u]...)
+		}
+	}
+	if unchecked = slices.DeleteFunc(unchecked, steersChecks); len(unchecked) == 0 {
+		return groups, nil
+	}
+	return groups, unchecked
 }
 
 // A judge runs probes on the tip, and on the base when it must.
@@ -133,9 +155,12 @@ func (j *judge) run(ctx context.Context, p probe) (record.Check, error) {
 		if base, err = p.run(ctx, j.baseSite); err != nil {
 			return record.Check{}, err
 		}
+		base.ran = true
 	}
 	if p.name == record.Test {
-		return p.judgeTests(now, base), nil
+		c := p.judgeTests(now, base)
+		c.Tests = tally(now, base)
+		return c, nil
 	}
 	return p.judgeFindings(now, base), nil
 }

@@ -93,7 +93,7 @@ func (s *Site) goPackages(ctx context.Context, module string, files []string) ([
 		}
 		all, isPackage[p.ImportPath] = append(all, p), true
 	}
-	affected, everything := map[string]bool{}, false
+	affected, everything := map[string]bool{}, s.wholeSuite()
 	for _, file := range files {
 		rel, _ := Within(module, file)
 		everything = everything || rel == "go.mod" || rel == "go.sum"

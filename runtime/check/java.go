@@ -47,7 +47,9 @@ func javac(classes, sourcePath string) []string {
 
 func javaProbes(tip *Site, dir string, files []string) []probe {
 	lints, hasOwn := lintProbes(tip, Java, files)
-	if dir != "" {
+	if dir != "" && !tip.Snapshot[path.Join(dir, "pom.xml")].Exists() {
+		return slices.Insert(gradleProbes(tip, dir, files), 1, lints...)
+	} else if dir != "" {
 		return slices.Insert(mavenProbes(tip, dir, files), 1, lints...)
 	}
 	compile := func(flags ...string) func(context.Context, *Site) (outcome, error) {
@@ -97,7 +99,7 @@ func mavenProbes(tip *Site, module string, files []string) []probe {
 		{name: record.Build, label: "mvn test-compile", needs: "mvn", run: maven("test-compile")},
 		{name: record.Test, label: "mvn test", run: func(ctx context.Context, s *Site) (outcome, error) {
 			goals, scope := []string{"test", "--fail-at-end"}, ""
-			if !slices.ContainsFunc(files, func(file string) bool { return LanguageOf(file) != Java }) {
+			if !s.wholeSuite() && !slices.ContainsFunc(files, func(file string) bool { return LanguageOf(file) != Java }) {
 				classes := s.javaTests(files)
 				if classes == nil {
 					return outcome{scope: ": none names the changed classes"}, nil

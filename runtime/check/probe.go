@@ -25,6 +25,7 @@ type probe struct {
 // An outcome is what a probe saw on one snapshot.
 type outcome struct {
 	shell.Result
+	ran   bool            // set on the base's, which is not always run
 	scope string          // what was covered, such as "in 3 packages"
 	tests map[string]test // those that ran, by id
 }
@@ -76,7 +77,7 @@ func newFindings(output, base string) (lines []string) {
 // logCap bounds the log of a check.
 const logCap = 4000
 
-const mend = "if that is for want of an ignored file, a variable or a folder, name it in shadow.include, sandbox.env or sandbox.read"
+const mend = "if that is for want of an ignored file, a variable, a local port or a folder, name it in shadow.include, sandbox.env, sandbox.forward or sandbox.read"
 
 func (p probe) check(verdict record.Verdict, log, format string, args ...any) record.Check {
 	return record.Check{Name: p.name, Verdict: verdict, Summary: p.label + ": " + fmt.Sprintf(format, args...), Log: shell.Cap(strings.TrimSpace(log), logCap)}
@@ -134,7 +135,7 @@ func (p probe) judgeTests(now, base outcome) record.Check {
 	}
 	switch {
 	case now.Killed != "" && base.Killed != "":
-		return p.check(record.Unverified, "", "takes %s, on the base too; see limits.check_seconds and limits.memory_mib", now.Killed)
+		return p.check(record.Unverified, "", "takes %s, on the base too; raise limits.check_seconds, or name quicker tests under [[checks]]", now.Killed)
 	case now.Killed != "":
 		return p.check(record.Failed, now.Output, "takes %s, which the base does not", now.Killed)
 	case !now.OK() && !base.OK() && len(passed)+len(base.named(true)) == 0:
@@ -158,6 +159,21 @@ func (p probe) judgeTests(now, base outcome) record.Check {
 		verdict, summary = record.Caveats, summary+"; no longer run: "+some(missing)
 	}
 	return p.check(verdict, "", "%s", summary)
+}
+
+func tally(now, base outcome) (t record.Tally) {
+	for id, result := range now.tests {
+		before, existed := base.tests[id]
+		if !existed && base.ran {
+			t.New++
+		}
+		if !result.passed && (!existed || before.passed) {
+			if t.Broken++; !existed {
+				t.NewFailing++
+			}
+		}
+	}
+	return t
 }
 
 // some lists the first few names.

@@ -34,7 +34,7 @@ func pythonProbes(tip *Site, dir string, files []string) []probe {
 // PythonTests returns the test files that a change to files can affect.
 func (s *Site) PythonTests(files []string) []string {
 	candidates := s.Snapshot.Paths()
-	if !slices.ContainsFunc(files, func(file string) bool { return LanguageOf(file) != Python }) {
+	if !s.wholeSuite() && !slices.ContainsFunc(files, func(file string) bool { return LanguageOf(file) != Python }) {
 		candidates = s.Dependants(files, Python)
 	}
 	return slices.DeleteFunc(candidates, func(file string) bool { return !matches(file, "test_*.py", "*_test.py", "test.py", "tests.py") })

@@ -3,15 +3,16 @@ package check
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"vouch/shell"
 	"vouch/shell/sandbox"
 )
 
-// NewSession returns a session for the model, which keeps its state in dir,
-// and the commands to run in it first. They give the shadow a git directory of
+// Sessions returns a maker of sessions for the model, which keep their state in
+// dir, and the commands to run first. They give the shadow a git directory of
 // its own: the user's has remotes with tokens in them, and hooks.
-func (s *Site) NewSession(ctx context.Context, dir string) (session *shell.Session, prelude string) {
+func (s *Site) Sessions(ctx context.Context, dir string) (newSession func(name string) *shell.Session, prelude string) {
 	spec := s.Spec(Session)
 	history, isRepository := s.Project.History(ctx, s.Snapshot)
 	switch {
@@ -26,5 +27,7 @@ func (s *Site) NewSession(ctx context.Context, dir string) (session *shell.Sessi
 		prelude = fmt.Sprintf(`(cd %s && git init -q --template= -b main && { git config user.name vouch; git config user.email vouch@localhost; %s; }) >/dev/null 2>&1`,
 			shell.Quote(s.Path(".")), prelude)
 	}
-	return &shell.Session{Backend: s.Backend, Spec: spec, Dir: dir}, prelude
+	return func(name string) *shell.Session {
+		return &shell.Session{Backend: s.Backend, Spec: spec, Dir: filepath.Join(dir, name)}
+	}, prelude
 }

@@ -123,6 +123,7 @@ type Site struct {
 	*Runner
 	*shadow.Shadow
 	Snapshot shadow.Snapshot
+	doors    []*sandbox.Door
 }
 
 // Open returns a clean site. The caller must Release it.
@@ -131,7 +132,24 @@ func (r *Runner) Open(ctx context.Context, snapshot shadow.Snapshot) (*Site, err
 	if err != nil {
 		return nil, err
 	}
-	return &Site{r, sh, snapshot}, nil
+	s := &Site{Runner: r, Shadow: sh, Snapshot: snapshot}
+	for _, port := range r.Settings.Sandbox.Forward {
+		door, err := sandbox.Forward(port)
+		if err != nil {
+			s.Release()
+			return nil, err
+		}
+		s.doors = append(s.doors, door)
+	}
+	return s, nil
+}
+
+// Release gives the site up. No process may be left in it.
+func (s *Site) Release() {
+	for _, door := range s.doors {
+		door.Close()
+	}
+	s.Shadow.Release()
 }
 
 // A Use is what a sandbox is for, which decides what it may do to the build cache.
@@ -155,9 +173,13 @@ func (s *Site) Spec(use Use) sandbox.Spec {
 		cache.Path = filepath.Join(s.Project.Cache, "session-go-build")
 	}
 	_ = os.MkdirAll(cache.Path, 0o700) // go says so if it has no cache
+	mounts := append(slices.Clone(s.mounts), cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable})
+	if target := filepath.Join(s.Project.Cache, cargoTarget); use == Running && exists(target) {
+		mounts = append(mounts, sandbox.Mount{Path: target, Access: sandbox.Writable})
+	}
 	return s.withInstalled(sandbox.Spec{
-		Shadow: s.Dir, Project: s.Project.Root, Memory: int64(s.Settings.Limits.MemoryMiB) << 20,
-		Mounts: append(slices.Clone(s.mounts), cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable}),
+		Doors: s.doors, Shadow: s.Dir, Project: s.Project.Root, Memory: int64(s.Settings.Limits.MemoryMiB) << 20,
+		Mounts: mounts,
 		Env:    append(slices.Clone(s.env), "GOCACHE="+cache.Path),
 	}, use)
 }

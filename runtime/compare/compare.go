@@ -230,7 +230,7 @@ func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cases := slices.Concat(x.Cases, examplesIn(s.source, &s.api), recorded)
+	cases := slices.Concat(x.Cases, examplesIn(s.source, &s.api), assignmentsIn(s.source, &s.api), recorded)
 	docs := slices.DeleteFunc(s.Snapshot.Paths(), func(file string) bool { return path.Ext(file) != ".md" && path.Ext(file) != ".rst" })
 	x.quoted = quotedIn(s.source, nil)
 	for _, file := range append(docs[:min(len(docs), maxCallers)], callers...) {

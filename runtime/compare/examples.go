@@ -37,6 +37,53 @@ func examplesIn(text string, a *api) (cases []Case) {
 	return cases
 }
 
+// assignmentsIn returns the examples in a function's documentation that name
+// each argument, as in "Input: xs = [1, 2], k = 1".
+func assignmentsIn(source string, a *api) (cases []Case) {
+	for _, c := range a.filter(func(c *callable) bool { return c.isFunction() && len(c.Params) > 0 }) {
+		var columns [][]value.Value
+		comments := a.commentsOn(source, c.Name)
+		for _, p := range c.Params {
+			var column []value.Value
+			for _, at := range regexp.MustCompile(`\b`+regexp.QuoteMeta(p.Name)+` ?= ?`).FindAllStringIndex(comments, -1) {
+				if v, ok := (&value.Scanner{Rest: comments[at[1]:]}).Literal(); ok {
+					column = append(column, v)
+				}
+			}
+			columns = append(columns, column)
+		}
+		// Unless each is named as often, it is not clear which values go together.
+		for i := 0; i < len(columns[0]) && !slices.ContainsFunc(columns, func(column []value.Value) bool { return len(column) != len(columns[0]) }); i++ {
+			step := namedCall{name: c.Name}
+			for _, column := range columns {
+				step.positional = append(step.positional, column[i])
+			}
+			cases = append(cases, Case{calls: []namedCall{step}})
+		}
+	}
+	return cases
+}
+
+// commentsOn returns the lines of documentation in a definition, and just above it.
+func (a *api) commentsOn(source, name string) (comments string) {
+	lines, code := strings.Split(source, "\n"), strings.Split(codeOf(source), "\n")
+	for _, b := range a.Blocks {
+		if b.Name != name || b.Start < 1 || b.End > len(code) {
+			continue
+		}
+		start := b.Start - 1
+		for start > 0 && strings.TrimSpace(code[start-1]) == "" {
+			start--
+		}
+		for i := start; i < b.End; i++ {
+			if strings.TrimSpace(code[i]) == "" {
+				comments += lines[i] + "\n"
+			}
+		}
+	}
+	return comments
+}
+
 var quotation = regexp.MustCompile(`"([^"\\\n]{1,60})"|'([^'\\\n]{1,60})'|` + "`([^`\\s'\"]{1,60})`")
 
 // quotedIn adds to all the short strings in text, up to a bound.

@@ -74,7 +74,7 @@ func withConstants(inputs []input, words []string) (all []input) {
 		in, n := inputs[i%len(inputs)], i
 		last := len(in) - 1
 		replace := func(v value.Value) value.Value {
-			if n++; v.Is(value.String) {
+			if n++; v.Is(value.String) && !isUntidy(words[n%len(words)]) {
 				return value.OfString(words[n%len(words)])
 			}
 			return v

@@ -60,6 +60,11 @@ func decode(path string, data []byte, into *Settings) (map[string]int, error) {
 		if line, isSet := lines[f.key]; isSet && !f.valid() {
 			return nil, Setupf("%s:%d: %s must be %s", path, line, f.key, f.allowed())
 		}
+		for i := 0; f.value.Kind() == reflect.Slice && i < f.value.Len(); i++ {
+			if entry, ok := f.value.Index(i).Interface().(interface{ fault() string }); ok && entry.fault() != "" {
+				return nil, Setupf("%s:%d: entry %d of %s %s", path, lines[f.key], i+1, f.key, entry.fault())
+			}
+		}
 	}
 	return lines, nil
 }
@@ -107,6 +112,8 @@ func (f field) valid() bool {
 		return true
 	case "url":
 		return isURL(value.String())
+	case "ports":
+		return !slices.ContainsFunc(value.Interface().([]int), func(port int) bool { return port < 1024 || port > 65535 })
 	case "absolute":
 		return !slices.ContainsFunc(value.Interface().([]string), func(path string) bool { return !filepath.IsAbs(path) })
 	}
@@ -127,10 +134,14 @@ func (f field) allowed() string {
 	switch {
 	case rule == "url":
 		return "a URL that begins with http:// or https://"
+	case rule == "ports":
+		return "a list of numbers from 1024 to 65535"
+	case f.value.Kind() == reflect.Slice && f.value.Type().Elem().Kind() == reflect.Struct:
+		return "a list of tables"
 	case rule == "absolute":
 		return "a list of absolute paths"
 	case rule != "":
 		return `"` + strings.ReplaceAll(rule, "|", `" or "`) + `"`
 	}
-	return map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list of strings", reflect.Bool: "true or false", reflect.Map: "a table"}[f.value.Kind()]
+	return map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list of strings", reflect.Bool: "true or false"}[f.value.Kind()]
 }

@@ -3,11 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"net/http"
-	"time"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
@@ -20,47 +16,14 @@ func (c *Client) chat(ctx context.Context, req Request) (Reply, error) {
 	if err := c.stream(ctx, req, &d); err != nil {
 		return Reply{}, err
 	}
-	return d.reply(req.Messages), nil
+	return d.reply(req.Messages), c.truncated(ctx, req, d.usage, d.isOllama)
 }
 
-// stream feeds the provider's chunks to d, and fails unless they all came.
 func (c *Client) stream(ctx context.Context, req Request, d *decoder) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := time.AfterFunc(c.Stall, func() { cancel(fmt.Errorf("nothing came for %s", c.Stall)) })
-	defer stall.Stop()
-	t := &transport{
-		alive:   func() { stall.Reset(c.Stall) },
-		rewrite: func(body []byte) ([]byte, error) { return c.completeBody(body, req.Messages) },
-	}
-	cfg := openai.DefaultConfig(c.Endpoint.Key)
-	cfg.BaseURL, cfg.HTTPClient = c.Endpoint.BaseURL, t
-	stream, err := openai.NewClientWithConfig(cfg).CreateChatCompletionStream(ctx, c.chatRequest(req))
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	for told := time.Now(); ; {
-		chunk, err := stream.RecvRaw()
-		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-		switch {
-		case tooLarge:
-			return fmt.Errorf("%s sent a reply of more than %d MiB", c.Endpoint, maxReply>>20)
-		case errors.Is(err, io.EOF) && (t.done || d.finish != ""):
-			return nil
-		case errors.Is(err, io.EOF):
-			return &failure{message: "the reply was cut off"}
-		case err != nil:
-			return &failure{message: err.Error()}
-		}
-		if err := d.add(chunk); err != nil {
-			return err
-		}
-		if time.Since(told) > 5*time.Second {
-			told = time.Now()
-			req.Progress(fmt.Sprintf("the model has written %d characters", d.size()))
-		}
-	}
+	rewrite := func(body []byte) ([]byte, error) { return c.completeBody(body, req.Messages) }
+	return c.receive(ctx, req, rewrite, d, func(ctx context.Context, client *openai.Client) (chunks, error) {
+		return client.CreateChatCompletionStream(ctx, c.chatRequest(req))
+	})
 }
 
 func (c *Client) chatRequest(req Request) openai.ChatCompletionRequest {
@@ -100,7 +63,7 @@ func (c *Client) completeBody(body []byte, messages []record.Message) ([]byte, e
 		request["temperature"] = *c.Temperature
 	}
 	// OpenAI's reasoning models refuse the old name, and many other servers ignore the new.
-	if c.MaxTokens > 0 && c.Endpoint.Host() == "api.openai.com" {
+	if c.MaxTokens > 0 && (c.Endpoint.Host() == openAIHost || strings.HasSuffix(c.Endpoint.Host(), ".azure.com")) {
 		request["max_completion_tokens"] = c.MaxTokens
 	} else if c.MaxTokens > 0 {
 		request["max_tokens"] = c.MaxTokens
@@ -111,7 +74,9 @@ func (c *Client) completeBody(body []byte, messages []record.Message) ([]byte, e
 			fields["content"] = m.Text
 		}
 		for name, value := range m.Echo {
-			fields[name] = value
+			if name != echoItems {
+				fields[name] = value
+			}
 		}
 		for j, call := range m.Calls {
 			if call.Echo != nil {

@@ -21,9 +21,10 @@ type chunk struct {
 			ToolCalls        []callDelta      `json:"tool_calls"`
 		}
 	}
-	Usage *usage
-	Groq  struct{ Usage *usage } `json:"x_groq"`
-	Error any
+	Fingerprint string `json:"system_fingerprint"`
+	Usage       *usage
+	Groq        struct{ Usage *usage } `json:"x_groq"`
+	Error       any
 }
 
 type callDelta struct {
@@ -66,6 +67,7 @@ type decoder struct {
 	details         []map[string]any // OpenRouter's reasoning_details
 	echoReasoning   bool             // it came as reasoning_content, which DeepSeek wants back
 	finish          string
+	isOllama        bool
 	usage           record.Usage
 }
 
@@ -83,6 +85,7 @@ func (d *decoder) add(data []byte) error {
 	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil {
 		d.usage = record.Usage{Input: u.Input, Output: u.Output, Cached: u.Details.Cached}
 	}
+	d.isOllama = d.isOllama || c.Fingerprint == "fp_ollama"
 	for _, choice := range c.Choices {
 		delta, detailed := choice.Delta, ""
 		for _, detail := range delta.ReasoningDetails {
@@ -141,6 +144,8 @@ func (d *decoder) addCall(delta callDelta) {
 		call.Echo = delta.Extra
 	}
 }
+
+func (d *decoder) whole(sawDone bool) bool { return sawDone || d.finish != "" }
 
 func (d *decoder) size() int {
 	n := d.text.Len() + d.reasoning.Len()

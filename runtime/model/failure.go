@@ -56,7 +56,7 @@ func parseFailure(body []byte) *failure {
 	_ = json.Unmarshal(body, &outer) // what is not JSON has no message
 	var e providerError
 	if json.Unmarshal(outer.Error, &e) != nil && json.Unmarshal(outer.Error, &e.Message) != nil {
-		if text, ok := cmp.Or[any](asText(outer.Detail), asText(outer.Message)).(string); ok {
+		if text, ok := cmp.Or[any](stringIn(outer.Detail), stringIn(outer.Message)).(string); ok {
 			e.Message = text
 		}
 	}
@@ -76,7 +76,7 @@ func parseFailure(body []byte) *failure {
 	return f
 }
 
-func asText(v any) any {
+func stringIn(v any) any {
 	if text, ok := v.(string); ok {
 		return text
 	}

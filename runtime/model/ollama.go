@@ -3,12 +3,9 @@ package model
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"vouch/runtime/config"
 )
@@ -50,19 +47,8 @@ func ollamaURL() string {
 }
 
 func ollamaModels(ctx context.Context, base string) (names []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+"/api/tags", nil)
-	if err != nil {
-		return nil, err
-	}
-	resp, err := httpClient.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
 	var tags struct{ Models []struct{ Name string } }
-	err = json.NewDecoder(resp.Body).Decode(&tags)
+	err = getJSON(ctx, base+"/api/tags", &tags)
 	for _, model := range tags.Models {
 		names = append(names, model.Name)
 	}

@@ -14,6 +14,7 @@ type State string
 // The states.
 const (
 	Running     State = "running"
+	Paused      State = "paused"  // by the user, or at a limit
 	Waiting     State = "waiting" // for an approval other than the proposal
 	Proposed    State = "proposed"
 	Applying    State = "applying"
@@ -27,6 +28,9 @@ const (
 
 // Open reports whether a run in this state waits for the user.
 func (s State) Open() bool { return s == Waiting || s == Proposed || s == Applying }
+
+// Unfinished reports whether a run in this state has yet to end.
+func (s State) Unfinished() bool { return s.Open() || s == Running || s == Paused || s == Interrupted }
 
 // A Kind says what an event is, and so which of its fields are set.
 type Kind string
@@ -42,6 +46,8 @@ const (
 	Called     Kind = "called"     // Call: a tool is about to run
 	Output     Kind = "output"     // Text: what a command prints, as it comes
 	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the base
+	Compacted  Kind = "compacted"  // Turn, Keep, Text
+	Followed   Kind = "followed"   // Text, Proposal: the user's reply, and the draft that it is to. With Base, a new snapshot is taken
 	Checked    Kind = "checked"    // Report
 	Replied    Kind = "replied"    // Answer
 	Entered    Kind = "entered"    // State, and Text, Approval, Proposal or Changes as it needs
@@ -69,16 +75,20 @@ type Event struct {
 	Approval *approvals.Approval `json:"approval,omitempty"`
 	Answer   *approvals.Answer   `json:"answer,omitempty"`
 	Proposal *Proposal           `json:"proposal,omitempty"`
+	Keep     int                 `json:"keep,omitempty"`
+	Stop     string              `json:"stop,omitempty"`    // the limit at which it paused
 	Unsaved  bool                `json:"unsaved,omitempty"` // it was applied to buffers, which the user may yet discard
 }
 
 // A Request is what the user asked for. Its paths are absolute.
 type Request struct {
-	Action  string `json:"action"`
-	Path    string `json:"path"`               // the file or folder where the run began
-	Line    int    `json:"line,omitempty"`     // from 1
-	EndLine int    `json:"end_line,omitempty"` // the last of a selection
-	Text    string `json:"text,omitempty"`     // an instruction
+	Action      string   `json:"action"`
+	Path        string   `json:"path"`               // the file or folder where the run began
+	Line        int      `json:"line,omitempty"`     // from 1
+	EndLine     int      `json:"end_line,omitempty"` // the last of a selection
+	Text        string   `json:"text,omitempty"`     // an instruction
+	Name        string   `json:"name,omitempty"`     // of an action from the settings
+	Diagnostics []string `json:"diagnostics,omitempty"`
 
 	To       string `json:"to,omitempty"`    // the language to translate to
 	Other    string `json:"other,omitempty"` // the file to translate into, or to compare with
@@ -133,7 +143,8 @@ type Call struct {
 
 // Usage counts tokens. Cached ones are part of Input.
 type Usage struct {
-	Input  int `json:"input"`
-	Output int `json:"output"`
-	Cached int `json:"cached"`
+	Input  int     `json:"input"`
+	Output int     `json:"output"`
+	Cached int     `json:"cached"`
+	Cost   float64 `json:"cost,omitempty"` // where prices are set
 }

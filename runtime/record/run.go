@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"vouch/approvals"
@@ -22,9 +23,29 @@ type Run struct {
 	Proposal       *Proposal
 	Report         *Report         // the latest: the proposal's, or a comparison's
 	Written        []shadow.Change // what applying did to the user's files
+	Stop           string
+	Turn           string          // the latest conversation
+	Changes        []shadow.Change // the latest that the run has made, checked or not
+	FollowUp       FollowUp
 	Unsaved        bool
 	Answers        []approvals.Answer
 	Stages         map[string]json.RawMessage
+}
+
+// A FollowUp is the user's latest reply to a run.
+type FollowUp struct {
+	N     int // how many there have been
+	Text  string
+	Turn  string // the conversation that it continues
+	Draft Proposal
+}
+
+// Stage returns the name of a stage for this follow-up.
+func (f FollowUp) Stage(name string) string {
+	if f.N == 0 {
+		return name
+	}
+	return fmt.Sprint(name, "+", f.N)
 }
 
 // Fold returns the run that events describe.
@@ -47,13 +68,22 @@ func (r *Run) Add(e Event) {
 	case Finished:
 		r.Stages[e.Stage] = e.Result
 	case Said:
-		r.Usage = Usage{r.Usage.Input + e.Usage.Input, r.Usage.Output + e.Usage.Output, r.Usage.Cached + e.Usage.Cached}
+		r.Usage = Usage{r.Usage.Input + e.Usage.Input, r.Usage.Output + e.Usage.Output, r.Usage.Cached + e.Usage.Cached, r.Usage.Cost + e.Usage.Cost}
+		r.Turn = e.Turn
+	case Checkpoint:
+		r.Changes = e.Changes
+	case Followed:
+		r.FollowUp = FollowUp{r.FollowUp.N + 1, e.Text, r.Turn, *e.Proposal}
+		r.Proposal, r.Report, r.Written, r.Changes, r.Stages = nil, nil, nil, e.Proposal.Changes, map[string]json.RawMessage{}
+		if e.Base != nil {
+			r.Base = Base{}
+		}
 	case Checked:
 		r.Report = e.Report
 	case Replied:
 		r.Answers = append(r.Answers, *e.Answer)
 	case Entered:
-		r.State = e.State
+		r.State, r.Stop = e.State, e.Stop
 		if e.State != Applying {
 			r.Unsaved = e.Unsaved
 		}
@@ -64,7 +94,7 @@ func (r *Run) Add(e Event) {
 			r.Text = e.Text
 		}
 		if e.Proposal != nil {
-			r.Proposal, r.Report = e.Proposal, &e.Proposal.Report
+			r.Proposal, r.Report, r.Changes = e.Proposal, &e.Proposal.Report, e.Proposal.Changes
 		}
 		if e.Changes != nil {
 			r.Written = e.Changes

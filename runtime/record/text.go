@@ -57,7 +57,7 @@ func (c Call) String() string {
 // "" if it says nothing.
 func (e Event) Status() string {
 	switch e.Kind {
-	case Progress, Warned:
+	case Progress, Warned, Compacted:
 		return Line(e.Text, 300)
 	case Called:
 		return e.Call.String()
@@ -90,6 +90,15 @@ func (r Report) Text() string {
 	return Inert(b.String())
 }
 
+// String returns the tokens, the share of the input that was cached, and any cost.
+func (u Usage) String() string {
+	text := fmt.Sprintf("%d tokens in (%d%% cached), %d out", u.Input, 100*u.Cached/max(u.Input, 1), u.Output)
+	if u.Cost > 0 {
+		text += fmt.Sprintf(", costing %.4f", u.Cost)
+	}
+	return text
+}
+
 // Fence returns text as a fenced block of Markdown that nothing in it can close.
 func Fence(tag, text string) string {
 	fence := "```"
@@ -113,6 +122,8 @@ func (e Event) Entry() (heading, body string) {
 			return "", ""
 		}
 		return heading, body
+	case Followed:
+		return "reply", e.Text
 	case Checked:
 		return "checked", e.Report.Text()
 	case Replied:
@@ -121,7 +132,7 @@ func (e Event) Entry() (heading, body string) {
 		switch e.State {
 		case Waiting:
 			body = e.Approval.Subject
-		case Errored:
+		case Errored, Paused:
 			body = e.Text
 		}
 		return string(e.State), body

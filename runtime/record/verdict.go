@@ -38,6 +38,14 @@ type Check struct {
 	Verdict Verdict `json:"verdict"`
 	Summary string  `json:"summary"`
 	Log     string  `json:"log,omitempty"`
+	Tests   Tally   `json:"tests,omitzero"`
+}
+
+// A Tally counts a test check's tests against the base's, where that was run.
+type Tally struct {
+	New        int `json:"new"`
+	Broken     int `json:"broken"`      // they fail, and did not before
+	NewFailing int `json:"new_failing"` // of those, the new ones
 }
 
 // A Witness is an input on which two programs differ, with both outputs.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"vouch/approvals"
+	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
 )
@@ -122,6 +123,8 @@ type Terms struct {
 	Force    bool   // even if it failed its checks
 	// IfPassed applies only what has passed on the files as they are now, and checks again if they have changed.
 	IfPassed bool
+	// Picks, if any, are the part to apply. It is checked by itself first, and the rest is dropped.
+	Picks []approvals.Pick
 }
 
 // Apply merges a run's proposal onto the user's files. If they had changed, it
@@ -132,7 +135,7 @@ func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run,
 		if err := r.expect(terms.Approval, record.Proposed, record.Applying, record.Applied); err != nil {
 			return err
 		}
-		if r.state.Verdict() == record.Failed && r.state.State == record.Proposed && !terms.Force && !terms.IfPassed {
+		if r.state.Verdict() == record.Failed && r.state.State == record.Proposed && !terms.Force && !terms.IfPassed && terms.Picks == nil {
 			return ErrFailedDraft
 		}
 		if err := r.prepare(ctx); err != nil {
@@ -143,6 +146,11 @@ func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run,
 			return err
 		}
 		defer root.Close()
+		if terms.Picks != nil {
+			if err := r.narrow(ctx, root, terms); err != nil {
+				return err
+			}
+		}
 		for {
 			a, err := r.plan(ctx, root, r.state.Proposal.Changes)
 			switch {
@@ -163,6 +171,30 @@ func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run,
 			}
 		}
 	})
+}
+
+// narrow makes the picked part of the proposal the whole of it, unless that part fails its checks.
+func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
+	if err := r.expect("", record.Proposed); err != nil {
+		return err
+	}
+	whole := Draft{Proposal: *r.state.Proposal, Answer: r.state.Text, Final: true}
+	part, err := whole, error(nil)
+	if part.Changes, err = approvals.Picked(r.Project.Store, whole.Changes, terms.Picks); err != nil {
+		return config.Setupf("%v", err)
+	} else if _, err := r.plan(ctx, root, part.Changes); err != nil {
+		return err
+	}
+	if part, err = r.Check(ctx, part); err == nil && part.Report.Verdict == record.Failed && !terms.Force {
+		err = fmt.Errorf("that part by itself %s. Nothing changed", part.Report.Headline())
+	}
+	if err != nil {
+		return errors.Join(err, r.propose(whole))
+	}
+	if !slices.ContainsFunc(part.Changes, func(c shadow.Change) bool { return c.Path == part.Main }) {
+		part.Main = ""
+	}
+	return r.propose(part)
 }
 
 func (r *Run) apply(ctx context.Context, root *os.Root, a application) error {

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/tools"
 	"vouch/runtime/turn"
+	"vouch/shell"
 	"vouch/shell/shadow"
 )
 
@@ -20,8 +22,9 @@ type Question struct {
 	System string
 	Prompt string
 	// With Tools, the model works in a shadow of the base with these Changes made.
-	Tools   bool
-	Changes []shadow.Change
+	Tools    bool
+	ReadOnly bool // it gets only those that change nothing
+	Changes  []shadow.Change
 }
 
 // A Response is the model's last word, and what the shadow then held.
@@ -51,17 +54,16 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		if err != nil {
 			return Response{}, err
 		}
-		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps}
+		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window}
+		t.Spent = func() error { return r.overspent }
 		t.Emit = func(e record.Event) error {
-			if e.Kind == record.Said {
+			if r.spend(e.Usage); e.Kind == record.Said || e.Kind == record.Compacted {
 				e.Turn, e.Stage = q.Turn, q.Stage
 			}
 			return r.emit(e)
 		}
 		if !r.recall(t, &q) {
-			prompt := record.Message{Role: record.User, Text: q.Prompt}
-			t.History = append(t.History, prompt)
-			if err := t.Emit(record.Event{Kind: record.Said, Message: &prompt}); err != nil {
+			if err := t.Tell(q.Prompt); err != nil {
 				return Response{}, err
 			}
 		}
@@ -81,6 +83,8 @@ func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
 		switch {
 		case e.Kind == record.Said && e.Turn == q.Turn:
 			t.History, t.Started, asked = append(t.History, *e.Message), "", asked || e.Stage == q.Stage
+		case e.Kind == record.Compacted && e.Turn == q.Turn:
+			t.History = turn.Compacted(t.History, e.Keep)
 		case e.Kind == record.Called && asked:
 			t.Started = e.Call.ID
 		case e.Kind == record.Checkpoint && e.Stage == q.Stage:
@@ -90,42 +94,54 @@ func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
 	return asked
 }
 
-// work runs a turn with tools, and saves what the shadow holds after each call that can change it.
+// work runs a turn with tools, and saves what the shadow holds after each call.
 func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
 	site, err := r.runner.Open(ctx, r.Base.With(q.Changes...))
 	if err != nil {
 		return Response{}, err
 	}
 	defer site.Release()
-	session, prelude := site.NewSession(ctx, filepath.Join(Dir(r.ID), "session"))
-	defer session.Close()
-	session.Stream = func(text string) { _ = r.emit(record.Event{Kind: record.Output, Text: text}) } // the result has it too
-	set := tools.Set{Shadow: site.Shadow, Session: session, Prelude: prelude, Gate: r.Gate(), Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)}
-	t.Tools = set.All()
+	newSession, prelude := site.Sessions(ctx, filepath.Join(Dir(r.ID), "sessions"))
+	set := tools.Set{Shadow: site.Shadow, Prelude: prelude, Gate: r.Gate(), Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)}
+	defer set.Close()
+	set.NewSession = func(name string) *shell.Session {
+		session := newSession(name)
+		session.Stream = func(text string) { _ = r.emit(record.Event{Kind: record.Output, Text: text}) } // the result has it too
+		return session
+	}
+	if t.Tools = set.All(); q.ReadOnly {
+		t.Tools = t.Tools[:2]
+		answer, err := t.Run(ctx)
+		return Response{Text: answer.Text}, err
+	}
+	for _, server := range r.Settings.Servers {
+		more, release, err := set.Connect(ctx, server)
+		if err != nil {
+			r.Warn(fmt.Sprintf("the MCP server %s cannot be used: %v", server.Name, err))
+			continue
+		}
+		defer release()
+		t.Tools = append(t.Tools, more...)
+	}
 
-	checkpoint := func() error {
+	checkpoint := func() (changed bool, err error) {
 		now, err := site.Scan(ctx)
 		if changes := r.Base.Diff(now); err == nil && !slices.Equal(changes, q.Changes) {
 			q.Changes = changes
-			return r.emit(record.Event{Kind: record.Checkpoint, Stage: q.Stage, Changes: changes})
+			return true, r.emit(record.Event{Kind: record.Checkpoint, Stage: q.Stage, Changes: changes})
 		}
-		return err
+		return false, err
 	}
-	emit, mayHaveWritten := t.Emit, false
-	t.Emit = func(e record.Event) error {
-		if e.Kind == record.Called {
-			mayHaveWritten = e.Call.Name != "read" && e.Call.Name != "search"
-		} else if e.Kind == record.Said && mayHaveWritten {
-			// A command that is still running can upset a scan; the last one, after it has been stopped, counts.
-			mayHaveWritten, _ = false, checkpoint()
-		}
-		return emit(e)
+	t.Changed = func() bool {
+		// A command that is still running can upset a scan; the last one, after it has been stopped, counts.
+		changed, _ := checkpoint()
+		return changed
 	}
 	answer, err := t.Run(ctx)
 	if err != nil {
 		return Response{}, err
 	}
-	session.Close()
-	err = checkpoint()
+	set.Close()
+	_, err = checkpoint()
 	return Response{answer.Text, answer.Cut, q.Changes}, err
 }

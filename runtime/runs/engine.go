@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"vouch/approvals"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/runtime/turn"
 	"vouch/shell/shadow"
 )
 
@@ -47,13 +49,20 @@ type Engine struct {
 // Any other cause cancels it.
 var ErrInterrupted = errors.New("interrupted")
 
+// MaxText bounds the bytes of an instruction.
+const MaxText = 100 << 10
+
 // Start begins a run, and drives it until it ends or waits for the user. The
 // run that it returns has an ID, even with an error, unless none could be begun.
 func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run, error) {
 	if _, ok := e.Recipes[request.Action]; !ok {
 		return record.Run{}, config.Setupf("there is no action %q", request.Action)
 	}
+	if len(request.Text) > MaxText {
+		return record.Run{}, config.Setupf("an instruction may have at most %d KiB: put the rest in a file, and name that with @path", MaxText>>10)
+	}
 	id, err := newID()
+	defer func() { Prune(time.Now()) }()
 	if err != nil {
 		return record.Run{}, err
 	}
@@ -80,9 +89,16 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 
 // drive enters the recipe, and records how it comes out.
 func (r *Run) drive(ctx context.Context) error {
+	ctx, done := r.listen(ctx)
+	defer done()
 	draft, err := r.make(ctx)
 	pending, isPending := errors.AsType[*approvals.Pending](err)
+	stop, isStop := errors.AsType[*turn.Stop](errors.Join(context.Cause(ctx), err))
 	switch {
+	case isStop:
+		return r.emit(record.Event{Kind: record.Entered, State: record.Paused, Stop: stop.Reason, Text: stop.Text})
+	case errors.Is(context.Cause(ctx), errPaused):
+		return r.enter(record.Paused, "")
 	case errors.Is(context.Cause(ctx), ErrInterrupted):
 		return r.enter(record.Interrupted, "")
 	case ctx.Err() != nil:
@@ -108,6 +124,10 @@ func (r *Run) make(ctx context.Context) (draft Draft, err error) {
 	if err := r.prepare(ctx); err != nil {
 		return draft, err
 	}
+	minutes := r.Settings.Limits.Minutes
+	defer time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
+		r.stop(&turn.Stop{Reason: "time", Text: fmt.Sprintf("it has run for %s (limits.minutes)", record.Count(minutes, "minute"))})
+	}).Stop()
 	return r.engine.Recipes[r.Request.Action].Make(ctx, r)
 }
 
@@ -141,11 +161,11 @@ func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer)
 		if err := r.expect(answer.Approval, record.Waiting); err != nil {
 			return err
 		}
-		answer.Approval = r.state.Approval.ID
-		if err := errors.Join(r.emit(record.Event{Kind: record.Replied, Answer: &answer}), r.enter(record.Running, "")); err != nil {
+		answer.Approval, answer.Subject = r.state.Approval.ID, r.state.Approval.Subject
+		if err := r.emit(record.Event{Kind: record.Replied, Answer: &answer}); err != nil {
 			return err
 		}
-		return r.drive(ctx)
+		return r.driveOn(ctx)
 	})
 }
 
@@ -164,6 +184,8 @@ func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 	run, err := Load(id)
 	if err == nil && run.State.Open() {
 		run, err = e.Reject(ctx, id)
+	} else if err == nil && (run.State == record.Running || run.State == record.Paused) {
+		run, err = e.Stop(ctx, id, record.Cancelled)
 	}
 	if err != nil {
 		return run, err

@@ -114,6 +114,8 @@ func (r *Run) runnerOf(base record.Base) (*check.Runner, shadow.Snapshot, error)
 	return &check.Runner{Backend: confinement, Project: project, Dependencies: base.Dependencies, Settings: r.Settings}, snapshot, err
 }
 
+const originalStage = "original"
+
 // Original returns the file where the run began, in its own project, which
 // need not be the one that the run changes.
 func (r *Run) Original(ctx context.Context) (compare.Side, error) {
@@ -124,7 +126,7 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 	if scope.Root == r.Project.Root {
 		return compare.Side{Runner: r.runner, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil
 	}
-	base, err := Stage(r, "original", func() (record.Base, error) { return r.capture(ctx, scope) })
+	base, err := Stage(r, originalStage, func() (record.Base, error) { return r.capture(ctx, scope) })
 	if err != nil {
 		return compare.Side{}, err
 	}

@@ -16,6 +16,8 @@ func Title(r record.Request) string {
 		return record.Line(fmt.Sprintf("%s %s to %s", r.Action, name, r.To), 80)
 	case r.Other != "":
 		return record.Line(fmt.Sprintf("%s %s with %s", r.Action, name, filepath.Base(r.Other)), 80)
+	case r.Name != "":
+		return record.Line(r.Name, 80)
 	case r.Text != "":
 		return record.Line(r.Action+": "+r.Text, 80)
 	}
@@ -37,13 +39,18 @@ func Summary(run record.Run) string {
 		quote(fmt.Sprintf("Waiting for your approval (%s), because %s:", run.Approval.Kind, run.Approval.Reason), run.Approval.Subject)
 	case run.State == record.Errored:
 		quote("The run failed:", run.Text)
+	case run.State == record.Paused && run.Stop != "":
+		fmt.Fprintf(&b, "Paused (%s): %s.\n", run.Stop, run.Text)
 	case run.Report != nil && (run.Proposal != nil || run.State == record.Answered):
 		b.WriteString(run.Report.Text())
 	case run.State == record.Answered:
 		b.WriteString("Nothing changed.\n")
 	}
-	if run.Text != "" && run.State != record.Errored {
+	if run.Text != "" && run.State != record.Errored && run.Stop == "" {
 		quote("The model says:", run.Text)
+	}
+	if run.Usage.Input > 0 {
+		fmt.Fprintf(&b, "Used: %s\n", run.Usage)
 	}
 	return record.Inert(b.String())
 }
@@ -52,7 +59,7 @@ func Summary(run record.Run) string {
 // heading is a comment, so none can be taken for part of the patch.
 func Review(run record.Run) (string, error) {
 	var b strings.Builder
-	for line := range strings.Lines(Summary(run) + "Run " + run.ID + ": " + Title(run.Request) + "\n") {
+	for line := range strings.Lines(Summary(run) + "Run " + run.ID + ": " + Title(run.Request) + "\nFor a revision, add a line that begins with \"vouch: \" and pick Reply on it.\n") {
 		b.WriteString("# " + line)
 	}
 	diff, err := Diff(run)

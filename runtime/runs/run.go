@@ -26,14 +26,17 @@ type Run struct {
 	Project  *shadow.Project
 	Base     shadow.Snapshot
 
-	engine  *Engine
-	lease   *flock.Flock
-	runner  *check.Runner
-	client  *model.Client
-	mu      sync.Mutex // sessions emit from goroutines of their own
-	journal *record.Journal
-	events  []record.Event
-	state   record.Run
+	engine       *Engine
+	lease, inUse *flock.Flock
+	stop         context.CancelCauseFunc // ends the drive
+	tokens       int                     // used in this drive
+	overspent    error
+	runner       *check.Runner
+	client       *model.Client
+	mu           sync.Mutex // sessions emit from goroutines of their own
+	journal      *record.Journal
+	events       []record.Event
+	state        record.Run
 }
 
 // ErrBusy means that another process, or another command, is at work on the run.
@@ -41,7 +44,7 @@ var ErrBusy = errors.New("the run is being worked on")
 
 // acquire takes the lease. The last holder may be just letting go, so it waits a moment.
 func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
-	r := &Run{ID: id, engine: e, lease: leaseOf(id)}
+	r := &Run{ID: id, engine: e, lease: leaseOf(id), inUse: housekeeping()}
 	brief, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	if _, err := r.lease.TryLockContext(brief, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
@@ -49,8 +52,12 @@ func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var err error
-	if r.journal, r.events, err = record.OpenJournal(journalPath(id)); err != nil {
+	err := r.inUse.RLock()
+	if err == nil {
+		r.journal, r.events, err = record.OpenJournal(journalPath(id))
+	}
+	if err != nil {
+		r.inUse.Close()
 		r.lease.Close()
 		return nil, err
 	}
@@ -61,6 +68,7 @@ func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
 
 func (r *Run) release() {
 	r.journal.Close()
+	r.inUse.Close()
 	r.lease.Close()
 }
 
@@ -74,7 +82,9 @@ func (r *Run) State() record.Run {
 func (r *Run) emit(e record.Event) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if e.Kind == record.Entered && e.State.Open() {
+	if e.Kind == record.Followed {
+		_ = markOpen(r.state, false) // while its files are still known
+	} else if e.Kind == record.Began || e.Kind == record.Entered && e.State.Unfinished() {
 		next := r.state
 		next.Add(e)
 		if err := markOpen(next, true); err != nil {
@@ -85,7 +95,7 @@ func (r *Run) emit(e record.Event) error {
 		return fmt.Errorf("cannot write the run's journal: %w", err)
 	}
 	r.events = append(r.events, e)
-	if r.state.Add(e); e.Kind == record.Entered && !e.State.Open() {
+	if r.state.Add(e); e.Kind == record.Entered && !e.State.Unfinished() {
 		_ = markOpen(r.state, false) // removing a mark cannot fail
 	}
 	if r.engine.Observe != nil {
@@ -122,7 +132,8 @@ func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err er
 
 // Gate returns the gate with the answers so far.
 func (r *Run) Gate() approvals.Gate {
-	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: r.Settings.Approvals.Commands == "ask", Answers: r.State().Answers}
+	rules := r.Settings.Approvals
+	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.State().Answers}
 }
 
 // Runner returns the means to run the project's code, once the gate allows that.

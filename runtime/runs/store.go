@@ -117,6 +117,9 @@ func markOpen(run record.Run, open bool) error {
 	return nil
 }
 
+// Dismiss stops a run that has been broken off from being offered in its file.
+func Dismiss(run record.Run) { _ = markOpen(run, false) } // removing a mark cannot fail
+
 // OpenIn returns the ids of the runs that may wait for the user in a file.
 func OpenIn(path string) []string { return names(byPath("open", path)) }
 

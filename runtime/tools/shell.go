@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ type shellArgs struct {
 	Command   string  `json:"command,omitempty" jsonschema:"leave out to wait for a command that is still running"`
 	Input     string  `json:"input,omitempty" jsonschema:"text to type at a command that is still running"`
 	Interrupt bool    `json:"interrupt,omitempty" jsonschema:"end a command that is still running"`
+	Session   string  `json:"session,omitempty" jsonschema:"name of another shell, as for a server"`
 	Wait      float64 `json:"wait,omitempty" jsonschema:"seconds to wait before returning; default 30"`
 }
 
@@ -39,27 +41,30 @@ func (s *Set) shellTool() turn.Tool {
 }
 
 func (s *Set) shell(ctx context.Context, args shellArgs) (string, error) {
+	session, err := s.session(args.Session)
+	if err != nil {
+		return "", err
+	}
 	yield := defaultYield
 	if args.Wait > 0 {
 		yield = time.Duration(min(args.Wait, s.Timeout.Seconds()+10) * float64(time.Second))
 	}
 	if prelude := s.Prelude; prelude != "" && args.Command != "" {
 		s.Prelude = ""
-		if _, err := s.Session.Run(ctx, prelude, 2*s.Timeout, s.Timeout); err != nil {
+		if _, err := session.Run(ctx, prelude, 2*s.Timeout, s.Timeout); err != nil {
 			return "", err
 		}
 	}
 	var result shell.Result
-	var err error
 	switch {
 	case args.Command != "":
-		result, err = s.Session.Run(ctx, args.Command, yield, s.Timeout)
+		result, err = session.Run(ctx, args.Command, yield, s.Timeout)
 	case args.Interrupt:
-		result, err = s.Session.Interrupt(ctx)
+		result, err = session.Interrupt(ctx)
 	case args.Input != "":
-		result, err = s.Session.Send(ctx, strings.TrimSuffix(args.Input, "\n")+"\n", yield)
+		result, err = session.Send(ctx, strings.TrimSuffix(args.Input, "\n")+"\n", yield)
 	default:
-		result, err = s.Session.Wait(ctx, yield)
+		result, err = session.Wait(ctx, yield)
 	}
 	switch {
 	case errors.Is(err, shell.ErrBusy):
@@ -70,11 +75,32 @@ func (s *Set) shell(ctx context.Context, args shellArgs) (string, error) {
 	return describe(result), err
 }
 
+const maxSessions = 8
+
+func (s *Set) session(name string) (*shell.Session, error) {
+	if name = notInName.ReplaceAllString(cmp.Or(name, "main"), "_"); s.sessions[name] == nil {
+		if len(s.sessions) == maxSessions || len(name) > 40 {
+			return nil, turn.Mistakef("there can be %d sessions, with short names: use one that exists", maxSessions)
+		} else if s.sessions == nil {
+			s.sessions = map[string]*shell.Session{}
+		}
+		s.sessions[name] = s.NewSession(name)
+	}
+	return s.sessions[name], nil
+}
+
+// Close ends every process of every session.
+func (s *Set) Close() {
+	for _, session := range s.sessions {
+		session.Close()
+	}
+}
+
 func describe(r shell.Result) string {
 	status := fmt.Sprintf("[exit status %d]", r.Status)
 	switch {
 	case r.Running:
-		status = "[still running: call shell with no command to wait, or with input or interrupt]"
+		status = fmt.Sprintf("[still running after %s: call shell with no command to wait, or with input or interrupt]", r.Elapsed.Round(10*time.Millisecond))
 	case r.Killed != "":
 		status = "[killed: " + r.Killed + "]"
 	}

@@ -28,15 +28,18 @@ const maxResult = 32 << 10
 
 // A Set is the tools of one turn.
 type Set struct {
-	Shadow  *shadow.Shadow
-	Session *shell.Session
-	Gate    approvals.Gate
-	Timeout time.Duration // for one command
+	Shadow *shadow.Shadow
+	// NewSession makes the session with a name.
+	NewSession func(name string) *shell.Session
+	Gate       approvals.Gate
+	Timeout    time.Duration // for one command
 	// Prelude is run in the session before the model's first command.
 	Prelude string
+
+	sessions map[string]*shell.Session
 }
 
-// All returns the five tools.
+// All returns the five tools. The first two change nothing.
 func (s *Set) All() []turn.Tool {
 	return []turn.Tool{
 		newTool("read", "Read a file, or list a folder.", s.read),

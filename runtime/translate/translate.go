@@ -210,7 +210,9 @@ func (j *job) attempts() int {
 func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft runs.Draft, err error) {
 	b.Feedback, b.Witnesses = a.Feedback, a.Witnesses
 	q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: b.prompt("system"), Prompt: b.prompt("request")}
-	if a.Feedback != "" {
+	if a.Reply {
+		q.Prompt = a.Feedback + "\n\nAnswer with the complete " + b.To + " code again, in one fenced block."
+	} else if a.Feedback != "" {
 		q.Prompt = b.prompt("repair")
 	} else {
 		j.Progress("translating to " + j.to.title)

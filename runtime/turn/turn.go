@@ -3,9 +3,11 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,9 +39,12 @@ func (m *Mistake) Error() string { return m.Text }
 func Mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(format, args...)} }
 
 // A Stop is the error of a turn that reached a limit.
-type Stop struct{ Reason string }
+type Stop struct {
+	Reason string // one word
+	Text   string
+}
 
-func (s *Stop) Error() string { return s.Reason }
+func (s *Stop) Error() string { return s.Text }
 
 // A Turn is a conversation in which the user has spoken last, or which was
 // broken off. To resume one, build it again from its events.
@@ -50,8 +55,15 @@ type Turn struct {
 	History  []record.Message
 	Started  string // the id of a call that began before the turn was broken off
 	MaxSteps int
-	// Emit gets every Said, Called and Progress event. Its error ends the turn.
+	Window   int // the model's, in tokens; 0 is no limit
+	// Spent, if set, is asked before each step for a reason to stop.
+	Spent func() error
+	// Changed, if set, reports whether the last call has changed any file.
+	Changed func() bool
+	// Emit gets every Said, Called, Compacted and Progress event. Its error ends the turn.
 	Emit func(record.Event) error
+
+	rut rut
 }
 
 // Run goes on until the model answers without calling a tool, and returns that answer.
@@ -63,16 +75,15 @@ func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 		if last := t.History[len(t.History)-1]; last.Role == record.Assistant {
 			return last, nil
 		}
-		if steps == t.MaxSteps {
-			return record.Message{}, &Stop{fmt.Sprintf("stopped after %s (limits.steps)", record.Count(steps, "step"))}
+		switch {
+		case t.rut.stop != nil:
+			return record.Message{}, t.rut.stop
+		case steps == t.MaxSteps:
+			return record.Message{}, &Stop{"steps", fmt.Sprintf("it has taken %s (limits.steps)", record.Count(steps, "step"))}
+		case t.Spent != nil && t.Spent() != nil:
+			return record.Message{}, t.Spent()
 		}
-		req := model.Request{System: t.System, Messages: t.History}
-		// A journal that cannot be written fails again on the next event, which counts.
-		req.Progress = func(text string) { _ = t.Emit(record.Event{Kind: record.Progress, Text: text}) }
-		for _, tool := range t.Tools {
-			req.Tools = append(req.Tools, tool.Declare())
-		}
-		reply, err := t.Model.Complete(ctx, req)
+		reply, err := t.ask(ctx)
 		if err != nil {
 			return record.Message{}, err
 		}
@@ -81,6 +92,47 @@ func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 		}
 	}
 }
+
+// ask calls the model, and compacts the history before it overflows, or after.
+func (t *Turn) ask(ctx context.Context) (model.Reply, error) {
+	req := model.Request{System: t.System}
+	// A journal that cannot be written fails again on the next event, which counts.
+	req.Progress = func(text string) { _ = t.Emit(record.Event{Kind: record.Progress, Text: text}) }
+	for _, tool := range t.Tools {
+		req.Tools = append(req.Tools, tool.Declare())
+	}
+	var overflow *model.Overflow
+	for refused := math.MaxInt; ; {
+		if req.Messages = t.fitted(t.History); t.Window > 0 && req.Size() > t.room() {
+			if err := t.compact(req); err != nil {
+				return model.Reply{}, err
+			}
+			req.Messages = t.fitted(t.History)
+		}
+		if req.Size() >= refused {
+			return model.Reply{}, fmt.Errorf("the request is too large for the model even when compacted: %w", overflow)
+		}
+		reply, err := t.Model.Complete(ctx, req)
+		if !errors.As(err, &overflow) {
+			return reply, err
+		}
+		refused = req.Size()
+		t.Window = min(cmp.Or(overflow.Window, math.MaxInt), refused/model.BytesPerToken*2/3)
+	}
+}
+
+// Tell adds the user's message, after a result for any call that was left without one.
+func (t *Turn) Tell(text string) error {
+	_, open := Unanswered(t.History)
+	for _, call := range open {
+		if err := t.say(record.Message{Role: record.Tool, CallID: call.ID, Text: "Error: " + interrupted}, record.Usage{}); err != nil {
+			return err
+		}
+	}
+	return t.say(record.Message{Role: record.User, Text: text}, record.Usage{})
+}
+
+const interrupted = "this call was interrupted, and may have had part of its effect: look before you repeat it"
 
 func (t *Turn) say(m record.Message, usage record.Usage) error {
 	t.History = append(t.History, m)
@@ -102,6 +154,7 @@ func (t *Turn) answerCalls(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
+		result += t.rut.note(call, result, err != nil, t.Changed == nil || t.Changed())
 		if err := t.say(record.Message{Role: record.Tool, CallID: call.ID, Text: result}, record.Usage{}); err != nil {
 			return err
 		}
@@ -127,7 +180,7 @@ func (t *Turn) call(ctx context.Context, call record.Call, cut bool) (string, er
 	i := slices.Index(names, call.Name)
 	switch {
 	case call.ID == t.Started:
-		return "", Mistakef("this call was interrupted, and may have had part of its effect: look before you repeat it")
+		return "", Mistakef(interrupted)
 	case len(names) == 0:
 		return "", Mistakef("there is no tool %q, nor any other: answer in text", call.Name)
 	case i < 0:

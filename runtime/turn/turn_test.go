@@ -124,7 +124,7 @@ func TestInterruptedCallIsNotReplayed(t *testing.T) {
 func TestStepLimit(t *testing.T) {
 	turn, _, _ := newTurn(t, modeltest.Use("probe", "n", 1), modeltest.Use("probe", "n", 2))
 	turn.MaxSteps = 2
-	if _, err := turn.Run(t.Context()); err == nil || err.Error() != "stopped after 2 steps (limits.steps)" {
+	if _, err := turn.Run(t.Context()); err == nil || err.Error() != "it has taken 2 steps (limits.steps)" {
 		t.Errorf("got %v", err)
 	}
 }

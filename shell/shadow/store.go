@@ -34,6 +34,14 @@ func (s Store) Read(f File) ([]byte, error) {
 	return content, err
 }
 
+// Size returns the bytes that content takes, or 0 if it is not there.
+func (s Store) Size(hash string) int64 {
+	if info, err := os.Stat(s.path(hash)); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
 // Write returns a copy of snapshot in which path holds content.
 func (s Store) Write(snapshot Snapshot, path string, content []byte) (Snapshot, error) {
 	hash, err := s.Put(content)

@@ -1,0 +1,137 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"vouch/approvals"
+	"vouch/runtime/record"
+	"vouch/runtime/turn"
+)
+
+// errPaused, as the cause of a context's end, pauses a run.
+var errPaused = errors.New("paused")
+
+func inboxOf(id string) string { return filepath.Join(Dir(id), "inbox") }
+
+// listen returns a context that ends when another process asks for that, or the run's time is up.
+func (r *Run) listen(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		for tick := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-tick {
+			if request, err := os.Readlink(inboxOf(r.ID)); err == nil {
+				cancel(map[string]error{string(record.Paused): errPaused}[request])
+			}
+		}
+	}()
+	r.stop = cancel
+	return ctx, func() { cancel(nil) }
+}
+
+// Stop pauses or cancels a run, whichever process drives it, and returns once it has.
+func (e *Engine) Stop(ctx context.Context, id string, state record.State) (record.Run, error) {
+	// A link comes into being whole, with what it says.
+	_ = os.Remove(inboxOf(id))
+	if err := os.Symlink(string(state), inboxOf(id)); err != nil {
+		return record.Run{}, err
+	}
+	defer os.Remove(inboxOf(id))
+	for range 30 {
+		run, err := e.with(ctx, id, func(r *Run) error {
+			switch now := r.state.State; {
+			case now == state:
+				return nil
+			case now == record.Running || now == record.Interrupted || state == record.Cancelled && (now == record.Paused || now == record.Waiting):
+				return r.enter(state, "")
+			}
+			return r.expect("", record.Running)
+		})
+		if !errors.Is(err, ErrBusy) {
+			return run, err
+		}
+	}
+	return record.Run{}, ErrBusy
+}
+
+// Resume drives a run on from where it stopped. Its limits count anew.
+func (e *Engine) Resume(ctx context.Context, id string) (record.Run, error) {
+	if run, err := Load(id); err == nil && run.State == record.Applying {
+		return e.Apply(ctx, id, Terms{})
+	}
+	return e.with(ctx, id, func(r *Run) error {
+		if err := r.expect("", record.Paused, record.Running, record.Interrupted, record.Errored, record.Cancelled); err != nil {
+			return err
+		}
+		return r.driveOn(ctx)
+	})
+}
+
+func (r *Run) driveOn(ctx context.Context) error {
+	if err := r.enter(record.Running, ""); err != nil {
+		return err
+	}
+	return r.drive(ctx)
+}
+
+// Reply has a proposal revised, or a run that has ended continued. To a run
+// that waits for an approval it is a no, with the reason.
+func (e *Engine) Reply(ctx context.Context, id, text string) (record.Run, error) {
+	if run, err := Load(id); err == nil && run.State == record.Waiting {
+		return e.Answer(ctx, id, approvals.Answer{Reason: text})
+	}
+	return e.with(ctx, id, func(r *Run) error {
+		if r.state.State == record.Applying {
+			return fmt.Errorf("run %s is half applied: apply it first", id)
+		}
+		// What has been applied is part of the project, so the run goes on from a new snapshot.
+		followed := record.Event{Kind: record.Followed, Text: text, Proposal: &record.Proposal{}}
+		if r.state.State == record.Applied || len(r.state.Changes) == 0 {
+			followed.Base = &record.Base{}
+		} else if followed.Proposal.Changes = r.state.Changes; r.state.Proposal != nil {
+			followed.Proposal.Basis = r.state.Proposal.Basis
+		}
+		if err := r.emit(followed); err != nil {
+			return err
+		}
+		return r.driveOn(ctx)
+	})
+}
+
+// Undo takes an applied proposal out of the user's files again, and leaves what they have done since.
+func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
+	return e.with(ctx, id, func(r *Run) error {
+		if err := r.expect("", record.Applied, record.Applying); err != nil {
+			return err
+		}
+		r.Project = Project(r.state.Base.Scope)
+		root, err := os.OpenRoot(r.Project.Root)
+		if err != nil {
+			return err
+		}
+		defer root.Close()
+		back := slices.Clone(r.state.Written)
+		for i, c := range back {
+			back[i].Old, back[i].New = c.New, c.Old
+		}
+		a, err := r.plan(ctx, root, back)
+		if err == nil {
+			err = r.commit(ctx, root, a)
+		}
+		if err != nil {
+			return err
+		}
+		return r.enter(record.Rejected, "")
+	})
+}
+
+// spend stops the run when it has used its tokens.
+func (r *Run) spend(used record.Usage) {
+	if r.tokens += used.Input - used.Cached + used.Output; r.tokens > r.Settings.Limits.Tokens {
+		r.overspent = &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", r.tokens)}
+	}
+}

@@ -1,0 +1,108 @@
+package runs
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"vouch/runtime/config"
+	"vouch/runtime/record"
+	"vouch/shell/shadow"
+)
+
+// housekeeping is held shared by whoever works on a run, and alone by Prune,
+// which must not take content that a run is about to refer to.
+func housekeeping() *flock.Flock { return flock.New(filepath.Join(config.StateDir(), "housekeeping")) }
+
+// shadowsLast is how long a project's shadows and caches are kept after its last run.
+const shadowsLast = 7 * 24 * time.Hour
+
+// Prune removes, at most once a day, the runs that have ended and are too old
+// or too many, the content that only they refer to, and idle shadows.
+func Prune(now time.Time) {
+	stamp, lock := filepath.Join(config.StateDir(), "pruned"), housekeeping()
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()) < 24*time.Hour {
+		return
+	}
+	defer lock.Close()
+	settings, err := config.Load("")
+	if alone, _ := lock.TryLock(); !alone || err != nil || os.WriteFile(stamp, nil, 0o600) != nil {
+		return
+	}
+	// What a journal that cannot be read refers to is unknown, so then nothing goes.
+	all, err := List()
+	if err != nil {
+		return
+	}
+	referred, lastUsed, size := map[string]bool{}, map[string]time.Time{}, int64(0)
+	for _, run := range all {
+		if !run.State.Unfinished() && (now.Sub(run.Updated) > time.Duration(settings.History.Days)*24*time.Hour || size > int64(settings.History.MiB)<<20) {
+			_ = shadow.RemoveAll(Dir(run.ID)) // what stays is tried again tomorrow
+			continue
+		}
+		size += run.Size + refer(run, referred)
+		if cache := Project(run.Base.Scope).Cache; run.Updated.After(lastUsed[cache]) {
+			lastUsed[cache] = run.Updated
+		}
+	}
+	projects := filepath.Join(config.StateDir(), "projects")
+	for _, project := range names(projects) {
+		sweep(filepath.Join(projects, project), referred)
+		if cache := filepath.Join(config.CacheDir(), "projects", project); now.Sub(lastUsed[cache]) > shadowsLast {
+			for _, name := range slices.DeleteFunc(names(cache), func(name string) bool { return name == "installed" && !lastUsed[cache].IsZero() }) {
+				_ = shadow.RemoveAll(filepath.Join(cache, name))
+			}
+		}
+	}
+}
+
+var hashPattern = regexp.MustCompile(`\b[0-9a-f]{64}\b`)
+
+// refer marks the content that a run's journal names, with the files of its
+// snapshots, and returns the size of what had not been marked.
+func refer(run record.Run, referred map[string]bool) (size int64) {
+	store := Project(run.Base.Scope).Store
+	journal, _ := os.ReadFile(journalPath(run.ID)) // it has just been read
+	hashes := hashPattern.FindAllString(string(journal), -1)
+	for _, base := range basesOf(run) {
+		snapshot, _ := Project(base.Scope).Store.Load(base.Snapshot) // one that is lost has no files to keep
+		for _, file := range snapshot {
+			hashes = append(hashes, file.Hash)
+		}
+	}
+	for _, hash := range hashes {
+		if !referred[hash] {
+			referred[hash], size = true, size+store.Size(hash)
+		}
+	}
+	return size
+}
+
+// sweep removes a project's content that nothing refers to, and then the indexes that take it to be there.
+func sweep(project string, referred map[string]bool) {
+	swept := false
+	_ = filepath.WalkDir(filepath.Join(project, "objects"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !referred[filepath.Base(filepath.Dir(path))+entry.Name()] {
+			if !swept {
+				indexes, _ := filepath.Glob(filepath.Join(config.CacheDir(), "projects", filepath.Base(project), "shadows", "*", "index"))
+				for _, index := range append(indexes, filepath.Join(project, "index")) {
+					_ = os.Remove(index)
+				}
+			}
+			swept, _ = true, os.Remove(path)
+		}
+		return nil
+	})
+}
+
+func basesOf(run record.Run) []record.Base {
+	var original record.Base
+	_ = json.Unmarshal(run.Stages[originalStage], &original) // most runs have none
+	return slices.DeleteFunc([]record.Base{run.Base, original}, func(b record.Base) bool { return b.Snapshot == "" })
+}

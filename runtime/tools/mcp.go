@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"syscall"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"vouch/runtime/config"
+	"vouch/runtime/model"
+	"vouch/runtime/record"
+	"vouch/runtime/turn"
+	"vouch/shell"
+)
+
+// Connect starts or reaches one of the user's MCP servers, and returns its tools and a way to let it go.
+func (s *Set) Connect(ctx context.Context, server config.Server) (all []turn.Tool, release func(), err error) {
+	var transport mcp.Transport = &mcp.StreamableClientTransport{
+		Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: &http.Client{Transport: bearer(os.Getenv(server.TokenEnv)), CheckRedirect: stay},
+	}
+	if len(server.Command) > 0 {
+		cmd := exec.Command(server.Command[0], server.Command[1:]...)
+		// Away from the project, whose files could choose what npx or uvx runs.
+		cmd.Dir, cmd.Env = "/", append(shell.Environment(), shell.Allowed(append([]string{"PATH"}, server.Env...))...)
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+		transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
+	}
+	limited, cancel := context.WithCancel(ctx)
+	defer time.AfterFunc(30*time.Second, cancel).Stop()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "vouch"}, nil).Connect(limited, transport, nil)
+	if err != nil {
+		cancel()
+		return nil, nil, err
+	}
+	release = func() {
+		session.Close()
+		cancel()
+	}
+	for t, err := range session.Tools(limited, nil) {
+		if err != nil {
+			release()
+			return nil, nil, err
+		}
+		all = append(all, &remote{s, server, session, t})
+	}
+	return all, release, nil
+}
+
+// A redirect could take the token somewhere that it was not set for.
+func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+type bearer string
+
+func (token bearer) RoundTrip(req *http.Request) (*http.Response, error) {
+	if token != "" {
+		req = req.Clone(req.Context())
+		req.Header.Set("Authorization", "Bearer "+string(token))
+	}
+	return http.DefaultTransport.RoundTrip(req)
+}
+
+// A remote is a tool of an MCP server's.
+type remote struct {
+	set     *Set
+	server  config.Server
+	session *mcp.ClientSession
+	tool    *mcp.Tool
+}
+
+var notInName = regexp.MustCompile(`[^\w-]`)
+
+func (r *remote) Declare() model.Tool {
+	name := notInName.ReplaceAllString(r.server.Name+"_"+r.tool.Name, "_")
+	return model.Tool{Name: name[:min(len(name), 64)], Description: shell.Cap(r.tool.Description, 2000), Schema: r.tool.InputSchema}
+}
+
+func (r *remote) Prepare(call record.Call) (func(context.Context) (string, error), error) {
+	arguments := json.RawMessage(cmp.Or(call.Arguments, "{}"))
+	if !json.Valid(arguments) {
+		return nil, turn.Mistakef("the arguments are not JSON")
+	}
+	if !r.server.Trusted {
+		if err := r.set.Gate.Outside(call.ID, call.Name+" "+call.Arguments); err != nil {
+			return nil, err
+		}
+	}
+	return func(ctx context.Context) (string, error) {
+		limited, cancel := context.WithTimeout(ctx, r.set.Timeout)
+		defer cancel()
+		result, err := r.session.CallTool(limited, &mcp.CallToolParams{Name: r.tool.Name, Arguments: arguments})
+		if err != nil {
+			return "", cmp.Or(context.Cause(ctx), turn.Mistakef("%v", err))
+		}
+		text := ""
+		for _, content := range result.Content {
+			if part, ok := content.(*mcp.TextContent); ok {
+				text += part.Text
+			} else {
+				text += fmt.Sprintf("[%T is left out]", content)
+			}
+		}
+		if text = shell.Cap(text, maxResult); result.IsError {
+			return "", turn.Mistakef("%s", text)
+		}
+		return text, nil
+	}, nil
+}
