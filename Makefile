@@ -9,7 +9,7 @@ NODE   := runtime/compare/drivers/node
 PYTHON := $(wildcard runtime/*/drivers/*.py runtime/*/drivers/python/*.py)
 TOOLCHAINS := go git bwrap gcc g++ python3 javac node
 
-.PHONY: build install demo test test-slow lint bench
+.PHONY: build install demo test test-slow lint
 
 build:
 	@$(NEED) go
