@@ -179,7 +179,8 @@ func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
 		return err
 	}
 	whole := Draft{Proposal: *r.state.Proposal, Answer: r.state.Text, Final: true}
-	part, err := whole, error(nil)
+	part := whole
+	var err error
 	if part.Changes, err = approvals.Picked(r.Project.Store, whole.Changes, terms.Picks); err != nil {
 		return config.Setupf("%v", err)
 	} else if _, err := r.plan(ctx, root, part.Changes); err != nil {
