@@ -126,7 +126,7 @@ func TestBrokenSourceGetsAFixOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestSwitches(t *testing.T) {
+func TestSlowSwitches(t *testing.T) {
 	t.Parallel()
 	wrong, right := lsptest.Gcd("go")
 	unvetted := modeltest.Say(strings.Replace(right.Text, "for b != 0", "a = a\nfor b != 0", 1))
@@ -166,7 +166,7 @@ func TestOutputInAnotherProject(t *testing.T) {
 
 const tens = "BASE = 10\n\n\ndef _last(n: int) -> int:\n    return abs(n) % BASE\n\n\ndef is_round(n: int) -> bool:\n    return _last(n) == 0\n\n\ndef is_half(n: int) -> bool:\n    return _last(n) == 5\n"
 
-func TestTwoSelectionsInARow(t *testing.T) {
+func TestSlowTwoSelectionsInARow(t *testing.T) {
 	t.Parallel()
 	for to, c := range map[string][3]string{
 		"Go": {"tens.go", "const base = 10\nfunc last(n int) int { return max(n, -n) % base }\nfunc IsRound(n int) bool { return last(n) == 0 }", "func IsHalf(n int) bool { return last(n) == 5 }"},
@@ -196,7 +196,7 @@ func TestTwoSelectionsInARow(t *testing.T) {
 	}
 }
 
-func TestRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
+func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 	t.Parallel()
 	for file, project := range map[string]files{
 		"pkg/fees.py": {

@@ -80,7 +80,7 @@ func runTable(t *testing.T, name string) {
 func TestValues(t *testing.T)        { runTable(t, "values") }
 func TestSlowClasses(t *testing.T)   { runTable(t, "classes") }
 func TestSlowPrograms(t *testing.T)  { runTable(t, "programs") }
-func TestPackages(t *testing.T)      { runTable(t, "packages") }
+func TestSlowPackages(t *testing.T)  { runTable(t, "packages") }
 func TestV4V5AndFaults(t *testing.T) { runTable(t, "faults") }
 
 var padding = files{

@@ -274,7 +274,7 @@ func (e *exploration) noteDifference(ctx context.Context, first trial, level tie
 	}
 	t, real, err := e.confirm(ctx, e.subject, first)
 	// The other may have kept something from the call before.
-	if err == nil && !real && t.dropped == "" && t.difference == nil && e.last != nil && !e.isClass() && !first.input.isProgram() {
+	if err == nil && !real && !first.other.slow && t.dropped == "" && t.difference == nil && e.last != nil && !e.isClass() && !first.input.isProgram() {
 		both := slices.Concat(e.last, first.input)
 		e.original.refresh()
 		e.other.refresh()

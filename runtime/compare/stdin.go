@@ -81,13 +81,22 @@ func (l layout) input() input {
 }
 
 // free returns the places of the words that can change while the rest still makes sense.
-func (l layout) free() (places [][2]int) {
+func (l layout) free(known []input) (places [][2]int) {
+	// A count of nothing shows as one only in the other known inputs.
+	counts := slices.Clone(l.counts)
+	for _, in := range known {
+		for _, c := range parseLayout(in[0]).counts {
+			if c.line < len(l.lines) && c.column < len(l.lines[c.line]) && l.lines[c.line][c.column] == "0" {
+				counts = append(counts, c)
+			}
+		}
+	}
 	for i, words := range l.lines {
 		// A last line of zeros says that the input has ended.
 		isEnd := i > 0 && i >= len(l.lines)-3 && i < len(l.lines)-1 && strings.Trim(strings.Join(words, ""), "0") == ""
 		for j, word := range words {
 			isFlag := i == len(l.lines)-1 && strings.HasPrefix(word, "-")
-			if word != "" && !isEnd && !isFlag && !slices.ContainsFunc(l.counts, func(c count) bool { return c.line == i && c.column == j }) {
+			if word != "" && !isEnd && !isFlag && !slices.ContainsFunc(counts, func(c count) bool { return c.line == i && c.column == j }) {
 				places = append(places, [2]int{i, j})
 			}
 		}
@@ -113,9 +122,9 @@ func (l layout) peers(i, j int) (words []string) {
 }
 
 // nearProgram returns an input that keeps the seed's layout, signs and alphabets.
-func (m *mutator) nearProgram(seed call) input {
+func (m *mutator) nearProgram(seed call, known []input) input {
 	l, original := parseLayout(seed), parseLayout(seed)
-	places := l.free()
+	places := l.free(known)
 	for steps := 1 + m.IntN(1+len(places)); steps > 0 && len(places) > 0; steps-- {
 		at := pick(m, places)
 		l.lines[at[0]][at[1]] = m.nearWord(l.lines[at[0]][at[1]], original.peers(at[0], at[1]))
@@ -181,8 +190,8 @@ func (l *layout) resize(m *mutator, c count) {
 }
 
 // programEdges pushes the first and the last free word of seed to their limits.
-func programEdges(seed call) (all []input) {
-	places := parseLayout(seed).free()
+func programEdges(seed call, known []input) (all []input) {
+	places := parseLayout(seed).free(known)
 	for k, at := range places {
 		if k != 0 && k != len(places)-1 {
 			continue
