@@ -55,9 +55,10 @@ func requestPrompt(run *runs.Run, task string) string {
 
 	r := run.Request
 	if file := run.File(r.Path); run.Base[file].Exists() {
-		lines := slices.Collect(strings.Lines(text(file)))
+		whole := text(file)
+		lines := slices.Collect(strings.Lines(whole))
 		name, from, to := file, 0, len(lines)
-		if len(text(file)) > maxShown {
+		if len(whole) > maxShown {
 			from, to = min(max(0, r.Line-1-linesAround), to), min(to, max(r.Line, r.EndLine)+linesAround)
 			name = fmt.Sprintf("%s, lines %d to %d of %d", file, from+1, to, len(lines))
 		}

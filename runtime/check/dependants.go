@@ -26,14 +26,16 @@ func (s *Site) Dependants(files []string, languages ...*Language) []string {
 	}
 	found := map[string]bool{}
 	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
-		if file := queue[0]; !found[file] {
-			found[file] = true
-			queue = append(queue, namedBy[s.moduleName(file)]...)
-			// Fixtures reach the tests below them without being named.
+		file := queue[0]
+		if found[file] {
+			continue
+		}
+		found[file] = true
+		queue = append(queue, namedBy[s.moduleName(file)]...)
+		// Fixtures reach the tests below them without being named.
+		if path.Base(file) == "conftest.py" {
 			for other := range s.Snapshot {
-				if path.Base(file) != "conftest.py" {
-					break
-				} else if _, below := Within(path.Dir(file), other); below && LanguageOf(other) == Python {
+				if _, below := Within(path.Dir(file), other); below && LanguageOf(other) == Python {
 					queue = append(queue, other)
 				}
 			}

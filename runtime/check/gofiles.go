@@ -60,9 +60,9 @@ func GoReceiver(fn *ast.FuncDecl) (name string) {
 // GoPackageOf returns file and the siblings that it needs. It is for a folder
 // outside any module, which often holds several programs that cannot be built together.
 func (s *Site) GoPackageOf(file string) []string {
-	parsed := map[string]*ast.File{}
-	for other := range s.Snapshot {
-		if path.Dir(other) == path.Dir(file) && LanguageOf(other) == Go && (other == file || !strings.HasSuffix(other, "_test.go")) {
+	parsed, neighbours := map[string]*ast.File{}, s.GoNeighbours(file)
+	for _, other := range neighbours {
+		if other == file || !strings.HasSuffix(other, "_test.go") {
 			if f, _ := parser.ParseFile(token.NewFileSet(), other, s.Text(other), parser.SkipObjectResolution); f != nil {
 				parsed[other] = f
 			}
@@ -80,7 +80,7 @@ func (s *Site) GoPackageOf(file string) []string {
 			}
 			return true
 		})
-		for _, other := range append([]string{file}, s.Snapshot.Paths()...) {
+		for _, other := range append([]string{file}, neighbours...) {
 			if parsed[other] == nil || parsed[other].Name.Name != parsed[file].Name.Name {
 				continue
 			}

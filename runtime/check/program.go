@@ -54,7 +54,10 @@ func Missing(name string) error {
 // Installed returns the path of a program, or an error with the mend.
 func Installed(name string) (string, error) {
 	for _, p := range programs {
-		if path, _ := p.find(func(n string) bool { return n == name }); path != "" {
+		if p.name != name {
+			continue
+		}
+		if path, _ := p.find(); path != "" {
 			return path, nil
 		}
 	}
@@ -62,10 +65,7 @@ func Installed(name string) (string, error) {
 }
 
 // find returns the path to run and the paths to mount, or nothing.
-func (p program) find(wanted func(string) bool) (path string, mounts []string) {
-	if !wanted(p.name) {
-		return "", nil
-	}
+func (p program) find() (path string, mounts []string) {
 	path, err := exec.LookPath(p.name)
 	if err != nil {
 		return "", nil

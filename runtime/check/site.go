@@ -1,9 +1,7 @@
 package check
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -49,7 +47,10 @@ func (r *Runner) survey() {
 		paths = append(paths, partsOf(shadow.Resolve(python), pythonParts)...)
 	}
 	for _, p := range programs {
-		if path, mounts := p.find(func(name string) bool { return r.programs[name] == "" }); path != "" {
+		if r.programs[p.name] != "" {
+			continue
+		}
+		if path, mounts := p.find(); path != "" {
 			r.programs[p.name], paths = path, append(paths, mounts...)
 			dirs = append(dirs, filepath.Dir(path))
 		}
@@ -209,12 +210,14 @@ func (s *Site) Output(ctx context.Context, use Use, dir string, argv ...string) 
 	return out.String(), result, err
 }
 
-// Text returns a file of the snapshot, with no byte order mark and LF endings,
-// or "" if there is none.
-func (s *Site) Text(file string) string {
-	content, _ := s.Project.Store.Read(s.Snapshot[file]) // it has just been read to lay out the shadow
+// TextOf returns a file with no byte order mark and LF endings, or "" if there is none.
+func TextOf(project *shadow.Project, file shadow.File) string {
+	content, _ := project.Store.Read(file) // laying out a shadow reports what is damaged
 	return approvals.Plain(string(content))
 }
+
+// Text is TextOf for a file of the site's snapshot.
+func (s *Site) Text(file string) string { return TextOf(s.Project, s.Snapshot[file]) }
 
 // Put writes a file in the scratch folder, and returns its path.
 func (s *Site) Put(name string, content []byte) (string, error) {
@@ -232,7 +235,7 @@ func (s *Site) Put(name string, content []byte) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	_, err = io.Copy(f, bytes.NewReader(content))
+	_, err = f.Write(content)
 	return filepath.Join(s.Scratch, name), err
 }
 

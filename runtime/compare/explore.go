@@ -48,6 +48,7 @@ type exploration struct {
 	deadline time.Time
 	tried    map[string]bool
 	known    []input // the seeds that somebody wrote, and the original takes
+	counts   []count // in those, for a program
 	corpus   []input // seeds, and inputs that reached new lines
 	fruitful []input // near inputs that the original had a result for
 	last     input   // the one before this that both sides were given
@@ -92,7 +93,7 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 	}
 	count := min(nearInputs+nearPerLine*max(0, len(lines)+len(x.original.beyond)-12), maxNearInputs)
 	if s.name == "" {
-		count = programInputs
+		count, e.counts = programInputs, countsIn(e.known)
 	} else if s.isClass() {
 		count *= 2
 	}

@@ -10,7 +10,6 @@ import (
 	"go/parser"
 	"go/token"
 	"io"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -132,7 +131,7 @@ func (s *side) outlineGo(fset *token.FileSet, file *ast.File, driverPath string)
 		insertions[fset.Position(file.Name.End()).Offset] = fmt.Sprintf("; import vouchdriver %q", driverPath)
 	}
 	source := s.source
-	for _, at := range slices.Backward(slices.Sorted(maps.Keys(insertions))) {
+	for _, at := range slices.Backward(sortedKeys(insertions)) {
 		source = source[:at] + insertions[at] + source[at:]
 	}
 	return source

@@ -196,7 +196,7 @@ func (e *exploration) nearInput() input {
 	m := e.mutator
 	base := pick(m, e.corpus)
 	if base.isProgram() {
-		return m.nearProgram(base[0], e.known)
+		return m.nearProgram(base[0], e.counts)
 	}
 	// Most changes to a parser's input spoil it, so those that do not are worth going on from.
 	if len(e.fruitful) > 0 && !e.isClass() && m.chance(0.4) {
@@ -251,7 +251,7 @@ func (e *exploration) edgeInputs() (all []input) {
 	}
 	for _, base := range bases[:min(len(bases), 2)] {
 		if base.isProgram() {
-			return programEdges(base[0], e.known)
+			return programEdges(base[0], e.counts)
 		}
 		for step, c := range base {
 			if slices.ContainsFunc(base[:step], func(earlier call) bool { return earlier.callable == c.callable }) {

@@ -3,7 +3,6 @@ package compare
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (m Map) validate(original, other *api) error {
 			return c.named(name) || c.Role == constructor && value.Fold(c.Class) == value.Fold(name)
 		})
 	}
-	for _, from := range slices.Sorted(maps.Keys(m.Functions)) {
+	for _, from := range sortedKeys(m.Functions) {
 		if len(find(original, from)) == 0 {
 			return fmt.Errorf("the map of names has %q, which the original does not", from)
 		} else if len(find(other, m.Functions[from])) == 0 {
@@ -59,7 +58,7 @@ func (m Map) validate(original, other *api) error {
 			}
 		}
 	}
-	for _, from := range slices.Sorted(maps.Keys(m.Parameters)) {
+	for _, from := range sortedKeys(m.Parameters) {
 		dot := strings.LastIndexByte(from, '.')
 		if !slices.ContainsFunc(find(original, from[:max(dot, 0)]), func(c *callable) bool {
 			return c.Keywords || slices.ContainsFunc(c.Params, func(p value.Param) bool { return p.Name == from[dot+1:] })

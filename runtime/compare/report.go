@@ -123,22 +123,24 @@ func (t *tally) result() Result {
 	return r
 }
 
+// splitPlace takes FILE:LINE apart.
+func splitPlace(place string) (file string, line int) {
+	at := strings.LastIndexByte(place, ':')
+	line, _ = strconv.Atoi(place[at+1:])
+	return place[:max(at, 0)], line
+}
+
 // listLines names each file once, before its lines.
 func listLines(places []string) string {
-	split := func(place string) (file string, line int) {
-		at := strings.LastIndexByte(place, ':')
-		line, _ = strconv.Atoi(place[at+1:])
-		return place[:max(at, 0)], line
-	}
 	slices.SortFunc(places, func(a, b string) int {
-		fileA, lineA := split(a)
-		fileB, lineB := split(b)
+		fileA, lineA := splitPlace(a)
+		fileB, lineB := splitPlace(b)
 		return cmp.Or(strings.Compare(fileA, fileB), lineA-lineB)
 	})
 	var parts []string
 	last := ""
 	for _, place := range places {
-		if file, line := split(place); file == last {
+		if file, line := splitPlace(place); file == last {
 			parts = append(parts, strconv.Itoa(line))
 		} else {
 			parts, last = append(parts, place), file

@@ -300,13 +300,12 @@ func (s *side) codeBeyond() string {
 	var code strings.Builder
 	files := map[string][]string{}
 	for _, place := range sortedKeys(s.beyond) {
-		at := strings.LastIndexByte(place, ':')
-		file := place[:max(at, 0)]
+		file, n := splitPlace(place)
 		if files[file] == nil {
 			files[file] = strings.Split(codeOf(s.Text(file)), "\n")
 		}
 		// With the line above, which may be its case.
-		if n, _ := strconv.Atoi(place[at+1:]); 1 < n && n <= len(files[file]) {
+		if 1 < n && n <= len(files[file]) {
 			code.WriteString(strings.Join(files[file][n-2:n], "\n") + "\n")
 		}
 	}

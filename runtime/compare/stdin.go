@@ -80,15 +80,21 @@ func (l layout) input() input {
 	return programInput(strings.Join(lines, "\n"), each(value.OfString, l.lines[len(l.lines)-1]...)...)
 }
 
+// countsIn returns the counts of all of a program's inputs.
+func countsIn(inputs []input) (all []count) {
+	for _, in := range inputs {
+		all = append(all, parseLayout(in[0]).counts...)
+	}
+	return all
+}
+
 // free returns the places of the words that can change while the rest still makes sense.
-func (l layout) free(known []input) (places [][2]int) {
+func (l layout) free(known []count) (places [][2]int) {
 	// A count of nothing shows as one only in the other known inputs.
 	counts := slices.Clone(l.counts)
-	for _, in := range known {
-		for _, c := range parseLayout(in[0]).counts {
-			if c.line < len(l.lines) && c.column < len(l.lines[c.line]) && l.lines[c.line][c.column] == "0" {
-				counts = append(counts, c)
-			}
+	for _, c := range known {
+		if c.line < len(l.lines) && c.column < len(l.lines[c.line]) && l.lines[c.line][c.column] == "0" {
+			counts = append(counts, c)
 		}
 	}
 	for i, words := range l.lines {
@@ -122,7 +128,7 @@ func (l layout) peers(i, j int) (words []string) {
 }
 
 // nearProgram returns an input that keeps the seed's layout, signs and alphabets.
-func (m *mutator) nearProgram(seed call, known []input) input {
+func (m *mutator) nearProgram(seed call, known []count) input {
 	l, original := parseLayout(seed), parseLayout(seed)
 	places := l.free(known)
 	for steps := 1 + m.IntN(1+len(places)); steps > 0 && len(places) > 0; steps-- {
@@ -190,7 +196,7 @@ func (l *layout) resize(m *mutator, c count) {
 }
 
 // programEdges pushes the first and the last free word of seed to their limits.
-func programEdges(seed call, known []input) (all []input) {
+func programEdges(seed call, known []count) (all []input) {
 	places := parseLayout(seed).free(known)
 	for k, at := range places {
 		if k != 0 && k != len(places)-1 {

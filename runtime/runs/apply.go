@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"vouch/approvals"
+	"vouch/runtime/check"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
@@ -77,16 +78,13 @@ func (r *Run) plan(ctx context.Context, root *os.Root, changes []shadow.Change) 
 		if !isOpen {
 			text, _, _ = shadow.ReadFile(root, file) // if it is gone there is nothing to check against
 		}
-		was, _ := r.Text(r.Base, file)
-		a.stale = a.stale || text != nil && approvals.Plain(string(text)) != approvals.Plain(was)
+		a.stale = a.stale || text != nil && approvals.Plain(string(text)) != check.TextOf(r.Project, r.Base[file])
 	}
 	return a, nil
 }
 
 func (r *Run) sameText(a, b shadow.File) bool {
-	x, _ := r.Project.Store.Read(a) // both have just been read
-	y, _ := r.Project.Store.Read(b)
-	return approvals.Plain(string(x)) == approvals.Plain(string(y))
+	return check.TextOf(r.Project, a) == check.TextOf(r.Project, b)
 }
 
 func (r *Run) stored(w approvals.Write) (c shadow.Change, err error) {

@@ -54,10 +54,10 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		if err != nil {
 			return Response{}, err
 		}
-		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window}
-		t.Spent = func() error { return r.overspent }
+		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window, Spent: r.spent}
 		t.Emit = func(e record.Event) error {
-			if r.spend(e.Usage); e.Kind == record.Said || e.Kind == record.Compacted {
+			r.tokens += e.Usage.Input - e.Usage.Cached + e.Usage.Output
+			if e.Kind == record.Said || e.Kind == record.Compacted {
 				e.Turn, e.Stage = q.Turn, q.Stage
 			}
 			return r.emit(e)

@@ -129,9 +129,10 @@ func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
 	})
 }
 
-// spend stops the run when it has used its tokens.
-func (r *Run) spend(used record.Usage) {
-	if r.tokens += used.Input - used.Cached + used.Output; r.tokens > r.Settings.Limits.Tokens {
-		r.overspent = &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", r.tokens)}
+// spent returns a reason to stop once the run has used its tokens.
+func (r *Run) spent() error {
+	if r.tokens > r.Settings.Limits.Tokens {
+		return &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", r.tokens)}
 	}
+	return nil
 }

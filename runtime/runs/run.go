@@ -30,7 +30,6 @@ type Run struct {
 	lease, inUse *flock.Flock
 	stop         context.CancelCauseFunc // ends the drive
 	tokens       int                     // used in this drive
-	overspent    error
 	runner       *check.Runner
 	client       *model.Client
 	mu           sync.Mutex // sessions emit from goroutines of their own

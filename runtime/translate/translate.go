@@ -80,15 +80,12 @@ func newJob(ctx context.Context, run *runs.Run) (j *job, err error) {
 	if j.original, err = run.Original(ctx); err != nil {
 		return nil, err
 	}
-	j.source = projectOf(j.original.Runner.Project, j.original.Snapshot).text(j.original.File)
+	j.source = check.TextOf(j.original.Runner.Project, j.original.Snapshot[j.original.File])
 	return j, nil
 }
 
 func projectOf(p *shadow.Project, snapshot shadow.Snapshot) project {
-	return project{snapshot, p.Root, func(file string) string {
-		content, _ := p.Store.Read(snapshot[file]) // laying out a shadow reports what is damaged
-		return approvals.Plain(string(content))
-	}}
+	return project{snapshot, p.Root, func(file string) string { return check.TextOf(p, snapshot[file]) }}
 }
 
 // requireToolchains fails before the model is paid for what could not be checked.
@@ -117,13 +114,13 @@ func (j *job) brief() (briefing, error) {
 		return lineAt(d.End-len(strings.TrimLeft(text, " \t\n"))) <= r.EndLine && r.Line <= lineAt(d.Start+len(strings.TrimRight(text, " \t\n")))
 	}
 	// A selection of everything, or of a script's statements, is the whole file.
-	all := outline.Of(j.from, j.source)
+	all, isProgram := outline.Of(j.from, j.source), compare.IsProgram(j.from, j.source)
 	isPart := r.Function != "" || slices.ContainsFunc(all, func(d outline.Definition) bool { return d.Callable && picked(d) }) &&
 		slices.ContainsFunc(all, func(d outline.Definition) bool {
-			return !picked(d) && (d.Callable || compare.IsProgram(j.from, j.source))
+			return !picked(d) && (d.Callable || isProgram)
 		})
 
-	at := place{Program: !isPart && (compare.IsProgram(j.from, j.source) || slices.ContainsFunc(j.cases, compare.Case.IsProgram))}
+	at := place{Program: !isPart && (isProgram || slices.ContainsFunc(j.cases, compare.Case.IsProgram))}
 	if r.Other != "" {
 		at.File, at.Fixed = j.File(r.Other), true
 	}
@@ -133,8 +130,9 @@ func (j *job) brief() (briefing, error) {
 	}
 	b.place = j.to.locate(p, path.Dir(j.File(r.Path)), stem, at)
 	b.Existing = p.text(b.File)
+	declared := j.to.declared(p, b.place)
 	if isPart {
-		s := choose(j.from, j.source, picked, j.to.declared(p, b.place))
+		s := choose(j.from, j.source, picked, declared)
 		if b.Source, b.Names = s.text, s.names; s.names == nil {
 			return b, config.Setupf("%s has no function or class %q", path.Base(r.Path), r.Function)
 		}
@@ -144,7 +142,7 @@ func (j *job) brief() (briefing, error) {
 	for _, name := range word.FindAllString(b.Source, -1) {
 		named[value.Fold(name)] = true
 	}
-	b.Declared = slices.DeleteFunc(j.to.declared(p, b.place), func(name string) bool { return !named[value.Fold(name)] || j.translates(b, name) })
+	b.Declared = slices.DeleteFunc(declared, func(name string) bool { return !named[value.Fold(name)] || j.translates(b, name) })
 	b.Imports = importsOf(projectOf(j.original.Runner.Project, j.original.Snapshot), j.original.File, b.Source)
 	switch {
 	case strings.TrimSpace(b.Source) == "":
