@@ -73,10 +73,7 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 	return t.result(), nil
 }
 
-func (s Side) text() string {
-	content, _ := s.Runner.Project.Store.Read(s.Snapshot[s.File]) // opening its site reports the error
-	return string(content)
-}
+func (s Side) text() string { return check.TextOf(s.Runner.Project, s.Snapshot[s.File]) }
 
 // modes returns whether the sides are run as programs, have their functions called, or both.
 func (r *Request) modes() ([]bool, error) {

@@ -143,4 +143,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		all := files{"a b-ü.py": windows(sandboxtest.Read("../../testdata/gcd/gcd.py")), name: windows(sandboxtest.Read("../../testdata/gcd", example))}
 		expect(t, newRequest(t, all, "a b-ü.py", name), record.Passed, "100%")
 	}
+	const program = "print(input().upper())\n"
+	expect(t, newRequest(t, files{"a.py": windows(program), "b.py": program}, "a.py", "b.py"), record.Passed, "100%")
 }
