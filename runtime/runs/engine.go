@@ -118,7 +118,7 @@ func (r *Run) make(ctx context.Context) (draft Draft, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			_ = r.emit(record.Event{Kind: record.Output, Text: string(debug.Stack())})
-			err = fmt.Errorf("a bug in vouch: %v (`vouch log %s` has the trace)", p, r.ID)
+			err = fmt.Errorf("a bug in vouch: %v (`vouch log --json %s` has the trace)", p, r.ID)
 		}
 	}()
 	if err := r.prepare(ctx); err != nil {
