@@ -146,3 +146,33 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const program = "print(input().upper())\n"
 	expect(t, newRequest(t, files{"a.py": windows(program), "b.py": program}, "a.py", "b.py"), record.Passed, "100%")
 }
+
+func TestWitnessNamesTheDeepestFunction(t *testing.T) {
+	t.Parallel()
+	all := files{
+		"a.py":   "def _half(n): return n // 2\ndef _mean(a, b): return _half(a + b)\ndef middle(xs: list[int]): return _mean(min(xs), max(xs))\n",
+		"b.mjs":  "const half = (n) => Math.ceil(n / 2);\nfunction mean(a, b) { return half(a + b) }\nexport const middle = (xs) => mean(Math.min(...xs), Math.max(...xs));\n",
+		"bug.py": "def _half(n): return n // 2\ndef _mean(a, b): return _half(a + b) + (a == 2)\ndef middle(xs: list[int]): return _mean(min(xs), max(xs))\n",
+	}
+	for _, c := range [][3]string{{"a.py", "b.mjs", "_half"}, {"b.mjs", "a.py", "half"}, {"a.py", "bug.py", "_mean"}} {
+		w := expect(t, newRequest(t, all, c[0], c[1]), record.Failed, "the deepest call that differs is "+c[2]+"(").Witnesses
+		if len(w) != 1 || w[0].Function != "middle" || w[0].Deepest != c[2] {
+			t.Errorf("%v gave %+v", c, w)
+		}
+	}
+}
+
+func TestBoundariesAndOrderings(t *testing.T) {
+	t.Parallel()
+	const order = "def order(a, b):\n    '''order('v3-rc.4', 'v12-rc.7') is -1.'''\n    x, y = (key(s) for s in (a, b))\n    return (x > y) - (x < y)\n" +
+		"import re\ndef key(s):\n    m = re.fullmatch(r'v(\\d+)-rc\\.(\\d+)', s)\n    return int(m[1]), int(m[2])\n"
+	const fits = "def fits(text, width):\n    '''fits('a line that is just about fifty characters long..', 60) is True.'''\n    return sum(map(ord, text)) % 7 + 47 <= width\n"
+	all := files{"order.py": order, "text.py": strings.Replace(order, "int(m[2])", "m[2]", 1), "fits.py": fits, "off.py": strings.Replace(fits, "<=", "<", 1)}
+	for seed := range uint64(3) {
+		for _, c := range [][3]string{{"order.py", "text.py", "order"}, {"fits.py", "off.py", "fits"}} {
+			r := newRequest(t, all, c[0], c[1])
+			r.Seed, r.Functions = seed, c[2:]
+			expect(t, r, record.Failed, c[2]+" differs")
+		}
+	}
+}

@@ -27,6 +27,9 @@ func (o outcome) told() (value.Value, string) {
 	if o.Error != "" {
 		return errorValue(o.Error), "fails (" + record.Line(o.Error, 200) + ")"
 	}
+	if text := said(o.Value); o.Multiple {
+		return o.Value, "gives (" + strings.TrimSuffix(text[1:], "]") + ")"
+	}
 	return o.Value, "gives " + said(o.Value)
 }
 

@@ -43,9 +43,10 @@ type message struct {
 	Lines []int  // reached for the first time
 	// The same for other files of the project, as FILE:LINE: all the lines of a function that has been entered, and those reached.
 	Entered, Beyond []string
-	Failure         *outcome  // of a program that is about to exit
-	Outcomes        []outcome // end a request
-	Status          *int      // of a program that the driver has run
+	Failure         *outcome    // of a program that is about to exit
+	Outcomes        []outcome   // end a request
+	Inner           []innerCall // with those, if a trace was asked for
+	Status          *int        // of a program that the driver has run
 }
 
 // An outcome is how one call ended.

@@ -51,6 +51,7 @@ type exploration struct {
 	counts   []count // in those, for a program
 	corpus   []input // seeds, and inputs that reached new lines
 	fruitful []input // near inputs that the original had a result for
+	finders  []input // those that reached new lines, and are no edges
 	last     input   // the one before this that both sides were given
 	slow     int
 	unsteady int
@@ -110,6 +111,12 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 			n++
 		}
 		misses = 0
+	}
+	// They are as many as a small function can afford, and grow as the near inputs do.
+	for n, in := range e.focused() {
+		if err == nil && n < count-nearInputs+2*maxSweep && !e.done() && !e.tried[in.String()] {
+			_, err = e.run(ctx, in, near, Case{})
+		}
 	}
 	for _, in := range e.edgeInputs() {
 		if err == nil && !e.done() && s.witness == nil && !e.tried[in.String()] && !e.tooSlow(in) {
@@ -200,7 +207,12 @@ func (e *exploration) run(ctx context.Context, in input, level tier, origin Case
 	if last := t.original.outcomes[len(t.original.outcomes)-1]; level != edge && last.Error == "" && !last.Value.Is(value.Null, value.Absent) {
 		e.fruitful = append(e.fruitful, t.input)
 	}
+	if level != edge && t.original.newLines > 0 {
+		e.finders = append(e.finders, t.input)
+	}
 	switch {
+	case level == edge && t.difference != nil && e.ranOff(t): // no port can be expected to do likewise
+		e.dropped++
 	case t.difference == nil:
 		e.noteAgreement(t, level)
 	case e.witness == nil || e.witness.Edge && !e.isEdge(t, level):
@@ -211,7 +223,7 @@ func (e *exploration) run(ctx context.Context, in input, level tier, origin Case
 }
 
 func givesNull(t trial) bool {
-	return slices.ContainsFunc(t.original.outcomes, func(o outcome) bool { return o.Error == "" && o.Value.Is(value.Null) })
+	return slices.ContainsFunc(t.original.outcomes, func(o outcome) bool { return o.Error == "" && o.Value.Contains(isNull) })
 }
 
 var tenDigits = regexp.MustCompile(`\d{10}`)
@@ -226,10 +238,21 @@ func givesLarge(t trial) bool {
 // near is not, if the original's answer to it is unlike any that it is known to
 // give: a huge number, or None from a function that has run off its end.
 func (e *exploration) isEdge(t trial, level tier) bool {
-	step := t.difference.step
-	ranOff := !t.input.isProgram() && t.original.outcomes[step].Error == "" && t.original.outcomes[step].Value.Is(value.Null) &&
-		t.input[step].callable.HasResult && !e.givesNull && !saysNull.MatchString(e.code)
-	return level == edge || t.difference.minor || level != written && (ranOff || givesLarge(t) && !e.givesLarge)
+	return level == edge || t.difference.minor || level != written && (e.ranOff(t) || givesLarge(t) && !e.givesLarge)
+}
+
+// ranOff reports whether, where the two differ, the original has run off the end
+// of its code or of an array: it gives a null that it never spells or is known to give.
+func (e *exploration) ranOff(t trial) bool {
+	if t.input.isProgram() || e.givesNull || saysNull.MatchString(e.code) {
+		return false
+	}
+	o, c := t.original.outcomes[t.difference.step], t.input[t.difference.step]
+	return o.Error == "" && c.callable.HasResult && o.Value.Contains(isNull) && !value.OfList(c.args...).Contains(isNull)
+}
+
+func isNull(v value.Value) bool {
+	return v.Is(value.Null) || v.Is(value.String) && strings.Contains(v.Text, "undefined")
 }
 
 var saysNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional)\b|\.get\(`)
@@ -309,7 +332,11 @@ func (e *exploration) noteDifference(ctx context.Context, first trial, level tie
 		}
 	}
 	e.witness = e.witnessOf(t, isEdge)
-	return nil
+	deepest, how, err := e.locate(ctx, t.input)
+	if e.witness.Deepest = deepest; deepest != "" {
+		e.witness.Text += "; the deepest call that differs is " + how
+	}
+	return err
 }
 
 func (e *exploration) witnessOf(t trial, isEdge bool) *record.Witness {

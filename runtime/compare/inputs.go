@@ -198,6 +198,9 @@ func (e *exploration) nearInput() input {
 	if base.isProgram() {
 		return m.nearProgram(base[0], e.counts)
 	}
+	if d := e.domains[0]; !e.isClass() && len(d.types) > 0 && len(e.fruitful) > 0 && m.chance(0.3) {
+		return input{d.recombined(m, e.fruitful)}
+	}
 	// Most changes to a parser's input spoil it, so those that do not are worth going on from.
 	if len(e.fruitful) > 0 && !e.isClass() && m.chance(0.4) {
 		base = pick(m, e.fruitful)

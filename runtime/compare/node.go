@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
@@ -33,13 +34,30 @@ func nodeNames(source string) (names []string, blocks []block) {
 	return names, blocks
 }
 
+var constantFunction = regexp.MustCompile(`(?m)^((?:export\s+)?)const(\s+[\w$]+\s*(?::[^=]+)?=\s*(?:async|function|class|[(<]|[\w$]+\s*=>))`)
+
+// swappable returns the source with its functions as variables, and the names that can be assigned to.
+func swappable(source string) (string, []string) {
+	source = constantFunction.ReplaceAllString(source, "${1}let  $2")
+	names, _ := nodeNames(source)
+	return source, slices.DeleteFunc(names, func(name string) bool {
+		return regexp.MustCompile(`\b(const|enum)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(source)
+	})
+}
+
 func (s *side) buildNode(context.Context) error {
 	names, blocks := nodeNames(s.source)
 	s.api.Blocks = blocks
 	code, sourceMap := s.source, ""
 	if !s.program {
+		var variables []string
+		code, variables = swappable(code)
+		code += "\n;globalThis.vouchSwap = {"
+		for _, name := range variables {
+			code += fmt.Sprintf("%s: vouchValue => { %[1]s = vouchValue }, ", name)
+		}
 		// A script exports nothing, and a module not all.
-		code += "\n;globalThis.vouchScope = {"
+		code += "}; globalThis.vouchScope = {"
 		for _, name := range names {
 			code += fmt.Sprintf("%s: typeof %[1]s === 'undefined' ? undefined : %[1]s, ", name)
 		}

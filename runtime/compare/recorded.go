@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -61,17 +60,13 @@ func (s *side) recordPython(site *check.Site, tests []string) (sandbox.Command, 
 	return sandbox.Command{Argv: argv}, putPythonDriver(site)
 }
 
-var constantFunction = regexp.MustCompile(`(?m)^((?:export\s+)?)const(\s+[\w$]+\s*(?::[^=]+)?=\s*(?:async|function|class|[(<]|[\w$]+\s*=>))`)
-
 // recordNode gives the file an ending that swaps its functions for watched
 // ones, which works under any module system and test runner.
 func (s *side) recordNode(site *check.Site, tests []string) (sandbox.Command, error) {
-	source := constantFunction.ReplaceAllString(s.source, "${1}let$2") + "\n;"
-	names, _ := nodeNames(s.source)
+	source, names := swappable(s.source)
+	source += "\n;"
 	for _, name := range names {
-		if !regexp.MustCompile(`\b(const|enum)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(source) {
-			source += fmt.Sprintf("// @ts-ignore\nif (typeof %s === 'function') %[1]s = process.vouchRecord.wrap(%[1]q, %[1]s);\n", name)
-		}
+		source += fmt.Sprintf("// @ts-ignore\nif (typeof %s === 'function') %[1]s = process.vouchRecord.wrap(%[1]q, %[1]s);\n", name)
 	}
 	if !moduleSyntax.MatchString(codeOf(s.source)) {
 		source += fmt.Sprintf("// @ts-ignore\nif (typeof module === 'object') process.vouchRecord.wrapExports(module, %q);\n", strings.TrimSuffix(path.Base(s.file), path.Ext(s.file)))

@@ -194,6 +194,7 @@ type result struct {
 	fault    string // why there are no outcomes
 	slow     bool   // the fault is that it did not end
 	newLines int
+	inner    []innerCall
 	took     time.Duration
 }
 
@@ -201,6 +202,7 @@ type result struct {
 const (
 	quick  = "quick"  // a made-up input, which the original may give up on early
 	full   = "full"   // an input that somebody wrote
+	trace  = "trace"  // full, and the calls within are told, by the drivers that can
 	render = "render" // full, and the values are also spelled as source
 )
 
@@ -227,7 +229,7 @@ func (s *side) run(ctx context.Context, in input, budget string, timeout time.Du
 	began, failure := time.Now(), outcome{}
 	err = s.driver.await(request, timeout, func(m message) bool {
 		r.newLines += s.note(m)
-		failure, r.outcomes = *cmp.Or(m.Failure, &failure), m.Outcomes
+		failure, r.outcomes, r.inner = *cmp.Or(m.Failure, &failure), m.Outcomes, m.Inner
 		if m.Status != nil {
 			r.status = *m.Status
 		} else if s.program && len(m.Outcomes) > 0 && m.Outcomes[0].Error != "" {

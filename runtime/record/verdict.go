@@ -54,6 +54,8 @@ type Witness struct {
 	Input    json.RawMessage `json:"input"`
 	Original json.RawMessage `json:"original"`
 	Other    json.RawMessage `json:"other"`
+	// Deepest is the innermost function that differs on the way, if it is another.
+	Deepest string `json:"deepest,omitempty"`
 	// Edge is set if the input is unlike any known use, which makes the witness a caveat.
 	Edge bool            `json:"edge,omitempty"`
 	Text string          `json:"text"`           // all of the above, in one line

@@ -15,12 +15,13 @@ type Outcome = Record<string, unknown>;
 type Request = [budget: string, ...calls: [id: string, names: string[], ...args: Wire[]][]];
 
 const QUICK_MILLISECONDS = 100;
+const MAX_INNER = 2000;
 
 const [mode, file = "", measure, codeFile = "", mapFile = "", ...argv] = process.argv.slice(2);
 const path = resolve(file);
 const code = readFileSync(codeFile, "utf8");
 const meter = measure === "measure" ? new Meter(file, code, readFileSync(mapFile, "utf8")) : undefined;
-const shared = globalThis as unknown as { vouchScope?: Record<string, unknown>; vouchWork?: () => unknown };
+const shared = globalThis as unknown as { vouchScope?: Record<string, unknown>; vouchSwap?: Record<string, (f: unknown) => void>; vouchWork?: () => unknown };
 
 function reply(message: object): void {
   const bytes = Buffer.from(JSON.stringify(message) + "\n");
@@ -86,6 +87,30 @@ async function call(c: Callable, wires: Wire[], scope: Record<string, unknown>, 
   return after.some((wire) => wire[0] !== "absent") ? { value, args: after } : { value };
 }
 
+/** Notes the calls that are made of the file's own functions, each with its depth, until the function returned is called. */
+function trace(callables: Callable[]): () => object[] {
+  const inner: object[] = [];
+  const own = callables.filter((c) => c.class === undefined);
+  let depth = 0;
+  for (const c of own) {
+    const apply = (target: Callable["target"], self: unknown, args: unknown[]): unknown => {
+      const values = c.params.map((p, i) => (p.variadic ? args.slice(i) : args[i]));
+      if (inner.length < MAX_INNER) inner.push({ id: callables.indexOf(c), depth, args: values.map((v) => (v === undefined ? ["absent"] : encode(v))) });
+      depth++;
+      try {
+        return Reflect.apply(target, self, args);
+      } finally {
+        depth--;
+      }
+    };
+    shared.vouchSwap?.[c.name]?.(new Proxy(c.target, { apply }));
+  }
+  return () => {
+    for (const c of own) shared.vouchSwap?.[c.name]?.(c.target);
+    return inner;
+  };
+}
+
 function* requests(): Generator<Request> {
   const [chunk, decoder] = [Buffer.alloc(1 << 16), new StringDecoder()];
   for (let text = "", n; (n = readSync(3, chunk)) > 0; ) {
@@ -109,12 +134,13 @@ async function serve(): Promise<void> {
   for (const [budget, ...calls] of requests()) {
     instance = undefined;
     const outcomes: Outcome[] = [];
+    const endTrace = budget === "trace" ? trace(callables) : undefined;
     for (const [id, , ...wires] of calls) {
       const callable = callables[Number(id)] as Callable;
       outcomes.push(await call(callable, wires, scope, budget === "quick").catch(failure));
       if (callable.role === "constructor" && !instance) break;
     }
-    reply({ outcomes, ...(budget === "quick" ? meter?.poll() : meter?.take()) });
+    reply({ outcomes, inner: endTrace?.(), ...(budget === "quick" ? meter?.poll() : meter?.take()) });
   }
 }
 

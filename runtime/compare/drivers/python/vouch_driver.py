@@ -22,6 +22,7 @@ from vouch_values import Unfit, Wire, decode, encode, hints_of
 
 QUICK_STEPS = 100_000
 QUICK_SECONDS = 0.5
+MAX_INNER = 2000
 
 replies = os.fdopen(4, "w")
 
@@ -109,6 +110,24 @@ def failure(error: BaseException) -> Json:
         is_own = code.co_filename.startswith(os.getcwd()) and "site-packages" not in code.co_filename
         deliberate = deliberate or (is_own and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS")
     return {"error": f"{type(error).__name__}: {error}"[:300], "accident": not deliberate}
+
+
+class Trace:
+    """Notes the calls that are made of the file's own functions, each with its depth."""
+
+    def __init__(self, callables: list[tuple[Json, Any]]) -> None:
+        self.known = {getattr(target, "__code__", None): (i, entry) for i, (entry, target) in enumerate(callables) if "class" not in entry}
+        self.calls: list[Json] = []
+        self.depth = 0
+
+    def __call__(self, frame: types.FrameType, event: str, _arg: Any) -> None:
+        if frame.f_code not in self.known or event not in ("call", "return"):
+            return
+        self.depth += 1 if event == "call" else -1
+        index, entry = self.known[frame.f_code]
+        if event == "call" and len(self.calls) < MAX_INNER and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+            args = [encode(frame.f_locals.get(param["name"])) for param in entry["params"]]
+            self.calls.append({"id": index, "depth": self.depth, "args": args})
 
 
 class Functions:
@@ -241,7 +260,10 @@ def main() -> None:
         if mode == "program":
             message = run_program(code, request, meter, budget == "quick")
         else:
-            message = functions.run(request, budget == "quick")
+            trace = Trace(functions.callables) if budget == "trace" else None
+            sys.setprofile(trace)
+            message = {**functions.run(request, budget == "quick"), "inner": trace and trace.calls}
+            sys.setprofile(None)
             sys.stdout.flush()
         reply({**message, **meter.take()})
 
