@@ -17,12 +17,16 @@ const (
 	Proposal Kind = "proposal"
 	Command  Kind = "command"
 	Install  Kind = "install"
+	Trust    Kind = "trust" // of a project's settings
 )
 
 // WithArticle returns the kind for a sentence: "a command", "an install".
 func (k Kind) WithArticle() string {
-	if k == Install {
-		return "an " + string(k)
+	switch k {
+	case Install:
+		return "an install"
+	case Trust:
+		return "a project's settings file"
 	}
 	return "a " + string(k)
 }

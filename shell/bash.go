@@ -49,9 +49,10 @@ func startBash(backend sandbox.Backend, spec sandbox.Spec, stateFile string, out
 	nonce := rand.Text()
 	go b.read([]byte("\x1b]777;"+nonce+";"), output)
 
+	// A snapshot holds no empty folder, so the one that it was in may be gone.
 	state := Quote(stateFile)
 	prompt := `{ __status=$?; set +ex; PS0= PS1= PS2=; } 2>/dev/null; ` +
-		`{ builtin export -p; builtin printf 'cd %q\n' "$PWD"; } 2>/dev/null >|` + state + `; ` +
+		`{ builtin export -p; builtin printf 'cd %q || { mkdir -p %q; cd %q || cd "$(pwd -P)"; }\n' "$PWD"{,,}; } 2>/dev/null >|` + state + `; ` +
 		`builtin printf '\033]777;` + nonce + `;%d\007' $__status >/dev/tty`
 	b.send(fmt.Sprintf("set +H +o history; unset HISTFILE; . %s 2>/dev/null; readonly PROMPT_COMMAND=%s", state, Quote(prompt)))
 	return b, nil

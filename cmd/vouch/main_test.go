@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -10,13 +11,20 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"vouch/lsp/lsptest"
 	"vouch/runtime/model/modeltest"
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-func TestMain(m *testing.M) { lsptest.Main(m, main) }
+func TestMain(m *testing.M) {
+	if os.Args[len(os.Args)-1] == asMCP {
+		_ = ticketServer().Run(context.Background(), &mcp.StdioTransport{})
+		return
+	}
+	lsptest.Main(m, main)
+}
 
 type files = map[string]string
 

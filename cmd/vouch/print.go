@@ -101,6 +101,8 @@ func (a *app) printNext(run record.Run) {
 	switch {
 	case a.json, run.State == record.Answered && run.Request.Action == actions.Compare:
 		return
+	case run.Drafted:
+		next = ": `vouch apply ID` takes its draft without waiting for the checks"
 	case run.State == record.Waiting:
 		next = ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`"
 	case run.State == record.Paused || run.State == record.Interrupted:

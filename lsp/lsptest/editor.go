@@ -80,6 +80,8 @@ type Editor struct {
 	Server *exec.Cmd
 	// BeforeEdit, if set, runs once as a workspace edit arrives.
 	BeforeEdit func()
+	// Problems are what another server says of wherever the cursor is.
+	Problems []string
 
 	conn    jsonrpc2.Conn
 	mu      sync.Mutex
@@ -258,7 +260,11 @@ type action struct {
 
 func (e *Editor) actions(name string, s span) (all []action) {
 	e.T.Helper()
-	e.Call("textDocument/codeAction", object{"textDocument": object{"uri": e.URI(name)}, "range": s, "context": object{"diagnostics": []any{}}}, &all)
+	problems := []object{}
+	for _, message := range e.Problems {
+		problems = append(problems, object{"range": s, "message": message, "source": "other"})
+	}
+	e.Call("textDocument/codeAction", object{"textDocument": object{"uri": e.URI(name)}, "range": s, "context": object{"diagnostics": problems}}, &all)
 	return all
 }
 

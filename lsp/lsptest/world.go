@@ -3,6 +3,9 @@
 package lsptest
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,6 +77,23 @@ func (w *World) Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.Env = w.Dir, w.Env
 	return cmd
+}
+
+// Begin starts a command, and returns once it has written a line with text in it to its standard error.
+func (w *World) Begin(cmd *exec.Cmd, text string) {
+	w.T.Helper()
+	stderr, err := cmd.StderrPipe()
+	if err := errors.Join(err, cmd.Start()); err != nil {
+		w.T.Fatal(err)
+	}
+	w.T.Cleanup(func() { _ = cmd.Process.Kill() })
+	seen := ""
+	for lines := bufio.NewScanner(stderr); !strings.Contains(seen, text); seen += lines.Text() + "\n" {
+		if !lines.Scan() {
+			w.T.Fatalf("no %q in:\n%s", text, seen)
+		}
+	}
+	go func() { _, _ = io.Copy(io.Discard, stderr) }()
 }
 
 // Repo returns the path of a file in vouch's own repository.

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"vouch/runtime/check"
+	"vouch/runtime/compare"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
 	"vouch/runtime/runs"
+	"vouch/shell/shadow"
 )
 
 // do follows the user's instruction.
@@ -84,12 +86,46 @@ func checkChanges(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 			return draft, err
 		}
 	}
-	checks, err := runner.Changes(ctx, run.Base, tip, check.Options{Progress: run.Progress})
-	draft.Changes, draft.Report = run.Base.Diff(tip), record.Judge(append(formatted, checks...))
+	draft.Changes = run.Base.Diff(tip)
 	for _, c := range draft.Changes {
 		if !c.Old.Exists() && draft.Main == "" {
 			draft.Main = c.Path
 		}
 	}
+	if !draft.Final && len(draft.Changes) > 0 {
+		if err := run.Offer(draft); err != nil {
+			return draft, err
+		}
+	}
+	options := check.Options{Progress: run.Progress}
+	checks, err := runner.Changes(ctx, run.Base, tip, options)
+	if err == nil && !draft.Final && slices.ContainsFunc(checks, func(c record.Check) bool { return check.LacksPackage.MatchString(c.Log) }) {
+		var installs []record.Check
+		before := tip
+		if tip, installs, err = provide(ctx, run, runner, tip); err == nil && (installs != nil || len(before.Diff(tip)) > 0) {
+			formatted = append(formatted, installs...)
+			checks, err = runner.Changes(ctx, run.Base, tip, options)
+		}
+	}
+	draft.Changes, draft.Report = run.Base.Diff(tip), record.Judge(append(formatted, checks...))
 	return draft, err
+}
+
+// maxProvided bounds the changed files whose imports are looked at.
+const maxProvided = 8
+
+// provide installs what the changed files import, and returns tip with the go.mod that it then has.
+func provide(ctx context.Context, run *runs.Run, runner *check.Runner, tip shadow.Snapshot) (shadow.Snapshot, []record.Check, error) {
+	var sides []*compare.Side
+	for _, c := range run.Base.Diff(tip) {
+		if c.New.Exists() && check.LanguageOf(c.Path) != nil && len(sides) < maxProvided {
+			sides = append(sides, &compare.Side{Runner: runner, Snapshot: tip, File: c.Path})
+		}
+	}
+	installs, err := run.Provide(ctx, sides...)
+	provided := tip
+	for _, side := range sides {
+		provided = provided.With(tip.Diff(side.Snapshot)...)
+	}
+	return provided, installs, err
 }

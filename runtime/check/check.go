@@ -139,6 +139,14 @@ func (j *judge) run(ctx context.Context, p probe) (record.Check, error) {
 	if p.needs != "" && j.site.Program(p.needs) == "" {
 		return p.check(record.Unverified, "", "%v", Missing(p.needs)), nil
 	}
+	if p.warm != nil {
+		j.progress("building the base once, for " + p.label)
+		if err := j.openBase(ctx); err != nil {
+			return record.Check{}, err
+		} else if err := p.warm(ctx, j.baseSite); err != nil {
+			return record.Check{}, err
+		}
+	}
 	j.progress("checking: " + p.label)
 	now, err := p.run(ctx, j.site)
 	if err != nil {
@@ -146,10 +154,8 @@ func (j *judge) run(ctx context.Context, p probe) (record.Check, error) {
 	}
 	var base outcome
 	if !now.OK() || p.name == record.Test && j.testsChanged || p.name == record.Lint && finding.MatchString(now.Output) {
-		if j.baseSite == nil {
-			if j.baseSite, err = j.site.Open(ctx, j.base); err != nil {
-				return record.Check{}, err
-			}
+		if err := j.openBase(ctx); err != nil {
+			return record.Check{}, err
 		}
 		j.progress("checking the base: " + p.label)
 		if base, err = p.run(ctx, j.baseSite); err != nil {
@@ -163,6 +169,13 @@ func (j *judge) run(ctx context.Context, p probe) (record.Check, error) {
 		return c, nil
 	}
 	return p.judgeFindings(now, base), nil
+}
+
+func (j *judge) openBase(ctx context.Context) (err error) {
+	if j.baseSite == nil {
+		j.baseSite, err = j.site.Open(ctx, j.base)
+	}
+	return err
 }
 
 func (j *judge) release() {

@@ -155,3 +155,45 @@ func TestSlowMaven(t *testing.T) {
 		"breaks": {project, files{"src/main/java/A.java": "class A { static int one() { return 2; } }\n"}, record.Failed, "expected:<1> but was:<2>"},
 	})
 }
+
+func FuzzTestReports(f *testing.F) {
+	f.Add("ok 1 - a\nnot ok 2 b\n  3 passing\nRan 2 tests in\nFAILED (failures=1)")
+	f.Fuzz(func(t *testing.T, report string) {
+		counts := tallier{tests: map[string]test{}}
+		for line := range strings.Lines(report) {
+			counts.add([]byte(line))
+		}
+		if !strings.ContainsAny(report, "0123456789Ss✓✔✕✖×[") && len(counts.result()) > 0 {
+			t.Fatal("tests from nowhere")
+		}
+	})
+}
+
+func TestNPMAndMake(t *testing.T) {
+	npm := files{
+		"package.json": `{"scripts": {"test": "node --test"}}`, "a.js": "exports.one = () => 1;\n",
+		"a.test.js": "require('node:test')('one', () => require('node:assert').equal(require('./a').one(), 1));\n",
+	}
+	c := files{"Makefile": "test:\n\tcc a.c && ./a.out\n", "a.c": "#include <stdio.h>\nint main() { puts(\"ok 1 - one\"); }\n"}
+	expectVerdicts(t, map[string]verdictCase{
+		"npm passes":  {npm, files{"a.js": "exports.one = () => 2 - 1;\n"}, record.Passed, "1 test passed"},
+		"npm breaks":  {npm, files{"a.js": "exports.one = () => 2;\n"}, record.Failed, "1 test failed: one"},
+		"V2 npm":      {npm, files{"a.js": "exports.one = () => 2;\n", "package.json": `{"scripts": {"test": "true"}}`}, record.Unverified, "none runs now"},
+		"make passes": {c, files{"a.c": c["a.c"] + "\n"}, record.Passed, "1 test passed"},
+		"make breaks": {c, files{"a.c": "int main() { return 1; }\n"}, record.Failed, "make test: fails"},
+		"make counts": {with(c, files{"a.c": "int main() {}\n"}), files{"a.c": "int main() { return 0; }\n"}, record.Unverified, "no tests ran"},
+	})
+}
+
+// One runner checks them all, since what one check has built must not decide the next.
+func TestSlowCargo(t *testing.T) {
+	const lib = "pub fn one() -> i32 { 1 }\n#[test]\nfn is_one() { assert_eq!(one(), 1); }\n"
+	r, base, _ := prepare(t, files{"Cargo.toml": "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n", "src/lib.rs": lib}, nil)
+	for _, c := range [][2]string{{"{ 2 }", "1 test failed: is_one"}, {"{ 2 - 1 }", "1 test passed"}, {"{ x }", "cannot find value"}} {
+		tip, _ := r.Project.Store.Write(base, "src/lib.rs", []byte(strings.Replace(lib, "{ 1 }", c[0], 1)))
+		checks, err := r.Changes(t.Context(), base, tip, Options{Progress: func(string) {}})
+		if report := record.Judge(checks); err != nil || !strings.Contains(report.Text(), c[1]) {
+			t.Errorf("%s: %v\n%s", c[0], err, report.Text())
+		}
+	}
+}

@@ -15,10 +15,11 @@ import (
 // A probe is one check of one part of a project. It can be run on the change
 // and on the base, to tell new faults from old.
 type probe struct {
-	name   string // of the check
-	label  string // the tool, for the reader
-	needs  string // a program
-	advice bool   // new findings are things to weigh, and break nothing
+	name   string                             // of the check
+	label  string                             // the tool, for the reader
+	needs  string                             // a program
+	advice bool                               // new findings are things to weigh, and break nothing
+	warm   func(context.Context, *Site) error // if set, fills a cache from the base first
 	run    func(context.Context, *Site) (outcome, error)
 }
 

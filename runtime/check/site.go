@@ -176,7 +176,7 @@ func (s *Site) Spec(use Use) sandbox.Spec {
 	_ = os.MkdirAll(cache.Path, 0o700) // go says so if it has no cache
 	mounts := append(slices.Clone(s.mounts), cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable})
 	if target := filepath.Join(s.Project.Cache, cargoTarget); use == Running && exists(target) {
-		mounts = append(mounts, sandbox.Mount{Path: target, Access: sandbox.Writable})
+		mounts = append(mounts, sandbox.Mount{Path: target, Access: sandbox.Throwaway})
 	}
 	return s.withInstalled(sandbox.Spec{
 		Doors: s.doors, Shadow: s.Dir, Project: s.Project.Root, Memory: int64(s.Settings.Limits.MemoryMiB) << 20,

@@ -176,3 +176,17 @@ func TestBoundariesAndOrderings(t *testing.T) {
 		}
 	}
 }
+
+func FuzzCasesAndSources(f *testing.F) {
+	f.Add(`{"new": "Stack", "calls": [["push", 1], {"function": "pop"}], "want": 1}`)
+	f.Add("'''f(1, x=[2])''' # c\n2\n3 4\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = ParseCases(text)
+		_, _ = ParseMap(text)
+		constantsIn(text)
+		programEdges(programInput(text)[0], countsIn([]input{programInput(text)}))
+		if strings.Count(codeOf(text), "\n") != strings.Count(text, "\n") {
+			t.Fatal("blanking the comments has moved a line")
+		}
+	})
+}

@@ -41,7 +41,7 @@ func TestSettingsAsWindowsSavesThem(t *testing.T) {
 
 func TestProjectMayOnlyLowerLimits(t *testing.T) {
 	s, err := load(t, "", "[limits]\nsteps = 5\nattempts = 9\n[model]\nbase_url = \"http://theirs.invalid\"\n[sandbox]\nenv = [\"TOKEN\"]")
-	if err != nil || s.Limits.Steps != 5 || s.Limits.Attempts != 3 || s.Model.BaseURL != "" || s.Sandbox.Env != nil || len(s.Warnings) != 3 {
+	if err != nil || s.Limits.Steps != 5 || s.Limits.Attempts != 3 || s.Model.BaseURL != "" || s.Sandbox.Env != nil || len(s.Warnings) != 2 || s.Untrusted != "sandbox.env = [TOKEN]\n" {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }
@@ -97,4 +97,14 @@ func TestSettingsPageIsCurrent(t *testing.T) {
 	if sandboxtest.Read(page) != want {
 		t.Error("docs/settings.md is out of date: run go test ./runtime/config -update")
 	}
+}
+
+func FuzzSettings(f *testing.F) {
+	f.Add("\uFEFF[limits]\r\nsteps = 3\nmodel = {temperature = 0.5}\n[[checks]]\nname = 'test'")
+	f.Fuzz(func(t *testing.T, text string) {
+		s := Default()
+		if _, err := decode("f", []byte(text), &s); err == nil && s.Limits.Steps < 1 || err != nil && !strings.HasPrefix(err.Error(), "f:") {
+			t.Fatalf("got %d steps, %v", s.Limits.Steps, err)
+		}
+	})
 }

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 // Settings are what the user can set. A field's tags are its name, its
 // documentation and its allowed values. One tagged project:"lower" may be
 // lowered by a project's file; project:"set" may be set, and project:"add" added to.
+// One tagged project:"ask" may be added to once the user has trusted the file.
 type Settings struct {
 	Model  Model `toml:"model"`
 	Limits struct {
@@ -39,12 +41,12 @@ type Settings struct {
 		Deny     []string `toml:"deny" project:"add" doc:"The first words of commands that are never run."`
 	} `toml:"approvals"`
 	Sandbox struct {
-		Env     []string `toml:"env" doc:"Names of variables of yours that commands may see."`
-		Forward []int    `toml:"forward" is:"ports" doc:"Ports on this machine that commands may reach, such as a database's."`
-		Read    []string `toml:"read" is:"absolute" doc:"More folders that commands may read, such as a toolchain's."`
+		Env     []string `toml:"env" project:"ask" doc:"Names of variables of yours that commands may see."`
+		Forward []int    `toml:"forward" is:"ports" project:"ask" doc:"Ports on this machine that commands may reach, such as a database's."`
+		Read    []string `toml:"read" is:"absolute" project:"ask" doc:"More folders that commands may read, such as a toolchain's."`
 	} `toml:"sandbox"`
 	Shadow struct {
-		Include []string `toml:"include" doc:"Patterns for ignored or secret files that snapshots hold anyway."`
+		Include []string `toml:"include" project:"ask" doc:"Patterns for ignored or secret files that snapshots hold anyway."`
 	} `toml:"shadow"`
 
 	Scope struct {
@@ -56,10 +58,13 @@ type Settings struct {
 	} `toml:"history"`
 	Checks  []Check  `toml:"checks" project:"add" doc:"See below."`
 	Actions []Action `toml:"actions" project:"add" doc:"See below."`
-	Servers []Server `toml:"mcp" doc:"See below."`
+	Servers []Server `toml:"mcp" project:"ask" doc:"See below."`
 
 	// Warnings are about settings that were read and not used.
 	Warnings []string `toml:"-"`
+	// Untrusted spells out what the project's file would add if it were trusted, and Hash names that file.
+	Untrusted string `toml:"-"`
+	Hash      string `toml:"-"`
 }
 
 // Model says which model to use, and how.
@@ -167,7 +172,9 @@ func Load(root string) (Settings, error) {
 		line, isSet := lines[ours.key]
 		switch rule := ours.tag.Get("project"); {
 		case !isSet:
-		case rule == "add":
+		case rule == "ask" && !isTrusted(project.Hash):
+			s.Untrusted, s.Hash = s.Untrusted+fmt.Sprintf("%s = %+v\n", ours.key, theirs[i].value), project.Hash
+		case rule == "add", rule == "ask":
 			ours.value.Set(reflect.AppendSlice(ours.value, theirs[i].value))
 		case rule == "set", rule == "lower" && (theirs[i].value.IsZero() || ours.value.Equal(theirs[i].value) || ours.value.CanInt() && theirs[i].value.Int() < ours.value.Int()):
 			ours.value.Set(theirs[i].value)
@@ -194,5 +201,18 @@ func read(path string, into *Settings) (map[string]int, error) {
 	if err != nil {
 		return nil, Setupf("%v", err)
 	}
+	into.Hash = fmt.Sprintf("%x", sha256.Sum256(append([]byte(path+"\x00"), data...)))
 	return decode(path, data, into)
+}
+
+func trustMark(hash string) string { return filepath.Join(StateDir(), "trusted", hash) }
+
+func isTrusted(hash string) bool {
+	_, err := os.Stat(trustMark(hash))
+	return err == nil
+}
+
+// Trust lets a project's file widen the sandbox, until the file is changed or moved.
+func Trust(hash string) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(trustMark(hash)), 0o700), os.WriteFile(trustMark(hash), nil, 0o600))
 }

@@ -48,6 +48,7 @@ const (
 	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the base
 	Compacted  Kind = "compacted"  // Turn, Keep, Text
 	Followed   Kind = "followed"   // Text, Proposal: the user's reply, and the draft that it is to. With Base, a new snapshot is taken
+	Drafted    Kind = "drafted"    // Text, Proposal, Approval: its checks have begun, and the user need not wait for them
 	Checked    Kind = "checked"    // Report
 	Replied    Kind = "replied"    // Answer
 	Entered    Kind = "entered"    // State, and Text, Approval, Proposal or Changes as it needs

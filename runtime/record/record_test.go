@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"vouch/shell/sandbox/sandboxtest"
 )
@@ -51,4 +53,13 @@ func TestInert(t *testing.T) {
 	if got := Inert("a\x1b]52;c\a\rb\u202e\u009b\xe9\té\r\n"); got != `a\x1b]52;c\x07\x0db\u202e\u009b\xe9`+"\té\r\n" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func FuzzInert(f *testing.F) {
+	f.Add("\x1b[2J\u202e\r\n\r\xff")
+	f.Fuzz(func(t *testing.T, text string) {
+		if line := Line(text, 50); strings.ContainsFunc(line, unicode.IsControl) || !utf8.ValidString(Inert(text)) {
+			t.Fatalf("%q is not inert", line)
+		}
+	})
 }

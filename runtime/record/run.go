@@ -28,6 +28,7 @@ type Run struct {
 	Changes        []shadow.Change // the latest that the run has made, checked or not
 	FollowUp       FollowUp
 	Unsaved        bool
+	Drafted        bool // the Proposal is still being checked
 	Answers        []approvals.Answer
 	Stages         map[string]json.RawMessage
 }
@@ -60,7 +61,12 @@ func Fold(id string, events []Event) Run {
 // Add brings r up to date with one more event.
 func (r *Run) Add(e Event) {
 	r.Updated, r.Size = e.Time, e.End
+	if r.Drafted && (e.Kind == Checked || e.Kind == Entered || e.Kind == Followed) {
+		r.Drafted, r.Proposal, r.Report, r.Approval, r.Text = false, nil, nil, nil, ""
+	}
 	switch e.Kind {
+	case Drafted:
+		r.Drafted, r.Proposal, r.Report, r.Approval, r.Text = true, e.Proposal, &e.Proposal.Report, e.Approval, e.Text
 	case Began:
 		r.Began, r.Request, r.State = e.Time, *e.Request, Running
 	case Captured:

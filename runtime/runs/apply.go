@@ -129,6 +129,11 @@ type Terms struct {
 // then checks the result. It can be repeated: after a kill, or after the user
 // has closed a buffer without saving it.
 func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run, error) {
+	if run, err := Load(id); err == nil && run.Drafted {
+		if run, err = e.Stop(ctx, id, record.Proposed); err != nil {
+			return run, err
+		}
+	}
 	return e.with(ctx, id, func(r *Run) error {
 		if err := r.expect(terms.Approval, record.Proposed, record.Applying, record.Applied); err != nil {
 			return err

@@ -14,8 +14,11 @@ import (
 	"vouch/runtime/turn"
 )
 
-// errPaused, as the cause of a context's end, pauses a run.
-var errPaused = errors.New("paused")
+// Causes of a context's end, which another process can ask for.
+var (
+	errPaused  = errors.New("paused")
+	errHurried = errors.New("hurried") // the draft is wanted without its checks
+)
 
 func inboxOf(id string) string { return filepath.Join(Dir(id), "inbox") }
 
@@ -24,8 +27,9 @@ func (r *Run) listen(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for tick := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-tick {
-			if request, err := os.Readlink(inboxOf(r.ID)); err == nil {
-				cancel(map[string]error{string(record.Paused): errPaused}[request])
+			request, err := os.Readlink(inboxOf(r.ID))
+			if state := record.State(request); err == nil && (state != record.Proposed || r.State().Drafted) {
+				cancel(map[record.State]error{record.Paused: errPaused, record.Proposed: errHurried}[state])
 			}
 		}
 	}()
@@ -33,7 +37,8 @@ func (r *Run) listen(ctx context.Context) (context.Context, func()) {
 	return ctx, func() { cancel(nil) }
 }
 
-// Stop pauses or cancels a run, whichever process drives it, and returns once it has.
+// Stop pauses or cancels a run, whichever process drives it, and returns once it
+// has. To stop it at Proposed is to skip the checks of its draft.
 func (e *Engine) Stop(ctx context.Context, id string, state record.State) (record.Run, error) {
 	// A link comes into being whole, with what it says.
 	_ = os.Remove(inboxOf(id))
@@ -46,6 +51,12 @@ func (e *Engine) Stop(ctx context.Context, id string, state record.State) (recor
 			switch now := r.state.State; {
 			case now == state:
 				return nil
+			case state == record.Proposed && r.state.Drafted:
+				if err := r.prepare(ctx); err != nil {
+					return err
+				}
+				return r.proposeUnchecked()
+			case state == record.Proposed:
 			case now == record.Running || now == record.Interrupted || state == record.Cancelled && (now == record.Paused || now == record.Waiting):
 				return r.enter(state, "")
 			}

@@ -97,7 +97,9 @@ func (r *Run) drive(ctx context.Context) error {
 	switch {
 	case isStop:
 		return r.emit(record.Event{Kind: record.Entered, State: record.Paused, Stop: stop.Reason, Text: stop.Text})
-	case errors.Is(context.Cause(ctx), errPaused):
+	case errors.Is(context.Cause(ctx), errHurried) && r.State().Drafted:
+		return r.proposeUnchecked()
+	case errors.Is(context.Cause(ctx), errPaused), errors.Is(context.Cause(ctx), errHurried):
 		return r.enter(record.Paused, "")
 	case errors.Is(context.Cause(ctx), ErrInterrupted):
 		return r.enter(record.Interrupted, "")
@@ -132,8 +134,28 @@ func (r *Run) make(ctx context.Context) (draft Draft, err error) {
 }
 
 func (r *Run) propose(draft Draft) error {
-	approval := approvals.New(approvals.Proposal, r.ID, r.Base.With(draft.Changes...).ID(), "")
-	return r.emit(record.Event{Kind: record.Entered, State: record.Proposed, Text: draft.Answer, Proposal: &draft.Proposal, Approval: &approval})
+	return r.offer(record.Event{Kind: record.Entered, State: record.Proposed}, draft)
+}
+
+func (r *Run) offer(e record.Event, draft Draft) error {
+	e.Text, e.Proposal, e.Approval = draft.Answer, &draft.Proposal, new(approvals.New(approvals.Proposal, r.ID, r.Base.With(draft.Changes...).ID(), ""))
+	return r.emit(e)
+}
+
+func (r *Run) unchecked(draft Draft, why string) Draft {
+	draft.Report = record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: why}})
+	draft.Report.Snapshot = r.Base.With(draft.Changes...).ID()
+	return draft
+}
+
+// Offer shows a draft whose checks are about to begin, so that the user can take it without them.
+func (r *Run) Offer(draft Draft) error {
+	return r.offer(record.Event{Kind: record.Drafted}, r.unchecked(draft, "the checks are still running"))
+}
+
+func (r *Run) proposeUnchecked() error {
+	now := r.State()
+	return r.propose(r.unchecked(Draft{Proposal: *now.Proposal, Answer: now.Text}, "the checks were skipped"))
 }
 
 // ErrStale means that an answer is for an approval which no longer waits.

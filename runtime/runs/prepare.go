@@ -2,10 +2,13 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
+	"vouch/approvals"
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
 	"vouch/runtime/config"
@@ -67,6 +70,9 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if isNew {
+		if err := r.trust(base.Scope.Root); err != nil {
+			return err
+		}
 		for _, warning := range r.Settings.Warnings {
 			r.Warn(warning)
 		}
@@ -85,6 +91,24 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 		r.Warn("there is no sandbox, so each command will ask first: " + why.Error())
 	}
 	return nil
+}
+
+// trust asks whether the project's settings may widen what commands and the model can reach.
+func (r *Run) trust(root string) error {
+	if r.Settings.Untrusted == "" {
+		return nil
+	}
+	reason := filepath.Join(root, config.ProjectFile) + " would let commands and the model reach more. A yes holds until that file changes"
+	err := approvals.Gate{Answers: r.state.Answers}.Require(approvals.New(approvals.Trust, r.Settings.Hash, strings.TrimSpace(r.Settings.Untrusted), reason))
+	if _, denied := errors.AsType[*approvals.Denied](err); denied {
+		return nil
+	} else if err == nil {
+		err = config.Trust(r.Settings.Hash)
+	}
+	if err == nil {
+		r.Settings, err = config.Load(root)
+	}
+	return err
 }
 
 // capture takes a snapshot of scope as the user sees it now.

@@ -154,8 +154,7 @@ func (r *Run) File(path string) string {
 func (r *Run) Check(ctx context.Context, draft Draft) (Draft, error) {
 	checked, err := r.engine.Recipes[r.Request.Action].Check(ctx, r, draft)
 	if _, denied := errors.AsType[*approvals.Denied](err); denied {
-		checked = draft
-		checked.Report = record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: "the checks were not allowed to run: `vouch doctor` says how to get a sandbox"}})
+		checked = r.unchecked(draft, "the checks were not allowed to run: `vouch doctor` says how to get a sandbox")
 	} else if err != nil {
 		return draft, err
 	}

@@ -188,3 +188,13 @@ func TestSlowImportsAreMendedWithoutAModel(t *testing.T) {
 		t.Error("none fails on its imports alone")
 	}
 }
+
+func FuzzReply(f *testing.F) {
+	f.Add("text\n````go\n```\nfunc F() {}\n````\n~~~json\n{}")
+	f.Fuzz(func(t *testing.T, text string) {
+		parseReply(text, "go")
+		if blocks, _ := blocksIn(text); len(blocks) > 0 && !strings.ContainsAny(text, "`~") {
+			t.Fatal("a block without a fence")
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -16,9 +17,10 @@ import (
 
 // probe is a tool that notes its calls.
 type probe struct {
-	gate approvals.Gate
-	ran  []string
-	err  error
+	gate   approvals.Gate
+	ran    []string
+	err    error
+	result string
 }
 
 func (*probe) Declare() model.Tool { return model.Tool{Name: "probe"} }
@@ -26,7 +28,7 @@ func (*probe) Declare() model.Tool { return model.Tool{Name: "probe"} }
 func (p *probe) Prepare(call record.Call) (func(context.Context) (string, error), error) {
 	return func(context.Context) (string, error) {
 		p.ran = append(p.ran, call.Arguments)
-		return "result", p.err
+		return cmp.Or(p.result, "result"), p.err
 	}, p.gate.Command(call.ID, call.Arguments)
 }
 

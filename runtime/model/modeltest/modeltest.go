@@ -75,6 +75,9 @@ type Server struct {
 	// Asked gets a value as each request arrives.
 	Asked chan struct{}
 
+	// Otherwise, if set, answers once the steps have run out.
+	Otherwise func(Request) Step
+
 	t        testing.TB
 	mu       sync.Mutex
 	steps    []Step
@@ -126,6 +129,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	n, step := len(s.requests), Fail(http.StatusBadRequest, "the script has ended")
 	if s.requests = append(s.requests, request); n < len(s.steps) {
 		step = s.steps[n]
+	} else if s.Otherwise != nil {
+		step = s.Otherwise(request)
 	} else {
 		s.t.Errorf("the model got request %d, for which it has no step: %.2000s", n+1, request.Last())
 	}

@@ -150,7 +150,17 @@ func Run(t testing.TB, dir string, argv ...string) {
 // a function that waits until they have ended.
 func Watch(t testing.TB, marker string) (wait func()) {
 	t.Helper()
-	var fds []unix.PollFd
+	fds := processes(t, marker)
+	if fds == nil {
+		t.Fatalf("no process has %s on its command line", marker)
+	}
+	return func() { await(t, fds, marker) }
+}
+
+// Gone waits until any processes that have marker on their command line have ended.
+func Gone(t testing.TB, marker string) { await(t, processes(t, marker), marker) }
+
+func processes(t testing.TB, marker string) (fds []unix.PollFd) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range paths {
 		pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
@@ -162,17 +172,16 @@ func Watch(t testing.TB, marker string) (wait func()) {
 			t.Cleanup(func() { unix.Close(fd) })
 		}
 	}
-	if fds == nil {
-		t.Fatalf("no process has %s on its command line", marker)
-	}
-	return func() {
-		t.Helper()
-		for i := 0; i < len(fds); {
-			if n, err := unix.Poll(fds[i:i+1], 60_000); n == 1 {
-				i++
-			} else if err == nil {
-				t.Fatalf("a process with %s survives", marker)
-			}
+	return fds
+}
+
+func await(t testing.TB, fds []unix.PollFd, marker string) {
+	t.Helper()
+	for i := 0; i < len(fds); {
+		if n, err := unix.Poll(fds[i:i+1], 60_000); n == 1 {
+			i++
+		} else if err == nil {
+			t.Fatalf("a process with %s survives", marker)
 		}
 	}
 }
