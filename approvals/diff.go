@@ -2,6 +2,7 @@ package approvals
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -93,3 +94,39 @@ type Edit = udiff.Edit
 
 // Edits returns the least edits, in order, that turn one text into another.
 func Edits(from, to string) []Edit { return udiff.Lines(from, to) }
+
+// Shown is a change as a side-by-side view has it.
+type Shown struct {
+	Old, New string
+	Note     string   // what the texts do not show
+	Hunks    [][2]int // the first and last line of New that each one changes, from 1
+}
+
+// Show returns a change's texts, and its hunks as Diff numbers them.
+func Show(store shadow.Store, c shadow.Change) (s Shown, err error) {
+	old, proposed, err := contents(store, c)
+	if s.Note = strings.Join(header(c).Extended[1:], ", "); IsBinary(old) || IsBinary(proposed) {
+		s.Note = strings.TrimSpace("binary " + s.Note)
+		return s, err
+	} else if err != nil {
+		return s, err
+	}
+	s.Old, s.New, s.Note = Plain(string(old)), Plain(string(proposed)), strings.TrimSuffix(s.Note, " mode "+string(shadow.Regular))
+	if s.Old == s.New && s.Note == "" {
+		s.Note = "line endings only"
+	}
+	all, err := hunks(string(old), string(proposed))
+	for _, h := range all {
+		line, span := int(h.NewStartLine), [2]int{}
+		for text := range bytes.Lines(h.Body) {
+			if text[0] == '+' || text[0] == '-' {
+				span = [2]int{cmp.Or(span[0], max(line, 1)), max(line, 1)}
+			}
+			if text[0] == '+' || text[0] == ' ' {
+				line++
+			}
+		}
+		s.Hunks = append(s.Hunks, span)
+	}
+	return s, err
+}

@@ -15,6 +15,7 @@ type Kind string
 // The kinds of approval.
 const (
 	Proposal Kind = "proposal"
+	Plan     Kind = "plan"
 	Command  Kind = "command"
 	Install  Kind = "install"
 	Trust    Kind = "trust" // of a project's settings
@@ -103,6 +104,16 @@ func (g Gate) Checks() error {
 		return nil
 	}
 	return g.Require(New(Command, "checks", "build and run the project and the model's code, to check them", noSandbox))
+}
+
+// AnswerTo returns what the user has said to a.
+func (g Gate) AnswerTo(a Approval) (Answer, bool) {
+	for _, answer := range g.Answers {
+		if answer.Approval == a.ID {
+			return answer, true
+		}
+	}
+	return Answer{}, false
 }
 
 // Require returns nil if a has been approved, else *Pending or *Denied.

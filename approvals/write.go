@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"syscall"
+	"unicode/utf8"
 
 	"vouch/shell/shadow"
 )
@@ -25,6 +26,11 @@ func (c Content) Exists() bool { return c.Mode != "" }
 // Equal reports whether c and other are the same file.
 func (c Content) Equal(other Content) bool {
 	return c.Mode == other.Mode && bytes.Equal(c.Data, other.Data)
+}
+
+// IsText reports whether an editor can hold c in a buffer, and save the same bytes and mode again.
+func (c Content) IsText() bool {
+	return c.Mode == shadow.Regular && utf8.Valid(c.Data) && !IsBinary(c.Data)
 }
 
 // ReadContent returns what is at file. No folder on the way to it may be a link.
@@ -45,6 +51,18 @@ func ReadContent(root *os.Root, file string) (Content, error) {
 type Write struct {
 	Path     string
 	From, To Content
+}
+
+// Stored returns the write as a change, with its contents in store.
+func (w Write) Stored(store shadow.Store) (c shadow.Change, err error) {
+	c.Path = w.Path
+	for file, content := range map[*shadow.File]Content{&c.Old: w.From, &c.New: w.To} {
+		if content.Exists() && err == nil {
+			file.Mode = content.Mode
+			file.Hash, err = store.Put(content.Data)
+		}
+	}
+	return c, err
 }
 
 // WriteAll makes all the writes or none. Each file is replaced in one step, and

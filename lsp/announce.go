@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"vouch/approvals"
 	"vouch/runtime/actions"
+	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -33,27 +35,34 @@ func (s *server) announce(run record.Run, err error) {
 		s.track(run, "")
 		s.mu.Unlock()
 	}
+	say := s.say
+	if s.client.native {
+		say = func(kind protocol.MessageType, text string) {
+			text, _, _ = strings.Cut(text, `. See "Vouch: Review"`)
+			s.sendChange(run, change{Message: inert(text), Type: kind, Setup: errors.As(err, new(*config.SetupError)) && strings.Contains(text, "VOUCH_")})
+		}
+	}
 	switch {
 	case isConflict:
-		s.say(protocol.MessageTypeWarning, err.Error()+`. Nothing changed; "Vouch: Redo" starts from the new text`)
+		say(protocol.MessageTypeWarning, err.Error()+`. Nothing changed; "Vouch: Redo" starts from the new text`)
 	case err != nil:
-		s.say(protocol.MessageTypeError, err.Error())
+		say(protocol.MessageTypeError, err.Error())
 	case run.State == record.Waiting:
-		s.say(kind, fmt.Sprintf(`%s waits for you. See "Vouch: Review"`, run.Approval.Kind.WithArticle()))
+		say(kind, fmt.Sprintf(`%s waits for you. See "Vouch: Review"`, run.Approval.Kind.WithArticle()))
 	case run.State == record.Proposed:
-		s.say(kind, fmt.Sprintf(`%s: %s. See "Vouch: Review"`, mainFile(run), run.Verdict()))
+		say(kind, fmt.Sprintf(`%s: %s. See "Vouch: Review"`, mainFile(run), run.Verdict()))
 	case run.State == record.Applied:
-		s.say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
+		say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
 	case run.State == record.Answered && run.Report != nil:
-		s.say(kind, run.Report.Headline())
+		say(kind, run.Report.Headline())
 	case run.State == record.Answered && run.Request.Action == actions.Explain:
-		s.say(kind, `the answer is ready. See "Vouch: Review"`)
+		say(kind, `the answer is ready. See "Vouch: Review"`)
 	case run.State == record.Answered:
-		s.say(kind, `nothing changed. See "Vouch: Review" for why`)
+		say(kind, `nothing changed. See "Vouch: Review" for why`)
 	case run.Stop != "":
-		s.say(protocol.MessageTypeWarning, "paused: "+run.Text)
+		say(protocol.MessageTypeWarning, "paused: "+run.Text)
 	default:
-		s.say(kind, string(run.State))
+		say(kind, string(run.State))
 	}
 }
 
@@ -74,6 +83,13 @@ func (s *server) review(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	if plan := runs.PlanFile(run); plan != "" {
+		s.showReview(ctx, run, plan)
+		return nil
+	} else if s.client.native {
+		s.sendChange(run, change{Review: true})
+		return nil
+	}
 	text, err := runs.Review(run)
 	if err != nil {
 		return err
@@ -84,14 +100,24 @@ func (s *server) review(ctx context.Context, id string) error {
 			return err
 		}
 	}
+	s.showReview(ctx, run, path)
+	return nil
+}
+
+func (s *server) showReview(ctx context.Context, run record.Run, path string) {
 	s.mu.Lock()
-	if w := s.waiting[id]; w != nil {
+	s.track(run, "")
+	s.noteReview(run, shadow.Resolve(path))
+	s.mu.Unlock()
+	s.show(ctx, path)
+}
+
+// noteReview remembers what the user has seen of a run, and in which file. The caller holds s.mu.
+func (s *server) noteReview(run record.Run, path string) {
+	if w := s.waiting[run.ID]; w != nil {
 		seen := (&waiting{Run: run}).approval()
 		w.reviews[path], w.reviewed, w.reviewedProposal = seen, seen, run.State == record.Proposed
 	}
-	s.mu.Unlock()
-	s.show(ctx, path)
-	return nil
 }
 
 // show opens a file in the editor. Helix does so without having declared that it can.

@@ -93,7 +93,7 @@ func (s *server) offerAnswers(c cursor) (all []offer) {
 	}
 	for _, w := range s.waiting {
 		// Without the source we might be a second server, blind to the user's buffers.
-		if approval, ok := w.reviews[c.path]; ok && slices.ContainsFunc(w.Places(), func(path string) bool { return s.documents[path] != nil }) {
+		if approval, ok := w.reviews[c.path]; ok && (s.client.native || slices.ContainsFunc(w.Places(), func(path string) bool { return s.documents[path] != nil })) {
 			all = slices.Concat(w.replyAt(c), []offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(approval), w.picksAt(c, approval))
 		}
 	}
@@ -108,6 +108,10 @@ func (w *waiting) answers(approval string) []offer {
 		return []offer{{quickFix, "Dismiss", commandDismiss, a}}
 	case !w.State.Open():
 		return []offer{{quickFix, "Resume", commandResume, a}, {quickFix, "Dismiss", commandDismiss, a}}
+	case w.State == record.Waiting && w.Approval.Kind == approvals.Plan:
+		return []offer{{quickFix, "Approve", commandApprove, a}, {quickFix, "Reject", commandReject, a}}
+	case w.State == record.Waiting && w.Approval.Kind == approvals.Trust:
+		return []offer{{quickFix, "Approve", commandApprove, a}, {quickFix, "Deny", commandDeny, a}, {quickFix, "Reject", commandReject, a}}
 	case w.State == record.Waiting:
 		return []offer{{quickFix, "Approve", commandApprove, a}, {quickFix, "Approve for this run", commandApprove, answer{Run: w.ID, Approval: approval, Always: true}}, {quickFix, "Deny", commandDeny, a}, {quickFix, "Reject", commandReject, a}}
 	case w.conflict:
@@ -115,6 +119,9 @@ func (w *waiting) answers(approval string) []offer {
 	case w.Verdict() == record.Failed:
 		a.Force = true
 		yes = offer{quickFix, "Keep the draft anyway", commandApply, a}
+	}
+	if runs.HasTasksLeft(w.Run) {
+		return []offer{{quickFix, "Resume", commandResume, a}, yes, {quickFix, "Reject", commandReject, a}}
 	}
 	return []offer{yes, {quickFix, "Reject", commandReject, a}}
 }
@@ -148,11 +155,16 @@ func (s *server) offerCancel(c cursor) (all []offer) {
 	here := slices.DeleteFunc(slices.Collect(maps.Keys(s.tasks)), func(t *task) bool { return t.path != c.path })
 	slices.SortFunc(here, func(a, b *task) int { return strings.Compare(a.title+a.token, b.title+b.token) })
 	for _, t := range here {
-		o := offer{quickFix, "Cancel", commandCancel, answer{Task: t.token}}
-		if len(here) > 1 {
-			o.title += " (" + t.title + ")"
+		own := []offer{{quickFix, "Cancel", commandCancel, answer{Task: t.token}}}
+		if t.run.Drafted {
+			own = append(own, offer{quickFix, "Skip the checks", commandSkip, answer{Run: t.run.ID}})
 		}
-		all = append(all, o)
+		for _, o := range own {
+			if len(here) > 1 {
+				o.title += " (" + t.title + ")"
+			}
+			all = append(all, o)
+		}
 	}
 	return all
 }
@@ -163,7 +175,10 @@ func (*server) offerInstruction(c cursor) []offer {
 		var line string
 		line, rest, _ = cutLine(rest)
 		if text, _ := actions.Instruction(line); text != "" && !c.isReview() {
-			return []offer{{quickFix, "Do this", commandStart, record.Request{Action: actions.Do, Path: c.path, Line: int(n) + 1, Text: text}}}
+			return []offer{
+				{quickFix, "Do this", commandStart, record.Request{Action: actions.Do, Path: c.path, Line: int(n) + 1, Text: text}},
+				{quickFix, "Plan this", commandStart, record.Request{Action: actions.Plan, Path: c.path, Line: int(n) + 1, Text: text}},
+			}
 		}
 	}
 	return nil

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -26,6 +28,8 @@ const (
 	commandReject  = "vouch.reject"
 	commandRestart = "vouch.restart"
 	commandCancel  = "vouch.cancel"
+	commandPause   = "vouch.pause"
+	commandSkip    = "vouch.skip"
 	commandResume  = "vouch.resume"
 	commandReply   = "vouch.reply"
 	commandUndo    = "vouch.undo"
@@ -45,7 +49,9 @@ type answer struct {
 
 var commands = map[string]func(s *server, argument []byte) error{
 	commandStart:  command((*server).start),
-	commandCancel: command(func(s *server, a answer) error { s.cancel(a.Task); return nil }),
+	commandCancel: stopAt(record.Cancelled),
+	commandPause:  stopAt(record.Paused),
+	commandSkip:   stopAt(record.Proposed),
 	commandReview: command(func(s *server, a answer) error {
 		id, err := runs.Find(a.Run)
 		if err != nil {
@@ -111,6 +117,28 @@ func onRun(title string, work func(context.Context, *runs.Engine, answer) (recor
 	})
 }
 
+// stopAt returns a command that stops a run, whichever process drives it, or else cancels a task of ours.
+func stopAt(state record.State) func(*server, []byte) error {
+	return command(func(s *server, a answer) error {
+		if a.Run == "" {
+			s.cancel(a.Task)
+			return nil
+		}
+		id, err := runs.Find(a.Run)
+		if err != nil {
+			return err
+		}
+		isOurs := slices.ContainsFunc(slices.Collect(maps.Keys(s.tasks)), func(t *task) bool { return t.run.ID == id })
+		s.background(func() {
+			// A task of ours says for itself how it has ended.
+			if run, err := (&runs.Engine{Recipes: s.recipes}).Stop(s.ctx, id, state); err != nil || !isOurs {
+				s.announce(run, err)
+			}
+		})
+		return nil
+	})
+}
+
 // executeCommand returns at once: Emacs freezes while it waits, and Helix gives up.
 func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
 	run, known := commands[params.Command]
@@ -124,7 +152,7 @@ func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, err
 }
 
 func (s *server) start(r record.Request) error {
-	if !filepath.IsAbs(r.Path) || r.Other != "" && !filepath.IsAbs(r.Other) {
+	if r.Parent = ""; !filepath.IsAbs(r.Path) || r.Other != "" && !filepath.IsAbs(r.Other) {
 		return errors.New("a request's paths must be absolute")
 	}
 	if r.Path = shadow.Resolve(r.Path); r.Other != "" {

@@ -71,7 +71,8 @@ func (s *server) didOpen(params *documentParams) error {
 	if old := s.documents[d.path]; old != nil {
 		old.close()
 	}
-	s.documents[d.path] = d
+	close(s.opened)
+	s.documents[d.path], s.opened = d, make(chan struct{})
 	d.readSettings()
 	if s.refresh(d.path); len(s.waitingIn(d.path))+len(s.witnesses[d.path]) > 0 {
 		s.publish(d.path)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"vouch/approvals"
 )
@@ -25,13 +27,13 @@ type (
 	documentEdit struct {
 		TextDocument struct {
 			URI     string `json:"uri"`
-			Version int32  `json:"version"`
+			Version *int32 `json:"version"`
 		} `json:"textDocument"`
 		Edits []protocol.TextEdit `json:"edits"`
 	}
 	workspaceEdit struct {
 		Changes         map[string][]protocol.TextEdit `json:"changes,omitzero"`
-		DocumentChanges []documentEdit                 `json:"documentChanges,omitzero"`
+		DocumentChanges []any                          `json:"documentChanges,omitzero"`
 	}
 )
 
@@ -96,12 +98,23 @@ func (s *server) workspaceEdit(writes []approvals.Write) (edit workspaceEdit, er
 	defer s.mu.Unlock()
 	for _, w := range writes {
 		d := s.documents[w.Path]
-		if d == nil || d.text != string(w.From.Data) {
+		_, absent := os.Lstat(w.Path)
+		switch spelled := string(uri.File(w.Path)); {
+		case d == nil && !w.From.Exists() && absent != nil && s.client.native:
+			// Without the option, Neovim empties a file that has come to be there meanwhile.
+			e := documentEdit{Edits: []protocol.TextEdit{{Range: protocol.Range{End: protocol.Position{Line: 1}}, NewText: string(w.To.Data)}}}
+			e.TextDocument.URI = spelled
+			edit.DocumentChanges = append(edit.DocumentChanges, map[string]any{"kind": "create", "uri": spelled, "options": map[string]bool{"ignoreIfExists": true}}, e)
+			continue
+		case !w.To.Exists() && s.client.native && (d == nil || d.unsaved == nil):
+			edit.DocumentChanges = append(edit.DocumentChanges, map[string]any{"kind": "delete", "uri": spelled})
+			continue
+		case d == nil || d.text != string(w.From.Data):
 			return edit, changedMeanwhile(w.Path)
 		}
 		// Helix would mix line endings, and Emacs double them, if ours were not the buffer's.
 		e := documentEdit{Edits: textEdits(d.text, approvals.Conform(string(w.To.Data), d.text))}
-		e.TextDocument.URI, e.TextDocument.Version = d.uri, d.version
+		e.TextDocument.URI, e.TextDocument.Version = d.uri, new(d.version)
 		if s.client.versionedEdit {
 			edit.DocumentChanges = append(edit.DocumentChanges, e)
 		} else {
@@ -119,6 +132,12 @@ func (s *server) confirm(ctx context.Context, w approvals.Write) error {
 	comparable := func(text string) []byte { return []byte(strings.TrimSuffix(approvals.Plain(text), "\n") + "\n") }
 	from, to := comparable(string(w.From.Data)), comparable(string(w.To.Data))
 	for {
+		// A native client has saved what it has created or deleted by the time that it answers.
+		if saved, err := os.ReadFile(w.Path); s.client.native && (!w.To.Exists() && err != nil || !w.From.Exists() && len(saved) > 0) {
+			return nil
+		} else if !w.To.Exists() {
+			return fmt.Errorf("the editor did not delete %s: apply again", filepath.Base(w.Path))
+		}
 		s.mu.Lock()
 		d, isOpen := s.documents[w.Path]
 		if !isOpen {

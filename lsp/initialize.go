@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 type client struct {
 	progress      bool
 	versionedEdit bool
+	native        bool // it has the vouch/* messages, reports every buffer, and takes a whole proposal as one edit
 	transactional bool // an edit of several files is applied whole or not at all
 }
 
@@ -27,6 +29,11 @@ func (s *server) initialize(params *protocol.InitializeParams) (*protocol.Initia
 		// Neovim declares only resource operations, which cannot be sent without document changes.
 		s.client.versionedEdit = edit.DocumentChanges != nil && *edit.DocumentChanges || len(edit.ResourceOperations) > 0
 		s.client.transactional = edit.FailureHandling == "transactional" || edit.FailureHandling == "textOnlyTransactional"
+	}
+	var experimental struct{ Vouch bool }
+	_ = json.Unmarshal(can.Experimental, &experimental) // another's may be of any shape
+	if experimental.Vouch {
+		s.client.native, s.client.versionedEdit, s.client.transactional = true, true, true
 	}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "vouch", Version: protocol.NewOptional(s.version)},

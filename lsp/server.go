@@ -37,6 +37,7 @@ type server struct {
 
 	mu        sync.Mutex
 	documents map[string]*document // by path
+	opened    chan struct{}        // closed, and replaced, when one is opened
 	tasks     map[*task]bool
 	waiting   map[string]*waiting         // by run
 	witnesses map[string][]record.Witness // by the path of a translation
@@ -48,7 +49,7 @@ var ErrNoShutdown = errors.New("the editor left without shutting the server down
 // Serve answers an editor until it exits or ctx ends. Runs at work then are left to be resumed.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, version string) error {
 	s := &server{
-		version: version, recipes: actions.Recipes(), exited: make(chan struct{}),
+		version: version, recipes: actions.Recipes(), exited: make(chan struct{}), opened: make(chan struct{}),
 		documents: map[string]*document{}, tasks: map[*task]bool{}, waiting: map[string]*waiting{}, witnesses: map[string][]record.Witness{},
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -99,7 +100,7 @@ var handlers = map[string]handler{
 	"window/workDoneProgress/cancel": notification((*server).cancelProgress),
 }
 
-func (s *server) handle(_ context.Context, req *jsonrpc2.Request) (result any, err error) {
+func (s *server) handle(ctx context.Context, req *jsonrpc2.Request) (result any, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("a bug in vouch: %v\n%s", p, debug.Stack())
@@ -112,6 +113,9 @@ func (s *server) handle(_ context.Context, req *jsonrpc2.Request) (result any, e
 			err = nil
 		}
 	}()
+	if views[req.Method()] != nil && s.initialized && !s.shutDown {
+		return s.answerView(ctx, req)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	h, known := handlers[req.Method()]

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,7 @@ type task struct {
 	path   string // the file where it can be cancelled
 	cancel context.CancelFunc
 	status chan string // holds the latest line that has not been shown
+	run    record.Run  // as it last was. It is under s.mu
 }
 
 // background runs f until it ends or the server does. The caller holds s.mu.
@@ -37,8 +39,15 @@ func (s *server) begin(title, path string, work func(context.Context, *runs.Engi
 	engine := &runs.Engine{Recipes: s.recipes, Editor: s, Observe: func(run record.Run, e record.Event) {
 		if e.Kind == record.Warned {
 			s.say(protocol.MessageTypeWarning, e.Text)
-		} else if line := e.Status(); line != "" {
-			t.report(line)
+		}
+		if run.Request.Parent != "" {
+			return
+		}
+		s.mu.Lock()
+		t.run = run
+		s.mu.Unlock()
+		if e.Status() != "" || e.Kind == record.Began || e.Kind == record.Drafted || e.State == record.Running {
+			t.report(cmp.Or(run.Status, "starting"))
 		}
 		s.observe(run, e, anchor)
 	}}
@@ -73,7 +82,14 @@ func (t *task) report(line string) {
 }
 
 func (s *server) showProgress(t *task) {
-	if s.client.progress {
+	if s.client.native {
+		for range t.status {
+			s.mu.Lock()
+			run := t.run
+			s.mu.Unlock()
+			s.sendChange(run, change{})
+		}
+	} else if s.client.progress {
 		if _, err := s.conn.Call(s.ctx, "window/workDoneProgress/create", protocol.WorkDoneProgressCreateParams{Token: protocol.String(t.token)}, nil); err == nil {
 			send := func(value any) { s.notify("$/progress", map[string]any{"token": t.token, "value": value}) }
 			send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: "Vouch: " + inert(t.title), Cancellable: new(true)})

@@ -39,7 +39,7 @@ func (s *server) observe(run record.Run, e record.Event, text string) {
 	anchor, _ := lineAt(text, uint32(max(run.Request.Line-1, 0)))
 	s.track(run, anchor)
 	// The disk has a new file that the user has not seen.
-	if main := mainPath(run); e.State == record.Applied && main != "" && s.documents[main] == nil {
+	if main := mainPath(run); e.State == record.Applied && main != "" && (s.documents[main] == nil || s.client.native) {
 		s.background(func() { s.show(s.ctx, main) })
 	}
 }
@@ -73,9 +73,16 @@ func (s *server) track(run record.Run, anchor string) {
 	for _, path := range run.Places() {
 		s.publish(path)
 	}
-	if other := cmp.Or(mainPath(run), run.Request.Other); run.Report != nil && (run.State == record.Answered || run.State == record.Applied) && other != "" {
-		s.witnesses[other] = run.Report.Witnesses
-		s.publish(other)
+	if run.Report == nil || run.State != record.Answered && run.State != record.Applied {
+		return
+	}
+	found := map[string][]record.Witness{witnessPath(run, record.Witness{}): nil}
+	for _, witness := range run.Report.Witnesses {
+		found[witnessPath(run, witness)] = append(found[witnessPath(run, witness)], witness)
+	}
+	for path, witnesses := range found {
+		s.witnesses[path] = witnesses
+		s.publish(path)
 	}
 }
 
@@ -123,6 +130,8 @@ func (s *server) publish(path string) {
 			add(line, protocol.DiagnosticSeverityInformation, w.ID, "The model says: "+w.Text)
 		case !w.State.Open():
 			add(line, protocol.DiagnosticSeverityInformation, w.ID, fmt.Sprintf("A run is %s, and can be resumed: %s", w.State, cmp.Or(w.Text, runs.Title(w.Request))))
+		case runs.PlanFile(w.Run) != "":
+			add(line, protocol.DiagnosticSeverityInformation, w.ID, "A plan waits for review: "+w.Approval.Reason)
 		case w.State == record.Waiting:
 			add(line, protocol.DiagnosticSeverityWarning, w.ID, fmt.Sprintf("Approve %s? %s", w.Approval.Kind.WithArticle(), w.Approval.Subject))
 		case w.Verdict() == record.Failed:

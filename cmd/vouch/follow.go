@@ -2,10 +2,13 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -17,18 +20,27 @@ import (
 )
 
 func (a *app) engine() *runs.Engine {
+	b, began, onTerminal := &board{}, time.Now(), isTerminal(os.Stderr)
 	return &runs.Engine{Recipes: actions.Recipes(), Observe: func(run record.Run, e record.Event) {
+		text, task := "", ""
+		if id, _, _ := strings.Cut(run.Request.Name, " "); run.Request.Parent != "" {
+			task = id + " "
+		}
 		switch line := e.Status(); {
 		case e.Kind == record.Warned:
-			fmt.Fprintln(os.Stderr, "vouch: warning:", line)
+			text = "vouch: warning: " + line + "\n"
 		case a.json:
+			return
 		case line != "":
-			fmt.Fprintf(os.Stderr, "%5.1fs  %s\n", e.Time.Sub(run.Began).Seconds(), line)
-		case e.Kind == record.Output && isTerminal(os.Stderr):
+			text = fmt.Sprintf("%5.1fs  %s%s\n", e.Time.Sub(began).Seconds(), task, line)
+		case e.Kind == record.Output && onTerminal && task == "":
 			for line := range strings.Lines(e.Text) {
-				fmt.Fprintf(os.Stderr, "        | %s\n", record.Inert(strings.TrimRight(line, "\n")))
+				text += "        | " + record.Inert(strings.TrimRight(line, "\n")) + "\n"
 			}
+		case e.Kind != record.Entered:
+			return
 		}
+		b.print(run, text)
 	}}
 }
 
@@ -43,9 +55,15 @@ func (a *app) follow(ctx context.Context, apply bool, drive func(*runs.Engine) (
 	run, err := drive(e)
 	for interactive && err == nil && run.State == record.Waiting {
 		fmt.Print(runs.Summary(run))
-		reply, ok := ask(ctx, keys, "Allow it? [y]es, [a]lways in this run, [n]o and a reason for the model, [s]top, or Enter to decide later: ")
+		question, plan := "Allow it? [y]es, [a]lways in this run, [n]o and a reason for the model, [s]top, or Enter to decide later: ", runs.PlanFile(run)
+		if plan != "" {
+			question = "Go ahead? [y]es, [e]dit it, [n]o and what to revise, [s]top, or Enter to decide later: "
+		}
+		reply, ok := ask(ctx, keys, question)
 		first, reason, _ := strings.Cut(reply, " ")
 		switch first = strings.ToLower(first); {
+		case first == "e" && plan != "":
+			run.Approval.Subject, err = edit(plan)
 		case first == "s" || first == "stop":
 			run, err = e.Reject(ctx, run.ID)
 		case ok && (isYes(first) || isNo(first) || first == "a"):
@@ -82,6 +100,17 @@ func decide(ctx context.Context, e *runs.Engine, keys *bufio.Reader, run record.
 		return e.Reject(ctx, run.ID)
 	}
 	return run, nil
+}
+
+// edit opens a file in the user's editor, and returns what they have made of it.
+func edit(path string) (string, error) {
+	cmd := exec.Command("sh", "-c", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")+` "$0"`, path)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return "", fmt.Errorf("the editor failed: %w", err)
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
 }
 
 func isYes(reply string) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -21,7 +22,7 @@ func (a *app) listCommand() *cobra.Command {
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "vouch: warning:", record.Inert(err.Error()))
 		}
-		if a.json {
+		if all = slices.DeleteFunc(all, func(run record.Run) bool { return run.Request.Parent != "" }); a.json {
 			results := []result{}
 			for _, run := range all {
 				results = append(results, resultOf(run))

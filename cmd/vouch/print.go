@@ -27,6 +27,9 @@ type result struct {
 	Diff      string              `json:"diff"`
 	Checks    []record.Check      `json:"checks"`
 	Witnesses []record.Witness    `json:"witnesses"`
+	Functions []record.Compared   `json:"functions,omitempty"`
+	Tasks     []record.Task       `json:"tasks,omitempty"`
+	Plan      string              `json:"plan,omitempty"` // the file in which it can be edited
 	Notes     []string            `json:"notes,omitempty"`
 	Answer    string              `json:"answer,omitempty"`
 	Approval  *approvals.Approval `json:"approval,omitempty"`
@@ -39,9 +42,10 @@ func resultOf(run record.Run) result {
 	r := result{
 		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: run.State,
 		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage, Stop: run.Stop,
+		Tasks: run.Graph(), Plan: runs.PlanFile(run),
 	}
 	if report := run.Report; report != nil {
-		r.Verdict, r.Snapshot, r.Notes = report.Verdict, report.Snapshot, report.Notes
+		r.Verdict, r.Snapshot, r.Notes, r.Functions = report.Verdict, report.Snapshot, report.Notes, report.Functions
 		r.Checks, r.Witnesses = append(r.Checks, report.Checks...), append(r.Witnesses, report.Witnesses...)
 	}
 	if run.State == record.Errored || run.Stop != "" {
@@ -77,6 +81,9 @@ func (a *app) print(run record.Run, runErr error) error {
 	if diff != "" {
 		fmt.Println(coloured(record.Inert(diff)))
 	}
+	for _, t := range run.Graph() {
+		fmt.Println(record.Line(taskLine(t), 200))
+	}
 	fmt.Print(runs.Summary(run))
 	return runErr
 }
@@ -103,6 +110,11 @@ func (a *app) printNext(run record.Run) {
 		return
 	case run.Drafted:
 		next = ": `vouch apply ID` takes its draft without waiting for the checks"
+	case run.Request.Parent != "":
+		next = ", as a task of run " + run.Request.Parent
+	case runs.PlanFile(run) != "":
+		fmt.Printf("To change the plan yourself, edit %s before you approve it.\n", runs.PlanFile(run))
+		next = ": `vouch approve ID`, `vouch reply ID WHAT TO REVISE` or `vouch reject ID`"
 	case run.State == record.Waiting:
 		next = ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`"
 	case run.State == record.Paused || run.State == record.Interrupted:

@@ -37,8 +37,8 @@ func (c *comparing) complete(action, path string) (r record.Request, err error) 
 	r.Action, r.Path = action, shadow.Resolve(path)
 	if info, err := os.Stat(path); err != nil {
 		return r, config.Setupf("%v", err)
-	} else if !info.Mode().IsRegular() {
-		return r, config.Setupf("%s is not a file", path)
+	} else if !info.Mode().IsRegular() && !info.IsDir() {
+		return r, config.Setupf("%s is neither a file nor a folder", path)
 	}
 	if r.Other != "" {
 		r.Other = shadow.Resolve(r.Other)
@@ -83,7 +83,7 @@ func (a *app) translateCommand() *cobra.Command {
 	var c comparing
 	var apply bool
 	cmd := &cobra.Command{
-		Use: "translate PATH --to go|java", Short: "Translate a file or a function, and check it against the original", Args: cobra.ExactArgs(1),
+		Use: "translate PATH --to go|java", Short: "Translate a function, a file or a package, and check it against the original", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, err := c.complete(actions.Translate, args[0])
 			if err != nil {
@@ -94,7 +94,7 @@ func (a *app) translateCommand() *cobra.Command {
 	}
 	c.addFlags(cmd)
 	cmd.Flags().StringVar(&c.request.To, "to", "", "the `language` to translate to")
-	cmd.Flags().StringVarP(&c.request.Other, "output", "o", "", "the `file` to translate into")
+	cmd.Flags().StringVarP(&c.request.Other, "output", "o", "", "the `path` to translate into")
 	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
 	_ = cmd.MarkFlagRequired("to") // it exists
 	return cmd
@@ -103,7 +103,7 @@ func (a *app) translateCommand() *cobra.Command {
 func (a *app) compareCommand() *cobra.Command {
 	var c comparing
 	cmd := &cobra.Command{
-		Use: "compare ORIGINAL OTHER", Short: "Look for an input on which two files differ; needs no model", Args: cobra.ExactArgs(2),
+		Use: "compare ORIGINAL OTHER", Short: "Look for an input on which two files or folders differ; needs no model", Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.request.Other = args[1]
 			r, err := c.complete(actions.Compare, args[0])
@@ -118,7 +118,7 @@ func (a *app) compareCommand() *cobra.Command {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	var apply bool
+	var apply, plan bool
 	var r record.Request
 	cmd := &cobra.Command{
 		Use: "run TEXT", Short: "Carry out a task in the project around the current folder",
@@ -126,13 +126,18 @@ func (a *app) runCommand() *cobra.Command {
 			if r.Text, r.Path = strings.TrimSpace(strings.Join(args, " ")), shadow.Resolve(r.Path); r.Text == "" && r.Action == actions.Do {
 				return config.Setupf("say what to do: vouch run TEXT")
 			}
-			if !slices.Contains([]string{actions.Do, actions.Fix, actions.Test, actions.Refactor, actions.Explain}, r.Action) {
+			if plan && r.Action != actions.Do {
+				return config.Setupf("--plan takes an instruction, and no --action")
+			} else if plan {
+				r.Action = actions.Plan
+			} else if !slices.Contains([]string{actions.Do, actions.Fix, actions.Test, actions.Refactor, actions.Explain}, r.Action) {
 				r.Action, r.Name = actions.Own, r.Action
 			}
 			return a.start(cmd.Context(), r, apply)
 		},
 	}
 	cmd.Flags().StringVar(&r.Action, "action", actions.Do, "do, fix, test, refactor, explain, or the title of one in the settings")
+	cmd.Flags().BoolVar(&plan, "plan", false, "make a plan of tasks first, for you to approve")
 	cmd.Flags().StringVar(&r.Path, "file", ".", "the `path` that the task is about")
 	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
 	return cmd

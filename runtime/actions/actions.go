@@ -18,6 +18,7 @@ const (
 	Fix       = "fix"
 	Test      = "test"
 	Explain   = "explain"
+	Plan      = "plan"
 	Own       = "own" // from the settings, by Request.Name
 )
 
@@ -31,6 +32,7 @@ func Recipes() map[string]runs.Recipe {
 		Fix:       {Make: fix, Check: checkChanges},
 		Test:      {Make: writeTests, Check: checkTests},
 		Explain:   {Make: explain},
+		Plan:      {Make: planned, Check: checkPlanned},
 		Own:       {Make: own, Check: checkChanges},
 	}
 }

@@ -28,7 +28,12 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (_ ru
 		return draft, err
 	}
 	r.Other = compare.Side{Snapshot: run.Base, File: run.File(run.Request.Other)}
-	if !run.Base[r.Other.File].Exists() {
+	sideBySide := compare.Compare
+	if !r.Original.Snapshot[r.Original.File].Exists() {
+		sideBySide = func(ctx context.Context, r compare.Request) (compare.Result, error) {
+			return compare.Folders(ctx, r, nil)
+		}
+	} else if !run.Base[r.Other.File].Exists() {
 		return draft, config.Setupf("cannot read %s: it is not a file", run.Request.Other)
 	}
 	if r.Other.Runner, err = run.Runner(); err != nil {
@@ -36,13 +41,13 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (_ ru
 	}
 	var result compare.Result
 	if r.Map, err = compare.ParseMap(run.Request.Map); err == nil {
-		result, err = compare.Compare(ctx, r)
+		result, err = sideBySide(ctx, r)
 	}
 	// Looking for missing packages costs more than most comparisons, so it waits for a sign of one.
 	var installs []record.Check
 	if err == nil && check.LacksPackage.MatchString(result.Check.Log) {
 		if installs, err = run.Provide(ctx, &r.Original, &r.Other); err == nil {
-			result, err = compare.Compare(ctx, r)
+			result, err = sideBySide(ctx, r)
 		}
 		if result.Check.Name == record.Build && check.LacksPackage.MatchString(result.Check.Log) {
 			result.Check.Verdict = record.Unverified
@@ -54,5 +59,6 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (_ ru
 	if draft.Report = record.Judge(append(installs, result.Check), result.Witnesses...); run.Request.Map != "" {
 		draft.Report.Notes = []string{"compared by this map of names: " + run.Request.Map}
 	}
+	draft.Report.Functions = result.Functions
 	return draft, err
 }

@@ -16,11 +16,20 @@ import (
 
 // do follows the user's instruction.
 func do(ctx context.Context, run *runs.Run) (runs.Draft, error) {
-	task := run.Request.Text
-	if file := run.File(run.Request.Path); run.Request.Line > 0 {
-		task = fmt.Sprintf("Do what the comment at line %d of %s says: %s", run.Request.Line, file, task)
+	return change(ctx, run, instructionOf(run))
+}
+
+// instructionOf returns the user's words, with where they stand or what they are about.
+func instructionOf(run *runs.Run) string {
+	r, file := run.Request, run.File(run.Request.Path)
+	if r.Line == 0 {
+		return r.Text
 	}
-	return change(ctx, run, task)
+	lines := strings.Split(check.TextOf(run.Project, run.Base[file]), "\n")
+	if text, _ := Instruction(lines[min(r.Line, len(lines))-1]); text == r.Text {
+		return fmt.Sprintf("Do what the comment at line %d of %s says: %s", r.Line, file, r.Text)
+	}
+	return r.Text + "\n\nThe user is looking at " + where(run) + "."
 }
 
 // where names the part of the project that the user pointed at.
@@ -47,7 +56,7 @@ func change(ctx context.Context, run *runs.Run, task string) (runs.Draft, error)
 			q.Prompt = a.Feedback
 		}
 		response, err := run.Ask(ctx, q)
-		draft.Changes, draft.Answer = response.Changes, response.Text
+		draft.Changes, draft.Answer, draft.Basis = response.Changes, response.Text, a.Last.Basis
 		if err != nil || len(draft.Changes) == 0 {
 			return draft, err
 		}

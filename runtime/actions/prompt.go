@@ -11,6 +11,7 @@ import (
 	"text/template"
 
 	"vouch/approvals"
+	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell"
@@ -40,9 +41,9 @@ var mention = regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`)
 func requestPrompt(run *runs.Run, task string) string {
 	type shown struct{ Name, Text string }
 	data := struct {
-		Guide, Listing, Task string
-		Files                []shown
-		Diagnostics          []string
+		Guide, Notes, Listing, Task string
+		Files                       []shown
+		Diagnostics                 []string
 	}{Task: task, Diagnostics: run.Request.Diagnostics}
 	text := func(file string) string {
 		content, _ := run.Text(run.Base, file) // the model's own read would report it
@@ -51,7 +52,7 @@ func requestPrompt(run *runs.Run, task string) string {
 		}
 		return approvals.Plain(content)
 	}
-	data.Guide = shell.Cap(text("AGENTS.md"), maxShown)
+	data.Guide, data.Notes = shell.Cap(text("AGENTS.md"), maxShown), shell.Cap(text(runs.NotesFile), 2*plan.MaxNotes)
 
 	r := run.Request
 	if file := run.File(r.Path); run.Base[file].Exists() {

@@ -51,6 +51,9 @@ func (s *Site) Missing(ctx context.Context, file string) (n Need, err error) {
 	case Java:
 		n, err = s.missingMaven(ctx, file)
 	}
+	if path.Base(file) == "pom.xml" {
+		n, err = s.missingMaven(ctx, file)
+	}
 	n.Names = slices.DeleteFunc(n.Names, func(name string) bool { return !packageName.MatchString(name) || strings.Contains(name, "://") })
 	slices.Sort(n.Names)
 	n.Names = slices.Compact(n.Names)
@@ -159,10 +162,12 @@ var unresolved = regexp.MustCompile(`(?:artifact|Plugin) ([\w.-]+:[\w.-]+:[\w.:-
 
 func (s *Site) missingMaven(ctx context.Context, file string) (n Need, err error) {
 	dir, inProject := Nearest(s.Snapshot, file, "pom.xml")
-	if n = (Need{Ecosystem: Maven, Dir: dir}); !inProject || s.Program("mvn") == "" || !thirdPartyImport.MatchString(s.Text(file)) {
+	if n = (Need{Ecosystem: Maven, Dir: dir}); !inProject || s.Program("mvn") == "" || LanguageOf(file) == Java && !thirdPartyImport.MatchString(s.Text(file)) {
 		return n, nil
 	}
-	result, err := s.Run(ctx, Running, dir, "mvn", "--offline", "--batch-mode", "--quiet", "compile", "-Dmaven.main.skip")
+	// A source needs its libraries, and the project all that its tests do.
+	goal := map[bool]string{true: "compile", false: "test"}[LanguageOf(file) == Java]
+	result, err := s.Run(ctx, Running, dir, "mvn", "--offline", "--batch-mode", "--quiet", goal, "-Dmaven.main.skip", "-Dmaven.test.skip")
 	if result.OK() || !strings.Contains(result.Output, "offline mode") {
 		return n, err
 	}

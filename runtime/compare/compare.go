@@ -31,15 +31,21 @@ type Request struct {
 	SeedsOnly       bool // make up no inputs
 	WithExamples    bool
 	Progress        func(string)
+	// Only, if set, limits a comparison of folders to these modules, and in each to these names.
+	Only map[string][]string
+
+	folder *folder
+	takes  func(*subject) bool
 }
 
 // A Result is what a comparison found.
 type Result struct {
 	Check     record.Check
 	Witnesses []record.Witness
-	Unmatched []string  // what of the original has no counterpart, each with the reason
-	Inputs    int       // on which the two agreed
-	Examples  []Example // some of those, if they were asked for
+	Unmatched []string          // what of the original has no counterpart, each with the reason
+	Inputs    int               // on which the two agreed
+	Functions []record.Compared // of a comparison of folders
+	Examples  []Example         // some of those, if they were asked for
 }
 
 // A comparison is two sides that have been started, both as programs or neither.
@@ -106,28 +112,37 @@ func (r *Request) modes() ([]bool, error) {
 	return []bool{true}, nil
 }
 
-// inMode compares in one mode. It returns a Result only if a side is broken.
-func (x *comparison) inMode(ctx context.Context, asProgram, isExtra bool, t *tally) (*Result, error) {
+// start opens both sides, which the caller must stop. It returns a Result only if one is broken.
+func (x *comparison) start(ctx context.Context, asProgram bool) (*Result, error) {
 	var errs [2]error
 	x.Progress("building both sides")
 	var wg sync.WaitGroup
 	wg.Go(func() { x.original, errs[0] = x.open(ctx, x.Original, asProgram, true) })
 	wg.Go(func() { x.other, errs[1] = x.open(ctx, x.Other, asProgram, false) })
 	wg.Wait()
-	for _, s := range []*side{x.original, x.other} {
-		if s != nil {
-			defer s.Release()
-			defer s.stop()
-		}
-	}
 	if b, ok := errors.AsType[*brokenError](errs[0]); ok {
 		return brokenResult(record.Compare, record.Unverified, "the original does not build or load", b), nil
 	} else if b, ok := errors.AsType[*brokenError](errs[1]); ok && errs[0] == nil {
 		return brokenResult(record.Build, record.Failed, x.Other.File+" does not build or load", b), nil
-	} else if err := cmp.Or(errs[0], errs[1]); err != nil {
-		return nil, err
 	}
+	return nil, cmp.Or(errs[0], errs[1])
+}
 
+func (x *comparison) stop() {
+	for _, s := range []*side{x.original, x.other} {
+		if s != nil {
+			s.stop()
+			s.Release()
+		}
+	}
+}
+
+// inMode compares in one mode. It returns a Result only if a side is broken.
+func (x *comparison) inMode(ctx context.Context, asProgram, isExtra bool, t *tally) (*Result, error) {
+	defer x.stop()
+	if broken, err := x.start(ctx, asProgram); broken != nil || err != nil {
+		return broken, err
+	}
 	subjects, err := x.prepare(ctx, isExtra)
 	for _, s := range subjects {
 		if err == nil && (s.domains != nil || asProgram) {
@@ -175,7 +190,8 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 		}
 		return []*subject{s}, nil
 	}
-	if err := x.Map.validate(&x.original.api, &x.other.api); err != nil {
+	// Of a folder's map, each file has only some names. One that is wrong leaves its function unmatched.
+	if err := x.Map.validate(&x.original.api, &x.other.api); err != nil && x.folder == nil {
 		return nil, &MapError{err}
 	}
 	for _, name := range x.Functions {
@@ -183,12 +199,16 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 			return nil, config.Setupf("%s has no function or class %q", x.Original.File, name)
 		}
 	}
+	if x.takes != nil && !slices.ContainsFunc(x.subjects(), x.takes) {
+		return nil, nil
+	}
 	seeds, err := x.findSeeds(ctx)
 	if err != nil {
 		return nil, err
 	}
-	subjects := x.subjects()
+	subjects := slices.DeleteFunc(x.subjects(), func(s *subject) bool { return x.takes != nil && !x.takes(s) })
 	for _, s := range subjects {
+		s.module = x.Original.File
 		for _, found := range seeds {
 			// Calls of an object's methods that are not compared would leave the two in different states.
 			if n := slices.IndexFunc(found.input, func(c call) bool { return s.domainOf(c.callable) == nil }); n > 0 {
@@ -240,7 +260,7 @@ func (x *comparison) findSeeds(ctx context.Context) (seeds []seed, err error) {
 		}
 		if in, err := c.bind(&s.api, s.api.only(x.Functions)); err == nil {
 			seeds = append(seeds, seed{in, c})
-		} else if c.Line > 0 {
+		} else if c.Line > 0 && x.folder == nil {
 			return nil, config.Setupf("line %d of the cases: %v", c.Line, err)
 		}
 	}

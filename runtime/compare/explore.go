@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -241,8 +242,8 @@ func (e *exploration) isEdge(t trial, level tier) bool {
 	return level == edge || t.difference.minor || level != written && (e.ranOff(t) || givesLarge(t) && !e.givesLarge)
 }
 
-// ranOff reports whether, where the two differ, the original has run off the end
-// of its code or of an array: it gives a null that it never spells or is known to give.
+// ranOff reports whether, where the two differ, the original has run off the end of its code or of
+// an array: it gives a null, or the infinite maximum of nothing, that it never spells or is known to give.
 func (e *exploration) ranOff(t trial) bool {
 	if t.input.isProgram() || e.givesNull || saysNull.MatchString(e.code) {
 		return false
@@ -252,10 +253,10 @@ func (e *exploration) ranOff(t trial) bool {
 }
 
 func isNull(v value.Value) bool {
-	return v.Is(value.Null) || v.Is(value.String) && strings.Contains(v.Text, "undefined")
+	return v.Is(value.Null) || v.Is(value.Float) && math.IsInf(v.Float, 0) || v.Is(value.String) && strings.Contains(v.Text, "undefined")
 }
 
-var saysNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional)\b|\.get\(`)
+var saysNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional|Infinity|inf)\b|\.get\(`)
 
 func (e *exploration) noteAgreement(t trial, level tier) {
 	e.agreed++
@@ -332,11 +333,7 @@ func (e *exploration) noteDifference(ctx context.Context, first trial, level tie
 		}
 	}
 	e.witness = e.witnessOf(t, isEdge)
-	deepest, how, err := e.locate(ctx, t.input)
-	if e.witness.Deepest = deepest; deepest != "" {
-		e.witness.Text += "; the deepest call that differs is " + how
-	}
-	return err
+	return e.locate(ctx, t.input, e.witness)
 }
 
 func (e *exploration) witnessOf(t trial, isEdge bool) *record.Witness {
@@ -345,8 +342,12 @@ func (e *exploration) witnessOf(t trial, isEdge bool) *record.Witness {
 	if e.isClass() {
 		name = in[len(in)-1].callable.String()
 	}
+	file := ""
+	if e.folder != nil {
+		file = e.Other.File
+	}
 	return &record.Witness{
-		Function: name, Input: in.asJSON(), Original: d.original.Plain(), Other: d.other.Plain(), Edge: isEdge,
+		File: file, Function: name, Input: in.asJSON(), Original: d.original.Plain(), Other: d.other.Plain(), Edge: isEdge,
 		Text: record.Line(in.String(), 600) + ": " + d.text, Case: in.asCase().JSON(), Line: e.line,
 	}
 }

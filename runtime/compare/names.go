@@ -3,6 +3,7 @@ package compare
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,6 +34,17 @@ func ParseMap(text string) (m Map, err error) {
 		return m, &MapError{fmt.Errorf("a map of names is a JSON object with \"functions\", \"parameters\" or \"fields\", each from name to name: %w", err)}
 	}
 	return m, nil
+}
+
+// With returns m with the names of more, where it has none of its own.
+func (m Map) With(more Map) Map {
+	join := func(own, other map[string]string) map[string]string {
+		all := map[string]string{}
+		maps.Copy(all, other)
+		maps.Copy(all, own)
+		return all
+	}
+	return Map{join(m.Functions, more.Functions), join(m.Parameters, more.Parameters), join(m.Fields, more.Fields)}
 }
 
 // validate returns an error for a name that one of the sides does not have.

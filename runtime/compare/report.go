@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +25,7 @@ type tally struct {
 	skipped  []string
 	lines    map[string]bool // whether each has been reached
 	examples []Example
+	byFile   bool // the original is many files
 }
 
 func (t *tally) add(x *comparison, subjects []*subject) {
@@ -42,9 +42,14 @@ func (t *tally) add(x *comparison, subjects []*subject) {
 	}
 	for _, line := range lines {
 		place := fmt.Sprint(":", line)
+		if t.byFile {
+			place = x.Original.File + place
+		}
 		t.lines[place] = t.lines[place] || x.original.reached[line]
 	}
-	maps.Copy(t.lines, x.original.beyond)
+	for place, reached := range x.original.beyond {
+		t.lines[place] = t.lines[place] || reached
+	}
 	t.subjects, t.skipped = append(t.subjects, subjects...), append(t.skipped, x.matcher.Skipped...)
 }
 
@@ -100,13 +105,9 @@ func (t *tally) result() Result {
 	for _, what := range t.skipped {
 		caveats = append(caveats, "not compared: "+what)
 	}
-	agreement := "agreed on " + record.Count(r.Inputs, "input")
-	if len(t.lines) > 0 {
-		unreached := slices.DeleteFunc(sortedKeys(t.lines), func(place string) bool { return t.lines[place] })
-		percent := 100 * (len(t.lines) - len(unreached)) / len(t.lines)
-		if agreement += fmt.Sprintf(", reaching %d%% of the original's lines", percent); percent < minCoverage {
-			caveats = append(caveats, "not reached: line "+listLines(unreached))
-		}
+	agreement := t.agreement(r.Inputs)
+	if unreached, percent := t.coverage(); percent < minCoverage {
+		caveats = append(caveats, "not reached: line "+listLines(unreached))
 	}
 	verdict, parts := record.Passed, []string{agreement}
 	switch {
@@ -121,6 +122,22 @@ func (t *tally) result() Result {
 	}
 	r.Check = record.Check{Name: record.Compare, Verdict: verdict, Summary: strings.Join(parts, "; "), Log: shell.Cap(strings.Join(log, "\n"), 4000)}
 	return r
+}
+
+func (t *tally) coverage() (unreached []string, percent int) {
+	unreached = slices.DeleteFunc(sortedKeys(t.lines), func(place string) bool { return t.lines[place] })
+	if len(unreached) == 0 {
+		return nil, 100
+	}
+	return unreached, 100 * (len(t.lines) - len(unreached)) / len(t.lines)
+}
+
+func (t *tally) agreement(inputs int) string {
+	text := "agreed on " + record.Count(inputs, "input")
+	if _, percent := t.coverage(); len(t.lines) > 0 {
+		text += fmt.Sprintf(", reaching %d%% of the original's lines", percent)
+	}
+	return text
 }
 
 // splitPlace takes FILE:LINE apart.
@@ -152,6 +169,7 @@ func listLines(places []string) string {
 // An Example is an input on which the two sides agreed, in the other's terms.
 type Example struct {
 	Subject string
+	File    string // the other's
 	Steps   []Step // none for a program
 
 	Stdin, Stdout string
@@ -180,7 +198,7 @@ func (x *comparison) render(ctx context.Context, s *subject, t *tally) error {
 		} else if tr.dropped != "" || tr.unfit != "" || tr.difference != nil || tr.original.status != 0 {
 			continue
 		}
-		e := Example{Subject: s.name}
+		e := Example{Subject: s.name, File: x.Other.File}
 		if in.isProgram() {
 			e.Stdin, e.Stdout = in[0].args[0].Text, tr.other.printed
 			for _, arg := range in[0].args[1].Items {

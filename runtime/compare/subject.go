@@ -12,7 +12,8 @@ import (
 
 // A subject is one thing to compare: a function, a class or the program.
 type subject struct {
-	name string // empty for the program
+	name   string // empty for the program
+	module string
 	// domains holds a function's; or a class's constructors' and then its members'.
 	domains  []*domain
 	bindings map[*callable][]binding
@@ -103,7 +104,7 @@ func (x *comparison) subjects() (all []*subject) {
 		candidates := x.other.api.filter(func(o *callable) bool { return o.Role == function || o.Role == method })
 		overloads := x.Map.counterparts(c, candidates, x.taken)
 		// If each side offers one function, those are the two.
-		if theirs := x.other.api.wanted(); overloads == nil && len(wanted) == 1 && len(theirs) == 1 && theirs[0].isFunction() && !x.taken(value.Fold(theirs[0].Name)) {
+		if theirs := x.other.api.wanted(); overloads == nil && x.folder == nil && len(wanted) == 1 && len(theirs) == 1 && theirs[0].isFunction() && !x.taken(value.Fold(theirs[0].Name)) {
 			overloads = theirs
 		}
 		x.pair(s, c, overloads)

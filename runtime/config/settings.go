@@ -24,6 +24,7 @@ type Settings struct {
 		Tokens         int `toml:"tokens" is:"1..1000000000" project:"lower" doc:"Tokens, not counting cached ones, before a run pauses."`
 		Minutes        int `toml:"minutes" is:"1..10080" project:"lower" doc:"Time before a run pauses."`
 		Attempts       int `toml:"attempts" is:"1..20" project:"lower" doc:"Tries at a change that fails its checks, the first included."`
+		Tasks          int `toml:"tasks" is:"1..64" project:"lower" doc:"Tasks of a plan that run at once."`
 		CommandSeconds int `toml:"command_seconds" is:"1..86400" project:"lower" doc:"How long one of the model's commands may run."`
 		CheckSeconds   int `toml:"check_seconds" is:"1..86400" project:"lower" doc:"How long one check may run."`
 		InstallMiB     int `toml:"install_mib" is:"1..1048576" project:"lower" doc:"How much one install of dependencies may download."`
@@ -37,6 +38,7 @@ type Settings struct {
 	} `toml:"translate"`
 	Approvals struct {
 		Commands string   `toml:"commands" is:"auto|ask" doc:"Whether commands inside the sandbox ask first. Without a sandbox they always do."`
+		Plans    string   `toml:"plans" is:"ask|auto" doc:"Whether a plan waits for your approval."`
 		Allow    []string `toml:"allow" doc:"With ask, the first words of commands that need not, such as \"go test\"."`
 		Deny     []string `toml:"deny" project:"add" doc:"The first words of commands that are never run."`
 	} `toml:"approvals"`
@@ -129,12 +131,12 @@ func (s Server) fault() string {
 
 // Default returns the settings of a user who has set nothing.
 func Default() (s Settings) {
-	s.Limits.Steps, s.Limits.Attempts = 50, 3
+	s.Limits.Steps, s.Limits.Attempts, s.Limits.Tasks = 50, 3, 3
 	s.Limits.CommandSeconds, s.Limits.CheckSeconds, s.Limits.MemoryMiB = 600, 600, 4096
 	s.Limits.InstallMiB, s.Limits.Tokens, s.Limits.Minutes = 500, 2_000_000, 60
 	s.Model.API, s.Model.Tools, s.Model.Window = "auto", "auto", 128_000
 	s.Scope.Tests, s.History.Days, s.History.MiB = "affected", 30, 2048
-	s.Approvals.Commands = "auto"
+	s.Approvals.Commands, s.Approvals.Plans = "auto", "ask"
 	s.Translate.SourceLint, s.Translate.TargetLint, s.Translate.Fix, s.Translate.Execute = true, true, true, true
 	return s
 }

@@ -48,6 +48,7 @@ const (
 	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the base
 	Compacted  Kind = "compacted"  // Turn, Keep, Text
 	Followed   Kind = "followed"   // Text, Proposal: the user's reply, and the draft that it is to. With Base, a new snapshot is taken
+	Tasked     Kind = "tasked"     // Tasks, in their new states; the Changes and the Usage of one that has ended
 	Drafted    Kind = "drafted"    // Text, Proposal, Approval: its checks have begun, and the user need not wait for them
 	Checked    Kind = "checked"    // Report
 	Replied    Kind = "replied"    // Answer
@@ -76,6 +77,7 @@ type Event struct {
 	Approval *approvals.Approval `json:"approval,omitempty"`
 	Answer   *approvals.Answer   `json:"answer,omitempty"`
 	Proposal *Proposal           `json:"proposal,omitempty"`
+	Tasks    []Task              `json:"tasks,omitempty"`
 	Keep     int                 `json:"keep,omitempty"`
 	Stop     string              `json:"stop,omitempty"`    // the limit at which it paused
 	Unsaved  bool                `json:"unsaved,omitempty"` // it was applied to buffers, which the user may yet discard
@@ -88,7 +90,8 @@ type Request struct {
 	Line        int      `json:"line,omitempty"`     // from 1
 	EndLine     int      `json:"end_line,omitempty"` // the last of a selection
 	Text        string   `json:"text,omitempty"`     // an instruction
-	Name        string   `json:"name,omitempty"`     // of an action from the settings
+	Name        string   `json:"name,omitempty"`     // of an action from the settings, or of a task
+	Parent      string   `json:"parent,omitempty"`   // the run that it is a task of
 	Diagnostics []string `json:"diagnostics,omitempty"`
 
 	To       string `json:"to,omitempty"`    // the language to translate to

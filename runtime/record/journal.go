@@ -42,6 +42,18 @@ func ReadJournal(path string) ([]Event, error) {
 	return events, err
 }
 
+// ReadRequest returns what a run was asked for, and reads no further.
+func ReadRequest(path string) (Request, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return Request{}, err
+	}
+	defer f.Close()
+	var first struct{ Request Request }
+	err = json.NewDecoder(f).Decode(&first)
+	return first.Request, err
+}
+
 // read leaves out a last line that is not whole: its writer is at work, or was killed.
 func read(path string) (events []Event, size int64, err error) {
 	data, err := os.ReadFile(path)

@@ -1,8 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"vouch/approvals"
@@ -27,6 +29,10 @@ type Run struct {
 	Turn           string          // the latest conversation
 	Changes        []shadow.Change // the latest that the run has made, checked or not
 	FollowUp       FollowUp
+	Status         string        // what it last said of its progress
+	Worked         time.Duration // until Updated
+	Tasks          []Task
+	Merged         []shadow.Change // the work of those that are done, in order
 	Unsaved        bool
 	Drafted        bool // the Proposal is still being checked
 	Answers        []approvals.Answer
@@ -60,7 +66,12 @@ func Fold(id string, events []Event) Run {
 
 // Add brings r up to date with one more event.
 func (r *Run) Add(e Event) {
-	r.Updated, r.Size = e.Time, e.End
+	// The time until a run that was killed is resumed is no work.
+	if r.State == Running && (e.Kind != Entered || e.State != Running) {
+		r.Worked += e.Time.Sub(r.Updated)
+	}
+	r.Updated, r.Size, r.Status = e.Time, e.End, cmp.Or(e.Status(), r.Status)
+	r.Usage = Usage{r.Usage.Input + e.Usage.Input, r.Usage.Output + e.Usage.Output, r.Usage.Cached + e.Usage.Cached, r.Usage.Cost + e.Usage.Cost}
 	if r.Drafted && (e.Kind == Checked || e.Kind == Entered || e.Kind == Followed) {
 		r.Drafted, r.Proposal, r.Report, r.Approval, r.Text = false, nil, nil, nil, ""
 	}
@@ -74,14 +85,24 @@ func (r *Run) Add(e Event) {
 	case Finished:
 		r.Stages[e.Stage] = e.Result
 	case Said:
-		r.Usage = Usage{r.Usage.Input + e.Usage.Input, r.Usage.Output + e.Usage.Output, r.Usage.Cached + e.Usage.Cached, r.Usage.Cost + e.Usage.Cost}
 		r.Turn = e.Turn
+	case Tasked:
+		r.Tasks = slices.Clone(r.Tasks) // copies of the run are in other hands
+		for _, t := range e.Tasks {
+			if i := slices.IndexFunc(r.Tasks, func(known Task) bool { return known.ID == t.ID }); i >= 0 {
+				r.Tasks[i] = t
+			} else {
+				r.Tasks = append(r.Tasks, t)
+			}
+		}
+		r.Merged = append(r.Merged, e.Changes...)
+		r.Changes = r.Merged
 	case Checkpoint:
 		r.Changes = e.Changes
 	case Followed:
 		r.FollowUp = FollowUp{r.FollowUp.N + 1, e.Text, r.Turn, *e.Proposal}
 		r.Proposal, r.Report, r.Written, r.Changes, r.Stages = nil, nil, nil, e.Proposal.Changes, map[string]json.RawMessage{}
-		if e.Base != nil {
+		if r.Tasks, r.Merged = nil, nil; e.Base != nil {
 			r.Base = Base{}
 		}
 	case Checked:
@@ -106,6 +127,14 @@ func (r *Run) Add(e Event) {
 			r.Written = e.Changes
 		}
 	}
+}
+
+// Elapsed returns how long the run has been at work.
+func (r Run) Elapsed() time.Duration {
+	if r.State == Running {
+		return r.Worked + time.Since(r.Updated)
+	}
+	return r.Worked
 }
 
 // Files returns the paths that the run's proposal changes.

@@ -61,6 +61,11 @@ func (e Event) Status() string {
 		return Line(e.Text, 300)
 	case Called:
 		return e.Call.String()
+	case Tasked:
+		if t := e.Tasks[0]; t.State != Pending && (len(e.Tasks) == 1 || t.State == Broken) {
+			return Line(fmt.Sprintf("task %s: %s", t.ID, t.State), 300)
+		}
+		return Count(len(e.Tasks), "task") + " in the graph"
 	case Checked:
 		return Line(e.Report.Headline(), 300)
 	}
@@ -76,6 +81,9 @@ func (r Report) Text() string {
 		for line := range strings.Lines(strings.TrimRight(c.Log, "\n")) {
 			fmt.Fprintf(&b, "      %s\n", strings.TrimRight(line, "\r\n"))
 		}
+	}
+	for _, f := range r.Functions {
+		fmt.Fprintf(&b, "    %-12s %s\n", f.State, Line(f.File+": "+f.Name+": "+f.Text, 400))
 	}
 	for _, w := range r.Witnesses {
 		label := "Witness"

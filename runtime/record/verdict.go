@@ -30,6 +30,9 @@ const (
 	Build   = "build"
 	Test    = "test"
 	Compare = "compare"
+	Tasks   = "tasks" // whether those of a plan are done
+	Own     = "task"  // the command that a plan gives for one
+	Entry   = "entry" // the program, run end to end
 )
 
 // A Check is the result of something that vouch ran.
@@ -55,21 +58,32 @@ type Witness struct {
 	Original json.RawMessage `json:"original"`
 	Other    json.RawMessage `json:"other"`
 	// Deepest is the innermost function that differs on the way, if it is another.
-	Deepest string `json:"deepest,omitempty"`
+	Deepest     string `json:"deepest,omitempty"`
+	DeepestFile string `json:"deepest_file,omitempty"` // the other's file that has it
 	// Edge is set if the input is unlike any known use, which makes the witness a caveat.
 	Edge bool            `json:"edge,omitempty"`
 	Text string          `json:"text"`           // all of the above, in one line
 	Case json.RawMessage `json:"case"`           // the input as a line for --cases
+	File string          `json:"file,omitempty"` // the other's, where that is a folder
 	Line int             `json:"line,omitempty"` // of the function in the other's file, from 1
+}
+
+// A Compared is what became of one public function or class in a comparison.
+type Compared struct {
+	File  string `json:"file"` // the original's
+	Name  string `json:"name"`
+	State string `json:"state"` // "agreed", "differs" or "not compared"
+	Text  string `json:"text"`
 }
 
 // A Report is all that is known about one snapshot.
 type Report struct {
-	Verdict   Verdict   `json:"verdict"`
-	Snapshot  string    `json:"snapshot"`
-	Checks    []Check   `json:"checks"`
-	Witnesses []Witness `json:"witnesses,omitempty"`
-	Notes     []string  `json:"notes,omitempty"` // what else a reviewer should know
+	Verdict   Verdict    `json:"verdict"`
+	Snapshot  string     `json:"snapshot"`
+	Checks    []Check    `json:"checks"`
+	Witnesses []Witness  `json:"witnesses,omitempty"`
+	Functions []Compared `json:"functions,omitempty"` // where folders are compared
+	Notes     []string   `json:"notes,omitempty"`     // what else a reviewer should know
 }
 
 // Judge returns the report of checks: their worst verdict, and no better than

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -22,6 +23,9 @@ type Editor interface {
 	// Edit changes buffers, all or none, and returns once it has seen their new
 	// text. The writes' paths are absolute.
 	Edit(ctx context.Context, writes []approvals.Write) error
+	// Load has files loaded into buffers, and reports whether the editor does
+	// that at all. If so, Edit can also create and delete files.
+	Load(ctx context.Context, paths []string) bool
 }
 
 // ErrFailedDraft is the refusal to apply, unforced, what has failed its checks.
@@ -36,6 +40,7 @@ type application struct {
 
 // plan merges changes onto the current text of their files, and writes nothing.
 func (r *Run) plan(ctx context.Context, root *os.Root, changes []shadow.Change) (a application, err error) {
+	whole := r.load(ctx, root, changes)
 	buffers := r.engine.buffers()
 	for _, change := range changes {
 		path := r.Project.Abs(change.Path)
@@ -52,7 +57,7 @@ func (r *Run) plan(ctx context.Context, root *os.Root, changes []shadow.Change) 
 		if err != nil {
 			return a, err
 		}
-		written, err := r.stored(w)
+		written, err := w.Stored(r.Project.Store)
 		if err != nil {
 			return a, err
 		}
@@ -68,6 +73,8 @@ func (r *Run) plan(ctx context.Context, root *os.Root, changes []shadow.Change) 
 			return a, fmt.Errorf("%s has unsaved changes: save or close it, and apply again", change.Path)
 		case isUnsaved(path):
 			return a, fmt.Errorf("%s has unsaved changes in an editor: use \"Vouch: Apply\" there, or save it first", change.Path)
+		case whole && (!onDisk.Exists() && isPlain(w.To) || !w.To.Exists() && onDisk.IsText()):
+			a.buffers = append(a.buffers, approvals.Write{Path: path, From: current, To: w.To})
 		default:
 			a.disk = append(a.disk, approvals.Write{Path: change.Path, From: onDisk, To: w.To})
 		}
@@ -83,19 +90,25 @@ func (r *Run) plan(ctx context.Context, root *os.Root, changes []shadow.Change) 
 	return a, nil
 }
 
-func (r *Run) sameText(a, b shadow.File) bool {
-	return check.TextOf(r.Project, a) == check.TextOf(r.Project, b)
-}
-
-func (r *Run) stored(w approvals.Write) (c shadow.Change, err error) {
-	c.Path = w.Path
-	for file, content := range map[*shadow.File]approvals.Content{&c.Old: w.From, &c.New: w.To} {
-		if content.Exists() && err == nil {
-			file.Mode = content.Mode
-			file.Hash, err = r.Project.Store.Put(content.Data)
+// load has the editor open the files that are edited, and reports whether it takes a whole proposal.
+func (r *Run) load(ctx context.Context, root *os.Root, changes []shadow.Change) bool {
+	var paths []string
+	for _, c := range changes {
+		// Whatever keeps a file from being read is reported as it is planned.
+		if onDisk, _ := approvals.ReadContent(root, c.Path); r.engine.Editor != nil && c.New.Exists() && isPlain(onDisk) && !isUnsaved(r.Project.Abs(c.Path)) {
+			paths = append(paths, r.Project.Abs(c.Path))
 		}
 	}
-	return c, err
+	return r.engine.Editor != nil && r.engine.Editor.Load(ctx, paths)
+}
+
+// isPlain reports whether every editor saves c as it is. They differ on line endings that are not LF, and on a last line without one.
+func isPlain(c approvals.Content) bool {
+	return c.IsText() && bytes.HasSuffix(c.Data, []byte("\n")) && !bytes.Contains(c.Data, []byte("\r")) && !bytes.HasPrefix(c.Data, []byte(approvals.BOM))
+}
+
+func (r *Run) sameText(a, b shadow.File) bool {
+	return check.TextOf(r.Project, a) == check.TextOf(r.Project, b)
 }
 
 // commit makes all of an application or none of it.

@@ -36,7 +36,10 @@ type Response struct {
 
 // Model finds the run's model, and says which it is.
 func (r *Run) Model(ctx context.Context) (_ *model.Client, err error) {
-	if r.client == nil {
+	if r.client == nil && r.parent != nil {
+		// A client learns as it goes, so each task has a copy. Its parent has found the model before it began.
+		r.client = new(*r.parent.client)
+	} else if r.client == nil {
 		client, err := model.New(ctx, r.Settings)
 		if err != nil {
 			return nil, err
@@ -56,7 +59,7 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		}
 		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window, Spent: r.spent}
 		t.Emit = func(e record.Event) error {
-			r.tokens += e.Usage.Input - e.Usage.Cached + e.Usage.Output
+			r.top().tokens.Add(int64(e.Usage.Input - e.Usage.Cached + e.Usage.Output))
 			if e.Kind == record.Said || e.Kind == record.Compacted {
 				e.Turn, e.Stage = q.Turn, q.Stage
 			}

@@ -75,12 +75,15 @@ func (e *Engine) Resume(ctx context.Context, id string) (record.Run, error) {
 		return e.Apply(ctx, id, Terms{})
 	}
 	return e.with(ctx, id, func(r *Run) error {
-		if err := r.expect("", record.Paused, record.Running, record.Interrupted, record.Errored, record.Cancelled); err != nil {
+		if err := r.expect("", record.Paused, record.Running, record.Interrupted, record.Errored, record.Cancelled); err != nil && !HasTasksLeft(r.state) {
 			return err
 		}
 		return r.driveOn(ctx)
 	})
 }
+
+// HasTasksLeft reports whether a run proposes the work of only some of its tasks, and can be resumed for the rest.
+func HasTasksLeft(run record.Run) bool { return run.State == record.Proposed && run.Undone() != nil }
 
 func (r *Run) driveOn(ctx context.Context) error {
 	if err := r.enter(record.Running, ""); err != nil {
@@ -142,8 +145,8 @@ func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
 
 // spent returns a reason to stop once the run has used its tokens.
 func (r *Run) spent() error {
-	if r.tokens > r.Settings.Limits.Tokens {
-		return &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", r.tokens)}
+	if used := r.top().tokens.Load(); used > int64(r.Settings.Limits.Tokens) {
+		return &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", used)}
 	}
 	return nil
 }

@@ -3,9 +3,11 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -49,6 +51,9 @@ type Engine struct {
 // Any other cause cancels it.
 var ErrInterrupted = errors.New("interrupted")
 
+// ErrRejected, from a recipe, ends a run that the user has said no to.
+var ErrRejected = errors.New("rejected")
+
 // MaxText bounds the bytes of an instruction.
 const MaxText = 100 << 10
 
@@ -67,7 +72,7 @@ func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run,
 		return record.Run{}, err
 	}
 	return e.with(context.WithoutCancel(ctx), id, func(r *Run) error {
-		r.Request = request
+		r.Request, r.recipe = request, e.Recipes[request.Action]
 		if err := r.emit(record.Event{Kind: record.Began, Request: &request}); err != nil {
 			return err
 		}
@@ -83,6 +88,9 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 		return run, err
 	}
 	defer r.release()
+	if r.Request.Parent != "" {
+		return r.state, fmt.Errorf("run %s is a task of run %s, and goes with that", id, r.Request.Parent)
+	}
 	err = work(r)
 	return r.State(), err
 }
@@ -91,7 +99,18 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 func (r *Run) drive(ctx context.Context) error {
 	ctx, done := r.listen(ctx)
 	defer done()
+	if err := r.prepare(ctx); err != nil {
+		return r.conclude(ctx, Draft{}, err)
+	}
+	minutes := r.Settings.Limits.Minutes
+	defer time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
+		r.stop(&turn.Stop{Reason: "time", Text: fmt.Sprintf("it has run for %s (limits.minutes)", record.Count(minutes, "minute"))})
+	}).Stop()
 	draft, err := r.make(ctx)
+	return r.conclude(ctx, draft, err)
+}
+
+func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 	pending, isPending := errors.AsType[*approvals.Pending](err)
 	stop, isStop := errors.AsType[*turn.Stop](errors.Join(context.Cause(ctx), err))
 	switch {
@@ -105,7 +124,14 @@ func (r *Run) drive(ctx context.Context) error {
 		return r.enter(record.Interrupted, "")
 	case ctx.Err() != nil:
 		return r.enter(record.Cancelled, "")
+	case errors.Is(err, ErrRejected):
+		return r.enter(record.Rejected, "")
 	case isPending:
+		if pending.Kind == approvals.Plan {
+			if err := os.WriteFile(planPath(r.ID, pending.ID), []byte(pending.Subject), 0o600); err != nil {
+				return err
+			}
+		}
 		return r.emit(record.Event{Kind: record.Entered, State: record.Waiting, Approval: &pending.Approval})
 	case err != nil:
 		return errors.Join(err, r.enter(record.Errored, err.Error()))
@@ -123,14 +149,7 @@ func (r *Run) make(ctx context.Context) (draft Draft, err error) {
 			err = fmt.Errorf("a bug in vouch: %v (`vouch log --json %s` has the trace)", p, r.ID)
 		}
 	}()
-	if err := r.prepare(ctx); err != nil {
-		return draft, err
-	}
-	minutes := r.Settings.Limits.Minutes
-	defer time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
-		r.stop(&turn.Stop{Reason: "time", Text: fmt.Sprintf("it has run for %s (limits.minutes)", record.Count(minutes, "minute"))})
-	}).Stop()
-	return r.engine.Recipes[r.Request.Action].Make(ctx, r)
+	return r.recipe.Make(ctx, r)
 }
 
 func (r *Run) propose(draft Draft) error {
@@ -150,6 +169,9 @@ func (r *Run) unchecked(draft Draft, why string) Draft {
 
 // Offer shows a draft whose checks are about to begin, so that the user can take it without them.
 func (r *Run) Offer(draft Draft) error {
+	if r.parent != nil {
+		return nil
+	}
 	return r.offer(record.Event{Kind: record.Drafted}, r.unchecked(draft, "the checks are still running"))
 }
 
@@ -184,6 +206,13 @@ func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer)
 			return err
 		}
 		answer.Approval, answer.Subject = r.state.Approval.ID, r.state.Approval.Subject
+		if path := PlanFile(r.state); path != "" {
+			text, isOpen := r.engine.buffers()[shadow.Resolve(path)]
+			if !isOpen {
+				text, _ = os.ReadFile(path) // without the file, the plan is as it was shown
+			}
+			answer.Subject = cmp.Or(approvals.Plain(string(text)), answer.Subject)
+		}
 		if err := r.emit(record.Event{Kind: record.Replied, Answer: &answer}); err != nil {
 			return err
 		}

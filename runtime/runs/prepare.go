@@ -38,7 +38,7 @@ func backend() (sandbox.Backend, error) {
 
 // scope returns the project that a request's changes go to.
 func (r *Run) scope() (shadow.Scope, error) {
-	siblings, other := r.engine.Recipes[r.Request.Action].Siblings, r.Request.Other
+	siblings, other := r.recipe.Siblings, r.Request.Other
 	scope, err := shadow.Find(r.Request.Path, siblings...)
 	if _, inside := scope.Rel(other); err == nil && other != "" && (!inside || scope.Only != nil && filepath.Dir(other) != scope.Root) {
 		scope, err = shadow.Find(other, siblings...)
@@ -111,6 +111,9 @@ func (r *Run) trust(root string) error {
 	return err
 }
 
+// NotesFile is where a project keeps what earlier runs have learned.
+const NotesFile = ".vouch/notes.md"
+
 // capture takes a snapshot of scope as the user sees it now.
 func (r *Run) capture(ctx context.Context, scope shadow.Scope) (record.Base, error) {
 	project, buffers := Project(scope), r.engine.buffers()
@@ -122,6 +125,10 @@ func (r *Run) capture(ctx context.Context, scope shadow.Scope) (record.Base, err
 		if file, inside := scope.Rel(path); inside && isFile {
 			pinned = append(pinned, file)
 		}
+	}
+	// The notes are for vouch, whether or not git ignores them.
+	if info, err := os.Stat(scope.Abs(NotesFile)); err == nil && info.Mode().IsRegular() {
+		pinned = append(pinned, NotesFile)
 	}
 	capture, err := project.Capture(ctx, buffers, pinned...)
 	if err != nil {

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -41,12 +42,26 @@ func Prune(now time.Time) {
 		return
 	}
 	referred, lastUsed, size := map[string]bool{}, map[string]time.Time{}, int64(0)
+	families := map[string][]record.Run{} // a run's tasks go when it does
 	for _, run := range all {
-		if !run.State.Unfinished() && (now.Sub(run.Updated) > time.Duration(settings.History.Days)*24*time.Hour || size > int64(settings.History.MiB)<<20) {
-			_ = shadow.RemoveAll(Dir(run.ID)) // what stays is tried again tomorrow
+		head := cmp.Or(run.Request.Parent, run.ID)
+		families[head] = append(families[head], run)
+	}
+	for _, run := range all {
+		if run.Request.Parent != "" && exists(Dir(run.Request.Parent)) {
 			continue
 		}
-		size += run.Size + refer(run, referred)
+		goes := !run.State.Unfinished() && (now.Sub(run.Updated) > time.Duration(settings.History.Days)*24*time.Hour || size > int64(settings.History.MiB)<<20)
+		for _, member := range families[cmp.Or(run.Request.Parent, run.ID)] {
+			if goes || run.Request.Parent != "" {
+				_ = shadow.RemoveAll(Dir(member.ID)) // what stays is tried again tomorrow
+			} else {
+				size += member.Size + refer(member, referred)
+			}
+		}
+		if goes {
+			continue
+		}
 		if cache := Project(run.Base.Scope).Cache; run.Updated.After(lastUsed[cache]) {
 			lastUsed[cache] = run.Updated
 		}

@@ -12,12 +12,12 @@ import (
 func Title(r record.Request) string {
 	name := filepath.Base(r.Path)
 	switch {
+	case r.Name != "":
+		return record.Line(r.Name, 80)
 	case r.To != "":
 		return record.Line(fmt.Sprintf("%s %s to %s", r.Action, name, r.To), 80)
 	case r.Other != "":
 		return record.Line(fmt.Sprintf("%s %s with %s", r.Action, name, filepath.Base(r.Other)), 80)
-	case r.Name != "":
-		return record.Line(r.Name, 80)
 	case r.Text != "":
 		return record.Line(r.Action+": "+r.Text, 80)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,9 +28,11 @@ type Run struct {
 	Base     shadow.Snapshot
 
 	engine       *Engine
+	recipe       Recipe
+	parent       *Run // of a task
 	lease, inUse *flock.Flock
 	stop         context.CancelCauseFunc // ends the drive
-	tokens       int                     // used in this drive
+	tokens       atomic.Int64            // used in this drive, by its tasks too
 	runner       *check.Runner
 	client       *model.Client
 	mu           sync.Mutex // sessions emit from goroutines of their own
@@ -61,7 +64,7 @@ func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
 		return nil, err
 	}
 	r.state = record.Fold(id, r.events)
-	r.Request = r.state.Request
+	r.Request, r.recipe = r.state.Request, e.Recipes[r.state.Request.Action]
 	return r, nil
 }
 
@@ -83,7 +86,7 @@ func (r *Run) emit(e record.Event) error {
 	defer r.mu.Unlock()
 	if e.Kind == record.Followed {
 		_ = markOpen(r.state, false) // while its files are still known
-	} else if e.Kind == record.Began || e.Kind == record.Entered && e.State.Unfinished() {
+	} else if r.parent == nil && (e.Kind == record.Began || e.Kind == record.Entered && e.State.Unfinished()) {
 		next := r.state
 		next.Add(e)
 		if err := markOpen(next, true); err != nil {
@@ -132,7 +135,7 @@ func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err er
 // Gate returns the gate with the answers so far.
 func (r *Run) Gate() approvals.Gate {
 	rules := r.Settings.Approvals
-	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.State().Answers}
+	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.top().State().Answers}
 }
 
 // Runner returns the means to run the project's code, once the gate allows that.
@@ -152,7 +155,7 @@ func (r *Run) File(path string) string {
 
 // Check gives a draft its report, by the run's recipe.
 func (r *Run) Check(ctx context.Context, draft Draft) (Draft, error) {
-	checked, err := r.engine.Recipes[r.Request.Action].Check(ctx, r, draft)
+	checked, err := r.recipe.Check(ctx, r, draft)
 	if _, denied := errors.AsType[*approvals.Denied](err); denied {
 		checked = r.unchecked(draft, "the checks were not allowed to run: `vouch doctor` says how to get a sandbox")
 	} else if err != nil {

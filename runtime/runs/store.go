@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"vouch/approvals"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
@@ -95,6 +97,38 @@ func List() (all []record.Run, err error) {
 	}
 	slices.SortFunc(all, func(a, b record.Run) int { return b.Began.Compare(a.Began) })
 	return all, err
+}
+
+// Latest returns the n runs last worked on that pass test, and are no tasks. It reads no more journals than it must.
+func Latest(n int, test func(record.Request) bool) (found []record.Run) {
+	ids, touched := names(Dir("")), map[string]int64{}
+	for _, id := range ids {
+		if info, err := os.Stat(journalPath(id)); err == nil {
+			touched[id] = info.ModTime().UnixNano()
+		}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(touched[b], touched[a]) })
+	for _, id := range ids {
+		if len(found) == n {
+			break
+		}
+		if first, err := record.ReadRequest(journalPath(id)); err == nil && first.Parent == "" && test(first) {
+			if run, err := Load(id); err == nil {
+				found = append(found, run)
+			}
+		}
+	}
+	return found
+}
+
+func planPath(id, approval string) string { return filepath.Join(Dir(id), "plan-"+approval+".md") }
+
+// PlanFile returns the file in which the user can edit the plan that a run waits with, or "".
+func PlanFile(run record.Run) string {
+	if run.State != record.Waiting || run.Approval.Kind != approvals.Plan {
+		return ""
+	}
+	return planPath(run.ID, run.Approval.ID)
 }
 
 // byPath returns a place in the state folder that belongs to one of the user's files.

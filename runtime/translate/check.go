@@ -18,6 +18,9 @@ import (
 // checkDraft formats, builds and lints a translation, compares it with its
 // original, and gives it tests.
 func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
+	if isPackage(run) {
+		return checkPackage(ctx, run, draft)
+	}
 	j, err := newJob(ctx, run)
 	if err != nil {
 		return draft, err

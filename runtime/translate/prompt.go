@@ -32,6 +32,8 @@ type briefing struct {
 	Declared   []string
 	Witnesses  []record.Witness
 	Feedback   string
+	// For a part of a package: its title, the class for its functions, and the declarations of the parts that are done.
+	Part, Class, Known string
 }
 
 type namedText struct{ Name, Text string }

@@ -124,11 +124,7 @@ func (j *job) brief() (briefing, error) {
 	if r.Other != "" {
 		at.File, at.Fixed = j.File(r.Other), true
 	}
-	stem := strings.TrimSuffix(path.Base(r.Path), path.Ext(r.Path))
-	if stem == "__init__" || stem == "index" {
-		stem = path.Base(path.Dir(r.Path))
-	}
-	b.place = j.to.locate(p, path.Dir(j.File(r.Path)), stem, at)
+	b.place = j.to.locate(p, path.Dir(j.File(r.Path)), outline.Stem(r.Path), at)
 	b.Existing = p.text(b.File)
 	declared := j.to.declared(p, b.place)
 	if isPart {
@@ -168,6 +164,9 @@ func (j *job) translates(b briefing, name string) bool {
 }
 
 func translate(ctx context.Context, run *runs.Run) (runs.Draft, error) {
+	if isPackage(run) {
+		return translatePackage(ctx, run)
+	}
 	j, err := newJob(ctx, run)
 	if err != nil {
 		return runs.Draft{}, err
@@ -219,11 +218,9 @@ func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft 
 	if err != nil {
 		return draft, err
 	}
-	r := parseReply(response.Text, j.to.tags...)
-	if response.Cut || strings.TrimSpace(r.code) == "" {
-		why := map[bool]string{true: "the model's reply was cut off at its token limit", false: "the model's reply held no " + j.to.title + " code"}[response.Cut]
-		draft.Report = record.Judge([]record.Check{{Name: record.Build, Verdict: record.Failed, Summary: why}})
-		return draft, nil
+	r, unusable := j.codeIn(response)
+	if unusable != nil {
+		return *unusable, nil
 	}
 
 	var last basis
@@ -245,6 +242,16 @@ func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft 
 	draft.Changes, draft.Main = j.Base.Diff(tip), next.File
 	draft.Basis, err = json.Marshal(next)
 	return draft, err
+}
+
+// codeIn returns what is in a response, or else a failed draft that says why that is of no use.
+func (j *job) codeIn(response runs.Response) (reply, *runs.Draft) {
+	r := parseReply(response.Text, j.to.tags...)
+	if !response.Cut && strings.TrimSpace(r.code) != "" {
+		return r, nil
+	}
+	why := map[bool]string{true: "the model's reply was cut off at its token limit", false: "the model's reply held no " + j.to.title + " code"}[response.Cut]
+	return r, &runs.Draft{Proposal: record.Proposal{Report: record.Judge([]record.Check{{Name: record.Build, Verdict: record.Failed, Summary: why}})}}
 }
 
 // write returns snapshot with files in it, each with the line endings that it had.

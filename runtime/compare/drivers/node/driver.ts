@@ -95,7 +95,7 @@ function trace(callables: Callable[]): () => object[] {
   for (const c of own) {
     const apply = (target: Callable["target"], self: unknown, args: unknown[]): unknown => {
       const values = c.params.map((p, i) => (p.variadic ? args.slice(i) : args[i]));
-      if (inner.length < MAX_INNER) inner.push({ id: callables.indexOf(c), depth, args: values.map((v) => (v === undefined ? ["absent"] : encode(v))) });
+      if (inner.length < MAX_INNER) inner.push({ name: c.name, depth, args: values.map((v) => (v === undefined ? ["absent"] : encode(v))) });
       depth++;
       try {
         return Reflect.apply(target, self, args);

@@ -113,21 +113,24 @@ def failure(error: BaseException) -> Json:
 
 
 class Trace:
-    """Notes the calls that are made of the file's own functions, each with its depth."""
+    """Notes the calls that are made of the project's plain functions, each with its depth."""
 
-    def __init__(self, callables: list[tuple[Json, Any]]) -> None:
-        self.known = {getattr(target, "__code__", None): (i, entry) for i, (entry, target) in enumerate(callables) if "class" not in entry}
+    def __init__(self, path: str) -> None:
+        self.path, self.root = path, os.getcwd()
         self.calls: list[Json] = []
         self.depth = 0
 
     def __call__(self, frame: types.FrameType, event: str, _arg: Any) -> None:
-        if frame.f_code not in self.known or event not in ("call", "return"):
+        code, name = frame.f_code, frame.f_code.co_filename
+        if event not in ("call", "return") or not name.startswith(self.root) or "site-packages" in name:
             return
         self.depth += 1 if event == "call" else -1
-        index, entry = self.known[frame.f_code]
-        if event == "call" and len(self.calls) < MAX_INNER and not frame.f_code.co_flags & inspect.CO_GENERATOR:
-            args = [encode(frame.f_locals.get(param["name"])) for param in entry["params"]]
-            self.calls.append({"id": index, "depth": self.depth, "args": args})
+        function = frame.f_globals.get(code.co_name)
+        is_plain = getattr(function, "__code__", None) is code and not code.co_flags & inspect.CO_GENERATOR
+        if event == "call" and is_plain and len(self.calls) < MAX_INNER:
+            args = [encode(frame.f_locals.get(param["name"])) for param in vouch_api.parameters(function)]
+            file = "" if name == self.path else os.path.relpath(name, self.root)
+            self.calls.append({"file": file, "name": code.co_name, "depth": self.depth, "args": args})
 
 
 class Functions:
@@ -260,7 +263,7 @@ def main() -> None:
         if mode == "program":
             message = run_program(code, request, meter, budget == "quick")
         else:
-            trace = Trace(functions.callables) if budget == "trace" else None
+            trace = Trace(path) if budget == "trace" else None
             sys.setprofile(trace)
             message = {**functions.run(request, budget == "quick"), "inner": trace and trace.calls}
             sys.setprofile(None)

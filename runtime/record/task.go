@@ -1,0 +1,59 @@
+package record
+
+import (
+	"slices"
+	"time"
+)
+
+// A TaskState is where one task of a plan is.
+type TaskState string
+
+// The states of a task.
+const (
+	Pending TaskState = "pending"
+	Working TaskState = "running"
+	Done    TaskState = "done"
+	Broken  TaskState = "failed"
+	Blocked TaskState = "blocked" // it needs one that has failed
+)
+
+// A Task is one node of a run's graph. Its work is a run of its own.
+type Task struct {
+	ID    string    `json:"id"`
+	Title string    `json:"title,omitempty"`
+	Needs []string  `json:"needs,omitempty"`
+	State TaskState `json:"state"`
+	Run   string    `json:"run,omitempty"`
+	Text  string    `json:"text,omitempty"` // what it has to say, or why it has failed
+	Began time.Time `json:"began,omitzero"`
+	Ended time.Time `json:"ended,omitzero"`
+}
+
+// Elapsed returns how long the task has been at work.
+func (t Task) Elapsed() time.Duration {
+	if t.State == Working {
+		return time.Since(t.Began)
+	}
+	return max(0, t.Ended.Sub(t.Began))
+}
+
+// Graph returns the run's tasks as the user should see them: none is at work unless the run is.
+func (r Run) Graph() []Task {
+	tasks := slices.Clone(r.Tasks)
+	for i, t := range tasks {
+		if t.State == Working && r.State != Running {
+			tasks[i].State = Pending
+		}
+	}
+	return tasks
+}
+
+// Undone returns the ids of the tasks that are not done.
+func (r Run) Undone() (ids []string) {
+	for _, t := range r.Tasks {
+		if t.State != Done {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
+}

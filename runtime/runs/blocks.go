@@ -1,0 +1,79 @@
+package runs
+
+import (
+	"strings"
+
+	"vouch/approvals"
+	"vouch/runtime/record"
+	"vouch/shell"
+	"vouch/shell/shadow"
+)
+
+// A Block is one piece of a run's log, as an editor shows it. Its text is inert.
+type Block struct {
+	Kind  string `json:"kind"` // prompt, thinking, answer, tool, output, result, diff, verdict or status
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+const maxBlock = 32 << 10
+
+// Blocks returns the log of a run's events from the one numbered from, and the number of the next.
+func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
+	events, err := Events(run.ID)
+	blocks = []Block{}
+	var before []shadow.Change
+	streamed := false
+	for i, e := range events {
+		add := func(kind, title, text string) {
+			if i >= from && (text != "" || kind == "status" || kind == "tool") && title != "" {
+				blocks = append(blocks, Block{kind, title, record.Inert(shell.Cap(text, maxBlock))})
+			}
+		}
+		switch heading, body := e.Entry(); {
+		case e.Kind == record.Called:
+			add("tool", heading, e.Call.Arguments)
+			streamed = false
+		case e.Kind == record.Output:
+			add("output", "output", e.Text)
+			streamed = true
+		case e.Kind == record.Checkpoint:
+			if i >= from {
+				add("diff", "diff", between(run, before, e.Changes))
+			}
+			before = e.Changes
+		case e.Kind == record.Checked:
+			add("verdict", string(e.Report.Verdict), body)
+		case e.Kind != record.Said:
+			add("status", heading, body)
+		case e.Message.Role == record.Assistant:
+			add("thinking", "thinking", e.Message.Reasoning)
+			add("answer", "model", e.Message.Text)
+		case e.Message.Role == record.User:
+			add("prompt", heading, body)
+		case streamed:
+			add("result", heading, body[strings.LastIndex(body, "\n[")+1:])
+			streamed = false
+		default:
+			add("result", heading, body)
+		}
+	}
+	return blocks, len(events), err
+}
+
+// between returns the patch from one checkpoint to the next.
+func between(run record.Run, before, after []shadow.Change) string {
+	base := shadow.Snapshot{}
+	for _, changes := range [][]shadow.Change{before, after} {
+		for _, c := range changes {
+			if c.Old.Exists() {
+				base[c.Path] = c.Old
+			}
+		}
+	}
+	diff, err := approvals.Diff(Project(run.Base.Scope).Store, base.With(before...).Diff(base.With(after...)))
+	if err != nil {
+		return err.Error()
+	}
+	return diff
+}
