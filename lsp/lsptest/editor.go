@@ -293,6 +293,12 @@ func (e *Editor) Pick(title, name string, line int, last ...int) {
 	e.T.Fatalf("there is no %q among %s", title, e.Actions(name, line))
 }
 
+// Command runs one of the server's commands.
+func (e *Editor) Command(name string, argument any) {
+	e.T.Helper()
+	e.Call("workspace/executeCommand", object{"command": name, "arguments": []any{argument}}, nil)
+}
+
 // Review picks "Review", and opens and returns the file that is shown.
 func (e *Editor) Review(name string) (path, text string) {
 	e.T.Helper()

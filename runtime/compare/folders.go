@@ -82,11 +82,15 @@ func Folders(ctx context.Context, r Request, names map[string]Map) (Result, erro
 		}
 	}
 	for _, name := range r.Functions {
-		if !slices.ContainsFunc(t.subjects, func(s *subject) bool { return value.Fold(s.name) == value.Fold(name) }) {
+		if !slices.ContainsFunc(t.subjects, func(s *subject) bool { return s.named(name) }) {
 			return Result{}, config.Setupf("no public module has a function or class %q", name)
 		}
 	}
 	return t.resultByFunction(), nil
+}
+
+func (s *subject) named(name string) bool {
+	return value.Fold(name) == value.Fold(s.name) || value.Fold(name) == value.Fold(s.owner)
 }
 
 func isIndex(file string) bool {
@@ -110,9 +114,9 @@ func (r Request) module(ctx context.Context, t *tally) (*Result, error) {
 	for files, i := []string{cmp.Or(first, r.folder.files[0])}, 0; i < len(files); i++ {
 		r.Other.File = files[i]
 		r.takes = func(s *subject) bool {
-			file := cmp.Or(r.folder.fileFor(module, s.name), files[0])
-			isDone := isIndex(module) && slices.ContainsFunc(t.subjects, func(o *subject) bool { return o.name == s.name })
-			if isDone || asked != nil && !slices.ContainsFunc(asked, func(name string) bool { return value.Fold(name) == value.Fold(s.name) }) {
+			file := cmp.Or(r.folder.fileFor(module, s.owner), r.folder.fileFor(module, s.name), files[0])
+			isDone := isIndex(module) && slices.ContainsFunc(t.subjects, func(o *subject) bool { return o.name == s.name && o.owner == s.owner })
+			if isDone || asked != nil && !slices.ContainsFunc(asked, s.named) {
 				return false
 			} else if !slices.Contains(files, file) {
 				files = append(files, file)
@@ -138,6 +142,9 @@ func (t *tally) resultByFunction() Result {
 	r, counts := t.result(), map[string]int{}
 	for _, s := range t.subjects {
 		f := record.Compared{File: s.module, Name: s.name, State: "agreed", Text: strings.Join(append([]string{"on " + record.Count(s.agreed, "input")}, s.caveats...), "; ")}
+		if !strings.HasPrefix(s.name, s.owner) {
+			f.Name = s.owner + "." + s.name
+		}
 		switch gaps := t.gapsOf(s); {
 		case s.wrongWant != "":
 			f.State, f.Text = "differs", s.wrongWant

@@ -59,7 +59,9 @@ func (t *tally) gapsOf(s *subject) []string {
 	case s.witness != nil || len(gaps) > 0 || s.useful:
 		return gaps
 	// One instance of a generic function, or one overload, is enough.
-	case slices.ContainsFunc(t.subjects, func(o *subject) bool { return o.name == s.name && o.useful }):
+	case slices.ContainsFunc(t.subjects, func(o *subject) bool {
+		return o.name == s.name && o.module == s.module && (o.owner == s.owner || !t.byFile) && o.useful
+	}):
 		return nil
 	case s.agreed > 0:
 		return []string{s.title() + ": both sides only ever fail or give nothing, so there is nothing to compare; give an input that works in --cases"}

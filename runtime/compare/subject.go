@@ -13,6 +13,7 @@ import (
 // A subject is one thing to compare: a function, a class or the program.
 type subject struct {
 	name   string // empty for the program
+	owner  string // its class, or else its name
 	module string
 	// domains holds a function's; or a class's constructors' and then its members'.
 	domains  []*domain
@@ -96,7 +97,7 @@ func (x *comparison) subjects() (all []*subject) {
 		if c.Role == constructor && slices.ContainsFunc(all, func(s *subject) bool { return s.name == c.Class }) {
 			continue
 		}
-		s := &subject{name: c.String(), bindings: map[*callable][]binding{}}
+		s := &subject{name: c.String(), owner: cmp.Or(c.Class, c.Name), bindings: map[*callable][]binding{}}
 		if all = append(all, s); c.Role == constructor {
 			x.pairClass(s, c.Class)
 			continue

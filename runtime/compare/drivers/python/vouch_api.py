@@ -43,7 +43,7 @@ def module_name(path: str) -> str:
     folder, name = os.path.split(path)
     parts = [] if name == "__init__.py" else [name[:-3]]
     with open(path, "rb") as file:
-        is_member = b"\nfrom ." in b"\n" + file.read()
+        is_member = b"\nfrom ." in b"\n" + file.read() and bool(parts)
     while os.path.exists(os.path.join(folder, "__init__.py")) or (is_member and len(parts) == 1):
         folder, package = os.path.split(folder)
         parts.insert(0, package)
@@ -201,6 +201,7 @@ def members(owner: str, kind: Any, public: bool) -> list[tuple[Json, Any]]:
         elif isinstance(item, property):
             add("method", name, is_public, hasResult=True)
         elif inspect.isfunction(item) and (is_public or not name.startswith("__")):
+            is_public = is_public and item.__code__.co_names != ("NotImplementedError",)
             add("method", name, is_public, stateless=stateless, **about(item, skip=1))
     code = getattr(own.get("__init__"), "__code__", None)
     stored = [step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"] if code else []
