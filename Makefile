@@ -7,9 +7,10 @@ NEED   := .scripts/need
 LINT   := .tools/lint/bin
 NODE   := runtime/compare/drivers/node
 PYTHON := $(wildcard runtime/*/drivers/*.py runtime/*/drivers/python/*.py)
+VSCODE := editors/vscode
 TOOLCHAINS := go git bwrap gcc g++ python3 javac node
 
-.PHONY: build install demo test test-slow lint
+.PHONY: build install demo test test-slow test-editors lint vsix
 
 build:
 	@$(NEED) go
@@ -23,21 +24,36 @@ demo: build
 	@.scripts/demo
 
 test:
-	@$(NEED) $(TOOLCHAINS) nvim
-	go test -race -skip '^TestSlow' ./...
+	@$(NEED) $(TOOLCHAINS) nvim tmux
+	go test -race -skip '^Test(Slow|Editor)' ./...
 
 # Those that take minutes, or need a package registry.
 test-slow:
-	@$(NEED) $(TOOLCHAINS) mvn linters
+	@$(NEED) $(TOOLCHAINS) mvn cargo linters
 	go test -timeout 60m -run '^TestSlow' ./...
 
-lint:
-	@$(NEED) go python3 javac node shellcheck luacheck linters
+test-editors: vsix
+	@$(NEED) $(TOOLCHAINS) tmux nvim-0.11 hx emacs code-server chromium
+	go test -timeout 30m -run '^TestEditor' ./cmd/vouch
+
+$(VSCODE)/node_modules: $(VSCODE)/package-lock.json
+	@$(NEED) node
+	cd $(VSCODE) && npm ci --silent && touch node_modules
+
+# The extension for this machine, as bin/vouch.vsix.
+vsix: build $(VSCODE)/node_modules
+	install -D bin/vouch $(VSCODE)/bin/vouch
+	cd $(VSCODE) && npm run -s build && npm run -s package -- -o ../../bin/vouch.vsix >/dev/null
+
+lint: $(VSCODE)/node_modules
+	@$(NEED) go python3 javac nvim shellcheck luacheck lua-language-server linters
 	$(LINT)/golangci-lint run ./...
 	$(LINT)/ruff check $(PYTHON)
 	$(LINT)/ruff format --check $(PYTHON)
 	$(LINT)/mypy --strict $(PYTHON)
 	javac -Xlint:all -Werror --release 11 -d .tools/classes runtime/compare/drivers/java/*.java
 	cd $(NODE) && npm ci --silent && npx tsc && npx eslint .
-	luacheck -q editors testdata
+	cd $(VSCODE) && npx tsc && npx eslint .
+	luacheck -q editors/nvim testdata
+	VIMRUNTIME=$$(nvim --clean --headless -c 'lua io.write(vim.env.VIMRUNTIME)' -c q) lua-language-server --check editors/nvim --logpath .tools/luals
 	shellcheck .ci/run .scripts/*

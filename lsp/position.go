@@ -70,6 +70,10 @@ func textEdits(from, to string) (edits []protocol.TextEdit) {
 	var at protocol.Position
 	offset := 0
 	for _, e := range approvals.Edits(from, to) {
+		// To an edit that begins after the last line, Neovim adds an empty line.
+		if ending := from[len(strings.TrimSuffix(strings.TrimSuffix(from, "\n"), "\r")):]; e.Start == len(from) && e.Start-len(ending) >= offset {
+			e.Start, e.New = e.Start-len(ending), ending+e.New
+		}
 		start := advance(at, from[offset:e.Start])
 		at, offset = advance(start, from[e.Start:e.End]), e.End
 		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: start, End: at}, NewText: e.New})

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -51,7 +52,11 @@ func (s *server) begin(title, path string, work func(context.Context, *runs.Engi
 		}
 		s.observe(run, e, anchor)
 	}}
-	s.background(func() { s.showProgress(t) })
+	shown := make(chan struct{})
+	s.background(func() {
+		defer close(shown)
+		s.showProgress(t)
+	})
 	s.background(func() {
 		defer cancel()
 		run, err := work(ctx, engine)
@@ -59,6 +64,11 @@ func (s *server) begin(title, path string, work func(context.Context, *runs.Engi
 		delete(s.tasks, t)
 		s.mu.Unlock()
 		close(t.status)
+		// Helix clears its one line when progress ends, so the message must come after that.
+		select {
+		case <-shown:
+		case <-time.After(time.Second):
+		}
 		if s.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			s.announce(run, err)
 		}

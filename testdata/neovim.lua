@@ -1,4 +1,4 @@
--- Drives real Neovim, with the README's configuration, through one story.
+-- Drives real Neovim, with the configuration that `vouch setup` prints, through one story.
 -- It stops at each point where the test must act, and prints what it has seen as JSON.
 local action, name, row = unpack(arg)
 

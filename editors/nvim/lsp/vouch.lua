@@ -1,9 +1,28 @@
+-- A clone that has been built has its own binary.
+local built = vim.fs.normalize(vim.fs.joinpath(debug.getinfo(1, "S").source:sub(2), "../../../../bin/vouch"))
+
 ---@type vim.lsp.Config
 return {
-  cmd = { "vouch", "serve" },
-  -- With no filetypes it attaches to every file. One server must see every
-  -- buffer, reviews included, whatever project each is in.
-  reuse_client = function(client, config)
-    return client.name == config.name
+  cmd = { vim.fn.executable("vouch") == 0 and vim.fn.executable(built) == 1 and built or "vouch", "serve" },
+  capabilities = { experimental = { vouch = true } },
+  on_init = function(client)
+    require("vouch.client").adopt(client)
   end,
+  handlers = {
+    ["vouch/changed"] = function(_, change)
+      require("vouch.events").changed(change)
+    end,
+    ["vouch/open"] = function(_, params)
+      return require("vouch.edit").open(params.uris)
+    end,
+    ["workspace/applyEdit"] = function(_, params)
+      return { applied = require("vouch.edit").apply(params.edit.documentChanges) }
+    end,
+    ["window/showDocument"] = function(_, params)
+      return { success = require("vouch.events").show(params.uri) }
+    end,
+    ["window/showMessage"] = function(_, params)
+      require("vouch.client").say(params.message, params.type)
+    end,
+  },
 }

@@ -1,0 +1,159 @@
+-- The connection to the server. docs/protocol.md has its messages.
+local M = {}
+
+---@class vouch.Offer
+---@field name string
+---@field title string
+---@field command string
+---@field argument {run: string, approval: string?, text: string?, picks: vouch.Pick[]?}
+
+---@class vouch.Pick
+---@field path string
+---@field hunk integer?
+
+---@class vouch.Task
+---@field id string
+---@field title string
+---@field needs string[]
+---@field state string
+---@field run string
+---@field seconds number
+
+---@class vouch.Run
+---@field id string
+---@field title string
+---@field state string
+---@field status string
+---@field path string
+---@field project string
+---@field updated integer
+---@field seconds number
+---@field tokens integer
+---@field verdict string
+---@field witnesses {path: string, line: integer, text: string, edge: boolean}[]
+---@field tasks vouch.Task[]
+---@field approval {kind: string, subject: string, reason: string}?
+---@field offers vouch.Offer[]
+
+--- Whether the user has pressed a key since they last gave the server a command.
+M.typed = true
+
+---@return vim.lsp.Client?
+local function start()
+  local config = vim.lsp.config.vouch
+  local id = config
+    and vim.fn.executable(config.cmd[1]) == 1
+    and vim.lsp.start(config, {
+      attach = false,
+      -- One server must see every buffer, whatever project each is in.
+      reuse_client = function(client)
+        return client.name == "vouch" and not client:is_stopped()
+      end,
+    })
+  return id and vim.lsp.get_client_by_id(id) or nil
+end
+
+---@param buffer integer
+function M.attach(buffer)
+  local name = vim.api.nvim_buf_get_name(buffer)
+  local client = vim.bo[buffer].buftype == "" and name:sub(1, 1) == "/" and start()
+  if client then
+    vim.lsp.buf_attach_client(buffer, client.id)
+  end
+end
+
+--- Shows one line, which is cut so that Neovim does not wait for a key after it.
+---@param text string
+---@param kind lsp.MessageType?
+function M.say(text, kind)
+  if vim.fn.mode():match("^[iRt]") then
+    return require("vouch.progress").hold(text, function()
+      M.say(text, kind)
+    end)
+  end
+  local room = math.max(vim.v.echospace, 20) - 1
+  if vim.fn.strdisplaywidth(text) > room then
+    text = vim.fn.strcharpart(text, 0, room - 14) .. "… :Vouch log"
+  end
+  vim.notify(text, (kind == 1 or kind == 2) and vim.log.levels.WARN or vim.log.levels.INFO)
+end
+
+---@param method string
+---@param params table
+---@param done fun(result: any)?
+function M.request(method, params, done)
+  local client = start()
+  if not client or not vim.wait(5000, function()
+    return client.initialized == true
+  end, 5) then
+    return M.say("Vouch: the server does not start. See :checkhealth vouch", 1)
+  end
+  ---@diagnostic disable-next-line: param-type-mismatch
+  client:request(method, params, function(err, result)
+    if err then
+      M.say("Vouch: " .. err.message, 1)
+    elseif done then
+      done(result)
+    end
+  end)
+end
+
+---@param command string
+---@param argument table
+function M.execute(command, argument)
+  M.request("workspace/executeCommand", { command = command, arguments = { argument } })
+end
+
+--- Returns what any server or linter says of some lines, which count from 0.
+---@param buffer integer
+---@param first integer
+---@param last integer
+---@return lsp.Diagnostic[]
+local function problems(buffer, first, last)
+  local found = {}
+  for _, d in ipairs(vim.diagnostic.get(buffer)) do
+    if d.lnum <= last and first <= (d.end_lnum or d.lnum) then
+      local at = { line = d.lnum, character = 0 }
+      table.insert(found, { range = { start = at, ["end"] = at }, message = d.message, source = d.source })
+    end
+  end
+  return found
+end
+
+--- Completes what is sent to the server, whether by this plugin or by Neovim's own menu.
+---@param client vim.lsp.Client
+function M.adopt(client)
+  local request = client.request
+  ---@diagnostic disable-next-line: duplicate-set-field
+  client.request = function(self, method, params, ...)
+    if method == "textDocument/codeAction" then
+      local buffer = vim.uri_to_bufnr(params.textDocument.uri)
+      params.context = { only = params.context.only, diagnostics = problems(buffer, params.range.start.line, params.range["end"].line) }
+    elseif method == "workspace/executeCommand" then
+      M.typed = false
+      if params.command == "vouch.apply" and not require("vouch.review").add_picks(params.arguments[1]) then
+        return false
+      end
+    end
+    return request(self, method, params, ...)
+  end
+  vim.on_key(function()
+    M.typed = true
+  end, vim.api.nvim_create_namespace("vouch"))
+end
+
+--- Calls done with the runs in the working folders and the open files, the latest first.
+---@param done fun(runs: vouch.Run[])
+function M.runs(done)
+  local folders = { vim.fn.getcwd() }
+  for _, info in ipairs(vim.fn.getbufinfo({ bufloaded = 1 })) do
+    if info.name:sub(1, 1) == "/" then
+      table.insert(folders, info.name)
+    end
+  end
+  M.request("vouch/runs", { folders = folders }, function(result)
+    done(result.runs)
+  end)
+end
+
+return M

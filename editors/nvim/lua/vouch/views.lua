@@ -1,0 +1,150 @@
+-- The list of runs, a run's log, and its witnesses.
+local client, scratch = require("vouch.client"), require("vouch.scratch")
+local M = {}
+
+local namespace = vim.api.nvim_create_namespace("vouch.log")
+local groups = { prompt = "Comment", thinking = "Comment", answer = "Title", tool = "Function", diff = "Type", verdict = "Statement" }
+
+--- What redraws each view that is open, and reports whether a run in it is at work.
+---@type table<integer, fun(done: fun(working: boolean))>
+local views = {}
+---@type table<integer, boolean>
+local awaited = {}
+--- The run on each line of a view.
+---@type table<integer, table<integer, string>>
+local runs_at = {}
+
+---@param buffer integer
+local function redraw(buffer)
+  if not vim.api.nvim_buf_is_loaded(buffer) then
+    views[buffer], runs_at[buffer], awaited[buffer] = nil, nil, nil
+  elseif not awaited[buffer] then
+    awaited[buffer] = true
+    views[buffer](function(working)
+      vim.defer_fn(function()
+        awaited[buffer] = nil
+        if working or vim.api.nvim_buf_is_valid(buffer) and vim.b[buffer].vouch_behind then
+          redraw(buffer)
+        end
+      end, 300)
+    end)
+    vim.b[buffer].vouch_behind = false
+  else
+    vim.b[buffer].vouch_behind = true
+  end
+end
+
+function M.refresh()
+  vim.tbl_map(redraw, vim.tbl_keys(views))
+end
+
+--- Returns the run that the cursor is on, in one of this plugin's buffers.
+---@return string?
+function M.current()
+  local lines = runs_at[vim.api.nvim_get_current_buf()]
+  return lines and lines[vim.fn.line(".")] or vim.b.vouch_run
+end
+
+---@param name string
+---@param hint string
+---@param draw fun(buffer: integer, done: fun(working: boolean))
+---@return integer
+local function open(name, hint, draw)
+  local buffer = scratch.buffer(name)
+  if vim.fn.win_gotoid(vim.fn.bufwinid(buffer)) == 0 then
+    vim.api.nvim_open_win(buffer, true, { split = "below", win = -1, height = math.floor(vim.o.lines / 3) })
+    vim.wo[0][0].winbar = hint
+  end
+  scratch.map(buffer, { q = "<Cmd>close<CR>", ["<CR>"] = "<Cmd>Vouch log<CR>", r = "<Cmd>Vouch review<CR>", m = "<Cmd>Vouch<CR>" })
+  views[buffer] = views[buffer] or function(done)
+    draw(buffer, done)
+  end
+  redraw(buffer)
+  return buffer
+end
+
+--- Adds a run's line, and its graph, to lines.
+---@param run vouch.Run
+---@param lines string[]
+---@param ids table<integer, string>
+local function describe(run, lines, ids)
+  table.insert(lines, ("%s  %-11s %-10s %4.0fs %7d tokens  %s"):format(run.id, run.state, run.verdict, run.seconds, run.tokens, run.title))
+  ids[#lines] = run.id
+  for _, task in ipairs(run.tasks) do
+    local after = #task.needs > 0 and " (after " .. table.concat(task.needs, ", ") .. ")" or ""
+    table.insert(lines, ("          %-22s %4.0fs  %s: %s%s"):format(task.state, task.seconds, task.id, task.title, after))
+    ids[#lines] = task.run ~= "" and task.run or run.id
+  end
+end
+
+function M.runs()
+  open("runs", "Runs    <CR> log   r review   m more   q close", function(buffer, done)
+    client.runs(function(runs)
+      local lines, ids, working = {}, {}, false
+      for _, run in ipairs(runs) do
+        describe(run, lines, ids)
+        working = working or run.state == "running"
+      end
+      if vim.api.nvim_buf_is_loaded(buffer) then
+        runs_at[buffer] = ids
+        scratch.write(buffer, 0, -1, #lines > 0 and lines or { "There is no run here yet. :Vouch starts one." })
+      end
+      done(working)
+    end)
+  end)
+end
+
+---@param buffer integer
+---@param block {kind: string, title: string, text: string}
+local function append(buffer, block)
+  local at = vim.api.nvim_buf_line_count(buffer)
+  local lines = block.kind == "output" and {} or { block.title }
+  for _, line in ipairs(block.text ~= "" and block.kind ~= "tool" and scratch.lines(block.text) or {}) do
+    table.insert(lines, "  │ " .. line)
+  end
+  scratch.write(buffer, at, at, lines)
+  for i, line in ipairs(lines) do
+    local mark = block.kind == "diff" and ({ ["+"] = "Added", ["-"] = "Removed" })[line:match("^  │ (.)")]
+    local group = mark or (i == 1 or block.kind == "prompt" or block.kind == "thinking") and groups[block.kind]
+    if group then
+      vim.api.nvim_buf_set_extmark(buffer, namespace, at + i - 1, 0, { end_col = #line, hl_group = group })
+    end
+  end
+end
+
+---@param id string
+function M.log(id)
+  local from, head = 0, 1
+  local opened = open("log/" .. id, "Log    <CR> a task's log   r review   m more   q close", function(buffer, done)
+    client.request("vouch/log", { run = id, from = from }, function(log)
+      if vim.api.nvim_buf_is_loaded(buffer) then
+        local window, lines = vim.fn.bufwinid(buffer), {}
+        local follows = window ~= -1 and vim.fn.line(".", window) == vim.api.nvim_buf_line_count(buffer)
+        runs_at[buffer] = {}
+        describe(log.run, lines, runs_at[buffer])
+        scratch.write(buffer, 0, head, lines)
+        from, head = log.next, #lines
+        for _, block in ipairs(log.blocks) do
+          append(buffer, block)
+        end
+        if follows and #log.run.tasks == 0 then
+          vim.api.nvim_win_set_cursor(window, { vim.api.nvim_buf_line_count(buffer), 0 })
+        end
+      end
+      done(log.run.state == "running")
+    end)
+  end)
+  vim.b[opened].vouch_run = id
+end
+
+--- Puts a run's witnesses in a quickfix list, and does not open that.
+---@param run vouch.Run
+function M.witnesses(run)
+  local items, title = {}, "Vouch: witnesses of " .. run.id
+  for _, w in ipairs(run.witnesses) do
+    table.insert(items, { filename = w.path, lnum = w.line, text = w.text, type = w.edge and "W" or "E" })
+  end
+  vim.fn.setqflist({}, vim.fn.getqflist({ title = 0 }).title == title and "r" or " ", { title = title, items = items })
+end
+
+return M

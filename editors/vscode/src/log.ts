@@ -1,0 +1,68 @@
+// The panels that show a run's log, and a plan's board. page.ts is what runs in them.
+
+import * as vscode from "vscode";
+import type { Run } from "./protocol";
+import type { Server } from "./server";
+import { plain } from "./text";
+
+export type FromPage = { ready: true } | { offer: string } | { task: string };
+
+export class Logs implements vscode.WebviewPanelSerializer<{ run?: string } | undefined> {
+  private readonly panels = new Map<string, vscode.WebviewPanel>();
+
+  constructor(private readonly server: Server, private readonly root: vscode.Uri) {}
+
+  /** The run whose panel has the focus. */
+  get active(): string | undefined {
+    return [...this.panels].find(([, panel]) => panel.active)?.[0];
+  }
+
+  show(id: string, column = vscode.ViewColumn.Active): void {
+    const known = this.panels.get(id);
+    if (known) known.reveal();
+    else this.follow(vscode.window.createWebviewPanel("vouch.log", "Vouch", column, { enableFindWidget: true }), id);
+  }
+
+  async deserializeWebviewPanel(panel: vscode.WebviewPanel, state?: { run?: string }): Promise<void> {
+    if (state?.run) this.follow(panel, state.run);
+    else panel.dispose();
+  }
+
+  private follow(panel: vscode.WebviewPanel, id: string): void {
+    const { webview } = panel;
+    const file = (path: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.root, path)).toString();
+    this.panels.set(id, panel);
+    webview.options = { enableScripts: true, localResourceRoots: [this.root] };
+    webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}">
+      <link rel="stylesheet" href="${file("media/page.css")}"></head>
+      <body><header></header><nav aria-label="Tasks"></nav><main role="log"></main><script src="${file("dist/page.js")}"></script></body></html>`;
+
+    let [from, queue, timer, shown] = [0, Promise.resolve(), undefined as NodeJS.Timeout | undefined, undefined as Run | undefined];
+    const read = async (anew: boolean): Promise<void> => {
+      clearTimeout(timer);
+      if (!this.panels.has(id) || !panel.visible || (!shown && !anew)) return;
+      const log = await this.server.request("vouch/log", { run: id, from: anew ? 0 : from });
+      [from, shown, panel.title] = [log.next, log.run, plain(log.run.title)];
+      await webview.postMessage({ ...log, anew });
+      if (log.run.state === "running") timer = setTimeout(update, 400);
+    };
+    const update = (anew = false): void => {
+      queue = queue.then(() => read(anew)).catch(() => undefined);
+    };
+    const subscriptions = [
+      this.server.onChange(() => shown?.state !== "running" && update()),
+      // A page that was hidden has been thrown away, and asks for all again.
+      webview.onDidReceiveMessage((message: FromPage) => {
+        const offer = "offer" in message ? shown?.offers.find((o) => o.name === message.offer) : undefined;
+        if ("task" in message) this.show(message.task, vscode.ViewColumn.Beside);
+        else if (offer) void this.server.execute(offer.command, offer.argument);
+        else update(true);
+      }),
+    ];
+    panel.onDidDispose(() => {
+      this.panels.delete(id);
+      vscode.Disposable.from(...subscriptions).dispose();
+    });
+  }
+}
