@@ -46,7 +46,7 @@ vsix: build $(VSCODE)/node_modules
 	cd $(VSCODE) && npm run -s build && npm run -s package -- -o ../../bin/vouch.vsix >/dev/null
 
 lint: $(VSCODE)/node_modules
-	@$(NEED) go python3 javac nvim shellcheck luacheck lua-language-server linters
+	@$(NEED) go python3 javac nvim shellcheck luacheck lua-language-server actionlint linters
 	$(LINT)/golangci-lint run ./...
 	$(LINT)/ruff check $(PYTHON)
 	$(LINT)/ruff format --check $(PYTHON)
@@ -56,4 +56,5 @@ lint: $(VSCODE)/node_modules
 	cd $(VSCODE) && npx tsc && npx eslint .
 	luacheck -q editors/nvim testdata
 	VIMRUNTIME=$$(nvim --clean --headless -c 'lua io.write(vim.env.VIMRUNTIME)' -c q) lua-language-server --check editors/nvim --logpath .tools/luals
+	actionlint docs/github-workflow.yml
 	shellcheck .ci/run .scripts/*

@@ -65,7 +65,7 @@ func TestSlowHelpersOfOneNameAndAPartThatFails(t *testing.T) {
 	})
 	w.Configure("limits.attempts = 1")
 	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
-		contains(t, r.Last(), "run of a.py is ARun; run of b.py is BRun")
+		contains(t, r.Last(), "run of a.py is ARun and run of b.py is BRun")
 		return modeltest.Code("go", files{
 			"a.py": helper + "func ARun(n int) int { return twice(n%9+9) % 9 }", "b.py": helper + "func BRun(n int) int { return twice(n%5+5) % 5 }", "c.py": "func Other() int { return x }",
 		}[partAsked.FindStringSubmatch(r.Last())[1]])

@@ -45,7 +45,7 @@ func execute(ctx context.Context, args []string) int {
 		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON object")
-	root.AddCommand(serveCommand(), setupCommand(), a.translateCommand(), a.compareCommand(), a.runCommand(), a.listCommand(), a.showCommand(), a.logCommand(), a.doctorCommand())
+	root.AddCommand(serveCommand(), setupCommand(), a.translateCommand(), a.compareCommand(), a.runCommand(), a.listCommand(), a.showCommand(), a.logCommand(), a.doctorCommand(), a.githubCommand())
 	root.AddCommand(a.decisionCommands()...)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)

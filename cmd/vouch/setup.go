@@ -9,11 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/template"
 
 	"github.com/spf13/cobra"
 
 	"vouch/runtime/config"
+	"vouch/runtime/record"
 	"vouch/shell"
 )
 
@@ -28,19 +28,31 @@ func setupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "setup " + strings.Join(editors, "|"), Short: "Print an editor's configuration", Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: editors,
 		RunE: func(_ *cobra.Command, args []string) error {
-			functions := template.FuncMap{"servers": helixServers, "quote": func(v any) (string, error) {
-				text, err := json.Marshal(v)
-				return string(text), err
-			}}
-			t := template.Must(template.New(args[0]+".txt").Funcs(functions).ParseFS(setupFiles, "setup/"+args[0]+".txt"))
-			var out strings.Builder
-			if err := t.Execute(&out, map[string]any{"Vouch": ownCommand(), "Languages": helixLanguages}); err != nil {
-				return config.Setupf("Helix must be on PATH, as hx or helix, to say which servers it uses now (%v)", err)
+			form, _ := setupFiles.ReadFile("setup/" + args[0] + ".txt") // it is embedded
+			text := "\n" + record.Fill(string(form), map[string]string{"vouch": quoted(ownCommand())}) + "\n"
+			for _, language := range helixLanguages {
+				if args[0] != "helix" {
+					break
+				}
+				servers, err := helixServers(language)
+				if err != nil {
+					return config.Setupf("Helix must be on PATH, as hx or helix, to say which servers it uses now (%v)", err)
+				}
+				text += "\n[[language]]\nname = " + quoted(language) + "\nlanguage-servers = " + quoted(servers) + "\n"
 			}
-			_, err := os.Stdout.WriteString(out.String())
+			_, err := os.Stdout.WriteString(text)
 			return err
 		},
 	}
+}
+
+// quoted spells strings as JSON does, which TOML, Lua and Lisp all read.
+func quoted(v any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // strings always can be
+	return strings.TrimSpace(text.String())
 }
 
 // ownCommand returns how an editor can start this program.

@@ -22,6 +22,9 @@ func planned(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	if err != nil {
 		return runs.Draft{}, err
 	}
+	if _, err := runs.Stage(run, laterStage, func() ([]string, error) { return p.Later[:min(len(p.Later), 10)], nil }); err != nil {
+		return runs.Draft{}, err
+	}
 	graph := plan.Graph{Start: run.Base, Recipe: func(id string) runs.Recipe {
 		return taskRecipe(p, p.Tasks[slices.IndexFunc(p.Tasks, func(t plan.Task) bool { return t.ID == id })])
 	}}
@@ -59,6 +62,14 @@ func planned(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 		response, err := run.Ask(ctx, runs.Question{Stage: a.Stage, Turn: a.Turn, System: systemPrompt, Prompt: prompt, Tools: true, Changes: a.Last.Changes})
 		return runs.Draft{Proposal: record.Proposal{Changes: response.Changes, Basis: whole.Basis}, Answer: response.Text}, err
 	})
+}
+
+const laterStage = "later"
+
+// Later returns the work that a run's plan has left out.
+func Later(run record.Run) (all []string) {
+	_ = json.Unmarshal(run.Stages[laterStage], &all) // most runs have no plan
+	return all
 }
 
 func taskRecipe(p plan.Plan, t plan.Task) runs.Recipe {

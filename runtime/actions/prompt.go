@@ -1,14 +1,13 @@
 package actions
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"text/template"
 
 	"vouch/approvals"
 	"vouch/runtime/plan"
@@ -21,10 +20,7 @@ var (
 	//go:embed prompts/system.md
 	systemPrompt string
 	//go:embed prompts/request.md
-	requestText     string
-	requestTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(template.FuncMap{"fence": record.Fence}).Parse(requestText))
-	})
+	requestForm string
 )
 
 // Bounds on what the first prompt shows. The model can read more.
@@ -39,12 +35,8 @@ var mention = regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`)
 
 // requestPrompt returns a task with what the user sees and points at.
 func requestPrompt(run *runs.Run, task string) string {
-	type shown struct{ Name, Text string }
-	data := struct {
-		Guide, Notes, Listing, Task string
-		Files                       []shown
-		Diagnostics                 []string
-	}{Task: task, Diagnostics: run.Request.Diagnostics}
+	var files []string
+	show := func(name, text string) { files = append(files, name+":\n\n"+record.Fence("", cmp.Or(text, "\n"))) }
 	text := func(file string) string {
 		content, _ := run.Text(run.Base, file) // the model's own read would report it
 		if approvals.IsBinary([]byte(content)) {
@@ -52,8 +44,6 @@ func requestPrompt(run *runs.Run, task string) string {
 		}
 		return approvals.Plain(content)
 	}
-	data.Guide, data.Notes = shell.Cap(text("AGENTS.md"), maxShown), shell.Cap(text(runs.NotesFile), 2*plan.MaxNotes)
-
 	r := run.Request
 	if file := run.File(r.Path); run.Base[file].Exists() {
 		whole := text(file)
@@ -63,12 +53,12 @@ func requestPrompt(run *runs.Run, task string) string {
 			from, to = min(max(0, r.Line-1-linesAround), to), min(to, max(r.Line, r.EndLine)+linesAround)
 			name = fmt.Sprintf("%s, lines %d to %d of %d", file, from+1, to, len(lines))
 		}
-		data.Files = append(data.Files, shown{name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxShown)})
+		show(name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxShown))
 	}
 	for _, m := range mention.FindAllStringSubmatch(r.Text, maxMentioned) {
 		for _, file := range []string{path.Clean(m[1]), path.Join(path.Dir(run.File(r.Path)), m[1])} {
 			if run.Base[file].Exists() {
-				data.Files = append(data.Files, shown{file, shell.Cap(text(file), maxShown)})
+				show(file, shell.Cap(text(file), maxShown))
 				break
 			}
 		}
@@ -80,11 +70,8 @@ func requestPrompt(run *runs.Run, task string) string {
 	if top = slices.Compact(top); len(top) > maxListed {
 		top = append(top[:maxListed], "...")
 	}
-	data.Listing = strings.Join(top, " ")
-
-	var out strings.Builder
-	if err := requestTemplate().Execute(&out, data); err != nil {
-		panic(err) // the template and its data are ours
-	}
-	return strings.TrimSpace(out.String())
+	return record.Fill(requestForm, map[string]string{
+		"guide": record.Fence("", shell.Cap(text("AGENTS.md"), maxShown)), "notes": record.Fence("", shell.Cap(text(runs.NotesFile), 2*plan.MaxNotes)),
+		"files": strings.Join(files, "\n\n"), "diagnostics": record.List(r.Diagnostics), "listing": strings.Join(top, " "), "task": task,
+	})
 }

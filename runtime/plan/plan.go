@@ -19,8 +19,9 @@ const (
 
 // A Plan is Markdown that has been understood.
 type Plan struct {
-	Overview string // what stands above the first task
-	Entry    string // a command that runs the program end to end
+	Overview string   // what stands above the first task
+	Entry    string   // a command that runs the program end to end
+	Later    []string // work that it leaves out
 	Tasks    []Task
 }
 
@@ -35,7 +36,7 @@ type Task struct {
 
 var (
 	heading = regexp.MustCompile("^##[ \t]+[`*]*([\\w.-]+)[`*]*:[ \t]*(.*)")
-	field   = regexp.MustCompile(`(?i)^[-*\s]*(needs|check|entry)\**:\**\s*(.*)`)
+	field   = regexp.MustCompile(`(?i)^[-*\s]*(needs|check|entry|later)\**:\**\s*(.*)`)
 	fence   = regexp.MustCompile("^\\s*(```|~~~)")
 	isNone  = regexp.MustCompile(`(?i)^(none|nothing|n/a|-)?\.?$`)
 )
@@ -66,6 +67,8 @@ func Parse(text string) (p Plan, err error) {
 		case f == nil || isNone.MatchString(strings.Trim(f[2], "` \t")):
 		case strings.EqualFold(f[1], "entry"):
 			p.Entry = command(f[2])
+		case strings.EqualFold(f[1], "later"):
+			p.Later = append(p.Later, strings.TrimSpace(f[2]))
 		case last < 0 && !strings.EqualFold(f[1], "needs"):
 		case last < 0:
 			return p, fmt.Errorf("line %d: Needs belongs under a task's heading, `## id: title`", n)

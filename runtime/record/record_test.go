@@ -63,3 +63,10 @@ func FuzzInert(f *testing.F) {
 		}
 	})
 }
+
+func TestFill(t *testing.T) {
+	const form = "{if a}A: {{a}}\n\n{if b}B\n\n{unless b}{if a}{\"no\": {\"b\": 1}}\n"
+	if got := Fill(form, map[string]string{"a": "{{b}}\n\n\n{if b}"}); got != "A: {{b}}\n\n\n{if b}\n\n{\"no\": {\"b\": 1}}" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -107,8 +107,11 @@ func (u Usage) String() string {
 	return text
 }
 
-// Fence returns text as a fenced block of Markdown that nothing in it can close.
+// Fence returns text as a fenced block of Markdown that nothing in it can close. Nothing gives nothing.
 func Fence(tag, text string) string {
+	if text == "" {
+		return ""
+	}
 	fence := "```"
 	for strings.Contains(text, fence) {
 		fence += "`"

@@ -230,6 +230,11 @@ func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
 	})
 }
 
+// Delivered ends a run whose proposal has gone somewhere other than the user's files.
+func (e *Engine) Delivered(ctx context.Context, id string) (record.Run, error) {
+	return e.with(ctx, id, func(r *Run) error { return r.enter(record.Applied, "") })
+}
+
 // Restart begins a run's request anew, on the files as they are now, and rejects what the run left waiting.
 func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 	run, err := Load(id)

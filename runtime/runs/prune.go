@@ -99,6 +99,24 @@ func refer(run record.Run, referred map[string]bool) (size int64) {
 	return size
 }
 
+// Files returns the paths in the state folder without which a run could not go on.
+func Files(run record.Run) (paths []string) {
+	referred := map[string]bool{}
+	for _, t := range append([]record.Task{{Run: run.ID}}, run.Tasks...) {
+		if member, err := Load(t.Run); err == nil {
+			refer(member, referred)
+			paths = append(paths, journalPath(t.Run))
+		}
+	}
+	store := Project(run.Base.Scope).Store
+	for hash := range referred {
+		if exists(store.Path(hash)) {
+			paths = append(paths, store.Path(hash))
+		}
+	}
+	return paths
+}
+
 // sweep removes a project's content that nothing refers to, and then the indexes that take it to be there.
 func sweep(project string, referred map[string]bool) {
 	swept := false

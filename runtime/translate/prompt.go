@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
-	"text/template"
 
 	"vouch/runtime/check"
 	"vouch/runtime/record"
@@ -14,10 +12,6 @@ import (
 
 //go:embed prompts
 var promptFiles embed.FS
-
-var prompts = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "fence": record.Fence}).ParseFS(promptFiles, "prompts/*.md"))
-})
 
 // A briefing is what the prompts are made of.
 type briefing struct {
@@ -39,11 +33,27 @@ type briefing struct {
 type namedText struct{ Name, Text string }
 
 func (b briefing) prompt(name string) string {
-	var out strings.Builder
-	if err := prompts().ExecuteTemplate(&out, name+".md", b); err != nil {
-		panic(err) // the templates and their data are ours
+	form, _ := promptFiles.ReadFile("prompts/" + name + ".md") // it is embedded
+	values := map[string]string{
+		"from": b.From, "to": b.To, b.To: "yes", "file": b.File, "place": b.File, "package": b.Package, "part": b.Part, "class": b.Class, "feedback": b.Feedback,
+		"source": record.Fence(b.Tag, b.Source), "existing": record.Fence(b.ToTag, b.Existing), "known": record.Fence(b.ToTag, b.Known),
+		"traps": record.List(b.Traps), "names": strings.Join(b.Names, " and "), "declared": strings.Join(b.Declared, ", "),
 	}
-	return strings.TrimSpace(out.String())
+	if b.Package != "" {
+		values["place"] += " in package " + b.Package
+	}
+	if b.Program {
+		values["program"] = "yes"
+	}
+	var imports, witnesses []string
+	for _, file := range b.Imports {
+		imports = append(imports, "For reference only, the original imports "+file.Name+":\n\n"+record.Fence(b.Tag, file.Text))
+	}
+	for _, w := range b.Witnesses {
+		witnesses = append(witnesses, w.Text)
+	}
+	values["imports"], values["witnesses"] = strings.Join(imports, "\n\n"), record.List(witnesses)
+	return record.Fill(string(form), values)
 }
 
 // traps returns what differs between two languages.

@@ -51,7 +51,7 @@ func (x index) save(path string) error {
 	if err := gob.NewEncoder(&b).Encode(x); err != nil {
 		return err
 	}
-	return replaceFile(path, b.Bytes())
+	return ReplaceFile(path, b.Bytes())
 }
 
 // file returns the File at path, with its content in the store.

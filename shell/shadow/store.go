@@ -10,16 +10,17 @@ import (
 // A Store holds contents by their hash.
 type Store struct{ Dir string }
 
-func (s Store) path(hash string) string { return filepath.Join(s.Dir, hash[:2], hash[2:]) }
+// Path returns where content is kept.
+func (s Store) Path(hash string) string { return filepath.Join(s.Dir, hash[:2], hash[2:]) }
 
 // Put stores content and returns its hash.
 func (s Store) Put(content []byte) (string, error) {
 	hash := Hash(content)
 	// A power cut can leave an object empty; then it is written again.
-	if info, err := os.Stat(s.path(hash)); err == nil && info.Size() == int64(len(content)) {
+	if info, err := os.Stat(s.Path(hash)); err == nil && info.Size() == int64(len(content)) {
 		return hash, nil
 	}
-	return hash, replaceFile(s.path(hash), content)
+	return hash, ReplaceFile(s.Path(hash), content)
 }
 
 // Read returns the content of f, or nil if f is no file.
@@ -27,16 +28,16 @@ func (s Store) Read(f File) ([]byte, error) {
 	if !f.Exists() {
 		return nil, nil
 	}
-	content, err := os.ReadFile(s.path(f.Hash))
+	content, err := os.ReadFile(s.Path(f.Hash))
 	if err == nil && Hash(content) != f.Hash {
-		return nil, fmt.Errorf("stored content is damaged: remove %s and start the run again", s.path(f.Hash))
+		return nil, fmt.Errorf("stored content is damaged: remove %s and start the run again", s.Path(f.Hash))
 	}
 	return content, err
 }
 
 // Size returns the bytes that content takes, or 0 if it is not there.
 func (s Store) Size(hash string) int64 {
-	if info, err := os.Stat(s.path(hash)); err == nil {
+	if info, err := os.Stat(s.Path(hash)); err == nil {
 		return info.Size()
 	}
 	return 0
@@ -61,8 +62,8 @@ func (s Store) Load(id string) (Snapshot, error) {
 	return parseManifest(manifest), err
 }
 
-// replaceFile writes a private file so that a reader sees all of it or none.
-func replaceFile(path string, content []byte) error {
+// ReplaceFile writes a private file so that a reader sees all of it or none.
+func ReplaceFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ function showStatus(item: vscode.StatusBarItem): void {
   const waiting = server.latest().filter((run) => run.offers.some((offer) => offer.name === "review"));
   const doing = working.length > 1 ? `${working.length} runs` : plain(working[0]?.status.slice(0, 50) || "starting");
   item.text = working.length > 0 ? `$(loading~spin) Vouch: ${doing}` : waiting.length > 0 ? `$(bell-dot) Vouch: ${waiting.length} to review` : "$(verified) Vouch";
+  item.show();
 }
 
 /** Returns the run that a command is for: its row's, the one being looked at, or the user's choice. */
@@ -54,8 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   server = new Server(context);
   const [reviews, logs] = [new Reviews(server), new Logs(server, context.extensionUri)];
   const [tree, status] = [new Tree(server, reviews), vscode.window.createStatusBarItem("vouch", vscode.StatusBarAlignment.Left)];
-  Object.assign(status, { name: "Vouch", command: "vouch.runs.focus" }).show();
-  showStatus(status);
+  Object.assign(status, { name: "Vouch", command: "vouch.runs.focus" });
   let isSettingUp = false;
 
   server.complete = async (command, answer) => {

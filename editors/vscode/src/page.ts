@@ -24,8 +24,8 @@ function showRun(run: Run): void {
   // Buttons that were made anew would lose the focus.
   if (offered === (offered = JSON.stringify([run.offers, run.approval]))) return;
   question.replaceChildren(...(run.approval ? [element("p", "", `Waiting for your approval, because ${run.approval.reason}:`), element("pre", "", run.approval.subject)] : []));
-  buttons.replaceChildren(...run.offers.filter((offer) => offer.name !== "review" || !run.approval || run.approval.kind === "plan").map((offer, i) =>
-    Object.assign(element("button", i === 0 ? "first" : "", offer.title), { onclick: () => editor.postMessage({ offer: offer.name }) })));
+  buttons.replaceChildren(...run.offers.filter((offer) => offer.name !== "review" || !run.approval || run.approval.kind === "plan").map((offer) =>
+    Object.assign(element("button", ["review", "approve", "resume"].includes(offer.name) ? "first" : "", offer.title), { onclick: () => editor.postMessage({ offer: offer.name }) })));
 }
 
 function showBlock({ kind, title, text }: Block): void {

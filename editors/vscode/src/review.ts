@@ -72,7 +72,9 @@ export class Reviews implements vscode.TextDocumentContentProvider, vscode.CodeL
     const own = review.run.witnesses.filter((w) => w.path === `${review.run.project}/${file.path}`);
     this.witnesses.set(proposed, own.map((w) => new vscode.Diagnostic(new vscode.Range(w.line - 1, 0, w.line - 1, 200), w.text, w.edge ? 1 : 0)));
     const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
-    await vscode.commands.executeCommand("vscode.diff", old, proposed, plain(`${file.path} (${review.run.verdict})`), { selection });
+    // Beside a new file there would be half a window of nothing.
+    if (file.old === "") await vscode.commands.executeCommand("vscode.open", proposed, { selection }, plain(`${file.path} (new, ${review.run.verdict})`));
+    else await vscode.commands.executeCommand("vscode.diff", old, proposed, plain(`${file.path} (${review.run.verdict})`), { selection });
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -95,8 +97,8 @@ export class Reviews implements vscode.TextDocumentContentProvider, vscode.CodeL
     const failed = review.run.verdict === "failed" && kept === all;
     return [
       lens(1, failed ? "$(warning) Keep the draft anyway" : `$(check) Apply ${kept < all ? `${kept} of ${all} hunks` : "all"}`, `vouch.run.${failed ? "force" : "apply"}`, { id }),
-      ...(review.files.length > 1 ? [toggle(1, "this file", file.rejected.size === partsOf(file).length), lens(1, plain(`Next: ${next?.path}`), "vouch.review.file", id, next?.path)] : []),
-      ...(file.note ? [lens(1, file.note, "")] : []),
+      ...(review.files.length > 1 ? [toggle(1, "this file", file.rejected.size === partsOf(file).length), lens(1, "Next file", "vouch.review.file", id, next?.path)] : []),
+      ...(file.note && file.note !== "new file" ? [lens(1, file.note, "")] : []),
       ...(file.hunks.length > 1 ? file.hunks.map(([first], i) => toggle(Math.min(first, document.lineCount), "this hunk", file.rejected.has(i + 1), i + 1)) : []),
     ];
   }
@@ -138,7 +140,9 @@ export class Reviews implements vscode.TextDocumentContentProvider, vscode.CodeL
       this.all.delete(id);
       for (const file of review.files) this.witnesses.delete(this.uriOf(review, file.path, "new"));
       const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-      void vscode.window.tabGroups.close(tabs.filter((tab) => tab.input instanceof vscode.TabInputTextDiff && runOf(tab.input.modified) === id), true);
+      const uriIn = ({ input }: vscode.Tab): vscode.Uri | undefined =>
+        input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText ? input.uri : undefined;
+      void vscode.window.tabGroups.close(tabs.filter((tab) => runOf(uriIn(tab)) === id), true);
     }
   }
 

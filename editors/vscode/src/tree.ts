@@ -86,7 +86,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
           : command("vscode.open", vscode.Uri.file(w.path), { selection: new vscode.Range(w.line - 1, 0, w.line - 1, 0) }),
       })),
       ...run.files.map((path) => this.fileOf(run, path)),
-      ...(run.project ? [{ id: "shadow", label: "The run's copy of the project", collapsibleState: Collapsed, children: () => this.shadow(run, "") }] : []),
+      ...(run.project ? [{ id: "shadow", label: "The run's copy of the project", iconPath: new vscode.ThemeIcon("files"), collapsibleState: Collapsed, children: () => this.shadow(run, "") }] : []),
     ];
   }
 
@@ -96,7 +96,7 @@ export class Tree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const hunks = file && file.hunks.length > 1 ? file.hunks : [];
     const uri = vscode.Uri.file(`${run.project}/${path}`);
     return {
-      id: `file ${path}`, label: path, resourceUri: uri, iconPath: vscode.ThemeIcon.File, description: file?.note,
+      id: `file ${hunks.length} ${path}`, label: path, resourceUri: uri, iconPath: vscode.ThemeIcon.File, description: file?.note,
       command: run.state === "applied" ? command("vscode.open", uri) : command("vouch.review.file", run.id, path),
       pick: [run.id, { path }], checkboxState: file && ticked(partsOf(file)), collapsibleState: hunks.length > 0 ? Expanded : undefined,
       children: () => hunks.map(([first, last], i) => ({

@@ -112,7 +112,7 @@ async function approveHunksAndUndo() {
   await answer("What should be done?", "spell them");
   await notification("allow this command? echo '<b>printed</b>'", "Approve");
   await notification("2 files: passed", "Review");
-  await row("notes.txt").click();
+  await see(".codelens-decoration a", "Next file").click();
   await see(".codelens-decoration a", "Reject this hunk").click();
   await see(".codelens-decoration a", "Apply 2 of 3 hunks").waitFor();
   await picture("hunks");
@@ -123,7 +123,6 @@ async function approveHunksAndUndo() {
   await open("notes.txt");
   await see(".view-line", "two").click();
   await keys.press("Control+z");
-  await see(".monaco-dialog-box a", /Undo in 2 Files/).click();
   await see(".view-line", /^2$/).waitFor();
   await see(".tab", "new.txt").waitFor({ state: "hidden" });
   assert(!existsSync(`${second}/new.txt`));
@@ -132,6 +131,7 @@ async function approveHunksAndUndo() {
 async function logAndReload() {
   await row("The run's copy of the project").click();
   await row(".vouch.toml").waitFor();
+  await row("The run's copy of the project").click();
   await row(/^Log/).click();
   for (const again of [false, true]) {
     const frame = await log("spell them");
