@@ -10,14 +10,30 @@ PYTHON := $(wildcard runtime/*/drivers/*.py runtime/*/drivers/python/*.py)
 VSCODE := editors/vscode
 TOOLCHAINS := go git bwrap gcc g++ python3 javac node
 
-.PHONY: build install demo test test-slow test-editors lint vsix
+.PHONY: build binary dist bench install demo test test-slow test-editors lint vsix
 
 build:
 	@$(NEED) go
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/vouch ./cmd/vouch
+	@$(MAKE) -s binary OUT=bin/vouch
+
+binary:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o '$(OUT)' ./cmd/vouch
 
 install: build
-	install -D bin/vouch '$(DESTDIR)$(PREFIX)/bin/vouch'
+	mkdir -p '$(DESTDIR)$(PREFIX)' && cd '$(DESTDIR)$(PREFIX)' && mkdir -p bin share/bash-completion/completions share/zsh/site-functions share/fish/vendor_completions.d
+	install bin/vouch '$(DESTDIR)$(PREFIX)/bin/vouch'
+	bin/vouch completion bash > '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/vouch'
+	bin/vouch completion zsh > '$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_vouch'
+	bin/vouch completion fish > '$(DESTDIR)$(PREFIX)/share/fish/vendor_completions.d/vouch.fish'
+
+dist: build $(VSCODE)/node_modules
+	.scripts/dist '$(VERSION)'
+
+# With only loopback, so that a peer that CODEX names can reach nothing else.
+bench: build
+	@$(NEED) git bwrap ip
+	go test -c -o bin/bench ./cmd/vouch
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec bin/bench -test.run NONE -test.benchtime 1x -test.timeout 0 -test.bench "Overhead|Server|StoredRuns|Graph"'
 
 demo: build
 	@$(NEED) git bwrap python3
@@ -42,12 +58,13 @@ $(VSCODE)/node_modules: $(VSCODE)/package-lock.json
 
 # The extension for this machine, as bin/vouch.vsix.
 vsix: build $(VSCODE)/node_modules
-	install -D bin/vouch $(VSCODE)/bin/vouch
+	mkdir -p $(VSCODE)/bin && cp bin/vouch $(VSCODE)/bin/
 	cd $(VSCODE) && npm run -s build && npm run -s package -- -o ../../bin/vouch.vsix >/dev/null
 
 lint: $(VSCODE)/node_modules
 	@$(NEED) go python3 javac nvim shellcheck luacheck lua-language-server actionlint linters
 	$(LINT)/golangci-lint run ./...
+	GOOS=darwin go build -o /dev/null ./cmd/vouch
 	$(LINT)/ruff check $(PYTHON)
 	$(LINT)/ruff format --check $(PYTHON)
 	$(LINT)/mypy --strict $(PYTHON)

@@ -44,6 +44,7 @@ type offer struct {
 type cursor struct {
 	*document
 	codeActionParams
+	place record.Request
 }
 
 // offers are the rows of the menu, in order. Eglot runs the first on RET, so what comes first changes nothing.
@@ -59,8 +60,10 @@ func (s *server) codeAction(params *codeActionParams) ([]protocol.CodeAction, er
 	if d == nil {
 		return found, nil
 	}
+	c := cursor{document: d, codeActionParams: *params}
+	c.place = c.locate()
 	for _, row := range offers {
-		for _, o := range row(s, cursor{d, *params}) {
+		for _, o := range row(s, c) {
 			if only := params.Context.Only; len(only) > 0 && !slices.ContainsFunc(only, func(kind protocol.CodeActionKind) bool {
 				return kind == "" || strings.HasPrefix(string(o.kind)+".", string(kind)+".")
 			}) {
@@ -184,10 +187,15 @@ func (*server) offerInstruction(c cursor) []offer {
 	return nil
 }
 
-// request returns a request for the selection, or else for the file. With
-// nothing selected, Helix sends one character and Eglot the word at point.
 func (c cursor) request(action string) record.Request {
-	r := record.Request{Action: action, Path: c.path, Line: int(c.Range.Start.Line) + 1}
+	c.place.Action = action
+	return c.place
+}
+
+// locate returns a request for the selection, or else for the file. With
+// nothing selected, Helix sends one character and Eglot the word at point.
+func (c cursor) locate() record.Request {
+	r := record.Request{Path: c.path, Line: int(c.Range.Start.Line) + 1}
 	for _, d := range c.Context.Diagnostics {
 		text, _ := d.Message.(protocol.String)
 		if source, _ := d.Source.Get(); source != "vouch" && len(r.Diagnostics) < 20 {
@@ -223,7 +231,7 @@ func (*server) offerFix(c cursor) []offer {
 
 // offerDaily is for source files, and for a selection in any other.
 func (*server) offerDaily(c cursor) (all []offer) {
-	if c.isReview() || check.LanguageOf(c.path) == nil && c.request("").EndLine == 0 {
+	if c.isReview() || check.LanguageOf(c.path) == nil && c.place.EndLine == 0 {
 		return nil
 	}
 	for _, row := range [][2]string{{"Refactor", actions.Refactor}, {"Write tests", actions.Test}, {"Explain", actions.Explain}} {

@@ -204,7 +204,7 @@ func TestReject(t *testing.T) {
 func TestU3ProposalOutlivesTheServer(t *testing.T) {
 	t.Parallel()
 	first := proposed(t, vscode)
-	first.Kill()
+	first.Kill(os.Kill)
 	equal(t, "the disk", first.Read("a.py"), settings)
 	e := first.Editor(vscode)
 	e.Open("a.py")
@@ -244,7 +244,7 @@ func TestC6KilledServerLeavesNoProcess(t *testing.T) {
 	<-e.Model.Asked
 	<-e.Model.Asked
 	gone := sandboxtest.Watch(t, marker)
-	e.Kill()
+	e.Kill(os.Kill)
 	gone()
 }
 

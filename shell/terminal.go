@@ -38,13 +38,13 @@ func openTerminal() (*terminal, error) {
 // the input that it did not read.
 func (t *terminal) reset() error {
 	fd := int(t.slave.Fd())
-	modes, err := unix.IoctlGetTermios(fd, unix.TCGETS)
+	modes, err := unix.IoctlGetTermios(fd, getModes)
 	if err != nil {
 		return err
 	}
 	modes.Lflag = modes.Lflag&^(unix.ECHO|unix.TOSTOP) | unix.NOFLSH | unix.ICANON | unix.ISIG
 	modes.Oflag &^= unix.OPOST
-	return errors.Join(unix.IoctlSetTermios(fd, unix.TCSETS, modes), unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH))
+	return errors.Join(unix.IoctlSetTermios(fd, setModes, modes), DropInput(fd))
 }
 
 // interrupt ends the command in the foreground and spares the shell. The shell
@@ -56,8 +56,8 @@ func (t *terminal) interrupt() {
 		return
 	}
 	_ = conn.Control(func(fd uintptr) { // a closed terminal has nothing to interrupt
-		shell, err1 := unix.IoctlGetInt(int(fd), unix.TIOCGSID)
-		group, err2 := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
+		group, err1 := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
+		shell, err2 := sessionOf(int(fd), group)
 		if err1 != nil || err2 != nil || shell <= 1 || group <= 1 {
 			return
 		}

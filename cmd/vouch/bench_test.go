@@ -92,6 +92,5 @@ func BenchmarkCompareTime(b *testing.B) {
 		bare = append(bare, time.Since(began).Seconds())
 		allowed = append(allowed, ours[len(ours)-1]-1.5*bare[len(bare)-1])
 	}
-	median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
 	fmt.Printf("medians of %d pairs: vouch compare %.2f s, bare %.2f s, vouch less 1.5 times bare %.2f s\n", len(ours), median(ours), median(bare), median(allowed))
 }

@@ -191,6 +191,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		w.Write(fmt.Sprint("data", i), "")
 		must(0, os.Truncate(w.Path(fmt.Sprint("data", i)), 63<<20))
 	}
+	w.Model.Then(held(done)) // the project is read while the model thinks
 	contains(t, w.text(2, "run", "anything"), "more than 250000 files or 4 GiB")
 }
 

@@ -16,13 +16,20 @@ import (
 
 // onRun returns a command whose first argument is a run's id, or the start of one.
 func onRun(use, short string, args cobra.PositionalArgs, f func(ctx context.Context, id string, rest []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+	return &cobra.Command{Use: use, Short: short, Args: args, ValidArgsFunction: latestRuns, RunE: func(cmd *cobra.Command, args []string) error {
 		id, err := runs.Find(args[0])
 		if err != nil {
 			return err
 		}
 		return f(cmd.Context(), id, args[1:])
 	}}
+}
+
+func latestRuns(_ *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	for _, run := range runs.Latest(20, func(record.Request) bool { return len(args) == 0 }) {
+		ids = append(ids, fmt.Sprintf("%s\t%s, %s", run.ID, runs.Title(run.Request), run.State))
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 // done reports a command that changes a run's state and has no more to show.

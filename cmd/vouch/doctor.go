@@ -58,7 +58,7 @@ func examine(ctx context.Context) (all []finding) {
 	add("settings", true, strings.Join(append([]string{config.UserFile()}, settings.Warnings...), "; "), err)
 	add("state", true, config.StateDir(), os.MkdirAll(config.StateDir(), 0o700))
 	_, err = sandbox.Detect()
-	add("sandbox", true, "bubblewrap passed its self-test", err)
+	add("sandbox", true, "it passed its self-test", err)
 
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()

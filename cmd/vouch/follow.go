@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"vouch/approvals"
 	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
+	"vouch/shell"
 )
 
 func (a *app) engine() *runs.Engine {
@@ -121,7 +121,7 @@ func isNo(reply string) bool { return strings.EqualFold(reply, "n") || strings.E
 // ask returns the user's line, or false if they have left.
 func ask(ctx context.Context, keys *bufio.Reader, question string) (string, bool) {
 	// What was typed while the run worked is no answer to a question that was not yet asked.
-	_ = unix.IoctlSetInt(int(os.Stdin.Fd()), unix.TCFLSH, unix.TCIFLUSH)
+	_ = shell.DropInput(int(os.Stdin.Fd()))
 	fmt.Print(question)
 	lines := make(chan string, 1)
 	go func() {

@@ -139,7 +139,7 @@ func TestWebhooksThatAreRefused(t *testing.T) {
 }
 
 func TestReceiverGoesOnAfterAKill(t *testing.T) {
-	w, h := onGitHub(t, modeltest.Say("## one: Add b"), sh("echo b > b"), held(done), done, noNotes)
+	w, h := onGitHub(t, modeltest.Say("## one: Add b"), sh("echo b > b"), modeltest.Use("read", "path", "b"), held(done), done, noNotes)
 	h.comment("stranger", "/vouch a comment on an earlier page")
 	r, killed := w.receiver(), make(chan struct{})
 	h.afterComment = func(body string) {
@@ -155,12 +155,12 @@ func TestReceiverGoesOnAfterAKill(t *testing.T) {
 	equal(t, len(h.said(7)), 2)
 
 	second.post(h.comment("writer", "/vouch approve"), secret)
-	for range 3 {
+	for range 4 {
 		<-w.Model.Asked
 	}
 	second.kill()
 	w.receiver().await("handled")
-	equal(t, []any{h.git("show", "vouch/issue-7:b"), len(h.said(7)), len(w.Model.Requests())}, []any{"b\n", 2, 5})
+	equal(t, []any{h.git("show", "vouch/issue-7:b"), len(h.said(7)), len(w.Model.Requests())}, []any{"b\n", 2, 6})
 }
 
 func TestCancelFailureAndAnEditedPlan(t *testing.T) {

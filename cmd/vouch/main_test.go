@@ -117,6 +117,7 @@ func TestTranslateShowApply(t *testing.T) {
 	equal(t, []any{r.State, r.Verdict, r.Files, w.Read("gcd.go")}, []any{"proposed", "passed", []string{"gcd.go", "gcd_test.go", "go.mod"}, sandboxtest.Missing})
 	contains(t, w.text(0, "list"), r.ID, "proposed", "translate gcd.py to go")
 	contains(t, w.text(0, "list", "--json"), `{"runs":[{"id":"`+r.ID)
+	contains(t, w.text(0, "__complete", "apply", ""), r.ID+"\ttranslate gcd.py to go, proposed")
 	contains(t, w.text(0, "show", r.ID[:4]), "+func Gcd(", "Verdict: passed", "reaching 100% of the original's lines")
 	contains(t, w.text(0, "log", r.ID), "Witness: gcd(2, 2)", "repairing: attempt 2 of 3")
 	equal(t, w.json(0, "apply", r.ID).State, "applied")

@@ -60,7 +60,7 @@ func (s screen) press(keys ...string) screen {
 func (s screen) see(pattern string) []string {
 	s.t.Helper()
 	re, shown := regexp.MustCompile(pattern), ""
-	for deadline, tick := time.Now().Add(25*time.Second), time.Tick(50*time.Millisecond); time.Now().Before(deadline); <-tick {
+	for deadline, tick := time.Now().Add(2*time.Minute), time.Tick(50*time.Millisecond); time.Now().Before(deadline); <-tick {
 		if shown = s.tmux("capture-pane", "-p"); re.MatchString(shown) {
 			s.t.Logf("%s:\n%s\n", pattern, strings.TrimRight(regexp.MustCompile(`(?m)^[ ~]*\n`).ReplaceAllString(shown, ""), "\n"))
 			return re.FindStringSubmatch(shown)

@@ -84,6 +84,7 @@ type Editor struct {
 	Problems []string
 
 	conn    jsonrpc2.Conn
+	stderr  strings.Builder
 	mu      sync.Mutex
 	buffers map[string]*buffer // by URI
 	seen    Seen
@@ -102,7 +103,7 @@ func (w *World) Editor(q Quirks) *Editor {
 	e.seen.Diagnostics = map[string][]Diagnostic{}
 	in, err1 := e.Server.StdinPipe()
 	out, err2 := e.Server.StdoutPipe()
-	e.Server.Stderr = w.T.Output()
+	e.Server.Stderr = &e.stderr
 	if err := errors.Join(err1, err2, e.Server.Start()); err != nil {
 		w.T.Fatal(err)
 	}
@@ -124,15 +125,16 @@ func (e *Editor) Quit() {
 		e.Call("shutdown", nil, nil)
 		e.Notify("exit", nil)
 		if err := e.Server.Wait(); err != nil {
-			e.T.Errorf("the server ended with %v", err)
+			e.T.Errorf("the server ended with %v\n%s", err, &e.stderr)
 		}
 	}
 }
 
-// Kill ends the server with no warning.
-func (e *Editor) Kill() {
-	_ = e.Server.Process.Kill()
+// Kill ends the server with a signal, and returns what it has written to its standard error.
+func (e *Editor) Kill(signal os.Signal) string {
+	_ = e.Server.Process.Signal(signal)
 	_ = e.Server.Wait()
+	return e.stderr.String()
 }
 
 // Call sends a request, and fails the test on an error.

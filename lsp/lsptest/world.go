@@ -4,6 +4,7 @@ package lsptest
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -37,6 +38,7 @@ type World struct {
 	Model         *modeltest.Server
 	Env           []string
 	Config, State string
+	Binary        string // if set, it is run in place of the test binary
 }
 
 // NewWorld returns a world whose project holds files.
@@ -74,7 +76,7 @@ func (w *World) Command(args ...string) *exec.Cmd {
 	if err != nil {
 		w.T.Fatal(err)
 	}
-	cmd := exec.Command(self, args...)
+	cmd := exec.Command(cmp.Or(w.Binary, self), args...)
 	cmd.Dir, cmd.Env = w.Dir, w.Env
 	return cmd
 }

@@ -27,13 +27,13 @@ func Recipes() map[string]runs.Recipe {
 	return map[string]runs.Recipe{
 		Translate: translate.Recipe,
 		Compare:   {Make: compareFiles, Check: checkComparison},
-		Do:        {Make: do, Check: checkChanges},
-		Refactor:  {Make: refactor, Check: checkRefactoring},
-		Fix:       {Make: fix, Check: checkChanges},
-		Test:      {Make: writeTests, Check: checkTests},
-		Explain:   {Make: explain},
-		Plan:      {Make: planned, Check: checkPlanned},
-		Own:       {Make: own, Check: checkChanges},
+		Do:        {Make: do, Check: checkChanges, Shown: shown},
+		Refactor:  {Make: refactor, Check: checkRefactoring, Shown: shown},
+		Fix:       {Make: fix, Check: checkChanges, Shown: shown},
+		Test:      {Make: writeTests, Check: checkTests, Shown: shown},
+		Explain:   {Make: explain, Shown: shown},
+		Plan:      {Make: planned, Check: checkPlanned, Shown: shown},
+		Own:       {Make: own, Check: checkChanges, Shown: shown},
 	}
 }
 

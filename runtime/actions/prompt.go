@@ -33,6 +33,18 @@ const (
 
 var mention = regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`)
 
+// mentioned returns the files that each @path may mean.
+func mentioned(run *runs.Run) (all [][]string) {
+	for _, m := range mention.FindAllStringSubmatch(run.Request.Text, maxMentioned) {
+		all = append(all, []string{path.Clean(m[1]), path.Join(path.Dir(run.File(run.Request.Path)), m[1])})
+	}
+	return all
+}
+
+const guideFile = "AGENTS.md"
+
+func shown(run *runs.Run) []string { return append(slices.Concat(mentioned(run)...), guideFile) }
+
 // requestPrompt returns a task with what the user sees and points at.
 func requestPrompt(run *runs.Run, task string) string {
 	var files []string
@@ -55,23 +67,17 @@ func requestPrompt(run *runs.Run, task string) string {
 		}
 		show(name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxShown))
 	}
-	for _, m := range mention.FindAllStringSubmatch(r.Text, maxMentioned) {
-		for _, file := range []string{path.Clean(m[1]), path.Join(path.Dir(run.File(r.Path)), m[1])} {
-			if run.Base[file].Exists() {
-				show(file, shell.Cap(text(file), maxShown))
-				break
-			}
+	for _, candidates := range mentioned(run) {
+		if i := slices.IndexFunc(candidates, func(file string) bool { return run.Base[file].Exists() }); i >= 0 {
+			show(candidates[i], shell.Cap(text(candidates[i]), maxShown))
 		}
 	}
-	var top []string
-	for _, file := range run.Base.Paths() {
-		top = append(top, strings.SplitAfter(file, "/")[0])
-	}
-	if top = slices.Compact(top); len(top) > maxListed {
-		top = append(top[:maxListed], "...")
+	top := run.Top()
+	if len(top) > maxListed {
+		top = append(top[:maxListed:maxListed], "...")
 	}
 	return record.Fill(requestForm, map[string]string{
-		"guide": record.Fence("", shell.Cap(text("AGENTS.md"), maxShown)), "notes": record.Fence("", shell.Cap(text(runs.NotesFile), 2*plan.MaxNotes)),
+		"guide": record.Fence("", shell.Cap(text(guideFile), maxShown)), "notes": record.Fence("", shell.Cap(text(runs.NotesFile), 2*plan.MaxNotes)),
 		"files": strings.Join(files, "\n\n"), "diagnostics": record.List(r.Diagnostics), "listing": strings.Join(top, " "), "task": task,
 	})
 }

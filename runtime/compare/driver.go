@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"vouch/runtime/compare/value"
 	"vouch/shell"
 	"vouch/shell/sandbox"
@@ -73,10 +71,8 @@ func startDriver(ctx context.Context, backend sandbox.Backend, spec sandbox.Spec
 	d.requests, d.replies = requestsW, repliesR
 	err := errors.Join(err1, err2)
 	for _, f := range []**os.File{&d.stdin, &d.stdout, &d.stderr} {
-		if fd, createErr := unix.MemfdCreate("vouch", unix.MFD_CLOEXEC); createErr == nil {
-			*f = os.NewFile(uintptr(fd), "stream")
-		} else {
-			err = createErr
+		if err == nil {
+			*f, err = namelessFile()
 		}
 	}
 	if err == nil {

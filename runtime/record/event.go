@@ -45,7 +45,7 @@ const (
 	Said       Kind = "said"       // Turn, Stage, Message, and Usage if it is the model's
 	Called     Kind = "called"     // Call: a tool is about to run
 	Output     Kind = "output"     // Text: what a command prints, as it comes
-	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the base
+	Checkpoint Kind = "checkpoint" // Stage, Changes: the shadow, against the last checkpoint or, if Whole, the base
 	Compacted  Kind = "compacted"  // Turn, Keep, Text
 	Followed   Kind = "followed"   // Text, Proposal: the user's reply, and the draft that it is to. With Base, a new snapshot is taken
 	Tasked     Kind = "tasked"     // Tasks, in their new states; the Changes and the Usage of one that has ended
@@ -78,9 +78,18 @@ type Event struct {
 	Answer   *approvals.Answer   `json:"answer,omitempty"`
 	Proposal *Proposal           `json:"proposal,omitempty"`
 	Tasks    []Task              `json:"tasks,omitempty"`
+	Whole    bool                `json:"whole,omitempty"`
 	Keep     int                 `json:"keep,omitempty"`
 	Stop     string              `json:"stop,omitempty"`    // the limit at which it paused
 	Unsaved  bool                `json:"unsaved,omitempty"` // it was applied to buffers, which the user may yet discard
+}
+
+// After returns the changes to the base that there are after a checkpoint, given those before it.
+func (e Event) After(before []shadow.Change) []shadow.Change {
+	if e.Whole {
+		return e.Changes
+	}
+	return shadow.Then(before, e.Changes)
 }
 
 // A Request is what the user asked for. Its paths are absolute.

@@ -98,7 +98,7 @@ func (r *Run) Add(e Event) {
 		r.Merged = append(r.Merged, e.Changes...)
 		r.Changes = r.Merged
 	case Checkpoint:
-		r.Changes = e.Changes
+		r.Changes = e.After(r.Changes)
 	case Followed:
 		r.FollowUp = FollowUp{r.FollowUp.N + 1, e.Text, r.Turn, *e.Proposal}
 		r.Proposal, r.Report, r.Written, r.Changes, r.Stages = nil, nil, nil, e.Proposal.Changes, map[string]json.RawMessage{}

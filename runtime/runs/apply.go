@@ -189,6 +189,14 @@ func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run,
 	})
 }
 
+func reversed(changes []shadow.Change) []shadow.Change {
+	back := slices.Clone(changes)
+	for i, c := range back {
+		back[i].Old, back[i].New = c.New, c.Old
+	}
+	return back
+}
+
 // narrow makes the picked part of the proposal the whole of it, unless that part fails its checks.
 func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
 	if err := r.expect("", record.Proposed); err != nil {
@@ -247,16 +255,11 @@ func (r *Run) apply(ctx context.Context, root *os.Root, a application) error {
 // recheck checks changes on the project as it is now. If rebase is set, that becomes the run's base.
 func (r *Run) recheck(ctx context.Context, changes []shadow.Change, rebase bool) (Draft, error) {
 	r.Progress("files changed during the run: checking again")
-	base, err := r.capture(ctx, r.Project.Scope)
+	base, now, err := r.capture(ctx, r.Project.Scope, r.engine.buffers(), nil)
 	if err != nil {
 		return Draft{}, err
 	}
-	if r.runner, r.Base, err = r.runnerOf(base); err != nil {
-		return Draft{}, err
-	}
-	for _, c := range changes {
-		r.Base = r.Base.With(shadow.Change{Path: c.Path, New: c.Old})
-	}
+	r.runner, r.Base = r.newRunner(base), now.With(reversed(changes)...)
 	draft := Draft{Proposal: *r.state.Proposal, Answer: r.state.Text}
 	draft.Changes, draft.Final = changes, true
 	if draft, err = r.Check(ctx, draft); err != nil || !rebase {

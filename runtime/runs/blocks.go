@@ -6,7 +6,6 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/record"
 	"vouch/shell"
-	"vouch/shell/shadow"
 )
 
 // A Block is one piece of a run's log, as an editor shows it. Its text is inert.
@@ -22,7 +21,6 @@ const maxBlock = 32 << 10
 func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
 	events, err := Events(run.ID)
 	blocks = []Block{}
-	var before []shadow.Change
 	streamed := false
 	for i, e := range events {
 		add := func(kind, title, text string) {
@@ -38,10 +36,10 @@ func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
 			add("output", "output", e.Text)
 			streamed = true
 		case e.Kind == record.Checkpoint:
-			if i >= from {
-				add("diff", "diff", between(run, before, e.Changes))
+			if i >= from && !e.Whole {
+				diff, _ := approvals.Diff(Project(run.Base.Scope).Store, e.Changes) // a review would say what is wrong
+				add("diff", "diff", diff)
 			}
-			before = e.Changes
 		case e.Kind == record.Checked:
 			add("verdict", string(e.Report.Verdict), body)
 		case e.Kind != record.Said:
@@ -59,21 +57,4 @@ func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
 		}
 	}
 	return blocks, len(events), err
-}
-
-// between returns the patch from one checkpoint to the next.
-func between(run record.Run, before, after []shadow.Change) string {
-	base := shadow.Snapshot{}
-	for _, changes := range [][]shadow.Change{before, after} {
-		for _, c := range changes {
-			if c.Old.Exists() {
-				base[c.Path] = c.Old
-			}
-		}
-	}
-	diff, err := approvals.Diff(Project(run.Base.Scope).Store, base.With(before...).Diff(base.With(after...)))
-	if err != nil {
-		return err.Error()
-	}
-	return diff
 }

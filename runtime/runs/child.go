@@ -50,8 +50,8 @@ func (r *Run) Child(ctx context.Context, id string, recipe Recipe) (record.Run, 
 	return c.State(), err
 }
 
-// top returns the run that the user has asked for.
-func (r *Run) top() *Run { return cmp.Or(r.parent, r) }
+// root returns the run that the user has asked for.
+func (r *Run) root() *Run { return cmp.Or(r.parent, r) }
 
 // Note records the new states of tasks, with what one has added to the merged result and what it has used.
 func (r *Run) Note(changes []shadow.Change, used record.Usage, tasks ...record.Task) error {

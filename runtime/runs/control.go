@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"vouch/approvals"
@@ -128,11 +127,7 @@ func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
 			return err
 		}
 		defer root.Close()
-		back := slices.Clone(r.state.Written)
-		for i, c := range back {
-			back[i].Old, back[i].New = c.New, c.Old
-		}
-		a, err := r.plan(ctx, root, back)
+		a, err := r.plan(ctx, root, reversed(r.state.Written))
 		if err == nil {
 			err = r.commit(ctx, root, a)
 		}
@@ -145,7 +140,7 @@ func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
 
 // spent returns a reason to stop once the run has used its tokens.
 func (r *Run) spent() error {
-	if used := r.top().tokens.Load(); used > int64(r.Settings.Limits.Tokens) {
+	if used := r.root().tokens.Load(); used > int64(r.Settings.Limits.Tokens) {
 		return &turn.Stop{Reason: "tokens", Text: fmt.Sprintf("it has used %d tokens (limits.tokens)", used)}
 	}
 	return nil

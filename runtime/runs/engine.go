@@ -37,6 +37,9 @@ type Recipe struct {
 	Check func(context.Context, *Run, Draft) (Draft, error)
 	// Siblings are patterns for more files to take, beside one that has no project.
 	Siblings []string
+	// Shown, if set, returns the files beside the request's own that the first prompt may show. The base
+	// then holds no more than those until the first Question with tools: the rest is taken while the model thinks.
+	Shown func(*Run) []string
 }
 
 // An Engine drives runs for one editor or terminal.

@@ -1,10 +1,14 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -69,28 +73,66 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	if r.Settings, err = config.Load(base.Scope.Root); err != nil {
 		return err
 	}
-	if isNew {
-		if err := r.trust(base.Scope.Root); err != nil {
-			return err
-		}
-		for _, warning := range r.Settings.Warnings {
-			r.Warn(warning)
-		}
-		if base, err = r.capture(ctx, base.Scope); err != nil {
-			return err
-		}
-		if err := r.emit(record.Event{Kind: record.Captured, Base: &base}); err != nil {
-			return err
-		}
-	}
-	if r.runner, r.Base, err = r.runnerOf(base); err != nil {
+	if r.Project = r.projectOf(base.Scope); !isNew {
+		r.runner, r.Base, err = r.runnerOf(base)
+		return err
+	} else if err := r.trust(base.Scope.Root); err != nil {
 		return err
 	}
-	r.Project = r.runner.Project
-	if _, why := backend(); why != nil && isNew {
-		r.Warn("there is no sandbox, so each command will ask first: " + why.Error())
+	for _, warning := range r.Settings.Warnings {
+		r.Warn(warning)
 	}
-	return nil
+	buffers, glanced, ok := r.engine.buffers(), shadow.Snapshot(nil), false
+	if r.recipe.Shown != nil {
+		glanced, r.top, ok = r.Project.Glance(buffers, r.pinned(base.Scope, buffers), r.recipe.Shown(r))
+	}
+	r.Base, r.rest = glanced, func(ctx context.Context) error {
+		base, snapshot, err := r.capture(ctx, base.Scope, buffers, glanced)
+		if err != nil {
+			return err
+		}
+		r.Base, r.runner = snapshot, r.newRunner(base)
+		if !r.runner.Backend.Confines() {
+			_, why := backend()
+			r.Warn(fmt.Sprint("there is no sandbox, so each command will ask first: ", why))
+		}
+		return r.emit(record.Event{Kind: record.Captured, Base: &base})
+	}
+	if ok {
+		return nil
+	}
+	return r.complete(ctx)
+}
+
+// complete takes the rest of a base that is only a glance.
+func (r *Run) complete(ctx context.Context) error {
+	rest := r.rest
+	if r.rest = nil; rest == nil {
+		return nil
+	}
+	return rest(ctx)
+}
+
+// Top returns the names at the top of the project, a folder's with a slash.
+func (r *Run) Top() []string {
+	if r.rest != nil {
+		return r.top
+	}
+	names := map[string]bool{}
+	for file := range r.Base {
+		first, _, isBelow := strings.Cut(file, "/")
+		if isBelow {
+			first = file[:len(first)+1]
+		}
+		names[first] = true
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (r *Run) projectOf(scope shadow.Scope) *shadow.Project {
+	project := Project(scope)
+	project.Progress = r.Progress
+	return project
 }
 
 // trust asks whether the project's settings may widen what commands and the model can reach.
@@ -114,35 +156,39 @@ func (r *Run) trust(root string) error {
 // NotesFile is where a project keeps what earlier runs have learned.
 const NotesFile = ".vouch/notes.md"
 
-// capture takes a snapshot of scope as the user sees it now.
-func (r *Run) capture(ctx context.Context, scope shadow.Scope) (record.Base, error) {
-	project, buffers := Project(scope), r.engine.buffers()
-	project.Include = r.Settings.Shadow.Include
-	var pinned []string
-	for _, path := range []string{r.Request.Path, r.Request.Other} {
+// pinned returns the files that the run is about, which a snapshot holds even if they are ignored.
+func (r *Run) pinned(scope shadow.Scope, buffers map[string][]byte) (files []string) {
+	for _, path := range []string{r.Request.Path, r.Request.Other, scope.Abs(NotesFile)} {
 		info, err := os.Stat(path)
 		isFile := err == nil && !info.IsDir() || buffers[path] != nil || err != nil && path == r.Request.Path
 		if file, inside := scope.Rel(path); inside && isFile {
-			pinned = append(pinned, file)
+			files = append(files, file)
 		}
 	}
-	// The notes are for vouch, whether or not git ignores them.
-	if info, err := os.Stat(scope.Abs(NotesFile)); err == nil && info.Mode().IsRegular() {
-		pinned = append(pinned, NotesFile)
-	}
-	capture, err := project.Capture(ctx, buffers, pinned...)
+	return files
+}
+
+// capture takes a snapshot of scope as the user sees it. What has been glanced at stays as the model has seen it.
+func (r *Run) capture(ctx context.Context, scope shadow.Scope, buffers map[string][]byte, glanced shadow.Snapshot) (record.Base, shadow.Snapshot, error) {
+	project := r.projectOf(scope)
+	project.Include = r.Settings.Shadow.Include
+	capture, err := project.Capture(ctx, buffers, r.pinned(scope, buffers)...)
 	if err != nil {
-		return record.Base{}, config.Setupf("%v", err)
+		return record.Base{}, nil, cmp.Or(context.Cause(ctx), config.Setupf("%v", err))
 	}
+	maps.Copy(capture.Snapshot, glanced)
 	id, err := project.Store.Save(capture.Snapshot)
-	return record.Base{Scope: scope, Snapshot: id, Dependencies: capture.Dependencies}, err
+	return record.Base{Scope: scope, Snapshot: id, Dependencies: capture.Dependencies}, capture.Snapshot, err
+}
+
+func (r *Run) newRunner(base record.Base) *check.Runner {
+	confinement, _ := backend() // the gate asks if there is none
+	return &check.Runner{Backend: confinement, Project: r.projectOf(base.Scope), Dependencies: base.Dependencies, Settings: r.Settings}
 }
 
 func (r *Run) runnerOf(base record.Base) (*check.Runner, shadow.Snapshot, error) {
-	project := Project(base.Scope)
-	snapshot, err := project.Store.Load(base.Snapshot)
-	confinement, _ := backend() // the gate asks if there is none
-	return &check.Runner{Backend: confinement, Project: project, Dependencies: base.Dependencies, Settings: r.Settings}, snapshot, err
+	snapshot, err := Project(base.Scope).Store.Load(base.Snapshot)
+	return r.newRunner(base), snapshot, err
 }
 
 const originalStage = "original"
@@ -157,7 +203,10 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 	if scope.Root == r.Project.Root {
 		return compare.Side{Runner: r.runner, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil
 	}
-	base, err := Stage(r, originalStage, func() (record.Base, error) { return r.capture(ctx, scope) })
+	base, err := Stage(r, originalStage, func() (record.Base, error) {
+		base, _, err := r.capture(ctx, scope, r.engine.buffers(), nil)
+		return base, err
+	})
 	if err != nil {
 		return compare.Side{}, err
 	}

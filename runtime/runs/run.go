@@ -27,6 +27,8 @@ type Run struct {
 	Project  *shadow.Project
 	Base     shadow.Snapshot
 
+	rest         func(context.Context) error // completes a base that is only a glance
+	top          []string
 	engine       *Engine
 	recipe       Recipe
 	parent       *Run // of a task
@@ -96,7 +98,9 @@ func (r *Run) emit(e record.Event) error {
 	if err := r.journal.Append(&e); err != nil {
 		return fmt.Errorf("cannot write the run's journal: %w", err)
 	}
-	r.events = append(r.events, e)
+	if e.Kind != record.Output {
+		r.events = append(r.events, e)
+	}
 	if r.state.Add(e); e.Kind == record.Entered && !e.State.Unfinished() {
 		_ = markOpen(r.state, false) // removing a mark cannot fail
 	}
@@ -135,7 +139,7 @@ func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err er
 // Gate returns the gate with the answers so far.
 func (r *Run) Gate() approvals.Gate {
 	rules := r.Settings.Approvals
-	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.top().State().Answers}
+	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.root().State().Answers}
 }
 
 // Runner returns the means to run the project's code, once the gate allows that.

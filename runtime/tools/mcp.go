@@ -19,6 +19,7 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
 	"vouch/shell"
+	"vouch/shell/sandbox"
 )
 
 // Connect starts or reaches one of the user's MCP servers, and returns its tools and a way to let it go.
@@ -30,7 +31,7 @@ func (s *Set) Connect(ctx context.Context, server config.Server) (all []turn.Too
 		cmd := exec.Command(server.Command[0], server.Command[1:]...)
 		// Away from the project, whose files could choose what npx or uvx runs.
 		cmd.Dir, cmd.Env = "/", append(shell.Environment(), shell.Allowed(append([]string{"PATH"}, server.Env...))...)
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+		cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{Setsid: true})
 		transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
 	}
 	limited, cancel := context.WithCancel(ctx)

@@ -89,11 +89,12 @@ func (s *Set) session(name string) (*shell.Session, error) {
 	return s.sessions[name], nil
 }
 
-// Close ends every process of every session.
-func (s *Set) Close() {
+// Close ends every process of every session, and reports whether there were any.
+func (s *Set) Close() bool {
 	for _, session := range s.sessions {
 		session.Close()
 	}
+	return len(s.sessions) > 0
 }
 
 func describe(r shell.Result) string {

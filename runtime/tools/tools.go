@@ -50,6 +50,9 @@ func (s *Set) All() []turn.Tool {
 	}
 }
 
+// OnlyLooks reports whether a call is of one of those two.
+func OnlyLooks(call record.Call) bool { return call.Name == "read" || call.Name == "search" }
+
 // tool is a turn.Tool whose arguments are the fields of A.
 type tool[A any] struct {
 	name, description string

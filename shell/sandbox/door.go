@@ -92,23 +92,6 @@ func init() {
 	}
 }
 
-// bridgePath is where this program is, inside the sandbox.
-const bridgePath = "/run/vouch"
-
-// bridgeArgs returns bwrap's arguments, and the start of the command line, that put a command behind doors.
-func bridgeArgs(doors []*Door) (mounts, argv []string, err error) {
-	if len(doors) == 0 {
-		return nil, nil, nil
-	}
-	self, err := os.Executable()
-	var list []string
-	for _, d := range doors {
-		inside := fmt.Sprint("/run/door-", d.Port)
-		mounts, list = append(mounts, "--ro-bind", d.socket(), inside), append(list, fmt.Sprint(d.Port, "=", inside))
-	}
-	return append(mounts, "--ro-bind", self, bridgePath), []string{bridgePath, bridgeFlag, strings.Join(list, "\n")}, err
-}
-
 // startBridge leaves a bridge listening, and becomes the command, which so keeps its terminal and descriptors.
 func startBridge(doors string, argv []string) int {
 	helper := exec.Command(os.Args[0], bridgeFlag, doors)

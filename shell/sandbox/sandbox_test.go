@@ -38,6 +38,17 @@ func TestSelfTestRefusesWhatDoesNotConfine(t *testing.T) {
 	}
 }
 
+// Seatbelt cannot be run here. This stands for one that takes the profile and enforces none of it.
+func TestSeatbeltFailsClosed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sandbox-exec")
+	if err := os.WriteFile(path, []byte("#!/bin/sh\nwhile [ \"$1\" != /usr/bin/env ]; do shift; done; exec \"$@\"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := sandbox.SelfTest(sandbox.Seatbelt{Path: path}); err == nil || !strings.Contains(err.Error(), "outside the shadow") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMounts(t *testing.T) {
 	spec := newSpec(t)
 	host := sandboxtest.Dir(t, map[string]string{"ro/f": "ro ", "ro/hidden": "HIDDEN", "rw/f": "", "away/f": "away ", "other": "OTHER"})

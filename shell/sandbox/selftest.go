@@ -4,40 +4,24 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// Detect returns a back end that has passed the self-test on this machine.
-// Its error says how to get one.
-func Detect() (Backend, error) {
-	path, err := exec.LookPath("bwrap")
-	if err != nil {
-		return nil, errors.New("bubblewrap is not installed: install it, for example with `sudo apt install bubblewrap`")
-	}
-	// Newest first. Trying an option also covers a kernel that lacks it.
-	for _, b := range []*bubblewrap{{path, true, true}, {path, false, true}, {path, false, false}} {
-		if err = SelfTest(b); err == nil {
-			return b, nil
-		}
-	}
-	if restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); bytes.HasPrefix(restricted, []byte("1")) {
-		return nil, fmt.Errorf("%w; AppArmor restricts user namespaces here: install apparmor-profiles and load its bwrap-userns-restrict profile", err)
-	}
-	return nil, fmt.Errorf("%w; bubblewrap needs user namespaces, which a container must be started with", err)
-}
-
 // selfTestScript prints the first promise that does not hold.
 const selfTestScript = `
+exec 2>/dev/null
 fail() { echo "$1"; exit 1; }
 echo ok > written || fail "the shadow is not writable"
-[ ! -e "$1" ] || fail "files outside the shadow are visible"
+! read -r _ < "$1/secret" || fail "files outside the shadow are visible"
+! echo x > "$1/written" || fail "files outside the shadow are writable"
 [ ! -w /usr ] || fail "the system is writable"
-[ "$(readlink /proc/self/ns/net)" != "$2" ] || fail "the network is shared"
-while read -r key value; do
+! echo x > "/dev/tcp/127.0.0.1/$2" || fail "the network is shared"
+[ ! -e /proc/self/status ] || while read -r key value; do
   [ "$key" != CapEff: ] || [ "$value" = 0000000000000000 ] || fail "capabilities are kept"
 done < /proc/self/status
 `
@@ -50,14 +34,19 @@ func SelfTest(b Backend) error {
 	}
 	defer os.RemoveAll(dir)
 	shadow, cache, outside := filepath.Join(dir, "shadow"), filepath.Join(dir, "cache"), filepath.Join(dir, "outside")
-	network, err := os.Readlink("/proc/self/ns/net")
-	if err := errors.Join(err, os.Mkdir(shadow, 0o700), os.Mkdir(cache, 0o700), os.Mkdir(outside, 0o700)); err != nil {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	if err := errors.Join(os.Mkdir(shadow, 0o700), os.Mkdir(cache, 0o700), os.Mkdir(outside, 0o700), os.WriteFile(filepath.Join(outside, "secret"), []byte("\n"), 0o600)); err != nil {
 		return err
 	}
 	var out bytes.Buffer
 	p, err := b.Start(
 		Spec{Shadow: shadow, Project: "/project", Mounts: []Mount{{cache, Throwaway}}, Env: []string{"PATH=/usr/bin:/bin"}},
-		Command{Argv: []string{"sh", "-c", selfTestScript, "sh", outside, network}, Stdout: &out, Stderr: &out})
+		Command{Argv: []string{"bash", "-c", selfTestScript, "bash", outside, port}, Stdout: &out, Stderr: &out})
 	if err != nil {
 		return err
 	}

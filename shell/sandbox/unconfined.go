@@ -20,15 +20,20 @@ func (Unconfined) Root(spec Spec) string { return spec.Shadow }
 // Start implements Backend.
 func (u Unconfined) Start(spec Spec, c Command) (*Process, error) {
 	// env looks the program up on the Spec's PATH and not on ours.
-	cmd := exec.Command("/usr/bin/env", c.Argv...)
+	return startGroup(exec.Command("/usr/bin/env", c.Argv...), spec, c, func() {})
+}
+
+// startGroup starts cmd in the shadow, as a group of processes that is ended as one. It calls tidy once that has.
+func startGroup(cmd *exec.Cmd, spec Spec, c Command, tidy func()) (*Process, error) {
 	cmd.Dir = filepath.Join(spec.Shadow, c.Dir)
 	cmd.Env = append([]string{}, spec.Env...) // nil would inherit
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Stdin, c.Stdout, c.Stderr, c.Files
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = Tied(&syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal})
 	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
+		tidy()
 		return nil, err
 	}
 	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return supervise(cmd, kill, kill), nil
+	return supervise(cmd, kill, func() { kill(); tidy() }), nil
 }

@@ -2,11 +2,13 @@ package shadow
 
 import (
 	"bytes"
-	"encoding/gob"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -14,13 +16,13 @@ import (
 // MaxFileSize is the size of the largest file that a snapshot holds.
 const MaxFileSize = 64 << 20
 
-// racy is the coarsest timestamp of a file system. A file that was stamped
-// within that time of being read can change again with the same stamp.
-const racy = 2 * time.Second
-
 // An index remembers the hashes of a directory's files, so that a scan reads
 // only those that have changed.
-type index map[string]indexEntry
+type index struct {
+	mu      sync.Mutex
+	entries map[string]indexEntry
+	changed bool
+}
 
 type indexEntry struct {
 	Stamp stamp
@@ -34,40 +36,83 @@ type stamp struct {
 
 func stampOf(info fs.FileInfo) stamp {
 	stat := info.Sys().(*syscall.Stat_t)
-	return stamp{info.Size(), info.ModTime().UnixNano(), stat.Ctim.Nano(), stat.Ino}
+	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(stat), stat.Ino}
+}
+
+// isSettled reports whether a change from now on would give another stamp. The
+// coarsest clock of a file system has steps of two seconds; one that shows fractions has far finer ones.
+func (s stamp) isSettled() bool {
+	age := time.Since(time.Unix(0, s.Changed))
+	return age > 2*time.Second || s.Changed%1e9 != 0 && age > 30*time.Millisecond
 }
 
 // loadIndex returns an empty index if there is none to be read: it is a cache.
-func loadIndex(path string) index {
-	x := index{}
-	if data, err := os.ReadFile(path); err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&x) != nil {
-		return index{}
+// An entry is a stamp, the length of a path, and then that, a hash and a mode.
+func loadIndex(path string) *index {
+	data, _ := os.ReadFile(path)
+	x, text := &index{entries: make(map[string]indexEntry, len(data)/128)}, string(data)
+	for at := 0; at+entryHead <= len(data); {
+		n := func(i int) int64 { return int64(binary.LittleEndian.Uint64(data[at+8*i:])) }
+		name, end := at+entryHead, at+entryHead+int(n(4))
+		if end < name || end+entryTail > len(data) {
+			break
+		}
+		x.entries[text[name:end]] = indexEntry{stamp{n(0), n(1), n(2), uint64(n(3))}, File{text[end : end+64], Mode(text[end+64 : end+entryTail])}}
+		at = end + entryTail
 	}
 	return x
 }
 
-func (x index) save(path string) error {
-	var b bytes.Buffer
-	if err := gob.NewEncoder(&b).Encode(x); err != nil {
-		return err
+const entryHead, entryTail = 5 * 8, 64 + len(Regular)
+
+func (x *index) save(path string) error {
+	if !x.changed {
+		return nil
 	}
-	return ReplaceFile(path, b.Bytes())
+	data := make([]byte, 0, 160*len(x.entries))
+	for name, e := range x.entries {
+		for _, n := range []int64{e.Stamp.Size, e.Stamp.Modified, e.Stamp.Changed, int64(e.Stamp.Inode), int64(len(name))} {
+			data = binary.LittleEndian.AppendUint64(data, uint64(n))
+		}
+		data = append(append(append(data, name...), e.File.Hash...), e.File.Mode...)
+	}
+	return ReplaceFile(path, data)
 }
 
-// file returns the File at path, with its content in the store.
-func (x index) file(root *os.Root, path string, info fs.FileInfo, store Store) (File, error) {
-	now := stampOf(info)
-	if known, ok := x[path]; ok && known.Stamp == now {
-		return known.File, nil
+func (x *index) known(path string, info fs.FileInfo) (File, bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	e, ok := x.entries[path]
+	return e.File, ok && e.Stamp == stampOf(info)
+}
+
+func (x *index) note(path string, e indexEntry) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.entries[path], x.changed = e, true
+}
+
+// keep forgets the files that are not among these.
+func (x *index) keep(files Snapshot) {
+	if len(x.entries) > len(files) {
+		maps.DeleteFunc(x.entries, func(path string, _ indexEntry) bool { return !files[path].Exists() })
+		x.changed = true
 	}
-	settled := time.Since(time.Unix(0, now.Changed)) > racy
-	content, mode, err := ReadFile(root, path)
+}
+
+// file returns the File at path, which is name in dir, with its content in the store.
+func (x *index) file(dir *os.Root, name, path string, info fs.FileInfo, store Store) (File, error) {
+	if f, ok := x.known(path, info); ok {
+		return f, nil
+	}
+	settled := stampOf(info).isSettled()
+	content, mode, err := ReadFile(dir, name)
 	if err != nil {
 		return File{}, err
 	}
 	hash, err := store.Put(content)
 	if err == nil && settled {
-		x[path] = indexEntry{now, File{hash, mode}}
+		x.note(path, indexEntry{stampOf(info), File{hash, mode}})
 	}
 	return File{hash, mode}, err
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -26,6 +27,8 @@ type Project struct {
 	Store   Store
 	Cache   string   // a folder for its shadows and caches
 	Include []string // patterns for ignored or secret files that snapshots hold anyway
+	// Progress, if set, is told how work on many files is going.
+	Progress func(string)
 
 	state string
 	own   []string // our folders, which a project may happen to contain
@@ -86,7 +89,7 @@ func (p *Project) Capture(ctx context.Context, buffers map[string][]byte, pinned
 		return nil
 	}
 	excludes := p.excludes(ctx)
-	if err := w.walk(ctx, ".", excludes, p.Only != nil); err != nil {
+	if err := w.walk(ctx, excludes, p.Only != nil); err != nil {
 		return Capture{}, err
 	}
 	if err := p.store(ctx, root, found, c.Snapshot); err != nil {
@@ -126,23 +129,35 @@ func errorCause(err error) error {
 func (p *Project) store(ctx context.Context, root *os.Root, found map[string]fs.FileInfo, into Snapshot) error {
 	indexPath := filepath.Join(p.state, "index")
 	x := loadIndex(indexPath)
-	for file := range x {
-		if found[file] == nil {
-			delete(x, file)
+	var unknown []string
+	for file, info := range found {
+		if f, ok := x.known(file, info); ok {
+			into[file] = f
+		} else {
+			unknown = append(unknown, file)
 		}
 	}
-	for file, info := range found {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		switch f, err := x.file(root, file, info, p.Store); {
-		case err == nil:
+	var mu sync.Mutex
+	err := p.inFolders(ctx, root, unknown, false, "reading", func(dir *os.Root, file string) error {
+		f, err := x.file(dir, path.Base(file), file, found[file], p.Store)
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
 			into[file] = f
-		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
-			return err
+		} else if isGone(err) {
+			return nil
 		}
+		return err
+	})
+	if x.keep(into); err != nil {
+		return err
 	}
 	return x.save(indexPath)
+}
+
+// isGone reports whether err is of a file that has gone since it was seen, or is not ours to read.
+func isGone(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 }
 
 func (p *Project) included(root *os.Root) (files []string, err error) {

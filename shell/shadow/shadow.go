@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/gofrs/flock"
@@ -24,7 +27,8 @@ type Shadow struct {
 
 	project  *Project
 	lock     *flock.Flock
-	index    index
+	index    *index
+	known    map[string]bool // the base's files and folders
 	base     Snapshot
 	excludes rules
 }
@@ -50,7 +54,7 @@ func (p *Project) Shadow(ctx context.Context, snapshot Snapshot) (*Shadow, error
 		err := s.lay(ctx)
 		if err != nil && ctx.Err() == nil {
 			// A command can leave a folder that we may not enter or empty.
-			s.index = index{}
+			s.index = loadIndex("")
 			if err = errors.Join(RemoveAll(s.Dir), os.Mkdir(s.Dir, 0o700)); err == nil {
 				err = s.lay(ctx)
 			}
@@ -77,32 +81,40 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	if s.Root, err = os.OpenRoot(s.Dir); err != nil {
 		return err
 	}
-	paths := s.base.Paths()
-	right := map[string]bool{}
-	w := walker{root: s.Root, known: withFolders(paths)}
+	paths := slices.AppendSeq(make([]string, 0, len(s.base)), maps.Keys(s.base))
+	right := make(map[string]bool, len(paths))
+	s.known = withFolders(paths)
+	w := walker{root: s.Root, known: s.known}
 	w.dropped = func(file string, _ bool) error { return opaque(s.Root.RemoveAll(file)) }
 	w.visit = func(file string, info fs.FileInfo) error {
 		// With a second link, writing to one file would change another.
-		if f, err := s.index.file(s.Root, file, info, s.project.Store); err == nil && f == s.base[file] && info.Mode()&0o200 != 0 && links(info) == 1 {
+		if f, err := s.index.file(s.Root, file, file, info, s.project.Store); err == nil && f == s.base[file] && info.Mode()&0o200 != 0 && links(info) == 1 {
 			right[file] = true
 			return nil
 		}
 		return opaque(s.Root.Remove(file))
 	}
-	if err := w.walk(ctx, ".", nil, true); err != nil {
+	if err := w.walk(ctx, nil, true); err != nil {
 		return err
 	}
-	for _, file := range paths {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+	var mu sync.Mutex
+	written := map[string]stamp{}
+	err = s.project.inFolders(ctx, s.Root, slices.DeleteFunc(paths, func(file string) bool { return right[file] }), true, "copying", func(dir *os.Root, file string) error {
+		info, err := s.write(dir, path.Base(file), s.base[file])
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			written[file] = stampOf(info)
 		}
-		if !right[file] {
-			if err := s.write(file, s.base[file]); err != nil {
-				return err
-			}
+		return err
+	})
+	// No command has run yet, so these hold what was written.
+	for file, st := range written {
+		if st.isSettled() {
+			s.index.note(file, indexEntry{st, s.base[file]})
 		}
 	}
-	return nil
+	return err
 }
 
 // opaque keeps the walker from taking err for a file that came and went.
@@ -113,22 +125,21 @@ func opaque(err error) error {
 	return errors.New(err.Error())
 }
 
-func (s *Shadow) write(file string, f File) error {
+func (s *Shadow) write(dir *os.Root, name string, f File) (fs.FileInfo, error) {
 	content, err := s.project.Store.Read(f)
-	if err != nil {
-		return err
-	}
-	if err := s.Root.MkdirAll(path.Dir(file), 0o755); err != nil {
-		return err
-	}
-	switch f.Mode {
-	case Link:
-		return s.Root.Symlink(string(content), file)
-	case Executable:
-		return s.Root.WriteFile(file, content, 0o755)
+	switch {
+	case err != nil:
+	case f.Mode == Link:
+		err = dir.Symlink(string(content), name)
+	case f.Mode == Executable:
+		err = dir.WriteFile(name, content, 0o755)
 	default:
-		return s.Root.WriteFile(file, content, 0o644)
+		err = dir.WriteFile(name, content, 0o644)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return dir.Lstat(name)
 }
 
 func (s *Shadow) rules(ctx context.Context) rules {
@@ -142,13 +153,13 @@ func (s *Shadow) rules(ctx context.Context) rules {
 // secret names filter new paths only, so no rule can turn a file into a deletion.
 func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
 	now := make(Snapshot, len(s.base))
-	w := walker{root: s.Root, known: withFolders(s.base.Paths())}
+	w := walker{root: s.Root, known: s.known}
 	w.visit = func(file string, info fs.FileInfo) error {
 		isNew := !s.base[file].Exists()
-		if isNew && (isSecret(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || s.isProduct(file)) {
+		if isNew && (isSecret(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || info.Mode()&0o100 != 0 && s.isProduct(file)) {
 			return nil
 		}
-		f, err := s.index.file(s.Root, file, info, s.project.Store)
+		f, err := s.index.file(s.Root, file, file, info, s.project.Store)
 		if err != nil {
 			return err
 		}
@@ -163,7 +174,7 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
 		}
 		return nil
 	}
-	return now, w.walk(ctx, ".", s.rules(ctx), false)
+	return now, w.walk(ctx, s.rules(ctx), false)
 }
 
 // isProduct reports whether file is a compiled program, which has no telling name.
@@ -190,6 +201,7 @@ func (s *Shadow) Release() {
 	if s.Root != nil {
 		s.Root.Close()
 	}
+	s.index.keep(s.base)
 	_ = s.index.save(s.indexPath()) // without it the next user reads every file again
 	_ = s.lock.Unlock()             // closing the file unlocks it in any case
 }

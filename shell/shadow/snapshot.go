@@ -82,12 +82,27 @@ func (s Snapshot) With(changes ...Change) Snapshot {
 	return result
 }
 
+// Then returns what changes and later ones add up to.
+func Then(changes, later []Change) []Change {
+	if len(later) == 0 {
+		return changes
+	}
+	before := Snapshot{}
+	for _, c := range slices.Backward(slices.Concat(changes, later)) {
+		if before[c.Path] = c.Old; !c.Old.Exists() {
+			delete(before, c.Path)
+		}
+	}
+	return before.Diff(before.With(changes...).With(later...))
+}
+
 // manifest spells each file as "MODE HASH PATH\x00". JSON would change a name
 // that is not UTF-8.
 func (s Snapshot) manifest() []byte {
-	var b []byte
+	b := make([]byte, 0, 112*len(s))
 	for _, path := range s.Paths() {
-		b = append(b, string(s[path].Mode)+" "+s[path].Hash+" "+path+"\x00"...)
+		f := s[path]
+		b = append(append(append(append(append(append(b, f.Mode...), ' '), f.Hash...), ' '), path...), 0)
 	}
 	return b
 }

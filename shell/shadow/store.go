@@ -3,6 +3,7 @@ package shadow
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -64,10 +65,12 @@ func (s Store) Load(id string) (Snapshot, error) {
 
 // ReplaceFile writes a private file so that a reader sees all of it or none.
 func ReplaceFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
 	f, err := os.CreateTemp(filepath.Dir(path), "tmp-")
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			f, err = os.CreateTemp(filepath.Dir(path), "tmp-")
+		}
+	}
 	if err != nil {
 		return err
 	}

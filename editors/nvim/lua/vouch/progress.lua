@@ -39,7 +39,7 @@ local function draw()
     anchor = "SE",
     row = vim.o.lines - vim.o.cmdheight - 1,
     col = vim.o.columns,
-    width = math.min(width, vim.o.columns - 2),
+    width = math.min(width, math.floor(vim.o.columns / 2)),
     height = #lines,
     focusable = false,
     noautocmd = true,

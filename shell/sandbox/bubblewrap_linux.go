@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -87,6 +88,23 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 	})
 	go p.watch(first.PID, memory, spec.Shadow)
 	return p, nil
+}
+
+// bridgePath is where this program is, inside the sandbox.
+const bridgePath = "/run/vouch"
+
+// bridgeArgs returns bwrap's arguments, and the start of the command line, that put a command behind doors.
+func bridgeArgs(doors []*Door) (mounts, argv []string, err error) {
+	if len(doors) == 0 {
+		return nil, nil, nil
+	}
+	self, err := os.Executable()
+	var list []string
+	for _, d := range doors {
+		inside := fmt.Sprint("/run/door-", d.Port)
+		mounts, list = append(mounts, "--ro-bind", d.socket(), inside), append(list, fmt.Sprint(d.Port, "=", inside))
+	}
+	return append(mounts, "--ro-bind", self, bridgePath), []string{bridgePath, bridgeFlag, strings.Join(list, "\n")}, err
 }
 
 // killFirst kills the first process of a sandbox and waits for it, by which

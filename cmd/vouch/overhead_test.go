@@ -1,0 +1,202 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"vouch/lsp/lsptest"
+	"vouch/runtime/model/modeltest"
+	"vouch/shell/sandbox/sandboxtest"
+	"vouch/shell/shadow"
+)
+
+// sized returns a world for vouch as it is built, whose project is a repository of n different files of 2 kB, 20 to a folder.
+func sized(b *testing.B, n int) (w *lsptest.World, cache string) {
+	w, cache = lsptest.NewWorld(b, files{".vouch.toml": anythingPasses}), sandboxtest.Cache(b)
+	w.Binary, w.Env = lsptest.Repo("bin/vouch"), append(w.Env, "XDG_CACHE_HOME="+cache)
+	for i := range n {
+		w.Write(fmt.Sprintf("p%d/q%d/f%d.txt", i/1000, i/20, i), strings.Repeat(fmt.Sprintf("line of file %6d\n", i), 100))
+	}
+	sandboxtest.Commit(b, w.Dir)
+	return w, cache
+}
+
+func vouchIn(w *lsptest.World) func(string) *exec.Cmd {
+	return func(url string) *exec.Cmd {
+		cmd := w.Command("run", "--json", "Run the commands.")
+		cmd.Env = append(slices.Clone(cmd.Env), "VOUCH_BASE_URL="+url)
+		return cmd
+	}
+}
+
+const codexSettings = `model = "scripted"
+model_provider = "here"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { apps = false, plugins = false, daemon_auto_start = false }
+model_providers.here = { name = "here", base_url = %q, wire_api = "responses" }
+`
+
+// peer measures the Codex binary that CODEX names, where it can reach nothing but the scripted model.
+func peer(b *testing.B, dir string) (t timing, size float64) {
+	path, home := os.Getenv("CODEX"), b.TempDir()
+	if path == "" || len(must(net.Interfaces())) > 1 {
+		return t, 0
+	}
+	return medians(5, func() timing {
+		return timed(b, func(url string) *exec.Cmd {
+			sandboxtest.Write(b, home+"/.codex/config.toml", fmt.Sprintf(codexSettings, url))
+			cmd := exec.Command(path, "exec", "--sandbox", "workspace-write", "Run the commands.")
+			cmd.Dir, cmd.Env = dir, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash"}
+			return cmd
+		}, numbered(20, "true #"), 0)
+	}), diskMiB(path)
+}
+
+func row(name, format string, args ...any) {
+	fmt.Printf("| %s | %s |\n", name, fmt.Sprintf(format, args...))
+}
+
+func BenchmarkOverhead(b *testing.B) {
+	w, _ := sized(b, 1)
+	codex, codexSize := peer(b, w.Dir)
+	ours := medians(5, func() timing { return timed(b, vouchIn(w), numbered(20, "true #"), 0) })
+	beside := func(name, unit string, own, theirs float64) {
+		if theirs == 0 {
+			row(name, "%.1f %s", own, unit)
+		} else {
+			row(name, "%.1f %s; Codex %.0f %[2]s, %.1[4]f times that", own, unit, theirs, theirs/own)
+		}
+	}
+	beside("Start to the first request", "ms", ours.start, codex.start)
+	beside("A shell step", "ms", ours.step, codex.step)
+	beside("First request", "kB", ours.request, codex.request)
+	beside("Peak memory of the process tree", "MiB", ours.memory, codex.memory)
+	beside("Binary", "MiB", diskMiB(w.Binary), codexSize)
+	row("Peak memory with 1 GB of output", "%.0f MiB, against %.0f MiB", timed(b, vouchIn(w), []string{"yes $(seq -s, 200) | head -c 1000000000"}, 0).own, ours.own)
+
+	for _, n := range []int{1000, 5000, 50_000} {
+		w, cache := sized(b, n)
+		first := timed(b, vouchIn(w), nil, 0)
+		later := timed(b, vouchIn(w), numbered(8, "echo # >> p0/q0/f0.txt"), 500*time.Millisecond)
+		name := fmt.Sprint(n, " files: ")
+		row(name+"start to the first request", "%.1f ms the first time, %.1f ms later", first.start, later.start)
+		row(name+"a step, with a model that takes 0.5 s", "%.1f ms; %.0f MiB of memory; %.0f MiB of disk for a project of %.0f",
+			later.step, later.own, diskMiB(w.State, cache), diskMiB(w.Dir)-diskMiB(w.Dir+"/.git"))
+		if n == 50_000 {
+			shadows(b, w.Dir, name)
+		}
+	}
+	for _, n := range []int{20, 200} {
+		w, _ := sized(b, 1)
+		w.Configure("limits.steps = 1000")
+		t := timed(b, vouchIn(w), numbered(n, "echo # > new#"), 0)
+		row(fmt.Sprint(n, " steps that each write a file"), "%.1f ms a step; %.0f MiB of memory; %.1f MiB of state", t.step, t.own, diskMiB(w.State))
+	}
+}
+
+func shadows(b *testing.B, dir, name string) {
+	took := func(f func()) float64 {
+		began := time.Now()
+		f()
+		return since(began)
+	}
+	var project *shadow.Project
+	var snapshot shadow.Snapshot
+	var first, copied, again, status []float64
+	for range 3 {
+		to := b.TempDir()
+		sandboxtest.Run(b, dir, "sync")
+		copied = append(copied, took(func() { sandboxtest.Run(b, dir, "sh", "-c", `cp -r p* "$0"`, to) }))
+		project = shadow.Open(shadow.Scope{Root: dir}, b.TempDir(), b.TempDir())
+		sandboxtest.Run(b, dir, "sync")
+		first = append(first, took(func() {
+			snapshot = must(project.Capture(b.Context(), nil)).Snapshot
+			must(project.Shadow(b.Context(), snapshot)).Release()
+		}))
+	}
+	for range 7 {
+		status = append(status, took(func() { sandboxtest.Git(b, dir, "status", "--short") }))
+		again = append(again, took(func() { must(project.Shadow(b.Context(), snapshot)).Release() }))
+	}
+	row(name+"first snapshot and shadow", "%.0f ms, %.1f times `cp -r`", median(first), median(first)/median(copied))
+	row(name+"bringing a used shadow up to date", "%.0f ms, %.1f times `git status`", median(again), median(again)/median(status))
+}
+
+func BenchmarkServer(b *testing.B) {
+	w, _ := sized(b, 1000)
+	var starts []float64
+	var e *lsptest.Editor
+	for range 7 {
+		began := time.Now()
+		e = w.Editor(lsptest.Editors[0])
+		starts = append(starts, since(began))
+	}
+	w.Write("long.py", strings.Repeat("def f(x):\n    return x + 1  # a line of the usual length\n", 5000))
+	e.Open("long.py")
+	e.Actions("long.py", 0)
+	cpu := func() string {
+		return strings.Join(strings.Fields(sandboxtest.Read(fmt.Sprint("/proc/", e.Server.Process.Pid, "/stat")))[13:15], "+")
+	}
+	before := cpu()
+	time.Sleep(5 * time.Second)
+	row("`initialize`, from the start of the process", "%.1f ms", median(starts))
+	row("Idle", "%.1f MiB; clock ticks of CPU before and after 5 s: %s, %s", mib(e.Server.Process.Pid, "VmRSS"), before, cpu())
+
+	w.Configure("limits.steps = 10000")
+	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+		return sh(fmt.Sprint("sleep 0.1; echo ", len(r.Messages), " > out"))
+	}
+	for range 4 {
+		e.Pick("Refactor", "long.py", 0)
+	}
+	var waits []float64
+	for i := range 1000 {
+		time.Sleep(5 * time.Millisecond)
+		began := time.Now()
+		e.Actions("long.py", 10*i)
+		waits = append(waits, since(began))
+	}
+	slices.Sort(waits)
+	row("codeAction in 10,000 lines, while four runs work", "%.1f ms at the median, %.1f ms at p99 (%d steps meanwhile)", waits[500], waits[990], len(w.Model.Requests()))
+}
+
+func BenchmarkStoredRuns(b *testing.B) {
+	w, _ := sized(b, 1)
+	for stored := 1; stored <= 500; stored++ {
+		if t := timed(b, vouchIn(w), nil, 0); stored == 50 || stored == 500 {
+			began := time.Now()
+			must(w.Command("list").Output())
+			row(fmt.Sprint(stored, " stored runs"), "%.1f ms to the first request; `vouch list` %.0f ms; %.1f MiB of state", t.start, since(began), diskMiB(w.State))
+		}
+	}
+}
+
+// Each task writes a file. The model answers at once, and the project's one check does nothing, so nearly all the time is ours.
+func BenchmarkGraph(b *testing.B) {
+	const tasks = 200
+	for _, atOnce := range []int{1, 3} {
+		w, _ := sized(b, 1000)
+		plan := "## t0: Task\n"
+		for i := 1; i < tasks; i++ {
+			plan += fmt.Sprintf("\n## t%d: Task\nNeeds: t%d\n", i, (i-1)/3)
+		}
+		w.Model.Then(modeltest.Say(plan))
+		w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+			if m := taskAsked.FindStringSubmatch(r.Last()); m != nil {
+				return write("out/"+m[1], m[1])
+			}
+			return noNotes
+		}
+		w.Configure(fmt.Sprint("approvals.plans = 'auto'\nlimits.tasks = ", atOnce))
+		began := time.Now()
+		must(w.Command("run", "--plan", "--json", "write them").Output())
+		row(fmt.Sprintf("A graph of %d tasks in 1000 files, %d at once", tasks, atOnce), "%.0f ms a task", since(began)/tasks)
+	}
+}

@@ -1,0 +1,15 @@
+package sandbox
+
+import "syscall"
+
+// Detect returns a back end that has passed the self-test on this machine.
+func Detect() (Backend, error) {
+	b := Seatbelt{"/usr/bin/sandbox-exec"}
+	if err := SelfTest(b); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// Tied returns attributes as they are: macOS cannot have a process killed when this one ends.
+func Tied(attributes *syscall.SysProcAttr) *syscall.SysProcAttr { return attributes }

@@ -1,0 +1,56 @@
+package shadow
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// progressEvery is how many files are handled between two reports.
+const progressEvery = 10_000
+
+// inFolders calls each for files, several at once. It opens a folder once for many of its
+// files, since a Root would walk down to each again. With create, it makes the folders.
+func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, create bool, doing string, each func(dir *os.Root, file string) error) error {
+	byFolder := map[string][]string{}
+	for _, file := range files {
+		byFolder[path.Dir(file)] = append(byFolder[path.Dir(file)], file)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	var done atomic.Int64
+	for name, all := range byFolder {
+		for some := range slices.Chunk(all, 256) {
+			group.Go(func() error {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				} else if create {
+					_ = root.MkdirAll(name, 0o755) // opening it says what is wrong
+				}
+				dir, err := root.OpenRoot(name)
+				if err != nil {
+					if !create && isGone(err) {
+						return nil
+					}
+					return err
+				}
+				defer dir.Close()
+				for _, file := range some {
+					if err := each(dir, file); err != nil {
+						return err
+					} else if n := done.Add(1); n%progressEvery == 0 && p.Progress != nil {
+						p.Progress(fmt.Sprintf("%s the project: %d of %d files", doing, n, len(files)))
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return group.Wait()
+}
