@@ -94,7 +94,7 @@ func (s *server) refresh(path string) {
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		if w := s.waiting[id]; w != nil && !runs.ChangedSince(w.Run) {
+		if w := s.waiting[id]; w != nil && !runs.ChangedSince(w.Run) || runs.IsDriven(id) {
 			continue
 		}
 		if run, err := runs.Load(id); err == nil {

@@ -138,20 +138,20 @@ func BenchmarkServer(b *testing.B) {
 		e = w.Editor(lsptest.Editors[0])
 		starts = append(starts, since(began))
 	}
-	w.Write("long.py", strings.Repeat("def f(x):\n    return x + 1  # a line of the usual length\n", 5000))
-	e.Open("long.py")
-	e.Actions("long.py", 0)
+	e.Open("p0/q0/f0.txt")
+	e.Actions("p0/q0/f0.txt", 0)
 	cpu := func() string {
 		return strings.Join(strings.Fields(sandboxtest.Read(fmt.Sprint("/proc/", e.Server.Process.Pid, "/stat")))[13:15], "+")
 	}
 	before := cpu()
 	time.Sleep(5 * time.Second)
 	row("`initialize`, from the start of the process", "%.1f ms", median(starts))
-	row("Idle", "%.1f MiB; clock ticks of CPU before and after 5 s: %s, %s", mib(e.Server.Process.Pid, "VmRSS"), before, cpu())
+	row("Idle, with a file open", "%.1f MiB; clock ticks of CPU before and after 5 s: %s, %s", mib(e.Server.Process.Pid, "VmRSS"), before, cpu())
 
-	w.Configure("limits.steps = 10000")
+	w.Write("long.py", strings.Repeat("def f(x):\n    return x + 1  # a line of the usual length\n", 5000))
+	e.Open("long.py")
 	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
-		return sh(fmt.Sprint("sleep 0.1; echo ", len(r.Messages), " > out"))
+		return sh(fmt.Sprint("sleep 0.5; echo ", len(r.Messages), " > out"))
 	}
 	for range 4 {
 		e.Pick("Refactor", "long.py", 0)

@@ -25,7 +25,8 @@ type desk struct {
 	busy     sync.WaitGroup // what follows may be used only once this is done
 	site     *check.Site
 	saved    shadow.Snapshot
-	isBehind bool // the last scan has failed
+	written  *struct{ file, text string } // all that has changed, if that is known without a scan
+	isBehind bool                         // the last scan has failed
 	err      error
 	changed  atomic.Bool
 }
@@ -38,9 +39,13 @@ func (d *desk) lay(ctx context.Context, changes []shadow.Change) (err error) {
 	if d.site, err = d.runner.Open(ctx, d.saved); err != nil {
 		return err
 	}
-	newSession, prelude := d.site.Sessions(ctx, filepath.Join(Dir(d.ID), "sessions"))
-	d.set.Shadow, d.set.Prelude, d.set.Gate = d.site.Shadow, prelude, d.Gate()
+	d.set.Shadow, d.set.Gate = d.site.Shadow, d.Gate()
+	d.set.Saved = func(file, text string) { d.written = &struct{ file, text string }{file, text} }
+	var newSession func(string) *shell.Session
 	d.set.NewSession = func(name string) *shell.Session {
+		if newSession == nil {
+			newSession, d.set.Prelude = d.site.Sessions(ctx, filepath.Join(Dir(d.ID), "sessions"))
+		}
 		session := newSession(name)
 		session.Stream = func(text string) { _ = d.emit(record.Event{Kind: record.Output, Text: text}) } // the result has it too
 		return session
@@ -50,7 +55,14 @@ func (d *desk) lay(ctx context.Context, changes []shadow.Change) (err error) {
 
 // save writes a checkpoint of what has changed since the last.
 func (d *desk) save(ctx context.Context) error {
-	now, err := d.site.Scan(ctx)
+	var now shadow.Snapshot
+	var err error
+	if w := d.written; w != nil && !d.isBehind {
+		now, err = d.Project.Store.Write(d.saved, w.file, []byte(w.text))
+	} else {
+		now, err = d.site.Scan(ctx)
+	}
+	d.written = nil
 	if d.isBehind = err != nil; err != nil {
 		return err
 	}

@@ -86,6 +86,14 @@ func Load(id string) (record.Run, error) {
 	return run, err
 }
 
+// IsDriven reports, without reading its journal, whether a process is at work on a run.
+func IsDriven(id string) bool {
+	lease := leaseOf(id)
+	defer lease.Close()
+	free, err := lease.TryRLock()
+	return err == nil && !free
+}
+
 // List returns all runs, the newest first, and an error for those that cannot be read.
 func List() (all []record.Run, err error) {
 	for _, id := range names(Dir("")) {

@@ -35,6 +35,8 @@ type Set struct {
 	Timeout    time.Duration // for one command
 	// Prelude is run in the session before the model's first command.
 	Prelude string
+	// Saved, if set, is told of each file that a tool writes while no command has run.
+	Saved func(file, text string)
 
 	sessions map[string]*shell.Session
 }

@@ -64,7 +64,10 @@ func (s *Set) save(ctx context.Context, file, text string) error {
 		var f *os.File
 		if f, err = s.Shadow.Root.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644); err == nil {
 			_, err = f.WriteString(text)
-			return errors.Join(err, f.Close())
+			if err = errors.Join(err, f.Close()); err == nil && s.sessions == nil && s.Saved != nil {
+				s.Saved(file, text)
+			}
+			return err
 		}
 	}
 	return turn.Mistakef("cannot write %s: %v", file, errors.Unwrap(err))

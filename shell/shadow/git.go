@@ -36,7 +36,12 @@ func (p *Project) tracked(ctx context.Context) []string {
 }
 
 // excludes returns the ignore rules that are not in a .gitignore.
-func (p *Project) excludes(ctx context.Context) (r rules) {
+func (p *Project) excludes(ctx context.Context) rules {
+	p.ignoring.Do(func() { p.ignored = p.readExcludes(context.WithoutCancel(ctx)) })
+	return p.ignored
+}
+
+func (p *Project) readExcludes(ctx context.Context) (r rules) {
 	if holds(p.Root, ".git") {
 		global := p.git(ctx, "config", "--path", "core.excludesFile")
 		if dir, err := os.UserConfigDir(); global == "" && err == nil {

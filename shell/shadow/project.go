@@ -30,8 +30,10 @@ type Project struct {
 	// Progress, if set, is told how work on many files is going.
 	Progress func(string)
 
-	state string
-	own   []string // our folders, which a project may happen to contain
+	state    string
+	ignoring sync.Once
+	ignored  rules
+	own      []string // our folders, which a project may happen to contain
 }
 
 // Open returns the project of scope, which keeps contents under stateDir and

@@ -25,12 +25,11 @@ type Shadow struct {
 	Scratch string // an empty folder beside it, for files that are no part of the project
 	Root    *os.Root
 
-	project  *Project
-	lock     *flock.Flock
-	index    *index
-	known    map[string]bool // the base's files and folders
-	base     Snapshot
-	excludes rules
+	project *Project
+	lock    *flock.Flock
+	index   *index
+	known   map[string]bool // the base's files and folders
+	base    Snapshot
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
@@ -142,13 +141,6 @@ func (s *Shadow) write(dir *os.Root, name string, f File) (fs.FileInfo, error) {
 	return dir.Lstat(name)
 }
 
-func (s *Shadow) rules(ctx context.Context) rules {
-	if s.excludes == nil {
-		s.excludes = append(rules{}, s.project.excludes(ctx)...)
-	}
-	return s.excludes
-}
-
 // Scan returns what the shadow holds now. Ignore rules, build products and
 // secret names filter new paths only, so no rule can turn a file into a deletion.
 func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
@@ -174,7 +166,7 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
 		}
 		return nil
 	}
-	return now, w.walk(ctx, s.rules(ctx), false)
+	return now, w.walk(ctx, s.project.excludes(ctx), false)
 }
 
 // isProduct reports whether file is a compiled program, which has no telling name.
@@ -190,7 +182,7 @@ func (s *Shadow) Admits(ctx context.Context, file string) error {
 		return nil
 	case isSecret(file, true):
 		return fmt.Errorf("%s has the name of a secret, so it would not be proposed", file)
-	case s.rules(ctx).dropsPath(s.Root, file):
+	case s.project.excludes(ctx).dropsPath(s.Root, file):
 		return fmt.Errorf("%s is ignored or a build product, so it would not be proposed", file)
 	}
 	return nil

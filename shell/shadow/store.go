@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // A Store holds contents by their hash.
@@ -17,7 +18,11 @@ func (s Store) Path(hash string) string { return filepath.Join(s.Dir, hash[:2], 
 // Put stores content and returns its hash.
 func (s Store) Put(content []byte) (string, error) {
 	hash := Hash(content)
-	// A power cut can leave an object empty; then it is written again.
+	if f, err := os.OpenFile(s.Path(hash), os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600); err == nil {
+		_, err = f.Write(content)
+		return hash, errors.Join(err, f.Close())
+	}
+	// One that is short is still being written, or its writer was cut off.
 	if info, err := os.Stat(s.Path(hash)); err == nil && info.Size() == int64(len(content)) {
 		return hash, nil
 	}
@@ -76,7 +81,7 @@ func ReplaceFile(path string, content []byte) error {
 	}
 	_, err = f.Write(content)
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		err = syscall.Rename(f.Name(), path) // os.Rename would look at the target first
 	}
 	if err != nil {
 		os.Remove(f.Name())
