@@ -133,7 +133,7 @@ func (s *server) confirm(ctx context.Context, w approvals.Write) error {
 	from, to := comparable(string(w.From.Data)), comparable(string(w.To.Data))
 	for {
 		// A native client has saved what it has created or deleted by the time that it answers.
-		if saved, err := os.ReadFile(w.Path); s.client.native && (!w.To.Exists() && err != nil || !w.From.Exists() && len(saved) > 0) {
+		if saved, _ := os.Lstat(w.Path); s.client.native && (!w.To.Exists() && saved == nil || !w.From.Exists() && saved != nil && saved.Size() > 0) {
 			return nil
 		} else if !w.To.Exists() {
 			return fmt.Errorf("the editor did not delete %s: apply again", filepath.Base(w.Path))

@@ -52,7 +52,7 @@ func WithNotes(ctx context.Context, run *runs.Run, tip shadow.Snapshot) (shadow.
 			notes += line
 		}
 	}
-	if strings.Trim(notes, "NONE.\n ") == "" {
+	if said := strings.Trim(notes, ".\n "); said == "" || said == "NONE" {
 		return tip, nil
 	}
 	return run.Project.Store.Write(tip, runs.NotesFile, []byte(approvals.Conform(notes, old)))

@@ -41,9 +41,10 @@ func TestP5HugeResultsAreCappedAndCompacted(t *testing.T) {
 	turn.Window, p.result = 8000, strings.Repeat("x", 2<<20)
 	replayed, compactions := slices.Clone(turn.History), 0
 	turn.Emit = func(e record.Event) error {
-		if e.Kind == record.Said {
+		switch e.Kind {
+		case record.Said:
 			replayed = append(replayed, *e.Message)
-		} else if e.Kind == record.Compacted {
+		case record.Compacted:
 			replayed, compactions = Compacted(replayed, e.Keep), compactions+1
 		}
 		return nil

@@ -41,9 +41,16 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 		return nil, err
 	}
 	defer info.Close()
+	// bwrap does nothing until it has read this to its end, by which time the reaper knows of it.
+	hold, holdW, err := os.Pipe()
+	if err != nil {
+		infoW.Close()
+		return nil, err
+	}
+	defer hold.Close()
 
 	args := []string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent",
-		"--info-fd", strconv.Itoa(3 + len(c.Files))}
+		"--info-fd", strconv.Itoa(3 + len(c.Files)), "--args", strconv.Itoa(4 + len(c.Files))}
 	if b.noUserns {
 		args = append(args, "--disable-userns")
 	}
@@ -58,11 +65,12 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 	// With --clearenv our variables would stay readable in /proc/1/environ.
 	cmd.Env = append([]string{}, spec.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	cmd.ExtraFiles = append(append([]*os.File{}, c.Files...), infoW)
+	cmd.ExtraFiles = append(append([]*os.File{}, c.Files...), infoW, hold)
 	// A session of its own keeps the user's terminal out of reach.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
-	err = cmd.Start()
+	release, err := startWatched(cmd)
 	infoW.Close()
+	holdW.Close()
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +83,17 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 	}
 	killOuter := func() { _ = cmd.Process.Kill() }
 	if json.NewDecoder(info).Decode(&first) != nil {
-		return supervise(cmd, killOuter, func() {}), nil
+		return supervise(cmd, killOuter, release), nil
 	}
 	fd, err := unix.PidfdOpen(first.PID, 0)
 	if err != nil {
-		return supervise(cmd, killOuter, func() {}), nil
+		return supervise(cmd, killOuter, release), nil
 	}
 	pidfd := os.NewFile(uintptr(fd), "pidfd")
 	p := supervise(cmd, func() { killFirst(pidfd) }, func() {
 		killFirst(pidfd)
 		pidfd.Close()
+		release()
 	})
 	go p.watch(first.PID, memory, spec.Shadow)
 	return p, nil

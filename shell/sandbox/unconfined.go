@@ -30,10 +30,11 @@ func startGroup(cmd *exec.Cmd, spec Spec, c Command, tidy func()) (*Process, err
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Stdin, c.Stdout, c.Stderr, c.Files
 	cmd.SysProcAttr = Tied(&syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal})
 	cmd.WaitDelay = time.Second
-	if err := cmd.Start(); err != nil {
+	release, err := startWatched(cmd)
+	if err != nil {
 		tidy()
 		return nil, err
 	}
 	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return supervise(cmd, kill, func() { kill(); tidy() }), nil
+	return supervise(cmd, kill, func() { kill(); release(); tidy() }), nil
 }
