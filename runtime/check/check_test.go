@@ -174,14 +174,15 @@ func TestNPMAndMake(t *testing.T) {
 		"package.json": `{"scripts": {"test": "node --test"}}`, "a.js": "exports.one = () => 1;\n",
 		"a.test.js": "require('node:test')('one', () => require('node:assert').equal(require('./a').one(), 1));\n",
 	}
-	c := files{"Makefile": "test:\n\tcc a.c && ./a.out\n", "a.c": "#include <stdio.h>\nint main() { puts(\"ok 1 - one\"); }\n"}
+	c := files{"Makefile": "test:\n\tcc a.c && ./a.out\n", "a.c": "#include <stdio.h>\nint main() { puts(\"PASSED: 1\"); }\n"}
 	expectVerdicts(t, map[string]verdictCase{
-		"npm passes":  {npm, files{"a.js": "exports.one = () => 2 - 1;\n"}, record.Passed, "1 test passed"},
-		"npm breaks":  {npm, files{"a.js": "exports.one = () => 2;\n"}, record.Failed, "1 test failed: one"},
-		"V2 npm":      {npm, files{"a.js": "exports.one = () => 2;\n", "package.json": `{"scripts": {"test": "true"}}`}, record.Unverified, "none runs now"},
-		"make passes": {c, files{"a.c": c["a.c"] + "\n"}, record.Passed, "1 test passed"},
-		"make breaks": {c, files{"a.c": "int main() { return 1; }\n"}, record.Failed, "make test: fails"},
-		"make counts": {with(c, files{"a.c": "int main() {}\n"}), files{"a.c": "int main() { return 0; }\n"}, record.Unverified, "no tests ran"},
+		"npm passes":      {npm, files{"a.js": "exports.one = () => 2 - 1;\n"}, record.Passed, "1 test passed"},
+		"npm breaks":      {npm, files{"a.js": "exports.one = () => 2;\n"}, record.Failed, "1 test failed: one"},
+		"npm lints first": {with(npm, files{"package.json": `{"scripts": {"pretest": "echo '✖ 2 problems (0 errors)'", "test": "node --test"}}`}), files{"a.js": npm["a.js"] + "\n"}, record.Passed, "1 test passed"},
+		"V2 npm":          {npm, files{"a.js": "exports.one = () => 2;\n", "package.json": `{"scripts": {"test": "true"}}`}, record.Unverified, "none runs now"},
+		"make passes":     {c, files{"a.c": c["a.c"] + "\n"}, record.Passed, "1 test passed"},
+		"make breaks":     {c, files{"a.c": "int main() { return 1; }\n"}, record.Failed, "make test: fails"},
+		"make counts":     {with(c, files{"a.c": "int main() {}\n"}), files{"a.c": "int main() { return 0; }\n"}, record.Unverified, "no tests ran"},
 	})
 }
 

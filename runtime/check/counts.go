@@ -19,10 +19,14 @@ var testLines = []*regexp.Regexp{
 	regexp.MustCompile(`^\[ +(?P<outcome>OK|FAILED) +\] (?P<name>\w\S*\.\S+) \(`),                  // GoogleTest
 }
 
+// noTest matches what only looks like such a line: a heading of Node's, and ESLint's total.
+var noTest = regexp.MustCompile(`failing tests|✖ \d+ problems? \(`)
+
 // A runner's closing line, for those that name no tests.
 var (
-	passedCount = regexp.MustCompile(`^(?:=+ |\s*Tests:? +|\w+: |\s*)(?:\d+ \w+(?:,| \|) )*(\d+) pass(?:ed|ing)\b|^Ran (\d+) tests? in|Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$`)
-	failedCount = regexp.MustCompile(`^(?:=+ |\s*Tests:? +|\w+: |\s*)(?:\d+ \w+(?:,| \|) )*(\d+) fail(?:ed|ing)\b|^FAILED \(\w+=(\d+)|Tests run: \d+, Failures: ([1-9]\d*).*Skipped: \d+$`)
+	passedCount   = regexp.MustCompile(`^(?:=+ |\s*Tests:? +|\w+: |\s*)(?:\d+ \w+(?:,| \|) )*(\d+) pass(?:ed|ing)\b|^Ran (\d+) tests? in|Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$`)
+	labelledCount = regexp.MustCompile(`^(?:# )?(PASS|FAIL)(?:ED)?: +(\d+)$`) // Automake, and many a C project's own
+	failedCount   = regexp.MustCompile(`^(?:=+ |\s*Tests:? +|\w+: |\s*)(?:\d+ \w+(?:,| \|) )*(\d+) fail(?:ed|ing)\b|^FAILED \(\w+=(\d+)|Tests run: \d+, Failures: ([1-9]\d*).*Skipped: \d+$`)
 )
 
 // A tallier reads the report of a test runner that we know nothing else about.
@@ -33,8 +37,11 @@ type tallier struct {
 
 func (t *tallier) add(raw []byte) {
 	line := strings.TrimRight(shell.Clean(string(raw)), "\n")
+	if m := labelledCount.FindStringSubmatch(line); m != nil {
+		line = m[2] + " " + strings.ToLower(m[1]) + "ed"
+	}
 	for _, re := range testLines {
-		if m := re.FindStringSubmatch(line); m != nil && !strings.Contains(line, "failing tests") {
+		if m := re.FindStringSubmatch(line); m != nil && !noTest.MatchString(line) {
 			name, passed := strings.TrimSpace(m[re.SubexpIndex("name")]), strings.Contains(" PASS ok ✓ ✔ Passed OK ", " "+m[re.SubexpIndex("outcome")]+" ")
 			// Two tests may have one name, and a failure is often printed twice.
 			for _, taken := t.tests[name]; taken && passed; _, taken = t.tests[name] {

@@ -54,10 +54,10 @@ func TestResponsesAPI(t *testing.T) {
 
 func TestToolsTurnToTextWhereTheyAreRefused(t *testing.T) {
 	server := modeltest.New(t, modeltest.Fail(400, "m does not support tools"),
-		modeltest.Say("I will look.\n```tool\n{\"name\": \"read\", \"arguments\": {\"path\": \"```\"}}\n```\n<tool_call>{\"name\": \"read\", \"arguments\": {}}</tool_call>"), modeltest.Say("```tool\n{oops"))
+		modeltest.Say("I will look.\n```tool\n{\"name\": \"read\", \"arguments\": {\"path\": \"```\"}}\n```\n<tool_call>{\"name\": \"read\", \"arguments\": {}}</tool_call>\n{\"name\": \"a package\"}\n{\"name\": \"read\", \"arguments\": {}}"), modeltest.Say("```tool\n{oops"))
 	c, req := newClient(server.URL), withTool()
 	reply, err := c.Complete(t.Context(), req)
-	if m := reply.Message; err != nil || m.Text != "I will look." || len(m.Calls) != 2 || m.Calls[0].Arguments != "{\"path\": \"```\"}" {
+	if m := reply.Message; err != nil || m.Text != "I will look." || len(m.Calls) != 3 || m.Calls[0].Arguments != "{\"path\": \"```\"}" {
 		t.Fatalf("got %+v, %v", reply, err)
 	}
 	req.Messages = append(req.Messages, reply.Message, record.Message{Role: record.Tool, Text: "one"}, record.Message{Role: record.Tool, Text: "two"})

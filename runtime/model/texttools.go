@@ -41,8 +41,8 @@ func asText(req Request) Request {
 	return text
 }
 
-// Models that were trained on a tag of their own fall back into it.
-var callOpening = regexp.MustCompile("(?m)^[ \t]*```tool\\s*|<tool_call>\\s*|(?m:^[ \t]*```(?:json)?\\s*)(\\{\\s*\"name\")")
+// Models that were trained on a tag of their own fall back into it, and small ones leave out the fence.
+var callOpening = regexp.MustCompile("(?m)^[ \t]*```tool\\s*|<tool_call>\\s*|(?m:^[ \t]*(?:```(?:json)?\\s*)?)(\\{\\s*\"name\":\\s*\"[\\w-]+\",\\s*\"arguments\")")
 
 // takeCalls moves the calls that m spells out into its Calls.
 func takeCalls(m *record.Message, history int) {
