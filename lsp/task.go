@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -31,8 +33,12 @@ func (s *server) background(f func()) {
 	}
 }
 
+// With no more threads than cores, a request would wait its turn behind runs that copy files. An idle server is spared their memory.
+var addThreads = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.NumCPU() + 12) })
+
 // begin starts a task, with progress that always ends. The caller holds s.mu.
 func (s *server) begin(title, path string, work func(context.Context, *runs.Engine) (record.Run, error)) {
+	addThreads()
 	ctx, cancel := context.WithCancel(s.ctx)
 	t := &task{token: "vouch-" + rand.Text(), title: title, path: path, cancel: cancel, status: make(chan string, 1)}
 	s.tasks[t] = true

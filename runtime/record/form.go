@@ -13,7 +13,7 @@ var (
 // Fill returns a form with each {{name}} replaced by its value. A line that
 // begins {if name} is kept only if that value is not empty, and {unless name} only if it is.
 //
-// text/template calls methods by name, so the linker would have to keep every method of every library: a third of the binary.
+// text/template calls methods by name, so the linker would have to keep every method of every library: 7 MiB.
 func Fill(form string, values map[string]string) string {
 	var kept []string
 	for line := range strings.Lines(form) {

@@ -40,7 +40,7 @@ func withFolders(files []string) map[string]bool {
 
 // walk visits the tree. If all is set, every path in it that is not known is dropped.
 func (w *walker) walk(ctx context.Context, r rules, all bool) error {
-	w.group.SetLimit(min(runtime.GOMAXPROCS(0), 8) - 1)
+	w.group.SetLimit(min(runtime.NumCPU(), 8) - 1)
 	err := w.folder(ctx, ".", r, all)
 	return cmp.Or(w.group.Wait(), err)
 }

@@ -141,7 +141,9 @@ local function menu()
         return offer.title
       end,
     }, function(offer)
-      return offer and take(offer, "")
+      if offer then
+        take(offer, "")
+      end
     end)
   end)
 end

@@ -12,7 +12,7 @@ local function load(uri)
 end
 
 ---@param uris string[]
----@return userdata
+---@return vim.NIL
 function M.open(uris)
   vim.tbl_map(load, uris)
   return vim.NIL
