@@ -184,7 +184,8 @@ async function board(words, count, done) {
   await (await log(/^(slow|t17):/)).locator(".tool", { hasText: "sleep 300" }).waitFor();
   await frame.getByRole("button", { name: "Cancel" }).click();
   await row(new RegExp(`${words}.*cancelled`)).waitFor();
-  await command("View: Close Editors in Other Groups");
+  await see(".tab", /^(slow|t17):/).click({ button: "middle" });
+  await see(".tab", "notes.txt").click();
 }
 
 try {
