@@ -23,13 +23,13 @@ func TestSlowKilledAt200Moments(t *testing.T) {
 		project[fmt.Sprint("f", i)] = content(0)
 	}
 	w := newWorld(t, project)
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		if strings.Contains(r.Last(), "[exit status 0]") {
 			return done
 		}
 		_, round, _ := strings.Cut(r.Messages[1].Content, "round ")
 		return sh("setsid sleep " + marker + " & for f in f*; do yes " + strings.Fields(round)[0] + " | head -5000 > $f; done")
-	}
+	})
 	random, left := rand.New(rand.NewPCG(1, 2)), map[record.State]int{}
 	spans := map[string]time.Duration{}
 	killed := func(round int, args ...string) (latest result) {

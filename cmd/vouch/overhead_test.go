@@ -150,9 +150,9 @@ func BenchmarkServer(b *testing.B) {
 
 	w.Write("long.py", strings.Repeat("def f(x):\n    return x + 1  # a line of the usual length\n", 5000))
 	e.Open("long.py")
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		return sh(fmt.Sprint("sleep 0.5; echo ", len(r.Messages), " > out"))
-	}
+	})
 	for range 4 {
 		e.Pick("Refactor", "long.py", 0)
 	}
@@ -188,12 +188,12 @@ func BenchmarkGraph(b *testing.B) {
 			plan += fmt.Sprintf("\n## t%d: Task\nNeeds: t%d\n", i, (i-1)/3)
 		}
 		w.Model.Then(modeltest.Say(plan))
-		w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+		w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 			if m := taskAsked.FindStringSubmatch(r.Last()); m != nil {
 				return write("out/"+m[1], m[1])
 			}
 			return noNotes
-		}
+		})
 		w.Configure(fmt.Sprint("approvals.plans = 'auto'\nlimits.tasks = ", atOnce))
 		began := time.Now()
 		must(w.Command("run", "--plan", "--json", "write them").Output())

@@ -28,13 +28,13 @@ func TestSlowPackageToGoAndJava(t *testing.T) {
 				}
 			}
 			w := newWorld(t, project)
-			w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 				code := replies[partAsked.FindStringSubmatch(r.Messages[1].Content)[1]]
 				if !strings.Contains(r.Last(), "Its translation so far") {
 					code = strings.Replace(code, "(a < 0) != (b < 0)", "a < 0 && b > 0", 1)
 				}
 				return modeltest.Code(language, code)
-			}
+			})
 			r := w.json(-1, "translate", "calc", "--to", language)
 			if r.State == record.Waiting {
 				contains(t, r.Approval.Subject, "maven: ")
@@ -64,12 +64,12 @@ func TestSlowHelpersOfOneNameAndAPartThatFails(t *testing.T) {
 		"p/c.py": "def other(): return 1\n", "p/d.py": "from .c import other\n\ndef more(): return other()\n",
 	})
 	w.Configure("limits.attempts = 1")
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		contains(t, r.Last(), "run of a.py is ARun and run of b.py is BRun")
 		return modeltest.Code("go", files{
 			"a.py": helper + "func ARun(n int) int { return twice(n%9+9) % 9 }", "b.py": helper + "func BRun(n int) int { return twice(n%5+5) % 5 }", "c.py": "func Other() int { return x }",
 		}[partAsked.FindStringSubmatch(r.Last())[1]])
-	}
+	})
 	out := w.text(1, "translate", "p", "--to", "go")
 	contains(t, out, "is done again on the merged work", "2 of 4 tasks are not done (c, d)", "agreed       a.py: run", "agreed       b.py: run", "not compared d.py: more")
 }

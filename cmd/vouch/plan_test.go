@@ -22,7 +22,7 @@ func planned(t *testing.T, project files, plan string, work func(id string, n in
 	project[".vouch.toml"] = anythingPasses
 	w, asked, mu := newWorld(t, project, modeltest.Say(plan)), map[string]int{}, new(sync.Mutex)
 	w.Configure("approvals.plans = 'auto'")
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		if m := taskAsked.FindStringSubmatch(r.Last()); m != nil {
 			mu.Lock()
 			defer mu.Unlock()
@@ -32,7 +32,7 @@ func planned(t *testing.T, project files, plan string, work func(id string, n in
 			return modeltest.Say("NONE")
 		}
 		return done
-	}
+	})
 	return w, func() string {
 		mu.Lock()
 		defer mu.Unlock()

@@ -21,7 +21,7 @@ func TestSlowSoak(t *testing.T) {
 	temp, cache := t.TempDir(), sandboxtest.Cache(t)
 	w.Env = append(w.Env, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache)
 	flaky, random := rand.New(rand.NewPCG(1, 1)), rand.New(rand.NewPCG(2, 2))
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		switch n := flaky.IntN(20); {
 		case n < 2:
 			return modeltest.Fail([]int{503, 400}[n], "flaky")
@@ -31,7 +31,7 @@ func TestSlowSoak(t *testing.T) {
 			return done
 		}
 		return sh("sleep 300 & echo b >> a")
-	}
+	})
 	e := w.Editor(lsptest.Editors[0])
 	pid := e.Server.Process.Pid
 	descriptors := func() int { return len(must(os.ReadDir(fmt.Sprint("/proc/", pid, "/fd")))) }

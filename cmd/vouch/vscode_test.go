@@ -32,7 +32,7 @@ func TestEditorVSCode(t *testing.T) {
 	w := newWorld(t, files{"gcd.py": gcd["gcd.py"]}, wrong, right)
 	w.Configure("[approvals]\ncommands = 'ask'\nallow = ['sed', 'touch', 'sleep']")
 	second := sandboxtest.Dir(t, files{".vouch.toml": anythingPasses, "notes.txt": "1\n" + strings.Repeat("-\n", 9) + "2\n"})
-	w.Model.Otherwise = func(r modeltest.Request) modeltest.Step {
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		task := taskAsked.FindStringSubmatch(r.Last())
 		for _, c := range []struct {
 			when string
@@ -55,7 +55,7 @@ func TestEditorVSCode(t *testing.T) {
 			return modeltest.Fail(400, "no")
 		}
 		return sh("touch " + task[1])
-	}
+	})
 	user := exec.Command("node", lsptest.Repo("editors/vscode/test/story.mjs"), lsptest.Repo("bin/vouch.vsix"), must(filepath.EvalSymlinks(must(exec.LookPath("code-server")))),
 		must(exec.LookPath("chromium")), t.TempDir(), w.Dir, second, w.Model.URL)
 	user.Env, user.Stderr = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=", "VOUCH_MODEL="), t.Output()

@@ -75,13 +75,11 @@ type Server struct {
 	// Asked gets a value as each request arrives.
 	Asked chan struct{}
 
-	// Otherwise, if set, answers once the steps have run out.
-	Otherwise func(Request) Step
-
-	t        testing.TB
-	mu       sync.Mutex
-	steps    []Step
-	requests []Request
+	t         testing.TB
+	mu        sync.Mutex
+	steps     []Step
+	requests  []Request
+	otherwise func(Request) Step
 }
 
 // New starts a server. It fails the test on a request that has no step, or
@@ -109,6 +107,13 @@ func (s *Server) Then(steps ...Step) {
 	s.steps = append(s.steps, steps...)
 }
 
+// Otherwise sets what answers once the steps have run out.
+func (s *Server) Otherwise(answer func(Request) Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.otherwise = answer
+}
+
 // Requests returns the requests so far.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()
@@ -129,8 +134,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	n, step := len(s.requests), Fail(http.StatusBadRequest, "the script has ended")
 	if s.requests = append(s.requests, request); n < len(s.steps) {
 		step = s.steps[n]
-	} else if s.Otherwise != nil {
-		step = s.Otherwise(request)
+	} else if s.otherwise != nil {
+		step = s.otherwise(request)
 	} else {
 		s.t.Errorf("the model got request %d, for which it has no step: %.2000s", n+1, request.Last())
 	}
