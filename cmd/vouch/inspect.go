@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) listCommand() *cobra.Command {
-	return &cobra.Command{Use: "list", Short: "List runs, the newest first", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+	return &cobra.Command{Use: "list", Short: "List the runs of all projects, the newest first", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		all, err := runs.List()
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "vouch: warning:", record.Inert(err.Error()))
@@ -31,9 +31,9 @@ func (a *app) listCommand() *cobra.Command {
 			return nil
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ID\tBEGAN\tSTATE\tVERDICT\tACTION")
+		fmt.Fprintln(table, "ID\tBEGAN\tSTATE\tVERDICT\tACTION\tWHERE")
 		for _, run := range all {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), run.State, cmp.Or(run.Verdict(), "-"), runs.Title(run.Request))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), run.State, cmp.Or(run.Verdict(), "-"), runs.Title(run.Request), record.Inert(run.Request.Path))
 		}
 		return table.Flush()
 	}}

@@ -115,7 +115,7 @@ func TestTranslateShowApply(t *testing.T) {
 	w := newWorld(t, gcd, wrong, right)
 	r := w.json(0, "translate", "gcd.py", "--to", "go")
 	equal(t, []any{r.State, r.Verdict, r.Files, w.Read("gcd.go")}, []any{"proposed", "passed", []string{"gcd.go", "gcd_test.go", "go.mod"}, sandboxtest.Missing})
-	contains(t, w.text(0, "list"), r.ID, "proposed", "translate gcd.py to go")
+	contains(t, w.text(0, "list"), r.ID, "proposed", "translate gcd.py to go", w.Dir+"/gcd.py")
 	contains(t, w.text(0, "list", "--json"), `{"runs":[{"id":"`+r.ID)
 	contains(t, w.text(0, "__complete", "apply", ""), r.ID+"\ttranslate gcd.py to go, proposed")
 	contains(t, w.text(0, "show", r.ID[:4]), "+func Gcd(", "Verdict: passed", "reaching 100% of the original's lines")
@@ -189,7 +189,7 @@ func TestE5NothingChanged(t *testing.T) {
 	contains(t, newWorld(t, goProject, done).text(0, "run", "change it"), "Nothing changed.")
 }
 
-func TestC7C8BuildsWorkAndWritesJoinTheProposal(t *testing.T) {
+func TestSlowC7C8BuildsWorkAndWritesJoinTheProposal(t *testing.T) {
 	const test = `package m
 
 import (

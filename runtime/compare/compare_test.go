@@ -77,7 +77,7 @@ func runTable(t *testing.T, name string) {
 	}
 }
 
-func TestValues(t *testing.T)        { runTable(t, "values") }
+func TestSlowValues(t *testing.T)    { runTable(t, "values") }
 func TestSlowClasses(t *testing.T)   { runTable(t, "classes") }
 func TestSlowPrograms(t *testing.T)  { runTable(t, "programs") }
 func TestSlowPackages(t *testing.T)  { runTable(t, "packages") }
