@@ -80,8 +80,14 @@ async function picture(name) {
 async function firstUseAndApply() {
   await open("gcd.py");
   await see(".view-line", "def gcd").click();
-  await keys.press("Control+.");
-  await see(".action-widget .monaco-list-row", "Vouch: Translate to Go").hover({ force: true });
+  const action = see(".action-widget .monaco-list-row", "Vouch: Translate to Go");
+  // The menu does not refresh, and is empty until the server has started.
+  for (let tries = 0; tries < 40 && !(await action.isVisible()); tries++) {
+    await keys.press("Escape");
+    await keys.press("Control+.");
+    await action.waitFor({ timeout: 3000 }).catch(() => {});
+  }
+  await action.hover({ force: true });
   await keys.press("Enter");
   await notification("no model is set up", "Set Up a Model");
   await choose("Another OpenAI-compatible endpoint");
@@ -143,7 +149,8 @@ async function logAndReload() {
     await frame.locator(".thinking pre").waitFor();
     if (again) return;
     await picture("log");
-    await page.reload();
+    // Unlike the browser's reload, this one waits until the layout is stored.
+    await Promise.all([page.waitForEvent("load"), command("Developer: Reload Window")]);
   }
 }
 
