@@ -56,6 +56,9 @@ func Go(source string) (all []Definition) {
 	for _, decl := range file.Decls {
 		start := fset.Position(decl.Pos()).Offset
 		end := min(fset.Position(decl.End()).Offset, len(source))
+		if end < start {
+			continue // half typed
+		}
 		d := Definition{Start: start - len(LeadingComments.FindString(source[min(at, start):start])), End: end}
 		if names := check.GoDeclNames(decl); len(names) > 0 {
 			d.Name, d.Callable = names[0], strings.HasPrefix(source[start:], "func")

@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/json"
 	"testing"
+	"unicode/utf8"
 )
 
 func FuzzValues(f *testing.F) {
@@ -15,7 +16,7 @@ func FuzzValues(f *testing.F) {
 		literal, isLiteral := (&Scanner{Rest: text}).Literal()
 		parsed, err := Parse([]byte(text))
 		for v, ok := range map[*Value]bool{&literal: isLiteral, &parsed: err == nil} {
-			if !ok {
+			if !ok || !utf8.ValidString(text) { // JSON spells a replaced byte in two ways
 				continue
 			}
 			// A witness's case must give the same input again.
