@@ -84,7 +84,7 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	}
 	buffers, glanced, ok := r.engine.buffers(), shadow.Snapshot(nil), false
 	if r.recipe.Shown != nil {
-		glanced, r.top, ok = r.Project.Glance(buffers, r.pinned(base.Scope, buffers), r.recipe.Shown(r))
+		glanced, r.top, ok = r.Project.Glance(ctx, buffers, r.pinned(base.Scope, buffers), r.recipe.Shown(r))
 	}
 	r.Base, r.rest = glanced, func(ctx context.Context) error {
 		base, snapshot, err := r.capture(ctx, base.Scope, buffers, glanced)

@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path"
@@ -9,15 +10,16 @@ import (
 // Glance returns, in a time that does not grow with the project, a snapshot of
 // only the named files and the names at its top. Those of chosen are the user's own choice, and
 // count even if ignored. It reports false if one of them needs a whole Capture to judge.
-func (p *Project) Glance(buffers map[string][]byte, chosen, others []string) (part Snapshot, top []string, ok bool) {
+func (p *Project) Glance(ctx context.Context, buffers map[string][]byte, chosen, others []string) (part Snapshot, top []string, ok bool) {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil || p.Only != nil {
 		return nil, nil, false
 	}
 	defer root.Close()
 	part = Snapshot{}
+	excludes := p.excludes(ctx)
 	for i, file := range append(chosen, others...) {
-		if i >= len(chosen) && (!fs.ValidPath(file) || isSecret(file, false) || rules(nil).dropsPath(root, file)) {
+		if i >= len(chosen) && (!fs.ValidPath(file) || isSecret(file, false) || excludes.dropsPath(root, file)) {
 			continue
 		}
 		content, mode, err := ReadFile(root, file)
@@ -39,7 +41,7 @@ func (p *Project) Glance(buffers map[string][]byte, chosen, others []string) (pa
 		}
 	}
 	entries, err := fs.ReadDir(root.FS(), ".")
-	ignore := rules(nil).enter(root, ".")
+	ignore := excludes.enter(root, ".")
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() {
