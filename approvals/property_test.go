@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"vouch/shell/sandbox/sandboxtest"
@@ -27,6 +28,19 @@ func TestS3EveryPartMustBeAllowed(t *testing.T) {
 			t.Errorf("%q does not ask", script)
 		}
 	}
+}
+
+// A plan's tasks ask the gate together. The race detector judges this test too.
+func TestRulesAreReadByManyAtOnce(t *testing.T) {
+	var tasks sync.WaitGroup
+	for range 4 {
+		tasks.Go(func() {
+			if rule := denies([]string{"rm"}, "'rm' x"); rule != "rm" {
+				t.Errorf("denied by %q", rule)
+			}
+		})
+	}
+	tasks.Wait()
 }
 
 func FuzzRules(f *testing.F) {

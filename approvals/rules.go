@@ -62,7 +62,7 @@ func literal(word *syntax.Word) string {
 	if !fixed {
 		return unknown
 	}
-	fields, err := expand.Fields(nil, word)
+	fields, err := expand.Fields(&expand.Config{}, word) // nil stands for one Config that every caller writes to
 	if err != nil || len(fields) != 1 {
 		return unknown
 	}
