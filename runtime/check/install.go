@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -75,7 +76,7 @@ func (s *Site) Install(ctx context.Context, n Need) (c record.Check, err error) 
 			return c, err
 		}
 	}
-	proxy, err := sandbox.NewProxy(registryOf(n.Ecosystem).places(), int64(s.Settings.Limits.InstallMiB)<<20)
+	proxy, err := sandbox.NewProxy(registryOf(n.Ecosystem).places(), int64(s.Settings.Limits.InstallMiB)<<20, http.ProxyFromEnvironment)
 	if err != nil {
 		return c, err
 	}

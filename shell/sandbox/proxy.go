@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,8 +21,9 @@ import (
 // HTTP, and reaches the places that it is given and no others.
 type Proxy struct {
 	*Door
-	allowed []string // as host:port
-	budget  atomic.Int64
+	allowed  []string // as host:port
+	upstream Upstream
+	budget   atomic.Int64
 
 	mu      sync.Mutex
 	refused []string
@@ -31,8 +33,8 @@ type Proxy struct {
 const proxyPort = 3128
 
 // NewProxy starts a proxy that passes on at most limit bytes from the allowed places.
-func NewProxy(allowed []string, limit int64) (p *Proxy, err error) {
-	p = &Proxy{allowed: allowed}
+func NewProxy(allowed []string, limit int64, upstream Upstream) (p *Proxy, err error) {
+	p = &Proxy{allowed: allowed, upstream: upstream}
 	p.budget.Store(limit)
 	p.Door, err = openDoor(proxyPort, p.serve)
 	return p, err
@@ -63,34 +65,57 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 		return
 	}
 	place := net.JoinHostPort(req.URL.Hostname(), cmp.Or(req.URL.Port(), "80"))
-	registry, err := p.dial(ctx, place)
-	if err != nil {
+	req.Close = req.Method != http.MethodConnect // the client's next request may be for somewhere else
+	registry, fromRegistry, err := p.pass(ctx, req, place)
+	if registry != nil {
+		defer registry.Close()
+	}
+	switch {
+	case err != nil:
 		fmt.Fprintf(client, "HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n%s: %v\n", place, err)
-		return
+	case req.Method == http.MethodConnect:
+		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n") // if the client has gone, so does the copying
+		join(ctx, client, in, registry, metered{fromRegistry, &p.budget})
+	default:
+		_, _ = io.Copy(client, metered{fromRegistry, &p.budget}) // either side may hang up
 	}
-	if req.Method == http.MethodConnect {
-		_, err = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
-	} else {
-		req.Close = true // the client's next request may be for somewhere else
-		err = req.Write(registry)
-	}
-	if err != nil {
-		registry.Close()
-		return
-	}
-	join(ctx, client, in, registry, metered{registry, &p.budget})
 }
 
-// dial resolves a host once, and connects to an address that it has checked.
-func (p *Proxy) dial(ctx context.Context, place string) (net.Conn, error) {
+// pass sends a request on, or opens its tunnel. The connection is closed when ctx ends.
+func (p *Proxy) pass(ctx context.Context, req *http.Request, place string) (conn net.Conn, from io.Reader, err error) {
 	if !slices.Contains(p.allowed, place) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if !slices.Contains(p.refused, place) && len(p.refused) < 10 {
 			p.refused = append(p.refused, place)
 		}
-		return nil, errors.New("not a registry that your tools are configured for")
+		return nil, nil, errors.New("not a registry that your tools are configured for")
 	}
+	isTunnel := req.Method == http.MethodConnect
+	through, err := p.upstream(&http.Request{URL: &url.URL{Scheme: map[bool]string{true: "https", false: "http"}[isTunnel], Host: place}})
+	if err == nil && through != nil {
+		conn, err = dialUpstream(ctx, through)
+	} else if err == nil {
+		conn, err = dial(ctx, place)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	context.AfterFunc(ctx, func() { conn.Close() })
+	switch {
+	case through != nil:
+		from, err = relay(conn, req, place, through.User)
+		return conn, from, err
+	case isTunnel:
+		return conn, conn, nil
+	}
+	return conn, conn, req.Write(conn)
+}
+
+var dialer = &net.Dialer{Timeout: 15 * time.Second}
+
+// dial resolves a host once, and connects to an address that it has checked.
+func dial(ctx context.Context, place string) (net.Conn, error) {
 	host, port, _ := net.SplitHostPort(place) // it was joined just now
 	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	_, notLiteral := netip.ParseAddr(host)
@@ -101,7 +126,7 @@ func (p *Proxy) dial(ctx context.Context, place string) (net.Conn, error) {
 			continue
 		}
 		var conn net.Conn
-		if conn, err = (&net.Dialer{Timeout: 15 * time.Second}).DialContext(ctx, "tcp", net.JoinHostPort(address.String(), port)); err == nil {
+		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.String(), port)); err == nil {
 			return conn, nil
 		}
 	}

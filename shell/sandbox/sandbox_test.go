@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,7 +107,7 @@ func TestProxyReachesOnlyItsRegistries(t *testing.T) {
 	defer registry.Close()
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a listener that is no registry was reached") }))
 	defer other.Close()
-	proxy, err := sandbox.NewProxy([]string{registry.Listener.Addr().String()}, 100_000)
+	proxy, err := sandbox.NewProxy([]string{registry.Listener.Addr().String()}, 100_000, http.ProxyURL(nil))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,6 +126,39 @@ func TestProxyReachesOnlyItsRegistries(t *testing.T) {
 	}
 	if out, _ := bash(t, spec, fetch+"fetch 'GET "+registry.URL+"/large'"); len(out) > 100_000 || !proxy.Exhausted() || len(proxy.Refused()) != 1 {
 		t.Errorf("%d bytes came, and %v was refused", len(out), proxy.Refused())
+	}
+}
+
+func TestProxyGoesThroughTheUsersOwn(t *testing.T) {
+	// It stands for the registries too, whose names are never resolved.
+	theirs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("Proxy-Authorization") != "Basic bWU6cHc=" || strings.Contains(r.RequestURI, "other"):
+			t.Errorf("the user's proxy got %s, with %v", r.RequestURI, r.Header)
+		case strings.Contains(r.RequestURI, "blocked"):
+			w.WriteHeader(http.StatusForbidden)
+		default:
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			defer conn.Close()
+			fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\nfrom ", r.RequestURI)
+		}
+	}))
+	defer theirs.Close()
+	through := &url.URL{Scheme: "http", Host: theirs.Listener.Addr().String(), User: url.UserPassword("me", "pw")}
+	proxy, err := sandbox.NewProxy([]string{"registry.test:80", "registry.test:443", "blocked.test:443"}, 100_000, http.ProxyURL(through))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer proxy.Close()
+	spec := newSpec(t)
+	spec.Doors = []*sandbox.Door{proxy.Door}
+	for request, want := range map[string]string{
+		"GET http://registry.test/p": "from http://registry.test/p", "CONNECT registry.test:443": "from registry.test:443",
+		"CONNECT blocked.test:443": "your proxy answers 403", "CONNECT other.test:443": "not a registry",
+	} {
+		if out, _ := bash(t, spec, fetch+"fetch '"+request+"'"); !strings.Contains(out, want) {
+			t.Errorf("%s gave %q", request, out)
+		}
 	}
 }
 
