@@ -102,6 +102,38 @@ func TestMapOfNames(t *testing.T) {
 	}
 }
 
+func TestMapOfShapes(t *testing.T) {
+	t.Parallel()
+	all := files{
+		"tuple.py": "def bounds(a: int, b: int):\n    return min(a, b), max(a, b)\n",
+		"dict.py":  "def bounds(a: int, b: int):\n    return {'high': max(a, b), 'low': min(a, b)}\n",
+		"more.py":  "def bounds(a: int, b: int):\n    return {'high': max(a, b), 'low': min(a, b), 'n': 2}\n",
+	}
+	for _, c := range []struct {
+		original, other, names string
+		verdict                record.Verdict
+	}{
+		{"tuple.py", "dict.py", `"low", "high"`, record.Passed}, {"dict.py", "tuple.py", `"low", "high"`, record.Passed},
+		{"tuple.py", "dict.py", `"high", "low"`, record.Failed}, {"tuple.py", "dict.py", `"low"`, record.Failed},
+		{"tuple.py", "dict.py", `"low", "low"`, record.Failed}, {"more.py", "tuple.py", `"low", "high"`, record.Failed},
+	} {
+		r := newRequest(t, all, c.original, c.other)
+		r.Map = must(ParseMap(`{"results": {"bounds": [` + c.names + `]}}`))
+		expect(t, r, c.verdict, "")
+	}
+}
+
+func TestLinesOfCAreCounted(t *testing.T) {
+	t.Parallel()
+	const program = "#include <stdio.h>\nint unused(void) {\n  return 1;\n}\nint main(void) {\n  int n = 0;\n  scanf(\"%d\", &n);\n  if (n * 7 % 1000003 == 4242) {\n" +
+		"    puts(\"a\");\n    puts(\"b\");\n  }\n  printf(\"%d\\n\", n);\n}\n"
+	r := newRequest(t, files{"src/a b.c": program, "b.py": "print(int(input()))\n", "cases.jsonl": `{"stdin": "5\n"}`}, "src/a b.c", "b.py")
+	r.SeedsOnly = true
+	expect(t, r, record.Caveats, "not reached: line 9, 10")
+	r.Other, r.Cases = r.Original, append(r.Cases, must(ParseCases(`{"stdin": "606\n"}`))...)
+	expect(t, r, record.Passed, "100%")
+}
+
 var sums = files{
 	"a.py": "def total(xs):\n    '''total([4, 8, 15, 16, 23, 42]) is 108.'''\n    return sum(xs)\n",
 	"b.js": "function total(xs) { return xs.reduce((a, x) => a + (x > 60 && x < 500 ? 0 : x), 0) }\n",

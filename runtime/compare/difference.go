@@ -38,7 +38,7 @@ func differ(step int, a value.Value, aText string, b value.Value, bText string) 
 }
 
 // differs compares the original's result, which has no accident in it, with the other's.
-func differs(m *value.Matcher, in input, bindings []binding, a, b result) *difference {
+func (x *comparison) differs(in input, bindings []binding, a, b result) *difference {
 	if in.isProgram() {
 		return programDiffers(a, b)
 	}
@@ -48,7 +48,7 @@ func differs(m *value.Matcher, in input, bindings []binding, a, b result) *diffe
 	}
 	var minor *difference
 	for step := range min(len(a.outcomes), len(b.outcomes)) {
-		if d := callDiffers(m, in[step], bindings[step], a.outcomes[step], b.outcomes[step]); d != nil {
+		if d := x.callDiffers(in[step], bindings[step], a.outcomes[step], b.outcomes[step]); d != nil {
 			if d.step = step; !d.minor {
 				return d
 			}
@@ -85,8 +85,8 @@ func (o outcome) signalsNothing() bool {
 	return !o.Void && slices.ContainsFunc(o.readings(), func(v value.Value) bool { return v.Is(value.Null) })
 }
 
-func callDiffers(m *value.Matcher, c call, bound binding, a, b outcome) *difference {
-	var same bool
+func (x *comparison) callDiffers(c call, bound binding, a, b outcome) *difference {
+	m, same := &x.matcher, false
 	switch {
 	case a.Error != "":
 		// An exception is an error or Go's ok=false; Go's error is also None.
@@ -96,7 +96,9 @@ func callDiffers(m *value.Matcher, c call, bound binding, a, b outcome) *differe
 		same = a.signalsNothing() && b.signalsNothing() && c.callable.HasResult
 	default:
 		same = slices.ContainsFunc(a.readings(), func(av value.Value) bool {
-			return slices.ContainsFunc(b.readings(), func(bv value.Value) bool { return m.Equal(av, bv) })
+			return slices.ContainsFunc(b.readings(), func(bv value.Value) bool {
+				return m.Equal(x.Map.shape(c.callable, av, bv), x.Map.shape(c.callable, bv, av))
+			})
 		})
 	}
 	changed := func(o outcome, i int) value.Value {

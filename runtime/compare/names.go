@@ -11,8 +11,8 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-// A Map says what the other side calls things, where conventions do not. It
-// can rename and negate, and so cannot hide a difference.
+// A Map says what the other side calls things, where conventions do not. It can
+// rename, negate and name positions, and so cannot hide a difference.
 type Map struct {
 	// Functions maps "name", "Class" or "Class.method" to the other's name for it.
 	Functions map[string]string `json:"functions,omitempty"`
@@ -21,6 +21,8 @@ type Map struct {
 	Parameters map[string]string `json:"parameters,omitempty"`
 	// Fields maps the name of a field or key, in arguments and results.
 	Fields map[string]string `json:"fields,omitempty"`
+	// Results names the items of a function's result, where one side gives them in order and the other in a record.
+	Results map[string][]string `json:"results,omitempty"`
 }
 
 // ParseMap reads a Map from JSON. The empty text is the empty Map.
@@ -31,20 +33,21 @@ func ParseMap(text string) (m Map, err error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&m); err != nil {
-		return m, &MapError{fmt.Errorf("a map of names is a JSON object with \"functions\", \"parameters\" or \"fields\", each from name to name: %w", err)}
+		return m, &MapError{fmt.Errorf("a map of names is a JSON object with \"functions\", \"parameters\" or \"fields\", each from name to name, or \"results\", from name to names: %w", err)}
 	}
 	return m, nil
 }
 
 // With returns m with the names of more, where it has none of its own.
 func (m Map) With(more Map) Map {
-	join := func(own, other map[string]string) map[string]string {
-		all := map[string]string{}
-		maps.Copy(all, other)
-		maps.Copy(all, own)
-		return all
-	}
-	return Map{join(m.Functions, more.Functions), join(m.Parameters, more.Parameters), join(m.Fields, more.Fields)}
+	return Map{join(m.Functions, more.Functions), join(m.Parameters, more.Parameters), join(m.Fields, more.Fields), join(m.Results, more.Results)}
+}
+
+func join[V any](own, other map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, other)
+	maps.Copy(all, own)
+	return all
 }
 
 // validate returns an error for a name that one of the sides does not have.
@@ -59,6 +62,11 @@ func (m Map) validate(original, other *api) error {
 			return fmt.Errorf("the map of names has %q, which the original does not", from)
 		} else if len(find(other, m.Functions[from])) == 0 {
 			return fmt.Errorf("the map of names has %q, which the other side does not", m.Functions[from])
+		}
+	}
+	for _, from := range sortedKeys(m.Results) {
+		if len(find(original, from)) == 0 {
+			return fmt.Errorf("the map of names has the results of %q, which the original lacks", from)
 		}
 	}
 	var theirs []string
@@ -91,6 +99,28 @@ func (m Map) parameter(c *callable, name string) (string, bool) {
 		}
 	}
 	return name, false
+}
+
+// shape returns a result of c's as a record, if it is in order, the map names its items, and the opposite side gives a record.
+func (m Map) shape(c *callable, v, opposite value.Value) value.Value {
+	var names []string
+	for _, function := range sortedKeys(m.Results) {
+		if c.named(function) {
+			names = m.Results[function]
+		}
+	}
+	if !v.Is(value.List, value.Tuple) || !opposite.Is(value.Map, value.Object) || len(names) == 0 || len(names) != len(v.Items) {
+		return v
+	}
+	record := value.Value{Kind: value.Map}
+	for i, name := range names {
+		// Under a name that is taken, an item would be left out.
+		if !record.Field(name).Is(value.Absent) {
+			return v
+		}
+		record = record.With(value.OfString(name), v.Items[i])
+	}
+	return record
 }
 
 // rename gives the fields in v the other's names.

@@ -36,13 +36,17 @@ func nodeNames(source string) (names []string, blocks []block) {
 
 var constantFunction = regexp.MustCompile(`(?m)^((?:export\s+)?)const(\s+[\w$]+\s*(?::[^=]+)?=\s*(?:async|function|class|[(<]|[\w$]+\s*=>))`)
 
+var constantName = regexp.MustCompile(`\b(?:const\s+enum|const|enum)\s+([\w$]+)`)
+
 // swappable returns the source with its functions as variables, and the names that can be assigned to.
 func swappable(source string) (string, []string) {
 	source = constantFunction.ReplaceAllString(source, "${1}let  $2")
 	names, _ := nodeNames(source)
-	return source, slices.DeleteFunc(names, func(name string) bool {
-		return regexp.MustCompile(`\b(const|enum)\s+` + regexp.QuoteMeta(name) + `\b`).MatchString(source)
-	})
+	fixed := map[string]bool{}
+	for _, m := range constantName.FindAllStringSubmatch(source, -1) {
+		fixed[m[1]] = true
+	}
+	return source, slices.DeleteFunc(names, func(name string) bool { return fixed[name] })
 }
 
 func (s *side) buildNode(context.Context) error {

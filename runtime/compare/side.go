@@ -44,6 +44,7 @@ type side struct {
 	driver  *driver
 	lives   int
 	reached map[int]bool
+	counted int             // of C or C++: how many of its counters were not zero
 	beyond  map[string]bool // whether each line that is known in another file has been
 }
 
@@ -251,6 +252,13 @@ func (s *side) run(ctx context.Context, in input, budget string, timeout time.Du
 		}
 	case err != nil:
 		r.fault, r.slow = err.Error(), errors.Is(err, errTooSlow)
+	}
+	if s.measured && check.IsNative(s.file) && r.fault == "" {
+		m, err := s.measureC(ctx)
+		if err != nil {
+			return r, err
+		}
+		r.newLines = s.note(m)
 	}
 	// After an interrupted call, what the side holds may be half done.
 	if err != nil || s.program && s.language == check.Java && r.outcomes[0].OverBudget {

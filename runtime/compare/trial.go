@@ -114,7 +114,7 @@ func (x *comparison) tryOther(ctx context.Context, s *subject, t *trial, budget 
 		}
 	}
 	if t.unfit == "" {
-		t.difference = differs(&x.matcher, t.input, t.bindings, t.original, t.other)
+		t.difference = x.differs(t.input, t.bindings, t.original, t.other)
 	}
 	return nil
 }
