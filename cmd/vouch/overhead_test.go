@@ -89,6 +89,7 @@ func BenchmarkOverhead(b *testing.B) {
 		row(name+"start to the first request", "%.1f ms the first time, %.1f ms later", first.start, later.start)
 		row(name+"a step, with a model that takes 0.5 s", "%.1f ms; %.0f MiB of memory; %.0f MiB of disk for a project of %.0f",
 			later.step, later.own, diskMiB(w.State, cache), diskMiB(w.Dir)-diskMiB(w.Dir+"/.git"))
+		row(name+"start to a translation's first request", "%.0f ms the first time, %.0f ms later", untilTranslating(b, w, true), untilTranslating(b, w, false))
 		if n == 50_000 {
 			shadows(b, w.Dir, name)
 		}
@@ -99,6 +100,27 @@ func BenchmarkOverhead(b *testing.B) {
 		t := timed(b, vouchIn(w), numbered(n, "echo # > new#"), 0)
 		row(fmt.Sprint(n, " steps that each write a file"), "%.1f ms a step; %.0f MiB of memory; %.1f MiB of state", t.step, t.own, diskMiB(w.State))
 	}
+}
+
+// untilTranslating returns the median time to the first request, before which the source is loaded and its examples are run.
+func untilTranslating(b *testing.B, w *lsptest.World, anew bool) float64 {
+	w.Write("gcd.py", gcd["gcd.py"])
+	defer os.Remove(w.Path("gcd.py"))
+	w.Model.Otherwise(func(modeltest.Request) modeltest.Step { return modeltest.Step{Hold: make(chan struct{})} })
+	var waits []float64
+	for range 5 {
+		cmd := w.Command(toGo...)
+		if anew {
+			cmd.Env = append(slices.Clone(cmd.Env), "XDG_STATE_HOME="+b.TempDir())
+		}
+		began := time.Now()
+		must(0, cmd.Start())
+		<-w.Model.Asked
+		waits = append(waits, since(began))
+		must(0, cmd.Process.Signal(os.Interrupt))
+		_ = cmd.Wait()
+	}
+	return median(waits)
 }
 
 func shadows(b *testing.B, dir, name string) {

@@ -27,13 +27,13 @@ func Recipes() map[string]runs.Recipe {
 	return map[string]runs.Recipe{
 		Translate: translate.Recipe,
 		Compare:   {Make: compareFiles, Check: checkComparison},
-		Do:        {Make: do, Check: checkChanges, Shown: shown},
-		Refactor:  {Make: refactor, Check: checkRefactoring, Shown: shown},
-		Fix:       {Make: fix, Check: checkChanges, Shown: shown},
-		Test:      {Make: writeTests, Check: checkTests, Shown: shown},
-		Explain:   {Make: explain, Shown: shown},
-		Plan:      {Make: planned, Check: checkPlanned, Shown: shown},
-		Own:       {Make: own, Check: checkChanges, Shown: shown},
+		Do:        {Make: do, Check: checkChanges, Glance: shown},
+		Refactor:  {Make: refactor, Check: checkRefactoring, Glance: shown},
+		Fix:       {Make: fix, Check: checkChanges, Glance: shown},
+		Test:      {Make: writeTests, Check: checkTests, Glance: shown},
+		Explain:   {Make: explain, Glance: shown},
+		Plan:      {Make: planned, Check: checkPlanned, Glance: shown},
+		Own:       {Make: own, Check: checkChanges, Glance: shown},
 	}
 }
 

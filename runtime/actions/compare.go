@@ -40,18 +40,15 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (_ ru
 		return draft, err
 	}
 	var result compare.Result
-	if r.Map, err = compare.ParseMap(run.Request.Map); err == nil {
-		result, err = sideBySide(ctx, r)
-	}
-	// Looking for missing packages costs more than most comparisons, so it waits for a sign of one.
 	var installs []record.Check
-	if err == nil && check.LacksPackage.MatchString(result.Check.Log) {
-		if installs, err = run.Provide(ctx, &r.Original, &r.Other); err == nil {
+	if r.Map, err = compare.ParseMap(run.Request.Map); err == nil {
+		_, installs, err = run.Providing(ctx, func() (_ record.Check, err error) {
 			result, err = sideBySide(ctx, r)
-		}
-		if result.Check.Name == record.Build && check.LacksPackage.MatchString(result.Check.Log) {
-			result.Check.Verdict = record.Unverified
-		}
+			return result.Check, err
+		}, &r.Original, &r.Other)
+	}
+	if result.Check.Name == record.Build && check.LacksPackage.MatchString(result.Check.Log) {
+		result.Check.Verdict = record.Unverified
 	}
 	if _, isMap := errors.AsType[*compare.MapError](err); isMap {
 		return draft, config.Setupf("%v", err)

@@ -14,6 +14,7 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell"
+	"vouch/shell/shadow"
 )
 
 var (
@@ -43,7 +44,9 @@ func mentioned(run *runs.Run) (all [][]string) {
 
 const guideFile = "AGENTS.md"
 
-func shown(run *runs.Run) []string { return append(slices.Concat(mentioned(run)...), guideFile) }
+func shown(run *runs.Run) shadow.Filter {
+	return shadow.Named(append(slices.Concat(mentioned(run)...), guideFile)...)
+}
 
 // requestPrompt returns a task with what the user sees and points at.
 func requestPrompt(run *runs.Run, task string) string {

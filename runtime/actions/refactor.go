@@ -23,7 +23,7 @@ func refactor(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 // checkRefactoring adds to the project's checks a comparison of each changed file with its old self.
 func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
 	draft, err := checkChanges(ctx, run, draft)
-	if err != nil || slices.ContainsFunc(draft.Report.Checks, func(c record.Check) bool { return c.Name == record.Build && c.Verdict == record.Failed }) {
+	if err != nil || record.BuildFails(draft.Report.Checks) {
 		return draft, err
 	}
 	runner, _ := run.Runner() // it has just been used

@@ -44,6 +44,11 @@ type Check struct {
 	Tests   Tally   `json:"tests,omitzero"`
 }
 
+// BuildFails reports whether a build is among checks, and has failed.
+func BuildFails(checks []Check) bool {
+	return slices.ContainsFunc(checks, func(c Check) bool { return c.Name == Build && c.Verdict == Failed })
+}
+
 // A Tally counts a test check's tests against the base's, where that was run.
 type Tally struct {
 	New        int `json:"new"`

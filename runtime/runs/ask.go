@@ -3,6 +3,8 @@ package runs
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"vouch/runtime/model"
 	"vouch/runtime/record"
 	"vouch/runtime/tools"
@@ -68,8 +70,11 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		if q.Tools {
 			return r.work(ctx, t, q)
 		}
+		both, ctx := errgroup.WithContext(ctx)
+		both.Go(func() error { return r.Complete(ctx) })
 		answer, err := t.Run(ctx)
-		return Response{answer.Text, answer.Cut, q.Changes}, err
+		both.Go(func() error { return err }) // the first to fail ends the other
+		return Response{answer.Text, answer.Cut, q.Changes}, both.Wait()
 	})
 }
 

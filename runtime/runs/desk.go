@@ -32,7 +32,7 @@ type desk struct {
 }
 
 func (d *desk) lay(ctx context.Context, changes []shadow.Change) (err error) {
-	if err := d.complete(ctx); err != nil {
+	if err := d.Complete(ctx); err != nil {
 		return err
 	}
 	d.saved = d.Base.With(changes...)
@@ -111,15 +111,13 @@ func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, err
 			d.site.Release()
 		}
 	}()
+	servers := r.Settings.Servers
 	if q.ReadOnly {
-		all = all[:2]
+		all, servers = all[:2], nil
 	} else {
 		t.Changed = func() bool { return d.changed.Swap(false) }
 	}
-	for _, server := range r.Settings.Servers {
-		if q.ReadOnly {
-			break
-		}
+	for _, server := range servers {
 		more, release, err := d.set.Connect(ctx, server)
 		if err != nil {
 			r.Warn(fmt.Sprintf("the MCP server %s cannot be used: %v", server.Name, err))

@@ -37,9 +37,9 @@ type Recipe struct {
 	Check func(context.Context, *Run, Draft) (Draft, error)
 	// Siblings are patterns for more files to take, beside one that has no project.
 	Siblings []string
-	// Shown, if set, returns the files beside the request's own that the first prompt may show. The base
-	// then holds no more than those until the first Question with tools: the rest is taken while the model thinks.
-	Shown func(*Run) []string
+	// Glance, if set, says which files beside the request's own the first prompt needs, or returns nil for all.
+	// It is asked again while the base grows by them. The rest is taken while the model thinks.
+	Glance func(*Run) shadow.Filter
 }
 
 // An Engine drives runs for one editor or terminal.
@@ -130,6 +130,10 @@ func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 	case errors.Is(err, ErrRejected):
 		return r.enter(record.Rejected, "")
 	case isPending:
+		// Whoever answers may be another process, which cannot see the buffers.
+		if err := r.Complete(ctx); err != nil {
+			return r.conclude(ctx, draft, err)
+		}
 		if pending.Kind == approvals.Plan {
 			if err := os.WriteFile(planPath(r.ID, pending.ID), []byte(pending.Subject), 0o600); err != nil {
 				return err

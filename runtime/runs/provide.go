@@ -14,6 +14,17 @@ import (
 	"vouch/runtime/record"
 )
 
+// Providing returns what try gives. If that shows that a package is missing, it
+// installs what the sides lack and tries again. Looking first would cost more than most tries.
+func (r *Run) Providing(ctx context.Context, try func() (record.Check, error), sides ...*compare.Side) (c record.Check, installs []record.Check, err error) {
+	if c, err = try(); err != nil || !check.LacksPackage.MatchString(c.Log) {
+		return c, nil, err
+	} else if installs, err = r.Provide(ctx, sides...); err == nil {
+		c, err = try()
+	}
+	return c, installs, err
+}
+
 // Provide installs the packages that the sides lack, after one approval for all
 // of them. It returns a check for each install, and gives each side's snapshot
 // the go.mod and go.sum that it then has.

@@ -27,8 +27,7 @@ type Run struct {
 	Project  *shadow.Project
 	Base     shadow.Snapshot
 
-	rest         func(context.Context) error // completes a base that is only a glance
-	top          []string
+	glance       *glance // while Base is only that
 	engine       *Engine
 	recipe       Recipe
 	parent       *Run // of a task

@@ -58,7 +58,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 		return draft, err
 	}
 	var result compare.Result
-	if !slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Build && c.Verdict == record.Failed }) {
+	if !record.BuildFails(checks) {
 		if result, err = j.compare(ctx, runner, tip, b, draft); err != nil {
 			return draft, err
 		}

@@ -110,7 +110,7 @@ func translatePackage(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	if run.State().Undone() != nil {
 		attempts = 1
 	}
-	draft, err := repair.Loop(ctx, run, name, attempts, func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
+	return repair.Loop(ctx, run, name, attempts, func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
 		if f := run.State().FollowUp; a.N == 1 && f.N > 0 {
 			return p.mend(ctx, a, runs.Draft{Proposal: f.Draft}, f.Text)
 		} else if a.N == 1 {
@@ -120,7 +120,6 @@ func translatePackage(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 		}
 		return p.mend(ctx, a, a.Last, repair.Feedback(a.Last.Report))
 	})
-	return draft, err
 }
 
 func (p *port) doParts(ctx context.Context) (draft runs.Draft, err error) {
@@ -129,9 +128,7 @@ func (p *port) doParts(ctx context.Context) (draft runs.Draft, err error) {
 			return p.partRecipe(p.parts[slices.IndexFunc(p.parts, func(own part) bool { return own.ID == id })])
 		},
 		// What differs is reported, and repaired as a part of the whole.
-		Usable: func(r record.Report) bool {
-			return !slices.ContainsFunc(r.Checks, func(c record.Check) bool { return c.Name == record.Build && c.Verdict == record.Failed })
-		},
+		Usable:  func(r record.Report) bool { return !record.BuildFails(r.Checks) },
 		Clashes: p.clashes,
 	}
 	for _, own := range p.parts {
@@ -210,7 +207,7 @@ func checkPackage(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 		return draft, err
 	}
 	var result compare.Result
-	if !slices.ContainsFunc(built, func(c record.Check) bool { return c.Name == record.Build && c.Verdict == record.Failed }) {
+	if !record.BuildFails(built) {
 		if result, err = compare.Folders(ctx, compare.Request{
 			Original: p.original, Other: compare.Side{Runner: runner, Snapshot: tip, File: p.dir}, Cases: slices.Concat(p.cases, compare.Earlier(draft.Earlier)),
 			Seed: run.Request.Seed + uint64(len(draft.Earlier)), WithExamples: !draft.Final, Progress: run.Progress,

@@ -213,15 +213,8 @@ func (p *port) checkPart(ctx context.Context, run *runs.Run, own part, draft run
 		if r.Other.File = c.Path; path.Ext(c.Path) != p.to.extension {
 			continue
 		}
-		built, err := compare.CheckOriginal(ctx, compare.Request{Original: r.Other})
-		if err == nil && check.LacksPackage.MatchString(built.Log) {
-			var installs []record.Check
-			if installs, err = run.Provide(ctx, &r.Other); err == nil {
-				checks = append(checks, installs...)
-				built, err = compare.CheckOriginal(ctx, compare.Request{Original: r.Other})
-			}
-		}
-		if err != nil {
+		built, installs, err := run.Providing(ctx, func() (record.Check, error) { return compare.CheckOriginal(ctx, compare.Request{Original: r.Other}) }, &r.Other)
+		if checks = append(checks, installs...); err != nil {
 			return draft, err
 		} else if built.Verdict != record.Passed {
 			built.Verdict, built.Summary = record.Failed, c.Path+" does not build"

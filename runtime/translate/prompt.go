@@ -74,13 +74,7 @@ const maxImports = 24 << 10
 
 // importsOf returns the files nearby that source imports.
 func importsOf(p project, file, source string) (found []namedText) {
-	var named []string
-	for line := range strings.Lines(source) {
-		if importing.MatchString(line) || strings.HasPrefix(line, `#include "`) {
-			named = append(named, word.FindAllString(line, -1)...)
-		}
-	}
-	room := maxImports
+	named, room := importedNames(source), maxImports
 	for _, other := range p.snapshot.Paths() {
 		stem := strings.TrimSuffix(path.Base(other), path.Ext(other))
 		_, nearby := check.Within(path.Dir(file), other)

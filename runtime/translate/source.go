@@ -16,12 +16,6 @@ import (
 	"vouch/runtime/runs"
 )
 
-// An examination is what checking the source found.
-type examination struct {
-	Check record.Check `json:"check"` // failed if it is broken
-	Notes []string     `json:"notes,omitempty"`
-}
-
 // examine checks that a source builds and gives what its own examples and the user's cases say.
 func (j *job) examine(ctx context.Context, side compare.Side, functions []string) (record.Check, error) {
 	c, err := compare.CheckOriginal(ctx, compare.Request{Original: side, Functions: functions, Cases: j.cases})
@@ -31,38 +25,58 @@ func (j *job) examine(ctx context.Context, side compare.Side, functions []string
 	return side.Runner.Doctests(ctx, side.Snapshot, side.File, functions)
 }
 
-// checkSource returns notes on the source's style or, if it is broken, a draft that mends it.
-func (j *job) checkSource(ctx context.Context, b briefing) (notes []string, fix runs.Draft, err error) {
+// looksAtSource reports whether the source is checked at all. The error is the gate's.
+func (j *job) looksAtSource() (bool, error) {
 	if !j.Settings.Translate.SourceLint || !j.Settings.Translate.Execute || j.original.Runner.Program(j.from.Program) == "" {
-		return nil, fix, nil
+		return false, nil
 	}
-	found, err := runs.Stage(j.Run, "source", func() (e examination, err error) {
-		if _, err := j.Runner(); errors.As(err, new(*approvals.Denied)) {
-			return e, nil
-		} else if err != nil {
-			return e, err
-		}
+	_, err := j.Runner()
+	if errors.As(err, new(*approvals.Denied)) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// checkSource returns a draft that mends the source, if that is broken.
+func (j *job) checkSource(ctx context.Context, b briefing) (fix runs.Draft, err error) {
+	if looks, err := j.looksAtSource(); !looks {
+		return fix, err
+	}
+	found, err := runs.Stage(j.Run, "source", func() (record.Check, error) {
 		j.Progress("checking the source")
-		if e.Check, err = j.examine(ctx, j.original, b.Names); err != nil || e.Check.Verdict == record.Failed {
-			return e, err
+		c, err := j.examine(ctx, j.original, b.Names)
+		if err != nil || c.Verdict == record.Passed || !j.IsGlance() {
+			return c, err
+		} else if err := j.complete(ctx); err != nil { // what it lacks may be in the rest
+			return c, err
 		}
-		findings, err := j.original.Runner.Findings(ctx, j.original.Snapshot, j.original.File)
-		if len(findings) > 0 {
-			e.Notes = []string{fmt.Sprintf("the source has %s, such as %s", record.Count(len(findings), "lint finding"), findings[0])}
-		}
-		return e, err
+		return j.examine(ctx, j.original, b.Names)
 	})
-	if err != nil || found.Check.Verdict != record.Failed {
-		return found.Notes, fix, err
+	if err != nil || found.Verdict != record.Failed {
+		return fix, err
 	}
 	if j.Settings.Translate.Fix && j.original.Runner.Project.Root == j.Project.Root && len(j.source) <= maxSource {
 		j.Progress("the source is broken: mending it")
-		if fix, err = j.mend(ctx, b, found.Check); err != nil || len(fix.Changes) > 0 {
-			return nil, fix, err
+		if fix, err = j.mend(ctx, b, found); err != nil || len(fix.Changes) > 0 {
+			return fix, err
 		}
 	}
-	return nil, fix, fmt.Errorf("%s is broken, so it is not translated: %s. Mend it, or set translate.source_lint = false",
-		path.Base(j.original.File), record.Line(found.Check.Summary+": "+found.Check.Log, 400))
+	return fix, fmt.Errorf("%s is broken, so it is not translated: %s. Mend it, or set translate.source_lint = false",
+		path.Base(j.original.File), record.Line(found.Summary+": "+found.Log, 400))
+}
+
+// lintSource returns a note on the source's style. That blocks nothing, so the model does not wait for it.
+func (j *job) lintSource(ctx context.Context) ([]string, error) {
+	if looks, err := j.looksAtSource(); !looks {
+		return nil, err
+	}
+	return runs.Stage(j.Run, "style", func() ([]string, error) {
+		findings, err := j.original.Runner.Findings(ctx, j.original.Snapshot, j.original.File)
+		if len(findings) == 0 {
+			return nil, err
+		}
+		return []string{fmt.Sprintf("the source has %s, such as %s", record.Count(len(findings), "lint finding"), findings[0])}, err
+	})
 }
 
 // mend has the model fix the source. That is a proposal of its own: the user should see it apart from any translation.

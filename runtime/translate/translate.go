@@ -25,7 +25,7 @@ import (
 )
 
 // Recipe translates Request.Path, or part of it, into Request.To.
-var Recipe = runs.Recipe{Make: translate, Check: checkDraft, Siblings: []string{"*.go", "go.mod", "*.java"}}
+var Recipe = runs.Recipe{Make: translate, Check: checkDraft, Glance: glance, Siblings: []string{"*.go", "go.mod", "*.java"}}
 
 // maxSource bounds the bytes of source in one translation.
 const maxSource = 256 << 10
@@ -82,6 +82,14 @@ func newJob(ctx context.Context, run *runs.Run) (j *job, err error) {
 	}
 	j.source = check.TextOf(j.original.Runner.Project, j.original.Snapshot[j.original.File])
 	return j, nil
+}
+
+// complete has the job work on the whole project, where it has begun with a glance.
+func (j *job) complete(ctx context.Context) (err error) {
+	if err = j.Complete(ctx); err == nil {
+		j.original, err = j.Original(ctx)
+	}
+	return err
 }
 
 func projectOf(p *shadow.Project, snapshot shadow.Snapshot) project {
@@ -181,18 +189,20 @@ func translate(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	if err != nil {
 		return runs.Draft{}, err
 	}
-	notes, fix, err := j.checkSource(ctx, b)
-	if err != nil || len(fix.Changes) > 0 {
+	if fix, err := j.checkSource(ctx, b); err != nil || len(fix.Changes) > 0 {
 		return fix, err
 	}
-	draft, err := repair.Loop(ctx, run, "translate", j.attempts(), func(ctx context.Context, a repair.Attempt) (runs.Draft, error) { return j.attempt(ctx, b, a) })
+	draft, err := repair.Loop(ctx, run, "translate", j.attempts(), func(ctx context.Context, a repair.Attempt) (runs.Draft, error) { return j.attempt(ctx, a) })
 	if err == nil && len(draft.Changes) == 0 && draft.Report.Verdict == record.Failed {
 		return draft, errors.New(cmp.Or(draft.Report.Checks[0].Summary, "the model gave no code") + ": a stronger model may help")
 	}
 	if len(draft.Changes) == 0 {
 		draft.Answer = "The translation is the same as " + b.File + "."
+	} else if err == nil {
+		var notes []string
+		notes, err = j.lintSource(ctx)
+		draft.Report.Notes = append(notes, draft.Report.Notes...)
 	}
-	draft.Report.Notes = append(notes, draft.Report.Notes...)
 	return draft, err
 }
 
@@ -204,7 +214,11 @@ func (j *job) attempts() int {
 }
 
 // attempt asks for a translation, or for its repair, and puts it in its place.
-func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft runs.Draft, err error) {
+func (j *job) attempt(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {
+	b, err := j.brief()
+	if err != nil {
+		return draft, err
+	}
 	b.Feedback, b.Witnesses = a.Feedback, a.Witnesses
 	q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: b.prompt("system"), Prompt: b.prompt("request")}
 	if a.Reply {
@@ -215,6 +229,13 @@ func (j *job) attempt(ctx context.Context, b briefing, a repair.Attempt) (draft 
 		j.Progress("translating to " + j.to.title)
 	}
 	response, err := j.Ask(ctx, q)
+	if err == nil {
+		err = j.complete(ctx)
+	}
+	// The prompt may have been made from a glance. Where the code goes is decided by the whole project.
+	if err == nil {
+		b, err = j.brief()
+	}
 	if err != nil {
 		return draft, err
 	}

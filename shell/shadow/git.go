@@ -47,7 +47,12 @@ func (p *Project) readExcludes(ctx context.Context) (r rules) {
 		if dir, err := os.UserConfigDir(); global == "" && err == nil {
 			global = filepath.Join(dir, "git", "ignore")
 		}
-		for _, file := range []string{global, p.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")} {
+		own := p.Abs(".git/info/exclude")
+		// In a worktree or a submodule, .git is a file that names another folder.
+		if info, err := os.Stat(p.Abs(".git")); err == nil && !info.IsDir() {
+			own = p.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
+		}
+		for _, file := range []string{global, own} {
 			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
 				text, _ := os.ReadFile(file) // git, too, goes on without one that it cannot read
 				r = r.with(text, ".")

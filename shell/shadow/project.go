@@ -29,6 +29,8 @@ type Project struct {
 	Include []string // patterns for ignored or secret files that snapshots hold anyway
 	// Progress, if set, is told how work on many files is going.
 	Progress func(string)
+	// Glances says that its snapshots are glances. They get shadows of their own, since laying one would empty a whole one.
+	Glances bool
 
 	state    string
 	ignoring sync.Once
@@ -58,29 +60,40 @@ type Capture struct {
 // it. The pinned files are those that the user pointed at: they are included
 // even if ignored, and it is an error if they cannot be.
 func (p *Project) Capture(ctx context.Context, buffers map[string][]byte, pinned ...string) (Capture, error) {
+	included, err := p.included()
+	if err != nil {
+		return Capture{}, err
+	}
+	return p.capture(ctx, buffers, pinned, survey{tracked: p.tracked(ctx), included: included, index: filepath.Join(p.state, "index"), maxFiles: maxFiles, maxBytes: maxBytes})
+}
+
+// A survey is how far a capture goes.
+type survey struct {
+	wants              Filter // nil for everything
+	tracked, included  []string
+	index              string // the file that remembers hashes, if any
+	maxFiles, maxBytes int64
+}
+
+func (p *Project) capture(ctx context.Context, buffers map[string][]byte, pinned []string, s survey) (Capture, error) {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
 		return Capture{}, err
 	}
 	defer root.Close()
-	trackedFiles := p.tracked(ctx)
-	included, err := p.included(root)
-	if err != nil {
-		return Capture{}, err
-	}
-	tracked, chosen := withFolders(trackedFiles), withFolders(included)
+	tracked, chosen := withFolders(s.tracked), withFolders(s.included)
 	withheld := func(file string) bool { return isSecret(file, tracked[file]) && !chosen[file] }
 
 	c := Capture{Snapshot: Snapshot{}}
 	found, size := map[string]fs.FileInfo{}, int64(0)
-	w := walker{root: root, known: withFolders(slices.Concat(trackedFiles, included, pinned, p.siblings(root)))}
+	w := walker{root: root, wants: s.wants, known: withFolders(slices.Concat(s.tracked, s.included, pinned, p.siblings(root)))}
 	w.visit = func(file string, info fs.FileInfo) error {
 		if withheld(file) || info.Size() > MaxFileSize {
 			return nil
 		}
 		found[file] = info
-		if size += info.Size(); len(found) > maxFiles || size > maxBytes {
-			return fmt.Errorf("%s holds more than %d files or %d GiB: list what is not source in .gitignore", p.Root, maxFiles, maxBytes>>30)
+		if size += info.Size(); int64(len(found)) > s.maxFiles || size > s.maxBytes {
+			return fmt.Errorf("%s holds more than %d files or %d GiB: list what is not source in .gitignore", p.Root, s.maxFiles, s.maxBytes>>30)
 		}
 		return nil
 	}
@@ -94,13 +107,13 @@ func (p *Project) Capture(ctx context.Context, buffers map[string][]byte, pinned
 	if err := w.walk(ctx, excludes, p.Only != nil); err != nil {
 		return Capture{}, err
 	}
-	if err := p.store(ctx, root, found, c.Snapshot); err != nil {
+	if err := p.store(ctx, root, s.index, found, c.Snapshot); err != nil {
 		return Capture{}, err
 	}
 
 	for abs, text := range buffers {
 		file, ok := p.Rel(abs)
-		if !ok || withheld(file) || !c.Snapshot[file].Exists() && !w.known[file] && (p.Only != nil || excludes.dropsPath(root, file)) {
+		if !ok || withheld(file) || !c.Snapshot[file].Exists() && !w.known[file] && (p.Only != nil || w.skips(file, false) || excludes.dropsPath(root, file)) {
 			continue
 		}
 		if c.Snapshot, err = p.Store.Write(c.Snapshot, file, text); err != nil {
@@ -128,8 +141,7 @@ func errorCause(err error) error {
 }
 
 // store reads the files that have changed since the last capture.
-func (p *Project) store(ctx context.Context, root *os.Root, found map[string]fs.FileInfo, into Snapshot) error {
-	indexPath := filepath.Join(p.state, "index")
+func (p *Project) store(ctx context.Context, root *os.Root, indexPath string, found map[string]fs.FileInfo, into Snapshot) error {
 	x := loadIndex(indexPath)
 	var unknown []string
 	for file, info := range found {
@@ -151,7 +163,7 @@ func (p *Project) store(ctx context.Context, root *os.Root, found map[string]fs.
 		}
 		return err
 	})
-	if x.keep(into); err != nil {
+	if x.keep(into); err != nil || indexPath == "" {
 		return err
 	}
 	return x.save(indexPath)
@@ -162,7 +174,12 @@ func isGone(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 }
 
-func (p *Project) included(root *os.Root) (files []string, err error) {
+func (p *Project) included() (files []string, err error) {
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
 	for _, pattern := range p.Include {
 		for _, glob := range []string{path.Clean(pattern), path.Join(pattern, "**")} {
 			matches, err := doublestar.Glob(root.FS(), glob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())

@@ -35,8 +35,12 @@ type Shadow struct {
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
 // one that nobody holds, copying only what differs.
 func (p *Project) Shadow(ctx context.Context, snapshot Snapshot) (*Shadow, error) {
+	kind := ""
+	if p.Glances {
+		kind = "glance-"
+	}
 	for n := 0; ; n++ {
-		slot := filepath.Join(p.Cache, "shadows", strconv.Itoa(n))
+		slot := filepath.Join(p.Cache, "shadows", kind+strconv.Itoa(n))
 		s := &Shadow{
 			Dir: filepath.Join(slot, "tree"), Scratch: filepath.Join(slot, "scratch"),
 			project: p, lock: flock.New(filepath.Join(slot, "lock")), base: snapshot,

@@ -20,6 +20,7 @@ type walker struct {
 	root *os.Root
 	// known holds the files that belong whatever the ignore rules say, and their folders.
 	known map[string]bool
+	wants Filter // if set, what it refuses and is not known is passed over
 	visit func(file string, info fs.FileInfo) error
 	// dropped, if set, is told of each file or folder that is left out.
 	dropped func(file string, isDir bool) error
@@ -89,6 +90,7 @@ func (w *walker) files(dir string, entries []fs.DirEntry, r rules, all bool) (be
 			if w.dropped != nil {
 				err = w.dropped(file, isDir)
 			}
+		case w.skips(file, isDir):
 		case isDir:
 			below[file] = drop
 		default:
@@ -102,6 +104,10 @@ func (w *walker) files(dir string, entries []fs.DirEntry, r rules, all bool) (be
 		}
 	}
 	return below, nil
+}
+
+func (w *walker) skips(file string, isDir bool) bool {
+	return w.wants != nil && !w.known[file] && !w.wants(file, isDir)
 }
 
 func readDir(root *os.Root, dir string) ([]fs.DirEntry, error) {
