@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -35,11 +34,11 @@ func (s *server) announce(run record.Run, err error) {
 		s.track(run, "")
 		s.mu.Unlock()
 	}
-	say := s.say
-	if s.client.native {
-		say = func(kind protocol.MessageType, text string) {
-			text, _, _ = strings.Cut(text, `. See "Vouch: Review"`)
-			s.sendChange(run, change{Message: inert(text), Type: kind, Setup: errors.As(err, new(*config.SetupError)) && strings.Contains(text, "VOUCH_")})
+	say, review := s.say, `. See "Vouch: Review"`
+	// A native client offers the review itself.
+	if setup, isSetup := errors.AsType[*config.SetupError](err); s.client.native {
+		review, say = "", func(kind protocol.MessageType, text string) {
+			s.sendChange(run, change{Message: inert(text), Type: kind, Setup: isSetup && setup.OfModel})
 		}
 	}
 	switch {
@@ -48,17 +47,17 @@ func (s *server) announce(run record.Run, err error) {
 	case err != nil:
 		say(protocol.MessageTypeError, err.Error())
 	case run.State == record.Waiting:
-		say(kind, fmt.Sprintf(`%s waits for you. See "Vouch: Review"`, run.Approval.Kind.WithArticle()))
+		say(kind, run.Approval.Kind.WithArticle()+" waits for you"+review)
 	case run.State == record.Proposed:
-		say(kind, fmt.Sprintf(`%s: %s. See "Vouch: Review"`, mainFile(run), run.Verdict()))
+		say(kind, fmt.Sprintf("%s: %s%s", mainFile(run), run.Verdict(), review))
 	case run.State == record.Applied:
 		say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
 	case run.State == record.Answered && run.Report != nil:
 		say(kind, run.Report.Headline())
 	case run.State == record.Answered && run.Request.Action == actions.Explain:
-		say(kind, `the answer is ready. See "Vouch: Review"`)
+		say(kind, "the answer is ready"+review)
 	case run.State == record.Answered:
-		say(kind, `nothing changed. See "Vouch: Review" for why`)
+		say(kind, "nothing changed"+review)
 	case run.Stop != "":
 		say(protocol.MessageTypeWarning, "paused: "+run.Text)
 	default:

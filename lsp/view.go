@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vouch/approvals"
+	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -120,7 +121,7 @@ func (s *server) controls(run record.Run) (all []offer) {
 	add(stopped || state == record.Errored || state == record.Cancelled, "Resume", commandResume)
 	add(state == record.Running || stopped, "Cancel", commandCancel)
 	add(state == record.Applied, "Undo", commandUndo)
-	add(state != record.Running && state != record.Applying && run.Request.Action != "compare", "Reply", commandReply)
+	add(state != record.Running && state != record.Applying && run.Request.Action != actions.Compare, "Reply", commandReply)
 	add(all == nil || all[len(all)-1].command != commandRestart, "Restart", commandRestart)
 	return all
 }

@@ -92,7 +92,12 @@ func (a *app) decisionCommands() []*cobra.Command {
 	}
 	return append(driving, apply,
 		onRun("undo ID", "Take an applied proposal out of your files again", one, func(ctx context.Context, id string, _ []string) error {
-			return a.done(a.engine().Undo(ctx, id))
+			run, err := a.engine().Undo(ctx, id)
+			if err != nil || a.json {
+				return a.done(run, err)
+			}
+			fmt.Printf("Run %s is taken out of %s again.\n", run.ID, record.Line(strings.Join(run.Files(), ", "), 300))
+			return nil
 		}),
 		onRun("pause ID", "Pause a run, in any process", one, func(ctx context.Context, id string, _ []string) error {
 			return a.done(a.engine().Stop(ctx, id, record.Paused))

@@ -30,15 +30,12 @@ func setupCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			form, _ := setupFiles.ReadFile("setup/" + args[0] + ".txt") // it is embedded
 			text := "\n" + record.Fill(string(form), map[string]string{"vouch": quoted(ownCommand())}) + "\n"
-			for _, language := range helixLanguages {
-				if args[0] != "helix" {
-					break
-				}
-				servers, err := helixServers(language)
+			if args[0] == "helix" {
+				languages, err := helixTables()
 				if err != nil {
 					return config.Setupf("Helix must be on PATH, as hx or helix, to say which servers it uses now (%v)", err)
 				}
-				text += "\n[[language]]\nname = " + quoted(language) + "\nlanguage-servers = " + quoted(servers) + "\n"
+				text += languages
 			}
 			_, err := os.Stdout.WriteString(text)
 			return err
@@ -62,6 +59,17 @@ func ownCommand() string {
 		return "vouch"
 	}
 	return self
+}
+
+func helixTables() (text string, err error) {
+	for _, language := range helixLanguages {
+		servers, err := helixServers(language)
+		if err != nil {
+			return "", err
+		}
+		text += "\n[[language]]\nname = " + quoted(language) + "\nlanguage-servers = " + quoted(servers) + "\n"
+	}
+	return text, nil
 }
 
 var helixServer = regexp.MustCompile(`(?m)^ +[✓✘] ([^:\s]+):`)

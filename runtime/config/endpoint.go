@@ -40,7 +40,7 @@ func (s Settings) Endpoint() (Endpoint, error) {
 	theirURL, theirKey := env("OPENAI_BASE_URL"), env("OPENAI_API_KEY")
 	switch {
 	case e.BaseURL == "" && e.Key != "":
-		return e, Setupf("VOUCH_API_KEY is set, but not the endpoint that it is for: set VOUCH_BASE_URL")
+		return e, ModelSetupf("VOUCH_API_KEY is set, but not the endpoint that it is for: set VOUCH_BASE_URL")
 	case e.BaseURL == "" && theirURL == "" && theirKey == "":
 		return e, nil
 	case e.BaseURL == "":
@@ -52,9 +52,9 @@ func (s Settings) Endpoint() (Endpoint, error) {
 	}
 	switch {
 	case !isURL(e.BaseURL):
-		return e, Setupf("the model's endpoint must begin with http:// or https://: mend VOUCH_BASE_URL or OPENAI_BASE_URL")
+		return e, ModelSetupf("the model's endpoint must begin with http:// or https://: mend VOUCH_BASE_URL or OPENAI_BASE_URL")
 	case e.Model == "":
-		return e, Setupf("no model is named for %s: set VOUCH_MODEL", e.Host())
+		return e, ModelSetupf("no model is named for %s: set VOUCH_MODEL", e.Host())
 	}
 	return e, nil
 }

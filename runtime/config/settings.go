@@ -149,12 +149,20 @@ const ProjectFile = ".vouch.toml"
 
 // A SetupError is a fault in how vouch was called or set up. Its text is one
 // line, and includes the mend.
-type SetupError struct{ Text string }
+type SetupError struct {
+	Text    string
+	OfModel bool // the mend is to choose a model, its endpoint or its key
+}
 
 func (e *SetupError) Error() string { return e.Text }
 
 // Setupf returns a *SetupError.
-func Setupf(format string, args ...any) error { return &SetupError{fmt.Sprintf(format, args...)} }
+func Setupf(format string, args ...any) error { return &SetupError{Text: fmt.Sprintf(format, args...)} }
+
+// ModelSetupf returns a *SetupError that is of the model.
+func ModelSetupf(format string, args ...any) error {
+	return &SetupError{Text: fmt.Sprintf(format, args...), OfModel: true}
+}
 
 // Load returns the user's settings, with those of the project at root, if that
 // is not empty, as far as a project may change them.

@@ -92,11 +92,11 @@ func (c *Client) explain(f *failure) error {
 	message = record.Line(message, 300)
 	switch {
 	case f.unreachable:
-		return config.Setupf("no model answers at %s (%s): start its server, or mend VOUCH_BASE_URL", e.Host(), message)
+		return config.ModelSetupf("no model answers at %s (%s): start its server, or mend VOUCH_BASE_URL", e.Host(), message)
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
-		return config.Setupf("%s refused the key (%s): set %s to a key for it", e.Host(), message, e.KeyName)
+		return config.ModelSetupf("%s refused the key (%s): set %s to a key for it", e.Host(), message, e.KeyName)
 	case f.status == http.StatusNotFound:
-		return config.Setupf("%s is not found (%s): mend VOUCH_MODEL, or VOUCH_BASE_URL, which usually ends in /v1", e, message)
+		return config.ModelSetupf("%s is not found (%s): mend VOUCH_MODEL, or VOUCH_BASE_URL, which usually ends in /v1", e, message)
 	}
 	return fmt.Errorf("%s failed: %s", e, message)
 }

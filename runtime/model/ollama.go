@@ -21,7 +21,7 @@ func findOllama(ctx context.Context, name string) (config.Endpoint, error) {
 	base := ollamaURL()
 	installed, err := ollamaModels(ctx, base)
 	if err != nil {
-		return config.Endpoint{}, config.Setupf("no model is set up: set VOUCH_BASE_URL, VOUCH_MODEL and VOUCH_API_KEY, "+
+		return config.Endpoint{}, config.ModelSetupf("no model is set up: set VOUCH_BASE_URL, VOUCH_MODEL and VOUCH_API_KEY, "+
 			"or OPENAI_API_KEY, or start Ollama and run `ollama pull %s`", Suggested)
 	}
 	for _, part := range codingModels {
@@ -31,7 +31,7 @@ func findOllama(ctx context.Context, name string) (config.Endpoint, error) {
 			}
 		}
 	}
-	return config.Endpoint{}, config.Setupf("Ollama has no model to code with: run `ollama pull %s`", cmp.Or(name, Suggested))
+	return config.Endpoint{}, config.ModelSetupf("Ollama has no model to code with: run `ollama pull %s`", cmp.Or(name, Suggested))
 }
 
 // ollamaURL reads OLLAMA_HOST, whose scheme and port are optional.
