@@ -30,7 +30,7 @@ type viewParams struct {
 // views read journals, so they are answered beside the other messages and not among them.
 var views = map[string]func(*server, viewParams) (any, error){
 	"vouch/runs":   (*server).listRuns,
-	"vouch/log":    ofRun((*server).logOf),
+	"vouch/log":    (*server).logOf,
 	"vouch/review": ofRun((*server).reviewOf),
 	"vouch/files":  ofRun((*server).filesOf),
 }
@@ -84,9 +84,13 @@ func (s *server) listRuns(p viewParams) (any, error) {
 	return map[string]any{"runs": found}, nil
 }
 
-func (s *server) logOf(run record.Run, p viewParams) (any, error) {
-	blocks, next, err := runs.Blocks(run, p.From)
-	return map[string]any{"run": s.viewOf(run), "blocks": blocks, "next": next}, err
+func (s *server) logOf(p viewParams) (any, error) {
+	id, err := runs.Find(p.Run)
+	if err != nil {
+		return nil, err
+	}
+	run, events, err := runs.LoadEvents(id)
+	return map[string]any{"run": s.viewOf(run), "blocks": runs.Blocks(run, events, p.From), "next": len(events)}, err
 }
 
 type reviewedFile struct {

@@ -54,12 +54,12 @@ func (a *app) showCommand() *cobra.Command {
 
 func (a *app) logCommand() *cobra.Command {
 	return onRun("log ID", "Show a run's events", cobra.ExactArgs(1), func(_ context.Context, id string, _ []string) error {
-		events, err := runs.Events(id)
+		run, events, err := runs.LoadEvents(id)
 		if a.json && err == nil {
 			a.printJSON(struct {
 				result
 				Events []record.Event `json:"events"`
-			}{resultOf(record.Fold(id, events)), events})
+			}{resultOf(run), events})
 			return nil
 		}
 		for _, e := range events {

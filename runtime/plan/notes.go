@@ -29,7 +29,7 @@ func WithNotes(ctx context.Context, run *runs.Run, tip shadow.Snapshot) (shadow.
 	var reports strings.Builder
 	for _, t := range run.State().Tasks {
 		reports.WriteString("## " + t.Title + "\n" + t.Text + "\n")
-		events, _ := runs.Events(t.Run) // without them there is less to learn from
+		_, events, _ := runs.LoadEvents(t.Run) // without them there is less to learn from
 		command := ""
 		for _, e := range events {
 			if e.Kind == record.Called {

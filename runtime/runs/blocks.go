@@ -17,9 +17,8 @@ type Block struct {
 
 const maxBlock = 32 << 10
 
-// Blocks returns the log of a run's events from the one numbered from, and the number of the next.
-func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
-	events, err := Events(run.ID)
+// Blocks returns the log of a run's events from the one numbered from.
+func Blocks(run record.Run, events []record.Event, from int) (blocks []Block) {
 	blocks = []Block{}
 	streamed := false
 	for i, e := range events {
@@ -56,5 +55,5 @@ func Blocks(run record.Run, from int) (blocks []Block, next int, err error) {
 			add("result", heading, body)
 		}
 	}
-	return blocks, len(events), err
+	return blocks
 }

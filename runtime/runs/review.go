@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"vouch/approvals"
 	"vouch/runtime/record"
+	"vouch/shell/shadow"
 )
 
 // Title says in a few words what a run was asked for.
@@ -64,4 +66,13 @@ func Review(run record.Run) (string, error) {
 	}
 	diff, err := Diff(run)
 	return b.String() + "\n" + record.Inert(diff), err
+}
+
+// Diff returns a run's proposal as a patch.
+func Diff(run record.Run) (string, error) {
+	var changes []shadow.Change
+	if run.Proposal != nil {
+		changes = run.Proposal.Changes
+	}
+	return approvals.Diff(Project(run.Base.Scope).Store, changes)
 }

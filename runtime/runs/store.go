@@ -66,24 +66,27 @@ func names(dir string) (all []string) {
 	return all
 }
 
-// Events returns a run's journal.
-func Events(id string) ([]record.Event, error) { return record.ReadJournal(journalPath(id)) }
-
 // Load returns a run as it stands. One that says it is running, while no process drives it, is interrupted.
 func Load(id string) (record.Run, error) {
-	events, err := Events(id)
+	run, _, err := LoadEvents(id)
+	return run, err
+}
+
+// LoadEvents is Load, with the events that the run adds up from.
+func LoadEvents(id string) (record.Run, []record.Event, error) {
+	events, err := record.ReadJournal(journalPath(id))
 	run := record.Fold(id, events)
 	if lease := leaseOf(id); run.State == record.Running {
 		if free, _ := lease.TryRLock(); free {
 			defer lease.Close()
 			// It may have ended between the two looks.
-			events, err = Events(id)
+			events, err = record.ReadJournal(journalPath(id))
 			if run = record.Fold(id, events); run.State == record.Running {
 				run.State = record.Interrupted
 			}
 		}
 	}
-	return run, err
+	return run, events, err
 }
 
 // IsDriven reports, without reading its journal, whether a process is at work on a run.

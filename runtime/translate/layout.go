@@ -33,6 +33,11 @@ type layout struct {
 // newLayout divides modules, which are under dir, into parts of about room bytes.
 // In a flat target, a name can be used only once.
 func newLayout(p project, dir string, modules []string, room int, flat bool) (l layout) {
+	texts, outlines := map[string]string{}, map[string][]outline.Definition{}
+	for _, file := range modules {
+		texts[file] = p.text(file)
+		outlines[file] = outline.Of(check.LanguageOf(file), texts[file])
+	}
 	imports := outline.Imports(modules, p.root, p.text)
 	provides := map[string][]string{} // the tasks after which a module is there
 	for _, group := range plan.Groups(modules, func(file string) []string { return imports[file] }) {
@@ -45,7 +50,7 @@ func newLayout(p project, dir string, modules []string, room int, flat bool) (l 
 		slices.Sort(needs)
 		needs = slices.Compact(needs)
 		// Each fragment adds to the file of the one before.
-		for _, next := range fragments(p, dir, group, room) {
+		for _, next := range fragments(texts, outlines, dir, group, room) {
 			next.Needs, needs = needs, []string{next.ID}
 			l.parts = append(l.parts, next)
 		}
@@ -53,7 +58,7 @@ func newLayout(p project, dir string, modules []string, room int, flat bool) (l 
 			provides[file] = needs
 		}
 	}
-	l.maps = renamings(p, modules, flat)
+	l.maps = renamings(outlines, modules, flat)
 	return l
 }
 
@@ -69,18 +74,18 @@ type piece struct {
 }
 
 // fragments returns the parts of modules that import one another, or none if they define nothing.
-func fragments(p project, dir string, modules []string, room int) (parts []part) {
+func fragments(texts map[string]string, outlines map[string][]outline.Definition, dir string, modules []string, room int) (parts []part) {
 	var pieces []piece
 	owners, size := map[string][]piece{}, 0
 	for _, file := range modules {
-		size += len(p.text(file))
-		for _, d := range outline.Of(check.LanguageOf(file), p.text(file)) {
-			if owner, _, _ := strings.Cut(d.Name, "."); d.Name != "" && !strings.HasPrefix(d.Name, "__") && !isImport(p.text(file)[d.Start:d.End], d) {
+		size += len(texts[file])
+		for _, d := range outlines[file] {
+			if owner, _, _ := strings.Cut(d.Name, "."); d.Name != "" && !strings.HasPrefix(d.Name, "__") && !isImport(texts[file][d.Start:d.End], d) {
 				pieces, owners[owner] = append(pieces, piece{file, d}), append(owners[owner], piece{file, d})
 			}
 		}
 	}
-	text := func(at piece) string { return p.text(at.module)[at.Start:at.End] }
+	text := func(at piece) string { return texts[at.module][at.Start:at.End] }
 	batches, used := [][]piece{nil}, 0
 	for _, group := range plan.Groups(pieces, func(at piece) (named []piece) {
 		for _, name := range word.FindAllString(text(at), -1) {
@@ -107,13 +112,13 @@ func fragments(p project, dir string, modules []string, room int) (parts []part)
 			if len(modules) > 1 {
 				next.source += map[bool]string{true: "# ", false: "// "}[check.LanguageOf(file) == check.Python] + rel + "\n"
 			}
-			for _, d := range outline.Of(check.LanguageOf(file), p.text(file)) {
+			for _, d := range outlines[file] {
 				if at := (piece{file, d}); !next.isWhole && (slices.Contains(batch, at) || isImport(text(at), d) || !slices.Contains(pieces, at) && i == len(batches)-1) {
 					next.source += strings.Trim(text(at), "\n") + "\n\n"
 				}
 			}
 			if next.isWhole {
-				next.source += p.text(file) + "\n"
+				next.source += texts[file] + "\n"
 			}
 		}
 		for _, at := range batch {
@@ -132,10 +137,10 @@ func isImport(text string, d outline.Definition) bool {
 }
 
 // renamings puts the module's name before each name that two modules have, where the target could not keep them apart.
-func renamings(p project, modules []string, flat bool) map[string]compare.Map {
+func renamings(outlines map[string][]outline.Definition, modules []string, flat bool) map[string]compare.Map {
 	owners, maps := map[string][]piece{}, map[string]compare.Map{}
 	for _, file := range modules {
-		for _, d := range outline.Of(check.LanguageOf(file), p.text(file)) {
+		for _, d := range outlines[file] {
 			key := value.Fold(d.Name)
 			if d.Callable && check.LanguageOf(file) != check.Java && (flat || d.Name[0] <= 'Z') && !slices.ContainsFunc(owners[key], func(at piece) bool { return at.module == file }) {
 				owners[key] = append(owners[key], piece{file, d})
