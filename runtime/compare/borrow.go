@@ -19,12 +19,12 @@ func (e *exploration) makesSense(ctx context.Context, in input) (bool, error) {
 
 // borrow is for a function that has no use for ordinary strings, such as a
 // parser. No mutation would hit on its grammar, but its project's docs, tests
-// and code quote many strings that it takes.
+// and code quote many strings that it takes, or it takes an everyday format.
 func (e *exploration) borrow(ctx context.Context) error {
-	if e.name == "" || e.isClass() || len(e.corpus) == 0 || len(e.known) > maxBorrowed || e.done() {
+	if e.name == "" || e.isClass() || e.first == nil || len(e.known) > maxBorrowed || e.done() {
 		return nil
 	}
-	texts := slices.Concat(e.mutator.constants.strings, e.quoted)
+	texts := slices.Concat(e.mutator.constants.strings, e.quoted, allFormatted())
 	base, err := e.sensibleBase(ctx, texts)
 	if base == nil || err != nil {
 		return err
@@ -61,13 +61,14 @@ func (e *exploration) borrow(ctx context.Context) error {
 // sensibleBase returns an input that the original has a result for. If it must
 // find one, it drops from the corpus those guesses that it had none for.
 func (e *exploration) sensibleBase(ctx context.Context, texts []string) (input, error) {
-	if !value.OfList(e.corpus[0][0].args...).Contains(func(v value.Value) bool { return v.Is(value.String) }) {
+	model := append(slices.Clip(e.corpus), e.first)[0]
+	if !value.OfList(model[0].args...).Contains(func(v value.Value) bool { return v.Is(value.String) }) {
 		return nil, nil
 	}
 	candidates := slices.Clone(e.corpus[:min(len(e.corpus), maxBorrowed)])
 	own := len(candidates)
 	for _, text := range texts {
-		candidates = append(candidates, e.corpus[0].mapped(func(v value.Value) value.Value {
+		candidates = append(candidates, model.mapped(func(v value.Value) value.Value {
 			if v.Is(value.String) {
 				v.Text = text
 			}

@@ -81,6 +81,7 @@ func TestSlowValues(t *testing.T)    { runTable(t, "values") }
 func TestSlowClasses(t *testing.T)   { runTable(t, "classes") }
 func TestSlowPrograms(t *testing.T)  { runTable(t, "programs") }
 func TestSlowPackages(t *testing.T)  { runTable(t, "packages") }
+func TestSlowUnseeded(t *testing.T)  { runTable(t, "unseeded") }
 func TestV4V5AndFaults(t *testing.T) { runTable(t, "faults") }
 
 var padding = files{

@@ -12,6 +12,7 @@ type domain struct {
 	callable  *callable
 	types     []value.Type // the original's, completed by the other's
 	frozen    []bool       // parameters that stay at their defaults
+	single    []bool       // those that the other takes as one character
 	constants *constants
 
 	seeds   []call
@@ -119,7 +120,7 @@ func (d *domain) mend(args []value.Value, changed int) {
 // admits reports whether c is near.
 func (d *domain) admits(c call) bool {
 	for i, arg := range c.args {
-		if !d.shapes[i].admits(arg, d.constants) || arg.Is(value.Absent) && !c.callable.Params[i].Optional {
+		if d.single[i] && arg.Len() > 1 || !d.shapes[i].admits(arg, d.constants) || arg.Is(value.Absent) && !c.callable.Params[i].Optional {
 			return false
 		}
 	}
@@ -232,6 +233,14 @@ func (d *domain) typical(n int, guess func(i int) value.Type) (c call, lacking s
 			t.Items = []value.Type{guess(i)}
 		}
 		options := ordinary(t, 0)
+		// A name may mislead, so a third of the calls ignore it.
+		named := formatted(t.Solid().Kind, p.Name)
+		if named == nil && t.Solid().Kind == value.String {
+			named = formatted(value.String, d.callable.Name)
+		}
+		if named != nil && n%3 != 2 {
+			options = named
+		}
 		if len(options) == 0 && !p.Optional {
 			return c, p.Name
 		} else if len(options) > 0 {

@@ -51,6 +51,7 @@ type exploration struct {
 	corpus   []input // seeds, and inputs that reached new lines
 	fruitful []input // near inputs that the original had a result for
 	finders  []input // those that reached new lines, and are no edges
+	first    input   // the first that was tried, even if it was dropped
 	last     input   // the one before this that both sides were given
 	slow     int
 	unsteady int
@@ -96,6 +97,8 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 		count, e.counts = programInputs, countsIn(e.known)
 	} else if s.isClass() {
 		count *= 2
+	} else if slices.ContainsFunc(e.corpus, input.hasTree) {
+		count = min(5*count, maxNearInputs)
 	}
 	e.learn()
 	for n, misses := 0, 0; n < count && misses < 200 && err == nil && !e.done(); {
@@ -122,7 +125,10 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 			_, err = e.run(ctx, in, edge, Case{})
 		}
 	}
-	return err
+	if err != nil || s.name == "" {
+		return err
+	}
+	return e.pursue(ctx, lines, min(4*count, maxNearInputs))
 }
 
 func (s *subject) names() (names []string) {
@@ -169,7 +175,9 @@ func (e *exploration) runSeeds(ctx context.Context) error {
 
 // run tries one input, and keeps what it shows.
 func (e *exploration) run(ctx context.Context, in input, level tier, origin Case) (trial, error) {
-	e.tried[in.String()] = true
+	if e.tried[in.String()] = true; e.first == nil {
+		e.first = in
+	}
 	budget := quick
 	if level == written {
 		budget = full

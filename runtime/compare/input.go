@@ -240,3 +240,9 @@ func (in input) asJSON() json.RawMessage {
 	}
 	return v.Plain()
 }
+
+// hasTree reports whether an argument is a record with records in it, which can be arranged in far more ways than a flat value.
+func (in input) hasTree() bool {
+	isRecord := func(v value.Value) bool { return v.Is(value.Object) }
+	return value.OfList(in[0].args...).Contains(func(v value.Value) bool { return isRecord(v) && value.OfList(v.Items...).Contains(isRecord) })
+}

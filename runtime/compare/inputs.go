@@ -55,7 +55,7 @@ func (e *exploration) guess(ctx context.Context) error {
 			before = e.corpus[0][:1]
 		}
 		inputs, err := e.typicalInputs(ctx, d, before)
-		inputs = append(inputs, withConstants(inputs, d.constants.strings)...)
+		inputs = slices.Concat(inputs, withConstants(inputs, d.constants.strings), withConstants(inputs, e.mutator.matching(e.code)))
 		for _, in := range inputs {
 			if err == nil && !e.tried[in.String()] {
 				_, err = e.run(ctx, in, guessed, Case{})

@@ -71,6 +71,14 @@ func ordinaryCollections(t value.Type, depth int) (values []value.Value) {
 		}
 		values = append(values, distinct(v))
 	}
+	// A map that is declared to hold anything is most likely a document, as of JSON.
+	if t.Kind == value.Map && t.Item(1).Kind == value.Any && len(keys) > 4 && keys[0].Is(value.String) {
+		nested := values[1]
+		for i, item := range []value.Value{value.OfString("abc"), value.OfList(items[:2]...), value.OfBool(true)} {
+			nested = value.Value{Kind: value.Map}.With(keys[1], nested).With(keys[i+2], item)
+			values = append(values, nested)
+		}
+	}
 	return values
 }
 

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"vouch/runtime/check"
+	"vouch/runtime/compare/value"
 	"vouch/shell"
 	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
@@ -29,9 +31,10 @@ type side struct {
 	file     string
 	language *check.Language
 	source   string
-	program  bool            // it is run as one, and not called
-	measured bool            // it is the original, whose lines and steps are counted
-	mounts   []sandbox.Mount // beyond the site's
+	keys     map[string]string // how it spells what may be the fields of its arguments, by their folded names
+	program  bool              // it is run as one, and not called
+	measured bool              // it is the original, whose lines and steps are counted
+	mounts   []sandbox.Mount   // beyond the site's
 
 	// What building it gives.
 	argv     []string
@@ -62,9 +65,23 @@ var builders = map[*check.Language]func(*side, context.Context) error{
 	check.Go: (*side).buildGo, check.Java: (*side).buildJava, check.C: (*side).buildC, check.CPP: (*side).buildC,
 }
 
+var keyName = regexp.MustCompile(`["'](\w+)["']|\.(\w+)|\b([a-z]\w*)`)
+
+// keysIn prefers what is quoted or follows a dot to a bare name, such as JavaScript takes an object apart by.
+func keysIn(code string) map[string]string {
+	keys := map[string]string{}
+	for _, m := range keyName.FindAllStringSubmatch(code, -1) {
+		if name := m[1] + m[2] + m[3]; keys[value.Fold(name)] == "" || m[3] == "" && name[0] >= 'a' {
+			keys[value.Fold(name)] = name
+		}
+	}
+	return keys
+}
+
 // start builds the side and learns its api.
 func (s *side) start(ctx context.Context) error {
 	s.reached, s.beyond, s.resident = map[int]bool{}, map[string]bool{}, !s.program
+	s.keys = keysIn(codeOf(s.source))
 	if err := builders[s.language](s, ctx); err != nil || !s.resident {
 		return err
 	}

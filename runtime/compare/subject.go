@@ -168,15 +168,16 @@ func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
 	}
 	d := &domain{callable: c, constants: &constants{}}
 	for i, p := range c.Params {
-		t, taken := p.Type, false
+		t, taken, single := p.Type, false, p.Default.Is(value.String) && p.Default.Len() == 1
 		for _, b := range slices.Backward(bindings) {
-			taken, t = taken || b.takes[i], t.Or(b.typeFor(i))
+			taken, t = taken || b.takes[i], t.Or(b.typeFor(i).Spelled(x.original.keys))
+			single = single && (!b.takes[i] || b.typeFor(i).Kind == value.Char)
 		}
 		isCallback := p.Type.Solid().Kind == value.Function || t.Solid().Kind == value.Function || p.Type.Kind == value.Ambient
 		if c.Params[i].Optional = p.Optional || !taken; !taken && !isCallback && !p.Unused {
 			s.caveat("%s is compared without %s, which the other does not take", c, p.Name)
 		}
-		d.types, d.frozen = append(d.types, t), append(d.frozen, !taken || isCallback)
+		d.types, d.frozen, d.single = append(d.types, t), append(d.frozen, !taken || isCallback), append(d.single, single)
 	}
 	s.domains = append(s.domains, d)
 }

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -60,10 +61,26 @@ func (t Type) Solid() Type {
 	return t
 }
 
+// Spelled returns t with the names of its fields as words has them, by their folded names.
+func (t Type) Spelled(words map[string]string) Type {
+	t.Items, t.Fields = slices.Clone(t.Items), slices.Clone(t.Fields)
+	for i, item := range t.Items {
+		t.Items[i] = item.Spelled(words)
+	}
+	for i, f := range t.Fields {
+		t.Fields[i].Name, t.Fields[i].Type = cmp.Or(words[Fold(f.Name)], f.Name), f.Type.Spelled(words)
+	}
+	return t
+}
+
 // Or returns t, with what it leaves open taken from other.
 func (t Type) Or(other Type) Type {
 	// JavaScript's one kind of number may stand for whole ones.
 	if !t.Known() || t.Name == "number" && other.Solid().Kind == Int {
+		return other.Solid()
+	}
+	// A dict of no more than that is the record that the other has made of it.
+	if t.Kind == Map && !t.Item(1).Known() && other.Solid().Kind == Object {
 		return other.Solid()
 	}
 	if t.Kind == Object && other.Solid().Kind == Object {

@@ -22,6 +22,8 @@ Json = typing.Dict[str, Any]
 # The special methods that other languages have a name for.
 SPECIAL = {"__len__", "__str__", "__contains__", "__getitem__", "__setitem__", "__delitem__", "__iter__", "__call__"}
 
+MAX_NESTING = 3  # of a type within itself, as in a tree
+
 KINDS: list[tuple[Any, str]] = [
     (bool, "bool"),
     (int, "int"),
@@ -88,8 +90,10 @@ def type_of(hint: Any, seen: tuple[Any, ...] = ()) -> Json:
     origin, parts = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is typing.Literal:
         return {"kind": "enum", "values": [encode(part) for part in parts]}
-    if not isinstance(origin, type) or origin in seen:
+    if not isinstance(origin, type):
         return {"kind": "any"}
+    if origin in seen and len(seen) >= MAX_NESTING:
+        return {"kind": "null"}
     if issubclass(origin, enum.Enum):
         return {"kind": "enum", "values": [encode(member) for member in origin]}
     if origin.__name__ in ("Decimal", "Fraction"):

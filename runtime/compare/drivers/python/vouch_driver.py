@@ -166,8 +166,10 @@ class Functions:
             target = getattr(target, entry["name"])
         if index not in self.hints:
             self.hints[index] = hints_of(target)
+        hints, scope = self.hints[index], vars(self.module)
         try:
-            values = [decode(wire, self.hints[index].get(name), vars(self.module)) for name, wire in zip(names, wires)]
+            # Making an argument runs the lines of its constructor.
+            values = self.meter.run(lambda: [decode(wire, hints.get(name), scope) for name, wire in zip(names, wires)], quick)
         except Exception as error:
             raise Unfit(str(error)) from error
         args, keywords = spread(entry["params"], names, wires, values)
