@@ -24,13 +24,13 @@ export async function launchOf(context: vscode.ExtensionContext): Promise<{ comm
   return { command: settings.get<string>("path") || context.asAbsolutePath("bin/vouch"), env };
 }
 
-/** Returns what `vouch doctor` finds wrong. */
+/** Returns what `vouch doctor` finds wrong with the model. A run says what else it lacks. */
 async function faults(context: vscode.ExtensionContext): Promise<string[]> {
   const { command, env } = await launchOf(context);
   return new Promise((resolve) => {
     execFile(command, ["doctor", "--json"], { env }, (error, stdout) => {
-      const report = JSON.parse(stdout || "{}") as { findings?: { ok: boolean; required: boolean; text: string }[] };
-      resolve(report.findings?.filter((f) => f.required && !f.ok).map((f) => f.text) ?? [String(error)]);
+      const report = JSON.parse(stdout || "{}") as { findings?: { name: string; ok: boolean; text: string }[] };
+      resolve(report.findings?.filter((f) => f.name === "model" && !f.ok).map((f) => f.text) ?? [String(error)]);
     });
   });
 }

@@ -11,7 +11,8 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 const [vsix, codeServer, executablePath, home, project, second, endpoint] = process.argv.slice(2);
-const env = { ...process.env, PATH: `${dirname(codeServer)}:${process.env.PATH}`, EXTENSIONS_GALLERY: "{}" };
+// Unless it takes itself to be started from a terminal, it replaces PATH by a login shell's.
+const env = { ...process.env, VSCODE_CLI: "1", PATH: `${dirname(codeServer)}:${process.env.PATH}`, EXTENSIONS_GALLERY: "{}" };
 const entry = [`${dirname(codeServer)}/../share/code-server/out/node/entry.js`, "--user-data-dir", `${home}/data`, "--extensions-dir", `${home}/extensions`];
 mkdirSync(`${home}/data/User`, { recursive: true });
 writeFileSync(`${home}/data/User/settings.json`, JSON.stringify({
