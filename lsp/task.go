@@ -14,6 +14,7 @@ import (
 
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
+	"vouch/shell/shadow"
 )
 
 // A task is work that goes on after its command has been answered.
@@ -33,12 +34,15 @@ func (s *server) background(f func()) {
 	}
 }
 
-// With no more threads than cores, a request would wait its turn behind runs that copy files. An idle server is spared their memory.
-var addThreads = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.NumCPU() + 12) })
+// makeRoom keeps a core and a thread free, or a request would wait its turn behind runs that copy files. An idle server is spared the threads' memory.
+var makeRoom = sync.OnceFunc(func() {
+	shadow.SpareCore()
+	runtime.GOMAXPROCS(runtime.NumCPU() + 2)
+})
 
 // begin starts a task, with progress that always ends. The caller holds s.mu.
 func (s *server) begin(title, path string, work func(context.Context, *runs.Engine) (record.Run, error)) {
-	addThreads()
+	makeRoom()
 	ctx, cancel := context.WithCancel(s.ctx)
 	t := &task{token: "vouch-" + rand.Text(), title: title, path: path, cancel: cancel, status: make(chan string, 1)}
 	s.tasks[t] = true

@@ -23,11 +23,12 @@ func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, 
 		byFolder[path.Dir(file)] = append(byFolder[path.Dir(file)], file)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.NumCPU(), 8))
+	group.SetLimit(min(runtime.NumCPU(), maxWorkers))
 	var done atomic.Int64
 	for name, all := range byFolder {
 		for some := range slices.Chunk(all, 256) {
 			group.Go(func() error {
+				defer takeCore()()
 				if ctx.Err() != nil {
 					return context.Cause(ctx)
 				} else if create {

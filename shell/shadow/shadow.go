@@ -151,6 +151,11 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
 	now := make(Snapshot, len(s.base))
 	w := walker{root: s.Root, known: s.known}
 	w.visit = func(file string, info fs.FileInfo) error {
+		// What the index has, an earlier scan has admitted.
+		if f, ok := s.index.known(file, info); ok && f.Mode != Link {
+			now[file] = f
+			return nil
+		}
 		isNew := !s.base[file].Exists()
 		if isNew && (isSecret(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || info.Mode()&0o100 != 0 && s.isProduct(file)) {
 			return nil

@@ -54,14 +54,21 @@ func (s Snapshot) ID() string { return Hash(s.manifest()) }
 // Diff returns the changes that lead from s to other, in the order of their paths.
 func (s Snapshot) Diff(other Snapshot) []Change {
 	var changes []Change
+	added := len(other)
 	for path, old := range s {
-		if other[path] != old {
-			changes = append(changes, Change{path, old, other[path]})
+		now, ok := other[path]
+		if now != old {
+			changes = append(changes, Change{path, old, now})
+		}
+		if ok && old.Exists() {
+			added--
 		}
 	}
 	for path, file := range other {
-		if !s[path].Exists() {
-			changes = append(changes, Change{Path: path, New: file})
+		if added == 0 {
+			break
+		} else if !s[path].Exists() {
+			changes, added = append(changes, Change{Path: path, New: file}), added-1
 		}
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })

@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -26,7 +26,14 @@ type walker struct {
 	dropped func(file string, isDir bool) error
 
 	mu    sync.Mutex // folders are read side by side, and their files are visited one folder at a time
-	group errgroup.Group
+	below []folder   // found on this level of the tree
+}
+
+// A folder is one to be read. If all is set, every path in it that is not known is dropped.
+type folder struct {
+	dir   string
+	rules rules
+	all   bool
 }
 
 func withFolders(files []string) map[string]bool {
@@ -39,11 +46,26 @@ func withFolders(files []string) map[string]bool {
 	return known
 }
 
-// walk visits the tree. If all is set, every path in it that is not known is dropped.
+// walk visits the tree, a level at a time. If all is set, every path in it that is not known is dropped.
 func (w *walker) walk(ctx context.Context, r rules, all bool) error {
-	w.group.SetLimit(min(runtime.NumCPU(), 8) - 1)
-	err := w.folder(ctx, ".", r, all)
-	return cmp.Or(w.group.Wait(), err)
+	for level := []folder{{".", r, all}}; level != nil; level, w.below = w.below, nil {
+		var taken atomic.Int64
+		group, ctx := errgroup.WithContext(ctx)
+		for range min(runtime.NumCPU(), maxWorkers, len(level)) {
+			group.Go(func() (err error) {
+				for i := int(taken.Add(1)); i <= len(level) && err == nil; i = int(taken.Add(1)) {
+					if err = context.Cause(ctx); err == nil {
+						err = w.read(level[i-1])
+					}
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // matters returns err, unless it is of a file that an editor or a build has removed while we looked, or that is none of our business.
@@ -54,45 +76,34 @@ func (w *walker) matters(file string, err error) error {
 	return err
 }
 
-func (w *walker) folder(ctx context.Context, dir string, r rules, all bool) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	entries, err := readDir(w.root, dir)
-	if err != nil {
+// read visits the files in one folder, and notes its folders.
+func (w *walker) read(f folder) error {
+	defer takeCore()()
+	entries, err := readDir(w.root, f.dir)
+	if err != nil && f.dir != "." {
+		return w.matters(f.dir, err)
+	} else if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		r = r.enter(w.root, dir)
+		f.rules = f.rules.enter(w.root, f.dir)
 	}
-	below, err := w.files(dir, entries, r, all)
-	for sub, drop := range below {
-		next := func() error { return w.matters(sub, w.folder(ctx, sub, r, drop)) }
-		if err == nil && !w.group.TryGo(next) {
-			err = next()
-		}
-	}
-	return err
-}
-
-// files visits those in one folder, and returns its folders, each with whether only what is known in it belongs.
-func (w *walker) files(dir string, entries []fs.DirEntry, r rules, all bool) (below map[string]bool, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	below, prefix := map[string]bool{}, strings.TrimPrefix(dir+"/", "./")
+	prefix := strings.TrimPrefix(f.dir+"/", "./")
 	for _, entry := range entries {
 		file, isDir := prefix+entry.Name(), entry.IsDir()
-		special := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
-		drop := all || (isDir || !w.known[file]) && r.drops(w.root, file, isDir)
+		special, isKnown := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0, w.known[file]
+		drop := f.all || (isDir || !isKnown) && f.rules.drops(w.root, file, isDir)
 		var err error
 		switch {
-		case isGit(entry.Name()) || special || drop && !w.known[file]:
+		case isGit(entry.Name()) || special || drop && !isKnown:
 			if w.dropped != nil {
 				err = w.dropped(file, isDir)
 			}
 		case w.skips(file, isDir):
 		case isDir:
-			below[file] = drop
+			w.below = append(w.below, folder{file, f.rules, drop})
 		default:
 			var info fs.FileInfo
 			if info, err = entry.Info(); err == nil {
@@ -100,10 +111,10 @@ func (w *walker) files(dir string, entries []fs.DirEntry, r rules, all bool) (be
 			}
 		}
 		if err != nil && w.matters(file, err) != nil {
-			return nil, err
+			return err
 		}
 	}
-	return below, nil
+	return nil
 }
 
 func (w *walker) skips(file string, isDir bool) bool {

@@ -1,0 +1,21 @@
+package shadow
+
+import "runtime"
+
+// maxWorkers bounds the goroutines of one walk or copy.
+const maxWorkers = 8
+
+// cores bounds the work on files of all runs together. More at once would end no sooner.
+var cores = make(chan struct{}, runtime.NumCPU())
+
+func takeCore() (release func()) {
+	cores <- struct{}{}
+	return func() { <-cores }
+}
+
+// SpareCore keeps work on files off one core from now on, if there are several. Call it once, before any such work.
+func SpareCore() {
+	if cap(cores) > 1 {
+		takeCore()
+	}
+}
