@@ -49,7 +49,7 @@ func TestProjectMayOnlyLowerLimits(t *testing.T) {
 func TestKeyGoesOnlyWhereItWasSetFor(t *testing.T) {
 	for env, want := range map[string]string{
 		"":                 "||",
-		"OPENAI_API_KEY=o": "https://api.openai.com/v1|gpt-5-mini|o",
+		"OPENAI_API_KEY=o": "https://api.openai.com/v1|gpt-6.1-terra|o",
 		"OPENAI_API_KEY=o OPENAI_BASE_URL=http://o/v1/ VOUCH_MODEL=m": "http://o/v1|m|o",
 		"OPENAI_API_KEY=o VOUCH_BASE_URL=http://v VOUCH_MODEL=m":      "http://v|m|",
 		"VOUCH_API_KEY=v VOUCH_BASE_URL=http://v VOUCH_MODEL=m":       "http://v|m|v",

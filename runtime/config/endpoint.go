@@ -10,7 +10,7 @@ import (
 // What is used with nothing but OPENAI_API_KEY.
 const (
 	openAIURL   = "https://api.openai.com/v1"
-	openAIModel = "gpt-5-mini"
+	openAIModel = "gpt-6.1-terra"
 )
 
 // An Endpoint is a model, where it is served, and the key that was set for that place.

@@ -74,7 +74,7 @@ type Model struct {
 	BaseURL     string   `toml:"base_url" is:"url" doc:"An OpenAI-compatible endpoint. VOUCH_BASE_URL overrides it."`
 	Name        string   `toml:"name" doc:"The model to use there. VOUCH_MODEL overrides it."`
 	KeyCommand  []string `toml:"key_command" doc:"A command that prints the key for base_url, used when VOUCH_API_KEY is not set."`
-	API         string   `toml:"api" is:"auto|chat|responses" doc:"Which API to call. Auto is responses for OpenAI, and chat elsewhere."`
+	API         string   `toml:"api" is:"auto|chat|responses" doc:"Which API to call. Auto is responses for OpenAI and Azure OpenAI, and chat elsewhere."`
 	Tools       string   `toml:"tools" is:"auto|native|text" doc:"How the model calls tools. Auto turns to text if the server refuses tools."`
 	Window      int      `toml:"window" is:"1000..100000000" doc:"The tokens that the model can take. Older steps are compacted to fit."`
 	Temperature *float64 `toml:"temperature" is:"0..2" doc:"Sent only if set."`

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
@@ -63,15 +64,19 @@ func (c *Client) completeBody(body []byte, messages []record.Message) ([]byte, e
 		request["temperature"] = *c.Temperature
 	}
 	// OpenAI's reasoning models refuse the old name, and many other servers ignore the new.
-	if c.MaxTokens > 0 && (c.Endpoint.Host() == openAIHost || strings.HasSuffix(c.Endpoint.Host(), ".azure.com")) {
+	if c.MaxTokens > 0 && (c.servesOpenAI() || strings.HasSuffix(c.Endpoint.Host(), ".azure.com")) {
 		request["max_completion_tokens"] = c.MaxTokens
 	} else if c.MaxTokens > 0 {
 		request["max_tokens"] = c.MaxTokens
 	}
+	// DeepSeek wants reasoning_content with every call, even where its model did not think.
+	thinks := slices.ContainsFunc(messages, func(m record.Message) bool { return m.Echo["reasoning_content"] != nil })
 	for i, sent := range request["messages"].([]any)[1:] {
 		fields, m := sent.(map[string]any), messages[i]
 		if len(m.Calls) == 0 {
 			fields["content"] = m.Text
+		} else if thinks {
+			fields["reasoning_content"] = ""
 		}
 		for name, value := range m.Echo {
 			if name != echoItems {

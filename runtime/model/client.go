@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sashabaranov/go-openai"
+
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 )
@@ -78,7 +80,10 @@ func keyFrom(ctx context.Context, argv []string) (string, error) {
 	return "", config.Setupf("model.key_command gave no key (%v): run it yourself to see why", cmp.Or(err, errors.New("it printed nothing")))
 }
 
-const openAIHost = "api.openai.com"
+// servesOpenAI reports whether the models at the endpoint are OpenAI's own.
+func (c *Client) servesOpenAI() bool {
+	return c.Endpoint.Host() == "api.openai.com" || strings.HasSuffix(c.Endpoint.Host(), ".openai.azure.com")
+}
 
 // try makes one try, by the API and the form of tools that suit the model.
 func (c *Client) try(ctx context.Context, req Request) (reply Reply, err error) {
@@ -87,7 +92,7 @@ func (c *Client) try(ctx context.Context, req Request) (reply Reply, err error) 
 		sent = asText(req)
 	}
 	// OpenAI's newest models take tools only through the Responses API.
-	if c.API == "responses" || c.API != "chat" && c.Endpoint.Host() == openAIHost {
+	if c.API == "responses" || c.API != "chat" && c.servesOpenAI() {
 		reply, err = c.responses(ctx, sent)
 	} else {
 		reply, err = c.chat(ctx, sent)
@@ -137,9 +142,14 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 
 // Probe reports whether the endpoint is there and takes the key, at no cost in tokens.
 func (c *Client) Probe(ctx context.Context) error {
-	_, err := c.library(&transport{alive: func() {}}).ListModels(ctx)
+	library := c.library(&transport{alive: func() {}})
+	_, err := library.ListModels(ctx)
+	// Anthropic's list, and OpenAI's for a restricted key, refuse a key that is good for chat. No server answers a chat with no messages.
+	if f, ok := errors.AsType[*failure](err); ok && f.refusesKey() {
+		_, err = library.CreateChatCompletion(ctx, openai.ChatCompletionRequest{Model: c.Endpoint.Model, Messages: []openai.ChatCompletionMessage{}})
+	}
 	// Not every server lists its models, and any other answer shows that it is there.
-	if f, ok := errors.AsType[*failure](err); ok && (f.unreachable || f.status == 0 || f.status == http.StatusUnauthorized || f.status == http.StatusForbidden) {
+	if f, ok := errors.AsType[*failure](err); ok && (f.unreachable || f.status == 0 || f.refusesKey()) {
 		return c.explain(f)
 	}
 	return nil

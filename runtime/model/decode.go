@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"vouch/runtime/record"
@@ -16,7 +17,7 @@ type chunk struct {
 		Delta        struct {
 			Content          content
 			Reasoning        string
-			ReasoningContent string           `json:"reasoning_content"`
+			ReasoningContent *string          `json:"reasoning_content"`
 			ReasoningDetails []map[string]any `json:"reasoning_details"`
 			ToolCalls        []callDelta      `json:"tool_calls"`
 		}
@@ -92,15 +93,18 @@ func (d *decoder) add(data []byte) error {
 			detailed += d.addDetail(detail)
 		}
 		d.text.WriteString(delta.Content.text)
-		d.reasoning.WriteString(cmp.Or(delta.ReasoningContent, delta.Reasoning, detailed) + delta.Content.thinking)
-		d.echoReasoning = d.echoReasoning || delta.ReasoningContent != ""
+		d.reasoning.WriteString(cmp.Or(*cmp.Or(delta.ReasoningContent, new("")), delta.Reasoning, detailed) + delta.Content.thinking)
+		d.echoReasoning = d.echoReasoning || delta.ReasoningContent != nil
 		for _, call := range delta.ToolCalls {
 			d.addCall(call)
 		}
 		d.finish = cmp.Or(choice.FinishReason, d.finish)
 	}
-	if c.Error != nil || d.finish == "error" {
+	switch {
+	case c.Error != nil, d.finish == "error", d.finish == "insufficient_system_resource": // DeepSeek's
 		return cmp.Or(parseFailure(data), &failure{message: "the provider reported an error in mid-reply"})
+	case d.finish == "content_filter":
+		return &failure{status: http.StatusBadRequest, message: "the provider's content filter stopped the reply"}
 	}
 	return nil
 }

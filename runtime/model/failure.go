@@ -34,6 +34,10 @@ func (f *failure) passing() bool {
 	return f.status >= 500
 }
 
+func (f *failure) refusesKey() bool {
+	return f.status == http.StatusUnauthorized || f.status == http.StatusForbidden
+}
+
 // providerError is the error object of a response or of a chunk.
 type providerError struct {
 	Message    string
@@ -93,7 +97,7 @@ func (c *Client) explain(f *failure) error {
 	switch {
 	case f.unreachable:
 		return config.ModelSetupf("no model answers at %s (%s): start its server, or mend VOUCH_BASE_URL", e.Host(), message)
-	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
+	case f.refusesKey():
 		return config.ModelSetupf("%s refused the key (%s): set %s to a key for it", e.Host(), message, e.KeyName)
 	case f.status == http.StatusNotFound:
 		return config.ModelSetupf("%s is not found (%s): mend VOUCH_MODEL, or VOUCH_BASE_URL, which usually ends in /v1", e, message)

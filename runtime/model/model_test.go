@@ -123,6 +123,44 @@ data: [DONE]
 	}
 }
 
+func TestEmptyReasoningGoesBackWithEveryCall(t *testing.T) {
+	const call = `data: {"choices":[{"delta":{%s"tool_calls":[{"function":{"name":"read","arguments":"{}"}}]},"finish_reason":"tool_calls"}]}` + "\n"
+	server := modeltest.New(t, raw(200, fmt.Sprintf(call, `"reasoning_content":"",`)), raw(200, fmt.Sprintf(call, "")), modeltest.Say("done"))
+	c, req := newClient(server.URL), hello
+	for range 3 {
+		reply, err := c.Complete(t.Context(), req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, call := range reply.Message.Calls {
+			req.Messages = append(req.Messages, reply.Message, record.Message{Role: record.Tool, CallID: call.ID})
+		}
+	}
+	if body := server.Requests()[2].Body; strings.Count(body, `"reasoning_content":""`) != 2 {
+		t.Errorf("got %s", body)
+	}
+}
+
+func TestReplyThatTheProviderStopsIsNoAnswer(t *testing.T) {
+	stopped := func(reason string) modeltest.Step { return modeltest.Step{Text: "half", Finish: reason} }
+	server := modeltest.New(t, stopped("insufficient_system_resource"), stopped("content_filter"))
+	if _, err := newClient(server.URL).Complete(t.Context(), hello); err == nil || !strings.Contains(err.Error(), "content filter") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestKeyThatOnlyTheListRefusesIsGood(t *testing.T) {
+	for status, isGood := range map[int]bool{http.StatusBadRequest: true, http.StatusUnauthorized: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(map[string]int{http.MethodGet: http.StatusUnauthorized, http.MethodPost: status}[r.Method])
+		}))
+		if err := newClient(server.URL).Probe(t.Context()); (err == nil) != isGood {
+			t.Errorf("a chat that answers %d gave %v", status, err)
+		}
+		server.Close()
+	}
+}
+
 func TestOllamaIsFound(t *testing.T) {
 	tags := `{"models":[{"name":"llama3:8b"},{"name":"qwen2.5-coder:3b"}]}`
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tags) }))
