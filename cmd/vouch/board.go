@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,21 +18,28 @@ type board struct {
 	mu    sync.Mutex // tasks report from goroutines of their own
 	tasks []record.Task
 	drawn int // lines
+	tick  *time.Timer
 }
 
 // print writes text above the board, and brings that up to date with run.
 func (b *board) print(run record.Run, text string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.drawn > 0 {
-		fmt.Fprintf(os.Stderr, "\x1b[%dF\x1b[J", b.drawn)
-	}
-	fmt.Fprint(os.Stderr, text)
-	if b.drawn = 0; run.Request.Parent == "" {
+	if run.Request.Parent == "" {
 		if b.tasks = run.Tasks; run.State != record.Running {
 			b.tasks = nil
 		}
 	}
+	b.draw(text)
+}
+
+// draw is print under b.mu. It draws again each second, for the tasks' times.
+func (b *board) draw(text string) {
+	if b.drawn > 0 {
+		fmt.Fprintf(os.Stderr, "\x1b[%dF\x1b[J", b.drawn)
+	}
+	fmt.Fprint(os.Stderr, text)
+	b.drawn = 0
 	width, height, err := term.GetSize(int(os.Stderr.Fd()))
 	if err != nil || b.tasks == nil {
 		return
@@ -45,13 +53,20 @@ func (b *board) print(run record.Run, text string) {
 	for _, t := range shown {
 		fmt.Fprintln(os.Stderr, record.Line(taskLine(t), max(width, 40)-2))
 	}
-	b.drawn = len(shown)
+	if b.drawn = len(shown); b.tick != nil {
+		b.tick.Stop()
+	}
+	b.tick = time.AfterFunc(time.Second, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.draw("")
+	})
 }
 
 func taskLine(t record.Task) string {
 	line := fmt.Sprintf("  %-8s %5s  %s: %s", t.State, t.Elapsed().Round(time.Second), t.ID, t.Title)
 	if t.State == record.Pending && t.Needs != nil {
-		line += fmt.Sprint(", after ", t.Needs)
+		line += ", after " + strings.Join(t.Needs, ", ")
 	}
 	return line
 }

@@ -14,6 +14,9 @@ import (
 	"vouch/shell/sandbox"
 )
 
+// goBuildTests compiles packages with their tests, and so fills the cache, while no code of theirs runs.
+var goBuildTests = []string{"go", "test", "-vet=off", "-exec=true"}
+
 func goProbes(tip *Site, dir string, files []string) []probe {
 	// Each site has its own packages, and lists them once.
 	listed := map[*Site][]string{}
@@ -36,8 +39,7 @@ func goProbes(tip *Site, dir string, files []string) []probe {
 			return command(Building, s.goDir(dir, files), slices.Concat(argv, packages)...)(ctx, s)
 		})
 	}
-	// This compiles the tests too, and fills the cache, while no code of the change runs.
-	build := probe{name: record.Build, label: "go build", needs: "go", run: tool("go", "test", "-vet=off", "-exec=true")}
+	build := probe{name: record.Build, label: "go build", needs: "go", run: tool(goBuildTests...)}
 	lints, hasOwn := lintProbes(tip, Go, files)
 	if !hasOwn {
 		lints = append(lints, probe{name: record.Lint, label: "go vet", run: tool("go", "vet")})

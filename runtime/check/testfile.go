@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"vouch/runtime/record"
@@ -23,6 +24,10 @@ func (r *Runner) TestFile(ctx context.Context, snapshot shadow.Snapshot, file st
 		packages := []string{"."}
 		if u.dir == "" {
 			packages, _, _ = site.goPackages(ctx, "", []string{file}) // outside a module nothing is run for it
+		}
+		// What a run of tests compiles is thrown away, and this may be the first that needs package testing.
+		if _, err := site.Run(ctx, Building, path.Dir(file), slices.Concat(goBuildTests, packages)...); err != nil {
+			return record.Check{}, err
 		}
 		o, err = site.goTest(ctx, path.Dir(file), append([]string{"-run=MatchesOriginal$"}, packages...))
 	case strings.Contains(site.Text(file), "void main("):

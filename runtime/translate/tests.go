@@ -33,10 +33,12 @@ func (j *job) addTests(ctx context.Context, runner *check.Runner, tip shadow.Sna
 		return nil, nil, err
 	}
 	c, err := runner.TestFile(ctx, with, file)
-	if err != nil || c.Verdict == record.Failed {
+	if err != nil {
+		return nil, nil, err
+	} else if c.Verdict == record.Failed {
 		// The comparison has agreed on these very inputs, so the fault is in how they were spelled.
 		j.Warn("no tests go with the translation, because those made for it do not pass: " + c.Log)
-		return tip, nil, err
+		return tip, nil, nil
 	}
 	if c.Verdict != record.Passed {
 		j.Warn("no tests go with the translation, because they cannot be run: " + c.Summary)
