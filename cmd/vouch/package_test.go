@@ -57,6 +57,27 @@ func TestSlowPackageToGoAndJava(t *testing.T) {
 	}
 }
 
+func TestSlowLargeModuleGoesInFragments(t *testing.T) {
+	padding := "    \"\"\"" + strings.Repeat("Words. ", 250) + "\"\"\"\n"
+	source := "def four(n: int):\n" + padding + "    return two(two(n))\n\n\ndef two(n: int):\n" + padding + "    return 2 * n\n"
+	for language, replies := range map[string][2]string{
+		"go":   {"func Two(n int) int { return 2 * n }", "func Four(n int) int { return Two(Two(n)) }"},
+		"java": {"public class Big {\n    public static long two(long n) { return 2 * n; }\n}", "public class Big {\n    public static long four(long n) { return two(two(n)); }\n}"},
+	} {
+		t.Run(language, func(t *testing.T) {
+			w := newWorld(t, files{"p/big.py": source}, modeltest.Code(language, replies[0]), modeltest.Code(language, replies[1]))
+			w.Configure("model.window = 4000")
+			r := w.json(-1, "translate", "p", "--to", language)
+			if r.State == record.Waiting {
+				r = w.json(-1, "approve", r.ID)
+			}
+			contains(t, w.told(0), "part 1 of 2", "def two")
+			contains(t, strings.ToLower(w.told(1)), "def four", map[string]string{"go": "func two(n int) int", "java": "long two(long n)"}[language])
+			equal(t, []any{r.Verdict, len(r.Functions), strings.Contains(w.told(1), "def two")}, []any{record.Passed, 2, false})
+		})
+	}
+}
+
 func TestSlowHelpersOfOneNameAndAPartThatFails(t *testing.T) {
 	const helper = "func twice(n int) int { return 2 * n }\n"
 	w := newWorld(t, files{

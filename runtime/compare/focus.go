@@ -54,12 +54,27 @@ func (e *exploration) twins() (all []input) {
 	return all
 }
 
-// focused returns the new twins and sweeps that are near.
+// wildcards gives one string parameter the text of another, with a mark that the code names in place of a letter, as a pattern has.
+func (e *exploration) wildcards() (all []input) {
+	base := e.corpus[0]
+	for i, arg := range base[0].args {
+		for j, other := range base[0].args {
+			if runes := []rune(other.Text); i != j && arg.Is(value.String) && other.Is(value.String) && len(runes) > 2 {
+				for _, mark := range e.mutator.marks() {
+					all = append(all, base.withArg(0, i, value.OfString(string(runes[:1])+mark+string(runes[2:]))))
+				}
+			}
+		}
+	}
+	return all[:min(len(all), maxSweep)]
+}
+
+// focused returns the new twins, wildcards and sweeps that are near.
 func (e *exploration) focused() []input {
 	if e.name == "" {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Concat(e.twins(), e.sweeps()), func(in input) bool { return e.tried[in.String()] || !e.admits(in) || e.tooSlow(in) })
+	return slices.DeleteFunc(slices.Concat(e.twins(), e.wildcards(), e.sweeps()), func(in input) bool { return e.tried[in.String()] || !e.admits(in) || e.tooSlow(in) })
 }
 
 // recombined returns a call of a function that takes each argument from one of

@@ -20,7 +20,13 @@ func (e *exploration) pursue(ctx context.Context, lines []int, tries int) error 
 			i := m.IntN(len(in[last].args))
 			in = in.withArg(last, i, in[last].args[i].Map(m.marked))
 		}
-		if e.tried[in.String()] || !e.admits(in) {
+		// Guesses show nothing of what is near, so an input that reaches a new line is as good as they are.
+		joins := d.guessed && !e.isClass() && len(in[0].args) > 0 && m.chance(0.3)
+		if joins {
+			i := m.IntN(len(in[0].args))
+			in = in.withArg(0, i, m.joined(pick(m, e.corpus)[0].args[i], in[0].args[i]))
+		}
+		if e.tried[in.String()] || !joins && !e.admits(in) {
 			continue
 		}
 		r, err := e.original.run(ctx, in, quick, quickTimeout)
@@ -34,7 +40,9 @@ func (e *exploration) pursue(ctx context.Context, lines []int, tries int) error 
 		}
 		t, err := e.run(ctx, in, near, Case{})
 		if t.dropped == "" && t.unfit == "" {
-			e.corpus = append(e.corpus, t.input)
+			if e.corpus = append(e.corpus, t.input); joins {
+				e.learn()
+			}
 		}
 		for n := 0; n < aroundNewLine && err == nil && t.dropped == "" && !e.isClass() && !e.done(); n++ {
 			if next := (input{d.near(m, in[0])}); !e.tried[next.String()] {
@@ -50,15 +58,34 @@ func (e *exploration) pursue(ctx context.Context, lines []int, tries int) error 
 
 var closing = strings.NewReplacer("(", ")", "[", "]", "{", "}", "<", ">")
 
+// marks returns the punctuation that the code names.
+func (m *mutator) marks() []string {
+	return slices.DeleteFunc(slices.Clone(m.constants.strings), func(text string) bool { return len(text) > 2 || !isMark(rune(text[0])) })
+}
+
+// joined returns two strings as one, with a mark or a line break that the code names between them.
+func (m *mutator) joined(a, b value.Value) value.Value {
+	separators := m.marks()
+	if slices.Contains(m.constants.strings, "\n") {
+		separators = []string{"\n"}
+	}
+	if !a.Is(value.String) || !b.Is(value.String) || len(separators) == 0 {
+		return b
+	}
+	return value.OfString(a.Text + pick(m, separators) + b.Text)
+}
+
 // marked puts a mark that the code names around a part of a string, and sometimes twice within, as quoting does.
 func (m *mutator) marked(v value.Value) value.Value {
-	marks := slices.DeleteFunc(slices.Clone(m.constants.strings), func(text string) bool { return len(text) > 2 || !isMark(rune(text[0])) })
+	marks := m.marks()
 	if !v.Is(value.String) || len(marks) == 0 {
 		return v
 	}
 	runes, mark := []rune(v.Text), pick(m, marks)
 	at := []int{m.IntN(len(runes) + 1), m.IntN(len(runes) + 1), m.IntN(len(runes) + 1)}
-	slices.Sort(at)
+	if slices.Sort(at); m.chance(0.3) {
+		at[0], at[2] = 0, len(runes)
+	}
 	within := pick(m, []string{"", mark + closing.Replace(mark), pick(m, marks), pick(m, marks) + mark})
 	return value.OfString(string(runes[:at[0]]) + mark + string(runes[at[0]:at[1]]) + within + string(runes[at[1]:at[2]]) + closing.Replace(mark) + string(runes[at[2]:]))
 }

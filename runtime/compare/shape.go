@@ -148,7 +148,7 @@ func (s *shape) widen(t value.Type, c *constants) {
 		s.learn(value.OfBool(false), t, c)
 	}
 	t = t.Solid()
-	s.closed = t.Kind == value.Enum
+	s.closed = s.closed || t.Kind == value.Enum
 	if len(s.samples) == 0 {
 		return
 	}
