@@ -248,5 +248,10 @@ func (s *subject) smaller(in input) (all []input) {
 			}
 		}
 	}
+	// The tries would run out before a long input had lost its items, so what drops most goes first.
+	if whole := len(in.String()); whole > 120 {
+		isMuchShorter := func(next input) bool { return 10*len(next.String()) < 9*whole }
+		all = slices.Concat(slices.DeleteFunc(slices.Clone(all), func(next input) bool { return !isMuchShorter(next) }), slices.DeleteFunc(all, isMuchShorter))
+	}
 	return all
 }
