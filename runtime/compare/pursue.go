@@ -11,11 +11,13 @@ import (
 // aroundNewLine is how many near inputs are compared around one that has reached a new line.
 const aroundNewLine = 30
 
-// pursue looks for near inputs that reach the lines which none has. Most do not, so only the original is asked.
-func (e *exploration) pursue(ctx context.Context, lines []int, tries int) error {
+// pursue looks for near inputs that reach the lines which none has. Most do not, so only the original is asked,
+// with at most so many calls.
+func (e *exploration) pursue(ctx context.Context, lines []int, calls int) error {
 	d, m := e.domains[0], e.mutator
-	for slow := 0; tries > 0 && slow < 2 && !e.done() && slices.ContainsFunc(lines, func(line int) bool { return !e.original.reached[line] }); tries-- {
+	for slow := 0; calls > 0 && slow < 2 && !e.done() && slices.ContainsFunc(lines, func(line int) bool { return !e.original.reached[line] }); {
 		in := e.nearInput()
+		calls -= len(in)
 		if last := len(in) - 1; m.chance(0.5) && len(in[last].args) > 0 {
 			i := m.IntN(len(in[last].args))
 			in = in.withArg(last, i, in[last].args[i].Map(m.marked))
