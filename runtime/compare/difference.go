@@ -86,7 +86,8 @@ func (o outcome) signalsNothing() bool {
 }
 
 func (x *comparison) callDiffers(c call, bound binding, a, b outcome) *difference {
-	m, same := &x.matcher, false
+	m := &x.matcher
+	var same bool
 	switch {
 	case a.Error != "":
 		// An exception is an error or Go's ok=false; Go's error is also None.
