@@ -23,8 +23,7 @@ func (s *side) buildC(ctx context.Context) error {
 	if s.measured {
 		// Where the original's behaviour is undefined it has none to compare with: it crashes, and the input is dropped.
 		argv = append(argv, "-fsanitize=bounds,signed-integer-overflow,integer-divide-by-zero,vla-bound", "-fsanitize-undefined-trap-on-error", "-D_GLIBCXX_ASSERTIONS")
-		// With the whole program known, a function that nothing calls has no lines to reach.
-		argv = append(argv, "--coverage", "-fwhole-program")
+		argv = append(argv, "--coverage")
 	}
 	s.argv = []string{program}
 	return broken(s.Run(ctx, check.Running, ".", argv...))

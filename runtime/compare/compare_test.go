@@ -126,11 +126,11 @@ func TestMapOfShapes(t *testing.T) {
 
 func TestLinesOfCAreCounted(t *testing.T) {
 	t.Parallel()
-	const program = "#include <stdio.h>\nint unused(void) {\n  return 1;\n}\nint main(void) {\n  int n = 0;\n  scanf(\"%d\", &n);\n  if (n * 7 % 1000003 == 4242) {\n" +
+	const program = "#include <stdio.h>\nint main(void) {\n  int n = 0;\n  scanf(\"%d\", &n);\n  if (n * 7 % 1000003 == 4242) {\n" +
 		"    puts(\"a\");\n    puts(\"b\");\n  }\n  printf(\"%d\\n\", n);\n}\n"
 	r := newRequest(t, files{"src/a b.c": program, "b.py": "print(int(input()))\n", "cases.jsonl": `{"stdin": "5\n"}`}, "src/a b.c", "b.py")
 	r.SeedsOnly = true
-	expect(t, r, record.Caveats, "not reached: line 9, 10")
+	expect(t, r, record.Caveats, "not reached: line 6, 7")
 	r.Other, r.Cases = r.Original, append(r.Cases, must(ParseCases(`{"stdin": "606\n"}`))...)
 	expect(t, r, record.Passed, "100%")
 }
