@@ -114,11 +114,10 @@ func TestProxyReachesOnlyItsRegistries(t *testing.T) {
 	defer proxy.Close()
 	spec := newSpec(t)
 	spec.Doors = []*sandbox.Door{proxy.Door}
-	tunnel := func(s *httptest.Server) string {
-		return "'CONNECT " + s.Listener.Addr().String() + `' 'GET /small HTTP/1.0\r\n\r\n'`
-	}
+	// Nothing follows a CONNECT that is refused: writing it could find the connection closed.
 	for request, want := range map[string]string{
-		"'GET " + registry.URL + "/small'": "package", tunnel(registry): "package", "'GET " + other.URL + "/'": "403", tunnel(other): "403",
+		"'GET " + registry.URL + "/small'": "package", "'CONNECT " + registry.Listener.Addr().String() + `' 'GET /small HTTP/1.0\r\n\r\n'`: "package",
+		"'GET " + other.URL + "/'": "403", "'CONNECT " + other.Listener.Addr().String() + "'": "403",
 	} {
 		if out, _ := bash(t, spec, fetch+"fetch "+request); !strings.Contains(out, want) {
 			t.Errorf("%s gave %q", request, out)
