@@ -10,16 +10,6 @@ import (
 )
 
 var (
-	secretNames = []string{
-		".env*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.ppk",
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
-		".git-credentials", "credentials", "credentials.json", "credentials.toml", "service-account*.json",
-		"secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "*.tfstate", "*.tfstate.backup", "*.tfvars",
-	}
-	secretFolders  = []string{".ssh", ".aws", ".gnupg", ".kube"}
-	exampleNames   = []string{"*.example", "*.sample", "*.template", "*.dist", "example.*", "sample.*"}
-	fixtureFolders = []string{"testdata", "test", "tests", "fixtures", "__fixtures__", "__tests__"}
-
 	// dependencyFolders are mounted in the sandbox and not copied.
 	dependencyFolders = []string{"node_modules", ".venv", "venv"}
 	productNames      = []string{
@@ -35,19 +25,6 @@ func matchesAny(patterns []string, name string) bool {
 		ok, _ := path.Match(pattern, name) // the patterns are well formed
 		return ok
 	})
-}
-
-func under(folders []string, file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(folders, name) })
-}
-
-// isSecret reports whether a file is withheld for its name.
-func isSecret(file string, tracked bool) bool {
-	name := strings.ToLower(path.Base(file))
-	if tracked && under(fixtureFolders, file) {
-		return false
-	}
-	return under(secretFolders, file) || matchesAny(secretNames, name) && !matchesAny(exampleNames, name)
 }
 
 // rules are the ignore rules in force in one folder.

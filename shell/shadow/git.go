@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"vouch/shell/secret"
 )
 
 // git asks the project's repository a question, and returns "" if it has no
@@ -82,7 +84,7 @@ func (p *Project) History(ctx context.Context, snapshot Snapshot) (History, bool
 		return History{}, false
 	}
 	for _, file := range append(p.tracked(ctx), splitNames(p.git(ctx, "ls-tree", "-rz", "--name-only", "HEAD"))...) {
-		if isSecret(file, true) && !snapshot[file].Exists() {
+		if secret.HasSecretName(file, true) && !snapshot[file].Exists() {
 			return History{}, true
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io/fs"
 	"os"
+
+	"vouch/shell/secret"
 )
 
 // Limits on what a glance takes.
@@ -45,7 +47,7 @@ func (p *Project) Top(ctx context.Context) (names []string) {
 		if entry.IsDir() {
 			name += "/"
 		}
-		if !isGit(entry.Name()) && !isSecret(name, false) && !ignore.drops(root, entry.Name(), entry.IsDir()) {
+		if !isGit(entry.Name()) && !secret.HasSecretName(name, false) && !ignore.drops(root, entry.Name(), entry.IsDir()) {
 			names = append(names, name)
 		}
 	}

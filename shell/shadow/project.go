@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"vouch/shell/secret"
 )
 
 // Limits on what a snapshot holds.
@@ -82,7 +84,7 @@ func (p *Project) capture(ctx context.Context, buffers map[string][]byte, pinned
 	}
 	defer root.Close()
 	tracked, chosen := withFolders(s.tracked), withFolders(s.included)
-	withheld := func(file string) bool { return isSecret(file, tracked[file]) && !chosen[file] }
+	withheld := func(file string) bool { return secret.HasSecretName(file, tracked[file]) && !chosen[file] }
 
 	c := Capture{Snapshot: Snapshot{}}
 	found, size := map[string]fs.FileInfo{}, int64(0)

@@ -16,6 +16,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gofrs/flock"
+
+	"vouch/shell/secret"
 )
 
 // A Shadow is a private directory that holds a snapshot. Commands write to it,
@@ -157,7 +159,7 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
 			return nil
 		}
 		isNew := !s.base[file].Exists()
-		if isNew && (isSecret(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || info.Mode()&0o100 != 0 && s.isProduct(file)) {
+		if isNew && (secret.HasSecretName(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || info.Mode()&0o100 != 0 && s.isProduct(file)) {
 			return nil
 		}
 		f, err := s.index.file(s.Root, file, file, info, s.project.Store)
@@ -189,7 +191,7 @@ func (s *Shadow) Admits(ctx context.Context, file string) error {
 	switch {
 	case s.base[file].Exists():
 		return nil
-	case isSecret(file, true):
+	case secret.HasSecretName(file, true):
 		return fmt.Errorf("%s has the name of a secret, so it would not be proposed", file)
 	case s.project.excludes(ctx).dropsPath(s.Root, file):
 		return fmt.Errorf("%s is ignored or a build product, so it would not be proposed", file)
