@@ -1,0 +1,173 @@
+package secret
+
+// A private key reaches vouch in many dresses: indented, behind the prefixes of grep
+// and diff, cut into string literals, or on one line with escapes. So its lines are
+// not parsed. Instead, the runs of base64 after the header are taken for its body, for
+// as long as they look like data and follow each other closely. Each run is a secret
+// of its own, and what stands between the runs is left alone.
+
+import "strings"
+
+const (
+	privateKeyWords = "PRIVATE KEY"
+	armorDashes     = "----"
+
+	minKeyLine = 16
+	// minFirstKeyLine applies when there is no header to say that a key begins.
+	minFirstKeyLine = 40
+	// maxShortLines allows for the last line and for PGP's checksum.
+	maxShortLines = 2
+
+	// The most that may stand between two runs. After the header come fields such as DEK-Info.
+	maxLinesAfterHeader = 6
+	maxLinesInBody      = 3
+	maxGapBytes         = 640
+
+	// maxKeyLength is how far before a footer a body is looked for.
+	maxKeyLength = 32 << 10
+)
+
+func isDashOrSpace(c byte) bool {
+	return c == '-' || c == ' '
+}
+
+// readArmor reads the key after a header, or before a footer whose header was cut off.
+func (s *scanner) readArmor(at int) int {
+	const maxLabelLength = 32
+	text := s.text
+	isLabel := func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' }
+	start := skipBack(text, at, maxLabelLength, isLabel)
+	end := skip(text, at, maxLabelLength, isLabel)
+	if !strings.HasPrefix(text[at:], privateKeyWords) || !strings.HasSuffix(text[:start], armorDashes) {
+		return s.resume[contextArmor]
+	}
+	end = skip(text, end, len("-----"), func(c byte) bool { return c == '-' })
+
+	switch words := strings.TrimSpace(text[start:at]); {
+	case strings.HasPrefix(words, "BEGIN"):
+		return s.readKey(end)
+	case strings.HasPrefix(words, "END"):
+		from := max(s.resume[contextArmor], start-maxKeyLength)
+		s.readKeyBefore(from, skipBack(text, start, maxLabelLength, isDashOrSpace))
+	}
+	return end
+}
+
+// readPuTTY reads the private lines of a PuTTY key. Its public lines precede them.
+func (s *scanner) readPuTTY(at int) int {
+	return s.readKey(at)
+}
+
+func (s *scanner) readKey(from int) int {
+	body, end := findKeyBody(s.text, from)
+	s.addKeyBody(body)
+	return end
+}
+
+// readKeyBefore reads a body in text[from:to] that reaches to the end.
+func (s *scanner) readKeyBefore(from, to int) {
+	text := s.text[:to]
+	for from < to {
+		first, found := findKeyLine(text, from, minFirstKeyLine)
+		if !found {
+			return
+		}
+		body, end := findKeyBody(text, first.start)
+		if end == to {
+			s.addKeyBody(body)
+		}
+		from = max(end, first.end)
+	}
+}
+
+func (s *scanner) addKeyBody(body []span) {
+	for _, line := range body {
+		s.add(line.start, line.end)
+	}
+}
+
+// findKeyBody returns the runs of a body that begins near from, and where the search ended.
+func findKeyBody(text string, from int) (body []span, end int) {
+	gapStart, maxLines := from, maxLinesAfterHeader
+	lines, escapedLines, shortLines := 0, 0, 0
+	at := from
+	for at < len(text) && at-gapStart <= maxGapBytes && max(lines, escapedLines) <= maxLines {
+		if strings.HasPrefix(text[at:], armorDashes) {
+			break
+		}
+		run, next := base64Run(text, at)
+		switch {
+		case text[at] == '\n':
+			lines++
+		case strings.HasPrefix(text[at:], `\n`):
+			escapedLines++
+		case strings.HasPrefix(text[at:], Prefix):
+			maxLines = maxLinesInBody // The body has begun, and is masked already.
+		case isKeyLine(text, run, minKeyLine):
+			body = append(body, run)
+			gapStart, maxLines = next, maxLinesInBody
+			lines, escapedLines, shortLines = 0, 0, 0
+		case len(body) > 0 && shortLines < maxShortLines && isLastKeyLine(text, run):
+			body = append(body, run)
+			shortLines++
+		}
+		at = next
+	}
+	return body, at
+}
+
+// findKeyLine returns the first run from a position on that could be a line of a key.
+func findKeyLine(text string, from, minLength int) (line span, found bool) {
+	for from+minLength <= len(text) {
+		line, from = base64Run(text, from)
+		if isKeyLine(text, line, minLength) {
+			return line, true
+		}
+	}
+	return span{}, false
+}
+
+// base64Run returns the run of base64 at a position, which may be empty, and the next position to look at.
+func base64Run(text string, at int) (run span, next int) {
+	if text[at] == '\\' && isOneOf(byteAt(text, at+1), "nrt") {
+		return span{}, at + len(`\n`)
+	}
+	end := skip(text, at, len(text), isBase64)
+	for strings.HasPrefix(text[end:], `\/`) {
+		end = skip(text, end+1, len(text), isBase64)
+	}
+	if end == at {
+		return span{}, at + 1
+	}
+	end = skip(text, end, len("=="), func(c byte) bool { return c == '=' })
+	// Lines of base64 have an even length, so this plus sign is the mark of a diff.
+	if text[at] == '+' && (end-at)%2 == 1 {
+		at++
+	}
+	return span{start: at, end: end}, end
+}
+
+func isKeyLine(text string, run span, minLength int) bool {
+	if run.end-run.start < minLength {
+		return false
+	}
+	// A path in the output of grep, or a part of an identifier, goes on after the run.
+	next := byteAt(text, run.end)
+	goesOn := next == '_' || next == ':' || isOneOf(next, ".-") && isAlphanumeric(byteAt(text, run.end+1))
+	value := run.in(text)
+	return !goesOn && !looksLikeWords(value) && !isHexadecimal(value) && !isBlankedOut(value)
+}
+
+// isLastKeyLine reports whether a run that is too short to judge well could end a body.
+func isLastKeyLine(text string, run span) bool {
+	value := run.in(text)
+	if value == "" || len(value)%2 == 1 || isHexadecimal(value) || byteAt(text, run.start-1) == '_' {
+		return false
+	}
+	next := byteAt(text, skip(text, run.end, 1, isBlank))
+	if !isQuote(next) && !isOneOf(next, "\r\n\\<") && !strings.HasPrefix(strings.TrimPrefix(text[run.end:], " "), "--") {
+		return false
+	}
+	return strings.HasSuffix(value, "=") || len(value) >= 4 && !all(value[1:], isLower) && !all(value, isDigit) &&
+		(some(value, isDigit) || unusualShare(value) >= wordsShare)
+}

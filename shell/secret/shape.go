@@ -1,0 +1,235 @@
+package secret
+
+// This file judges a value by its characters alone.
+//
+// Entropy cannot tell a short random string from an identifier, since in both few
+// characters repeat. What differs is which characters are neighbours: in names and
+// prose, a letter is nearly always followed by one of a few letters of the same case.
+
+import (
+	"strings"
+)
+
+// commonSuccessors lists, for each letter from a to z, the letters that often follow
+// it. Together they make up 97% of the pairs in the words of code and its manuals.
+var commonSuccessors = [26]string{
+	"bcdfgiklmnprstuvy", "aceilorsu", "acehiklorstuy", "abdeilorsuy", "abcdefgilmnopqrstvwxy", "aefilortuy",
+	"aeghilnorsu", "aeiort", "abcdefglmnoprstvxz", "aeos", "aeis", "acdeilopstuvy", "abeimopsuy",
+	"acdefghiklnostuvy", "abcdfgiklmnoprstuvwx", "aehiloprstuy", "u", "acdefgiklmnoprstuvy", "acehiklmopqstuwy",
+	"acdehiloprstuy", "abcdegilmnprst", "aeio", "aehinors", "ceipt", "eilmnpst", "aei",
+}
+
+// Shares of unusual pairs. Identifiers have about 0.15, and random strings 0.5 to 0.75.
+const (
+	wordsShare  = 0.3
+	randomShare = 0.42
+)
+
+// Words, separated by spaces, that stand in for a value in examples and defaults.
+const (
+	passwordWords = "password pass passwd pwd"
+	templateWords = "your here changeme change replace replaceme insert placeholder redacted todo fixme"
+	defaultWords  = passwordWords + ` secret token key api access auth my the a app db database dev development test
+		testing local default admin root user example sample dummy fake demo not set none no postgres mysql redis jwt`
+)
+
+// unusualShare returns the share of neighbouring characters that are unusual in words.
+func unusualShare(value string) float64 {
+	pairs, unusual := 0, 0
+	for i := 1; i < len(value); i++ {
+		a, b := value[i-1], value[i]
+		if isSeparator(a) || isSeparator(b) {
+			continue
+		}
+		pairs++
+		if isUnusualPair(a, b) {
+			unusual++
+		}
+	}
+	return float64(unusual) / float64(max(pairs, 1))
+}
+
+func isSeparator(c byte) bool {
+	return c == '_' || c == '-' || c == '.' || c == '/' || c == ':' || c == ' '
+}
+
+func isUnusualPair(a, b byte) bool {
+	switch {
+	case isLower(a) && isUpper(b):
+		return true
+	case isLetter(a) && isLetter(b):
+		return !isOneOf(toLower(b), commonSuccessors[toLower(a)-'a'])
+	case isDigit(a) && isDigit(b), a >= 0x80 && b >= 0x80:
+		return false
+	}
+	return true
+}
+
+// isPatterned reports whether value mostly repeats or counts, like aaaa or abcd1234.
+func isPatterned(value string) bool {
+	steps := 0
+	for i := 1; i < len(value); i++ {
+		if value[i]-value[i-1] <= 1 {
+			steps++
+		}
+	}
+	return 2*steps > len(value)
+}
+
+// looksRandom reports whether value looks like the output of a generator.
+func looksRandom(value string) bool {
+	if isPatterned(value) {
+		return false
+	}
+	return isHexadecimal(value) || unusualShare(value) >= randomShare
+}
+
+// looksLikeWords reports whether value could be an identifier, a path or a number.
+func looksLikeWords(value string) bool {
+	return unusualShare(value) < wordsShare && !isPatterned(value) && !isHexadecimal(value)
+}
+
+// isHexadecimal reports whether value has the form of a digest or a UUID.
+func isHexadecimal(value string) bool {
+	const minDigits = 16
+	value = strings.TrimPrefix(value, "0x")
+	return len(value) >= minDigits && some(value, isLetter) && some(value, isDigit) &&
+		all(value, func(c byte) bool { return isHex(c) || c == '-' || c == ':' })
+}
+
+// isTemplate reports whether value marks the place of a secret instead of being one,
+// such as ${PASSWORD}, {password}, %s, <password>, **** or your-key-here.
+func isTemplate(value string) bool {
+	if value == "" || strings.Contains(value, "${") || strings.Contains(value, "{{") {
+		return true
+	}
+	for _, brackets := range []string{"{}", "<>", "[]", "()", "%%", "@@", "__"} {
+		inner := strings.TrimLeft(value, "$#")
+		if byteAt(inner, 0) == brackets[0] && value[len(value)-1] == brackets[1] {
+			return true
+		}
+	}
+	return isFormatVerb(value) || isVariable(value) || isBlankedOut(value) || hasTemplateWord(value)
+}
+
+// isFormatVerb recognises %s, %1$s and %(name)s.
+func isFormatVerb(value string) bool {
+	const maxLength = len("%1$s")
+	if value[0] != '%' || !isOneOf(value[len(value)-1], "svq") {
+		return false
+	}
+	return len(value) <= maxLength || value[1] == '(' || value[1] == '['
+}
+
+func isVariable(value string) bool {
+	name, hasDollar := strings.CutPrefix(value, "$")
+	return hasDollar && all(name, isURLSafe) && unusualShare(name) < randomShare
+}
+
+// isBlankedOut recognises xxxx and ****, with or without a prefix that was left visible.
+func isBlankedOut(value string) bool {
+	if strings.Trim(value, "xX*.#…•") == "" {
+		return true
+	}
+	for _, blank := range []string{"xxxxxx", "XXXXXX", "****", "..."} {
+		if strings.HasSuffix(value, blank) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasTemplateWord(value string) bool {
+	if unusualShare(value) >= wordsShare {
+		return false
+	}
+	for _, word := range splitWords(value) {
+		if inList(templateWords, word) {
+			return !some(value, isDigit)
+		}
+	}
+	return false
+}
+
+// isPasswordHash recognises the modular crypt format, as in $2b$12$..., and Django's variant.
+func isPasswordHash(value string) bool {
+	const minFields = 3
+	fields := strings.Split(value[strings.IndexByte(value, '}')+1:], "$")
+	return len(fields) >= minFields && all(fields[0], isURLSafe) && all(strings.Join(fields, ""), func(c byte) bool {
+		return isBase64(c) || isOneOf(c, "._=,-")
+	}) && len(fields[len(fields)-1]) >= 22
+}
+
+// isLocation reports whether value is a URL, a path, a file name, or an address of a host or a person.
+func isLocation(value string) bool {
+	isOnDrive := isLetter(value[0]) && strings.HasPrefix(value[1:], `:\`)
+	if isOnDrive || strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") {
+		return true
+	}
+	if !all(value, func(c byte) bool { return isURLSafe(c) || isOneOf(c, `./\:~@, `) }) {
+		return false
+	}
+	isPath := isOneOf(value[0], "/.~") && strings.Contains(value, "/")
+	if isPath || strings.Contains(value, "/") && !some(value, isUpper) {
+		return unusualShare(value) < randomShare || strings.Contains(value, ".")
+	}
+	host, port, hasPort := strings.Cut(value, ":")
+	if hasPort && port != "" && all(port, isDigit) {
+		return true
+	}
+	dot := strings.LastIndexByte(host, '.')
+	ending := host[dot+1:]
+	isShort := len(ending) == 2 || len(ending) == 3
+	return dot > 0 && (isShort && all(ending, isLower) || inList("local internal localhost cloud json yaml p12", ending))
+}
+
+// isChosenPassword reports whether a value that is known to be a password is unusual
+// enough to be masked wherever it stands. Words, numbers and locations are not.
+func isChosenPassword(value string) bool {
+	const (
+		minNumberLength = 12
+		minWordLength   = 15
+		minPhraseLength = 8
+	)
+	if len(value) < minValueLength || isTemplate(value) || isLocation(value) {
+		return false
+	}
+	if !some(value, isLetter) && all(value, func(c byte) bool { return isDigit(c) || isSeparator(c) }) {
+		return len(value) >= minNumberLength && all(value, isDigit) && !isPatterned(value)
+	}
+	if !all(value, func(c byte) bool { return isLetter(c) || isSeparator(c) }) {
+		return !isNumberedName(value)
+	}
+	words := splitWords(value)
+	for _, word := range words {
+		if !inList(defaultWords, word) {
+			isPhrase := len(words) > 1 || unusualShare(value) >= randomShare
+			return len(value) >= minWordLength || isPhrase && len(value) >= minPhraseLength
+		}
+	}
+	return false
+}
+
+// isNumberedName recognises the names of regions and machines, such as us-east-1.
+func isNumberedName(value string) bool {
+	const maxDigits = 2
+	start := skipBack(value, len(value), maxDigits, isDigit)
+	return byteAt(value, start-1) == '-' && all(value[:start], func(c byte) bool { return isLower(c) || c == '-' })
+}
+
+// splitWords splits an identifier in any style into lower-case words, without its digits.
+func splitWords(name string) []string {
+	var words []string
+	for start := 0; start < len(name); {
+		capitals := skip(name, start, len(name), isUpper)
+		end := skip(name, capitals, len(name), isLower)
+		if capitals-start > 1 && end > capitals {
+			end = capitals - 1 // The last capital of APIKey begins the next word.
+		}
+		if end > start {
+			words = append(words, strings.ToLower(name[start:end]))
+		}
+		start = max(end, start+1)
+	}
+	return words
+}
