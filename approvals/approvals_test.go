@@ -70,7 +70,7 @@ func TestRebase(t *testing.T) {
 		"applied already":      {edit, regular("one\n2\n3\nfour\n"), "one\n2\n3\nfour\n"},
 		"saved with CRLF":      {edit, regular(BOM + "1\r\n2\r\n3\r\nfour\r\n"), BOM + "one\r\n2\r\n3\r\nfour\r\n"},
 		"deleted meanwhile":    {edit, Content{}, "conflict in f: it has been deleted since the run began"},
-		"U5 created meanwhile": {shadow.Change{Path: "f", New: edit.New}, regular("mine"), "conflict in f: it has been created since the run began"},
+		"U5 created meanwhile": {shadow.Change{Path: "f", New: edit.New}, regular("mine"), "conflict in f: it is new in the proposal, and you have a file of that name"},
 		"deleting an edit":     {shadow.Change{Path: "f", Old: edit.Old}, regular("mine"), "conflict in f: it has changed since the run began"},
 	} {
 		w, err := Rebase(t.Context(), store, c.change, c.current)
@@ -84,7 +84,7 @@ func TestRebase(t *testing.T) {
 	}
 }
 
-func TestWriteAll(t *testing.T) {
+func TestATransactionIsAllOrNothing(t *testing.T) {
 	dir := sandboxtest.Dir(t, map[string]string{"a": "a", "old/b": "b", "c": "theirs"})
 	must(0, os.Chmod(dir+"/a", 0o600))
 	root := must(os.OpenRoot(dir))
@@ -93,35 +93,37 @@ func TestWriteAll(t *testing.T) {
 		top, below := must(filepath.Glob(dir+"/*")), must(filepath.Glob(dir+"/*/*"))
 		return strings.ReplaceAll(strings.Join(append(top, below...), " "), dir+"/", "") + ": " + sandboxtest.Read(dir, "a")
 	}
-	writes := []Write{{"a", regular("a"), regular("A")}, {"old/b", regular("b"), Content{}}, {"new/d", Content{}, regular("d")}}
+	commit := func(writes ...Write) error { return Transaction{Writes: writes}.Commit(root) }
+	private := func(text string) Content { return Content{[]byte(text), shadow.ModeOf(0o600)} }
+	writes := []Write{{"a", private("a"), private("A")}, {"old/b", regular("b"), Content{}}, {"new/d", Content{}, regular("d")}}
 
-	if err := WriteAll(root, append(writes, Write{"c", regular("c"), regular("C")})); err == nil {
+	if err := commit(append(writes, Write{"c", regular("c"), regular("C")})...); err == nil {
 		t.Error("a file that had changed was replaced")
 	}
 	if got := tree(); got != "a c old old/b: a" {
 		t.Errorf("a failure left %s", got)
 	}
-	must(0, WriteAll(root, writes))
+	must(0, commit(writes...))
 	if got := tree(); got != "a c new new/d: A" || must(os.Stat(dir+"/a")).Mode() != 0o600 {
 		t.Errorf("success left %s", got)
 	}
 	must(0, os.Symlink("new", dir+"/link"))
-	if WriteAll(root, []Write{{"link/e", Content{}, regular("e")}}) == nil || sandboxtest.Read(dir, "new/e") != sandboxtest.Missing {
+	if commit(Write{"link/e", Content{}, regular("e")}) == nil || sandboxtest.Read(dir, "new/e") != sandboxtest.Missing {
 		t.Error("a write went through a link")
 	}
 }
 
-var texts = rapid.Custom(func(t *rapid.T) string {
+var someTexts = rapid.Custom(func(t *rapid.T) string {
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "d\r\n", "\n", "-- x\n", "caf\xe9\n"}), 0, 30).Draw(t, "lines")
 	return strings.Join(lines, "") + rapid.SampledFrom([]string{"", "end"}).Draw(t, "last")
 })
 
 func TestGitAppliesTheReviewedDiff(t *testing.T) {
 	store := shadow.Store{Dir: t.TempDir()}
-	files, want := map[string]string{"gone": "x\n"}, map[string]string{"gone": sandboxtest.Missing, "new \"odd\"\nname": "n", "empty": "", "caf\u00e9 2": "x"}
+	files, want := map[string]string{"gone": "x\n"}, map[string]string{"gone": sandboxtest.Missing, "new \"odd\"\nname": "n", "empty": "", "caf\u00e9 2": "x", "caf\xe9": "y"}
 	for seed := range 200 {
 		name := strings.Repeat("f", seed+1)
-		files[name], want[name] = texts.Example(2*seed), texts.Example(2*seed+1)
+		files[name], want[name] = someTexts.Example(2*seed), someTexts.Example(2*seed+1)
 	}
 	snapshot := func(files map[string]string) (s shadow.Snapshot) {
 		for name, text := range files {

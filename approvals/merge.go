@@ -24,14 +24,22 @@ func Merge(ctx context.Context, base, current, proposed []byte) ([]byte, error) 
 	case IsBinary(base) || IsBinary(current) || IsBinary(proposed):
 		return nil, ErrConflict
 	}
-	// Editors hide a file's byte order mark and line endings, so the base may
-	// have come from the disk and the current text from a buffer, or the reverse.
-	texts := []string{string(current), string(base), string(proposed)}
-	if LineEnding(texts[0]) != LineEnding(texts[1]) || strings.HasPrefix(texts[0], BOM) != strings.HasPrefix(texts[1], BOM) {
-		merged, err := mergeFile(ctx, Plain(texts[0]), Plain(texts[1]), Plain(texts[2]))
-		return []byte(Conform(string(merged), texts[0])), err
+	// Editors hide a file's encoding, byte order mark and line endings, so the base
+	// may have come from the disk and the current text from a buffer, or the reverse.
+	from, now, to := EncodingOf(base), EncodingOf(current), EncodingOf(proposed)
+	if to != from && (from.isUTF16() || to.isUTF16()) {
+		return nil, ErrConflict // the proposal converts the whole file
 	}
-	return mergeFile(ctx, texts...)
+	baseText, currentText := Decode(base), Decode(current)
+	sameMark := strings.HasPrefix(currentText, BOM) == strings.HasPrefix(baseText, BOM)
+	if now == from && !now.isUTF16() && sameMark && LineEnding(currentText) == LineEnding(baseText) {
+		return mergeFile(ctx, string(current), string(base), string(proposed))
+	}
+	merged, err := mergeFile(ctx, Plain(currentText), Plain(baseText), PlainText(proposed))
+	if err != nil {
+		return nil, err
+	}
+	return Rewrite(current, string(merged))
 }
 
 func mergeFile(ctx context.Context, texts ...string) ([]byte, error) {

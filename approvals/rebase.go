@@ -1,6 +1,7 @@
 package approvals
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,20 +31,43 @@ func Rebase(ctx context.Context, store shadow.Store, change shadow.Change, curre
 		return w, nil
 	case !current.Exists():
 		return conflict("it has been deleted since the run began")
-	case !old.Exists() && Plain(string(current.Data)) == Plain(string(newData)):
+	case !old.Exists() && isSameText(current, proposed):
 		return Write{change.Path, current, current}, nil
 	case !old.Exists():
-		return conflict("it has been created since the run began")
-	case !proposed.Exists() && Plain(string(current.Data)) == Plain(string(oldData)):
+		return conflict("it is new in the proposal, and you have a file of that name")
+	case !proposed.Exists() && isSameText(current, old):
 		return w, nil
-	case !proposed.Exists(), current.Mode == shadow.Link, proposed.Mode == shadow.Link:
+	case !proposed.Exists(), current.Mode == shadow.Link, old.Mode == shadow.Link, proposed.Mode == shadow.Link:
 		return conflict("it has changed since the run began")
 	}
-	if proposed.Mode == old.Mode {
-		w.To.Mode = current.Mode
-	}
-	if w.To.Data, err = Merge(ctx, oldData, current.Data, newData); errors.Is(err, ErrConflict) {
+	w.To.Mode = mergeModes(old.Mode, current.Mode, proposed.Mode)
+	w.To.Data, err = Merge(ctx, oldData, current.Data, newData)
+	if errors.Is(err, ErrConflict) {
 		return conflict(err.Error())
 	}
 	return w, err
+}
+
+// isSameText reports whether two files differ at most in how an editor has saved them.
+func isSameText(a, b Content) bool {
+	if a.Mode.IsRegular() != b.Mode.IsRegular() {
+		return false
+	}
+	if IsBinary(a.Data) || IsBinary(b.Data) {
+		return bytes.Equal(a.Data, b.Data)
+	}
+	return PlainText(a.Data) == PlainText(b.Data)
+}
+
+// mergeModes makes the proposal's change of permissions on the current ones.
+func mergeModes(base, current, proposed shadow.Mode) shadow.Mode {
+	if current == base {
+		return proposed
+	}
+	removed := base.Perm() &^ proposed.Perm()
+	added := proposed.Perm() &^ base.Perm()
+	perm := current.Perm()&^removed | added
+	// Whoever may not read the file is not given the right to run it.
+	mayRun := (perm & 0o444) >> 2
+	return shadow.ModeOf(perm &^ (added & 0o111 &^ mayRun))
 }

@@ -1,10 +1,7 @@
 package approvals
 
 import (
-	"bytes"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 // BOM is the byte order mark, as UTF-8.
@@ -47,13 +44,10 @@ func Conform(text, like string) string {
 		}
 		return like[from:raw]
 	}
-	for _, edit := range udiff.Lines(plain, Plain(text)) {
+	for _, edit := range Edits(plain, Plain(text)) {
 		out.WriteString(advance(edit.Start))
 		advance(edit.End)
 		out.WriteString(strings.ReplaceAll(edit.New, "\n", ending))
 	}
 	return out.String() + like[raw:]
 }
-
-// IsBinary reports whether content is something other than text.
-func IsBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -154,6 +155,9 @@ func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, err
 func (s *server) start(r record.Request) error {
 	if r.Parent = ""; !filepath.IsAbs(r.Path) || r.Other != "" && !filepath.IsAbs(r.Other) {
 		return errors.New("a request's paths must be absolute")
+	}
+	if r.Line < 0 || r.EndLine < 0 || r.EndLine > 0 && r.EndLine < r.Line {
+		return fmt.Errorf("line %d and end_line %d are no place in a file: lines count from 1", r.Line, r.EndLine)
 	}
 	if r.Path = shadow.Resolve(r.Path); r.Other != "" {
 		r.Other = shadow.Resolve(r.Other)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
@@ -26,6 +27,7 @@ type document struct {
 	ownActions []string      // the titles of those in the settings for it
 	changed    chan struct{} // closed, and replaced, when the text changes or the file is closed
 	unsaved    io.Closer     // held while the text differs from the disk's
+	modified   time.Time     // of the file, at the last look
 }
 
 // identifier is a document's, with its URI untouched: the protocol's type respells it.
@@ -129,6 +131,9 @@ func (s *server) didChange(params *documentParams) error {
 	if d == nil {
 		return nil
 	}
+	if params.TextDocument.Version < d.version {
+		return fmt.Errorf("%s: version %d is ignored, as it comes after %d", d.path, params.TextDocument.Version, d.version)
+	}
 	text := d.text
 	for _, change := range params.ContentChanges {
 		start, end := 0, len(text)
@@ -143,13 +148,28 @@ func (s *server) didChange(params *documentParams) error {
 	close(d.changed)
 	d.text, d.version, d.changed = text, params.TextDocument.Version, make(chan struct{})
 	// An editor that reloads a file which has changed on disk reports that as a change too.
-	if info, err := os.Stat(d.path); err == nil && info.Size() == int64(len(text)) {
-		if saved, _ := os.ReadFile(d.path); string(saved) == text {
-			d.markSaved()
-			return nil
-		}
+	if d.matchesDisk() {
+		d.markSaved()
+		return nil
 	}
 	return d.markUnsaved()
+}
+
+// matchesDisk reports whether the text is the file's. It runs at every key, so it
+// reads only a file that has the text's size, or that has changed since the last look.
+func (d *document) matchesDisk() bool {
+	info, err := os.Stat(d.path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > shadow.MaxFileSize {
+		return false
+	}
+	hasChanged := !info.ModTime().Equal(d.modified)
+	d.modified = info.ModTime()
+	if !hasChanged && info.Size() != int64(len(d.text)) {
+		return false
+	}
+	saved, _ := os.ReadFile(d.path) // one that cannot be read matches no text but the empty one
+	// An editor that takes every file for UTF-8 replaces the bytes that are not.
+	return approvals.PlainText(saved) == approvals.Plain(d.text) || string([]rune(string(saved))) == d.text
 }
 
 func (s *server) didSave(params *documentParams) error {

@@ -13,6 +13,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"vouch/approvals"
+	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -25,7 +26,13 @@ type viewParams struct {
 	Folders []string `json:"folders"`
 	From    int      `json:"from"`
 	Path    string   `json:"path"`
+
+	Approval string `json:"approval"`
+	Hunk     int    `json:"hunk"`
+	Accepted bool   `json:"accepted"`
 }
+
+const pickMethod = "vouch/pick"
 
 // views read journals, so they are answered beside the other messages and not among them.
 var views = map[string]func(*server, viewParams) (any, error){
@@ -33,6 +40,7 @@ var views = map[string]func(*server, viewParams) (any, error){
 	"vouch/log":    (*server).logOf,
 	"vouch/review": ofRun((*server).reviewOf),
 	"vouch/files":  ofRun((*server).filesOf),
+	pickMethod:     ofRun((*server).pick),
 }
 
 func ofRun(f func(*server, record.Run, viewParams) (any, error)) func(*server, viewParams) (any, error) {
@@ -55,7 +63,10 @@ func (s *server) answerView(ctx context.Context, req *jsonrpc2.Request) (any, er
 	if err := json.Unmarshal(req.Params(), &p); err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%v", err)
 	}
-	jsonrpc2.Async(ctx)
+	// A pick keeps its place among the messages, so that an apply which follows it sees it.
+	if req.Method() != pickMethod {
+		jsonrpc2.Async(ctx)
+	}
 	result, err := view(s, p)
 	if err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%s", inert(err.Error()))
@@ -99,9 +110,45 @@ type reviewedFile struct {
 	New   string   `json:"new"`
 	Note  string   `json:"note"`
 	Hunks [][2]int `json:"hunks"`
+	// Rejected holds the numbers of the hunks that the user has rejected, or 0 for a file that has none.
+	Rejected []int `json:"rejected"`
 }
 
+// rejectedOf returns, for each file of a proposal, the numbers of its rejected hunks.
+func rejectedOf(run record.Run) (map[string][]int, error) {
+	rejected := map[string][]int{}
+	for _, file := range run.Files() {
+		rejected[file] = []int{}
+	}
+	choice, err := runs.ChoiceOf(run)
+	for _, part := range choice.Rejected {
+		rejected[part.Path] = append(rejected[part.Path], part.Hunk)
+	}
+	return rejected, err
+}
+
+func (*server) pick(run record.Run, p viewParams) (any, error) {
+	pick := approvals.Pick{Path: p.Path, Hunk: p.Hunk}
+	for _, file := range run.Files() {
+		if shownName(file) == p.Path {
+			pick.Path = file
+		}
+	}
+	if err := runs.Decide(run, p.Approval, pick, p.Accepted); err != nil {
+		return nil, err
+	}
+	rejected, err := rejectedOf(run)
+	return map[string]any{"rejected": rejected[pick.Path]}, err
+}
+
+// shownName returns a file's name as a client gets it: JSON replaces each byte that is not UTF-8.
+func shownName(file string) string { return string([]rune(file)) }
+
 func (s *server) reviewOf(run record.Run, _ viewParams) (any, error) {
+	rejected, err := rejectedOf(run)
+	if err != nil {
+		return nil, err
+	}
 	files := []reviewedFile{}
 	for i := range run.Files() {
 		c := run.Proposal.Changes[i]
@@ -109,13 +156,14 @@ func (s *server) reviewOf(run record.Run, _ viewParams) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, reviewedFile{c.Path, shown.Old, shown.New, shown.Note, append([][2]int{}, shown.Hunks...)})
+		files = append(files, reviewedFile{c.Path, shown.Old, shown.New, shown.Note, append([][2]int{}, shown.Hunks...), rejected[c.Path]})
 	}
 	s.mu.Lock()
 	s.track(run, "")
 	s.noteReview(run, "")
 	s.mu.Unlock()
-	return map[string]any{"run": s.viewOf(run), "summary": runs.Summary(run), "files": files}, nil
+	approval := (&waiting{Run: run}).approval()
+	return map[string]any{"run": s.viewOf(run), "approval": approval, "summary": runs.Summary(run), "files": files}, nil
 }
 
 // filesOf returns a folder's entries, or a file's text, as the run has last left them.
@@ -154,17 +202,35 @@ func (s *server) sendChange(run record.Run, c change) {
 // loadGrace is how long after its answer to vouch/open an editor may report the buffers.
 const loadGrace = 2 * time.Second
 
+// Save implements runs.Editor.
+func (s *server) Save(ctx context.Context, paths []string) {
+	if s.client.native {
+		// A buffer that stays unsaved still shows the right text.
+		_, _ = s.conn.Call(ctx, "vouch/save", urisOf(paths), nil)
+	}
+}
+
+func urisOf(paths []string) protocol.LSPAny {
+	uris := []uri.URI{}
+	for _, path := range paths {
+		uris = append(uris, uri.File(path))
+	}
+	return plainJSON(map[string]any{"uris": uris})
+}
+
+// useModel takes the model for the runs that begin from now on, so that setting one up needs no restart.
+func (*server) useModel(params *config.ModelVariables) error {
+	config.SetModelVariables(*params)
+	return nil
+}
+
 // Load implements runs.Editor.
 func (s *server) Load(ctx context.Context, paths []string) bool {
 	if !s.client.native {
 		return false
 	}
-	uris := []uri.URI{}
-	for _, path := range paths {
-		uris = append(uris, uri.File(path))
-	}
 	// A file that does not come to be open is written to disk.
-	_, _ = s.conn.Call(ctx, "vouch/open", plainJSON(map[string]any{"uris": uris}), nil)
+	_, _ = s.conn.Call(ctx, "vouch/open", urisOf(paths), nil)
 	for giveUp := time.After(loadGrace); ; {
 		s.mu.Lock()
 		opened, lacking := s.opened, slices.ContainsFunc(paths, func(path string) bool { return s.documents[path] == nil })

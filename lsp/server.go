@@ -98,6 +98,7 @@ var handlers = map[string]handler{
 	"textDocument/codeAction":        request((*server).codeAction),
 	"workspace/executeCommand":       request((*server).executeCommand),
 	"window/workDoneProgress/cancel": notification((*server).cancelProgress),
+	"vouch/model":                    notification((*server).useModel),
 }
 
 func (s *server) handle(ctx context.Context, req *jsonrpc2.Request) (result any, err error) {
@@ -105,11 +106,11 @@ func (s *server) handle(ctx context.Context, req *jsonrpc2.Request) (result any,
 		if p := recover(); p != nil {
 			err = fmt.Errorf("a bug in vouch: %v\n%s", p, debug.Stack())
 		}
+		if err != nil && !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
+			log.Printf("%s: %v", req.Method(), err)
+		}
 		// The library would drop the connection on an error from a notification.
-		if !req.IsCall() && err != nil {
-			if !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
-				log.Printf("%s: %v", req.Method(), err)
-			}
+		if !req.IsCall() {
 			err = nil
 		}
 	}()

@@ -2,10 +2,13 @@ package lsp
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"net/textproto"
+	"log"
+	"regexp"
 	"strconv"
 	"sync"
 
@@ -27,13 +30,9 @@ type stream struct {
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
-		header, err := textproto.NewReader(s.in).ReadMIMEHeader()
+		size, err := s.readHeader()
 		if err != nil {
 			return nil, 0, err
-		}
-		size, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
-		if err != nil || size < 0 {
-			return nil, 0, jsonrpc2.ErrInvalidHeader
 		}
 		refusal := jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may have at most %d MiB", maxMessage>>20)
 		skip := size
@@ -53,6 +52,50 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 		}
 		if _, err := io.CopyN(io.Discard, s.in, skip); err != nil {
 			return nil, 0, err
+		}
+	}
+}
+
+// contentLength is not anchored at the start of its line: after a bad header, the body that it led comes before it.
+var contentLength = regexp.MustCompile(`(?i)content-length:[ \t]*(\d{1,18})\s*$`)
+
+// readHeader returns the size of the next message. It passes over whatever is not a header that gives one.
+func (s *stream) readHeader() (int64, error) {
+	size := int64(-1)
+	isEmpty := true
+	for {
+		line, err := s.readLineEnd()
+		if err != nil {
+			return 0, err
+		}
+		if len(bytes.TrimSpace(line)) > 0 {
+			isEmpty = false
+			if m := contentLength.FindSubmatch(line); m != nil {
+				size, _ = strconv.ParseInt(string(m[1]), 10, 64) // it has at most 18 digits
+			}
+			continue
+		}
+		if size >= 0 {
+			return size, nil
+		}
+		if !isEmpty {
+			log.Print("a message is ignored, as its header has no valid Content-Length")
+		}
+		isEmpty = true
+	}
+}
+
+// maxHeaderLine is more than any header needs.
+const maxHeaderLine = 256
+
+// readLineEnd reads a line of any length, and returns at most its last maxHeaderLine bytes.
+func (s *stream) readLineEnd() (line []byte, err error) {
+	for {
+		piece, err := s.in.ReadSlice('\n')
+		line = append(line, piece...)
+		line = line[max(0, len(line)-maxHeaderLine):]
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
 		}
 	}
 }

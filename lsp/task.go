@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log"
 	"runtime"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
@@ -30,7 +32,16 @@ type task struct {
 // background runs f until it ends or the server does. The caller holds s.mu.
 func (s *server) background(f func()) {
 	if s.ctx.Err() == nil {
-		s.working.Go(f)
+		s.working.Go(func() {
+			err := bug.Catch(func() error {
+				f()
+				return nil
+			})
+			if caught, isBug := errors.AsType[*bug.Error](err); isBug {
+				log.Printf("%v\n%s", caught, caught.Stack)
+				s.say(protocol.MessageTypeError, caught.Error())
+			}
+		})
 	}
 }
 
@@ -139,7 +150,9 @@ func (s *server) cancel(token string) {
 }
 
 // inert returns text as one line in which VS Code finds no link: its links can run commands.
-func inert(text string) string { return strings.ReplaceAll(record.Line(text, 400), "](", "] (") }
+func inert(text string) string {
+	return strings.ReplaceAll(record.Line(runs.Masker().Mask(text), 400), "](", "] (")
+}
 
 // say shows one line. More would make Neovim wait for a key.
 func (s *server) say(kind protocol.MessageType, text string) {

@@ -58,11 +58,11 @@ type offerView struct {
 
 func (s *server) viewOf(run record.Run) runView {
 	v := runView{
-		ID: run.ID, Parent: run.Request.Parent, Title: runs.Title(run.Request), State: run.State, Status: run.Status, Path: run.Request.Path, Project: run.Base.Scope.Root,
+		ID: run.ID, Parent: run.Request.Parent, Title: runs.Title(run.Request), State: runs.ShownState(run), Status: run.Status, Path: run.Request.Path, Project: run.Base.Scope.Root,
 		Began: run.Began.UnixMilli(), Updated: run.Updated.UnixMilli(), Seconds: run.Elapsed().Seconds(), Tokens: run.Usage.Input + run.Usage.Output, Usage: run.Usage.String(),
 		Verdict: run.Verdict(), Checks: []record.Check{}, Witnesses: []witnessView{}, Files: run.Files(), Tasks: []taskView{}, Offers: []offerView{},
 	}
-	if run.State == record.Errored || run.Stop != "" {
+	if run.State == record.Errored || run.State == record.Damaged || run.Stop != "" {
 		v.Status = record.Line(run.Text, 400)
 	}
 	if a := run.Approval; run.State == record.Waiting {
@@ -108,6 +108,10 @@ func (s *server) controls(run record.Run) (all []offer) {
 		}
 	}
 	state := run.State
+	if state == record.Damaged {
+		add(true, "Remove", commandReject)
+		return all
+	}
 	stopped := state == record.Paused || state == record.Interrupted
 	if add(state.Open(), "Review", commandReview); all != nil {
 		w := waiting{Run: run}
@@ -120,7 +124,7 @@ func (s *server) controls(run record.Run) (all []offer) {
 	add(state == record.Running, "Pause", commandPause)
 	add(stopped || state == record.Errored || state == record.Cancelled, "Resume", commandResume)
 	add(state == record.Running || stopped, "Cancel", commandCancel)
-	add(state == record.Applied, "Undo", commandUndo)
+	add(state != record.Running && run.LastApplication() != nil, "Undo", commandUndo)
 	add(state != record.Running && state != record.Applying && run.Request.Action != actions.Compare, "Reply", commandReply)
 	add(all == nil || all[len(all)-1].command != commandRestart, "Restart", commandRestart)
 	return all

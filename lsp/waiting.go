@@ -31,7 +31,7 @@ func (w *waiting) approval() string {
 
 // observe follows a run that a task drives. The text is that of its file when the task began.
 func (s *server) observe(run record.Run, e record.Event, text string) {
-	if e.Kind != record.Entered && e.Kind != record.Checked {
+	if e.Kind != record.Entered && e.Kind != record.Checked && e.Kind != record.Reverted {
 		return
 	}
 	s.mu.Lock()

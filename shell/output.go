@@ -44,8 +44,22 @@ func (o *Output) String() string {
 	if omitted == 0 {
 		return string(o.head) + string(tail)
 	}
-	return fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", o.head, omitted, tail)
+	// Half of a secret would pass the mask, so a word that is cut in two is left out whole.
+	head := o.head
+	if end := bytes.LastIndexAny(head, wordEnds); end >= 0 && len(head)-end <= maxCutWord {
+		head = head[:end+1]
+	}
+	if start := bytes.IndexAny(tail, wordEnds); start >= 0 && start <= maxCutWord {
+		tail = tail[start:]
+	}
+	omitted = o.total - int64(len(head)+len(tail))
+	return fmt.Sprintf("%s\n[... %d bytes omitted ...]\n%s", head, omitted, tail)
 }
+
+const (
+	wordEnds   = " \t\n\"'"
+	maxCutWord = 256 // longer than the usual tokens
+)
 
 // Cap returns the head and tail of text, within limit bytes and a count.
 func Cap(text string, limit int) string {

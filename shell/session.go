@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ type Session struct {
 	// Dir is a private folder outside the shadow. A later Session with the same
 	// Dir starts with the folder and exported variables that this one ended with.
 	Dir string
-	// Stream, if set, gets output as it comes, up to DefaultCap bytes a Result.
+	// Stream, if set, gets output as it comes, up to DefaultCap bytes a Result. It gets whole
+	// lines, and what follows the last of them only with the Result.
 	Stream func(text string)
 
 	bash    *bash
@@ -38,6 +40,7 @@ type Session struct {
 
 	mu     sync.Mutex
 	output Output
+	unsent []byte // the start of a line that Stream has not had yet
 }
 
 // running is a command that has not been reported as ended.
@@ -144,6 +147,9 @@ func (s *Session) Interrupt(ctx context.Context) (Result, error) {
 	return s.Wait(ctx, 3*grace)
 }
 
+// IsRunning reports whether the last command has yet to be reported as ended.
+func (s *Session) IsRunning() bool { return s.running != nil }
+
 // Close ends every process of the session. A later Run starts a new shell.
 func (s *Session) Close() {
 	if s.running != nil {
@@ -199,7 +205,12 @@ func (s *Session) takeOutput() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	text := s.output.String()
+	// The end of a line that was cut at the cap could be half of a secret, which no mask would know.
+	if len(s.unsent) > 0 && s.output.total <= DefaultCap {
+		s.Stream(Clean(string(s.unsent)))
+	}
 	s.output = Output{}
+	s.unsent = nil
 	return Clean(text)
 }
 
@@ -208,8 +219,14 @@ type sessionWriter struct{ s *Session }
 func (w sessionWriter) Write(p []byte) (int, error) {
 	w.s.mu.Lock()
 	defer w.s.mu.Unlock()
-	if room := DefaultCap - w.s.output.total; w.s.Stream != nil && room > 0 && len(p) > 0 {
-		w.s.Stream(Clean(string(p[:min(int64(len(p)), room)])))
+	room := DefaultCap - w.s.output.total
+	if w.s.Stream != nil && room > 0 {
+		text := append(w.s.unsent, p[:min(int64(len(p)), room)]...)
+		end := bytes.LastIndexByte(text, '\n') + 1
+		if end > 0 {
+			w.s.Stream(Clean(string(text[:end])))
+		}
+		w.s.unsent = text[end:]
 	}
 	return w.s.output.Write(p)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -127,8 +128,10 @@ func TestC5FloodKeepsHeadAndTail(t *testing.T) {
 	s.Stream = func(text string) { streamed += len(text) }
 	r, err := s.Run(t.Context(), "seq 1 50000000", 5*long, 5*long)
 	// seq prints 438,888,897 bytes.
-	if err != nil || !strings.HasPrefix(r.Output, "1\n2\n") || !strings.HasSuffix(r.Output, "\n50000000\n") ||
-		!strings.Contains(r.Output, "[... 438872513 bytes omitted ...]") || len(r.Output) > DefaultCap+100 {
+	head, rest, _ := strings.Cut(r.Output, "\n[... ")
+	omitted, tail, _ := strings.Cut(rest, " bytes omitted ...]\n")
+	if err != nil || !strings.HasPrefix(head, "1\n2\n") || !strings.HasSuffix(tail, "\n50000000\n") ||
+		omitted != strconv.Itoa(438888897-len(head)-len(tail)) || len(r.Output) > DefaultCap+100 {
 		t.Errorf("got %d bytes, %v: %.100q", len(r.Output), err, r.Output)
 	}
 	if streamed == 0 || streamed > DefaultCap {

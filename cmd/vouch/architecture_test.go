@@ -12,7 +12,7 @@ import (
 
 // layers lists the packages from the top down. One may import only those below it, and its own folders.
 var layers = strings.Fields(`cmd/vouch lsp runtime/github runtime/actions runtime/translate runtime/plan runtime/repair runtime/runs runtime/compare
-	runtime/check runtime/tools runtime/turn runtime/model runtime/record runtime/config approvals shell shell/sandbox shell/shadow shell/secret`)
+	runtime/check runtime/tools runtime/turn runtime/model runtime/record runtime/config approvals shell shell/sandbox shell/shadow shell/secret shell/bug`)
 
 // owners names the one package that may import a library.
 var owners = map[string]string{

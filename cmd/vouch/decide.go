@@ -91,14 +91,7 @@ func (a *app) decisionCommands() []*cobra.Command {
 		cmd.Flags().BoolVar(&applyAfter, "apply", false, applyUsage)
 	}
 	return append(driving, apply,
-		onRun("undo ID", "Take an applied proposal out of your files again", one, func(ctx context.Context, id string, _ []string) error {
-			run, err := a.engine().Undo(ctx, id)
-			if err != nil || a.json {
-				return a.done(run, err)
-			}
-			fmt.Printf("Run %s is taken out of %s again.\n", run.ID, record.Line(strings.Join(run.Files(), ", "), 300))
-			return nil
-		}),
+		onRun("undo ID", "Take a run's last apply out of your files again", one, a.undo),
 		onRun("pause ID", "Pause a run, in any process", one, func(ctx context.Context, id string, _ []string) error {
 			return a.done(a.engine().Stop(ctx, id, record.Paused))
 		}),
@@ -109,4 +102,31 @@ func (a *app) decisionCommands() []*cobra.Command {
 			return a.done(a.engine().Reject(ctx, id))
 		}),
 	)
+}
+
+func (a *app) undo(ctx context.Context, id string, _ []string) error {
+	before, _ := runs.Load(id) // Undo reports a journal that cannot be read
+	run, err := a.engine().Undo(ctx, id)
+	if err != nil || a.json {
+		return a.done(run, err)
+	}
+	var files []string
+	if last := before.LastApplication(); last != nil {
+		for _, c := range last.Written {
+			files = append(files, c.Path)
+		}
+	}
+	names := record.Line(strings.Join(files, ", "), 300)
+	if run.State == record.Undone {
+		fmt.Printf("Run %s is undone in %s.\n", id, names)
+		return nil
+	}
+	fmt.Printf("The last apply of run %s is undone in %s.\n", id, names)
+	if run.LastApplication() != nil {
+		fmt.Printf("An earlier one is still in your files: `vouch undo %s` takes that out too.\n", id)
+	}
+	if run.State != record.Applied {
+		a.printNext(run)
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ func TestWhatOnlyGitsExcludesIgnoreReachesNoPrompt(t *testing.T) {
 	sandboxtest.Run(t, w.Dir, "git", "init", "--quiet")
 	must(0, os.MkdirAll(w.Dir+"/.git/info", 0o700))
 	must(0, os.WriteFile(w.Dir+"/.git/info/exclude", []byte("private\n"), 0o600))
-	w.text(0, "run", "--action", "explain", "what is @private")
+	contains(t, w.text(0, "run", "--action", "explain", "what is @private"), "@private is not sent to the model: it is ignored")
 	prompt := w.Model.Requests()[0].Last()
 	contains(t, prompt, "shown")
 	equal(t, []any{strings.Contains(prompt, "for my eyes"), strings.Count(prompt, "private")}, []any{false, 1})

@@ -33,7 +33,7 @@ func (a *app) listCommand() *cobra.Command {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tBEGAN\tSTATE\tVERDICT\tACTION\tWHERE")
 		for _, run := range all {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), run.State, cmp.Or(run.Verdict(), "-"), runs.Title(run.Request), record.Inert(run.Request.Path))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), runs.ShownState(run), cmp.Or(run.Verdict(), "-"), runs.Title(run.Request), record.Inert(run.Request.Path))
 		}
 		return table.Flush()
 	}}
@@ -42,9 +42,10 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) showCommand() *cobra.Command {
 	return onRun("show ID", "Show a run's diff and verdict", cobra.ExactArgs(1), func(_ context.Context, id string, _ []string) error {
 		run, err := runs.Load(id)
-		if err != nil {
+		if err != nil && run.State != record.Damaged {
 			return err
-		} else if err := a.print(run, nil); err != nil {
+		}
+		if err := a.print(run, nil); err != nil {
 			return err
 		}
 		a.printNext(run)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,7 +41,7 @@ type result struct {
 
 func resultOf(run record.Run) result {
 	r := result{
-		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: run.State,
+		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: runs.ShownState(run),
 		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage, Stop: run.Stop,
 		Tasks: run.Graph(), Plan: runs.PlanFile(run),
 	}
@@ -48,7 +49,8 @@ func resultOf(run record.Run) result {
 		r.Verdict, r.Snapshot, r.Notes, r.Functions = report.Verdict, report.Snapshot, report.Notes, report.Functions
 		r.Checks, r.Witnesses = append(r.Checks, report.Checks...), append(r.Witnesses, report.Witnesses...)
 	}
-	if run.State == record.Errored || run.Stop != "" {
+	r.Notes = slices.Concat(r.Notes, runs.Notes(run))
+	if run.State == record.Errored || run.State == record.Damaged || run.Stop != "" {
 		r.Answer, r.Error = "", run.Text
 	}
 	return r
@@ -73,7 +75,7 @@ func (a *app) print(run record.Run, runErr error) error {
 	if a.json {
 		r := resultOf(run)
 		if r.Diff = diff; runErr != nil {
-			r.Error = runErr.Error()
+			r.Error = runs.Masker().Mask(runErr.Error())
 		}
 		a.printJSON(r)
 		return runErr
@@ -105,6 +107,7 @@ func coloured(diff string) string {
 // printNext says where the run stands, and what can be done about it.
 func (a *app) printNext(run record.Run) {
 	next := ""
+	state := runs.ShownState(run)
 	switch {
 	case a.json, run.State == record.Answered && run.Request.Action == actions.Compare:
 		return
@@ -123,10 +126,16 @@ func (a *app) printNext(run record.Run) {
 		next = ", and nothing has changed: `vouch apply ID --force` keeps the draft, `vouch reject ID` drops it"
 	case run.State == record.Proposed:
 		next = ", and nothing has changed: `vouch apply ID` or `vouch reject ID`"
-	case run.State == record.Applied:
+	case state == record.PartlyUndone:
+		next = ": `vouch undo ID` takes the rest out, `vouch apply ID` puts it back"
+	case state == record.Applying:
+		next = ", and was stopped half-way: `vouch apply ID` finishes that, `vouch undo ID` takes it back"
+	case state == record.Damaged:
+		next = ": `vouch reject ID` removes it"
+	case state == record.Applied:
 		next = " to " + record.Line(strings.Join(run.Files(), ", "), 300)
 		fmt.Printf("Run %s is %s%s. Verdict: %s.\n", run.ID, run.State, next, run.Verdict())
 		return
 	}
-	fmt.Printf("Run %s is %s%s.\n", run.ID, run.State, strings.ReplaceAll(next, "ID", run.ID))
+	fmt.Printf("Run %s is %s%s.\n", run.ID, state, strings.ReplaceAll(next, "ID", run.ID))
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,8 @@ import (
 	"vouch/lsp"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/runtime/runs"
+	"vouch/shell/bug"
 )
 
 // The exit statuses.
@@ -48,11 +52,19 @@ func execute(ctx context.Context, args []string) int {
 	root.AddCommand(serveCommand(), setupCommand(), a.translateCommand(), a.compareCommand(), a.runCommand(), a.listCommand(), a.showCommand(), a.logCommand(), a.doctorCommand(), a.githubCommand())
 	root.AddCommand(a.decisionCommands()...)
 	root.SetArgs(args)
-	cmd, err := root.ExecuteContextC(ctx)
+	log.SetOutput(maskedWriter{os.Stderr})
+	cmd := root
+	err := bug.Catch(func() (err error) {
+		cmd, err = root.ExecuteContextC(ctx)
+		return err
+	})
 	if err == nil {
 		return a.status
 	}
-	text := record.Line(err.Error(), 2000)
+	if caught, isBug := errors.AsType[*bug.Error](err); isBug {
+		log.Print(caught.Stack)
+	}
+	text := record.Line(runs.Masker().Mask(err.Error()), 2000)
 	if !a.began {
 		text += " (see `" + cmd.CommandPath() + " --help`)"
 	}
@@ -63,6 +75,14 @@ func execute(ctx context.Context, args []string) int {
 		return statusWrongUse
 	}
 	return statusFailed
+}
+
+// A maskedWriter keeps secrets out of a log. Each write is one whole entry.
+type maskedWriter struct{ io.Writer }
+
+func (w maskedWriter) Write(entry []byte) (int, error) {
+	_, err := io.WriteString(w.Writer, runs.Masker().Mask(string(entry)))
+	return len(entry), err
 }
 
 func serveCommand() *cobra.Command {

@@ -52,9 +52,13 @@ func explain(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 		System: "You explain code to the engineer who has it open. Read what you need, then answer briefly and concretely. Say so where you are unsure."}
 	q.Prompt = requestPrompt(run, "Explain "+where(run)+". "+run.Request.Text)
 	if f := run.State().FollowUp; f.N > 0 {
-		q.Stage, q.Prompt = f.Stage(q.Stage), f.Text
+		q.Stage = f.Stage(q.Stage)
+		q.Prompt = strings.Join(append(mentionedFiles(run, f.Text), f.Text), "\n\n")
 	}
 	response, err := run.Ask(ctx, q)
+	if response.Cut {
+		run.Warn("the answer was cut off at the model's token limit: reply to have it go on")
+	}
 	return runs.Draft{Answer: response.Text}, err
 }
 

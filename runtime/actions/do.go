@@ -53,7 +53,7 @@ func change(ctx context.Context, run *runs.Run, task string) (runs.Draft, error)
 		if q.Prompt = "The checks of your change failed. Find the cause and mend it.\n\n" + a.Feedback; a.Feedback == "" {
 			q.Prompt = requestPrompt(run, task+"\n"+run.State().FollowUp.Text)
 		} else if a.Reply {
-			q.Prompt = a.Feedback
+			q.Prompt = strings.Join(append(mentionedFiles(run, a.Feedback), a.Feedback), "\n\n")
 		}
 		response, err := run.Ask(ctx, q)
 		draft.Changes, draft.Answer, draft.Basis = response.Changes, response.Text, a.Last.Basis
@@ -75,7 +75,7 @@ func withoutInstruction(run *runs.Run, draft runs.Draft) (runs.Draft, error) {
 			if lines[i] = code + line[len(body):]; code == "" {
 				lines[i] = ""
 			}
-			tip, err = run.Project.Store.Write(tip, file, []byte(strings.Join(lines, "")))
+			tip, err = run.WithText(tip, file, strings.Join(lines, ""))
 			break
 		}
 	}

@@ -31,6 +31,9 @@ func (r *Runner) Format(ctx context.Context, base, tip shadow.Snapshot) (shadow.
 		if err != nil {
 			return nil, nil, err
 		}
+		if approvals.EncodingOf(content) != approvals.UTF8 {
+			continue // formatters read and write UTF-8
+		}
 		formatted, ok := f.format(ctx, c.Path, approvals.Plain(string(content)))
 		if plain := approvals.Plain(string(old)); ok && c.Old.Exists() {
 			before, parsed := f.format(ctx, c.Path, plain)

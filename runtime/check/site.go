@@ -110,7 +110,7 @@ func (s *Site) Output(ctx context.Context, use Use, dir string, argv ...string) 
 // TextOf returns a file with no byte order mark and LF endings, or "" if there is none.
 func TextOf(project *shadow.Project, file shadow.File) string {
 	content, _ := project.Store.Read(file) // laying out a shadow reports what is damaged
-	return approvals.Plain(string(content))
+	return approvals.PlainText(content)
 }
 
 // Text is TextOf for a file of the site's snapshot.

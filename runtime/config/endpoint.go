@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 )
 
 // What is used with nothing but OPENAI_API_KEY.
@@ -30,12 +31,35 @@ func (e Endpoint) Host() string {
 	return ""
 }
 
+// ModelVariables are the values of VOUCH_BASE_URL, VOUCH_MODEL and VOUCH_API_KEY.
+type ModelVariables struct {
+	BaseURL string `json:"base_url"`
+	Model   string `json:"model"`
+	Key     string `json:"key"`
+}
+
+// chosenModel is replaced whole, so that a key is never seen beside another endpoint.
+var chosenModel atomic.Pointer[ModelVariables]
+
+// SetModelVariables takes the place of those three variables in this process.
+func SetModelVariables(v ModelVariables) { chosenModel.Store(&v) }
+
+func modelVariables() ModelVariables {
+	if chosen := chosenModel.Load(); chosen != nil {
+		return *chosen
+	}
+	return ModelVariables{os.Getenv("VOUCH_BASE_URL"), os.Getenv("VOUCH_MODEL"), os.Getenv("VOUCH_API_KEY")}
+}
+
 // Endpoint returns the configured model. If BaseURL is empty, there is none.
 func (s Settings) Endpoint() (Endpoint, error) {
 	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+	own := modelVariables()
 	e := Endpoint{
-		BaseURL: cmp.Or(env("VOUCH_BASE_URL"), s.Model.BaseURL), Model: cmp.Or(env("VOUCH_MODEL"), s.Model.Name),
-		Key: env("VOUCH_API_KEY"), KeyName: "VOUCH_API_KEY",
+		BaseURL: cmp.Or(strings.TrimSpace(own.BaseURL), s.Model.BaseURL),
+		Model:   cmp.Or(strings.TrimSpace(own.Model), s.Model.Name),
+		Key:     strings.TrimSpace(own.Key),
+		KeyName: "VOUCH_API_KEY",
 	}
 	theirURL, theirKey := env("OPENAI_BASE_URL"), env("OPENAI_API_KEY")
 	switch {

@@ -27,6 +27,8 @@ func (t *thread) advance(ctx context.Context) error {
 	switch {
 	case status != "":
 		err = t.followUp(ctx, run)
+	case run.State == record.Damaged:
+		return t.post(ctx, "status", "The run's journal is damaged. Comment `/vouch` to start again.")
 	case err != nil:
 	case run.State == record.Interrupted:
 		return t.then(ctx, func(e *runs.Engine) (record.Run, error) { return e.Resume(ctx, t.Run) })
@@ -102,6 +104,11 @@ func (t *thread) deliver(ctx context.Context, run record.Run) (string, error) {
 		return "", err
 	}
 	pull, err := t.m.pull(ctx, t.clone.repository, t.Branch, t.Base, title, fmt.Sprintf("Closes #%d.\n\n%sThis is for %s. Review it to have more commits made.", t.number, evidence(run), commit))
+	if refused, ok := errors.AsType[*pullRefusal](err); ok {
+		return fmt.Sprintf("The work is pushed to `%s`, but GitHub refused to open the pull request.\n%s"+
+			"%s. Then comment `/vouch`, or open the pull request yourself.\n\n%s",
+			t.Branch, quoted(refused.cause.Error()), refused.fix, evidence(run)), nil
+	}
 	if err != nil {
 		return "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"strconv"
@@ -35,6 +36,7 @@ func New(recipes map[string]runs.Recipe) (m *Manager, err error) {
 	if m.token == "" {
 		return nil, config.Setupf("set GITHUB_TOKEN to a token that can write to the repository's contents, issues and pull requests")
 	}
+	runs.Masker().LearnVariable("GITHUB_TOKEN", m.token)
 	m.url = strings.TrimRight(cmp.Or(os.Getenv("GITHUB_API_URL"), "https://api.github.com"), "/") + "/"
 	// A redirect could take the token somewhere that it was not set for.
 	client := &http.Client{Transport: patient{}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
@@ -107,10 +109,15 @@ func repositoryOf(r *github.Repository) repository {
 	return repository{r.GetOwner().GetLogin(), r.GetName(), r.GetCloneURL(), r.GetDefaultBranch()}
 }
 
-func isNotFound(err error) bool {
-	answer, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && answer.Response.StatusCode == http.StatusNotFound
+// statusOf returns the HTTP status of an error that GitHub has answered with, or 0.
+func statusOf(err error) int {
+	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok {
+		return answer.Response.StatusCode
+	}
+	return 0
 }
+
+func isNotFound(err error) bool { return statusOf(err) == http.StatusNotFound }
 
 // canWrite asks GitHub, since what a payload says of its author does not tell read access from write.
 func (m *Manager) canWrite(ctx context.Context, r repository, user string) (bool, error) {
@@ -121,12 +128,42 @@ func (m *Manager) canWrite(ctx context.Context, r repository, user string) (bool
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
 }
 
-// pull returns the open pull request for a branch, which it opens as a draft if there is none.
+// pull returns the open pull request for a branch, which it opens if there is none: as a draft, where the repository has those.
 func (m *Manager) pull(ctx context.Context, r repository, branch, base, title, body string) (*github.PullRequest, error) {
-	open, _, err := m.api.PullRequests.List(ctx, r.Owner, r.Name, &github.PullRequestListOptions{State: "open", Head: r.Owner + ":" + branch})
-	if err != nil || len(open) > 0 {
-		return append(open, nil)[0], err
+	filter := &github.PullRequestListOptions{State: "open", Head: r.Owner + ":" + branch}
+	open, _, err := m.api.PullRequests.List(ctx, r.Owner, r.Name, filter)
+	if err != nil {
+		return nil, err
 	}
-	made, _, err := m.api.PullRequests.Create(ctx, r.Owner, r.Name, github.CreatePullRequest{Title: &title, Head: branch, Base: base, Body: &body, Draft: new(true)})
+	if len(open) > 0 {
+		return open[0], nil
+	}
+	request := github.CreatePullRequest{Title: &title, Head: branch, Base: base, Body: &body, Draft: new(true)}
+	made, _, err := m.api.PullRequests.Create(ctx, r.Owner, r.Name, request)
+	// GitHub says only in prose that drafts are the trouble, so any such refusal gets the second try.
+	if statusOf(err) == http.StatusUnprocessableEntity {
+		request.Draft = nil
+		made, _, err = m.api.PullRequests.Create(ctx, r.Owner, r.Name, request)
+	}
+	switch statusOf(err) {
+	case http.StatusForbidden, http.StatusNotFound:
+		return nil, &pullRefusal{branch, err, allowPulls}
+	case http.StatusUnprocessableEntity:
+		return nil, &pullRefusal{branch, err, "Mend what GitHub objects to"}
+	}
 	return made, err
+}
+
+const allowPulls = "In the repository's Settings, under Actions and then General, turn on " +
+	`"Allow GitHub Actions to create and approve pull requests", and see that the token has "pull-requests: write"`
+
+// A pullRefusal is GitHub's refusal to open a pull request for a branch that has been pushed.
+type pullRefusal struct {
+	branch string
+	cause  error
+	fix    string
+}
+
+func (r *pullRefusal) Error() string {
+	return fmt.Sprintf("%s is pushed, but GitHub refused its pull request: %v. %s", r.branch, r.cause, r.fix)
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -140,7 +141,7 @@ func (c clone) commit(ctx context.Context, parent, message string, run record.Ru
 			if err != nil {
 				return err
 			}
-			entries += fmt.Sprintf("%s %s\t%s\x00", map[bool]shadow.Mode{true: change.New.Mode, false: "0"}[change.New.Exists()], strings.TrimSpace(blob), change.Path)
+			entries += fmt.Sprintf("%s %s\t%s\x00", cmp.Or(change.New.Mode.Git(), "0"), strings.TrimSpace(blob), change.Path)
 		}
 		_, err := c.git(ctx, "read-tree", parent)
 		if err == nil {

@@ -21,6 +21,7 @@ import (
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
@@ -65,6 +66,16 @@ func (m *Manager) handle(ctx context.Context, o *order) (err error) {
 	if t.m, t.clone = m, c; m.Travels {
 		defer func() { err = errors.Join(err, t.change(func() {}), t.pack(context.WithoutCancel(ctx), packed)) }()
 	}
+	err = bug.Catch(func() error { return t.carryOut(ctx, o) })
+	// The status must not go on saying that work is under way. Work that is interrupted is taken up again.
+	if err != nil && ctx.Err() == nil {
+		stopped := "The work has stopped, for this error. Comment `/vouch` to try again.\n" + quoted(err.Error())
+		_ = t.post(ctx, "status", stopped) // if GitHub is what fails, the caller's log has the error
+	}
+	return err
+}
+
+func (t *thread) carryOut(ctx context.Context, o *order) (err error) {
 	if !slices.Contains(t.Taken, o.ID) {
 		err = t.take(ctx, o)
 	}
@@ -105,6 +116,8 @@ func (t *thread) take(ctx context.Context, o *order) (err error) {
 		return t.start(ctx, o, run)
 	case o.Text != "":
 		return t.drive(ctx, o, func(e *runs.Engine) (record.Run, error) { return e.Reply(ctx, t.Run, o.Text) })
+	case run.State == record.Proposed && run.Verdict() != record.Failed && t.Asked.Key == "":
+		return t.taken(o) // its delivery has failed, and is tried again
 	case run.State == record.Waiting || run.State == record.Proposed && !runs.HasTasksLeft(run):
 		return refusal("a run waits for an answer already")
 	}

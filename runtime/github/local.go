@@ -28,6 +28,13 @@ func (m *Manager) Open(ctx context.Context, run record.Run, workflows bool) (str
 	} else if diff != "" && !workflows {
 		return "", errors.New("the proposal changes .github/, which GitHub would obey as soon as it is pushed: read that part, and then add --workflows")
 	}
+	choice, err := runs.ChoiceOf(run)
+	if err != nil {
+		return "", err
+	}
+	if choice.Rejected != nil {
+		return "", errors.New("some of its hunks are rejected in a review: apply the rest first, or accept them again")
+	}
 	c := clone{dir: run.Base.Scope.Root, env: os.Environ()}
 	origin, err := c.git(ctx, "--git-dir=.git", "config", "remote.origin.url")
 	name := remoteName.FindStringSubmatch(origin)

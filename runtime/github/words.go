@@ -19,14 +19,14 @@ const maxQuoted = 40_000
 // live matches the start of whatever GitHub, or vouch, would act on: a mention, a reference to an issue, a command.
 var live = regexp.MustCompile(`(?i)(@)(\w)|(#|\bGH-|/issues/|/pull/)(\d)|(/)(vouch)|(<!-)(- vouch)`)
 
-// defused returns a model's or a stranger's text with a zero-width space in each of those.
+// defused returns a model's or a stranger's text with a zero-width space in each of those, and its secrets masked.
 func defused(text string) string {
-	return live.ReplaceAllString(record.Inert(text), "$1$3$5$7\u200b$2$4$6$8")
+	return live.ReplaceAllString(record.Inert(runs.Masker().Mask(text)), "$1$3$5$7\u200b$2$4$6$8")
 }
 
 // quoted returns such text as a block in which nothing is Markdown.
 func quoted(text string) string {
-	return "\n" + record.Fence("text", defused(shell.Cap(text, maxQuoted))) + "\n\n"
+	return "\n" + record.Fence("text", defused(shell.Cap(runs.Masker().Mask(text), maxQuoted))) + "\n\n"
 }
 
 // evidence returns a run's verdict, checks and witnesses, and what the model has said.

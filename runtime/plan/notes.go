@@ -55,5 +55,5 @@ func WithNotes(ctx context.Context, run *runs.Run, tip shadow.Snapshot) (shadow.
 	if said := strings.Trim(notes, ".\n "); said == "" || said == "NONE" {
 		return tip, nil
 	}
-	return run.Project.Store.Write(tip, runs.NotesFile, []byte(approvals.Conform(notes, old)))
+	return run.WithText(tip, runs.NotesFile, notes)
 }

@@ -19,11 +19,18 @@ const (
 	Proposed    State = "proposed"
 	Applying    State = "applying"
 	Applied     State = "applied"
+	Undone      State = "undone"
 	Rejected    State = "rejected"
 	Answered    State = "answered" // it ended without changes
 	Errored     State = "failed"
 	Cancelled   State = "cancelled"
 	Interrupted State = "interrupted"
+)
+
+// States that are shown, and that no journal records.
+const (
+	Damaged      State = "damaged"       // its journal cannot be read
+	PartlyUndone State = "partly undone" // it was applied, and some of its files are as before again
 )
 
 // Open reports whether a run in this state waits for the user.
@@ -52,7 +59,10 @@ const (
 	Drafted    Kind = "drafted"    // Text, Proposal, Approval: its checks have begun, and the user need not wait for them
 	Checked    Kind = "checked"    // Report
 	Replied    Kind = "replied"    // Answer
-	Entered    Kind = "entered"    // State, and Text, Approval, Proposal or Changes as it needs
+	Entered    Kind = "entered"    // State, and Text, Approval, Proposal, or Changes and Folders, as it needs
+	Reverted   Kind = "reverted"   // the last apply has been undone
+	LeftOut    Kind = "left out"   // Omitted, Withdrawn: what a shadow has that no proposal can, or has no longer
+	Typed      Kind = "typed"      // Content: a text of the user's as it was before its secrets were masked
 )
 
 // An Event is one line of a run's journal.
@@ -82,6 +92,38 @@ type Event struct {
 	Keep     int                 `json:"keep,omitempty"`
 	Stop     string              `json:"stop,omitempty"`    // the limit at which it paused
 	Unsaved  bool                `json:"unsaved,omitempty"` // it was applied to buffers, which the user may yet discard
+
+	Folders   []approvals.Folder `json:"folders,omitempty"`
+	Omitted   []shadow.Omission  `json:"omitted,omitempty"`
+	Withdrawn []shadow.Omission  `json:"withdrawn,omitempty"`
+	Content   string             `json:"content,omitempty"` // a hash in the project's store
+}
+
+// isWhole reports whether the event has the fields that its kind needs.
+func (e Event) isWhole() bool {
+	switch e.Kind {
+	case "":
+		return false
+	case Began:
+		return e.Request != nil
+	case Captured:
+		return e.Base != nil
+	case Said:
+		return e.Message != nil
+	case Called:
+		return e.Call != nil
+	case Followed, Drafted:
+		return e.Proposal != nil
+	case Tasked:
+		return len(e.Tasks) > 0
+	case Checked:
+		return e.Report != nil
+	case Replied:
+		return e.Answer != nil
+	case Entered:
+		return e.State != "" && (e.State != Waiting || e.Approval != nil) && (e.Proposal == nil || e.Approval != nil)
+	}
+	return true
 }
 
 // After returns the changes to the base that there are after a checkpoint, given those before it.

@@ -36,13 +36,13 @@ func TestJournalSurvivesAKillInMidLine(t *testing.T) {
 	sandboxtest.Write(t, path, sandboxtest.Read(path)+`{"kind":"progress","text":"`+strings.Repeat("cut ", 99))
 	appendOne(Event{Kind: Entered, State: Answered})
 	events, err := ReadJournal(path)
-	if run := Fold("id", events); err != nil || len(events) != 2 || events[0].Format != 1 || run.State != Answered || run.Request.Action != "do" {
+	if run := Fold("id", events); err != nil || len(events) != 2 || events[0].Format != format || run.State != Answered || run.Request.Action != "do" {
 		t.Errorf("got %+v, %v", events, err)
 	}
 }
 
 func TestNewerJournalIsRefusedAndKept(t *testing.T) {
-	const text = `{"format":2,"kind":7}` + "\n"
+	const text = `{"format":3,"kind":7}` + "\n"
 	path := filepath.Join(sandboxtest.Dir(t, map[string]string{"j": text}), "j")
 	if _, _, err := OpenJournal(path); err == nil || !strings.Contains(err.Error(), "newer vouch") || sandboxtest.Read(path) != text {
 		t.Errorf("got %v", err)

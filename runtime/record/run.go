@@ -23,8 +23,10 @@ type Run struct {
 	Usage          Usage
 	Approval       *approvals.Approval // the one that waits
 	Proposal       *Proposal
-	Report         *Report         // the latest: the proposal's, or a comparison's
-	Written        []shadow.Change // what applying did to the user's files
+	Report         *Report       // the latest: the proposal's, or a comparison's
+	Applications   []Application // those that can be undone, the newest last
+	Omitted        []shadow.Omission
+	Typed          []string // the contents that events of that kind name
 	Stop           string
 	Turn           string          // the latest conversation
 	Changes        []shadow.Change // the latest that the run has made, checked or not
@@ -101,15 +103,26 @@ func (r *Run) Add(e Event) {
 		r.Changes = e.After(r.Changes)
 	case Followed:
 		r.FollowUp = FollowUp{r.FollowUp.N + 1, e.Text, r.Turn, *e.Proposal}
-		r.Proposal, r.Report, r.Written, r.Changes, r.Stages = nil, nil, nil, e.Proposal.Changes, map[string]json.RawMessage{}
-		if r.Tasks, r.Merged = nil, nil; e.Base != nil {
+		r.Proposal, r.Report, r.Tasks, r.Merged = nil, nil, nil, nil
+		r.Changes = e.Proposal.Changes
+		r.Stages = map[string]json.RawMessage{}
+		if e.Base != nil {
 			r.Base = Base{}
+			r.Omitted = nil
 		}
 	case Checked:
 		r.Report = e.Report
+		r.noteReport()
+	case Reverted:
+		r.revert()
+	case LeftOut:
+		r.followOmissions(e)
+	case Typed:
+		r.Typed = append(slices.Clip(r.Typed), e.Content)
 	case Replied:
 		r.Answers = append(r.Answers, *e.Answer)
 	case Entered:
+		before := r.State
 		r.State, r.Stop = e.State, e.Stop
 		if e.State != Applying {
 			r.Unsaved = e.Unsaved
@@ -123,9 +136,7 @@ func (r *Run) Add(e Event) {
 		if e.Proposal != nil {
 			r.Proposal, r.Report, r.Changes = e.Proposal, &e.Proposal.Report, e.Proposal.Changes
 		}
-		if e.Changes != nil {
-			r.Written = e.Changes
-		}
+		r.followApply(before, e)
 	}
 }
 

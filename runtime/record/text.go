@@ -135,6 +135,8 @@ func (e Event) Entry() (heading, body string) {
 		return heading, body
 	case Followed:
 		return "reply", e.Text
+	case Reverted:
+		return "undone", ""
 	case Checked:
 		return "checked", e.Report.Text()
 	case Replied:

@@ -33,6 +33,7 @@ const (
 	Tasks   = "tasks" // whether those of a plan are done
 	Own     = "task"  // the command that a plan gives for one
 	Entry   = "entry" // the program, run end to end
+	Files   = "files" // whether the proposal is all that the run did, with no placeholder of a secret in it
 )
 
 // A Check is the result of something that vouch ran.
@@ -104,6 +105,14 @@ func Judge(checks []Check, witnesses ...Witness) Report {
 		return Judge(append(checks, Check{Name: Test, Verdict: Unverified, Summary: "no test covers these files"}), witnesses...)
 	}
 	return r
+}
+
+// Add puts one more check in the report, whose verdict is then no better than the check's.
+func (r *Report) Add(c Check) {
+	r.Checks = append(slices.Clip(r.Checks), c)
+	if c.Verdict.Rank() > r.Verdict.Rank() {
+		r.Verdict = c.Verdict
+	}
 }
 
 // Headline returns the verdict and the checks that decided it, in one line.

@@ -1,11 +1,11 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"vouch/approvals"
 	"vouch/runtime/record"
@@ -24,11 +24,15 @@ func (r *Run) expect(approval string, states ...record.State) error {
 			return ErrStale
 		}
 	}
-	state := r.state.State
-	if state == record.Running {
-		state = record.Interrupted // we hold its lease
+	return fmt.Errorf("run %s is %s, not %s", r.ID, r.heldState(), states[0])
+}
+
+// heldState returns the state of a run that we hold the lease of and do not drive.
+func (r *Run) heldState() record.State {
+	if r.state.State == record.Running {
+		return record.Interrupted
 	}
-	return fmt.Errorf("run %s is %s, not %s", r.ID, state, states[0])
+	return r.state.State
 }
 
 // Answer answers the approval that a run waits for, and drives it on.
@@ -38,12 +42,16 @@ func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer)
 			return err
 		}
 		answer.Approval, answer.Subject = r.state.Approval.ID, r.state.Approval.Subject
+		r.typed = []string{answer.Reason}
 		if path := PlanFile(r.state); path != "" {
 			text, isOpen := r.engine.buffers()[shadow.Resolve(path)]
 			if !isOpen {
 				text, _ = os.ReadFile(path) // without the file, the plan is as it was shown
 			}
-			answer.Subject = cmp.Or(approvals.Plain(string(text)), answer.Subject)
+			if edited := approvals.PlainText(text); edited != "" && edited != answer.Subject {
+				answer.Subject = r.Mask(edited)
+				r.typed = append(r.typed, edited)
+			}
 		}
 		if err := r.emit(record.Event{Kind: record.Replied, Answer: &answer}); err != nil {
 			return err
@@ -52,11 +60,19 @@ func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer)
 	})
 }
 
-// Reject ends a run that waits, and changes nothing.
+// Reject ends a run that waits, and leaves the user's files as they were before it. It removes a damaged run.
 func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
+	if run, _ := Load(id); run.State == record.Damaged && !IsDriven(id) {
+		Dismiss(run)
+		run.State = record.Rejected
+		return run, shadow.RemoveAll(Dir(id))
+	}
 	return e.with(ctx, id, func(r *Run) error {
 		if err := r.expect("", record.Proposed, record.Waiting, record.Applying); err != nil {
 			return err
+		}
+		if r.state.State == record.Applying {
+			return r.undo(ctx)
 		}
 		return r.enter(record.Rejected, "")
 	})
@@ -67,16 +83,61 @@ func (e *Engine) Delivered(ctx context.Context, id string) (record.Run, error) {
 	return e.with(ctx, id, func(r *Run) error { return r.enter(record.Applied, "") })
 }
 
-// Restart begins a run's request anew, on the files as they are now, and rejects what the run left waiting.
+// Restart begins a run's request anew, on the files as they are now. What the old
+// run has left waiting is given up only once the new one is under way.
 func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
-	run, err := Load(id)
-	if err == nil && run.State.Open() {
-		run, err = e.Reject(ctx, id)
-	} else if err == nil && (run.State == record.Running || run.State == record.Paused) {
-		run, err = e.Stop(ctx, id, record.Cancelled)
-	}
+	old, err := Load(id)
 	if err != nil {
-		return run, err
+		return old, err
 	}
-	return e.Start(ctx, run.Request)
+	if old.Request.Parent != "" {
+		return old, fmt.Errorf("run %s is a task of run %s, and goes with that", id, old.Request.Parent)
+	}
+	if root := old.Base.Scope.Root; root != "" && !exists(root) {
+		return old, movedError(root)
+	}
+	switch old.State {
+	case record.Applying:
+		return old, fmt.Errorf("run %s is half applied: apply or undo it first", id)
+	case record.Running:
+		if old, err = e.Stop(ctx, id, record.Paused); err != nil {
+			return old, err
+		}
+	}
+	request := old.Request
+	if old.Typed != nil {
+		learnWithheld(request)
+		request = typedRequest(old, Project(old.Base.Scope).Store)
+	}
+	var givingUp sync.Once
+	anew := *e
+	anew.Observe = func(run record.Run, event record.Event) {
+		if isUnderWay(event) {
+			givingUp.Do(func() { e.giveUp(ctx, old) })
+		}
+		if e.Observe != nil {
+			e.Observe(run, event)
+		}
+	}
+	return anew.Start(ctx, request)
+}
+
+// isUnderWay reports whether an event shows that a run has its project and its model.
+func isUnderWay(e record.Event) bool {
+	switch e.Kind {
+	case record.Said:
+		return e.Message.Role == record.Assistant
+	case record.Entered:
+		return e.State == record.Proposed || e.State == record.Answered
+	}
+	return false
+}
+
+// giveUp ends a run that another replaces. If the user has answered it meanwhile, it stays as they left it.
+func (e *Engine) giveUp(ctx context.Context, old record.Run) {
+	if old.State.Open() {
+		_, _ = e.Reject(ctx, old.ID)
+	} else if old.State == record.Paused {
+		_, _ = e.Stop(ctx, old.ID, record.Cancelled)
+	}
 }

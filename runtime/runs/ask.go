@@ -9,6 +9,7 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/tools"
 	"vouch/runtime/turn"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
@@ -42,6 +43,7 @@ func (r *Run) Model(ctx context.Context) (_ *model.Client, err error) {
 			return nil, err
 		}
 		r.client = client
+		Masker().LearnVariable("VOUCH_API_KEY", client.Endpoint.Key)
 		r.Progress("using " + client.Endpoint.String())
 	}
 	return r.client, nil
@@ -55,6 +57,8 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 			return Response{}, err
 		}
 		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window, Spent: r.spent}
+		t.Mask = r.Mask
+		t.NeedsWholeAnswer = q.Tools && !q.ReadOnly
 		t.Emit = func(e record.Event) error {
 			r.root().tokens.Add(int64(e.Usage.Input - e.Usage.Cached + e.Usage.Output))
 			if e.Kind == record.Said || e.Kind == record.Compacted {
@@ -71,7 +75,7 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 			return r.work(ctx, t, q)
 		}
 		both, ctx := errgroup.WithContext(ctx)
-		both.Go(func() error { return r.Complete(ctx) })
+		both.Go(bug.Catching(func() error { return r.Complete(ctx) }))
 		answer, err := t.Run(ctx)
 		both.Go(func() error { return err }) // the first to fail ends the other
 		return Response{answer.Text, answer.Cut, q.Changes}, both.Wait()
@@ -80,6 +84,7 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 
 // recall gives t the conversation so far and q its last checkpoint, and reports whether q has been put.
 func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
+	r.root().learnWithheld() // a journal of format 1 has not been masked
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	unsaved := "" // a call whose effects are in no checkpoint
@@ -92,7 +97,7 @@ func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
 		switch {
 		case e.Kind == record.Said && e.Turn == q.Turn:
 			dropResult(e.Message.CallID) // an earlier resume has taken it back
-			t.History, t.Started, asked = append(t.History, *e.Message), "", asked || e.Stage == q.Stage
+			t.History, t.Started, asked = append(t.History, e.Message.Masked(Masker().Mask)), "", asked || e.Stage == q.Stage
 		case e.Kind == record.Compacted && e.Turn == q.Turn:
 			t.History = turn.Compacted(t.History, e.Keep)
 		case e.Kind == record.Called && asked:

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"vouch/approvals"
 	"vouch/runtime/compare"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
@@ -45,7 +47,7 @@ const maxGlances = 6
 
 // takeBase takes a glance if the recipe can begin with one, and else the whole project.
 func (r *Run) takeBase(ctx context.Context, scope shadow.Scope) error {
-	r.Base, r.glance = nil, &glance{base: record.Base{Scope: scope}, buffers: r.engine.buffers()}
+	r.Base, r.glance = nil, &glance{base: record.Base{Scope: scope}, buffers: r.savedBuffers(scope)}
 	for n := 1; r.recipe.Glance != nil; n++ {
 		wants := r.recipe.Glance(r)
 		if wants == nil {
@@ -122,6 +124,40 @@ func (r *Run) pinned(scope shadow.Scope, buffers map[string][]byte) (files []str
 	return files
 }
 
+// savedBuffers returns what the project's files that are open in the editor would hold if they were saved.
+// An editor reports a buffer in UTF-8 and without its byte order mark, whatever the file has.
+func (r *Run) savedBuffers(scope shadow.Scope) map[string][]byte {
+	saved := map[string][]byte{}
+	for path, text := range r.engine.buffers() {
+		if _, inside := scope.Rel(path); inside {
+			saved[path] = asSaved(path, text)
+		}
+	}
+	return saved
+}
+
+func asSaved(path string, text []byte) []byte {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > shadow.MaxFileSize {
+		return text
+	}
+	onDisk, err := os.ReadFile(path)
+	if err != nil {
+		return text
+	}
+	// The editor may have read a file that is not UTF-8 in another way than we would.
+	if approvals.PlainText(onDisk) == approvals.PlainText(text) || !utf8.Valid(onDisk) && !isUnsaved(path) {
+		return onDisk
+	}
+	if approvals.EncodingOf(onDisk) == approvals.UTF8 {
+		return text
+	}
+	if encoded, err := approvals.Rewrite(onDisk, string(text)); err == nil {
+		return encoded
+	}
+	return text
+}
+
 // capture takes a snapshot of scope as the user sees it. What has been glanced at stays as the model has seen it.
 func (r *Run) capture(ctx context.Context, scope shadow.Scope, buffers map[string][]byte, glanced shadow.Snapshot) (record.Base, shadow.Snapshot, error) {
 	project := r.projectOf(scope)
@@ -151,7 +187,7 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 		return compare.Side{Runner: r.runner, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil
 	}
 	base, err := Stage(r, originalStage, func() (record.Base, error) {
-		base, _, err := r.capture(ctx, scope, r.engine.buffers(), nil)
+		base, _, err := r.capture(ctx, scope, r.savedBuffers(scope), nil)
 		return base, err
 	})
 	if err != nil {

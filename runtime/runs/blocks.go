@@ -2,6 +2,7 @@ package runs
 
 import (
 	"strings"
+	"sync"
 
 	"vouch/approvals"
 	"vouch/runtime/record"
@@ -37,7 +38,7 @@ func Blocks(run record.Run, events []record.Event, from int) (blocks []Block) {
 		case e.Kind == record.Checkpoint:
 			if i >= from && !e.Whole {
 				diff, _ := approvals.Diff(Project(run.Base.Scope).Store, e.Changes) // a review would say what is wrong
-				add("diff", "diff", diff)
+				add("diff", "diff", maskDiff(run, diff))
 			}
 		case e.Kind == record.Checked:
 			add("verdict", string(e.Report.Verdict), body)
@@ -57,3 +58,17 @@ func Blocks(run record.Run, events []record.Event, from int) (blocks []Block) {
 	}
 	return blocks
 }
+
+// maskDiff masks a diff for a log. Unlike the rest, it comes from the stored files and not from the journal.
+func maskDiff(run record.Run, diff string) string {
+	if diff == "" {
+		return ""
+	}
+	if _, isLearned := learnedFor.LoadOrStore(run.ID, true); !isLearned {
+		learnWithheld(run.Request)
+	}
+	return Masker().Mask(diff)
+}
+
+// learnedFor holds the ids of the runs whose withheld files have been read for a log.
+var learnedFor sync.Map

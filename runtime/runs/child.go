@@ -47,6 +47,9 @@ func (r *Run) Child(ctx context.Context, id string, recipe Recipe) (record.Run, 
 	}
 	draft, err := c.make(ctx)
 	err = cmp.Or(c.conclude(ctx, draft, err), err)
+	if omitted := c.State().Omitted; omitted != nil && c.State().State != record.Errored {
+		err = cmp.Or(err, r.emit(record.Event{Kind: record.LeftOut, Omitted: omitted}))
+	}
 	return c.State(), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"vouch/approvals"
+	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
 )
@@ -101,40 +102,28 @@ func (e *Engine) Reply(ctx context.Context, id, text string) (record.Run, error)
 		if r.state.State == record.Applying {
 			return fmt.Errorf("run %s is half applied: apply it first", id)
 		}
+		changes, notice, err := withoutRejected(r.state)
+		if err != nil {
+			return config.Setupf("%v", err)
+		}
+		r.typed = []string{text}
+		followed := record.Event{Kind: record.Followed, Text: text + notice, Proposal: &record.Proposal{}}
 		// What has been applied is part of the project, so the run goes on from a new snapshot.
-		followed := record.Event{Kind: record.Followed, Text: text, Proposal: &record.Proposal{}}
 		if r.state.State == record.Applied || len(r.state.Changes) == 0 {
 			followed.Base = &record.Base{}
-		} else if followed.Proposal.Changes = r.state.Changes; r.state.Proposal != nil {
-			followed.Proposal.Basis = r.state.Proposal.Basis
+			if err := forgetRejections(id); err != nil {
+				return err
+			}
+		} else {
+			followed.Proposal.Changes = changes
+			if r.state.Proposal != nil {
+				followed.Proposal.Basis = r.state.Proposal.Basis
+			}
 		}
 		if err := r.emit(followed); err != nil {
 			return err
 		}
 		return r.driveOn(ctx)
-	})
-}
-
-// Undo takes an applied proposal out of the user's files again, and leaves what they have done since.
-func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
-	return e.with(ctx, id, func(r *Run) error {
-		if err := r.expect("", record.Applied, record.Applying); err != nil {
-			return err
-		}
-		r.Project = Project(r.state.Base.Scope)
-		root, err := os.OpenRoot(r.Project.Root)
-		if err != nil {
-			return err
-		}
-		defer root.Close()
-		a, err := r.plan(ctx, root, reversed(r.state.Written))
-		if err == nil {
-			err = r.commit(ctx, root, a)
-		}
-		if err != nil {
-			return err
-		}
-		return r.enter(record.Rejected, "")
 	})
 }
 

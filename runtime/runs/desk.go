@@ -1,76 +1,168 @@
 package runs
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"vouch/runtime/check"
-	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/tools"
 	"vouch/runtime/turn"
 	"vouch/shell"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
 // A desk is the shadow that a turn works in. It is laid, and saved after each call, while the model thinks.
 type desk struct {
 	*Run
-	stage string
-	set   tools.Set
+	stage   string
+	set     tools.Set
+	changed atomic.Bool
+	streams []*outputStream // of its sessions
 
 	busy     sync.WaitGroup // what follows may be used only once this is done
 	site     *check.Site
-	saved    shadow.Snapshot
-	written  *struct{ file, text string } // all that has changed, if that is known without a scan
-	isBehind bool                         // the last scan has failed
-	err      error
-	changed  atomic.Bool
+	saved    shadow.Snapshot   // the last checkpoint
+	omitted  []shadow.Omission // what that leaves out
+	isBehind bool              // the last scan has failed
+	err      error             // why the desk cannot be used
 }
 
-func (d *desk) lay(ctx context.Context, changes []shadow.Change) (err error) {
+// lay opens a shadow of the base with changes made.
+func (d *desk) lay(ctx context.Context, changes []shadow.Change) error {
 	if err := d.Complete(ctx); err != nil {
 		return err
 	}
 	d.saved = d.Base.With(changes...)
-	if d.site, err = d.runner.Open(ctx, d.saved); err != nil {
-		return err
+	d.set.Gate = d.Gate()
+	d.set.Mask = d.Mask
+	d.set.Unmask = func(text, file string) (string, error) { return d.unmask(text, file, d.site.Last()) }
+	d.set.Refused = func(o shadow.Omission) {
+		// If the journal cannot be written, the call's result reports it.
+		_ = d.emit(record.Event{Kind: record.LeftOut, Omitted: []shadow.Omission{o}})
 	}
-	d.set.Shadow, d.set.Gate = d.site.Shadow, d.Gate()
-	d.set.Saved = func(file, text string) { d.written = &struct{ file, text string }{file, text} }
-	var newSession func(string) *shell.Session
-	d.set.NewSession = func(name string) *shell.Session {
-		if newSession == nil {
-			newSession, d.set.Prelude = d.site.Sessions(ctx, filepath.Join(Dir(d.ID), "sessions"))
-		}
-		session := newSession(name)
-		session.Stream = func(text string) { _ = d.emit(record.Event{Kind: record.Output, Text: text}) } // the result has it too
-		return session
+	if err := d.open(ctx); err != nil {
+		return err
 	}
 	return d.emit(record.Event{Kind: record.Checkpoint, Stage: d.stage, Changes: changes, Whole: true})
 }
 
-// save writes a checkpoint of what has changed since the last.
-func (d *desk) save(ctx context.Context) error {
-	var now shadow.Snapshot
-	var err error
-	if w := d.written; w != nil && !d.isBehind {
-		now, err = d.Project.Store.Write(d.saved, w.file, []byte(w.text))
-	} else {
-		now, err = d.site.Scan(ctx)
-	}
-	d.written = nil
-	if d.isBehind = err != nil; err != nil {
+// open gives the tools a shadow of the last checkpoint.
+func (d *desk) open(ctx context.Context) (err error) {
+	if d.site, err = d.runner.Open(ctx, d.saved); err != nil {
 		return err
 	}
+	d.set.Shadow = d.site.Shadow
+	var newSession func(string) *shell.Session
+	d.set.NewSession = func(name string) *shell.Session {
+		if newSession == nil {
+			newSession, d.set.Prelude = d.site.Sessions(ctx, sessionsDir(d.ID))
+		}
+		session := newSession(name)
+		stream := d.newOutputStream()
+		d.streams = append(d.streams, stream)
+		session.Stream = stream.write
+		return session
+	}
+	return nil
+}
+
+func sessionsDir(id string) string { return filepath.Join(Dir(id), "sessions") }
+
+func (d *desk) close() {
+	d.set.Reset()
+	if d.site != nil {
+		d.site.Release()
+		d.site = nil
+	}
+}
+
+// isDamaged reports whether the shadow has lost files that no command of the model's has removed.
+func (d *desk) isDamaged() bool {
+	return !d.site.IsIntact() || !d.isBehind && !d.set.IsRunning() && d.site.HasLostFiles()
+}
+
+// repair lays the last checkpoint out again.
+func (d *desk) repair(ctx context.Context) error {
+	d.Warn("files of the run's copy were removed from vouch's cache: it is laid out again from the last checkpoint")
+	d.close()
+	d.omitted = nil // they stay named, as the run has lost them
+	d.isBehind = false
+	return d.open(ctx)
+}
+
+// save writes a checkpoint of what has changed since the last.
+func (d *desk) save(ctx context.Context) error {
+	now := d.site.Last()
+	if d.set.HasSessions() {
+		var err error
+		now, err = d.scan(ctx)
+		d.isBehind = err != nil
+		if err != nil {
+			return err
+		}
+	}
 	changes := d.saved.Diff(now)
-	if d.saved = now; changes != nil {
+	if err := d.emit(record.Event{Kind: record.Checkpoint, Stage: d.stage, Changes: changes}); err != nil {
+		d.isBehind = true
+		return err
+	}
+	d.saved = now
+	if changes != nil {
 		d.changed.Store(true)
 	}
-	return d.emit(record.Event{Kind: record.Checkpoint, Stage: d.stage, Changes: changes})
+	return nil
+}
+
+// scan reads what commands have done to the shadow, and journals what it has to leave out.
+func (d *desk) scan(ctx context.Context) (shadow.Snapshot, error) {
+	now, omitted, err := d.site.Scan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(omitted, d.omitted) {
+		if err := d.emit(record.Event{Kind: record.LeftOut, Omitted: omitted, Withdrawn: d.omitted}); err != nil {
+			return nil, err
+		}
+		d.omitted = omitted
+	}
+	if d.set.IsRunning() {
+		return now, nil
+	}
+	// A command may have written a placeholder. The checks report one that stands for nothing.
+	for _, c := range d.saved.Diff(now) {
+		if content, _ := d.unmasked(c, d.saved); content != nil {
+			if err := d.site.Write(ctx, c.Path, content); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return d.site.Last(), nil
+}
+
+// finish ends the turn's commands, and returns the changes that the turn has made.
+func (d *desk) finish(ctx context.Context) ([]shadow.Change, error) {
+	d.busy.Wait()
+	if d.err != nil {
+		return nil, d.err
+	}
+	// Without commands, nothing can have happened since the last checkpoint.
+	if d.set.HasSessions() || d.isBehind {
+		if !d.isBehind && d.isDamaged() {
+			return d.Base.Diff(d.saved), nil
+		}
+		d.set.Close()
+		if err := d.save(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return d.Base.Diff(d.saved), nil
 }
 
 // onDesk is a tool that waits for the desk, and has it saved after each call that can change it.
@@ -79,72 +171,48 @@ type onDesk struct {
 	desk *desk
 }
 
+const lostCall = "your copy of the project was damaged from outside. It is back as it was after your last saved call, " +
+	"and your shells have been started anew. Look whether your last change is there, and repeat this call"
+
 func (t onDesk) Prepare(call record.Call) (func(context.Context) (string, error), error) {
-	if t.desk.busy.Wait(); t.desk.err != nil {
-		return nil, t.desk.err
+	d := t.desk
+	d.busy.Wait()
+	if d.err != nil {
+		return nil, d.err
 	}
 	run, err := t.Tool.Prepare(call)
-	if err != nil || tools.OnlyLooks(call) {
-		return run, err
+	if err != nil {
+		return nil, err
 	}
 	return func(ctx context.Context) (string, error) {
-		// A command that is still running can upset a scan; the last one, after it has been stopped, counts.
-		defer t.desk.busy.Go(func() { _ = t.desk.save(context.WithoutCancel(ctx)) })
-		return run(ctx)
+		if d.isDamaged() {
+			// Unless the last call's effects were saved, the model has to be told.
+			isLost := d.isBehind
+			if err := d.repair(ctx); err != nil {
+				return "", err
+			}
+			if isLost {
+				return "", turn.Mistakef(lostCall)
+			}
+		}
+		result, err := run(ctx)
+		for _, stream := range d.streams {
+			stream.flush()
+		}
+		if !d.site.IsIntact() && ctx.Err() == nil {
+			return "", cmp.Or(d.repair(ctx), turn.Mistakef(lostCall))
+		}
+		if !tools.OnlyLooks(call) {
+			// A command that is still running can upset a scan. The last one, after it has been stopped, counts.
+			d.busy.Go(func() { d.saveInBackground(context.WithoutCancel(ctx)) })
+		}
+		return result, err
 	}, nil
 }
 
-// work runs a turn with tools.
-func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
-	d := &desk{Run: r, stage: q.Stage, set: tools.Set{Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)}}
-	ctx, cancel := context.WithCancelCause(ctx)
-	all := d.set.All()
-	d.busy.Go(func() {
-		if d.err = d.lay(ctx, q.Changes); d.err != nil {
-			cancel(d.err)
-		}
-	})
-	defer func() {
-		cancel(nil)
-		d.busy.Wait()
-		if d.set.Close(); d.site != nil {
-			d.site.Release()
-		}
-	}()
-	servers := r.Settings.Servers
-	if q.ReadOnly {
-		all, servers = all[:2], nil
-	} else {
-		t.Changed = func() bool { return d.changed.Swap(false) }
+func (d *desk) saveInBackground(ctx context.Context) {
+	err := bug.Catch(func() error { return d.save(ctx) })
+	if _, isBug := errors.AsType[*bug.Error](err); isBug {
+		d.err = err
 	}
-	for _, server := range servers {
-		more, release, err := d.set.Connect(ctx, server)
-		if err != nil {
-			r.Warn(fmt.Sprintf("the MCP server %s cannot be used: %v", server.Name, err))
-			continue
-		}
-		defer release()
-		all = append(all, more...)
-	}
-	for _, tool := range all {
-		t.Tools = append(t.Tools, onDesk{tool, d})
-	}
-	// The journal never has a reply to a result whose effects it lacks.
-	emit := t.Emit
-	t.Emit = func(e record.Event) error {
-		if e.Kind == record.Said && e.Message.Role == record.Assistant {
-			d.busy.Wait()
-		}
-		return emit(e)
-	}
-	answer, err := t.Run(ctx)
-	if err != nil {
-		return Response{}, err
-	} else if d.busy.Wait(); d.err != nil {
-		return Response{}, d.err
-	}
-	if d.set.Close() || d.isBehind {
-		err = d.save(ctx)
-	}
-	return Response{answer.Text, answer.Cut, r.Base.Diff(d.saved)}, err
 }

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"vouch/approvals"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
@@ -75,6 +75,7 @@ func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run,
 	}
 	return e.with(context.WithoutCancel(ctx), id, func(r *Run) error {
 		r.Request, r.recipe = request, e.Recipes[request.Action]
+		r.typed = []string{request.Text, request.Cases, request.Map}
 		if err := r.emit(record.Event{Kind: record.Began, Request: &request}); err != nil {
 			return err
 		}
@@ -93,7 +94,7 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 	if r.Request.Parent != "" {
 		return r.state, fmt.Errorf("run %s is a task of run %s, and goes with that", id, r.Request.Parent)
 	}
-	err = work(r)
+	err = r.reportBug(bug.Catch(func() error { return work(r) }))
 	return r.State(), err
 }
 
@@ -101,8 +102,8 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 func (r *Run) drive(ctx context.Context) error {
 	ctx, done := r.listen(ctx)
 	defer done()
-	if err := r.prepare(ctx); err != nil {
-		return r.conclude(ctx, Draft{}, err)
+	if err := bug.Catch(func() error { return r.prepare(ctx) }); err != nil {
+		return r.conclude(ctx, Draft{}, r.reportBug(err))
 	}
 	minutes := r.Settings.Limits.Minutes
 	defer time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
@@ -147,15 +148,13 @@ func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 	return r.propose(draft)
 }
 
+// make enters the recipe. A bug in it ends this run or task, and no other.
 func (r *Run) make(ctx context.Context) (draft Draft, err error) {
-	// One run's bug must not take the editor's server, and every other run, with it.
-	defer func() {
-		if p := recover(); p != nil {
-			_ = r.emit(record.Event{Kind: record.Output, Text: string(debug.Stack())})
-			err = fmt.Errorf("a bug in vouch: %v (`vouch log --json %s` has the trace)", p, r.ID)
-		}
-	}()
-	return r.recipe.Make(ctx, r)
+	err = bug.Catch(func() (err error) {
+		draft, err = r.recipe.Make(ctx, r)
+		return err
+	})
+	return draft, r.reportBug(err)
 }
 
 func (r *Run) propose(draft Draft) error {

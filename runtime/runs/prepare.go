@@ -42,7 +42,8 @@ func exists(path string) bool {
 
 // prepare gives the run its settings, its base and its sandbox.
 func (r *Run) prepare(ctx context.Context) (err error) {
-	base, isNew := r.state.Base, r.state.Base.Snapshot == ""
+	base := r.state.Base
+	isNew := base.Snapshot == ""
 	if isNew {
 		if base.Scope, err = r.scope(); err != nil {
 			return err
@@ -51,16 +52,35 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	if r.Settings, err = config.Load(base.Scope.Root); err != nil {
 		return err
 	}
-	if r.Project = r.projectOf(base.Scope); !isNew {
-		r.runner, r.Base, err = r.runnerOf(base)
+	r.Project = r.projectOf(base.Scope)
+	if err := r.keepTyped(); err != nil {
 		return err
-	} else if err := r.trust(base.Scope.Root); err != nil {
+	}
+	if r.state.Typed != nil {
+		r.learnWithheld() // it reads the request, and so must be over
+		r.Request = typedRequest(r.state, r.Project.Store)
+	}
+	if isNew {
+		err = r.begin(ctx, base.Scope)
+	} else {
+		r.runner, r.Base, err = r.runnerOf(base)
+	}
+	if err != nil {
+		return err
+	}
+	r.learnVariables()
+	r.warnOfMentions(ctx)
+	return nil
+}
+
+func (r *Run) begin(ctx context.Context, scope shadow.Scope) error {
+	if err := r.trust(scope.Root); err != nil {
 		return err
 	}
 	for _, warning := range r.Settings.Warnings {
 		r.Warn(warning)
 	}
-	return r.takeBase(ctx, base.Scope)
+	return r.takeBase(ctx, scope)
 }
 
 func (r *Run) projectOf(scope shadow.Scope) *shadow.Project {

@@ -63,7 +63,7 @@ func (r *Run) Provide(ctx context.Context, sides ...*compare.Side) (checks []rec
 		if needs[i].Ecosystem != check.GoModules {
 			continue
 		}
-		now, err := site.Scan(ctx)
+		now, _, err := site.Scan(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -36,11 +36,7 @@ func Prune(now time.Time) {
 	if alone, _ := lock.TryLock(); !alone || err != nil || os.WriteFile(stamp, nil, 0o600) != nil {
 		return
 	}
-	// What a journal that cannot be read refers to is unknown, so then nothing goes.
-	all, err := List()
-	if err != nil {
-		return
-	}
+	all, listErr := List()
 	referred, lastUsed, size := map[string]bool{}, map[string]time.Time{}, int64(0)
 	families := map[string][]record.Run{} // a run's tasks go when it does
 	for _, run := range all {
@@ -66,6 +62,12 @@ func Prune(now time.Time) {
 			lastUsed[cache] = run.Updated
 		}
 	}
+	// A journal that is not listed, such as a newer vouch's, still keeps what it names.
+	for _, id := range names(Dir("")) {
+		if listErr != nil && !slices.ContainsFunc(all, func(run record.Run) bool { return run.ID == id }) {
+			refer(record.Run{ID: id, State: record.Damaged}, referred)
+		}
+	}
 	projects := filepath.Join(config.StateDir(), "projects")
 	for _, project := range names(projects) {
 		sweep(filepath.Join(projects, project), referred)
@@ -83,10 +85,9 @@ var hashPattern = regexp.MustCompile(`\b[0-9a-f]{64}\b`)
 // snapshots, and returns the size of what had not been marked.
 func refer(run record.Run, referred map[string]bool) (size int64) {
 	store := Project(run.Base.Scope).Store
-	journal, _ := os.ReadFile(journalPath(run.ID)) // it has just been read
+	journal, _ := os.ReadFile(journalPath(run.ID)) // one that cannot be read at all can never go on
 	hashes := hashPattern.FindAllString(string(journal), -1)
-	for _, base := range basesOf(run) {
-		snapshot, _ := Project(base.Scope).Store.Load(base.Snapshot) // one that is lost has no files to keep
+	for _, snapshot := range snapshotsOf(run, journal) {
 		for _, file := range snapshot {
 			hashes = append(hashes, file.Hash)
 		}
@@ -134,8 +135,36 @@ func sweep(project string, referred map[string]bool) {
 	})
 }
 
-func basesOf(run record.Run) []record.Base {
-	var original record.Base
+var snapshotPattern = regexp.MustCompile(`"snapshot":"([0-9a-f]{64})"`)
+
+// snapshotsOf returns the snapshots that a run can go back to. One that is lost has no files to keep.
+func snapshotsOf(run record.Run, journal []byte) (all []shadow.Snapshot) {
+	bases := []record.Base{run.Base, originalOf(run)}
+	for _, a := range run.Applications {
+		bases = append(bases, a.Base)
+	}
+	for _, base := range bases {
+		if base.Snapshot != "" {
+			snapshot, _ := Project(base.Scope).Store.Load(base.Snapshot)
+			all = append(all, snapshot)
+		}
+	}
+	if run.State != record.Damaged {
+		return all
+	}
+	// Its events cannot be trusted to say which project it is of, so each is tried.
+	stores, _ := filepath.Glob(filepath.Join(config.StateDir(), "projects", "*", "objects"))
+	for _, m := range snapshotPattern.FindAllSubmatch(journal, -1) {
+		for _, dir := range stores {
+			snapshot, _ := shadow.Store{Dir: dir}.Load(string(m[1]))
+			all = append(all, snapshot)
+		}
+	}
+	return all
+}
+
+// originalOf returns the base of a translation's original, if that is in another project.
+func originalOf(run record.Run) (original record.Base) {
 	_ = json.Unmarshal(run.Stages[originalStage], &original) // most runs have none
-	return slices.DeleteFunc([]record.Base{run.Base, original}, func(b record.Base) bool { return b.Snapshot == "" })
+	return original
 }

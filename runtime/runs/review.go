@@ -39,6 +39,8 @@ func Summary(run record.Run) string {
 	switch {
 	case run.State == record.Waiting:
 		quote(fmt.Sprintf("Waiting for your approval (%s), because %s:", run.Approval.Kind, run.Approval.Reason), run.Approval.Subject)
+	case run.State == record.Damaged:
+		fmt.Fprintf(&b, "The run cannot be read: %s.\n", run.Text)
 	case run.State == record.Errored:
 		quote("The run failed:", run.Text)
 	case run.State == record.Paused && run.Stop != "":
@@ -48,13 +50,33 @@ func Summary(run record.Run) string {
 	case run.State == record.Answered:
 		b.WriteString("Nothing changed.\n")
 	}
-	if run.Text != "" && run.State != record.Errored && run.Stop == "" {
+	for _, note := range Notes(run) {
+		fmt.Fprintf(&b, "Note: %s\n", record.Line(note, 4000))
+	}
+	if run.Text != "" && run.State != record.Errored && run.State != record.Damaged && run.Stop == "" {
 		quote("The model says:", run.Text)
 	}
 	if run.Usage.Input > 0 {
 		fmt.Fprintf(&b, "Used: %s\n", run.Usage)
 	}
 	return record.Inert(b.String())
+}
+
+// Notes returns what a run's result leaves out: what no proposal can hold, and what the user has rejected.
+func Notes(run record.Run) (notes []string) {
+	if run.Proposal == nil && run.State != record.Answered {
+		return nil
+	}
+	for _, phrase := range record.DescribeOmissions(run.LeftOutOf(run.Changes)) {
+		notes = append(notes, "left out: "+phrase)
+	}
+	choice, err := ChoiceOf(run)
+	if err != nil {
+		notes = append(notes, err.Error())
+	} else if choice.Rejected != nil {
+		notes = append(notes, "rejected in a review, and so not applied: "+choice.describe())
+	}
+	return notes
 }
 
 // Review returns a patch that is headed by the run's summary. Each line of the

@@ -1,10 +1,12 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +38,8 @@ type Run struct {
 	tokens       atomic.Int64            // used in this drive, by its tasks too
 	runner       *check.Runner
 	client       *model.Client
+	learning     sync.Once  // of the values in withheld files
+	typed        []string   // what the user has typed in this drive, unmasked
 	mu           sync.Mutex // sessions emit from goroutines of their own
 	journal      *record.Journal
 	events       []record.Event
@@ -60,6 +64,7 @@ func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
 		r.journal, r.events, err = record.OpenJournal(journalPath(id))
 	}
 	if err != nil {
+		err = explainDamage(id, err)
 		r.inUse.Close()
 		r.lease.Close()
 		return nil, err
@@ -83,6 +88,7 @@ func (r *Run) State() record.Run {
 }
 
 func (r *Run) emit(e record.Event) error {
+	e = e.Masked(r.Mask)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e.Kind == record.Followed {
@@ -100,8 +106,11 @@ func (r *Run) emit(e record.Event) error {
 	if e.Kind != record.Output {
 		r.events = append(r.events, e)
 	}
-	if r.state.Add(e); e.Kind == record.Entered && !e.State.Unfinished() {
+	r.state.Add(e)
+	if (e.Kind == record.Entered || e.Kind == record.Reverted) && !r.state.State.Unfinished() {
 		_ = markOpen(r.state, false) // removing a mark cannot fail
+		// The model's git repository can be large, and a follow-up makes it anew.
+		_ = shadow.RemoveAll(filepath.Join(sessionsDir(r.ID), "git"))
 	}
 	if r.engine.Observe != nil {
 		r.engine.Observe(r.state, e)
@@ -121,6 +130,7 @@ func (r *Run) Progress(text string) { _ = r.emit(record.Event{Kind: record.Progr
 func (r *Run) Warn(text string) { _ = r.emit(record.Event{Kind: record.Warned, Text: text}) }
 
 // Stage returns the result of work, which is done once however often the run is resumed.
+// The result goes into the journal, so text in it from the project or a command must be masked.
 func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err error) {
 	if done, ok := r.State().Stages[name]; ok {
 		return result, json.Unmarshal(done, &result)
@@ -144,26 +154,27 @@ func (r *Run) Gate() approvals.Gate {
 // Runner returns the means to run the project's code, once the gate allows that.
 func (r *Run) Runner() (*check.Runner, error) { return r.runner, r.Gate().Checks() }
 
-// Text returns a file of a snapshot as it is saved, or "" if there is none.
+// Text returns the decoded text of a snapshot's file, or "" if there is none.
 func (r *Run) Text(snapshot shadow.Snapshot, file string) (string, error) {
 	content, err := r.Project.Store.Read(snapshot[file])
-	return string(content), err
+	return approvals.Decode(content), err
+}
+
+// WithText returns a copy of snapshot in which file has text, in the encoding and with the line endings that it had.
+func (r *Run) WithText(snapshot shadow.Snapshot, file, text string) (shadow.Snapshot, error) {
+	old, err := r.Project.Store.Read(cmp.Or(snapshot[file], r.Base[file]))
+	if err != nil {
+		return nil, err
+	}
+	content, err := approvals.Rewrite(old, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return r.Project.Store.Write(snapshot, file, content)
 }
 
 // File returns the snapshot's name for an absolute path in the run's project.
 func (r *Run) File(path string) string {
 	file, _ := r.Project.Rel(path)
 	return file
-}
-
-// Check gives a draft its report, by the run's recipe.
-func (r *Run) Check(ctx context.Context, draft Draft) (Draft, error) {
-	checked, err := r.recipe.Check(ctx, r, draft)
-	if _, denied := errors.AsType[*approvals.Denied](err); denied {
-		checked = r.unchecked(draft, "the checks were not allowed to run: `vouch doctor` says how to get a sandbox")
-	} else if err != nil {
-		return draft, err
-	}
-	checked.Report.Snapshot = r.Base.With(checked.Changes...).ID()
-	return checked, r.emit(record.Event{Kind: record.Checked, Report: &checked.Report})
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -76,6 +77,9 @@ func Load(id string) (record.Run, error) {
 func LoadEvents(id string) (record.Run, []record.Event, error) {
 	events, err := record.ReadJournal(journalPath(id))
 	run := record.Fold(id, events)
+	if _, isDamaged := errors.AsType[*record.DamageError](err); isDamaged {
+		return asDamaged(run, err), events, explainDamage(id, err)
+	}
 	if lease := leaseOf(id); run.State == record.Running {
 		if free, _ := lease.TryRLock(); free {
 			defer lease.Close()
@@ -89,6 +93,25 @@ func LoadEvents(id string) (record.Run, []record.Event, error) {
 	return run, events, err
 }
 
+// asDamaged keeps of a run only what is safe to show when part of its journal is lost.
+func asDamaged(run record.Run, err error) record.Run {
+	damaged := record.Run{ID: run.ID, Began: run.Began, Request: run.Request, Base: run.Base, State: record.Damaged}
+	damaged.Text = err.Error()
+	if info, err := os.Stat(journalPath(run.ID)); err == nil {
+		damaged.Updated = info.ModTime()
+		damaged.Size = info.Size()
+		damaged.Began = cmp.Or(run.Began, info.ModTime())
+	}
+	return damaged
+}
+
+func explainDamage(id string, err error) error {
+	if _, isDamaged := errors.AsType[*record.DamageError](err); isDamaged {
+		return fmt.Errorf("%w: `vouch reject %s` removes the run", err, id)
+	}
+	return err
+}
+
 // IsDriven reports, without reading its journal, whether a process is at work on a run.
 func IsDriven(id string) bool {
 	lease := leaseOf(id)
@@ -97,10 +120,12 @@ func IsDriven(id string) bool {
 	return err == nil && !free
 }
 
-// List returns all runs, the newest first, and an error for those that cannot be read.
+// List returns all runs, the newest first, the damaged among them.
+// The error is for those that it has to leave out, such as a newer vouch's.
 func List() (all []record.Run, err error) {
 	for _, id := range names(Dir("")) {
-		if run, loadErr := Load(id); loadErr == nil && run.State != "" {
+		run, loadErr := Load(id)
+		if loadErr == nil && run.State != "" || run.State == record.Damaged {
 			all = append(all, run)
 		} else if !errors.Is(loadErr, fs.ErrNotExist) {
 			err = errors.Join(err, loadErr)
@@ -124,7 +149,7 @@ func Latest(n int, test func(record.Request) bool) (found []record.Run) {
 			break
 		}
 		if first, err := record.ReadRequest(journalPath(id)); err == nil && first.Parent == "" && test(first) {
-			if run, err := Load(id); err == nil {
+			if run, err := Load(id); err == nil || run.State == record.Damaged {
 				found = append(found, run)
 			}
 		}

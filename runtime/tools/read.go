@@ -12,6 +12,7 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
 	"vouch/shell"
+	"vouch/shell/secret"
 )
 
 type readArgs struct {
@@ -36,11 +37,11 @@ func (s *Set) read(_ context.Context, args readArgs) (string, error) {
 		}
 		return out.String(), nil
 	}
-	text, err := s.load(file)
+	content, err := s.load(file)
 	if err != nil {
 		return "", err
 	}
-	lines := slices.Collect(strings.Lines(approvals.Plain(text)))
+	lines := slices.Collect(strings.Lines(s.Mask(approvals.PlainText(content))))
 	first, last := max(args.Start, 1), len(lines)
 	if args.End > 0 {
 		last = min(args.End, last)
@@ -75,10 +76,11 @@ func (s *Set) search(ctx context.Context, args searchArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	snapshot, err := s.Shadow.Scan(ctx)
+	snapshot, _, err := s.Shadow.Scan(ctx)
 	if err != nil {
 		return "", err
 	}
+	seeksPlaceholder := strings.Contains(args.Pattern, secret.Prefix)
 	var matches []string
 	for _, file := range snapshot.Paths() {
 		if ctx.Err() != nil {
@@ -87,11 +89,13 @@ func (s *Set) search(ctx context.Context, args searchArgs) (string, error) {
 		if within != "." && file != within && !strings.HasPrefix(file, within+"/") {
 			continue
 		}
-		text, _ := s.load(file) // what is not text has no matches
-		if text = approvals.Plain(text); text == "" || !pattern.MatchString(text) {
+		content, _ := s.load(file) // what is not text has no matches
+		text := approvals.PlainText(content)
+		if text == "" || !seeksPlaceholder && !pattern.MatchString(text) {
 			continue
 		}
-		for i, line := range strings.Split(text, "\n") {
+		// The lines are matched as the model sees them, or a search could spell a secret out.
+		for i, line := range strings.Split(s.Mask(text), "\n") {
 			if !pattern.MatchString(line) {
 				continue
 			}

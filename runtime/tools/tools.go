@@ -35,8 +35,12 @@ type Set struct {
 	Timeout    time.Duration // for one command
 	// Prelude is run in the session before the model's first command.
 	Prelude string
-	// Saved, if set, is told of each file that a tool writes while no command has run.
-	Saved func(file, text string)
+	// Mask takes the secrets out of a file's text. Doing that before the text is cut up finds those of many lines.
+	Mask func(text string) string
+	// Unmask puts them back in text that the model has written for a file.
+	Unmask func(text, file string) (string, error)
+	// Refused, if set, is told of each file that the model has tried to write and that no proposal can hold.
+	Refused func(shadow.Omission)
 
 	sessions map[string]*shell.Session
 }
@@ -120,16 +124,35 @@ func (s *Set) resolve(name string) (string, error) {
 	return path.Clean(file), nil
 }
 
-// load returns the text of a file that resolve has named.
-func (s *Set) load(file string) (string, error) {
+// load returns the content of a text file that resolve has named.
+func (s *Set) load(file string) ([]byte, error) {
 	content, _, err := shadow.ReadFile(s.Shadow.Root, file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", turn.Mistakef("%s does not exist here (ignored files and secrets are left out of this copy)", file)
+		return nil, turn.Mistakef("%s does not exist here (ignored files and secrets are left out of this copy)", file)
 	case err != nil:
-		return "", turn.Mistakef("%s", strings.ReplaceAll(err.Error(), s.Shadow.Dir+"/", ""))
+		return nil, turn.Mistakef("%s", strings.ReplaceAll(err.Error(), s.Shadow.Dir+"/", ""))
 	case approvals.IsBinary(content):
-		return "", turn.Mistakef("%s is not a text file", file)
+		return nil, turn.Mistakef("%s is not a text file", file)
 	}
-	return string(content), nil
+	return content, nil
+}
+
+// HasSessions reports whether a command may have changed the shadow.
+func (s *Set) HasSessions() bool { return len(s.sessions) > 0 }
+
+// IsRunning reports whether a command that the model has started has yet to be reported as ended.
+func (s *Set) IsRunning() bool {
+	for _, session := range s.sessions {
+		if session.IsRunning() {
+			return true
+		}
+	}
+	return false
+}
+
+// Reset ends the sessions and forgets them, so that later ones are made anew.
+func (s *Set) Reset() {
+	s.Close()
+	s.sessions = nil
 }

@@ -28,7 +28,10 @@ func newSet(t *testing.T, files map[string]string) *Set {
 	session := &shell.Session{Backend: sandboxtest.Backend(t), Spec: sandbox.Spec{Shadow: sh.Dir, Project: project.Root, Env: shell.Environment()}, Dir: t.TempDir()}
 	t.Cleanup(sh.Release)
 	t.Cleanup(session.Close)
-	return &Set{Shadow: sh, NewSession: func(string) *shell.Session { return session }, Gate: approvals.Gate{Confined: true}, Timeout: time.Minute}
+	return &Set{
+		Shadow: sh, NewSession: func(string) *shell.Session { return session }, Gate: approvals.Gate{Confined: true}, Timeout: time.Minute,
+		Mask: func(text string) string { return text }, Unmask: func(text, _ string) (string, error) { return text, nil },
+	}
 }
 
 // use returns what the model would be told.

@@ -3,14 +3,14 @@ package tools
 import (
 	"context"
 	"errors"
-	"os"
-	"path"
+	"fmt"
 	"regexp"
 	"strings"
 	"syscall"
 
 	"vouch/approvals"
 	"vouch/runtime/turn"
+	"vouch/shell/shadow"
 )
 
 type writeArgs struct {
@@ -24,10 +24,18 @@ func (s *Set) write(ctx context.Context, args writeArgs) (string, error) {
 		return "", err
 	}
 	old, _ := s.load(file) // there need not be one
-	if err := refuseElision(old, args.Content); err != nil {
+	if err := refuseElision(approvals.Decode(old), args.Content); err != nil {
 		return "", err
 	}
-	return "Wrote " + file + ".", s.save(ctx, file, approvals.Conform(args.Content, old))
+	text, err := s.Unmask(args.Content, file)
+	if err != nil {
+		return "", turn.Mistakef("%v", err)
+	}
+	content, err := approvals.Rewrite(old, text)
+	if err != nil {
+		return "", turn.Mistakef("%v", err)
+	}
+	return "Wrote " + file + ".", s.save(ctx, file, content)
 }
 
 type editArgs struct {
@@ -41,36 +49,57 @@ func (s *Set) edit(ctx context.Context, args editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := s.load(file)
+	old, err := s.load(file)
 	if err != nil {
 		return "", err
 	}
 	if err := refuseElision(args.Old, args.New); err != nil {
 		return "", err
 	}
-	if text, err = replace(text, args.Old, args.New); err != nil {
+	text, err := s.replaceMasked(file, approvals.Decode(old), args)
+	if err != nil {
 		return "", err
 	}
-	return "Edited " + file + ".", s.save(ctx, file, text)
+	content, err := approvals.EncodingOf(old).Encode(text)
+	if err != nil {
+		return "", turn.Mistakef("%v", err)
+	}
+	return "Edited " + file + ".", s.save(ctx, file, content)
 }
 
-func (s *Set) save(ctx context.Context, file, text string) error {
-	if err := s.Shadow.Admits(ctx, file); err != nil {
-		return turn.Mistakef("%v", err)
+// replaceMasked makes an edit in the text as the model has seen it, and then puts the secrets back.
+func (s *Set) replaceMasked(file, text string, args editArgs) (string, error) {
+	masked := s.Mask(text)
+	edited, err := replace(masked, args.Old, args.New)
+	// The model knows the real text of a value that it has written itself.
+	if err != nil && masked != text && strings.Contains(text, args.Old) {
+		edited, err = replace(text, args.Old, args.New)
 	}
-	err := s.Shadow.Root.MkdirAll(path.Dir(file), 0o755)
-	if err == nil {
-		// A command may have left a pipe there, which must not block us.
-		var f *os.File
-		if f, err = s.Shadow.Root.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644); err == nil {
-			_, err = f.WriteString(text)
-			if err = errors.Join(err, f.Close()); err == nil && s.sessions == nil && s.Saved != nil {
-				s.Saved(file, text)
-			}
-			return err
+	if err != nil {
+		return "", err
+	}
+	if edited, err = s.Unmask(edited, file); err != nil {
+		return "", turn.Mistakef("%v", err)
+	}
+	return edited, nil
+}
+
+func (s *Set) save(ctx context.Context, file string, content []byte) error {
+	err := s.Shadow.Write(ctx, file, content)
+	if refusal, ok := errors.AsType[*shadow.Refusal](err); ok {
+		if s.Refused != nil {
+			s.Refused(refusal.Omission)
 		}
+		return turn.Mistakef("%v", refusal)
 	}
-	return turn.Mistakef("cannot write %s: %v", file, errors.Unwrap(err))
+	switch {
+	case err == nil:
+		return nil
+	// The model can do nothing about a full disk, so that ends the run, which can be resumed.
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return fmt.Errorf("%s was not changed, because there is no room to write it: %w", file, err)
+	}
+	return turn.Mistakef("cannot write %s: %v", file, shadow.Cause(err))
 }
 
 // elision is a comment that stands in for code.

@@ -19,10 +19,10 @@ import (
 // examine checks that a source builds and gives what its own examples and the user's cases say.
 func (j *job) examine(ctx context.Context, side compare.Side, functions []string) (record.Check, error) {
 	c, err := compare.CheckOriginal(ctx, compare.Request{Original: side, Functions: functions, Cases: j.cases})
-	if err != nil || c.Verdict != record.Passed || j.from != check.Python || !strings.Contains(j.source, ">>> ") {
-		return c, err
+	if err == nil && c.Verdict == record.Passed && j.from == check.Python && strings.Contains(j.source, ">>> ") {
+		c, err = side.Runner.Doctests(ctx, side.Snapshot, side.File, functions)
 	}
-	return side.Runner.Doctests(ctx, side.Snapshot, side.File, functions)
+	return c.Masked(j.Mask), err
 }
 
 // looksAtSource reports whether the source is checked at all. The error is the gate's.
@@ -75,7 +75,7 @@ func (j *job) lintSource(ctx context.Context) ([]string, error) {
 		if len(findings) == 0 {
 			return nil, err
 		}
-		return []string{fmt.Sprintf("the source has %s, such as %s", record.Count(len(findings), "lint finding"), findings[0])}, err
+		return []string{fmt.Sprintf("the source has %s, such as %s", record.Count(len(findings), "lint finding"), j.Mask(findings[0]))}, err
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/approvals"
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
 	"vouch/runtime/config"
@@ -210,14 +209,11 @@ func (j *job) codeIn(response runs.Response) (reply, *runs.Draft) {
 	return r, &runs.Draft{Proposal: record.Proposal{Report: record.Judge([]record.Check{{Name: record.Build, Verdict: record.Failed, Summary: why}})}}
 }
 
-// write returns snapshot with files in it, each with the line endings that it had.
+// write returns snapshot with files in it, each with the encoding and the line endings that it had.
 func (j *job) write(snapshot shadow.Snapshot, files map[string]string) (shadow.Snapshot, error) {
 	for file, text := range files {
-		old, err := j.Text(j.Base, file)
-		if err != nil {
-			return nil, err
-		}
-		if snapshot, err = j.Project.Store.Write(snapshot, file, []byte(approvals.Conform(text, old))); err != nil {
+		var err error
+		if snapshot, err = j.WithText(snapshot, file, text); err != nil {
 			return nil, err
 		}
 	}

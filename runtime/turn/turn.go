@@ -14,6 +14,7 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/model"
 	"vouch/runtime/record"
+	"vouch/shell/secret"
 )
 
 // A Model answers one request.
@@ -60,6 +61,10 @@ type Turn struct {
 	Spent func() error
 	// Changed, if set, reports whether the last call has changed any file.
 	Changed func() bool
+	// Mask, if set, takes the secrets out of each message that the model is sent.
+	Mask record.Mask
+	// NeedsWholeAnswer says that an answer which is cut off means unfinished work, even if it has text.
+	NeedsWholeAnswer bool
 	// Emit gets every Said, Called, Compacted and Progress event. Its error ends the turn.
 	Emit func(record.Event) error
 
@@ -87,10 +92,26 @@ func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 		if err != nil {
 			return record.Message{}, err
 		}
+		if t.isCutShort(reply.Message) {
+			// It is left out of the history, so that resuming asks again.
+			used := record.Event{Kind: record.Progress, Text: "the reply was cut off", Usage: reply.Usage}
+			return record.Message{}, cmp.Or(t.Emit(used), error(&Stop{"reply", cutOff}))
+		}
 		if err := t.say(reply.Message, reply.Usage); err != nil {
 			return record.Message{}, err
 		}
 	}
+}
+
+const cutOff = "the model's reply was cut off at its token limit: raise model.max_tokens, or ask for less"
+
+// isCutShort reports whether a reply ends the turn only because the model ran out of tokens.
+// Without tools the reply is the whole result, and the caller judges it.
+func (t *Turn) isCutShort(m record.Message) bool {
+	if !m.Cut || len(m.Calls) > 0 || len(t.Tools) == 0 {
+		return false
+	}
+	return t.NeedsWholeAnswer || strings.TrimSpace(m.Text) == ""
 }
 
 // ask calls the model, and compacts the history before it overflows, or after.
@@ -134,7 +155,18 @@ func (t *Turn) Tell(text string) error {
 
 const interrupted = "this call was interrupted, and may have had part of its effect: look before you repeat it"
 
+// aboutPlaceholders follows the first message that has one.
+const aboutPlaceholders = "\n\n[" + secret.Prefix + "... stands for a secret that is kept from you. " +
+	"Write it exactly as it is where that value belongs: files get the real value. Commands do not.]"
+
 func (t *Turn) say(m record.Message, usage record.Usage) error {
+	if t.Mask != nil {
+		m = m.Masked(t.Mask)
+	}
+	isExplained := func(earlier record.Message) bool { return strings.Contains(earlier.Text, aboutPlaceholders) }
+	if m.Role != record.Assistant && secret.HasPlaceholder(m.Text) && !slices.ContainsFunc(t.History, isExplained) {
+		m.Text += aboutPlaceholders
+	}
 	t.History = append(t.History, m)
 	return t.Emit(record.Event{Kind: record.Said, Message: &m, Usage: usage})
 }

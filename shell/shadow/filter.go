@@ -14,7 +14,7 @@ var (
 	dependencyFolders = []string{"node_modules", ".venv", "venv"}
 	productNames      = []string{
 		"__pycache__", "*.pyc", "*.class", "*.o", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox",
-		"*.egg-info", ".coverage", ".gradle", ".DS_Store", "*.swp", ".vouch-tmp-*",
+		"*.egg-info", ".coverage", ".gradle", ".DS_Store", "*.swp", temporaryPrefix + "*",
 	}
 	// productFolders hold build output when one of these files is beside them.
 	productFolders = map[string][]string{"target": {"pom.xml", "Cargo.toml"}, "build": {"build.gradle", "build.gradle.kts"}}
@@ -52,16 +52,27 @@ func (r rules) enter(root *os.Root, dir string) rules {
 
 // drops reports whether a path that nobody tracks is ignored or a build product.
 func (r rules) drops(root *os.Root, file string, isDir bool) bool {
-	name := path.Base(file)
-	if matchesAny(productNames, name) || isDir && slices.Contains(dependencyFolders, name) {
+	if isProduct(root, file, isDir) {
 		return true
 	}
+	return len(r) > 0 && gitignore.NewMatcher(r).Match(strings.Split(file, "/"), isDir)
+}
+
+// isProduct reports whether a path's name says that a build or an install has made it.
+func isProduct(root *os.Root, file string, isDir bool) bool {
+	name := path.Base(file)
+	if matchesAny(productNames, name) {
+		return true
+	}
+	if !isDir {
+		return false
+	}
 	for _, marker := range productFolders[name] {
-		if _, err := root.Lstat(path.Join(path.Dir(file), marker)); isDir && err == nil {
+		if _, err := root.Lstat(path.Join(path.Dir(file), marker)); err == nil {
 			return true
 		}
 	}
-	return len(r) > 0 && gitignore.NewMatcher(r).Match(strings.Split(file, "/"), isDir)
+	return slices.Contains(dependencyFolders, name)
 }
 
 // dropsPath is drops for a file and each folder on the way to it.
@@ -75,6 +86,8 @@ func (r rules) dropsPath(root *os.Root, file string) bool {
 	}
 	return false
 }
+
+func hasGitPart(file string) bool { return slices.ContainsFunc(strings.Split(file, "/"), isGit) }
 
 // isGit folds case, as some file systems do.
 func isGit(name string) bool { return strings.EqualFold(name, ".git") }

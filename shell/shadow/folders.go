@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"vouch/shell/bug"
 )
 
 // progressEvery is how many files are handled between two reports.
@@ -27,12 +29,12 @@ func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, 
 	var done atomic.Int64
 	for name, all := range byFolder {
 		for some := range slices.Chunk(all, 256) {
-			group.Go(func() error {
+			group.Go(bug.Catching(func() error {
 				defer takeCore()()
 				if ctx.Err() != nil {
 					return context.Cause(ctx)
 				} else if create {
-					_ = root.MkdirAll(name, 0o755) // opening it says what is wrong
+					_ = root.MkdirAll(name, 0o777) // opening it says what is wrong
 				}
 				dir, err := root.OpenRoot(name)
 				if err != nil {
@@ -50,7 +52,7 @@ func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, 
 					}
 				}
 				return nil
-			})
+			}))
 		}
 	}
 	return group.Wait()

@@ -83,7 +83,7 @@ func (x *index) known(path string, info fs.FileInfo) (File, bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	e, ok := x.entries[path]
-	return e.File, ok && e.Stamp == stampOf(info)
+	return e.File, ok && e.Stamp == stampOf(info) && e.File.Mode == ModeOf(info.Mode())
 }
 
 func (x *index) note(path string, e indexEntry) {
@@ -139,10 +139,8 @@ func ReadFile(root *os.Root, path string) ([]byte, Mode, error) {
 	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = content.ReadFrom(io.LimitReader(f, MaxFileSize))
-	if info.Mode()&0o100 != 0 {
-		return content.Bytes(), Executable, err
-	}
-	return content.Bytes(), Regular, err
+	return content.Bytes(), ModeOf(info.Mode()), err
 }
 
-func links(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Nlink) }
+// Links returns how many names a file has.
+func Links(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Nlink) }

@@ -99,8 +99,8 @@ func (p *Project) capture(ctx context.Context, buffers map[string][]byte, pinned
 		}
 		return nil
 	}
-	w.dropped = func(file string, isDir bool) error {
-		if isDir && slices.Contains(dependencyFolders, path.Base(file)) {
+	w.dropped = func(file string, entry fs.DirEntry) error {
+		if entry.IsDir() && slices.Contains(dependencyFolders, path.Base(file)) {
 			c.Dependencies = append(c.Dependencies, file)
 		}
 		return nil
@@ -128,16 +128,39 @@ func (p *Project) capture(ctx context.Context, buffers map[string][]byte, pinned
 		}
 		if !c.Snapshot[file].Exists() {
 			if _, _, err := ReadFile(root, file); err != nil {
-				return Capture{}, fmt.Errorf("cannot read %s: %w", file, errorCause(err))
+				return Capture{}, fmt.Errorf("cannot read %s: %w", file, Cause(err))
 			}
 		}
 	}
 	return c, nil
 }
 
-func errorCause(err error) error {
+// WhyLeftOut says why a file of the user's is not in a snapshot, and what they can do about it.
+func (p *Project) WhyLeftOut(ctx context.Context, file string) string {
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return err.Error()
+	}
+	defer root.Close()
+	if secret.HasSecretName(file, false) {
+		return "it has the name of a secret. shadow.include lets it in"
+	}
+	if p.excludes(ctx).dropsPath(root, file) {
+		return "it is ignored. shadow.include lets it in"
+	}
+	if _, _, err := ReadFile(root, file); err != nil {
+		return Cause(err).Error()
+	}
+	return "the run's copy of the project was taken without it. A new run takes a new copy"
+}
+
+// Cause returns a file operation's error without its paths, which may be ours and not the user's.
+func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package shadow
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/gofrs/flock"
-
-	"vouch/shell/secret"
 )
 
 // A Shadow is a private directory that holds a snapshot. Commands write to it,
@@ -32,6 +28,10 @@ type Shadow struct {
 	index   *index
 	known   map[string]bool // the base's files and folders
 	base    Snapshot
+	last    Snapshot          // what it held at the last scan, with what Write has written since
+	inodes  map[string]uint64 // by which a file that has been moved is known again
+	folders map[string]stamp  // as they were when last read; the zero stamp if that is not known
+	absent  map[string]bool   // files that are in last, though a command has removed them
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
@@ -87,14 +87,25 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 		return err
 	}
 	paths := slices.AppendSeq(make([]string, 0, len(s.base)), maps.Keys(s.base))
-	right := make(map[string]bool, len(paths))
+	s.last = s.base
+	s.inodes = make(map[string]uint64, len(paths))
 	s.known = withFolders(paths)
 	w := walker{root: s.Root, known: s.known}
-	w.dropped = func(file string, _ bool) error { return opaque(s.Root.RemoveAll(file)) }
+	w.dropped = func(file string, _ fs.DirEntry) error { return opaque(s.Root.RemoveAll(file)) }
+	w.entered = func(dir string, info fs.FileInfo, _ int) error {
+		if s.base[dir].Exists() {
+			return fmt.Errorf("%s must be a file", dir) // the caller starts afresh
+		}
+		if info.Mode().Perm() != NewFolderPerm() {
+			return opaque(s.Root.Chmod(dir, NewFolderPerm()))
+		}
+		return nil
+	}
 	w.visit = func(file string, info fs.FileInfo) error {
+		f, err := s.index.file(s.Root, file, file, info, s.project.Store)
 		// With a second link, writing to one file would change another.
-		if f, err := s.index.file(s.Root, file, file, info, s.project.Store); err == nil && f == s.base[file] && info.Mode()&0o200 != 0 && links(info) == 1 {
-			right[file] = true
+		if err == nil && f == s.base[file] && Links(info) == 1 {
+			s.inodes[file] = stampOf(info).Inode
 			return nil
 		}
 		return opaque(s.Root.Remove(file))
@@ -104,8 +115,12 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	}
 	var mu sync.Mutex
 	written := map[string]stamp{}
-	err = s.project.inFolders(ctx, s.Root, slices.DeleteFunc(paths, func(file string) bool { return right[file] }), true, "copying", func(dir *os.Root, file string) error {
-		info, err := s.write(dir, path.Base(file), s.base[file])
+	missing := slices.DeleteFunc(paths, func(file string) bool {
+		_, isThere := s.inodes[file]
+		return isThere
+	})
+	err = s.project.inFolders(ctx, s.Root, missing, true, "copying", func(dir *os.Root, file string) error {
+		info, err := s.layFile(dir, path.Base(file), s.base[file])
 		mu.Lock()
 		defer mu.Unlock()
 		if err == nil {
@@ -115,8 +130,16 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	})
 	// No command has run yet, so these hold what was written.
 	for file, st := range written {
+		s.inodes[file] = st.Inode
 		if st.isSettled() {
 			s.index.note(file, indexEntry{st, s.base[file]})
+		}
+	}
+	s.folders = map[string]stamp{}
+	s.noteFolder(".")
+	for name := range s.known {
+		if !s.base[name].Exists() {
+			s.noteFolder(name)
 		}
 	}
 	return err
@@ -130,83 +153,30 @@ func opaque(err error) error {
 	return errors.New(err.Error())
 }
 
-func (s *Shadow) write(dir *os.Root, name string, f File) (fs.FileInfo, error) {
+func (s *Shadow) layFile(dir *os.Root, name string, f File) (fs.FileInfo, error) {
 	content, err := s.project.Store.Read(f)
-	switch {
-	case err != nil:
-	case f.Mode == Link:
-		err = dir.Symlink(string(content), name)
-	case f.Mode == Executable:
-		err = dir.WriteFile(name, content, 0o755)
-	default:
-		err = dir.WriteFile(name, content, 0o644)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := Create(dir, name, content, f.Mode); err != nil {
 		return nil, err
 	}
 	return dir.Lstat(name)
 }
 
-// Scan returns what the shadow holds now. Ignore rules, build products and
-// secret names filter new paths only, so no rule can turn a file into a deletion.
-func (s *Shadow) Scan(ctx context.Context) (Snapshot, error) {
-	now := make(Snapshot, len(s.base))
-	w := walker{root: s.Root, known: s.known}
-	w.visit = func(file string, info fs.FileInfo) error {
-		// What the index has, an earlier scan has admitted.
-		if f, ok := s.index.known(file, info); ok && f.Mode != Link {
-			now[file] = f
-			return nil
-		}
-		isNew := !s.base[file].Exists()
-		if isNew && (secret.HasSecretName(file, true) || info.Size() > MaxFileSize || !utf8.ValidString(file) || info.Mode()&0o100 != 0 && s.isProduct(file)) {
-			return nil
-		}
-		f, err := s.index.file(s.Root, file, file, info, s.project.Store)
-		if err != nil {
-			return err
-		}
-		if f.Mode == Link && f != s.base[file] {
-			// A new link that leaves the project is never proposed.
-			if target, _ := s.Root.Readlink(file); path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(file), target)) {
-				f = s.base[file]
-			}
-		}
-		if f.Exists() {
-			now[file] = f
-		}
-		return nil
-	}
-	return now, w.walk(ctx, s.project.excludes(ctx), false)
-}
-
-// isProduct reports whether file is a compiled program, which has no telling name.
-func (s *Shadow) isProduct(file string) bool {
-	content, mode, _ := ReadFile(s.Root, file) // Scan reports a file that cannot be read
-	return mode == Executable && bytes.HasPrefix(content, []byte("\x7fELF"))
-}
-
-// Admits returns an error if a file written at this path would not be in a Scan.
-func (s *Shadow) Admits(ctx context.Context, file string) error {
-	switch {
-	case s.base[file].Exists():
-		return nil
-	case secret.HasSecretName(file, true):
-		return fmt.Errorf("%s has the name of a secret, so it would not be proposed", file)
-	case s.project.excludes(ctx).dropsPath(s.Root, file):
-		return fmt.Errorf("%s is ignored or a build product, so it would not be proposed", file)
-	}
-	return nil
-}
-
 // Release gives the directory back for reuse. No process may be left in it.
 func (s *Shadow) Release() {
-	if s.Root != nil {
-		s.Root.Close()
+	defer s.lock.Close()
+	if s.Root == nil {
+		return
+	}
+	defer s.Root.Close()
+	if !s.IsIntact() {
+		damaged.Add(1)
+		return
 	}
 	s.index.keep(s.base)
 	_ = s.index.save(s.indexPath()) // without it the next user reads every file again
-	_ = s.lock.Unlock()             // closing the file unlocks it in any case
 }
 
 // RemoveAll removes a tree, whatever the permissions of its folders.

@@ -20,6 +20,15 @@ func must[T any](v T, err error) T {
 
 func open(t *testing.T, dir string) *Project { return Open(Scope{Root: dir}, t.TempDir(), t.TempDir()) }
 
+func scanned(t *testing.T, s *Shadow) Snapshot {
+	t.Helper()
+	now, _, err := s.Scan(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return now
+}
+
 func expectPaths(t *testing.T, s Snapshot, want string) {
 	t.Helper()
 	if got := strings.Join(s.Paths(), " "); got != want {
@@ -93,12 +102,12 @@ func TestFind(t *testing.T) {
 	expectPaths(t, must(loose.Capture(t.Context(), nil)).Snapshot, "loose.py other.py")
 }
 
-func TestU6ScanFiltersNewPathsOnly(t *testing.T) {
+func TestScanFiltersNewPathsOnly(t *testing.T) {
 	p := open(t, sandboxtest.Dir(t, map[string]string{"data/a.csv": "1", "same": "aaa", "gone": ""}))
 	base := must(p.Capture(t.Context(), nil)).Snapshot
 	s := must(p.Shadow(t.Context(), base))
 	defer s.Release()
-	must(s.Scan(t.Context()))
+	scanned(t, s)
 	for name, content := range map[string]string{
 		".gitignore": "data/\n", "data/new.csv": "", "same": "bbb", "__pycache__/a.pyc": "", ".git/hooks/x": "", "sub/.git/config": "", ".env": "",
 	} {
@@ -111,15 +120,15 @@ func TestU6ScanFiltersNewPathsOnly(t *testing.T) {
 		must(0, err)
 	}
 	var changed []string
-	for _, c := range base.Diff(must(s.Scan(t.Context()))) {
+	for _, c := range base.Diff(scanned(t, s)) {
 		changed = append(changed, c.Path)
 	}
 	if got := strings.Join(changed, " "); got != ".gitignore gone in same" {
 		t.Errorf("changed: %s", got)
 	}
 	for file, ok := range map[string]bool{"data/a.csv": true, "data/new.csv": false, ".git/x": false, ".env": false, "new.go": true} {
-		if err := s.Admits(t.Context(), file); (err == nil) != ok {
-			t.Errorf("Admits(%s) = %v", file, err)
+		if err := s.Write(t.Context(), file, nil); (err == nil) != ok {
+			t.Errorf("Write(%s) = %v", file, err)
 		}
 	}
 }
@@ -144,7 +153,7 @@ func TestReusedShadowIsClean(t *testing.T) {
 
 	again := must(p.Shadow(t.Context(), must(p.Store.Load(must(p.Store.Save(base))))))
 	defer again.Release()
-	if changes := base.Diff(must(again.Scan(t.Context()))); again.Dir != first.Dir || len(changes) > 0 {
+	if changes := base.Diff(scanned(t, again)); again.Dir != first.Dir || len(changes) > 0 {
 		t.Errorf("%s differs by %v", again.Dir, changes)
 	}
 	if sandboxtest.Read(again.Dir, "__pycache__/stale.pyc") != sandboxtest.Missing || sandboxtest.Read(outside, "b") != "outside" {

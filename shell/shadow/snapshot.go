@@ -6,18 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
+	"path"
 	"slices"
 	"strings"
-)
-
-// A Mode is the kind of a file, spelled as git does.
-type Mode string
-
-// The modes.
-const (
-	Regular    Mode = "100644"
-	Executable Mode = "100755"
-	Link       Mode = "120000" // the content is the link's target
 )
 
 // A File is a content hash and a mode. The zero File is no file.
@@ -87,6 +78,51 @@ func (s Snapshot) With(changes ...Change) Snapshot {
 		}
 	}
 	return result
+}
+
+// Clashes returns the files that keep s from having a file at this path: one
+// that stands where a folder of its must be, or those in a folder of its name.
+func (s Snapshot) Clashes(file string) (others []string) {
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if s[dir].Exists() {
+			return []string{dir}
+		}
+	}
+	prefix := file + "/"
+	for other := range s {
+		if strings.HasPrefix(other, prefix) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+// Reversed returns the changes that take changes back.
+func Reversed(changes []Change) []Change {
+	back := make([]Change, len(changes))
+	for i, c := range changes {
+		back[i] = Change{Path: c.Path, Old: c.New, New: c.Old}
+	}
+	return back
+}
+
+// Moves pairs new files with deleted files of the same content, and returns the old path by the new.
+func Moves(changes []Change) map[string]string {
+	deleted := map[string][]string{}
+	for _, c := range changes {
+		if !c.New.Exists() {
+			deleted[c.Old.Hash] = append(deleted[c.Old.Hash], c.Path)
+		}
+	}
+	moves := map[string]string{}
+	for _, c := range changes {
+		sources := deleted[c.New.Hash]
+		if !c.Old.Exists() && len(sources) > 0 {
+			moves[c.Path] = sources[0]
+			deleted[c.New.Hash] = sources[1:]
+		}
+	}
+	return moves
 }
 
 // Then returns what changes and later ones add up to.

@@ -13,7 +13,10 @@ import (
 type Store struct{ Dir string }
 
 // Path returns where content is kept.
-func (s Store) Path(hash string) string { return filepath.Join(s.Dir, hash[:2], hash[2:]) }
+func (s Store) Path(hash string) string {
+	folder := min(2, len(hash)) // a damaged journal may name a shorter one
+	return filepath.Join(s.Dir, hash[:folder], hash[folder:])
+}
 
 // Put stores content and returns its hash.
 func (s Store) Put(content []byte) (string, error) {
@@ -52,9 +55,9 @@ func (s Store) Size(hash string) int64 {
 // Write returns a copy of snapshot in which path holds content.
 func (s Store) Write(snapshot Snapshot, path string, content []byte) (Snapshot, error) {
 	hash, err := s.Put(content)
-	file := File{hash, Regular}
-	if snapshot[path].Mode == Executable {
-		file.Mode = Executable
+	file := File{hash, NewFileMode()}
+	if snapshot[path].Mode.IsRegular() {
+		file.Mode = snapshot[path].Mode
 	}
 	return snapshot.With(Change{Path: path, New: file}), err
 }

@@ -1,0 +1,157 @@
+package approvals
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"vouch/shell/shadow"
+)
+
+// A Folder is a folder's path and permissions. Snapshots hold only files, so an
+// apply records the folders that it finds, for an undo to bring back.
+type Folder struct {
+	Path string      `json:"path"`
+	Perm fs.FileMode `json:"perm"`
+}
+
+// MarshalJSON keeps a path that is not UTF-8.
+func (f Folder) MarshalJSON() ([]byte, error) {
+	type plain Folder
+	f.Path = shadow.EncodeName(f.Path)
+	return json.Marshal(plain(f))
+}
+
+// UnmarshalJSON reverses MarshalJSON.
+func (f *Folder) UnmarshalJSON(data []byte) error {
+	type plain Folder
+	err := json.Unmarshal(data, (*plain)(f))
+	f.Path = shadow.DecodeName(f.Path)
+	return err
+}
+
+// A Survey is what there is around the files that some changes touch.
+type Survey struct {
+	// Folders are those that the changes may remove, or put files in, the outermost first.
+	Folders []Folder
+	// Reshapes means that a file takes the place of a folder, or a folder that of a file.
+	Reshapes bool
+}
+
+type surveyor struct {
+	root     *os.Root
+	deleted  map[string]bool
+	folders  map[string]fs.FileMode
+	reshapes bool
+}
+
+// Look surveys the places of changes. It returns a *Conflict if something that
+// they do not delete stands where they need a file or a folder.
+func Look(root *os.Root, changes []shadow.Change) (Survey, error) {
+	s := surveyor{root: root, deleted: map[string]bool{}, folders: map[string]fs.FileMode{}}
+	for _, c := range changes {
+		s.deleted[c.Path] = !c.New.Exists()
+	}
+	for _, c := range changes {
+		if err := s.look(c); err != nil {
+			return Survey{}, err
+		}
+	}
+	return Survey{Folders: sortedFolders(s.folders), Reshapes: s.reshapes}, nil
+}
+
+func sortedFolders(perms map[string]fs.FileMode) (folders []Folder) {
+	for _, dir := range slices.Sorted(maps.Keys(perms)) {
+		folders = append(folders, Folder{dir, perms[dir]})
+	}
+	return folders
+}
+
+func (s *surveyor) look(c shadow.Change) error {
+	for _, name := range append(foldersOf(c.Path), c.Path) {
+		info, err := s.root.Lstat(name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil:
+			return err
+		case name == c.Path && info.IsDir() && c.New.Exists():
+			s.reshapes = true
+			return s.lookInside(name, info, c.Path)
+		case name == c.Path:
+			return nil
+		case info.IsDir():
+			s.folders[name] = permOf(info)
+		case !c.New.Exists():
+			return nil
+		case s.deleted[name]:
+			s.reshapes = true
+			return nil
+		default:
+			return &Conflict{c.Path, name + " is not a folder"}
+		}
+	}
+	return nil
+}
+
+// lookInside demands that a folder which file replaces hold nothing but what is deleted.
+func (s *surveyor) lookInside(dir string, info fs.FileInfo, file string) error {
+	s.folders[dir] = permOf(info)
+	entries, err := shadow.ReadDir(s.root, dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if !entry.IsDir() {
+			if !s.deleted[name] {
+				return &Conflict{file, fmt.Sprintf("it is a folder, and %s is in it: move that away first", name)}
+			}
+			continue
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if err := s.lookInside(name, info, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func permOf(info fs.FileInfo) fs.FileMode {
+	return info.Mode() & (fs.ModePerm | fs.ModeSetgid | fs.ModeSticky)
+}
+
+// MovedFolders returns the new folders that files are moved to from a private
+// one, so that moving a folder does not open it to other users.
+func (s Survey) MovedFolders(changes []shadow.Change) []Folder {
+	existing := map[string]fs.FileMode{}
+	for _, f := range s.Folders {
+		existing[f.Path] = f.Perm
+	}
+	moved := map[string]fs.FileMode{}
+	for to, from := range shadow.Moves(changes) {
+		for {
+			to = path.Dir(to)
+			from = path.Dir(from)
+			_, exists := existing[to]
+			if exists || to == "." || from == "." {
+				break
+			}
+			perm, known := existing[from]
+			isPrivate := known && shadow.NewFolderPerm()&^perm&0o077 != 0
+			if isPrivate && !strings.HasPrefix(to, from+"/") {
+				moved[to] = perm | 0o700
+			}
+		}
+	}
+	return sortedFolders(moved)
+}

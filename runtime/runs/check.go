@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"vouch/approvals"
+	"vouch/runtime/record"
+	"vouch/shell/bug"
+	"vouch/shell/shadow"
+)
+
+// maxCheckTries bounds how often checks are begun again because their shadow was damaged.
+const maxCheckTries = 3
+
+// Check gives a draft its report, by the run's recipe.
+func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
+	var own []record.Check
+	if !draft.Final {
+		if draft, own, err = r.unmaskDraft(draft); err != nil {
+			return draft, err
+		}
+	}
+	checked, err := r.checkOnIntactShadows(ctx, draft)
+	_, isDenied := errors.AsType[*approvals.Denied](err)
+	_, isBug := errors.AsType[*bug.Error](err)
+	switch {
+	case isDenied:
+		checked = r.unchecked(draft, "the checks were not allowed to run: `vouch doctor` says how to get a sandbox")
+	case isBug:
+		checked = r.unchecked(draft, "the checks did not finish, for "+r.reportBug(err).Error())
+	case err != nil:
+		return draft, err
+	}
+	for _, c := range append(own, r.checkOmissions(checked.Changes)...) {
+		checked.Report.Add(c)
+	}
+	checked.Report = checked.Report.Masked(r.Mask)
+	checked.Report.Snapshot = r.Base.With(checked.Changes...).ID()
+	return checked, r.emit(record.Event{Kind: record.Checked, Report: &checked.Report})
+}
+
+// checkOnIntactShadows runs the recipe's checks. What they found in a shadow that lost its files means nothing.
+func (r *Run) checkOnIntactShadows(ctx context.Context, draft Draft) (checked Draft, err error) {
+	for range maxCheckTries {
+		before := shadow.Damaged()
+		err = bug.Catch(func() (err error) {
+			checked, err = r.recipe.Check(ctx, r, draft)
+			return err
+		})
+		if shadow.Damaged() == before || ctx.Err() != nil {
+			return checked, err
+		}
+		r.Progress("vouch's cache was emptied during the checks: checking again")
+	}
+	return draft, shadow.ErrDamaged
+}
+
+// checkOmissions returns a caveat if what is left out of a proposal may change what applying it means:
+// a file of the user's would not get its change, or a deletion may really be a move.
+func (r *Run) checkOmissions(changes []shadow.Change) []record.Check {
+	deletions := -len(shadow.Moves(changes))
+	for _, c := range changes {
+		if !c.New.Exists() {
+			deletions++
+		}
+	}
+	var serious []shadow.Omission
+	for _, o := range r.State().LeftOutOf(changes) {
+		if o.MayHoldWork() && (deletions > 0 || r.Base[o.Path].Exists()) {
+			serious = append(serious, o)
+		}
+	}
+	if serious == nil {
+		return nil
+	}
+	summary := "the proposal is not all that the run did. It leaves out " + strings.Join(record.DescribeOmissions(serious), "; ")
+	return []record.Check{{Name: record.Files, Verdict: record.Caveats, Summary: summary}}
+}
+
+// reportBug journals the trace of a recovered panic, and returns the error to show. Any other error is returned as it is.
+func (r *Run) reportBug(err error) error {
+	caught, isBug := errors.AsType[*bug.Error](err)
+	if !isBug {
+		return err
+	}
+	_ = r.emit(record.Event{Kind: record.Output, Text: caught.Stack}) // the error itself is reported in any case
+	return fmt.Errorf("%s (`vouch log --json %s` has the trace)", caught, r.ID)
+}

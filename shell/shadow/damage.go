@@ -1,0 +1,75 @@
+package shadow
+
+// A shadow lives in the cache, which a user or a cleaner may empty at any time.
+// Files that vanish in that way must never be taken for the model's deletions.
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"sync/atomic"
+)
+
+// ErrDamaged means that something other than a run's own commands has removed files from its shadow.
+var ErrDamaged = errors.New("the run's copy of the project was removed from the cache while it was in use")
+
+var damaged atomic.Int64
+
+// Damaged counts the shadows that this process has found damaged when it released
+// them. What was run while the count grew may have run on missing files.
+func Damaged() int64 { return damaged.Load() }
+
+// IsIntact reports whether the shadow's folder and its lock are still in their
+// places. No command can reach the lock, so its loss is never the model's doing.
+func (s *Shadow) IsIntact() bool {
+	isAt := func(held fs.FileInfo, err error, path string) bool {
+		there, statErr := os.Stat(path)
+		return err == nil && statErr == nil && os.SameFile(held, there)
+	}
+	lock, lockErr := s.lock.Stat()
+	tree, treeErr := s.Root.Stat(".")
+	return isAt(lock, lockErr, s.lock.Path()) && isAt(tree, treeErr, s.Dir)
+}
+
+// HasLostFiles reports whether files of the base have vanished since the last
+// scan. Call it when no command can have removed them.
+func (s *Shadow) HasLostFiles() bool {
+	// Removing a file changes its folder, so only changed folders need a closer look.
+	changed := map[string]bool{}
+	for dir, seen := range s.folders {
+		s.noteFolder(dir)
+		if seen == (stamp{}) || seen != s.folders[dir] {
+			changed[dir] = true
+		}
+	}
+	if len(changed) == 0 {
+		return false
+	}
+	for file := range s.last {
+		if !changed[path.Dir(file)] || !s.base[file].Exists() || s.absent[file] {
+			continue
+		}
+		if _, err := s.Root.Lstat(file); errors.Is(err, fs.ErrNotExist) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Shadow) noteFolder(dir string) {
+	s.folders[dir] = stamp{}
+	// A link on the way can only make it look changed, so this need not go through Root, which is slower.
+	if info, err := os.Lstat(s.Dir + "/" + dir); err == nil {
+		s.folders[dir] = settledStamp(info)
+	}
+}
+
+// settledStamp returns a file's stamp, or the zero stamp if a change might not alter it yet.
+func settledStamp(info fs.FileInfo) stamp {
+	seen := stampOf(info)
+	if !seen.isSettled() {
+		return stamp{}
+	}
+	return seen
+}
