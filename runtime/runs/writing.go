@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -95,7 +96,7 @@ func (r *Run) planWriting(
 	if p.survey, err = approvals.Look(root, changes); err != nil {
 		return writing{}, err
 	}
-	p.disk.Folders = append(p.survey.MovedFolders(changes), folders...)
+	p.disk.Folders = slices.Concat(folders, p.survey.MovedFolders(changes)) // of two, the first counts
 	p.editorCreates = p.load(ctx, changes) && !p.survey.Reshapes && !p.needsUnusualFolder()
 	p.open = r.engine.buffers()
 	for _, change := range changes {

@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -27,6 +28,7 @@ type search struct {
 	bySize  map[int64][]*source
 	byInode map[uint64]*source
 	byName  map[string][]*source // the exceptional ones
+	denied  error                // of a candidate that could not be read
 }
 
 // followMoves keeps a move to a place that is left out from becoming a deletion.
@@ -38,7 +40,7 @@ func (sc *scan) followMoves(ctx context.Context) error {
 	if len(sources) == 0 {
 		return nil
 	}
-	s := search{sc, map[int64][]*source{}, map[uint64]*source{}, map[string][]*source{}}
+	s := &search{scan: sc, bySize: map[int64][]*source{}, byInode: map[uint64]*source{}, byName: map[string][]*source{}}
 	for _, from := range sources {
 		s.bySize[from.size] = append(s.bySize[from.size], from)
 		s.byInode[sc.inodes[from.path]] = from
@@ -46,18 +48,38 @@ func (sc *scan) followMoves(ctx context.Context) error {
 			s.byName[path.Base(from.path)] = append(s.byName[path.Base(from.path)], from)
 		}
 	}
+	var candidates []candidate
 	for _, a := range sc.aside {
 		err := walkAll(sc.Root, a.path, func(file string, info fs.FileInfo) error {
-			if info.IsDir() || isSpecial(info.Mode()) {
-				return context.Cause(ctx)
+			if !info.IsDir() && !isSpecial(info.Mode()) {
+				candidates = append(candidates, candidate{file, info, a.isDir && a.reason == Product})
 			}
-			return s.consider(file, info, a)
+			return context.Cause(ctx)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	// The surest sign is tried on all files first, so that a look-alike cannot claim the source of another.
+	for _, sourceOf := range []func(candidate) *source{s.sameFile, s.sameContent, s.sameName} {
+		for _, c := range candidates {
+			if s.moved[c.path] {
+				continue
+			}
+			if err := s.follow(sourceOf(c), c); err != nil {
+				return err
+			}
+		}
+	}
+	return s.denied
+}
+
+// A candidate is a file that has been set aside, and may be where a source has gone.
+type candidate struct {
+	path string
+	info fs.FileInfo
+	// A build copies files into its output, so there only the very same file counts.
+	inBuildOutput bool
 }
 
 // gone returns the files that the base or the last scan had, and that are no longer there.
@@ -126,24 +148,22 @@ func (p *Project) isExceptional(ctx context.Context, file string) bool {
 	return secret.HasSecretName(file, false) || isProgram(root, file, info) || p.excludes(ctx).dropsPath(root, file)
 }
 
-// consider takes a file that was set aside if it is the target of a move. If a
-// snapshot cannot hold it, its source is kept instead.
-func (s search) consider(file string, info fs.FileInfo, within setAside) error {
-	from, err := s.sourceOf(file, info, within)
-	if err != nil || from == nil {
-		return err
+// follow takes the target of a move. If a snapshot cannot hold it, its source is kept instead.
+func (s *search) follow(from *source, to candidate) error {
+	if from == nil {
+		return nil
 	}
 	from.isFound = true
-	if !s.canHold(file, info) {
+	if !s.canHold(to.path, to.info) {
 		s.keepSource(from.path)
 		return nil
 	}
-	s.moved[file] = true
-	markWithFolders(s.known, file)
-	return s.take(file, info)
+	s.moved[to.path] = true
+	markWithFolders(s.known, to.path)
+	return s.take(to.path, to.info)
 }
 
-func (s search) canHold(file string, info fs.FileInfo) bool {
+func (s *search) canHold(file string, info fs.FileInfo) bool {
 	if info.Size() > MaxFileSize || hasGitPart(file) {
 		return false
 	}
@@ -159,42 +179,50 @@ func (s search) canHold(file string, info fs.FileInfo) bool {
 	return path.IsAbs(target) || !s.isNewLinkOut(file)
 }
 
-// sourceOf returns the file that has been moved to this place, or nil.
-func (s search) sourceOf(file string, info fs.FileInfo, within setAside) (*source, error) {
-	// A build copies files into its output, so there only the very same file counts.
-	inBuildOutput := within.isDir && within.reason == Product
-	name := path.Base(file)
-
+// sameFile returns the source that has been renamed to c, or nil.
+func (s *search) sameFile(c candidate) *source {
+	from := s.byInode[stampOf(c.info).Inode]
+	if from == nil || from.isFound {
+		return nil
+	}
 	// An inode alone is not enough, since a new file often gets that of a deleted one.
-	sameInode := s.byInode[stampOf(info).Inode]
-	if sameInode != nil && !sameInode.isFound {
-		sameName := path.Base(sameInode.path) == name && !inBuildOutput
-		if sameName || info.Size() > MaxFileSize {
-			return sameInode, nil
-		}
+	keptItsName := path.Base(from.path) == path.Base(c.path) && !c.inBuildOutput
+	if keptItsName || c.info.Size() > MaxFileSize || s.hashOf(c) == from.hash {
+		return from
 	}
+	return nil
+}
 
-	if sameSize := s.bySize[info.Size()]; len(sameSize) > 0 {
-		content, _, err := ReadFile(s.Root, file)
-		if err != nil {
-			return nil, err
-		}
-		hash := Hash(content)
-		if sameInode != nil && !sameInode.isFound && sameInode.hash == hash {
-			return sameInode, nil
-		}
-		for _, from := range sameSize {
-			if !from.isFound && from.hash == hash && from.size > 0 && !inBuildOutput {
-				return from, nil
-			}
+// sameContent returns a source that has been copied to c and then deleted, or nil.
+func (s *search) sameContent(c candidate) *source {
+	sameSize := s.bySize[c.info.Size()]
+	if len(sameSize) == 0 || c.info.Size() == 0 || c.inBuildOutput {
+		return nil
+	}
+	hash := s.hashOf(c)
+	for _, from := range sameSize {
+		if !from.isFound && from.hash == hash {
+			return from
 		}
 	}
+	return nil
+}
 
-	// It has been moved and rewritten. Its name is the only sign that is left.
-	for _, from := range s.byName[name] {
-		if !from.isFound && !inBuildOutput {
-			return from, nil
+// sameName returns an exceptional source that has been moved to c and rewritten, or nil.
+func (s *search) sameName(c candidate) *source {
+	for _, from := range s.byName[path.Base(c.path)] {
+		if !from.isFound && !c.inBuildOutput {
+			return from
 		}
 	}
-	return nil, nil
+	return nil
+}
+
+// hashOf returns the hash of a candidate's content, which is not stored unless the file is taken.
+func (s *search) hashOf(c candidate) string {
+	content, _, err := ReadFile(s.Root, c.path)
+	if errors.Is(err, fs.ErrPermission) {
+		s.denied = err
+	}
+	return Hash(content)
 }
