@@ -63,34 +63,13 @@ func (b *bubblewrap) mountArgs(spec Spec) ([]string, error) {
 	steps = append(steps, step{spec.Project, []string{bind, spec.Shadow, spec.Project}})
 
 	for _, m := range spec.Mounts {
-		rel, err := filepath.Rel(spec.Project, m.Path)
-		inProject := err == nil && filepath.IsLocal(rel)
-		source := m.Path
-		if inProject && m.Access == Hidden {
-			source = filepath.Join(spec.Shadow, rel)
+		mount := b.show
+		if m.Access == Hidden {
+			mount = hide
 		}
-		info, err := os.Stat(source)
+		args, err := mount(spec, m)
 		if err != nil {
-			continue
-		}
-		if inProject {
-			// A mount point for a file would be a new file in the shadow, and
-			// the project itself must stay behind its shadow.
-			if rel == "." || (m.Access != Hidden && !info.IsDir()) {
-				continue
-			}
-			if err := prepareMountPoint(spec.Shadow, rel, info.IsDir()); err != nil {
-				return nil, err
-			}
-		}
-		args := []string{"--ro-bind", m.Path, m.Path}
-		switch {
-		case m.Access == Hidden:
-			args[1] = os.DevNull
-		case m.Access == Writable:
-			args[0] = "--bind"
-		case m.Access == Throwaway && b.overlays:
-			args = []string{"--overlay-src", m.Path, "--tmp-overlay", m.Path}
+			return nil, err
 		}
 		steps = append(steps, step{m.Path, args})
 	}
@@ -105,6 +84,72 @@ func (b *bubblewrap) mountArgs(spec Spec) ([]string, error) {
 	}
 	// Both are writable and unbounded otherwise.
 	return append(args, "--remount-ro", "/dev", "--remount-ro", "/"), nil
+}
+
+// show returns the arguments that make a mount visible, or none if it is skipped.
+func (b *bubblewrap) show(spec Spec, m Mount) ([]string, error) {
+	source := cmp.Or(m.Source, m.Path)
+	info, exists := stat(source)
+	if !exists {
+		return nil, nil
+	}
+	if rel, inProject := within(spec.Project, m.Path); inProject {
+		// A mount point for a file would be a new file in the shadow, and
+		// the project itself must stay behind its shadow.
+		if rel == "." || !info.IsDir() {
+			return nil, nil
+		}
+		if err := prepareMountPoint(spec.Shadow, rel, true); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case m.Access == Writable:
+		return []string{"--bind", source, m.Path}, nil
+	case m.Access == Throwaway && b.overlays:
+		return []string{"--overlay-src", source, "--tmp-overlay", m.Path}, nil
+	}
+	return []string{"--ro-bind", source, m.Path}, nil
+}
+
+// hide returns the arguments that cover a file or folder, or none if there is nothing to cover.
+func hide(spec Spec, m Mount) ([]string, error) {
+	rel, inShadow := within(spec.Project, m.Path)
+	inShadow = inShadow && !isMountedOverShadow(spec, m.Path)
+	source := m.Path
+	if inShadow {
+		source = filepath.Join(spec.Shadow, rel)
+	}
+	info, exists := stat(source)
+	if !exists || rel == "." {
+		return nil, nil
+	}
+	if inShadow {
+		if err := prepareMountPoint(spec.Shadow, rel, false); err != nil {
+			return nil, err
+		}
+	}
+	if info.IsDir() {
+		return []string{"--tmpfs", m.Path, "--remount-ro", m.Path}, nil
+	}
+	return []string{"--ro-bind", os.DevNull, m.Path}, nil
+}
+
+// isMountedOverShadow reports whether a path in the project comes from a mounted folder, such as node_modules.
+func isMountedOverShadow(spec Spec, path string) bool {
+	return slices.ContainsFunc(spec.Mounts, func(m Mount) bool {
+		return m.Access != Hidden && strings.HasPrefix(m.Path, spec.Project+"/") && strings.HasPrefix(path, m.Path+"/")
+	})
+}
+
+func within(dir, path string) (rel string, ok bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+func stat(path string) (info fs.FileInfo, exists bool) {
+	info, err := os.Stat(path)
+	return info, err == nil
 }
 
 // prepareMountPoint makes rel in the shadow, which may be mounted read-only.

@@ -32,11 +32,13 @@ type Spec struct {
 // DefaultMemory is enough for a JVM and a compiler side by side.
 const DefaultMemory = 4 << 30
 
-// A Mount shows a path of the host, at the same path, to the command.
-// One that does not exist is skipped.
+// A Mount shows a path of the host to the command. One that does not exist is skipped.
 type Mount struct {
 	Path   string
 	Access Access
+	// Source, if set, is what appears at Path in place of the host's own Path.
+	// A back end without mounts gives access to both, each at its own path.
+	Source string
 }
 
 // Access is what a command may do with a Mount.
@@ -47,7 +49,7 @@ const (
 	ReadOnly  Access = iota
 	Writable         // writes reach the host
 	Throwaway        // writes vanish; read-only where the back end has no overlays
-	Hidden           // a file that would be visible cannot be opened
+	Hidden           // a file or folder that would be visible cannot be read
 )
 
 // A Command is a program to start.

@@ -39,9 +39,18 @@ func (s Seatbelt) Start(spec Spec, c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := []Mount{{home, Writable}, {spec.Shadow, map[bool]Access{true: ReadOnly, false: Writable}[spec.ReadOnly]}}
+	shadow := Mount{Path: spec.Shadow, Access: Writable}
+	if spec.ReadOnly {
+		shadow.Access = ReadOnly
+	}
+	own := []Mount{{Path: home, Access: Writable}, shadow}
 	if terminal, ok := c.Stdin.(*os.File); ok && c.Terminal {
-		own = append(own, Mount{terminal.Name(), Writable})
+		own = append(own, Mount{Path: terminal.Name(), Access: Writable})
+	}
+	for _, m := range spec.Mounts {
+		if m.Source != "" {
+			own = append(own, Mount{Path: m.Source, Access: m.Access})
+		}
 	}
 	// Paths are parameters, so that none can be read as part of the profile. The last rule that matches counts.
 	profile, denials, args := seatbeltProfile, "", []string(nil)

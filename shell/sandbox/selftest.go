@@ -44,8 +44,9 @@ func SelfTest(b Backend) error {
 		return err
 	}
 	var out bytes.Buffer
+	mounts := []Mount{{Path: cache, Access: Throwaway}}
 	p, err := b.Start(
-		Spec{Shadow: shadow, Project: "/project", Mounts: []Mount{{cache, Throwaway}}, Env: []string{"PATH=/usr/bin:/bin"}},
+		Spec{Shadow: shadow, Project: "/project", Mounts: mounts, Env: []string{"PATH=/usr/bin:/bin"}},
 		Command{Argv: []string{"bash", "-c", selfTestScript, "bash", outside, port}, Stdout: &out, Stderr: &out})
 	if err != nil {
 		return err
