@@ -6,28 +6,46 @@ import (
 	"path/filepath"
 
 	"vouch/shell"
+	"vouch/shell/repository"
 	"vouch/shell/sandbox"
+	"vouch/shell/shadow"
 )
 
-// Sessions returns a maker of sessions for the model, which keep their state in
-// dir, and the commands to run first. They give the shadow a git directory of
-// its own: the user's has remotes with tokens in them, and hooks.
-func (s *Site) Sessions(ctx context.Context, dir string) (newSession func(name string) *shell.Session, prelude string) {
-	spec := s.Spec(Session)
-	history, isRepository := s.Project.History(ctx, s.Snapshot)
-	switch {
-	case history.Objects != "":
-		spec.Mounts = append(spec.Mounts, sandbox.Mount{Path: history.Objects})
-		prelude = fmt.Sprintf(`echo %s > .git/objects/info/alternates; shallow=%s; [ -z "$shallow" ] || printf %%s "$shallow" > .git/shallow; `+
-			`git update-ref HEAD %s; git read-tree HEAD`, shell.Quote(history.Objects), shell.Quote(history.Shallow), shell.Quote(history.Head))
-	case isRepository:
-		prelude = `git add -A; git commit -qm snapshot`
+// Sessions makes the model's shells at one site.
+type Sessions struct {
+	// GitPrelude is a command to run once, before the first command that uses git. It may be empty.
+	GitPrelude string
+
+	backend sandbox.Backend
+	spec    sandbox.Spec
+	dir     string
+}
+
+// Sessions returns a maker of the model's shells, which keep their state in dir.
+// If the project is a git repository, the shadow gets a private one in dir/git,
+// which starts from the user's files in base and lasts as long as that folder.
+//
+// The result can be used even if there is an error: commands then run without a repository.
+func (s *Site) Sessions(ctx context.Context, dir string, base shadow.Snapshot) (*Sessions, error) {
+	sessions := &Sessions{backend: s.Backend, spec: s.Spec(Session), dir: dir}
+	if !shadow.IsRepository(s.Project.Root) {
+		return sessions, nil
 	}
-	if isRepository {
-		prelude = fmt.Sprintf(`(cd %s && git init -q --template= -b main && { git config user.name vouch; git config user.email vouch@localhost; %s; }) >/dev/null 2>&1`,
-			shell.Quote(s.Path(".")), prelude)
+	const keyLength = 16
+	private, err := repository.Open(ctx, s.Project, base, filepath.Join(dir, "git", base.ID()[:keyLength]))
+	if err == nil {
+		err = private.Attach(s.Root)
 	}
-	return func(name string) *shell.Session {
-		return &shell.Session{Backend: s.Backend, Spec: spec, Dir: filepath.Join(dir, name)}
-	}, prelude
+	if err != nil {
+		return sessions, fmt.Errorf("the model's commands run without a git repository: %w", err)
+	}
+	sessions.spec.Mounts = append(sessions.spec.Mounts, private.Mounts()...)
+	sessions.spec.Env = append(sessions.spec.Env, private.Env()...)
+	sessions.GitPrelude = private.RefreshCommand(s.Path("."))
+	return sessions, nil
+}
+
+// New returns the session with a name.
+func (s *Sessions) New(name string) *shell.Session {
+	return &shell.Session{Backend: s.backend, Spec: s.spec, Dir: filepath.Join(s.dir, name)}
 }

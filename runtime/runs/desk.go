@@ -59,12 +59,16 @@ func (d *desk) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.set.Shadow = d.site.Shadow
-	var newSession func(string) *shell.Session
+	var sessions *check.Sessions
 	d.set.NewSession = func(name string) *shell.Session {
-		if newSession == nil {
-			newSession, d.set.Prelude = d.site.Sessions(ctx, sessionsDir(d.ID))
+		if sessions == nil {
+			var err error
+			if sessions, err = d.site.Sessions(ctx, sessionsDir(d.ID), d.Base); err != nil {
+				d.Warn(err.Error()) // commands still run, without git
+			}
+			d.set.GitPrelude = sessions.GitPrelude
 		}
-		session := newSession(name)
+		session := sessions.New(name)
 		stream := d.newOutputStream()
 		d.streams = append(d.streams, stream)
 		session.Stream = stream.write

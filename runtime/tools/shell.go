@@ -49,16 +49,10 @@ func (s *Set) shell(ctx context.Context, args shellArgs) (string, error) {
 	if args.Wait > 0 {
 		yield = time.Duration(min(args.Wait, s.Timeout.Seconds()+10) * float64(time.Second))
 	}
-	if prelude := s.Prelude; prelude != "" && args.Command != "" {
-		s.Prelude = ""
-		if _, err := session.Run(ctx, prelude, 2*s.Timeout, s.Timeout); err != nil {
-			return "", err
-		}
-	}
 	var result shell.Result
 	switch {
 	case args.Command != "":
-		result, err = session.Run(ctx, args.Command, yield, s.Timeout)
+		result, err = s.runCommand(ctx, session, args.Command, yield)
 	case args.Interrupt:
 		result, err = session.Interrupt(ctx)
 	case args.Input != "":
@@ -73,6 +67,19 @@ func (s *Set) shell(ctx context.Context, args shellArgs) (string, error) {
 		return "", turn.Mistakef("%v: give a command", err)
 	}
 	return describe(result), err
+}
+
+// runCommand runs one of the model's commands, after the prelude if that is due.
+func (s *Set) runCommand(
+	ctx context.Context, session *shell.Session, command string, yield time.Duration,
+) (shell.Result, error) {
+	if s.GitPrelude != "" && strings.Contains(command, "git") {
+		if _, err := session.Run(ctx, s.GitPrelude, 2*s.Timeout, s.Timeout); err != nil {
+			return shell.Result{}, err
+		}
+		s.GitPrelude = ""
+	}
+	return session.Run(ctx, command, yield, s.Timeout)
 }
 
 const maxSessions = 8

@@ -33,8 +33,8 @@ type Set struct {
 	NewSession func(name string) *shell.Session
 	Gate       approvals.Gate
 	Timeout    time.Duration // for one command
-	// Prelude is run in the session before the model's first command.
-	Prelude string
+	// GitPrelude is run before the first of the model's commands that mentions git.
+	GitPrelude string
 	// Mask takes the secrets out of a file's text. Doing that before the text is cut up finds those of many lines.
 	Mask func(text string) string
 	// Unmask puts them back in text that the model has written for a file.

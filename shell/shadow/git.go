@@ -1,40 +1,91 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"vouch/shell/secret"
 )
 
-// git asks the project's repository a question, and returns "" if it has no
-// answer. Only commands that run no hook or filter may be given.
-func (p *Project) git(ctx context.Context, args ...string) string {
-	if !holds(p.Root, ".git") {
+// GitlinkMode is the mode that git gives a submodule in an index or a tree.
+const GitlinkMode = "160000"
+
+// userGitVariables say where the user's own settings are.
+var userGitVariables = []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}
+
+// GitCommand returns a git command for the host, which starts no file system
+// monitor and fetches nothing. Only commands that run no hook or filter may be given.
+func GitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	// Under a hook, GIT_DIR and its like point at some other repository.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.HasPrefix(name, "GIT_") && !slices.Contains(userGitVariables, name)
+	})
+	// The empty list of protocols stops a lazy fetch in older versions, whatever the repository allows.
+	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	return cmd
+}
+
+// IsRepository reports whether dir is the top of a git work tree.
+func IsRepository(dir string) bool { return holds(dir, ".git") }
+
+// git asks the repository in dir a question, and returns "" if it has no answer.
+func git(ctx context.Context, dir string, args ...string) string {
+	if !IsRepository(dir) {
 		return ""
 	}
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}, args...)...)
-	cmd.Dir = p.Root
-	// Under a hook, GIT_DIR and its like point at some other repository.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") }),
-		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
-	out, err := cmd.Output()
+	out, err := GitCommand(ctx, dir, args...).Output()
 	if err != nil {
 		return ""
 	}
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-func splitNames(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+// HasCheckedOut reports whether the submodule at a path of the project is checked out there.
+// One that a link leads to is not: it may be anywhere, or be the project again.
+func (p *Project) HasCheckedOut(submodule string) bool {
+	dir := p.Abs(submodule)
+	isInPlace := Resolve(dir) == filepath.Join(Resolve(p.Root), submodule)
+	return submodule != "." && filepath.IsLocal(submodule) && isInPlace && IsRepository(dir)
 }
 
-func (p *Project) tracked(ctx context.Context) []string {
-	return splitNames(p.git(ctx, "ls-files", "-z", "--cached"))
+// tracked returns the files that the project's repository and its submodules track.
+func (p *Project) tracked(ctx context.Context) []string { return p.trackedIn(ctx, ".") }
+
+func (p *Project) trackedIn(ctx context.Context, dir string) (files []string) {
+	for entry := range strings.SplitSeq(git(ctx, p.Abs(dir), "ls-files", "-z", "--stage"), "\x00") {
+		fields, name, ok := strings.Cut(entry, "\t")
+		if !ok {
+			continue
+		}
+		file := path.Join(dir, name)
+		files = append(files, file)
+		if strings.HasPrefix(fields, GitlinkMode) && file != dir && p.HasCheckedOut(file) {
+			files = append(files, p.trackedIn(ctx, file)...)
+		}
+	}
+	return files
+}
+
+// GitUserFile returns the path of the user's ignore or attributes file, given
+// the value of the setting that moves it and its name in the default folder.
+func GitUserFile(dir, configured, name string) string {
+	home, _ := os.UserHomeDir() // without one, no such file is found
+	switch {
+	case configured == "":
+		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", name)
+	case strings.HasPrefix(configured, "~/"):
+		return filepath.Join(home, configured[len("~/"):])
+	case filepath.IsAbs(configured):
+		return configured
+	}
+	return filepath.Join(dir, configured)
 }
 
 // excludes returns the ignore rules that are not in a .gitignore.
@@ -44,15 +95,12 @@ func (p *Project) excludes(ctx context.Context) rules {
 }
 
 func (p *Project) readExcludes(ctx context.Context) (r rules) {
-	if holds(p.Root, ".git") {
-		global := p.git(ctx, "config", "--path", "core.excludesFile")
-		if dir, err := os.UserConfigDir(); global == "" && err == nil {
-			global = filepath.Join(dir, "git", "ignore")
-		}
+	if IsRepository(p.Root) {
+		global := GitUserFile(p.Root, git(ctx, p.Root, "config", "--path", "core.excludesFile"), "ignore")
 		own := p.Abs(".git/info/exclude")
 		// In a worktree or a submodule, .git is a file that names another folder.
 		if info, err := os.Stat(p.Abs(".git")); err == nil && !info.IsDir() {
-			own = p.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
+			own = git(ctx, p.Root, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
 		}
 		for _, file := range []string{global, own} {
 			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
@@ -67,33 +115,4 @@ func (p *Project) readExcludes(ctx context.Context) (r rules) {
 		}
 	}
 	return r
-}
-
-// A History is what a shadow's own git directory may borrow from the project's.
-// The zero History lends nothing.
-type History struct {
-	Objects string // the folder of objects, to be read as an alternate
-	Head    string
-	Shallow string // the commits whose parents are missing
-}
-
-// History reports whether the project is a repository, and what a shadow of
-// snapshot may see of it: nothing, if a file that the snapshot withholds is tracked.
-func (p *Project) History(ctx context.Context, snapshot Snapshot) (History, bool) {
-	if !holds(p.Root, ".git") {
-		return History{}, false
-	}
-	for _, file := range append(p.tracked(ctx), splitNames(p.git(ctx, "ls-tree", "-rz", "--name-only", "HEAD"))...) {
-		if secret.HasSecretName(file, true) && !snapshot[file].Exists() {
-			return History{}, true
-		}
-	}
-	dir, head, ok := strings.Cut(p.git(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "HEAD"), "\n")
-	objects := filepath.Join(dir, "objects")
-	// The folder gets mounted, so a link in its place must not choose what is.
-	if !ok || Resolve(objects) != filepath.Join(Resolve(dir), "objects") {
-		return History{}, true
-	}
-	shallow, _ := os.ReadFile(filepath.Join(dir, "shallow")) // most repositories have none
-	return History{objects, head, string(shallow)}, true
 }

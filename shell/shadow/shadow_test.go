@@ -53,9 +53,6 @@ func TestCaptureLeavesOutIgnoredAndSecretFiles(t *testing.T) {
 	if !slices.Equal(c.Dependencies, []string{"node_modules"}) {
 		t.Errorf("dependencies: %v", c.Dependencies)
 	}
-	if history, isRepo := p.History(t.Context(), c.Snapshot); !isRepo || history != (History{}) {
-		t.Errorf("with a tracked secret the history is %+v", history)
-	}
 }
 
 func TestCaptureRunsNothingOfTheProjects(t *testing.T) {
@@ -63,7 +60,7 @@ func TestCaptureRunsNothingOfTheProjects(t *testing.T) {
 	sandboxtest.Commit(t, dir)
 	sandboxtest.Git(t, dir, "config", "core.fsmonitor", "touch ran #")
 	p := open(t, dir)
-	p.History(t.Context(), must(p.Capture(t.Context(), nil)).Snapshot)
+	must(p.Capture(t.Context(), nil))
 	if sandboxtest.Read(dir, "ran") != sandboxtest.Missing {
 		t.Error("the fsmonitor ran")
 	}
