@@ -24,6 +24,9 @@ type Runner struct {
 	programs map[string]string
 	mounts   []sandbox.Mount
 	env      []string
+
+	hideOnce sync.Once
+	hidden   []sandbox.Mount
 }
 
 // Program returns the path of a program inside the sandbox, or "" if it is not installed.

@@ -71,7 +71,8 @@ func (s *Site) Spec(use Use) sandbox.Spec {
 		cache.Path = filepath.Join(s.Project.Cache, "session-go-build")
 	}
 	_ = os.MkdirAll(cache.Path, 0o700) // go says so if it has no cache
-	mounts := append(slices.Clone(s.mounts), cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable})
+	mounts := slices.Concat(s.mounts, s.hiddenMounts())
+	mounts = append(mounts, cache, sandbox.Mount{Path: s.Scratch, Access: sandbox.Writable})
 	if target := filepath.Join(s.Project.Cache, cargoTarget); use == Running && exists(target) {
 		mounts = append(mounts, sandbox.Mount{Path: target, Access: sandbox.Throwaway})
 	}
