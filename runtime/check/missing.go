@@ -3,12 +3,12 @@ package check
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"encoding/xml"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 )
 
 // An Ecosystem is a kind of package.
@@ -27,6 +27,8 @@ type Need struct {
 	Ecosystem Ecosystem
 	Dir       string // of the Go package or the Maven project
 	Names     []string
+	// Own are the missing names that the project defines itself. They are never among Names.
+	Own []OwnName
 }
 
 func (n Need) String() string { return string(n.Ecosystem) + ": " + strings.Join(n.Names, ", ") }
@@ -57,6 +59,8 @@ func (s *Site) Missing(ctx context.Context, file string) (n Need, err error) {
 	n.Names = slices.DeleteFunc(n.Names, func(name string) bool { return !packageName.MatchString(name) || strings.Contains(name, "://") })
 	slices.Sort(n.Names)
 	n.Names = slices.Compact(n.Names)
+	slices.SortFunc(n.Own, func(a, b OwnName) int { return strings.Compare(a.Name, b.Name) })
+	n.Own = slices.Compact(n.Own)
 	return n, err
 }
 
@@ -73,20 +77,14 @@ func (s *Site) missingPip(ctx context.Context, file string) (Need, error) {
 		return n, err
 	}
 	out, _, err := s.Output(ctx, Running, ".", "python3", driver, "missing", "./"+file)
-	declared := ""
-	for _, manifest := range []string{"requirements.txt", "pyproject.toml"} {
-		if dir, ok := Nearest(s.Snapshot, file, manifest); ok {
-			declared += s.Text(path.Join(dir, manifest)) + "\n"
-		}
-	}
 	for module := range strings.FieldsSeq(out) {
-		name := cmp.Or(distributions[module], module)
-		// The project's own spelling and version, where it has them.
-		spelled := regexp.MustCompile(`(?im)(?:^|["'])((?:python-|py)?` + strings.ReplaceAll(regexp.QuoteMeta(name), "_", "[-_]") + `(?: *[<>=!~]=?[\w.*,<>=! ]+)?)(?:$|["';]| *#)`)
-		if m := spelled.FindStringSubmatch(declared); m != nil {
-			name = strings.ReplaceAll(m[1], " ", "")
+		distribution := cmp.Or(distributions[module], module)
+		declared, isDeclared := s.pythonRequirement(file, distribution)
+		if place, isOwn := owner(s.pythonDefinitions(module, distribution, file), isDeclared); isOwn {
+			n.Own = append(n.Own, OwnName{module, place})
+		} else {
+			n.Names = append(n.Names, cmp.Or(declared, distribution))
 		}
-		n.Names = append(n.Names, name)
 	}
 	return n, err
 }
@@ -112,11 +110,14 @@ func (s *Site) missingNPM(ctx context.Context, file string) (Need, error) {
 	}
 	const script = `for (const name of process.argv.slice(1)) if (require.resolve.paths(name)?.every((dir) => !fs.existsSync(path.join(dir, name)))) console.log(name)`
 	out, _, err := s.Output(ctx, Running, path.Dir(file), append([]string{"node", "-e", script, "--"}, names...)...)
-	var manifest struct{ Dependencies, DevDependencies map[string]string }
-	dir, _ := Nearest(s.Snapshot, file, "package.json")
-	_ = json.Unmarshal([]byte(s.Text(path.Join(dir, "package.json"))), &manifest) // without one, the latest version is meant
 	for name := range strings.FieldsSeq(out) {
-		if version := cmp.Or(manifest.Dependencies[name], manifest.DevDependencies[name]); packageName.MatchString("v"+version) && !strings.ContainsAny(version, ":/") && version != "" {
+		version, _ := s.nodeDependency(file, name)
+		if place, isOwn := owner(s.nodeDefinitions(name, file), version != ""); isOwn {
+			n.Own = append(n.Own, OwnName{name, place})
+			continue
+		}
+		// Without a version that is safe to pass on, the latest is meant.
+		if version != "" && packageName.MatchString("v"+version) && !strings.ContainsAny(version, ":/") {
 			name += "@" + version
 		}
 		n.Names = append(n.Names, name)
@@ -144,9 +145,18 @@ func (s *Site) missingGo(ctx context.Context, file string) (n Need, err error) {
 	out, _, err := s.Output(ctx, Building, path.Dir(file), "go", "list", "-e", "-deps", "-f", `{{if and .Error (not .Dir)}}{{.ImportPath}}{{end}}`, ".")
 	own := s.GoModule(dir)
 	for name := range strings.FieldsSeq(out) {
-		if host, _, _ := strings.Cut(name, "/"); strings.Contains(host, ".") && !strings.HasPrefix(name+"/", own+"/") {
+		if strings.HasPrefix(name+"/", own+"/") {
+			continue
+		}
+		host, _, _ := strings.Cut(name, "/")
+		if place, isOwn := owner(s.goDefinitions(name), s.goRequires(dir, name)); isOwn {
+			n.Own = append(n.Own, OwnName{name, place})
+		} else if strings.Contains(host, ".") {
 			n.Names = append(n.Names, name)
 		}
+	}
+	if n.Own != nil {
+		n.Names = nil // go fetches all that a package lacks, and cannot be told to leave one out
 	}
 	if err != nil || n.Names == nil {
 		return n, err
@@ -156,6 +166,14 @@ func (s *Site) missingGo(ctx context.Context, file string) (n Need, err error) {
 		n.Names = nil
 	}
 	return n, err
+}
+
+// goRequires reports whether the go.mod in dir requires a module that can hold an import path.
+func (s *Site) goRequires(dir, importPath string) bool {
+	manifest, err := modfile.ParseLax("go.mod", []byte(s.Text(path.Join(dir, "go.mod"))), nil)
+	return err == nil && slices.ContainsFunc(manifest.Require, func(r *modfile.Require) bool {
+		return strings.HasPrefix(importPath+"/", r.Mod.Path+"/")
+	})
 }
 
 var unresolved = regexp.MustCompile(`(?:artifact|Plugin) ([\w.-]+:[\w.-]+:[\w.:-]+)`)
@@ -172,19 +190,26 @@ func (s *Site) missingMaven(ctx context.Context, file string) (n Need, err error
 		return n, err
 	}
 	// Maven stops at the first thing that it lacks, so the others are named by the pom.
-	var pom struct {
-		Dependencies []struct {
-			Group    string `xml:"groupId"`
-			Artifact string `xml:"artifactId"`
-			Version  string `xml:"version"`
-		} `xml:"dependencies>dependency"`
+	for _, d := range s.readPOM(path.Join(dir, "pom.xml")).Dependencies {
+		module, place, isOwn := s.mavenModule(d)
+		switch {
+		case !isOwn:
+			version, _, _ := strings.Cut(d.Version, "$")
+			n.Names = append(n.Names, strings.TrimSuffix(d.Group+":"+d.Artifact+":"+version, ":"))
+		case !module.isInstalled():
+			n.Own = append(n.Own, OwnName{module.Group + ":" + module.Artifact, place})
+		}
 	}
-	_ = xml.Unmarshal([]byte(s.Text(path.Join(dir, "pom.xml"))), &pom) // Maven has read it
-	for _, d := range pom.Dependencies {
-		n.Names = append(n.Names, strings.TrimSuffix(d.Group+":"+d.Artifact+":"+strings.Split(d.Version, "$")[0], ":"))
+	if m := unresolved.FindStringSubmatch(result.Output); m != nil {
+		parts := strings.Split(m[1], ":")
+		if module, place, isOwn := s.mavenModule(mavenArtifact{Group: parts[0], Artifact: parts[1]}); isOwn {
+			n.Own = append(n.Own, OwnName{module.Group + ":" + module.Artifact, place})
+		} else if n.Names == nil || strings.Contains(m[1], "plugin") {
+			n.Names = append(n.Names, m[1])
+		}
 	}
-	if m := unresolved.FindStringSubmatch(result.Output); m != nil && (n.Names == nil || strings.Contains(m[1], "plugin")) {
-		n.Names = append(n.Names, m[1])
+	if n.Own != nil {
+		n.Names = nil // Maven fetches all that a project lacks, and cannot be told to leave one out
 	}
 	return n, err
 }

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"testing"
+)
+
+// importingProject returns a world in which the model makes a tested module of services/api import a name.
+func importingProject(t *testing.T, name string, more files) world {
+	w := newWorld(t, more, write("services/api/m.py", "import "+name+"\n\nN = "+name+".N\n"), done)
+	w.Configure("limits.attempts = 1")
+	w.Write(".vouch.toml", "")
+	w.Write("services/api/pyproject.toml", "[project]\nname = 'api'\n")
+	w.Write("services/api/m.py", "N = 1\n")
+	w.Write("services/api/test_m.py", "import m\n\n\ndef test_n():\n    assert m.N == 1\n")
+	return w
+}
+
+func TestProjectsOwnPackageIsNotOfferedFromARegistry(t *testing.T) {
+	w := importingProject(t, "common", files{"libs/common/__init__.py": "N = 1\n"})
+	r := w.json(1, "run", "share the constant")
+	equal(t, r.State, "proposed")
+	contains(t, w.text(0, "show", r.ID), "No module named 'common'")
+}
+
+func TestDeclaredDependencyIsOfferedDespiteAFileOfItsName(t *testing.T) {
+	w := importingProject(t, "roman", files{
+		"services/api/requirements.txt": "roman>=4\n", "tests/roman.py": "", "app/utils/roman.py": "",
+	})
+	equal(t, w.json(5, "run", "use a library").Approval.Subject, "pip: roman>=4")
+}
