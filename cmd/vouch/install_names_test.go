@@ -19,7 +19,7 @@ func TestProjectsOwnPackageIsNotOfferedFromARegistry(t *testing.T) {
 	w := importingProject(t, "common", files{"libs/common/__init__.py": "N = 1\n"})
 	r := w.json(1, "run", "share the constant")
 	equal(t, r.State, "proposed")
-	contains(t, w.text(0, "show", r.ID), "No module named 'common'")
+	contains(t, w.text(0, "show", r.ID), "common is the project's own, defined by libs/common, but is not on")
 }
 
 func TestDeclaredDependencyIsOfferedDespiteAFileOfItsName(t *testing.T) {

@@ -41,13 +41,20 @@ func (r *Run) Provide(ctx context.Context, sides ...*compare.Side) (checks []rec
 		} else if len(needs[i].Names) > 0 {
 			named = append(named, needs[i].String())
 		}
+		for _, own := range needs[i].OwnChecks() {
+			// Several files may import the same name.
+			if !slices.ContainsFunc(checks, func(c record.Check) bool { return c.Summary == own.Summary }) {
+				checks = append(checks, own)
+			}
+		}
 	}
 	if named != nil {
 		reason := fmt.Sprintf("these packages are missing. They would come from your registries, at most %d MiB of each kind, into vouch's cache for this project", r.Settings.Limits.InstallMiB)
 		err = r.Gate().Require(approvals.New(approvals.Install, "install", strings.Join(slices.Compact(named), "\n"), reason))
 	}
 	if _, denied := errors.AsType[*approvals.Denied](err); denied {
-		return []record.Check{{Name: record.Install, Verdict: record.Unverified, Summary: "the user does not allow installing " + strings.Join(named, "; ")}}, nil
+		summary := "the user does not allow installing " + strings.Join(named, "; ")
+		return append(checks, record.Check{Name: record.Install, Verdict: record.Unverified, Summary: summary}), nil
 	} else if err != nil {
 		return nil, err
 	}
