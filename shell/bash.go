@@ -24,8 +24,10 @@ type bash struct {
 }
 
 // startBash starts a shell that keeps its folder and exported variables in
-// stateFile, and begins with those that it finds there.
-func startBash(backend sandbox.Backend, spec sandbox.Spec, stateFile string, output io.Writer) (*bash, error) {
+// stateFile, and begins with those that it finds there. The private variables are not kept.
+func startBash(
+	backend sandbox.Backend, spec sandbox.Spec, stateFile string, private []string, output io.Writer,
+) (*bash, error) {
 	t, err := openTerminal()
 	if err != nil {
 		return nil, err
@@ -49,10 +51,18 @@ func startBash(backend sandbox.Backend, spec sandbox.Spec, stateFile string, out
 	nonce := rand.Text()
 	go b.read([]byte("\x1b]777;"+nonce+";"), output)
 
+	listExports := "builtin export -p"
+	if len(private) > 0 {
+		names := ""
+		for _, name := range private {
+			names += " " + Quote(name)
+		}
+		listExports = "builtin export -n --" + names + "; builtin export -p; builtin export --" + names
+	}
 	// A snapshot holds no empty folder, so the one that it was in may be gone.
 	state := Quote(stateFile)
 	prompt := `{ __status=$?; set +ex; PS0= PS1= PS2=; } 2>/dev/null; ` +
-		`{ builtin export -p; builtin printf 'cd %q || { mkdir -p %q; cd %q || cd "$(pwd -P)"; }\n' "$PWD"{,,}; } 2>/dev/null >|` + state + `; ` +
+		`{ ` + listExports + `; builtin printf 'cd %q || { mkdir -p %q; cd %q || cd "$(pwd -P)"; }\n' "$PWD"{,,}; } 2>/dev/null >|` + state + `; ` +
 		`builtin printf '\033]777;` + nonce + `;%d\007' $__status >/dev/tty`
 	b.send(fmt.Sprintf("set +H +o history; unset HISTFILE; . %s 2>/dev/null; readonly PROMPT_COMMAND=%s", state, Quote(prompt)))
 	return b, nil

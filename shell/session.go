@@ -31,6 +31,8 @@ type Session struct {
 	// Dir is a private folder outside the shadow. A later Session with the same
 	// Dir starts with the folder and exported variables that this one ended with.
 	Dir string
+	// Private names the variables of Spec that may hold secrets, and so are not written to Dir.
+	Private []string
 	// Stream, if set, gets output as it comes, up to DefaultCap bytes a Result. It gets whole
 	// lines, and what follows the last of them only with the Result.
 	Stream func(text string)
@@ -189,7 +191,7 @@ func (s *Session) start(ctx context.Context) error {
 	}
 	spec := s.Spec
 	spec.Mounts = append(slices.Clone(spec.Mounts), sandbox.Mount{Path: in}, sandbox.Mount{Path: out, Access: sandbox.Writable})
-	b, err := startBash(s.Backend, spec, filepath.Join(out, "state"), sessionWriter{s})
+	b, err := startBash(s.Backend, spec, filepath.Join(out, "state"), s.Private, sessionWriter{s})
 	if err != nil {
 		return err
 	}

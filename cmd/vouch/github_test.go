@@ -25,7 +25,7 @@ func onGitHub(t *testing.T, steps ...modeltest.Step) (world, *hub) {
 	w := newWorld(t, files{".vouch.toml": "sandbox.env = ['HOME']\n[[checks]]\nname = 'test'\ncommand = 'test ! -e bad && echo ok 1 - t'\n", "a": "a\n"}, steps...)
 	h := newHub(t, w.Dir)
 	w.Configure("sandbox.env = ['GITHUB_TOKEN', 'VOUCH_WEBHOOK_SECRET']\nlimits.attempts = 1")
-	w.Env = append(w.Env, "GITHUB_TOKEN="+token, "GITHUB_API_URL="+h.url+"/api/v3", "VOUCH_WEBHOOK_SECRET="+secret)
+	w.useHub(h)
 	return w, h
 }
 

@@ -32,6 +32,14 @@ type hub struct {
 	limited  int
 	// afterComment, if set, is called once a comment is stored and before that is answered.
 	afterComment func(body string)
+	// refusal, if set, returns the status and message with which a pull request is refused, or 0.
+	refusal func(pull object) (int, string)
+}
+
+func (h *hub) refusePulls(refusal func(pull object) (int, string)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.refusal = refusal
 }
 
 func newHub(t *testing.T, project string) *hub {
@@ -126,7 +134,13 @@ func (h *hub) route(mux *http.ServeMux) {
 	handle("GET /pulls", func(w W, r R, _ int, _ object) any {
 		return page(w, r, slices.DeleteFunc(slices.Clone(h.pulls), func(p object) bool { return "o:"+p["head"].(object)["ref"].(string) != r.FormValue("head") }))
 	})
-	handle("POST /pulls", func(_ W, _ R, _ int, p object) any {
+	handle("POST /pulls", func(w W, _ R, _ int, p object) any {
+		if h.refusal != nil {
+			if status, message := h.refusal(p); status != 0 {
+				w.WriteHeader(status)
+				return object{"message": message}
+			}
+		}
 		p["number"], p["html_url"] = 100+len(h.pulls), h.url+"/o/r/pull/100"
 		p["head"], p["base"] = object{"ref": p["head"], "repo": h.repository()}, object{"ref": p["base"]}
 		h.pulls = append(h.pulls, p)

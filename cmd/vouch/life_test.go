@@ -28,9 +28,7 @@ func held(step modeltest.Step) modeltest.Step {
 func (w world) begin(text string, args ...string) (cmd *exec.Cmd, id string) {
 	cmd = w.Command(args...)
 	w.Begin(cmd, text)
-	var list struct{ Runs []result }
-	must(0, json.Unmarshal([]byte(w.text(0, "list", "--json")), &list))
-	return cmd, list.Runs[0].ID
+	return cmd, w.newest().ID
 }
 
 func TestPauseAndResumeFromAnotherProcess(t *testing.T) {

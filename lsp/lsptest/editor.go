@@ -166,7 +166,8 @@ func (e *Editor) URI(name string) string {
 
 // Open opens a file.
 func (e *Editor) Open(name string) {
-	text := sandboxtest.Read(uri.URI(e.URI(name)).FsPath())
+	// As VS Code does, it takes every file for UTF-8, and replaces the bytes that are not.
+	text := string([]rune(sandboxtest.Read(uri.URI(e.URI(name)).FsPath())))
 	if text = strings.TrimPrefix(text, "\uFEFF"); e.HidesCRLF {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}

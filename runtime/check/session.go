@@ -19,6 +19,7 @@ type Sessions struct {
 	backend sandbox.Backend
 	spec    sandbox.Spec
 	dir     string
+	private []string
 }
 
 // Sessions returns a maker of the model's shells, which keep their state in dir.
@@ -27,7 +28,7 @@ type Sessions struct {
 //
 // The result can be used even if there is an error: commands then run without a repository.
 func (s *Site) Sessions(ctx context.Context, dir string, base shadow.Snapshot) (*Sessions, error) {
-	sessions := &Sessions{backend: s.Backend, spec: s.Spec(Session), dir: dir}
+	sessions := &Sessions{backend: s.Backend, spec: s.Spec(Session), dir: dir, private: s.Settings.Sandbox.Env}
 	if !shadow.IsRepository(s.Project.Root) {
 		return sessions, nil
 	}
@@ -47,5 +48,5 @@ func (s *Site) Sessions(ctx context.Context, dir string, base shadow.Snapshot) (
 
 // New returns the session with a name.
 func (s *Sessions) New(name string) *shell.Session {
-	return &shell.Session{Backend: s.backend, Spec: s.spec, Dir: filepath.Join(s.dir, name)}
+	return &shell.Session{Backend: s.backend, Spec: s.spec, Dir: filepath.Join(s.dir, name), Private: s.private}
 }

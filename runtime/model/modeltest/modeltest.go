@@ -152,7 +152,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		step.Serve(w, r)
 		return
 	}
-	step.stream(w, n)
+	step.Stream(w, n)
 }
 
 // validate demands one result for each call, straight after it.
@@ -174,7 +174,8 @@ func (r *Request) validate() error {
 	return nil
 }
 
-func (step Step) stream(w http.ResponseWriter, n int) {
+// Stream writes the step as the answer to request n.
+func (step Step) Stream(w http.ResponseWriter, n int) {
 	type object = map[string]any
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(chunk object) {

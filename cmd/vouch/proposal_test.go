@@ -1,0 +1,282 @@
+package main
+
+// These tests hold that a proposal is what happened in the shadow, or names what it leaves out.
+
+import (
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"vouch/lsp/lsptest"
+	"vouch/runtime/model/modeltest"
+	"vouch/shell/sandbox/sandboxtest"
+)
+
+// tree describes every file, link and folder of the project, with its mode.
+func (w world) tree() (lines []string) {
+	must(0, filepath.Walk(w.Dir, func(path string, info fs.FileInfo, err error) error {
+		if err != nil || path == w.Dir {
+			return err
+		}
+		if info.Name() == ".git" {
+			return filepath.SkipDir
+		}
+		content, _ := os.Readlink(path)
+		if info.Mode().IsRegular() {
+			content = sandboxtest.Read(path)
+		}
+		lines = append(lines, fmt.Sprintf("%q %v %q", strings.TrimPrefix(path, w.Dir+"/"), info.Mode(), content))
+		return nil
+	}))
+	return lines
+}
+
+func (w world) chmod(name string, perm fs.FileMode) { must(0, os.Chmod(w.Path(name), perm)) }
+
+func (w world) perm(name string) string {
+	return fmt.Sprintf("%o", must(os.Lstat(w.Path(name))).Mode().Perm())
+}
+
+// cache returns the folder in which the world's shadows are.
+func (w world) cache() string {
+	for _, variable := range slices.Backward(w.Env) {
+		if dir, ok := strings.CutPrefix(variable, "XDG_CACHE_HOME="); ok {
+			return filepath.Join(dir, "vouch", "projects")
+		}
+	}
+	panic("the world has no cache")
+}
+
+// after returns a step that does something to the machine before it answers.
+func after(action func(), step modeltest.Step) modeltest.Step {
+	return modeltest.Step{Serve: func(w http.ResponseWriter, _ *http.Request) {
+		action()
+		step.Stream(w, 100)
+	}}
+}
+
+func TestMovingAFolderMovesItsProgramsIgnoredFilesAndFixtures(t *testing.T) {
+	w := newWorld(t, files{
+		".vouch.toml": anythingPasses, ".gitignore": "*.log\n",
+		"old/tool": "\x7fELF a program", "old/kept.log": "tracked\n", "old/edited.log": "a\n", "old/empty.log": "",
+		"old/tests/cert.pem": "a fixture\n", "old/plain.txt": "plain\n",
+	}, sh("git mv old new && git mv new/tests new/spec && sed -i s/a/b/ new/edited.log"), done)
+	w.chmod("old/tool", 0o755)
+	sandboxtest.Commit(t, w.Dir)
+	w.json(0, "apply", w.json(4, "run", "rename it").ID) // the caveat is that a test's file has moved
+	equal(t, w.tree()[2:], []string{
+		`"new" drwxr-xr-x ""`,
+		`"new/edited.log" -rw-r--r-- "b\n"`,
+		`"new/empty.log" -rw-r--r-- ""`,
+		`"new/kept.log" -rw-r--r-- "tracked\n"`,
+		`"new/plain.txt" -rw-r--r-- "plain\n"`,
+		`"new/spec" drwxr-xr-x ""`,
+		`"new/spec/cert.pem" -rw-r--r-- "a fixture\n"`,
+		`"new/tool" -rwxr-xr-x "\x7fELF a program"`,
+	})
+}
+
+func TestAFileThatIsMovedToAPlaceThatIsLeftOutIsNotDeleted(t *testing.T) {
+	w := newWorld(t, files{".vouch.toml": anythingPasses, "data.csv": "1\n", "a.txt": "a\n"},
+		sh("mv data.csv huge.csv; truncate -s 70M huge.csv; echo b >> a.txt"), done)
+	r := w.json(4, "run", "grow it", "--apply")
+	equal(t, []any{r.State, r.Files}, []any{"proposed", []string{"a.txt"}})
+	contains(t, strings.Join(r.Notes, "\n"), "huge.csv (larger than 64 MiB)", "data.csv (not deleted")
+}
+
+func TestADeletionBesideAnIgnoredFileIsNotAppliedUnseen(t *testing.T) {
+	w := newWorld(t, files{".vouch.toml": anythingPasses, ".gitignore": "*.gz\n", "notes.txt": "notes\n"}, sh("gzip notes.txt"), done)
+	contains(t, w.text(4, "run", "compress it", "--apply"), "It leaves out notes.txt.gz (ignored)")
+	equal(t, w.Read("notes.txt"), "notes\n")
+}
+
+func TestFilesThatTheRunNeverSawStayInAMovedFolderAndAreNamed(t *testing.T) {
+	w := newWorld(t, files{"api/a.txt": "a\n", "api/.env": "A=1\n"}, sh("mv api backend"), done)
+	contains(t, w.text(0, "apply", w.json(3, "run", "rename it").ID), "api stays", "api/.env")
+	equal(t, w.Read("api/.env")+w.Read("backend/a.txt"), "A=1\na\n")
+}
+
+func TestIgnoredFilesThatTheModelWritesAreNamed(t *testing.T) {
+	for name, step := range map[string]modeltest.Step{
+		"by a command":      sh("mkdir build; echo done > build/report.txt"),
+		"by the write tool": modeltest.Use("write", "path", "build/report.txt", "content", "done\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, files{".gitignore": "build/\n"}, step, done)
+			contains(t, w.text(0, "run", "write a report"), "Nothing changed.", "left out: build/report.txt (ignored)")
+		})
+	}
+}
+
+func TestWhatAnEarlierAttemptLeftOutIsStillNamed(t *testing.T) {
+	const check = "[[checks]]\nname = 'test'\ncommand = 'grep -q bad a && echo not ok 1 - t && exit 1; echo ok 1 - t'\n"
+	w := newWorld(t, files{".vouch.toml": check, ".gitignore": "*.log\n", "a": ""},
+		sh("echo bad > a; echo x > first.log; echo x > gone.log"), sh("rm gone.log"), done, sh("echo good > a"), done)
+	equal(t, w.json(0, "run", "change it").Notes, []string{"left out: first.log (ignored)"})
+}
+
+func TestTheUserIsToldWhyANamedFileIsNotSent(t *testing.T) {
+	w := newWorld(t, files{".gitignore": "gen/\n", "gen/api.txt": "generated", ".env": "", "docs/é.txt": "sent"}, done, done)
+	out := w.text(0, "run", "read @gen/api.txt and @.env")
+	contains(t, out, "@gen/api.txt is not sent to the model: it is ignored", "@.env is not sent to the model: it has the name of a secret")
+	w.text(0, "reply", w.newest().ID, "and @docs/é.txt")
+	contains(t, w.told(1), "sent")
+}
+
+func TestAFileThatGrowsPastTheLimitIsNamedAndLeftOut(t *testing.T) {
+	w := newWorld(t, files{".vouch.toml": anythingPasses, "log.txt": "small\n", "a.txt": "a\n"},
+		sh("truncate -s 70M log.txt; echo b >> a.txt"), done)
+	r := w.json(4, "run", "grow it")
+	equal(t, []any{r.Files, r.Notes}, []any{[]string{"a.txt"}, []string{"left out: log.txt (larger than 64 MiB)"}})
+}
+
+func TestAFileThatCannotBeReadIsNotTakenForDeleted(t *testing.T) {
+	w := newWorld(t, files{"dir/a.txt": "a\n", "b.txt": "b\n"}, sh("mv b.txt dir; chmod 0 dir/b.txt dir"), done)
+	cmd := w.Command("run", "lock it", "--json")
+	// Root reads whatever the permissions say, so it runs vouch as another user of a namespace.
+	if os.Getuid() == 0 {
+		cmd.Args = append([]string{"unshare", "--user", "--map-user=1000", "--map-group=1000"}, cmd.Args...)
+		cmd.Path = must(exec.LookPath("unshare"))
+	}
+	out, _ := cmd.CombinedOutput()
+	contains(t, string(out), `"files":["b.txt","dir/b.txt"]`, "dir, dir/b.txt (permissions that keep its owner from reading it)")
+}
+
+func TestAShadowThatLosesItsFilesIsLaidOutAgain(t *testing.T) {
+	removeFiles := func(pattern string) func(cache string) {
+		return func(cache string) {
+			_ = exec.Command("find", cache, "-type", "f", "-path", pattern, "-delete").Run()
+		}
+	}
+	for name, damage := range map[string]func(cache string){
+		"the whole cache":    func(cache string) { _ = os.RemoveAll(cache) },
+		"all files":          removeFiles("*"),
+		"the shadow's files": removeFiles("*/tree/*"),
+		"one file":           removeFiles("*/tree/dir/c.txt"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n", "dir/c.txt": "c\n"})
+			hurt := func() { damage(w.cache()) }
+			// A call that only looks waits for the checkpoint of the one before.
+			look := modeltest.Use("read", "path", "b.txt")
+			w.Model.Then(sh("echo 1 >> a.txt; rm b.txt"), look, after(hurt, sh("echo 2 >> a.txt; cat dir/c.txt")), look, after(hurt, done))
+			r := w.json(3, "run", "count")
+			equal(t, r.Files, []string{"a.txt", "b.txt"})
+			contains(t, r.Diff, " a\n+1\n+2\n")
+			contains(t, w.told(3), "c\n[exit status 0]")
+		})
+	}
+}
+
+func TestACacheThatIsEmptiedDuringACommandDeletesNothing(t *testing.T) {
+	w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n"},
+		sh("echo begun; while [ -e b.txt ]; do :; done"), sh("echo 1 >> a.txt"), done)
+	cmd, id := w.begin("shell echo begun", "run", "count")
+	_ = os.RemoveAll(w.cache())
+	_ = cmd.Wait()
+	equal(t, w.json(0, "show", id).Files, []string{"a.txt"})
+}
+
+func TestChecksAreRunAgainIfTheirShadowLosesItsFiles(t *testing.T) {
+	w := newWorld(t, nil, sh("echo b >> a.txt"), done)
+	marker := sandboxtest.Dir(t, nil)
+	w.Configure(fmt.Sprintf("sandbox.read = [%q]", marker))
+	w.Write("a.txt", "a\n")
+	w.Write(".vouch.toml", fmt.Sprintf("[[checks]]\nname = 'test'\ncommand = 'until [ -e %s/go ]; do :; done; test -e a.txt && echo ok 1 - t'\n", marker))
+	cmd, id := w.begin("checking", "run", "change it")
+	_ = os.RemoveAll(w.cache())
+	sandboxtest.Write(t, marker+"/go", "")
+	_ = cmd.Wait()
+	equal(t, w.json(0, "show", id).Verdict, "passed")
+}
+
+func TestAnEditThatDoesNotFitOnTheDiskDoesNotHappen(t *testing.T) {
+	const limit = 1 << 20
+	text := "first\n" + strings.Repeat("x", limit-100) + "\n"
+	edit := modeltest.Use("edit", "path", "big.txt", "old", "first", "new", strings.Repeat("longer ", 100))
+	w := newWorld(t, files{"big.txt": text, "a.txt": "a\n"}, edit, sh("echo b >> a.txt"), done)
+	cmd := w.Command("run", "edit it")
+	// A limit on the size of files makes a write fail half-way, as a full disk does.
+	cmd.Args = append([]string{"prlimit", fmt.Sprint("--fsize=", limit, ":unlimited")}, cmd.Args...)
+	cmd.Path = must(exec.LookPath("prlimit"))
+	out, _ := cmd.CombinedOutput()
+	contains(t, string(out), "big.txt was not changed, because there is no room")
+	equal(t, w.json(3, "resume", w.newest().ID).Files, []string{"a.txt"})
+}
+
+func TestManySmallEditsShowOnlyTheirLines(t *testing.T) {
+	for name, line := range map[string]func(int) string{
+		"distinct lines":  func(i int) string { return fmt.Sprint("line ", i) },
+		"repeating lines": func(i int) string { return fmt.Sprint("line ", i%7) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var text strings.Builder
+			for i := range 5000 {
+				text.WriteString(line(i) + "\n")
+			}
+			w := newWorld(t, files{"a.txt": text.String()}, sh("sed -i '0~20s/line/LINE/' a.txt"), done)
+			diff := w.json(3, "run", "shout").Diff
+			equal(t, []int{strings.Count(diff, "\n-line"), strings.Count(diff, "\n+LINE"), strings.Count(diff, "\n+line")}, []int{250, 250, 0})
+		})
+	}
+}
+
+func inUTF16(text string, isBigEndian bool) string {
+	var encoded []byte
+	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
+		pair := []byte{byte(unit), byte(unit >> 8)}
+		if isBigEndian {
+			slices.Reverse(pair)
+		}
+		encoded = append(encoded, pair...)
+	}
+	return string(encoded)
+}
+
+func TestFilesAreReadEditedAndMergedInTheirEncodings(t *testing.T) {
+	for name, encode := range map[string]func(string) string{
+		"UTF-16, little endian": func(text string) string { return inUTF16(text, false) },
+		"UTF-16, big endian":    func(text string) string { return inUTF16(text, true) },
+		"Latin-1":               strings.NewReplacer("é", "\xe9", "ü", "\xfc").Replace,
+	} {
+		t.Run(name, func(t *testing.T) {
+			const gap = "\r\n\r\n\r\n\r\n"
+			w := newWorld(t, files{"a.txt": encode("café" + gap + "end\r\n"), "b.txt": encode("é\r\n")},
+				modeltest.Use("search", "pattern", "café"), modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "über"),
+				modeltest.Use("write", "path", "b.txt", "content", "ü\né\n"), done)
+			id := w.json(3, "run", "change it", "--file", "a.txt").ID
+			contains(t, w.told(0), "café")
+			equal(t, w.told(1), "a.txt:1:café")
+			w.Write("a.txt", encode("café"+gap+"my énd\r\n"))
+			w.json(0, "apply", id)
+			equal(t, w.Read("a.txt") == encode("über"+gap+"my énd\r\n") && w.Read("b.txt") == encode("ü\r\né\r\n"), true)
+			w.json(0, "undo", id)
+			equal(t, w.Read("a.txt") == encode("café"+gap+"my énd\r\n"), true)
+		})
+	}
+}
+
+func TestACharacterThatTheEncodingLacksIsRefused(t *testing.T) {
+	w := newWorld(t, files{"a.txt": "caf\xe9\n"}, modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "☕"), done)
+	equal(t, w.json(0, "run", "change it").State, "answered")
+	contains(t, w.told(1), "the file is in Latin-1")
+}
+
+func TestAnOpenLatin1FileIsCheckedAndWrittenAsItIsSaved(t *testing.T) {
+	const check = "[[checks]]\nname = 'test'\ncommand = '''test $(wc -c < a.txt) -lt 8 && echo ok 1 - t'''\n"
+	w := newWorld(t, files{".vouch.toml": check, "a.txt": "\xe9\xe9\xe9\xe9\n"}, sh("echo b >> a.txt"), done)
+	e := w.Editor(lsptest.Editors[0])
+	e.Open("a.txt")
+	e.Command("vouch.start", object{"action": "do", "path": w.Path("a.txt"), "text": "add a line"})
+	e.AwaitMessage("a.txt: passed")
+	e.Pick("Apply", "a.txt", 0)
+	e.AwaitMessage("applied a.txt (passed)")
+	equal(t, w.Read("a.txt") == "\xe9\xe9\xe9\xe9\nb\n", true)
+}

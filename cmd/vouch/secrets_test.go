@@ -1,0 +1,179 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"vouch/lsp/lsptest"
+	"vouch/runtime/model/modeltest"
+	"vouch/shell/sandbox/sandboxtest"
+)
+
+// The values are put together here, so that no scanner takes this file for a leak.
+var (
+	cloudKey    = "AKIA" + "Q7XW3ZRT5LNB2JVD"
+	urlPassword = "kq83" + "Lw0zP1xv"
+	envPassword = "hunter2" + "-prod-91"
+	privateKey  = string(pem.EncodeToMemory(&pem.Block{
+		Type:  "PRIVATE KEY",
+		Bytes: must(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed([]byte("a seed of just thirty-two bytes!")))),
+	}))
+	keyBody = strings.Split(privateKey, "\n")[1]
+
+	settings = "KEY = '" + cloudKey + "'\nURL = 'postgres://app:" + urlPassword + "@db/app'\nOTHER = ['" + envPassword + "']\n" +
+		"PEM = '''" + privateKey + "'''\nDEBUG = True\n"
+	withSecrets = files{".vouch.toml": "", "settings.py": settings, "deploy/prod/.env": "DB_PASSWORD=" + envPassword + "\n"}
+
+	placeholder = regexp.MustCompile(`VOUCH_SECRET_[0-9a-f]+`)
+)
+
+// expectNoSecrets demands that none is in a request, in the runs' folders, or in texts.
+func (w world) expectNoSecrets(texts ...string) {
+	w.t.Helper()
+	for _, request := range w.Model.Requests() {
+		texts = append(texts, request.Body)
+	}
+	for _, value := range []string{cloudKey, urlPassword, envPassword, keyBody} {
+		if found := sandboxtest.Grep(filepath.Join(w.State, "vouch", "runs"), value); found != nil {
+			w.t.Errorf("%s is in %v", value, found)
+		}
+		for _, text := range texts {
+			if strings.Contains(text, value) {
+				w.t.Errorf("%s is in: %.3000s", value, text)
+			}
+		}
+	}
+}
+
+func TestFilesWithTheNamesOfSecretsAreWithheld(t *testing.T) {
+	project := files{"secrets/store.go": "package secrets // visible\n"}
+	for _, name := range []string{"secret.yaml", "secrets/db_password.txt", "kubeconfig", "id_rsa_work", "prod.tfvars.json"} {
+		project[name] = "not for the model\n"
+	}
+	w := newWorld(t, project, sh("grep -r . ."), done)
+	w.json(0, "run", "look around")
+	equal(t, w.told(1), "./secrets/store.go:package secrets // visible\n[exit status 0]")
+}
+
+func TestSecretsInOrdinaryFilesAreMaskedInRequestsJournalsAndLogs(t *testing.T) {
+	w := newWorld(t, withSecrets,
+		modeltest.Use("read", "path", "settings.py", "start", 5, "end", 5), modeltest.Use("search", "pattern", "."),
+		sh("cat settings.py; grep -n . settings.py; tail -n 4 settings.py; head -c 12 settings.py; sleep 0.05; tail -c +13 settings.py"),
+		sh("sed -i s/True/False/ settings.py"), done)
+	id := w.json(3, "run", "look at it", "--file", "settings.py").ID
+	contains(t, w.told(0), "postgres://app:VOUCH_SECRET_", "stands for a secret")
+	equal(t, placeholder.FindAllString(w.told(2), -1), placeholder.FindAllString(w.told(0), -1))
+	var log any
+	w.Editor(lsptest.Editors[0]).Call("vouch/log", object{"run": id}, &log)
+	w.expectNoSecrets(w.text(0, "log", id), w.text(0, "log", id, "--json"), string(must(json.Marshal(log))))
+}
+
+func TestSecretsInAFailingTestsOutputAreMasked(t *testing.T) {
+	const check = "[[checks]]\nname = 'test'\ncommand = 'test -e bad || { echo ok 1 - t; exit; }; cat settings.py; echo not ok 1 - t; exit 1'\n"
+	w := newWorld(t, withSecrets, sh("touch bad"), done, done, done)
+	w.Write(".vouch.toml", check)
+	out := w.text(1, "run", "break it")
+	contains(t, w.told(2), "KEY = 'VOUCH_SECRET_")
+	w.expectNoSecrets(out)
+}
+
+func TestAVariableThatCommandsMaySeeIsMaskedAndCannotBeWrittenToAFile(t *testing.T) {
+	w := newWorld(t, files{"a.txt": ""}, sh("true"), sh("printenv DB_PASSWORD"))
+	w.Configure("sandbox.env = ['DB_PASSWORD']")
+	w.Env = append(w.Env, "DB_PASSWORD="+envPassword)
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+		if strings.HasPrefix(r.Last(), "Error: ") {
+			return done
+		}
+		return modeltest.Use("write", "path", "a.txt", "content", placeholder.FindString(r.Last()))
+	})
+	equal(t, w.json(0, "run", "print it").State, "answered")
+	contains(t, w.told(3), "is in none of the project's files")
+	w.expectNoSecrets()
+}
+
+func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
+	// seen returns settings.py as the first prompt has shown it.
+	seen := func(r modeltest.Request) string {
+		text := r.Messages[1].Content
+		return text[strings.Index(text, "KEY = "):strings.Index(text, "DEBUG")]
+	}
+	for name, change := range map[string]func(shown string) modeltest.Step{
+		"an edit around them": func(shown string) modeltest.Step {
+			return modeltest.Use("edit", "path", "settings.py", "old", shown+"DEBUG = True", "new", shown+"DEBUG = False")
+		},
+		"a rewrite": func(shown string) modeltest.Step {
+			return modeltest.Use("write", "path", "settings.py", "content", shown+"DEBUG = False\n")
+		},
+		"a rewrite by a command": func(shown string) modeltest.Step {
+			return sh("cat > settings.py <<'END'\n" + shown + "DEBUG = False\nEND")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, withSecrets, done)
+			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+				if r.Last() == "now change it" {
+					return change(seen(r))
+				}
+				return done
+			})
+			// The reply is another process, which has never seen the placeholders.
+			id := w.json(0, "run", "look at it", "--file", "settings.py").ID
+			w.json(3, "reply", id, "now change it")
+			w.json(0, "apply", id)
+			equal(t, w.Read("settings.py"), strings.Replace(settings, "True", "False", 1))
+			w.expectNoSecrets()
+		})
+	}
+}
+
+func TestAPlaceholderThatStandsForNothingFailsTheDraft(t *testing.T) {
+	w := newWorld(t, withSecrets, sh("echo \"KEY = 'VOUCH_SECRET_0123456789ab'\" > settings.py"), done, done, done)
+	equal(t, w.json(1, "run", "rewrite it", "--apply").State, "proposed")
+	contains(t, w.told(2), "settings.py: VOUCH_SECRET_0123456789ab stands for a secret value that is in none")
+}
+
+func TestASecretThatTheUserTypesReachesTheFileAndNotTheModel(t *testing.T) {
+	w := newWorld(t, files{"a.txt": ""})
+	w.Configure("approvals.commands = 'ask'")
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+		if value := placeholder.FindString(r.Last()); value != "" {
+			return sh("echo " + value + " > a.txt")
+		}
+		return done
+	})
+	id := w.json(5, "run", "put "+cloudKey+" in a.txt").ID
+	w.json(3, "approve", id)
+	w.json(0, "apply", id)
+	equal(t, w.Read("a.txt"), cloudKey+"\n")
+	w.expectNoSecrets(w.text(0, "list"))
+}
+
+func TestATranslationKeepsTheRealValueOfASecret(t *testing.T) {
+	w := newWorld(t, files{"dsn.py": "def dsn(name: str) -> str:\n    return 'postgres://app:" + urlPassword + "@db/' + name\n"})
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+		value := placeholder.FindString(r.Last())
+		return modeltest.Code("go", "package dsn\n\nfunc Dsn(name string) string { return \"postgres://app:"+value+"@db/\" + name }")
+	})
+	w.json(0, "translate", "dsn.py", "--to", "go", "--apply")
+	contains(t, w.Read("dsn.go"), urlPassword)
+	w.expectNoSecrets()
+}
+
+func TestSecretsAreMaskedOnGitHub(t *testing.T) {
+	plan := modeltest.Say("Entry: `cat settings.py; test ! -e bad`\n\n## one: Break it")
+	w := newWorld(t, withSecrets, plan, sh("touch bad"), done, noNotes)
+	w.Write(".vouch.toml", anythingPasses)
+	h := newHub(t, w.Dir)
+	w.Configure("limits.attempts = 1\napprovals.plans = 'auto'")
+	w.useHub(h)
+	w.receiver().deliver(h.labelled())
+	contains(t, h.said(7)[0], "failed its checks", "KEY = 'VOUCH_SECRET_")
+	w.expectNoSecrets(h.said(7)...)
+}
