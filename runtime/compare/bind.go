@@ -142,6 +142,10 @@ func (x *binder) gather(p value.Param) (s source, ok bool) {
 			}
 		}
 	}
+	// The parts are all fields or all options: no argument can be made of some of each.
+	if s.parts != nil {
+		return s, true
+	}
 	for _, f := range x.options {
 		if name := value.Fold(f.Name); p.Variadic && f.Result != "" && f.Result == p.Type.Item(0).Name && len(f.Params) <= 1 {
 			if len(name) > 4 && name[:4] == "with" {

@@ -23,9 +23,11 @@ func edges(v value.Value, depth int) (all []value.Value) {
 	case v.Is(value.Float):
 		return append([]value.Value{negated(v)}, each(value.OfFloat, edgeFloats...)...)
 	case v.Is(value.String):
-		t, half := v.Text, len(string([]rune(v.Text)[:v.Len()/2]))
+		t, runes := v.Text, []rune(v.Text)
+		head, tail := string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
 		return each(value.OfString, "", " ", "a", "A", "0", " "+t, t+" ", strings.Replace(t, " ", "  ", 1), strings.Replace(t, " ", "\t", 1), t+"\n",
-			strings.ToUpper(t), strings.ToLower(t), "-"+t, t+".", "é", "ßa", t[:half]+"é"+t[half:], "É"+t, t+"日本", t[:half]+"😀"+t[half:], strings.Repeat(t, 12))
+			strings.ToUpper(t), strings.ToLower(t), "-"+t, t+".", "é", "ßa",
+			head+"é"+tail, "É"+t, t+"日本", head+"😀"+tail, strings.Repeat(t, 12))
 	case v.Is(value.Bytes):
 		return each(ofKind(value.Bytes), "", "\x00", "\xff\xfe", v.Text+"\x80", strings.Repeat(v.Text, 60))
 	case v.Is(value.Date):

@@ -71,7 +71,7 @@ func (x *comparison) explore(ctx context.Context, s *subject) error {
 	hash.Write([]byte(s.name))
 	e := exploration{
 		comparison: x, subject: s, code: code, tried: map[string]bool{}, deadline: time.Now().Add(subjectTimeout),
-		mutator: &mutator{rand.New(rand.NewPCG(x.Seed, hash.Sum64())), &found},
+		mutator: &mutator{Rand: rand.New(rand.NewPCG(x.Seed, hash.Sum64())), constants: &found},
 	}
 	for _, d := range s.domains {
 		d.constants = &found

@@ -18,7 +18,12 @@ import (
 type mutator struct {
 	*rand.Rand
 	constants *constants
+	nesting   int // how many calls of fresh are in progress
 }
+
+// maxNesting bounds the calls of fresh within one another. Each may refill a collection with
+// several fresh items, so the work would otherwise be exponential in the depth of a value.
+const maxNesting = 4
 
 func pick[T any](m *mutator, from []T) T { return from[m.IntN(len(from))] }
 
@@ -30,9 +35,14 @@ func (m *mutator) fresh(s *shape) value.Value {
 		return value.Value{}
 	}
 	v := pick(m, s.samples)
+	if m.nesting == maxNesting {
+		return v
+	}
+	m.nesting++
 	for range m.IntN(4) {
 		v = m.mutate(v, s)
 	}
+	m.nesting--
 	return v
 }
 
@@ -57,10 +67,12 @@ func (m *mutator) mutate(v value.Value, s *shape) value.Value {
 			return value.Value{Kind: value.Date, Text: t.Format(time.DateOnly)}
 		}
 		return value.Value{Kind: value.Date, Text: t.Add(time.Duration(m.IntN(86400)) * time.Second).Format(time.RFC3339)}
-	case v.Is(value.Object) || s.isRecord:
+	case s.isRecord(v):
 		return m.record(v, s)
+	case v.IsSequence(), v.Is(value.Map):
+		return distinct(m.collection(v, s))
 	}
-	return distinct(m.collection(v, s))
+	return v // it is opaque
 }
 
 func (m *mutator) number(v value.Value, s *shape) value.Value {
@@ -101,12 +113,12 @@ func (m *mutator) number(v value.Value, s *shape) value.Value {
 }
 
 func (m *mutator) record(v value.Value, s *shape) value.Value {
-	if len(s.parts) == 0 {
+	if len(s.fields) == 0 {
 		return v
 	}
-	name := pick(m, sortedKeys(s.parts))
+	name := pick(m, sortedKeys(s.fields))
 	i := slices.IndexFunc(v.Keys, func(key value.Value) bool { return key.Text == name })
-	switch part := s.parts[name]; {
+	switch part := s.fields[name]; {
 	case len(part.samples) == 0:
 		return v
 	case i < 0:

@@ -41,7 +41,9 @@ func ordinary(t value.Type, depth int) (values []value.Value) {
 		}
 	case value.List, value.Set, value.Map:
 		return ordinaryCollections(t, depth)
-	case value.Tuple, value.Object:
+	case value.Tuple:
+		return ordinaryTuples(t, depth)
+	case value.Object:
 		return ordinaryRecords(t, depth)
 	}
 	return values
@@ -82,18 +84,29 @@ func ordinaryCollections(t value.Type, depth int) (values []value.Value) {
 	return values
 }
 
-func ordinaryRecords(t value.Type, depth int) (values []value.Value) {
-	for i := range 5 {
-		v := value.Value{Kind: t.Kind, Name: t.Name}
-		if t.Name == value.Open {
-			v = value.Value{Kind: value.Map}
-		}
+// ordinaryVariants is how many tuples or records are made of one type.
+const ordinaryVariants = 5
+
+func ordinaryTuples(t value.Type, depth int) (values []value.Value) {
+	for i := range ordinaryVariants {
+		v := value.Value{Kind: value.Tuple, Name: t.Name}
 		for j, part := range t.Items {
 			options := ordinaryOr(part, value.Int, depth)
 			if len(options) == 0 {
 				return nil
 			}
 			v.Items = append(v.Items, options[(i+j)%len(options)])
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+func ordinaryRecords(t value.Type, depth int) (values []value.Value) {
+	for i := range ordinaryVariants {
+		v := value.Value{Kind: value.Object, Name: t.Name}
+		if t.Name == value.Open {
+			v = value.Value{Kind: value.Map}
 		}
 		for j, f := range t.Fields {
 			options := ordinary(f.Type, depth+1)

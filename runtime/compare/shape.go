@@ -30,37 +30,51 @@ type shape struct {
 	untidy        bool            // a string had space at an end, or two together
 	letters       []rune          // what alphabet returns, once all samples are in
 
-	key, item *shape
-	parts     map[string]*shape // of a tuple by position, and of a record by name
-	isRecord  bool
+	// One place may hold values of several kinds, such as a pair in one seed and a dict in the next.
+	// Which of these fields describes a value therefore depends on that value: see isRecord and of.
+	key, item      *shape
+	positions      []*shape          // of a tuple
+	fields         map[string]*shape // of a record
+	mapsAreRecords bool
 }
 
 const maxSamples = 300
 
 func newShape() *shape {
-	return &shape{low: math.Inf(1), high: math.Inf(-1), shortest: math.MaxInt, runes: map[rune]bool{}, patterns: map[string]bool{}, parts: map[string]*shape{}}
+	return &shape{
+		low: math.Inf(1), high: math.Inf(-1), shortest: math.MaxInt,
+		runes: map[rune]bool{}, patterns: map[string]bool{}, fields: map[string]*shape{},
+	}
 }
 
 func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// isRecord reports whether v has named fields, each with a shape of its own.
+func (s *shape) isRecord(v value.Value) bool {
+	return v.Is(value.Object) || v.Is(value.Map) && s.mapsAreRecords
+}
 
 // of returns the shape of v's i'th item, making it if need be.
 func (s *shape) of(v value.Value, i int) *shape {
 	switch {
 	case v.Is(value.Tuple) && s.item == nil:
-		return s.part(string(rune('0' + i)))
-	case v.Is(value.Object), v.Is(value.Map) && s.isRecord:
-		return s.part(v.Keys[i].Text)
+		for len(s.positions) <= i {
+			s.positions = append(s.positions, newShape())
+		}
+		return s.positions[i]
+	case s.isRecord(v):
+		return s.field(v.Keys[i].Text)
 	case s.item == nil:
 		s.item = newShape()
 	}
 	return s.item
 }
 
-func (s *shape) part(name string) *shape {
-	if s.parts[name] == nil {
-		s.parts[name] = newShape()
+func (s *shape) field(name string) *shape {
+	if s.fields[name] == nil {
+		s.fields[name] = newShape()
 	}
-	return s.parts[name]
+	return s.fields[name]
 }
 
 // learn adds a known value, whose declared type is t.
@@ -94,13 +108,14 @@ func (s *shape) learn(v value.Value, t value.Type, c *constants) {
 	if v.Is(value.Tuple) && t.Kind == value.List && s.item == nil {
 		s.item = newShape()
 	}
-	if v.Is(value.Map) && s.key == nil && !s.isRecord && (v.Len() > 0 || t.Kind == value.Object) {
-		if s.isRecord = t.Kind == value.Object || looksLikeRecord(v, c); !s.isRecord {
+	if v.Is(value.Map) && s.key == nil && !s.mapsAreRecords && (v.Len() > 0 || t.Kind == value.Object) {
+		s.mapsAreRecords = t.Kind == value.Object || looksLikeRecord(v, c)
+		if !s.mapsAreRecords {
 			s.key = newShape()
 		}
 	}
 	for i, item := range v.Items {
-		if v.Is(value.Map) && !s.isRecord {
+		if v.Is(value.Map) && !s.mapsAreRecords {
 			s.key.learn(v.Keys[i], t.Item(0), c)
 		}
 		if !v.Is(value.Enum) {
@@ -156,19 +171,19 @@ func (s *shape) widen(t value.Type, c *constants) {
 	case t.Kind == value.Object:
 		for _, f := range t.Fields {
 			name := f.Name
-			for _, known := range sortedKeys(s.parts) {
+			for _, known := range sortedKeys(s.fields) {
 				if value.Fold(known) == value.Fold(name) {
 					name = known
 				}
 			}
-			s.part(name).learn(f.Default, f.Type, c)
-			s.part(name).widen(f.Type, c)
+			s.field(name).learn(f.Default, f.Type, c)
+			s.field(name).widen(f.Type, c)
 		}
-	case t.Kind == value.Map && !s.isRecord:
+	case t.Kind == value.Map && !s.mapsAreRecords:
 		s.key, s.item = cmp.Or(s.key, newShape()), cmp.Or(s.item, newShape())
 		s.key.widen(t.Item(0), c)
 		s.item.widen(t.Item(1), c)
-	case (t.Kind == value.List || t.Kind == value.Set) && len(s.parts) == 0:
+	case (t.Kind == value.List || t.Kind == value.Set) && len(s.positions) == 0 && len(s.fields) == 0:
 		s.item = cmp.Or(s.item, newShape())
 		s.item.widen(t.Item(0), c)
 	}
@@ -199,9 +214,12 @@ func (s *shape) admits(v value.Value, c *constants) bool {
 	switch n := v.Len(); {
 	case v.Is(value.Absent), !v.IsSequence() && slices.ContainsFunc(s.samples, same):
 		return true
-	case s.closed, !slices.Contains(s.kinds, v.Kind), n == 0 && s.shortest > 0 && !s.isRecord, n > s.maxLength() && !s.isRecord:
+	case s.closed, !slices.Contains(s.kinds, v.Kind):
 		return false
-	case n >= 0 && !s.isRecord && s.keepsLength(v) && (n < s.shortest || n > s.longest):
+	case s.isRecord(v): // it may have any number of its fields
+	case n == 0 && s.shortest > 0, n > s.maxLength():
+		return false
+	case n >= 0 && s.keepsLength(v) && (n < s.shortest || n > s.longest):
 		return false
 	case v.IsNumber():
 		low, high := s.numbers()
@@ -212,7 +230,10 @@ func (s *shape) admits(v value.Value, c *constants) bool {
 		return false
 	}
 	for i, item := range v.Items {
-		if !s.of(v, i).admits(item, c) || v.Is(value.Map) && !s.isRecord && (s.key == nil || !s.key.admits(v.Keys[i], c)) {
+		if !s.of(v, i).admits(item, c) {
+			return false
+		}
+		if v.Is(value.Map) && !s.mapsAreRecords && (s.key == nil || !s.key.admits(v.Keys[i], c)) {
 			return false
 		}
 	}

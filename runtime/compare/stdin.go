@@ -121,7 +121,8 @@ func (l layout) peers(i, j int) (words []string) {
 			}
 			return words
 		} else if slices.Contains(c.lists, i) && c.n > 1 {
-			return l.lines[i]
+			// Two spaces together, or one at the end, leave an empty word that is no peer.
+			return slices.DeleteFunc(slices.Clone(l.lines[i]), func(word string) bool { return word == "" })
 		}
 	}
 	return nil
@@ -177,6 +178,10 @@ func (m *mutator) nearWord(word string, peers []string) string {
 // resize repeats a few of the things that c counts, if it is clear what those are.
 func (l *layout) resize(m *mutator, c count) {
 	if c.block > 0 && (c.lists != nil || c.words != nil) {
+		return
+	}
+	// A word that has since changed its length, as a number may, is no longer what c counts.
+	if slices.ContainsFunc(c.words, func(i int) bool { return len(l.lines[i][0]) != c.n }) {
 		return
 	}
 	for range 1 + m.IntN(4) {

@@ -35,6 +35,9 @@ const (
 )
 
 // A Value is immutable: the functions here return changed copies.
+//
+// A Map or an Object has one key for each item, and no other kind has keys. An Enum has
+// exactly one item, and a scalar has none. Code that reads a Value relies on this.
 type Value struct {
 	Kind  Kind
 	Int   *big.Int // of an Int or a Char

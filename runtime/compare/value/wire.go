@@ -114,7 +114,8 @@ func fromWire(tree []any) (v Value, err error) {
 	default:
 		ok = false
 	}
-	if !ok {
+	mayHaveItems := v.IsSequence() || v.Is(Map, Object, Enum)
+	if !ok || len(v.Items) > 0 && !mayHaveItems {
 		return v, fmt.Errorf("a malformed value of kind %q", texts[0])
 	}
 	return v, err
