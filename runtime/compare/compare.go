@@ -69,7 +69,11 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 	var t tally
 	for i, asProgram := range modes {
 		x := comparison{Request: &r, matcher: value.Matcher{Fields: r.Map.Fields}}
-		result, err := x.inMode(ctx, asProgram, i > 0, &t)
+		var result *Result
+		err := t.guardModule(r.Original.File, func() (err error) {
+			result, err = x.inMode(ctx, asProgram, i > 0, &t)
+			return err
+		})
 		// A program is judged as one, even if its functions cannot be loaded by themselves.
 		if err != nil || result != nil && i == 0 {
 			return *cmp.Or(result, &Result{}), err
@@ -144,21 +148,38 @@ func (x *comparison) inMode(ctx context.Context, asProgram, isExtra bool, t *tal
 	}
 	subjects, err := x.prepare(ctx, isExtra)
 	for _, s := range subjects {
-		if err == nil && (s.domains != nil || asProgram) {
-			x.Progress("comparing " + s.title())
-			err = x.explore(ctx, s)
-		}
-		if err == nil && x.WithExamples {
-			err = x.render(ctx, s, t)
+		if err == nil && s.bug == nil && (s.domains != nil || asProgram) {
+			err = x.guardSubject(s, func() error { return x.compareSubject(ctx, s, t) })
 		}
 	}
 	t.add(x, subjects)
 	return nil, err
 }
 
-// open starts one side. A translation is kept from the original, from its
-// copies and from its language.
+func (x *comparison) compareSubject(ctx context.Context, s *subject, t *tally) error {
+	x.Progress("comparing " + s.title())
+	if err := x.explore(ctx, s); err != nil || !x.WithExamples {
+		return err
+	}
+	return x.render(ctx, s, t)
+}
+
+// open starts one side, which the caller must release even if there is an error, unless it is nil.
+// It returns a panic as an error, since no caller could recover one from the goroutine that it runs in.
 func (x *comparison) open(ctx context.Context, from Side, asProgram, isOriginal bool) (*side, error) {
+	var s *side
+	err := guard(func() (err error) {
+		if s, err = x.layOut(ctx, from, asProgram, isOriginal); err != nil {
+			return err
+		}
+		return s.start(ctx)
+	})
+	return s, err
+}
+
+// layOut gives one side its files. A translation is kept from the original, from its
+// copies and from its language.
+func (x *comparison) layOut(ctx context.Context, from Side, asProgram, isOriginal bool) (*side, error) {
 	language, theirs := check.LanguageOf(from.File), check.LanguageOf(x.Original.File)
 	isTranslation := language.Program != theirs.Program && (!check.IsNative(from.File) || !check.IsNative(x.Original.File))
 	if isTranslation {
@@ -175,7 +196,7 @@ func (x *comparison) open(ctx context.Context, from Side, asProgram, isOriginal 
 	if isTranslation {
 		s.hide(theirs)
 	}
-	return s, s.start(ctx)
+	return s, nil
 }
 
 // prepare returns the subjects, with their seeds.
@@ -201,13 +222,24 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 	if x.takes != nil && !slices.ContainsFunc(x.subjects(), x.takes) {
 		return nil, nil
 	}
-	seeds, err := x.findSeeds(ctx)
-	if err != nil {
+	var seeds []seed
+	err := guard(func() (err error) {
+		seeds, err = x.findSeeds(ctx)
+		return err
+	})
+	bug, isBug := errors.AsType[*bugError](err)
+	if err != nil && !isBug {
 		return nil, err
 	}
 	subjects := slices.DeleteFunc(x.subjects(), func(s *subject) bool { return x.takes != nil && !x.takes(s) })
 	for _, s := range subjects {
 		s.module = x.Original.File
+		// Seeds show which inputs are real and which parameters are optional. Without
+		// them, neither a difference nor a failure to pair could be held against the other.
+		if isBug {
+			s.abandon(bug)
+			s.unmatched = nil
+		}
 		for _, found := range seeds {
 			// Calls of an object's methods that are not compared would leave the two in different states.
 			if n := slices.IndexFunc(found.input, func(c call) bool { return s.domainOf(c.callable) == nil }); n > 0 {
@@ -219,7 +251,8 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 	}
 	if isExtra {
 		subjects = slices.DeleteFunc(subjects, func(s *subject) bool {
-			return s.domains == nil || s.seeds == nil && readsInput.MatchString(codeOf(x.original.source))
+			isHelper := s.domains == nil || s.seeds == nil && readsInput.MatchString(codeOf(x.original.source))
+			return isHelper && s.bug == nil
 		})
 	}
 	return subjects, nil

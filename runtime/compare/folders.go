@@ -62,14 +62,21 @@ func modulesOf(s, other Side) []string {
 // Folders compares the public API of two packages. The sides' files are their folders.
 // A module may have a map of names in place of the request's.
 func Folders(ctx context.Context, r Request, names map[string]Map) (Result, error) {
-	r.folder = newFolder(r.Other, modulesOf(r.Other, r.Original), names)
+	t := tally{byFile: true}
+	// Without an index of the other's files, every function would seem to be missing from them.
+	err := t.guardModule(r.Original.File, func() error {
+		r.folder = newFolder(r.Other, modulesOf(r.Other, r.Original), names)
+		return nil
+	})
+	if r.folder == nil {
+		return t.resultByFunction(), err
+	}
 	modules := modulesOf(r.Original, r.Other)
 	if len(modules) == 0 || len(r.folder.files) == 0 {
 		return Result{}, config.Setupf("each of the two folders must hold Python, JavaScript, TypeScript, Go or Java")
 	}
 	// A package's index offers again what its modules do, which is best compared where it is written.
 	slices.SortStableFunc(modules, func(a, b string) int { return strings.Compare(fmt.Sprint(isIndex(a)), fmt.Sprint(isIndex(b))) })
-	t := tally{byFile: true}
 	for _, module := range modules {
 		if outline.IsPrivate(r.Original.File, module) || r.Only != nil && r.Only[module] == nil {
 			continue
@@ -77,12 +84,18 @@ func Folders(ctx context.Context, r Request, names map[string]Map) (Result, erro
 		one := r
 		one.Original.File = module
 		one.Progress = func(text string) { r.Progress(path.Base(module) + ": " + text) }
-		if result, err := one.module(ctx, &t); result != nil || err != nil {
+		var result *Result
+		err := t.guardModule(module, func() (err error) {
+			result, err = one.module(ctx, &t)
+			return err
+		})
+		if result != nil || err != nil {
 			return *cmp.Or(result, &Result{}), err
 		}
 	}
 	for _, name := range r.Functions {
-		if !slices.ContainsFunc(t.subjects, func(s *subject) bool { return s.named(name) }) {
+		mayHave := func(s *subject) bool { return s.named(name) || s.name == wholeModule && s.bug != nil }
+		if !slices.ContainsFunc(t.subjects, mayHave) {
 			return Result{}, config.Setupf("no public module has a function or class %q", name)
 		}
 	}
@@ -129,7 +142,7 @@ func (r Request) module(ctx context.Context, t *tally) (*Result, error) {
 		x := comparison{Request: &r, matcher: value.Matcher{Fields: r.Map.Fields}}
 		result, err := x.inMode(ctx, false, false, t)
 		if result != nil && result.Check.Verdict == record.Unverified {
-			t.subjects = append(t.subjects, &subject{name: "all of it", module: module, gaps: []string{"it does not load: " + record.Line(result.Check.Log, 200)}})
+			t.subjects = append(t.subjects, &subject{name: wholeModule, module: module, gaps: []string{"it does not load: " + record.Line(result.Check.Log, 200)}})
 		} else if result != nil || err != nil {
 			return result, err
 		}
@@ -148,10 +161,13 @@ func (t *tally) resultByFunction() Result {
 		switch gaps := t.gapsOf(s); {
 		case s.wrongWant != "":
 			f.State, f.Text = "differs", s.wrongWant
-		case s.witness != nil:
+		case s.witness != nil && (!s.witness.Edge || s.bug == nil):
 			f.State, f.Text = "differs", map[bool]string{true: "on an edge input only", false: "see its witness"}[s.witness.Edge]
 		case len(gaps) > 0:
 			f.State, f.Text = "not compared", strings.TrimPrefix(strings.Join(gaps, "; "), s.name+": ")
+		}
+		if f.State == "differs" && s.bug != nil {
+			f.Text += "; " + s.bug.Error()
 		}
 		r.Functions, counts[f.State] = append(r.Functions, f), counts[f.State]+1
 	}

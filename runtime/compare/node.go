@@ -99,30 +99,32 @@ func putNodeDriver(site *check.Site) error {
 // process, so it is given files from the snapshot and never looks at the disk.
 func bundle(site *check.Site, file, source string) (code, sourceMap string, err error) {
 	const namespace = "snapshot"
+	resolve := func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+		if args.Kind == esbuild.ResolveEntryPoint {
+			return esbuild.OnResolveResult{Path: file, Namespace: namespace}, nil
+		}
+		if target, ok := site.ResolveScript(args.Importer, args.Path); ok {
+			return esbuild.OnResolveResult{Path: target, Namespace: namespace}, nil
+		}
+		return esbuild.OnResolveResult{Path: args.Path, External: true}, nil
+	}
+	load := func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+		text, loader := site.Text(args.Path), esbuild.LoaderJSX
+		if args.Path == file {
+			text = source
+		}
+		if known, ok := map[string]esbuild.Loader{".json": esbuild.LoaderJSON, ".tsx": esbuild.LoaderTSX}[path.Ext(args.Path)]; ok {
+			loader = known
+		} else if check.LanguageOf(args.Path) == check.TypeScript {
+			loader = esbuild.LoaderTS
+		}
+		// With a map of its own, a file would have the bundler read that from the disk.
+		text = strings.ReplaceAll(text, " sourceMappingURL=", " sourceMapping_URL=")
+		return esbuild.OnLoadResult{Contents: &text, Loader: loader}, nil
+	}
 	files := esbuild.Plugin{Name: namespace, Setup: func(b esbuild.PluginBuild) {
-		b.OnResolve(esbuild.OnResolveOptions{Filter: "."}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
-			if args.Kind == esbuild.ResolveEntryPoint {
-				return esbuild.OnResolveResult{Path: file, Namespace: namespace}, nil
-			}
-			if target, ok := site.ResolveScript(args.Importer, args.Path); ok {
-				return esbuild.OnResolveResult{Path: target, Namespace: namespace}, nil
-			}
-			return esbuild.OnResolveResult{Path: args.Path, External: true}, nil
-		})
-		b.OnLoad(esbuild.OnLoadOptions{Filter: ".", Namespace: namespace}, func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
-			text, loader := site.Text(args.Path), esbuild.LoaderJSX
-			if args.Path == file {
-				text = source
-			}
-			if known, ok := map[string]esbuild.Loader{".json": esbuild.LoaderJSON, ".tsx": esbuild.LoaderTSX}[path.Ext(args.Path)]; ok {
-				loader = known
-			} else if check.LanguageOf(args.Path) == check.TypeScript {
-				loader = esbuild.LoaderTS
-			}
-			// With a map of its own, a file would have the bundler read that from the disk.
-			text = strings.ReplaceAll(text, " sourceMappingURL=", " sourceMapping_URL=")
-			return esbuild.OnLoadResult{Contents: &text, Loader: loader}, nil
-		})
+		b.OnResolve(esbuild.OnResolveOptions{Filter: "."}, guarded(resolve))
+		b.OnLoad(esbuild.OnLoadOptions{Filter: ".", Namespace: namespace}, guarded(load))
 	}}
 	result := esbuild.Build(esbuild.BuildOptions{
 		EntryPoints: []string{"entry"}, Outfile: "/code.js", AbsWorkingDir: "/", Bundle: true, Plugins: []esbuild.Plugin{files},
@@ -130,6 +132,11 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 		Sourcemap: esbuild.SourceMapExternal, SourcesContent: esbuild.SourcesContentExclude,
 		Define: map[string]string{"import.meta.url": fmt.Sprintf("%q", "file://"+site.Path(file))},
 	})
+	for _, message := range result.Errors {
+		if bug, ok := message.Detail.(*bugError); ok {
+			return "", "", bug
+		}
+	}
 	if len(result.Errors) > 0 {
 		log := strings.Join(esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{}), "")
 		return "", "", &brokenError{strings.ReplaceAll(log, namespace+":", "")}
@@ -142,4 +149,16 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 		}
 	}
 	return code, sourceMap, nil
+}
+
+// guarded wraps a callback that the bundler runs in goroutines of its own. The bundler
+// would report a panic in it as an error in the file, or not recover it at all.
+func guarded[Args, Result any](callback func(Args) (Result, error)) func(Args) (Result, error) {
+	return func(args Args) (result Result, err error) {
+		err = guard(func() (err error) {
+			result, err = callback(args)
+			return err
+		})
+		return result, err
+	}
 }

@@ -39,22 +39,39 @@ func CheckOriginal(ctx context.Context, r Request) (record.Check, error) {
 		return record.Check{}, err
 	}
 	for _, c := range r.Cases {
-		in, err := c.stdin, error(nil)
-		if !c.IsProgram() {
-			in, err = c.bind(&s.api, s.api.only(r.Functions))
-		}
-		// The comparison reports a case that does not fit.
-		if err != nil || c.IsProgram() != s.program || c.want.Is(value.Absent) {
-			continue
-		}
-		got, err := s.run(ctx, in.padded(), full, fullTimeout)
-		if err != nil {
+		var wrong string
+		err := guard(func() (err error) {
+			wrong, err = s.checkCase(ctx, c, r.Functions)
+			return err
+		})
+		switch {
+		case errors.As(err, new(*bugError)):
+			s.stop() // the comparison runs this case too, and reports the bug for its function alone
+		case err != nil:
 			return record.Check{}, err
-		} else if wrong := c.unmet(in, got); wrong != "" {
+		case wrong != "":
 			return record.Check{Name: record.Test, Verdict: record.Failed, Summary: wrong}, nil
 		}
 	}
 	return record.Check{Name: record.Build, Verdict: record.Passed, Summary: "it builds and loads"}, nil
+}
+
+// checkCase says how the side's result is not what c wants, or returns "".
+func (s *side) checkCase(ctx context.Context, c Case, functions []string) (string, error) {
+	in, fits := c.stdin, c.IsProgram() == s.program
+	if !c.IsProgram() {
+		bound, err := c.bind(&s.api, s.api.only(functions))
+		in, fits = bound, fits && err == nil
+	}
+	// The comparison reports a case that does not fit.
+	if !fits || c.want.Is(value.Absent) {
+		return "", nil
+	}
+	got, err := s.run(ctx, in.padded(), full, fullTimeout)
+	if err != nil {
+		return "", err
+	}
+	return c.unmet(in, got), nil
 }
 
 // unmet says how the original's result is not what the case wants, or returns "".

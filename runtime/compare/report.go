@@ -28,6 +28,8 @@ type tally struct {
 }
 
 func (t *tally) add(x *comparison, subjects []*subject) {
+	t.subjects = append(t.subjects, subjects...)
+	t.skipped = append(t.skipped, x.matcher.Skipped...)
 	if t.lines == nil {
 		t.lines = map[string]bool{}
 	}
@@ -49,12 +51,13 @@ func (t *tally) add(x *comparison, subjects []*subject) {
 	for place, reached := range x.original.beyond {
 		t.lines[place] = t.lines[place] || reached
 	}
-	t.subjects, t.skipped = append(t.subjects, subjects...), append(t.skipped, x.matcher.Skipped...)
 }
 
 // gapsOf returns what of a subject is not compared, each with its reason.
 func (t *tally) gapsOf(s *subject) []string {
 	switch gaps := slices.Concat(s.unmatched, s.gaps); {
+	case s.bug != nil:
+		return append([]string{s.title() + ": " + s.bug.Error()}, gaps...)
 	case s.witness != nil || len(gaps) > 0 || s.useful:
 		return gaps
 	// One instance of a generic function, or one overload, is enough.

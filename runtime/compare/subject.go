@@ -30,10 +30,14 @@ type subject struct {
 	unmatched []string // what of it has no counterpart, each with its reason
 	gaps      []string // what else of it cannot be compared
 	caveats   []string
+	bug       error // of ours, which ended its comparison
 	wrongWant string
 	witness   *record.Witness
 	examples  []input
 }
+
+// wholeModule names the subject that stands for a module whose functions are not known.
+const wholeModule = "all of it"
 
 // A seed is an input that was not made up by us.
 type seed struct {
@@ -98,22 +102,39 @@ func (x *comparison) subjects() (all []*subject) {
 			continue
 		}
 		s := &subject{name: c.String(), owner: cmp.Or(c.Class, c.Name), bindings: map[*callable][]binding{}}
-		if all = append(all, s); c.Role == constructor {
-			x.pairClass(s, c.Class)
-			continue
+		all = append(all, s)
+		bug := guard(func() error {
+			if c.Role == constructor {
+				x.pairClass(s, c.Class)
+			} else {
+				x.pairFunction(s, c, len(wanted) == 1)
+			}
+			return nil
+		})
+		if bug != nil {
+			s.abandon(bug)
 		}
-		candidates := x.other.api.filter(func(o *callable) bool { return o.Role == function || o.Role == method })
-		overloads := x.Map.counterparts(c, candidates, x.taken)
-		// If each side offers one function, those are the two.
-		if theirs := x.other.api.wanted(); overloads == nil && x.folder == nil && len(wanted) == 1 && len(theirs) == 1 && theirs[0].isFunction() && !x.taken(value.Fold(theirs[0].Name)) {
-			overloads = theirs
-		}
-		x.pair(s, c, overloads)
 	}
 	// The instances of a generic function are one function, of which the other need take only one.
 	return slices.DeleteFunc(slices.Clone(all), func(s *subject) bool {
-		return s.domains == nil && slices.ContainsFunc(all, func(o *subject) bool { return o.name == s.name && o.domains != nil && x.original.language.Name == "go" })
+		return s.domains == nil && s.bug == nil && slices.ContainsFunc(all, func(o *subject) bool {
+			// An instance that met a bug may be the one that the other takes.
+			return o.name == s.name && (o.domains != nil || o.bug != nil) && x.original.language.Name == "go"
+		})
 	})
+}
+
+// pairFunction pairs c with its counterparts. isOnly says that the original offers nothing else.
+func (x *comparison) pairFunction(s *subject, c *callable, isOnly bool) {
+	candidates := x.other.api.filter(func(o *callable) bool { return o.Role == function || o.Role == method })
+	overloads := x.Map.counterparts(c, candidates, x.taken)
+	// If each side offers one function, those are the two.
+	theirs := x.other.api.wanted()
+	oneEach := isOnly && x.folder == nil && len(theirs) == 1 && theirs[0].isFunction()
+	if overloads == nil && oneEach && !x.taken(value.Fold(theirs[0].Name)) {
+		overloads = theirs
+	}
+	x.pair(s, c, overloads)
 }
 
 // affected returns those of the public callables that can reach what has

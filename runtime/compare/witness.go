@@ -73,6 +73,8 @@ func (e *exploration) noteDifference(ctx context.Context, first trial, level tie
 		return err
 	}
 	isEdge := e.isEdge(t, level)
+	// The difference is confirmed, and stands even if a bug ends the search for a smaller one.
+	e.witness = e.witnessOf(t, isEdge)
 	// An example that is short says more to its author than a shorter one of ours.
 	if level != written || len(t.input.String()) > 60 {
 		if level <= guessed || len(e.domains) > 0 && e.domains[0].shapes == nil {

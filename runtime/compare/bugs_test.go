@@ -1,0 +1,176 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"vouch/runtime/check"
+	"vouch/runtime/record"
+	"vouch/shell/sandbox"
+)
+
+var injectedBug = regexp.MustCompile(`a bug in vouch at compare/bugs_test\.go:\d+: injected`)
+
+// panicOn returns a Progress callback that panics on a message that contains text.
+func panicOn(text string) func(string) {
+	return func(message string) {
+		if strings.Contains(message, text) {
+			panic("injected")
+		}
+	}
+}
+
+// A panickingContext panics the first time that it is consulted from within a function, which happens
+// after every reply of a driver. That puts a bug deep in one step of a comparison.
+type panickingContext struct {
+	context.Context
+	function string
+	fired    atomic.Bool
+}
+
+func (c *panickingContext) Err() error {
+	if !c.fired.Load() && strings.Contains(string(debug.Stack()), "."+c.function+"(") && !c.fired.Swap(true) {
+		panic("injected")
+	}
+	return c.Context.Err()
+}
+
+func panicIn(t *testing.T, function string) context.Context {
+	return &panickingContext{Context: t.Context(), function: function}
+}
+
+func expectBug(t *testing.T, r Result, verdict record.Verdict, text string) {
+	t.Helper()
+	report := record.Report{Checks: []record.Check{r.Check}, Witnesses: r.Witnesses, Functions: r.Functions}.Text()
+	if r.Check.Verdict != verdict || !injectedBug.MatchString(report) || !strings.Contains(report, text) {
+		t.Errorf("want %s, the bug and %q, got\n%s", verdict, text, report)
+	}
+	if r.Unmatched != nil {
+		t.Errorf("the other side is blamed: %q", r.Unmatched)
+	}
+}
+
+const twoFunctions = "def first(n: int):\n    return n + 1\n\ndef second(n: int):\n    return n * 2\n"
+
+func TestPanicCostsOnlyTheFunctionThatMetIt(t *testing.T) {
+	t.Parallel()
+	for _, step := range []string{"guess", "render"} {
+		t.Run(step, func(t *testing.T) {
+			r := newRequest(t, files{"a.py": twoFunctions, "b.py": twoFunctions}, "a.py", "b.py")
+			r.WithExamples = true
+			result := must(Compare(panicIn(t, step), r))
+			expectBug(t, result, record.Unverified, "not compared: first: a bug in vouch")
+			if !strings.Contains(result.Check.Log, "first: not compared\nsecond: agreed on") {
+				t.Errorf("got\n%s", result.Check.Log)
+			}
+		})
+	}
+}
+
+func TestFunctionAfterAPanicCanStillFail(t *testing.T) {
+	t.Parallel()
+	wrong := strings.Replace(twoFunctions, "n * 2", "n * 3", 1)
+	r := newRequest(t, files{"a.py": twoFunctions, "b.py": wrong}, "a.py", "b.py")
+	r.Progress = panicOn("comparing first")
+	expectBug(t, must(Compare(t.Context(), r)), record.Failed, "second(1): the original gives 2, the other gives 3")
+}
+
+func TestWitnessSurvivesAPanic(t *testing.T) {
+	t.Parallel()
+	wrong := strings.Replace(twoFunctions, "n + 1", "n + 2", 1)
+	for _, step := range []string{"shrink", "locate"} {
+		t.Run(step, func(t *testing.T) {
+			r := newRequest(t, files{"a.py": twoFunctions, "b.py": wrong}, "a.py", "b.py")
+			expectBug(t, must(Compare(panicIn(t, step), r)), record.Failed, "Witness: first(")
+		})
+	}
+}
+
+func TestPanicWhileASideStartsIsUnverified(t *testing.T) {
+	t.Parallel()
+	// A side that does not load consults its context, in the goroutine that starts it.
+	r := newRequest(t, files{"a.py": twoFunctions, "b.py": "def ("}, "a.py", "b.py")
+	expectBug(t, must(Compare(panicIn(t, "spawn"), r)), record.Unverified, "all of it: a bug in vouch")
+}
+
+func TestPanicInAFolderCostsAtMostOneModule(t *testing.T) {
+	t.Parallel()
+	const third = "def third(n: int):\n    return n - 1\n"
+	all := files{
+		"old/a.py": twoFunctions, "old/b.py": third, "new/a.py": twoFunctions, "new/b.py": third,
+		"old/test_a.py": "from a import first\n\ndef test_first():\n    assert first(1) == 2\n",
+	}
+	for message, want := range map[string]string{
+		"a.py: comparing first": "first: not compared, second: agreed, third: agreed",
+		"a.py: recording":       "first: not compared, second: not compared, third: agreed",
+		"a.py: building":        "all of it: not compared, third: agreed",
+	} {
+		t.Run(message, func(t *testing.T) {
+			r := newRequest(t, all, "old", "new")
+			r.Progress = panicOn(message)
+			result := must(Folders(t.Context(), r, nil))
+			expectBug(t, result, record.Unverified, "")
+			var states []string
+			for _, f := range result.Functions {
+				states = append(states, f.Name+": "+f.State)
+				if f.State == "not compared" && !strings.HasPrefix(f.Text, "a bug in vouch") {
+					t.Errorf("%s: %s", f.Name, f.Text)
+				}
+			}
+			if got := strings.Join(states, ", "); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestPanicWhilePairingIsNotAMissingFunction(t *testing.T) {
+	t.Parallel()
+	x := &comparison{Request: &Request{}, original: &side{language: check.Python}, other: &side{}}
+	x.original.api.Callables = []*callable{{Role: function, Name: "f", Public: true}}
+	x.other.api.Callables = []*callable{nil}
+	result := (&tally{subjects: x.subjects()}).result()
+	const want = "not compared: f: a bug in vouch at compare/subject.go:"
+	if !strings.HasPrefix(result.Check.Summary, want) || result.Unmatched != nil {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestPanicOnOneCaseLeavesTheOthersChecked(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, files{"a.py": twoFunctions}, "a.py", "a.py")
+	r.Cases = must(ParseCases(`{"function": "first", "args": [1], "want": 0}
+		{"function": "second", "args": [1], "want": 0}`))
+	got := must(CheckOriginal(panicIn(t, "checkCase"), r))
+	if !strings.Contains(got.Summary, "gives 2 on second(1)") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// A projectDropper takes the project from a runner when asked for the root, which bundle
+// does last before it builds. Reading a file then panics, in one of the bundler's goroutines.
+type projectDropper struct {
+	sandbox.Backend
+	runner *check.Runner
+}
+
+func (d projectDropper) Root(spec sandbox.Spec) string {
+	d.runner.Project = nil
+	return d.Backend.Root(spec)
+}
+
+func TestPanicInTheBundlersCallbackIsNotABuildError(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, files{"a.ts": "export const n = 1;\n"}, "a.ts", "a.ts")
+	site := must(r.Original.Runner.Open(t.Context(), r.Original.Snapshot))
+	defer site.Release()
+	site.Backend = projectDropper{site.Backend, site.Runner}
+	if _, _, err := bundle(site, "a.ts", ""); !errors.As(err, new(*bugError)) {
+		t.Errorf("got %v", err)
+	}
+}
