@@ -142,7 +142,8 @@ func (r Request) module(ctx context.Context, t *tally) (*Result, error) {
 		x := comparison{Request: &r, matcher: value.Matcher{Fields: r.Map.Fields}}
 		result, err := x.inMode(ctx, false, false, t)
 		if result != nil && result.Check.Verdict == record.Unverified {
-			t.subjects = append(t.subjects, &subject{name: wholeModule, module: module, gaps: []string{"it does not load: " + record.Line(result.Check.Log, 200)}})
+			gap := "it does not load: " + record.Line(result.Check.Log, 200)
+			t.subjects = append(t.subjects, &subject{name: wholeModule, module: module, gaps: []string{gap}})
 		} else if result != nil || err != nil {
 			return result, err
 		}

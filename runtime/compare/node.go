@@ -99,28 +99,29 @@ func putNodeDriver(site *check.Site) error {
 // process, so it is given files from the snapshot and never looks at the disk.
 func bundle(site *check.Site, file, source string) (code, sourceMap string, err error) {
 	const namespace = "snapshot"
-	resolve := func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+	resolve := func(args esbuild.OnResolveArgs) esbuild.OnResolveResult {
 		if args.Kind == esbuild.ResolveEntryPoint {
-			return esbuild.OnResolveResult{Path: file, Namespace: namespace}, nil
+			return esbuild.OnResolveResult{Path: file, Namespace: namespace}
 		}
 		if target, ok := site.ResolveScript(args.Importer, args.Path); ok {
-			return esbuild.OnResolveResult{Path: target, Namespace: namespace}, nil
+			return esbuild.OnResolveResult{Path: target, Namespace: namespace}
 		}
-		return esbuild.OnResolveResult{Path: args.Path, External: true}, nil
+		return esbuild.OnResolveResult{Path: args.Path, External: true}
 	}
-	load := func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
+	load := func(args esbuild.OnLoadArgs) esbuild.OnLoadResult {
 		text, loader := site.Text(args.Path), esbuild.LoaderJSX
 		if args.Path == file {
 			text = source
 		}
-		if known, ok := map[string]esbuild.Loader{".json": esbuild.LoaderJSON, ".tsx": esbuild.LoaderTSX}[path.Ext(args.Path)]; ok {
+		loaders := map[string]esbuild.Loader{".json": esbuild.LoaderJSON, ".tsx": esbuild.LoaderTSX}
+		if known, ok := loaders[path.Ext(args.Path)]; ok {
 			loader = known
 		} else if check.LanguageOf(args.Path) == check.TypeScript {
 			loader = esbuild.LoaderTS
 		}
 		// With a map of its own, a file would have the bundler read that from the disk.
 		text = strings.ReplaceAll(text, " sourceMappingURL=", " sourceMapping_URL=")
-		return esbuild.OnLoadResult{Contents: &text, Loader: loader}, nil
+		return esbuild.OnLoadResult{Contents: &text, Loader: loader}
 	}
 	files := esbuild.Plugin{Name: namespace, Setup: func(b esbuild.PluginBuild) {
 		b.OnResolve(esbuild.OnResolveOptions{Filter: "."}, guarded(resolve))
@@ -153,11 +154,11 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 
 // guarded wraps a callback that the bundler runs in goroutines of its own. The bundler
 // would report a panic in it as an error in the file, or not recover it at all.
-func guarded[Args, Result any](callback func(Args) (Result, error)) func(Args) (Result, error) {
+func guarded[Args, Result any](callback func(Args) Result) func(Args) (Result, error) {
 	return func(args Args) (result Result, err error) {
-		err = guard(func() (err error) {
-			result, err = callback(args)
-			return err
+		err = guard(func() error {
+			result = callback(args)
+			return nil
 		})
 		return result, err
 	}

@@ -29,7 +29,8 @@ func init() {
 var (
 	anyName = rapid.SampledFrom([]string{"a", "size", "Size", "max_n", "maxN", "_x", "0", "", "$type", value.Open})
 	anyText = rapid.SampledFrom([]string{
-		"", "a", "size", " ", "(", "\n", "v1.20", "007", "a b  c", "日本😀", "\xff\xfe\xfd\xfc", "99999999999999999999",
+		"", "a", "size", " ", "(", "\n", "v1.20", "007", "a b  c", "日本😀",
+		"\xff\xfe\xfd\xfc", "99999999999999999999",
 	})
 	anyInt   = rapid.SampledFrom([]int64{0, 1, 2, 3, -1, 97, math.MaxInt64, math.MinInt64})
 	anyFloat = rapid.SampledFrom([]float64{0, 1, -2.5, 1e-300, 1e308, math.Inf(1), math.Inf(-1), math.NaN()})
