@@ -38,6 +38,11 @@ func (s *scanner) readAssignment(at int) int {
 		return name.end
 	}
 	end, isWhole := findValueEnd(text, link)
+	if link.quote == 0 && !isVisible(byteAt(text, skipBack(text, name.start, maxNameLength, isTokenByte)-1)) {
+		if lineEnd, found := findSettingEnd(text, link.end); found {
+			end, isWhole = lineEnd, true
+		}
+	}
 	value := text[link.end:end]
 	if link.quote == 0 {
 		value = strings.TrimRight(value, ".")
@@ -55,43 +60,59 @@ func (s *scanner) readAssignment(at int) int {
 // findLink reads from the end of a name to the start of its value.
 func findLink(text string, name span) (result link, found bool) {
 	at := name.end
-	isQuotedName := isQuote(byteAt(text, name.start-1))
-	if isQuotedName {
-		at = skip(text, skip(text, at, 1, func(c byte) bool { return c == '\\' }), 1, isQuote)
+	if isQuote(byteAt(text, name.start-1)) {
+		at = skip(text, at, 1, func(c byte) bool { return c == '\\' })
+		at = skip(text, at, 1, isQuote)
 	}
-	// A flag, a Dockerfile's ENV and C's #define have only a space after the name.
-	hasOperator := false
-	spaceSuffices := text[name.start] == '-' || strings.Contains(name.in(text), "_")
-	hasWrapped := false
+	from := at
+	isWrapped := false
 	for limit := min(len(text), at+maxLinkLength); at < limit; at++ {
 		c := text[at]
 		switch {
 		case isQuote(c):
-			start := skip(text, at, len(`"""`), func(next byte) bool { return next == c })
-			if hasPrefixFold(text[start:], "token ") {
-				start += len("token ")
+			result = link{end: skip(text, at, len(`"""`), func(next byte) bool { return next == c }), quote: c}
+			if hasPrefixFold(text[result.end:], "token ") {
+				result.end += len("token ")
 			}
-			return link{end: start, quote: c}, hasOperator || spaceSuffices && at > name.end
-		case c == '=' || c == ':' || c == '(' || c == '>' || c == ',' && isQuotedName:
-			hasOperator = true
-		case c == '\n' && !hasWrapped:
-			hasWrapped = true
-		case isBlank(c) || isOneOf(c, "\r\\[]&"):
+			return result, assigns(text, name, text[from:at])
+		case c == '\n' && !isWrapped:
+			isWrapped = true
+		case isBlank(c) || isOneOf(c, "=:(>,\r\\[]&"):
 		default:
-			wordEnd := skip(text, at, maxNameLength, isLetter)
-			word := text[at:wordEnd]
-			isLinkWord := len(word) <= len("default") && isOneOf(byteAt(text, wordEnd), " =:(;\"'") &&
-				inList(linkWords, strings.ToLower(word))
-			if !isLinkWord {
-				isLinked := hasOperator || spaceSuffices && at > name.end
-				return link{end: at}, isLinked && !hasWrapped && isOneOf(text[at-1], " \t=:>")
+			word := text[at:skip(text, at, len("default"), isLetter)]
+			if !isOneOf(byteAt(text, at+len(word)), " =:(;\"'") || !inList(linkWords, strings.ToLower(word)) {
+				// Only a value in quotes can be told from the next statement.
+				return link{end: at}, !isWrapped && isOneOf(text[at-1], " \t=:>") && assigns(text, name, text[from:at])
 			}
 			// In Kubernetes, the line after "name: API_KEY" is "value: ...".
-			hasWrapped = hasWrapped && word != "value"
-			at = wordEnd - 1
+			isWrapped = isWrapped && word != "value"
+			at += len(word) - 1
 		}
 	}
 	return link{}, false
+}
+
+// assigns reports whether what stands between a name and a value gives the one to the other.
+func assigns(text string, name span, between string) bool {
+	switch {
+	case between == ":" && byteAt(text, name.start-1) == ':':
+		return false // These are the parts of a path, as in an ARN.
+	case strings.ContainsAny(between, "=:>"):
+		return true
+	case strings.HasPrefix(between, "("):
+		// setPassword("...") and a builder's apiKey("..."), but not newSecretKey("AES").
+		for _, start := range []string{"set", "with", "pass", "secret", "token", "api", "access", "auth", "client"} {
+			if hasPrefixFold(name.in(text), start) {
+				return true
+			}
+		}
+		return false
+	case between == "" || strings.Contains(between, ",") && !isQuote(byteAt(text, name.start-1)):
+		return false
+	}
+	// getenv("API_KEY", "..."), a flag and a Dockerfile's ENV have no operator.
+	// Their names are not plain words, as they would be in prose.
+	return strings.ContainsAny(name.in(text), "_-")
 }
 
 // findValueEnd returns the end of the value after a link, and whether it is a whole literal with no spaces.
@@ -105,24 +126,46 @@ func findValueEnd(text string, l link) (end int, isWhole bool) {
 	return end, !isOneOf(byteAt(text, end), "([{")
 }
 
+// findSettingEnd returns the end of a value that has no quotes but has punctuation, as
+// YAML and dotenv allow. It fills the rest of its line, and has signs that code rarely has.
+func findSettingEnd(text string, start int) (end int, found bool) {
+	end = skip(text, start, 2*maxNameLength, isURLByte)
+	value := text[start:end]
+	endsLine := isOneOf(byteAt(text, end), "\r\n") && !isOneOf(byteAt(text, end-1), ",;{")
+	return end, endsLine && strings.ContainsAny(value, "!@#^") && !strings.HasPrefix(value, "$(")
+}
+
 // isSecretLiteral reports whether a value in ordinary text is a secret, given its name.
 func isSecretLiteral(name, value string, isQuoted bool) bool {
-	if looksLikeWords(value) || strings.Contains(name, Prefix) {
+	isRandom, isComplex := looksRandom(value), meetsPasswordPolicy(value)
+	if !isRandom && !isComplex || strings.Contains(name, Prefix) {
 		return false
 	}
-	label := labelOf(name)
-	if label < labelSecret || label != labelPassword && len(value) < minCredentialLength {
+	if !isQuoted && couldBeExpression(value) || isTemplate(value) || isLocation(value) || isPasswordHash(value) {
 		return false
 	}
-	// Test vectors of cryptography are in hex, under names such as secret and privateKey.
-	if label == labelSecret && isHexadecimal(value) {
+	isMarkupOrPattern := strings.ContainsAny(value, ";|<>[") && len(value) < 2*minCredentialLength
+	isToken := isRandom && len(value) >= minCredentialLength && !isMarkupOrPattern
+	switch labelOf(name) {
+	case labelPassword:
+		return true
+	case labelCredential:
+		return isToken
+	case labelSecret:
+		// Test vectors of cryptography are in hex, under names such as secret and privateKey.
+		return isToken && !isHexadecimal(value)
+	default:
 		return false
 	}
-	if !looksRandom(value) || isTemplate(value) || isLocation(value) || isPasswordHash(value) {
-		return false
+}
+
+// couldBeExpression reports whether a random-looking value could still be code, such as cfg.dbPwd.
+func couldBeExpression(value string) bool {
+	const clearShare = 0.55
+	if strings.Contains(value, ".") && len(value) < 2*minCredentialLength && !strings.ContainsAny(value, "!@#~") {
+		return true
 	}
-	// Without quotes, it could be an expression.
-	return isQuoted || some(value, isDigit) || len(value) >= 2*minCredentialLength && !strings.Contains(value, ".")
+	return !some(value, isDigit) && unusualShare(value) < clearShare
 }
 
 // readDSNPassword finds the value after password= in a connection string or a URL's query.

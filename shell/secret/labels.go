@@ -23,12 +23,15 @@ const (
 	qualifierWords = "prod production live staging dev test old new base b value data string str raw plain default v"
 	// publicEndings end the name of something that is no secret, whatever precedes them.
 	publicEndings = `id ids name names user username login email host hostname server port addr address domain region
-		zone bucket url uri endpoint path file dir directory sock version sha hash digest checksum commit revision rev
+		zone bucket url uri endpoint path file dir directory sock version sha hash digest checksum commit ref rev
 		etag md fingerprint thumbprint cert certificate crt ca authority arn type kind algorithm alg method mode provider
 		backend prefix header field length ttl timeout namespace image tag uid uuid guid lineage integrity database db
-		schema env environment issuer audience scope charset encoding`
-	// publicWords mark a key or a token as no secret, wherever they stand in its name.
-	publicWords = "public pub publishable page continuation pagination cursor sync csrf xsrf hashed"
+		revision schema env environment issuer audience scope charset encoding`
+	// publicWords mark a key or a token as no secret, as in PUBLIC_KEY and nextPageToken.
+	publicWords = `public pub publishable csrf xsrf
+		page next starting continuation pagination cursor sync resume idempotency creation change update`
+	// hashWords mark a password as a hash.
+	hashWords = "hash hashed encoded encrypted"
 
 	// credentialKeys are the kinds of key that grant access. Other keys are those of maps and ciphers.
 	credentialKeys    = "api access account app auth client license master subscription service admin"
@@ -46,6 +49,9 @@ func labelOf(name string) label {
 	if len(words) == 0 {
 		return labelNone
 	}
+	if name == "PWD" || name == "OLDPWD" {
+		return labelPublic
+	}
 	last := words[len(words)-1]
 	if inList(publicEndings, last) && !strings.HasSuffix(strings.Join(words, " "), "secret id") {
 		return labelPublic
@@ -56,9 +62,10 @@ func labelOf(name string) label {
 	}
 
 	result := labelOfEnding(previous, last)
-	isPublic := slices.ContainsFunc(words, func(word string) bool { return inList(publicWords, word) })
 	switch {
-	case isPublic && result != labelPassword && last != "secret":
+	case result == labelPassword && inList(hashWords, previous):
+		return labelHint
+	case (result == labelSecret || result == labelHint) && last != "secret" && isPublicKind(words):
 		return labelPublic
 	case result == labelSecret && isEnvironmentName(name) && len(words) > 1:
 		return labelCredential
@@ -101,6 +108,14 @@ func credentialIf(isCredential bool) label {
 		return labelCredential
 	}
 	return labelSecret
+}
+
+// isPublicKind reports whether a word near the end of a name marks it as public.
+func isPublicKind(words []string) bool {
+	const reach = 3
+	return slices.ContainsFunc(words[max(0, len(words)-reach):], func(word string) bool {
+		return inList(publicWords, word)
+	})
 }
 
 func isSecretWord(word string) bool {

@@ -3,6 +3,7 @@ package secret
 import (
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -50,8 +51,16 @@ type learner struct {
 
 func (l *learner) readFile(name, text string) {
 	l.readDetected(text)
+	public := map[string]bool{}
 	for _, s := range parseSettings(name, text) {
 		l.readSetting(s)
+		if labelOf(s.name) == labelPublic && !looksRandom(s.value) {
+			public[s.value] = true
+		}
+	}
+	// In development, the password is often the name of the user, of the database and of the project.
+	if l.nesting == 0 {
+		l.values = slices.DeleteFunc(l.values, func(value string) bool { return public[value] })
 	}
 }
 
@@ -60,6 +69,9 @@ func (l *learner) readDetected(text string) bool {
 	spans := detect(text)
 	for _, s := range spans {
 		value := s.in(text)
+		if strings.HasSuffix(text[:s.start], "//"+value+":") {
+			continue // The password is the name of the user.
+		}
 		if s.distinctive || isChosenPassword(value) && len(value) >= minPresumedLength {
 			l.values = append(l.values, value)
 		}

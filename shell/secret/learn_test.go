@@ -83,7 +83,8 @@ func TestARandomValueIsLearnedUnderAnyName(t *testing.T) {
 func TestOrdinaryValuesAreNeverLearned(t *testing.T) {
 	ordinary := `localhost production postgres true 5432 123456 us-east-1 changeme change-me password secret dev-secret
 		your_api_key_here db.example.com db:5432 10.0.0.12 /run/secrets/db ./certs/tls.key certs/server.pem C:\keys\a
-		https://example.com/v1/token ada@example.com ${OTHER} <token> development`
+		https://example.com/v1/token ada@example.com ${OTHER} <token> development
+		/home/josé/c++ /var/folders/zz/zyxvpxvq6csfxvn0q7k/T/`
 	for value := range strings.FieldsSeq(ordinary) {
 		m := newMasker()
 		m.Learn(".env", []byte(fill("NAME=§\nDB_PASSWORD=§\nSECRET_KEY='§'\n", value)))
@@ -103,6 +104,8 @@ func TestTheRestOfAWithheldFileIsNotLearned(t *testing.T) {
 			"DB_USER=app_user1\nMAX_TOKENS=100000\nSETTINGS=config.settings.production\nTZ=America/New_York\n",
 		"secret.yaml":         "kind: Secret\nmetadata:\n  name: shop-db-v2\nstringData:\n  charset: utf8mb4\n",
 		"kubeconfig":          "clusters:\n- cluster:\n    certificate-authority-data: " + encode(certificate) + "\n",
+		"db.env":              "POSTGRES_DB=hello_shop\nPOSTGRES_PASSWORD=hello_shop\n",
+		"url.env":             fill("DATABASE_URL=postgres://§:§@db", "hello_shop"),
 		"ca.pem":              certificate,
 		"secrets/db_user.txt": "shop_user1\n",
 		".npmrc":              "save-exact=true",
@@ -110,7 +113,7 @@ func TestTheRestOfAWithheldFileIsNotLearned(t *testing.T) {
 	} {
 		m := newMasker()
 		m.Learn(name, []byte(content))
-		checkMasks(t, m, content)
+		checkMasks(t, m, strings.ReplaceAll(content, "://", " "))
 	}
 }
 

@@ -74,7 +74,8 @@ func isOneValue(file, text string) bool {
 		return true
 	}
 	isPlainFile := inList(".txt .key", path.Ext(file)) || path.Ext(file) == ""
-	return isPlainFile && labelOf(name) == labelNone && !isEnvironmentName(name) && all(text, isVisible)
+	isSetting := labelOf(name) != labelNone || len(name) > 2 && isEnvironmentName(name)
+	return isPlainFile && !isSetting && all(text, isVisible)
 }
 
 func parseNetrc(text string) []setting {

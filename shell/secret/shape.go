@@ -33,6 +33,9 @@ const (
 		testing local default admin root user example sample dummy fake demo not set none no postgres mysql redis jwt`
 )
 
+// longEndings are the endings of host names and file names that have more than three letters.
+const longEndings = "local localhost internal cloud test example json yaml toml p12"
+
 // unusualShare returns the share of neighbouring characters that are unusual in words.
 func unusualShare(value string) float64 {
 	pairs, unusual := 0, 0
@@ -103,13 +106,20 @@ func isTemplate(value string) bool {
 	if value == "" || strings.Contains(value, "${") || strings.Contains(value, "{{") {
 		return true
 	}
-	for _, brackets := range []string{"{}", "<>", "[]", "()", "%%", "@@", "__"} {
-		inner := strings.TrimLeft(value, "$#")
-		if byteAt(inner, 0) == brackets[0] && value[len(value)-1] == brackets[1] {
-			return true
+	return isBracketed(value) || isFormatVerb(value) || isVariable(value) || isBlankedOut(value) ||
+		hasTemplateWord(value)
+}
+
+// isBracketed recognises {name}, #{name}, <name>, $(NAME), %NAME% and their like.
+func isBracketed(value string) bool {
+	value = strings.TrimLeft(value, "$#")
+	for _, pair := range []string{"{}", "<>", "[]", "()", "%%", "@@", "__"} {
+		if byteAt(value, 0) == pair[0] && value[len(value)-1] == pair[1] {
+			// A generated password may begin and end like that by chance.
+			return len(value) < minCredentialLength || !some(value, isDigit) || !looksRandom(value)
 		}
 	}
-	return isFormatVerb(value) || isVariable(value) || isBlankedOut(value) || hasTemplateWord(value)
+	return false
 }
 
 // isFormatVerb recognises %s, %1$s and %(name)s.
@@ -151,36 +161,63 @@ func hasTemplateWord(value string) bool {
 	return false
 }
 
-// isPasswordHash recognises the modular crypt format, as in $2b$12$..., and Django's variant.
+// isPasswordHash recognises $2b$12$..., Django's pbkdf2_sha256$1000$... and LDAP's {SSHA}....
 func isPasswordHash(value string) bool {
-	const minFields = 3
-	fields := strings.Split(value[strings.IndexByte(value, '}')+1:], "$")
-	return len(fields) >= minFields && all(fields[0], isURLSafe) && all(strings.Join(fields, ""), func(c byte) bool {
-		return isBase64(c) || isOneOf(c, "._=,-")
-	}) && len(fields[len(fields)-1]) >= 22
-}
-
-// isLocation reports whether value is a URL, a path, a file name, or an address of a host or a person.
-func isLocation(value string) bool {
-	isOnDrive := isLetter(value[0]) && strings.HasPrefix(value[1:], `:\`)
-	if isOnDrive || strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") {
+	const minFields, minDigestLength = 3, 22
+	if value[0] == '{' {
 		return true
 	}
-	if !all(value, func(c byte) bool { return isURLSafe(c) || isOneOf(c, `./\:~@, `) }) {
+	fields := strings.Split(value, "$")
+	isEncoded := all(value, func(c byte) bool { return isBase64(c) || isOneOf(c, "$._=,-") })
+	return isEncoded && len(fields) >= minFields && len(fields[len(fields)-1]) >= minDigestLength
+}
+
+// isLocation reports whether value is a URL, a path, or the address of a host or a person.
+func isLocation(value string) bool {
+	isURI := strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") || strings.HasPrefix(value, "urn:")
+	return isURI || isPath(value) || isAddress(value)
+}
+
+func isLocationByte(c byte) bool {
+	return isURLSafe(c) || isOneOf(c, "./:~@, ")
+}
+
+func isPath(value string) bool {
+	for _, root := range []string{"./", "../", "~/", "/Users/"} {
+		if strings.HasPrefix(value, root) {
+			return true
+		}
+	}
+	const maxFolderLength = 16
+	folderEnd := skip(value, 1, maxFolderLength, isLower)
+	isAbsolute := value[0] == '/' && folderEnd > len("/ab") && byteAt(value, folderEnd) == '/'
+	isOnDrive := isLetter(value[0]) && strings.HasPrefix(value[1:], `:\`)
+	if isAbsolute || isOnDrive {
+		return true
+	}
+	// Base64 has slashes too.
+	hasFolders := value[0] == '/' || strings.Contains(value, "/") && !some(value, isUpper)
+	return hasFolders && all(value, isLocationByte) && unusualShare(value) < randomShare
+}
+
+// isAddress recognises host:port, and names with a domain or a file's extension.
+func isAddress(value string) bool {
+	if !all(value, isLocationByte) {
 		return false
 	}
-	isPath := isOneOf(value[0], "/.~") && strings.Contains(value, "/")
-	if isPath || strings.Contains(value, "/") && !some(value, isUpper) {
-		return unusualShare(value) < randomShare || strings.Contains(value, ".")
-	}
-	host, port, hasPort := strings.Cut(value, ":")
-	if hasPort && port != "" && all(port, isDigit) {
+	host, port, _ := strings.Cut(value, ":")
+	if port != "" && all(port, isDigit) {
 		return true
 	}
 	dot := strings.LastIndexByte(host, '.')
 	ending := host[dot+1:]
-	isShort := len(ending) == 2 || len(ending) == 3
-	return dot > 0 && (isShort && all(ending, isLower) || inList("local internal localhost cloud json yaml p12", ending))
+	isShort := (len(ending) == 2 || len(ending) == 3) && all(ending, isLower)
+	return dot > 0 && (isShort || inList(longEndings, ending))
+}
+
+// meetsPasswordPolicy reports whether value has each class of character that sites demand.
+func meetsPasswordPolicy(value string) bool {
+	return some(value, isLower) && some(value, isUpper) && some(value, isDigit) && strings.ContainsAny(value, "!@#$%^&*?")
 }
 
 // isChosenPassword reports whether a value that is known to be a password is unusual

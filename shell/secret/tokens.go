@@ -48,17 +48,19 @@ func (s *scanner) readWord(start, end int) {
 		if !beginsWord(s.text, at) {
 			continue
 		}
+		// Several formats may fit, and the longest match must win.
+		tokenEnd := at
 		for _, keyword := range index.keywords[toLower(s.text[at])] {
 			if !hasPrefixFold(s.text[at:end], keyword.text) || at < retry[keyword.format] {
 				continue
 			}
-			tokenEnd := s.readToken(&index.formats[keyword.format], at, end)
-			if tokenEnd > at {
-				at = tokenEnd - 1
-				break
+			matchEnd := s.readToken(&index.formats[keyword.format], at, end)
+			if matchEnd == at {
+				retry[keyword.format] = skip(s.text, at, end-at, isURLSafe)
 			}
-			retry[keyword.format] = skip(s.text, at, end-at, isURLSafe)
+			tokenEnd = max(tokenEnd, matchEnd)
 		}
+		at = tokenEnd
 	}
 }
 

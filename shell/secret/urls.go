@@ -20,8 +20,8 @@ func isURLByte(c byte) bool {
 // readURL finds the password in scheme://user:password@host.
 func (s *scanner) readURL(at int) int {
 	start := at + len("://")
-	rest := s.text[start:skip(s.text, start, maxUserInfoLength, isURLByte)]
-	rest, _, _ = strings.Cut(rest, "://")
+	rest, _, _ := strings.Cut(s.text[start:min(len(s.text), start+maxUserInfoLength)], "://")
+	rest = rest[:skip(rest, 0, len(rest), isURLByte)]
 	userInfo := userInfoOf(rest)
 	user, _, hasPassword := strings.Cut(userInfo, ":")
 	if len(user) >= minURLTokenLength && all(user, isURLSafe) && looksRandom(user) && !hasPassword {
@@ -30,20 +30,21 @@ func (s *scanner) readURL(at int) int {
 	if hasPassword {
 		s.addPassword(start+len(user)+1, start+len(userInfo))
 	}
-	return start + len(rest) - 1
+	return start
 }
 
 // userInfoOf returns what precedes the host, given a URL without its scheme.
 func userInfoOf(rest string) string {
 	first := strings.IndexByte(rest, '@')
-	user, password, _ := strings.Cut(rest[:max(first, 0)], ":")
 	if first < 0 {
 		return ""
 	}
+	user, password, _ := strings.Cut(rest[:first], ":")
 	// People leave slashes and the like unescaped in passwords. But host:8080/@scope has a port and a path.
 	if end := strings.IndexAny(password, "/?#,"); end >= 0 {
 		port := password[:end]
-		if all(port, isDigit) || port == "port" || isTemplate(port) {
+		isDrive := len(user) == 1 && port == ""
+		if isDrive || port != "" && (all(port, isDigit) || port == "port" || isTemplate(port)) {
 			return ""
 		}
 	}
@@ -52,12 +53,7 @@ func userInfoOf(rest string) string {
 	}
 	// They leave @ unescaped too. The host follows the last one.
 	hostEnd := skip(rest, first, len(rest), func(c byte) bool { return !isOneOf(c, "/?,;)>]") })
-	last := strings.LastIndexByte(rest[:hostEnd], '@')
-	hasColon := strings.Contains(rest[:first], ":")
-	if !hasColon && !strings.Contains(rest[:last], ":") {
-		return rest[:first]
-	}
-	return rest[:last]
+	return rest[:strings.LastIndexByte(rest[:hostEnd], '@')]
 }
 
 // readMySQLDSN finds the password in user:password@tcp(host)/database.
