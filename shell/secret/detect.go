@@ -15,6 +15,7 @@ import (
 // again, which keeps the time linear when a text repeats a keyword.
 type reader func(s *scanner, at int) int
 
+// A context is a kind of place in which a secret stands. Each has its reader.
 type context int
 
 const (
@@ -39,7 +40,7 @@ var readers = [contextCount]reader{
 	contextBearer:     (*scanner).readBearer,
 	contextBasic:      (*scanner).readBasic,
 	contextArmor:      (*scanner).readArmor,
-	contextPuTTY:      (*scanner).readPuTTY,
+	contextPuTTY:      (*scanner).readKey,
 }
 
 // triggers are matched in any case. Each has at least triggerLength bytes.

@@ -1,6 +1,6 @@
 package secret
 
-// A private key reaches vouch in many dresses: indented, behind the prefixes of grep
+// A private key reaches vouch in many forms: indented, behind the prefixes of grep
 // and diff, cut into string literals, or on one line with escapes. So its lines are
 // not parsed. Instead, the runs of base64 after the header are taken for its body, for
 // as long as they look like data and follow each other closely. Each run is a secret
@@ -53,11 +53,7 @@ func (s *scanner) readArmor(at int) int {
 	return end
 }
 
-// readPuTTY reads the private lines of a PuTTY key. Its public lines precede them.
-func (s *scanner) readPuTTY(at int) int {
-	return s.readKey(at)
-}
-
+// readKey reads the body after a header, or after the line that opens the private part of a PuTTY key.
 func (s *scanner) readKey(from int) int {
 	body, end := findKeyBody(s.text, from)
 	s.addKeyBody(body)
@@ -101,7 +97,7 @@ func findKeyBody(text string, from int) (body []span, end int) {
 			lines++
 		case strings.HasPrefix(text[at:], `\n`):
 			escapedLines++
-		case strings.HasPrefix(text[at:], Prefix):
+		case strings.HasPrefix(strings.TrimPrefix(text[at:], "+"), Prefix):
 			maxLines = maxLinesInBody // The body has begun, and is masked already.
 		case isKeyLine(text, run, minKeyLine):
 			body = append(body, run)
@@ -155,7 +151,18 @@ func isKeyLine(text string, run span, minLength int) bool {
 	next := byteAt(text, run.end)
 	goesOn := next == '_' || next == ':' || isOneOf(next, ".-") && isAlphanumeric(byteAt(text, run.end+1))
 	value := run.in(text)
-	return !goesOn && !looksLikeWords(value) && !isHexadecimal(value) && !isBlankedOut(value)
+	if goesOn || isBlankedOut(value) {
+		return false
+	}
+	isInBody := minLength == minKeyLine
+	return isInBody && fillsLine(text, run) || !looksLikeWords(value) && !isHexadecimal(value)
+}
+
+// fillsLine reports whether a run is all that its line holds. In a body, it is then data whatever it looks like.
+func fillsLine(text string, run span) bool {
+	start := skipBack(text, run.start, maxGapBytes, isBlank)
+	beginsLine := byteAt(text, start-1) == '\n' || strings.HasSuffix(text[:start], `\n`)
+	return beginsLine && isOneOf(byteAt(text, run.end), "\r\n\\")
 }
 
 // isLastKeyLine reports whether a run that is too short to judge well could end a body.
@@ -164,10 +171,17 @@ func isLastKeyLine(text string, run span) bool {
 	if value == "" || len(value)%2 == 1 || isHexadecimal(value) || byteAt(text, run.start-1) == '_' {
 		return false
 	}
-	next := byteAt(text, skip(text, run.end, 1, isBlank))
-	if !isQuote(next) && !isOneOf(next, "\r\n\\<") && !strings.HasPrefix(strings.TrimPrefix(text[run.end:], " "), "--") {
+	after := strings.TrimPrefix(text[run.end:], " ")
+	endsLine := isOneOf(byteAt(after, 0), "\r\n\\<") || isQuote(byteAt(after, 0)) || strings.HasPrefix(after, "--")
+	if !endsLine {
 		return false
 	}
-	return strings.HasSuffix(value, "=") || len(value) >= 4 && !all(value[1:], isLower) && !all(value, isDigit) &&
-		(some(value, isDigit) || unusualShare(value) >= wordsShare)
+	if strings.HasSuffix(value, "=") {
+		return true
+	}
+	const minUnpadded = 4
+	if len(value) < minUnpadded || all(value[1:], isLower) || all(value, isDigit) {
+		return false
+	}
+	return some(value, isDigit) || unusualShare(value) >= wordsShare
 }

@@ -22,11 +22,11 @@ const (
 	// qualifierWords may follow the word that says what a value is, as in API_KEY_PROD.
 	qualifierWords = "prod production live staging dev test old new base b value data string str raw plain default v"
 	// publicEndings end the name of something that is no secret, whatever precedes them.
-	publicEndings = `id ids name names user username login email host hostname server port addr address domain region
-		zone bucket url uri endpoint path file dir directory sock version sha hash digest checksum commit ref rev
-		etag md fingerprint thumbprint cert certificate crt ca authority arn type kind algorithm alg method mode provider
-		backend prefix header field length ttl timeout namespace image tag uid uuid guid lineage integrity database db
-		revision schema env environment issuer audience scope charset encoding`
+	publicEndings = `id ids name names user username login email host hostname server port addr address domain
+		region zone bucket url uri endpoint path file dir directory sock version sha hash digest checksum commit ref
+		rev revision etag md fingerprint thumbprint cert certificate crt ca authority arn type kind algorithm alg
+		method mode provider backend prefix header field length ttl timeout namespace image tag uid uuid guid lineage
+		integrity database db schema env environment issuer audience scope charset encoding`
 	// publicWords mark a key or a token as no secret, as in PUBLIC_KEY and nextPageToken.
 	publicWords = `public pub publishable csrf xsrf
 		page next starting continuation pagination cursor sync resume idempotency creation change update`

@@ -8,13 +8,14 @@ import (
 )
 
 func TestAValueInAWithheldFileIsMaskedEverywhere(t *testing.T) {
-	const password = "hunter2-prod"
+	const password = learnedPassword
 	const kubernetes = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n"
 	files := [][2]string{
 		{".env", "DB_PASSWORD=§"},
 		{".env", "\ufeffexport DB_PASSWORD=\"§\" # the real one\r\nDEBUG=true\r\n"},
 		{".env", "A=\nDB_PASS='§'\n"},
 		{".env", "PGPASSWORD=§ # the real one\n"},
+		{".env", "# Keys start with -----BEGIN and so on\nDB_PASSWORD=§\n"},
 		{".env", "A=1\n# OLD_API_KEY=§\n"},
 		{".env", "DATABASE_URL=postgres://app:" + "§@db/shop\n"},
 		{".env", `CONFIG={"password": "§"}`},
@@ -60,8 +61,8 @@ func TestPasswordsOfManyShapesAreLearned(t *testing.T) {
 	g := newGenerator("shapes")
 	for _, password := range []string{
 		"hunter2", "correct-horse-battery-staple", "correct horse battery", "supersecretpassword", "Summer2024!",
-		"p=ss#w0rd", "pässwörd-ñ", "/" + g.text(base64Digits, 39), g.text(hexDigits, 32), g.text(base64Digits, 22) + "==",
-		"123e4567-e89b-12d3-a456-426614174000",
+		"p=ss#w0rd", "pässwörd-ñ", "/" + g.text(base64Digits, 39), g.text(hexDigits, 32),
+		g.text(base64Digits, 22) + "==", "123e4567-e89b-12d3-a456-426614174000",
 	} {
 		for _, file := range [][2]string{{".env", "A=1\nDB_PASSWORD=§\n"}, {"secrets/db_password.txt", "§\n"}} {
 			m := newMasker()
@@ -97,7 +98,7 @@ func TestOrdinaryValuesAreNeverLearned(t *testing.T) {
 
 func TestTheRestOfAWithheldFileIsNotLearned(t *testing.T) {
 	g := newGenerator("rest")
-	certificate := dress("", armored("CERTIFICATE", g.keyBody()), "\n")
+	certificate := wrapLines("", armored("CERTIFICATE", g.keyBody()), "\n")
 	for name, content := range map[string]string{
 		".env": "# password: ask the admin\nTOKEN_ALGORITHM=HS256\nPASSWORD_HASHER=argon2\nCACHE_KEY=user_sessions\n" +
 			"GIT_SHA=" + g.text(hexDigits, 40) + "\nTENANT=123e4567-e89b-12d3-a456-426614174000\nMODEL=gpt-4o-mini\n" +
@@ -119,7 +120,7 @@ func TestTheRestOfAWithheldFileIsNotLearned(t *testing.T) {
 
 func TestTheLinesOfAWithheldKeyAreMaskedOnTheirOwn(t *testing.T) {
 	body := newGenerator("withheld key").keyBody()
-	key := dress("", armored(privateKeyWords, body), "\n")
+	key := wrapLines("", armored(privateKeyWords, body), "\n")
 	account, _ := json.Marshal(map[string]string{"private_key": key})
 	for name, content := range map[string]string{
 		"tls.key":              key,

@@ -116,8 +116,8 @@ func TestOnlyThePasswordOfAURLOrDSNIsMasked(t *testing.T) {
 }
 
 func TestTemplatesInURLsAreNotMasked(t *testing.T) {
-	templates := `${PASSWORD} {password} {} {{.Password}} %s %(password)s <password> [password] $DB_PASS $1 #{pw} password
-		PASS **** xxxxx YOUR_PASSWORD DB_PASSWORD %PASSWORD% $(PASSWORD) ${env:A/B}`
+	templates := `${PASSWORD} {password} {} {{.Password}} %s %(password)s <password> [password] $DB_PASS $1 #{pw}
+		password PASS **** xxxxx YOUR_PASSWORD DB_PASSWORD %PASSWORD% $(PASSWORD) ${env:A/B}`
 	for template := range strings.FieldsSeq(templates) {
 		checkMasks(t, newMasker(), fill("postgres://app:§@db/shop", template))
 		checkMasks(t, newMasker(), fill("host=db password=§ user=app", template))
@@ -133,15 +133,17 @@ func TestOrdinaryCodeIsNotMasked(t *testing.T) {
 		`url("data:image/png;base64,` + g.text(base64Digits, 1<<16) + `")`,
 		`{key: "` + digest + `", secret: "` + digest + `", privateKey: "` + digest + `"}`,
 		`publicKey = "` + data + `"`, `nextPageToken: "` + data + `"`, "ssh-ed25519 AAAA" + data + " ada@host",
-		dress("", armored("CERTIFICATE", g.keyBody()), "\n"), dress("", armored("PUBLIC KEY", g.keyBody()), "\n"),
-		"client-certificate-data: " + encode(dress("", armored("CERTIFICATE", g.keyBody()), "\n")),
+		wrapLines("", armored("CERTIFICATE", g.keyBody()), "\n"),
+		wrapLines("", armored("PUBLIC KEY", g.keyBody()), "\n"),
+		"client-certificate-data: " + encode(wrapLines("", armored("CERTIFICATE", g.keyBody()), "\n")),
 		`password = "$2b$12$` + g.text(alphanumeric, 53) + `"`, `password = "pbkdf2_sha256$1000$salt$` + data + `"`,
-		`if strings.HasPrefix(text, "-----BEGIN ` + privateKeyWords + "-----\") {\n\treturn parseUnencryptedKey(text)\n}",
+		`if strings.HasPrefix(text, "-----BEGIN ` + privateKeyWords + "-----\") {\n\treturn parsePlainKey(text)\n}",
 		`newSecretKey("PBKDF2WithHmacSHA256")`, `matches("password", "` + digest[:32] + `")`,
 		`encodedPassword = "` + digest + `"`, `password: "{SSHA}` + data[:32] + `"`, `token: "[a-zA-Z0-9_]{2,8}|x"`,
-		`"NextToken": "` + data + `"`, "arn:aws:secretsmanager:us-west-2:123456789012:secret:Db-x7Kq2Zp9Lw4Rt8",
+		`"NextToken": "` + data + `"`, "arn:aws:secretsmanager:us-west-2:123456789012:secret:" + data[:20],
 		"password = request.form.get('password')", "token = base64.b64decode(x509v3)", `password: "correct"`,
-		"connect(host=host, password=password1)", `API_KEY = "your-api-key-goes-here"`, "gh" + "p_" + strings.Repeat("x", 36),
+		"connect(host=host, password=password1)", `API_KEY = "your-api-key-goes-here"`,
+		"gh" + "p_" + strings.Repeat("x", 36),
 		`TOKEN_URL = "https://example.com/oauth2/v4/token"`, `secretName: "tls-cert-2024"`, "Bearer authentication",
 		"http://localhost:3000/@vite/client", "http://[::1]:80/a@b", "git@github.com:a/b.git", "ssh://git@host:22/a",
 		"https://example.com:8080?mail=a@b.c", "docker run -u 1000:1000 image", "task-queue-worker-pool-size-limit-2",
@@ -152,21 +154,21 @@ func TestOrdinaryCodeIsNotMasked(t *testing.T) {
 	}
 }
 
-func TestAPrivateKeyIsMaskedLineByLineInAnyDress(t *testing.T) {
+func TestAPrivateKeyIsMaskedLineByLineInAnyForm(t *testing.T) {
 	g := newGenerator("keys")
-	dresses := [][2]string{
+	forms := [][2]string{
 		{"", "\n"}, {"", "\r\n"}, {"    ", "\n"}, {"+", "\n"}, {"-", "\n"}, {"# ", "\n"}, {"    12\t", "\n"},
 		{"src/main/resources/config/signing.yaml:12:  ", "\n"}, {"/tmp/x8Zq3kLw0Rt5Vb7N/key-12-", "\n"},
 		{"\t\"", "\\n\" +\n"}, {`text.append("`, "\\n\");\n"}, {"b'", "',\n"}, {"", `\n`}, {"", `\r\n`}, {"", `\\n`},
 		{"", " "},
 	}
 	for _, label := range []string{"", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "} {
-		for _, d := range dresses {
+		for _, d := range forms {
 			body := g.keyBody()
 			key := armored(label+privateKeyWords, body)
-			checkMasks(t, newMasker(), dress(d[0], key, d[1]), body...)
-			checkMasks(t, newMasker(), dress(d[0], key[1:], d[1]), body...)
-			checkMasks(t, newMasker(), dress(d[0], key[:4], d[1])+"FAILED\nKeyError\n", body[:3]...)
+			checkMasks(t, newMasker(), wrapLines(d[0], key, d[1]), body...)
+			checkMasks(t, newMasker(), wrapLines(d[0], key[1:], d[1]), body...)
+			checkMasks(t, newMasker(), wrapLines(d[0], key[:4], d[1])+"FAILED\nKeyError\n", body[:3]...)
 		}
 	}
 }
@@ -175,19 +177,24 @@ func TestOtherKindsOfPrivateKeyAreMasked(t *testing.T) {
 	g := newGenerator("other keys")
 	body, public := g.keyBody(), g.keyBody()
 	fields := []string{"Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC," + g.text(digits+"ABCDEF", 32), ""}
-	checkMasks(t, newMasker(), dress("", armored("RSA "+privateKeyWords, slices.Concat(fields, body)), "\n"), body...)
+	encrypted := armored("RSA "+privateKeyWords, slices.Concat(fields, body))
+	checkMasks(t, newMasker(), wrapLines("", encrypted, "\n"), body...)
+
+	words := []string{"ThisLineOfTheKeyReadsLikeWords"}
+	checkMasks(t, newMasker(), wrapLines("  ", armored(privateKeyWords, words), "\n"), words...)
 
 	pgp := armored("PGP "+privateKeyWords+" BLOCK", slices.Concat([]string{"Version: 1", ""}, body, []string{"=x7Qz"}))
-	checkMasks(t, newMasker(), dress("", pgp, "\n"), append(body, "x7Qz")...)
+	checkMasks(t, newMasker(), wrapLines("", pgp, "\n"), append(body, "x7Qz")...)
 
 	putty := slices.Concat([]string{"Public-Lines: 6"}, public, []string{"Private-" + "Lines: 6"}, body,
 		[]string{"Private-MAC: " + g.text(hexDigits, 40)})
-	checkMasks(t, newMasker(), dress("", putty, "\r\n"), body...)
+	checkMasks(t, newMasker(), wrapLines("", putty, "\r\n"), body...)
 
-	bundle := slices.Concat(armored("CERTIFICATE", public), armored(privateKeyWords, body), armored("CERTIFICATE", public))
-	checkMasks(t, newMasker(), dress("", bundle, "\n"), body...)
+	certificate := armored("CERTIFICATE", public)
+	bundle := slices.Concat(certificate, armored(privateKeyWords, body), certificate)
+	checkMasks(t, newMasker(), wrapLines("", bundle, "\n"), body...)
 
-	encoded := encode(dress("", armored(privateKeyWords, body), "\n"))
+	encoded := encode(wrapLines("", armored(privateKeyWords, body), "\n"))
 	checkMasks(t, newMasker(), "tls.data: "+encoded, encoded)
 }
 
@@ -195,7 +202,7 @@ func TestOnlyAStrongValueIsMaskedLaterWithoutItsContext(t *testing.T) {
 	g := newGenerator("context")
 	m := newMasker()
 	secret, body := g.text(base64Digits, 40), g.keyBody()
-	m.Mask("aws_secret_access_key=" + secret + "\n" + dress("", armored(privateKeyWords, body), "\n"))
+	m.Mask("aws_secret_access_key=" + secret + "\n" + wrapLines("", armored(privateKeyWords, body), "\n"))
 	m.Mask(fill("postgres://postgres:§@db", "postgres") + fill(" mysql://app:§@db", "hunter2-prod"))
 	checkMasks(t, m, "postgres got "+secret+", hunter2-prod and "+body[2], secret, "hunter2-prod", body[2])
 }
@@ -203,7 +210,8 @@ func TestOnlyAStrongValueIsMaskedLaterWithoutItsContext(t *testing.T) {
 func TestAPlaceholderDependsOnTheValueAndTheKeyAlone(t *testing.T) {
 	tokens := newGenerator("placeholder").tokens()
 	placeholder := newMasker().Mask(tokens[1])
-	if !regexp.MustCompile("^"+Prefix+"[0-9a-f]{12}$").MatchString(placeholder) || !HasPlaceholder("a"+placeholder+"b") {
+	form := regexp.MustCompile("^" + Prefix + "[0-9a-f]{12}$")
+	if !form.MatchString(placeholder) || !HasPlaceholder("a"+placeholder+"b") {
 		t.Errorf("%q has not the form of a placeholder", placeholder)
 	}
 	if newMasker().Mask(tokens[1]) != placeholder {

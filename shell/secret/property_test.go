@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-const learnedPassword = "hunter2-prod"
+const learnedPassword = "hunter2" + "-prod"
 
 func newLearnedMasker() *Masker {
 	m := newMasker()
@@ -18,11 +18,12 @@ func newLearnedMasker() *Masker {
 // fragment returns a secret in its context, or something that is easily taken for one.
 func (g generator) fragment() string {
 	key := armored(privateKeyWords, g.keyBody())
+	key = key[g.IntN(3) : len(key)-g.IntN(3)]
 	value := g.text(alphanumeric, 8+g.IntN(40))
 	return g.pick(
 		g.pick(g.tokens()...),
 		fill(g.pick("postgres://app:§@db", "password = '§'", "API_KEY=§", "SECRET_KEY = (\n  '§')", "Bearer §"), value),
-		dress(g.pick("", "+", "  ", `"`), key[g.IntN(3):len(key)-g.IntN(3)], g.pick("\n", "\r\n", `\n`, "\\n\" +\n")),
+		wrapLines(g.pick("", "+", "  ", `"`), key, g.pick("\n", "\r\n", `\n`, "\\n\" +\n")),
 		g.pick(learnedPassword, newMasker().placeholder(learnedPassword), Prefix+g.text(hexDigits, 12), Prefix),
 		g.pick("token", "://", "é", "\x00\xff", "plain words", value, g.text(base64Digits, 64), g.text(hexDigits, 40)),
 	)
@@ -36,6 +37,8 @@ func (g generator) document(separators ...string) string {
 	return text.String()
 }
 
+var withinLines = regexp.MustCompile(`[^\r\n]+`)
+
 // checkInvariants checks what holds for any text.
 func checkInvariants(t *testing.T, text string) {
 	t.Helper()
@@ -44,7 +47,6 @@ func checkInvariants(t *testing.T, text string) {
 	if again := m.Mask(masked); again != masked {
 		t.Fatalf("Mask is not idempotent on %q:\n%q\n%q", text, masked, again)
 	}
-	withinLines := regexp.MustCompile(`[^\r\n]+`)
 	if withinLines.ReplaceAllString(masked, "x") != withinLines.ReplaceAllString(text, "x") {
 		t.Fatalf("the lines of %q have changed: %q", text, masked)
 	}

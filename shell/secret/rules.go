@@ -24,7 +24,7 @@ var ownRules = []rule{
 	{ID: awsKeyID, Keywords: []string{"akia", "asia"}, Regex: `A[KS]IA[0-9A-Z]{16}\b`},
 	{ID: "github", Keywords: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, Regex: `gh._[[:alnum:]]{20,}`},
 	{ID: "github-fine-grained", Keywords: []string{"github_pat_"}, Regex: `github_pat_\w{20,}`},
-	{ID: "gitlab", Keywords: []string{"glpat-", "glrt-", "gldt-"}, Regex: `gl[a-z]+-[\w-]{20,}(?:\.\w\w\.\w{9,}|\.\w{9}\b)?`},
+	{ID: "gitlab", Keywords: []string{"glpat-", "glrt-"}, Regex: `gl[a-z]+-[\w-]{20,}(?:\.\w\w\.\w{9,})?`},
 	{ID: "slack", Keywords: []string{"xox", "xapp-"}, Regex: `x(?:ox[a-z]|app)-\d[[:alnum:]-]{16,}`},
 	{ID: "stripe", Keywords: []string{"sk_", "rk_", "whsec_"}, Regex: `(?:[sr]k_(?:live|test)|whsec)_[[:alnum:]]{16,}`},
 	{ID: "openai-style", Keywords: []string{"sk-"}, Regex: `sk-(?:proj|svcacct|admin|ant|or|lf)-[\w-]{20,}`},

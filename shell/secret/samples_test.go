@@ -86,8 +86,8 @@ func armored(label string, body []string) []string {
 	return slices.Concat([]string{"-----BEGIN " + label + "-----"}, body, []string{"-----END " + label + "-----"})
 }
 
-// dress puts each line between a prefix and a suffix.
-func dress(prefix string, lines []string, suffix string) string {
+// wrapLines puts each line between a prefix and a suffix.
+func wrapLines(prefix string, lines []string, suffix string) string {
 	return prefix + strings.Join(lines, suffix+prefix) + suffix
 }
 

@@ -111,7 +111,8 @@ func parsePgpass(text string) []setting {
 		if len(fields) == fieldCount {
 			password := fields[fieldCount-1]
 			plain := strings.NewReplacer(`\:`, ":", `\\`, `\`).Replace(password)
-			settings = append(settings, setting{name: "password", value: password}, setting{name: "password", value: plain})
+			settings = append(settings, setting{name: "password", value: password})
+			settings = append(settings, setting{name: "password", value: plain})
 		}
 	}
 	return settings
@@ -163,8 +164,11 @@ func (p *lineParser) add(name, value string) {
 
 func (p *lineParser) parseLine(line string) {
 	begin, end := strings.LastIndex(line, "--BEGIN "), strings.LastIndex(line, "--END ")
-	if begin >= 0 || end >= 0 || p.inArmor {
-		p.inArmor = begin > end || p.inArmor && end < 0
+	if begin >= 0 || end >= 0 {
+		p.inArmor = begin > end
+		return
+	}
+	if p.inArmor && all(strings.TrimRight(line, "="), isBase64) {
 		return
 	}
 	// A setting that was commented out may still be valid. Other comments are prose.

@@ -217,7 +217,8 @@ func isAddress(value string) bool {
 
 // meetsPasswordPolicy reports whether value has each class of character that sites demand.
 func meetsPasswordPolicy(value string) bool {
-	return some(value, isLower) && some(value, isUpper) && some(value, isDigit) && strings.ContainsAny(value, "!@#$%^&*?")
+	hasSymbol := strings.ContainsAny(value, "!@#$%^&*?")
+	return hasSymbol && some(value, isLower) && some(value, isUpper) && some(value, isDigit)
 }
 
 // isChosenPassword reports whether a value that is known to be a password is unusual

@@ -8,7 +8,7 @@ import (
 
 func TestAStreamReleasesEachFinishedLineAtOnce(t *testing.T) {
 	stream := newMasker().NewStream()
-	key := dress("", armored(privateKeyWords, newGenerator("release").keyBody()), "\n")
+	key := wrapLines("", armored(privateKeyWords, newGenerator("release").keyBody()), "\n")
 	for _, step := range [][2]string{
 		{"one\ntw", "one\n"}, {"o", ""}, {"\n10%\r20", "two\n10%\r"}, {"%\n", "20%\n"}, {key, newMasker().Mask(key)},
 	} {
