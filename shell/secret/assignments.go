@@ -49,6 +49,10 @@ func (s *scanner) readAssignment(at int) int {
 	}
 	if isWhole && len(value) >= minPasswordLength && isSecretLiteral(name.in(text), value, link.quote != 0) {
 		s.add(link.end, link.end+len(value))
+		if len(value) >= minFirstKeyLine && strings.HasPrefix(value, derPrefix) {
+			// A key without its header often goes on in further string literals.
+			return max(end, s.readKey(link.end))
+		}
 	}
 	if len(value) > maxNameLength && link.quote == 0 || len(value) > maxUserInfoLength {
 		// Reading a long value again for each keyword in it would take quadratic time.

@@ -11,6 +11,8 @@ import "strings"
 const (
 	privateKeyWords = "PRIVATE KEY"
 	armorDashes     = "----"
+	// derPrefix begins the base64 of most keys: it is the tag and the length of an ASN.1 sequence.
+	derPrefix = "MI"
 
 	minKeyLine = 16
 	// minFirstKeyLine applies when there is no header to say that a key begins.

@@ -16,7 +16,7 @@ const (
 	// minEmbeddedLength is that of the shortest one that is masked inside a longer word.
 	minEmbeddedLength = 10
 
-	filterBits = 19
+	filterBits = 22
 )
 
 // A valueSet finds any of its values in a text, at a cost that hardly depends on

@@ -194,6 +194,9 @@ func TestOtherKindsOfPrivateKeyAreMasked(t *testing.T) {
 	bundle := slices.Concat(certificate, armored(privateKeyWords, body), certificate)
 	checkMasks(t, newMasker(), wrapLines("", bundle, "\n"), body...)
 
+	bare := slices.Concat([]string{"MIIE" + body[0][4:]}, body[1:])
+	checkMasks(t, newMasker(), "RSA_PRIVATE_KEY = "+wrapLines(`"`, bare, "\" +\n"), bare...)
+
 	encoded := encode(wrapLines("", armored(privateKeyWords, body), "\n"))
 	checkMasks(t, newMasker(), "tls.data: "+encoded, encoded)
 }
