@@ -14,10 +14,11 @@ import (
 var layers = strings.Fields(`cmd/vouch lsp runtime/github runtime/actions runtime/translate runtime/plan runtime/repair runtime/runs runtime/compare
 	runtime/check runtime/tools runtime/turn runtime/model runtime/record runtime/config approvals shell shell/sandbox shell/shadow shell/secret shell/bug`)
 
-// owners names the one package that may import a library.
+// owners names the one package that may import a library. The rules for secrets come as TOML, which so has two.
 var owners = map[string]string{
 	"github.com/spf13/cobra": "cmd/vouch", "go.lsp.dev": "lsp", "github.com/google/go-github": "runtime/github", "github.com/evanw/esbuild": "runtime/compare",
-	"github.com/modelcontextprotocol": "runtime/tools", "github.com/sashabaranov/go-openai": "runtime/model", "github.com/pelletier/go-toml": "runtime/config",
+	"github.com/modelcontextprotocol": "runtime/tools", "github.com/sashabaranov/go-openai": "runtime/model", "github.com/pelletier/go-toml": "runtime/config shell/secret",
+	"github.com/zricethezav/gitleaks": "shell/secret", "github.com/sergi/go-diff": "approvals",
 	"github.com/sourcegraph/go-diff": "approvals", "github.com/aymanbagabas/go-udiff": "approvals", "mvdan.cc/sh": "approvals", "github.com/creack/pty": "shell",
 }
 
@@ -46,7 +47,7 @@ func TestImportsRunOneWay(t *testing.T) {
 				t.Errorf("%s imports %s, which is for tests", pkg, imported)
 			}
 			for library, owner := range owners {
-				if strings.HasPrefix(imported, library) && layers[layerOf(pkg)] != owner {
+				if strings.HasPrefix(imported, library) && !slices.Contains(strings.Fields(owner), layers[layerOf(pkg)]) {
 					t.Errorf("%s imports %s: go through %s instead", pkg, imported, owner)
 				}
 			}

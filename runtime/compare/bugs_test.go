@@ -11,6 +11,7 @@ import (
 
 	"vouch/runtime/check"
 	"vouch/runtime/record"
+	"vouch/shell/bug"
 	"vouch/shell/sandbox"
 )
 
@@ -170,7 +171,7 @@ func TestPanicInTheBundlersCallbackIsNotABuildError(t *testing.T) {
 	site := must(r.Original.Runner.Open(t.Context(), r.Original.Snapshot))
 	defer site.Release()
 	site.Backend = projectDropper{site.Backend, site.Runner}
-	if _, _, err := bundle(site, "a.ts", ""); !errors.As(err, new(*bugError)) {
+	if _, _, err := bundle(site, "a.ts", ""); !errors.As(err, new(*bug.Error)) {
 		t.Errorf("got %v", err)
 	}
 }

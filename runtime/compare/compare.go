@@ -16,6 +16,7 @@ import (
 	"vouch/runtime/compare/value"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/shell/bug"
 	"vouch/shell/shadow"
 )
 
@@ -168,7 +169,7 @@ func (x *comparison) compareSubject(ctx context.Context, s *subject, t *tally) e
 // It returns a panic as an error, since no caller could recover one from the goroutine that it runs in.
 func (x *comparison) open(ctx context.Context, from Side, asProgram, isOriginal bool) (*side, error) {
 	var s *side
-	err := guard(func() (err error) {
+	err := bug.Catch(func() (err error) {
 		if s, err = x.layOut(ctx, from, asProgram, isOriginal); err != nil {
 			return err
 		}
@@ -223,11 +224,11 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 		return nil, nil
 	}
 	var seeds []seed
-	err := guard(func() (err error) {
+	err := bug.Catch(func() (err error) {
 		seeds, err = x.findSeeds(ctx)
 		return err
 	})
-	bug, isBug := errors.AsType[*bugError](err)
+	caught, isBug := errors.AsType[*bug.Error](err)
 	if err != nil && !isBug {
 		return nil, err
 	}
@@ -237,7 +238,7 @@ func (x *comparison) prepare(ctx context.Context, isExtra bool) ([]*subject, err
 		// Seeds show which inputs are real and which parameters are optional. Without
 		// them, neither a difference nor a failure to pair could be held against the other.
 		if isBug {
-			s.abandon(bug)
+			s.abandon(caught)
 			s.unmatched = nil
 		}
 		for _, found := range seeds {

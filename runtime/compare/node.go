@@ -12,6 +12,7 @@ import (
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
 	"vouch/runtime/check"
+	"vouch/shell/bug"
 )
 
 var (
@@ -134,8 +135,8 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 		Define: map[string]string{"import.meta.url": fmt.Sprintf("%q", "file://"+site.Path(file))},
 	})
 	for _, message := range result.Errors {
-		if bug, ok := message.Detail.(*bugError); ok {
-			return "", "", bug
+		if caught, ok := message.Detail.(*bug.Error); ok {
+			return "", "", caught
 		}
 	}
 	if len(result.Errors) > 0 {
@@ -156,7 +157,7 @@ func bundle(site *check.Site, file, source string) (code, sourceMap string, err 
 // would report a panic in it as an error in the file, or not recover it at all.
 func guarded[Args, Result any](callback func(Args) Result) func(Args) (Result, error) {
 	return func(args Args) (result Result, err error) {
-		err = guard(func() error {
+		err = bug.Catch(func() error {
 			result = callback(args)
 			return nil
 		})

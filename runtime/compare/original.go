@@ -10,6 +10,7 @@ import (
 	"vouch/runtime/check"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
+	"vouch/shell/bug"
 )
 
 // ownFault matches why a script does not load, if that is in its text and not in its surroundings.
@@ -40,12 +41,12 @@ func CheckOriginal(ctx context.Context, r Request) (record.Check, error) {
 	}
 	for _, c := range r.Cases {
 		var wrong string
-		err := guard(func() (err error) {
+		err := bug.Catch(func() (err error) {
 			wrong, err = s.checkCase(ctx, c, r.Functions)
 			return err
 		})
 		switch {
-		case errors.As(err, new(*bugError)):
+		case errors.As(err, new(*bug.Error)):
 			s.stop() // the comparison runs this case too, and reports the bug for its function alone
 		case err != nil:
 			return record.Check{}, err

@@ -8,6 +8,7 @@ import (
 
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
+	"vouch/shell/bug"
 )
 
 // A subject is one thing to compare: a function, a class or the program.
@@ -103,7 +104,7 @@ func (x *comparison) subjects() (all []*subject) {
 		}
 		s := &subject{name: c.String(), owner: cmp.Or(c.Class, c.Name), bindings: map[*callable][]binding{}}
 		all = append(all, s)
-		bug := guard(func() error {
+		caught := bug.Catch(func() error {
 			if c.Role == constructor {
 				x.pairClass(s, c.Class)
 			} else {
@@ -111,8 +112,8 @@ func (x *comparison) subjects() (all []*subject) {
 			}
 			return nil
 		})
-		if bug != nil {
-			s.abandon(bug)
+		if caught != nil {
+			s.abandon(caught)
 		}
 	}
 	// The instances of a generic function are one function, of which the other need take only one.
