@@ -279,9 +279,7 @@ func (tr *trial) expectEqualToShadow(t *testing.T, before, after tree) {
 }
 
 func TestRandomFileOperationsAreAppliedAndUndoneExactly(t *testing.T) {
-	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	useOwnFolders(t)
 	appliedAtOnce := map[int]int{}
 	for seed := range uint64(*rounds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
