@@ -80,12 +80,13 @@ func (r *Run) checkOmissions(changes []shadow.Change) []record.Check {
 	return []record.Check{{Name: record.Files, Verdict: record.Caveats, Summary: summary}}
 }
 
-// reportBug journals the trace of a recovered panic, and returns the error to show. Any other error is returned as it is.
+// reportBug journals the trace of a recovered panic, and returns the error to show, which is no longer
+// a *bug.Error and so is reported once. Any other error is returned as it is.
 func (r *Run) reportBug(err error) error {
 	caught, isBug := errors.AsType[*bug.Error](err)
 	if !isBug {
 		return err
 	}
 	_ = r.emit(record.Event{Kind: record.Output, Text: caught.Stack}) // the error itself is reported in any case
-	return fmt.Errorf("%s (`vouch log --json %s` has the trace)", caught, r.ID)
+	return fmt.Errorf("%s (`vouch log --json %s` has the trace)", caught.Error(), r.ID)
 }
