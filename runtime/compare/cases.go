@@ -98,7 +98,23 @@ func parseCase(line []byte) (c Case, err error) {
 	if err != nil {
 		return c, fmt.Errorf("it is not JSON on one line: %w", err)
 	}
+	if depthOf(v) > maxCaseDepth {
+		return c, fmt.Errorf("its values are nested more than %d deep", maxCaseDepth)
+	}
 	return caseOf(v)
+}
+
+// maxCaseDepth keeps a case within what every driver can read. Two drivers
+// that died while reading one would look like two functions that fail alike.
+const maxCaseDepth = 200
+
+// depthOf returns how many collections lie within one another in v.
+func depthOf(v value.Value) int {
+	depth := 0
+	for _, part := range slices.Concat(v.Keys, v.Items) {
+		depth = max(depth, 1+depthOf(part))
+	}
+	return depth
 }
 
 func caseOf(v value.Value) (c Case, err error) {

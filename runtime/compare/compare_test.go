@@ -169,6 +169,21 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestDeepCaseIsComparedOrRefused(t *testing.T) {
+	t.Parallel()
+	nested := func(depth int) string {
+		return `{"args": ` + strings.Repeat("[", depth-1) + "1" + strings.Repeat("]", depth-1) + "}"
+	}
+	const depth = "def depth(x):\n    return str(x).count('[')\n"
+	all := files{"a.py": depth, "b.py": strings.Replace(depth, "return", "return 1 +", 1)}
+	r := newRequest(t, all, "a.py", "b.py")
+	r.Cases, r.SeedsOnly = must(ParseCases(nested(maxCaseDepth))), true
+	expect(t, r, record.Failed, fmt.Sprint("the original gives ", maxCaseDepth-2))
+	if _, err := ParseCases(nested(maxCaseDepth + 1)); err == nil || !strings.Contains(err.Error(), "nested more") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	windows := func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
