@@ -69,7 +69,7 @@ func (r *Run) checkOmissions(changes []shadow.Change) []record.Check {
 	}
 	var serious []shadow.Omission
 	for _, o := range r.State().LeftOutOf(changes) {
-		if o.MayHoldWork() && (deletions > 0 || r.Base[o.Path].Exists()) {
+		if o.Reason == shadow.Lost || o.MayHoldWork() && (deletions > 0 || r.Base[o.Path].Exists()) {
 			serious = append(serious, o)
 		}
 	}

@@ -31,6 +31,7 @@ type desk struct {
 	saved    shadow.Snapshot   // the last checkpoint
 	omitted  []shadow.Omission // what that leaves out
 	isBehind bool              // the last scan has failed
+	isLost   bool              // for damage, which has taken the last call's effects with it
 	err      error             // why the desk cannot be used
 }
 
@@ -59,6 +60,8 @@ func (d *desk) open(ctx context.Context) (err error) {
 		return err
 	}
 	d.set.Shadow = d.site.Shadow
+	// The first scan would otherwise have to ask git for its rules, while the model's next call waits.
+	d.site.Project.ReadExcludes(ctx)
 	var sessions *check.Sessions
 	d.set.NewSession = func(name string) *shell.Session {
 		if sessions == nil {
@@ -89,7 +92,10 @@ func (d *desk) close() {
 
 // isDamaged reports whether the shadow has lost files that no command of the model's has removed.
 func (d *desk) isDamaged() bool {
-	return !d.site.IsIntact() || !d.isBehind && !d.set.IsRunning() && d.site.HasLostFiles()
+	if d.isLost || !d.site.IsIntact() {
+		return true
+	}
+	return !d.isBehind && !d.set.IsRunning() && d.site.HasLostFiles()
 }
 
 // repair lays the last checkpoint out again.
@@ -98,6 +104,7 @@ func (d *desk) repair(ctx context.Context) error {
 	d.close()
 	d.omitted = nil // they stay named, as the run has lost them
 	d.isBehind = false
+	d.isLost = false
 	return d.open(ctx)
 }
 
@@ -108,6 +115,7 @@ func (d *desk) save(ctx context.Context) error {
 		var err error
 		now, err = d.scan(ctx)
 		d.isBehind = err != nil
+		d.isLost = errors.Is(err, shadow.ErrDamaged)
 		if err != nil {
 			return err
 		}
@@ -157,14 +165,17 @@ func (d *desk) finish(ctx context.Context) ([]shadow.Change, error) {
 		return nil, d.err
 	}
 	// Without commands, nothing can have happened since the last checkpoint.
-	if d.set.HasSessions() || d.isBehind {
-		if !d.isBehind && d.isDamaged() {
-			return d.Base.Diff(d.saved), nil
-		}
+	var err error
+	if (d.set.HasSessions() || d.isBehind) && !d.isDamaged() {
 		d.set.Close()
-		if err := d.save(ctx); err != nil {
-			return nil, err
-		}
+		err = d.save(ctx)
+	}
+	if d.isLost {
+		lost := shadow.Omission{Path: "what the last command changed", Reason: shadow.Lost}
+		err = d.emit(record.Event{Kind: record.LeftOut, Omitted: []shadow.Omission{lost}})
+	}
+	if err != nil {
+		return nil, err
 	}
 	return d.Base.Diff(d.saved), nil
 }
@@ -190,8 +201,7 @@ func (t onDesk) Prepare(call record.Call) (func(context.Context) (string, error)
 	}
 	return func(ctx context.Context) (string, error) {
 		if d.isDamaged() {
-			// Unless the last call's effects were saved, the model has to be told.
-			isLost := d.isBehind
+			isLost := d.isLost
 			if err := d.repair(ctx); err != nil {
 				return "", err
 			}
@@ -207,6 +217,9 @@ func (t onDesk) Prepare(call record.Call) (func(context.Context) (string, error)
 			return "", cmp.Or(d.repair(ctx), turn.Mistakef(lostCall))
 		}
 		if !tools.OnlyLooks(call) {
+			if d.set.HasSessions() && !d.set.IsRunning() {
+				d.site.Settle()
+			}
 			// A command that is still running can upset a scan. The last one, after it has been stopped, counts.
 			d.busy.Go(func() { d.saveInBackground(context.WithoutCancel(ctx)) })
 		}

@@ -34,8 +34,15 @@ func (s *Shadow) IsIntact() bool {
 
 // HasLostFiles reports whether files of the base have vanished since the last
 // scan. Call it when no command can have removed them.
-func (s *Shadow) HasLostFiles() bool {
-	// Removing a file changes its folder, so only changed folders need a closer look.
+func (s *Shadow) HasLostFiles() bool { return len(s.vanished()) > 0 }
+
+// Settle notes which files the commands so far have removed. Call it when they
+// have ended. The next scan takes the loss of any other file for damage.
+func (s *Shadow) Settle() { s.removed = s.vanished() }
+
+// vanished returns the files of the base that have gone since the last scan.
+// Removing a file changes its folder, so only changed folders get a closer look.
+func (s *Shadow) vanished() map[string]bool {
 	changed := map[string]bool{}
 	for dir, seen := range s.folders {
 		s.noteFolder(dir)
@@ -43,14 +50,33 @@ func (s *Shadow) HasLostFiles() bool {
 			changed[dir] = true
 		}
 	}
+	gone := map[string]bool{}
 	if len(changed) == 0 {
+		return gone
+	}
+	for file := range s.last {
+		if changed[path.Dir(file)] && s.hasVanished(file) {
+			gone[file] = true
+		}
+	}
+	return gone
+}
+
+func (s *Shadow) hasVanished(file string) bool {
+	if !s.base[file].Exists() || s.absent[file] {
+		return false
+	}
+	_, err := s.Root.Lstat(file)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// hasLostSinceSettling reports whether a scan has missed a file that was there when the commands ended.
+func (s *Shadow) hasLostSinceSettling(now Snapshot) bool {
+	if s.removed == nil {
 		return false
 	}
 	for file := range s.last {
-		if !changed[path.Dir(file)] || !s.base[file].Exists() || s.absent[file] {
-			continue
-		}
-		if _, err := s.Root.Lstat(file); errors.Is(err, fs.ErrNotExist) {
+		if !now[file].Exists() && !s.removed[file] && s.hasVanished(file) {
 			return true
 		}
 	}

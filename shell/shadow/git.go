@@ -116,3 +116,6 @@ func (p *Project) readExcludes(ctx context.Context) (r rules) {
 	}
 	return r
 }
+
+// ReadExcludes does now what the first scan of a shadow would otherwise have to.
+func (p *Project) ReadExcludes(ctx context.Context) { p.excludes(ctx) }

@@ -24,6 +24,7 @@ const (
 	FolderMode  Reason = "the permissions of a folder"
 	Unreadable  Reason = "permissions that keep its owner from reading it"
 	NotDeleted  Reason = "not deleted, because it was moved to a place that is left out"
+	Lost        Reason = "lost when vouch's cache was emptied"
 	InTheWay    Reason = "in the way of a file that is left as it was"
 )
 

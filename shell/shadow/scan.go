@@ -57,6 +57,7 @@ type setAside struct {
 // Scan returns what the shadow holds now, and what is left out of that.
 // It returns ErrDamaged if the shadow has been removed from outside.
 func (s *Shadow) Scan(ctx context.Context) (Snapshot, []Omission, error) {
+	defer func() { s.removed = nil }()
 	sc := &scan{Shadow: s}
 	err := sc.run(ctx)
 	if errors.Is(err, fs.ErrPermission) {
@@ -68,6 +69,9 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, []Omission, error) {
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if s.hasLostSinceSettling(sc.now) {
+		return nil, nil, ErrDamaged
 	}
 	s.last = sc.now
 	s.absent = sc.kept
@@ -214,9 +218,12 @@ func (sc *scan) dropped(file string, entry fs.DirEntry) error {
 // entered notes what a snapshot cannot say of a folder.
 func (sc *scan) entered(dir string, info fs.FileInfo, entries int) error {
 	sc.folders[dir] = settledStamp(info)
-	if entries == 0 {
+	switch {
+	case entries == 0 && !sc.known[dir] && holds(sc.project.Root, dir):
+		// The user has it too, as with a submodule that is not checked out.
+	case entries == 0:
 		sc.name(dir+"/", EmptyFolder)
-	} else if info.Mode().Perm() != NewFolderPerm() {
+	case info.Mode().Perm() != NewFolderPerm():
 		sc.name(dir+"/", FolderMode)
 	}
 	return nil

@@ -32,6 +32,7 @@ type Shadow struct {
 	inodes  map[string]uint64 // by which a file that has been moved is known again
 	folders map[string]stamp  // as they were when last read; the zero stamp if that is not known
 	absent  map[string]bool   // files that are in last, though a command has removed them
+	removed map[string]bool   // by commands, as Settle has found; nil if it has not been called since the last scan
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses

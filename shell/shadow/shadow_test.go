@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -155,5 +156,19 @@ func TestReusedShadowIsClean(t *testing.T) {
 	}
 	if sandboxtest.Read(again.Dir, "__pycache__/stale.pyc") != sandboxtest.Missing || sandboxtest.Read(outside, "b") != "outside" {
 		t.Error("a build product stayed, or a link was followed")
+	}
+}
+
+func TestFilesThatVanishAfterTheCommandsHaveEndedAreNotDeletions(t *testing.T) {
+	p := open(t, sandboxtest.Dir(t, map[string]string{"by-the-model": "", "dir/by-a-cleaner": ""}))
+	s := must(p.Shadow(t.Context(), must(p.Capture(t.Context(), nil)).Snapshot))
+	defer s.Release()
+	must(0, os.Remove(s.Dir+"/by-the-model"))
+	s.Settle()
+	expectPaths(t, scanned(t, s), "dir/by-a-cleaner")
+	s.Settle()
+	must(0, os.Remove(s.Dir+"/dir/by-a-cleaner"))
+	if _, _, err := s.Scan(t.Context()); !errors.Is(err, ErrDamaged) {
+		t.Errorf("the scan gave %v", err)
 	}
 }
