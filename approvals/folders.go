@@ -94,7 +94,7 @@ func (s *surveyor) look(c shadow.Change) error {
 			s.reshapes = true
 			return nil
 		default:
-			return &Conflict{c.Path, name + " is not a folder"}
+			return &Conflict{Path: c.Path, Reason: name + " is not a folder"}
 		}
 	}
 	return nil
@@ -111,7 +111,7 @@ func (s *surveyor) lookInside(dir string, info fs.FileInfo, file string) error {
 		name := path.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			if !s.deleted[name] {
-				return &Conflict{file, fmt.Sprintf("it is a folder, and %s is in it: move that away first", name)}
+				return &Conflict{Path: file, Reason: fmt.Sprintf("it is a folder, and %s is in it: move that away first", name)}
 			}
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 // A Conflict is a change that cannot be merged onto the user's file.
 type Conflict struct {
 	Path, Reason string
+	Changed      bool // the file itself has changed, and is not just blocked by another
 }
 
 func (c *Conflict) Error() string { return fmt.Sprintf("conflict in %s: %s", c.Path, c.Reason) }
@@ -25,7 +26,7 @@ func Rebase(ctx context.Context, store shadow.Store, change shadow.Change, curre
 	}
 	old, proposed := Content{oldData, change.Old.Mode}, Content{newData, change.New.Mode}
 	w := Write{change.Path, current, proposed}
-	conflict := func(reason string) (Write, error) { return Write{}, &Conflict{change.Path, reason} }
+	conflict := func(reason string) (Write, error) { return Write{}, &Conflict{change.Path, reason, true} }
 	switch {
 	case current.Equal(old), current.Equal(proposed):
 		return w, nil

@@ -19,7 +19,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"syscall"
 
 	"vouch/shell/shadow"
 )
@@ -30,6 +29,8 @@ type Transaction struct {
 	// Folders exist afterwards, and get these permissions if they must be made.
 	// Any other folder that a deletion leaves empty is removed, as git does.
 	Folders []Folder
+	// Deleted are files that are gone already, and whose folders are treated in the same way.
+	Deleted []string
 }
 
 // Commit makes all the writes or none.
@@ -106,6 +107,9 @@ func (t Transaction) try(root *os.Root) (done map[string]bool, err error) {
 			t.removeEmptyFolders(root, w.Path)
 		}
 	}
+	for _, file := range t.Deleted {
+		t.removeEmptyFolders(root, file)
+	}
 	return done, nil
 }
 
@@ -141,9 +145,10 @@ func stage(root *os.Root, temporary string, w Write) error {
 		return err
 	}
 	defer f.Close()
-	if old, err := root.Lstat(w.Path); err == nil && old.Mode().IsRegular() {
-		owner := old.Sys().(*syscall.Stat_t)
-		_ = f.Chown(int(owner.Uid), int(owner.Gid)) // only root may change the user, and only root needs to
+	if w.From.Mode.IsRegular() {
+		if err := inherit(root, w.Path, f, w.To.Mode); err != nil {
+			return err
+		}
 	}
 	return f.Sync()
 }
@@ -158,7 +163,7 @@ func expect(root *os.Root, w Write) error {
 }
 
 func remove(root *os.Root, w Write) error {
-	if err := expect(root, w); err != nil || !w.From.Exists() {
+	if err := expect(root, w); err != nil {
 		return err
 	}
 	return root.Remove(w.Path)

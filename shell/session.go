@@ -152,6 +152,14 @@ func (s *Session) Interrupt(ctx context.Context) (Result, error) {
 // IsRunning reports whether the last command has yet to be reported as ended.
 func (s *Session) IsRunning() bool { return s.running != nil }
 
+// Root returns where the host sees the files as the session's shell does, or "".
+func (s *Session) Root() string {
+	if s.bash == nil {
+		return ""
+	}
+	return s.bash.process.Root()
+}
+
 // Close ends every process of the session. A later Run starts a new shell.
 func (s *Session) Close() {
 	if s.running != nil {

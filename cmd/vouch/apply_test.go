@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"vouch/lsp/lsptest"
 	"vouch/runtime/model/modeltest"
 	"vouch/runtime/record"
@@ -96,6 +98,19 @@ func TestModesSurviveAMoveAnEditAndAnUndo(t *testing.T) {
 	equal(t, []string{w.perm("renamed"), w.perm("locked"), w.perm("safe"), w.Read("locked")}, []string{"600", "444", "700", "three\n"})
 	w.json(0, "undo", id)
 	equal(t, w.tree(), before)
+}
+
+func TestAnEditKeepsSpecialBitsAndExtendedAttributes(t *testing.T) {
+	w := newWorld(t, files{"tool": "a\n"}, sh("echo b >> tool"), done)
+	w.chmod("tool", 0o755|os.ModeSetgid)
+	// Not every file system has attributes, and on the others the bits are still tested.
+	hasAttributes := unix.Setxattr(w.Path("tool"), "user.origin", []byte("kept"), 0) == nil
+	w.json(0, "apply", w.json(3, "run", "change it").ID)
+	equal(t, must(os.Stat(w.Path("tool"))).Mode().String(), "grwxr-xr-x")
+	if hasAttributes {
+		value := make([]byte, 10)
+		equal(t, string(value[:must(unix.Getxattr(w.Path("tool"), "user.origin", value))]), "kept")
+	}
 }
 
 func TestTheUserIsToldWhenAHardLinkIsBroken(t *testing.T) {
@@ -200,6 +215,15 @@ func TestAKilledApplyIsFinishedAndCanThenBeUndone(t *testing.T) {
 	equal(t, []any{len(w.tree()), w.Read("dir/b.txt") + w.Read("new/c.txt")}, []any{5, "b\n2\n3\n"})
 	w.json(0, "undo", id)
 	equal(t, w.tree(), before)
+}
+
+func TestARunWithAnEmptyJournalIsListedAndRemoved(t *testing.T) {
+	w := newWorld(t, nil, done)
+	id := w.json(0, "run", "look").ID
+	must(0, os.Truncate(w.journal(id), 0))
+	equal(t, w.newest().State, "damaged")
+	w.text(0, "reject", id)
+	contains(t, w.text(2, "show", id), "there is no run")
 }
 
 func TestADamagedJournalIsListedAndHoldsNothingUp(t *testing.T) {

@@ -29,6 +29,13 @@ func TestAReplyThatIsCutOffIsNotTakenForAnAnswer(t *testing.T) {
 	}
 }
 
+func TestAnEmptyReplyIsNotTakenForAnAnswer(t *testing.T) {
+	w := newWorld(t, nil, modeltest.Say(""), done)
+	r := w.json(1, "run", "look")
+	contains(t, r.Error, "the model's reply was empty")
+	equal(t, w.json(0, "resume", r.ID).Answer, "Done.")
+}
+
 func TestRecordedRepliesThatWereCutOffSaySo(t *testing.T) {
 	for _, name := range []string{"openai-responses-incomplete-no-output.sse", "openai-responses-incomplete-reasoning-only.sse"} {
 		t.Run(name, func(t *testing.T) {

@@ -255,6 +255,16 @@ func TestCheckoutKeepsTheContentOfFilteredFiles(t *testing.T) {
 	})
 }
 
+func TestAFilteredFileThatTheUserLacksIsNotCheckedOutUnfiltered(t *testing.T) {
+	w := newRepository(t, files{".gitattributes": "*.dat filter=rot\n"})
+	w.git("config", "filter.rot.clean", "tr a-z n-za-m")
+	w.git("config", "filter.rot.smudge", "tr a-z n-za-m")
+	w.git("checkout", "--quiet", "-b", "art")
+	w.commitFiles("add a logo", files{"logo.dat": "real\n"})
+	w.git("checkout", "--quiet", "main")
+	contains(t, w.shellOutput("git checkout art -- logo.dat || test ! -e logo.dat"), "logo.dat needs a filter that cannot run here")
+}
+
 func TestFilesLeftOutOfTheSnapshotDoNotShowAsDeleted(t *testing.T) {
 	w := newRepository(t, files{"a.txt": "a\n", ".env": "walrus\n", "large.bin": ""})
 	must(0, os.Truncate(w.Path("large.bin"), shadow.MaxFileSize+1))

@@ -28,3 +28,8 @@ func TestDeclaredDependencyIsOfferedDespiteAFileOfItsName(t *testing.T) {
 	})
 	equal(t, w.json(5, "run", "use a library").Approval.Subject, "pip: roman>=4")
 }
+
+func TestGeneratedPackageThatIsIgnoredIsNotOfferedFromARegistry(t *testing.T) {
+	w := importingProject(t, "protos", files{".gitignore": "gen/\n", "gen/protos/__init__.py": "N = 1\n"})
+	contains(t, w.text(1, "run", "share the constant"), "protos is the project's own, defined by gen/protos")
+}

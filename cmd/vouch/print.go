@@ -137,5 +137,8 @@ func (a *app) printNext(run record.Run) {
 		fmt.Printf("Run %s is %s%s. Verdict: %s.\n", run.ID, run.State, next, run.Verdict())
 		return
 	}
+	if next == "" && run.LastApplication() != nil && state != record.Undone {
+		next = ". Its earlier apply is in your files: `vouch undo ID` takes that out"
+	}
 	fmt.Printf("Run %s is %s%s.\n", run.ID, state, strings.ReplaceAll(next, "ID", run.ID))
 }

@@ -92,9 +92,47 @@ func TestAFileThatIsMovedToAPlaceThatIsLeftOutIsNotDeleted(t *testing.T) {
 }
 
 func TestADeletionBesideAnIgnoredFileIsNotAppliedUnseen(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": anythingPasses, ".gitignore": "*.gz\n", "notes.txt": "notes\n"}, sh("gzip notes.txt"), done)
-	contains(t, w.text(4, "run", "compress it", "--apply"), "It leaves out notes.txt.gz (ignored)")
+	w := newWorld(t, files{".vouch.toml": anythingPasses, ".gitignore": "*.tgz\n", "notes.txt": "notes\n"},
+		sh("tar czf old.tgz notes.txt; rm notes.txt"), done)
+	contains(t, w.text(4, "run", "archive it", "--apply"), "It leaves out old.tgz (ignored)")
 	equal(t, w.Read("notes.txt"), "notes\n")
+}
+
+func TestAMoveToAnIgnoredPlaceIsNeverABareDeletion(t *testing.T) {
+	const script = "import sys\n\nVERSION = 39\n\nprint(VERSION, sys.argv)\n"
+	for name, c := range map[string]struct {
+		command string
+		files   []string
+		note    string
+	}{
+		"with an edit":   {"mkdir build; mv tool.txt build/new.txt; sed -i s/39/99/ build/new.txt", []string{"build/new.txt", "tool.txt"}, ""},
+		"as a copy":      {"mkdir build; cp tool.txt build; rm tool.txt", []string{"build/tool.txt", "tool.txt"}, ""},
+		"by compressing": {"gzip tool.txt", []string{}, "tool.txt (not deleted"},
+		"into a mount":   {"mv tool.txt node_modules/x/", []string{}, "tool.txt (not deleted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project := files{".gitignore": "build/\n*.gz\n", "tool.txt": script, "node_modules/x/index.js": ""}
+			r := newWorld(t, project, sh(c.command), done).json(-1, "run", "move it")
+			equal(t, r.Files, c.files)
+			contains(t, strings.Join(r.Notes, "\n"), c.note)
+		})
+	}
+}
+
+func TestAnEditInADependencyFolderIsNamed(t *testing.T) {
+	w := newWorld(t, files{"node_modules/x/index.js": "old\n", "node_modules/x/other.js": ""},
+		sh("sed -i s/old/new/ node_modules/x/index.js; mkdir node_modules/.cache; touch node_modules/.cache/a"), done)
+	equal(t, w.json(0, "run", "patch it").Notes, []string{"left out: node_modules/x/index.js (written to a dependency folder)"})
+}
+
+func TestACommandThatMakesAFileAnewDoesNotOpenItToOthers(t *testing.T) {
+	w := newWorld(t, files{"private": "1\n", "opened": "2\n"},
+		sh("echo more >> private; git stash -q; git stash pop -q; chmod 644 opened"), done)
+	w.chmod("private", 0o600)
+	w.chmod("opened", 0o600)
+	sandboxtest.Commit(t, w.Dir)
+	w.json(0, "apply", w.json(3, "run", "change it").ID)
+	equal(t, []string{w.Read("private"), w.perm("private"), w.perm("opened")}, []string{"1\nmore\n", "600", "644"})
 }
 
 func TestFilesThatTheRunNeverSawStayInAMovedFolderAndAreNamed(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -129,6 +130,25 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 			w.json(0, "apply", id)
 			equal(t, w.Read("settings.py"), strings.Replace(settings, "True", "False", 1))
 			w.expectNoSecrets()
+		})
+	}
+}
+
+func TestASecretThatSpreadsOrIsLostIsACaveat(t *testing.T) {
+	for name, c := range map[string]struct{ command, want string }{
+		"copied to another file":        {"echo KEY=%s > README.txt", "a secret of the project's is written to README.txt"},
+		"moved to one that is left out": {"echo KEY=%s > .env; sed -i /^KEY/d settings.py", "It leaves out .env"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, withSecrets)
+			w.Write(".vouch.toml", anythingPasses)
+			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+				if value := placeholder.FindString(r.Last()); value != "" {
+					return sh(fmt.Sprintf(c.command, value))
+				}
+				return done
+			})
+			contains(t, w.text(4, "run", "tidy up", "--file", "settings.py", "--apply"), c.want, "nothing has changed")
 		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -101,7 +102,35 @@ func (s *Site) pythonDefinitions(module, distribution, importer string) (found [
 			found = append(found, definition{dir, !isImportable || s.isNestedOrSample(dir)})
 		}
 	}
+	if found == nil {
+		found = s.pythonOutsideSnapshot(module)
+	}
 	return found
+}
+
+// pythonOutsideSnapshot finds a module that the user has and the snapshot lacks:
+// one that is generated and ignored, or that the change has moved away.
+func (s *Site) pythonOutsideSnapshot(module string) (found []definition) {
+	// A folder that cannot be read defines nothing that we can know of.
+	_ = filepath.WalkDir(s.Project.Root, func(abs string, entry fs.DirEntry, err error) error {
+		file, _ := s.Project.Rel(abs)
+		switch {
+		case err != nil || file == ".":
+		case entry.IsDir() && (s.Project.Only != nil || holdsOthersCode(entry.Name())):
+			return filepath.SkipDir
+		case s.Snapshot[file].Exists() || path.Ext(file) != ".py":
+		case entry.Name() == module+".py":
+			found = append(found, definition{file, true})
+		case path.Base(path.Dir(file)) == module:
+			found = append(found, definition{path.Dir(file), true})
+		}
+		return nil
+	})
+	return found
+}
+
+func holdsOthersCode(folder string) bool {
+	return strings.HasPrefix(folder, ".") || folder == "site-packages" || folder == "node_modules"
 }
 
 // libraryFolders are where projects keep code that is imported by its bare name.

@@ -16,6 +16,7 @@ type chunk struct {
 		FinishReason string `json:"finish_reason"`
 		Delta        struct {
 			Content          content
+			Refusal          string
 			Reasoning        string
 			ReasoningContent *string          `json:"reasoning_content"`
 			ReasoningDetails []map[string]any `json:"reasoning_details"`
@@ -92,7 +93,7 @@ func (d *decoder) add(data []byte) error {
 		for _, detail := range delta.ReasoningDetails {
 			detailed += d.addDetail(detail)
 		}
-		d.text.WriteString(delta.Content.text)
+		d.text.WriteString(delta.Content.text + delta.Refusal)
 		d.reasoning.WriteString(cmp.Or(*cmp.Or(delta.ReasoningContent, new("")), delta.Reasoning, detailed) + delta.Content.thinking)
 		d.echoReasoning = d.echoReasoning || delta.ReasoningContent != nil
 		for _, call := range delta.ToolCalls {

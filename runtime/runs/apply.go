@@ -218,6 +218,7 @@ func (r *Run) checkMerged(ctx context.Context, w writing) error {
 
 func (r *Run) markStale(why string) error {
 	stale := record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: why}})
+	stale.Snapshot = r.state.Proposal.Report.Snapshot
 	return r.emit(record.Event{Kind: record.Checked, Report: &stale})
 }
 

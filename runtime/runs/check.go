@@ -34,7 +34,16 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	case err != nil:
 		return draft, err
 	}
-	for _, c := range append(own, r.checkOmissions(checked.Changes)...) {
+	copies, dropsSecret := r.movesOfSecrets(checked.Changes)
+	if copies != nil {
+		text := "a secret of the project's is written to " + record.Line(strings.Join(copies, ", "), 1000)
+		if r.Request.To == "" {
+			own = append(own, record.Check{Name: record.Files, Verdict: record.Caveats, Summary: text})
+		} else {
+			checked.Report.Notes = append(checked.Report.Notes, text) // a translation has to have it
+		}
+	}
+	for _, c := range append(own, r.checkOmissions(checked.Changes, dropsSecret)...) {
 		checked.Report.Add(c)
 	}
 	checked.Report = checked.Report.Masked(r.Mask)
@@ -59,17 +68,12 @@ func (r *Run) checkOnIntactShadows(ctx context.Context, draft Draft) (checked Dr
 }
 
 // checkOmissions returns a caveat if what is left out of a proposal may change what applying it means:
-// a file of the user's would not get its change, or a deletion may really be a move.
-func (r *Run) checkOmissions(changes []shadow.Change) []record.Check {
-	deletions := -len(shadow.Moves(changes))
-	for _, c := range changes {
-		if !c.New.Exists() {
-			deletions++
-		}
-	}
+// a file of the user's would not get its change, or the deletion of a file or a secret may really be a move.
+func (r *Run) checkOmissions(changes []shadow.Change, dropsSecret bool) []record.Check {
+	deletes := shadow.Deletes(changes) || dropsSecret
 	var serious []shadow.Omission
 	for _, o := range r.State().LeftOutOf(changes) {
-		if o.Reason == shadow.Lost || o.MayHoldWork() && (deletions > 0 || r.Base[o.Path].Exists()) {
+		if o.Reason == shadow.Lost || o.MayHoldWork() && (deletes || r.Base[o.Path].Exists()) {
 			serious = append(serious, o)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"vouch/runtime/check"
 	"vouch/runtime/record"
@@ -22,6 +23,7 @@ import (
 type desk struct {
 	*Run
 	stage   string
+	began   time.Time
 	set     tools.Set
 	changed atomic.Bool
 	streams []*outputStream // of its sessions
@@ -144,11 +146,17 @@ func (d *desk) scan(ctx context.Context) (shadow.Snapshot, error) {
 		}
 		d.omitted = omitted
 	}
+	changes := d.saved.Diff(now)
+	if shadow.Deletes(changes) {
+		if err := d.followWritesToMounts(changes); err != nil {
+			return nil, err
+		}
+	}
 	if d.set.IsRunning() {
-		return now, nil
+		return d.site.Last(), nil
 	}
 	// A command may have written a placeholder. The checks report one that stands for nothing.
-	for _, c := range d.saved.Diff(now) {
+	for _, c := range changes {
 		if content, _ := d.unmasked(c, d.saved); content != nil {
 			if err := d.site.Write(ctx, c.Path, content); err != nil {
 				return nil, err
@@ -167,8 +175,9 @@ func (d *desk) finish(ctx context.Context) ([]shadow.Change, error) {
 	// Without commands, nothing can have happened since the last checkpoint.
 	var err error
 	if (d.set.HasSessions() || d.isBehind) && !d.isDamaged() {
+		err = d.followWritesToMounts(nil)
 		d.set.Close()
-		err = d.save(ctx)
+		err = cmp.Or(err, d.save(ctx))
 	}
 	if d.isLost {
 		lost := shadow.Omission{Path: "what the last command changed", Reason: shadow.Lost}

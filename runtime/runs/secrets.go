@@ -12,7 +12,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"vouch/approvals"
@@ -221,4 +223,42 @@ func (r *Run) unmaskDraft(draft Draft) (Draft, []record.Check, error) {
 	}
 	draft.Changes = effective(changes)
 	return draft, failed, nil
+}
+
+// movesOfSecrets returns the files to which changes copy a secret from another
+// file of the project, and whether they take a secret out without putting it anywhere.
+func (r *Run) movesOfSecrets(changes []shadow.Change) (copies []string, drops bool) {
+	secretsIn := func(f shadow.File) (placeholders []string) {
+		for text := range textsOf(r.Project.Store, []shadow.File{f}) {
+			if masked := r.Mask(text); masked != text {
+				placeholders = placeholderPattern.FindAllString(masked, -1)
+			}
+		}
+		return placeholders
+	}
+	var before, after []string
+	moves := shadow.Moves(changes)
+	for _, c := range changes {
+		old, now := secretsIn(c.Old), secretsIn(c.New)
+		before = append(before, old...)
+		after = append(after, now...)
+		added := slices.DeleteFunc(now, func(placeholder string) bool { return slices.Contains(old, placeholder) })
+		if moves[c.Path] == "" && len(added) > 0 && r.baseHasAny(added) {
+			copies = append(copies, c.Path)
+		}
+	}
+	return copies, slices.ContainsFunc(before, func(placeholder string) bool { return !slices.Contains(after, placeholder) })
+}
+
+var placeholderPattern = regexp.MustCompile(secret.Prefix + `[0-9a-f]+`)
+
+// baseHasAny tells secrets of the project's from those that the model has made up or the user has typed.
+func (r *Run) baseHasAny(placeholders []string) bool {
+	for text := range textsOf(r.Project.Store, ordinaryFiles(r.Base)) {
+		masked := r.Mask(text)
+		if masked != text && slices.ContainsFunc(placeholders, func(p string) bool { return strings.Contains(masked, p) }) {
+			return true
+		}
+	}
+	return false
 }

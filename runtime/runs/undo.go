@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -35,14 +36,11 @@ func (r *Run) undo(ctx context.Context) error {
 	defer lock.Close()
 	approvals.RemoveTemporaries(root, last.Written)
 	w, err := r.planWriting(ctx, root, shadow.Reversed(effective(last.Written)), last.Folders)
+	if conflict, ok := errors.AsType[*approvals.Conflict](err); ok && conflict.Changed {
+		conflict.Reason = "it has been changed since the apply, in a way that the undo would lose"
+	}
 	if err != nil {
 		return err
-	}
-	// A killed apply may have made folders for files that it never wrote.
-	for _, c := range last.Written {
-		if c.New.Exists() && !c.Old.Exists() && !exists(r.Project.Abs(c.Path)) {
-			w.disk.Writes = append(w.disk.Writes, approvals.Write{Path: c.Path})
-		}
 	}
 	if err := r.commit(ctx, root, w); err != nil {
 		return err

@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"vouch/runtime/config"
 	"vouch/runtime/record"
@@ -14,6 +15,7 @@ import (
 // work runs a turn with tools.
 func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
 	d := &desk{Run: r, stage: q.Stage, set: tools.Set{Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)}}
+	d.began = time.Now()
 	ctx, cancel := context.WithCancelCause(ctx)
 	all := d.set.All()
 	d.busy.Go(func() {

@@ -198,6 +198,10 @@ func (p *planner) add(ctx context.Context, change shadow.Change) error {
 	p.changes = append(p.changes, written)
 	p.stale = p.stale || !p.sameText(written.New, change.New)
 	if w.To.Equal(w.From) {
+		// An apply or an undo that was killed may have left its folder behind.
+		if !w.To.Exists() {
+			p.disk.Deleted = append(p.disk.Deleted, at.file)
+		}
 		p.noteUnchanged(ctx, at, change)
 		return nil
 	}
@@ -242,7 +246,7 @@ func (p *planner) route(at place, w approvals.Write) error {
 		p.buffers = append(p.buffers, toEditor)
 	case p.editorCreates && !w.To.Exists() && suitsEditor(at, w.From):
 		p.buffers = append(p.buffers, toEditor)
-		p.toDisk(approvals.Write{Path: at.file}) // only so that the folders which that empties are removed
+		p.disk.Deleted = append(p.disk.Deleted, at.file)
 	default:
 		p.toDisk(w)
 	}
@@ -260,6 +264,9 @@ func (p *planner) toDisk(w approvals.Write) {
 	info, err := p.root.Lstat(w.Path)
 	if err == nil && w.From.Mode.IsRegular() && shadow.Links(info) > 1 {
 		p.warnings = append(p.warnings, w.Path+" was a hard link, and is no longer: its other names keep the old content")
+	}
+	if !w.To.Exists() && w.From.Mode.IsRegular() && approvals.HasSpecialAccess(p.root, w.Path) {
+		p.warnings = append(p.warnings, w.Path+" had an access control list or special bits, which neither a move nor an undo keeps")
 	}
 }
 

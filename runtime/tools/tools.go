@@ -151,6 +151,16 @@ func (s *Set) IsRunning() bool {
 	return false
 }
 
+// Roots returns, for each shell that is alive, where the host sees the files as that shell does.
+func (s *Set) Roots() (roots []string) {
+	for _, session := range s.sessions {
+		if root := session.Root(); root != "" {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // Reset ends the sessions and forgets them, so that later ones are made anew.
 func (s *Set) Reset() {
 	s.Close()

@@ -97,6 +97,10 @@ func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 			used := record.Event{Kind: record.Progress, Text: "the reply was cut off", Usage: reply.Usage}
 			return record.Message{}, cmp.Or(t.Emit(used), error(&Stop{"reply", cutOff}))
 		}
+		if t.isNoAnswer(reply.Message) {
+			used := record.Event{Kind: record.Progress, Text: "the reply was empty", Usage: reply.Usage}
+			return record.Message{}, cmp.Or(t.Emit(used), errNoAnswer)
+		}
 		if err := t.say(reply.Message, reply.Usage); err != nil {
 			return record.Message{}, err
 		}
@@ -112,6 +116,15 @@ func (t *Turn) isCutShort(m record.Message) bool {
 		return false
 	}
 	return t.NeedsWholeAnswer || strings.TrimSpace(m.Text) == ""
+}
+
+var errNoAnswer = errors.New("the model's reply was empty: resume the run to ask again, or try another model")
+
+// isNoAnswer reports whether the model has met the user's message with neither text nor a call.
+// After a tool's result, an empty reply is a common way of being done.
+func (t *Turn) isNoAnswer(m record.Message) bool {
+	isEmpty := len(m.Calls) == 0 && strings.TrimSpace(m.Text) == ""
+	return isEmpty && len(t.Tools) > 0 && t.History[len(t.History)-1].Role == record.User
 }
 
 // ask calls the model, and compacts the history before it overflows, or after.

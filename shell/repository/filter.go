@@ -22,11 +22,13 @@ const regularModePrefix = "100"
 // which need programs, keys and servers that a sandbox does not have. Each is
 // replaced by filter.sh, which looks contents up in a table.
 func (b *builder) addFilters(ctx context.Context) error {
-	if !b.source.settings.hasAnyFilter() {
+	// A filter that no file has now may be needed for one on another branch.
+	filters := b.source.settings.filters()
+	if filters == nil {
 		return nil
 	}
-	files, filters, err := b.filteredFiles(ctx)
-	if err != nil || len(filters) == 0 {
+	files, err := b.filteredFiles(ctx)
+	if err != nil {
 		return err
 	}
 	table := filepath.Join(b.sharedDir, "filter")
@@ -42,7 +44,7 @@ func (b *builder) addFilters(ctx context.Context) error {
 	for _, path := range []string{script, table, userObjects, filepath.Join(b.gitDir, "filter")} {
 		command += " " + strings.ReplaceAll(shell.Quote(path), "%", "%%")
 	}
-	for name := range filters {
+	for _, name := range filters {
 		// Git puts the file's name in the place of %f, quoted.
 		b.settings["filter."+name+".clean"] = command + " clean %f"
 		b.settings["filter."+name+".smudge"] = command + " smudge %f"
@@ -51,8 +53,8 @@ func (b *builder) addFilters(ctx context.Context) error {
 	return errors.Join(writeFile(script, filterScript), b.write("config", b.settings.String()))
 }
 
-// filteredFiles returns the files of the snapshot that the user's git filters, and the names of those filters.
-func (b *builder) filteredFiles(ctx context.Context) (files []entry, filters map[string]bool, err error) {
+// filteredFiles returns the files of the snapshot that the user's git filters.
+func (b *builder) filteredFiles(ctx context.Context) (files []entry, err error) {
 	candidates := map[string]entry{}
 	var paths []string
 	for _, e := range b.index {
@@ -62,14 +64,12 @@ func (b *builder) filteredFiles(ctx context.Context) (files []entry, filters map
 		}
 	}
 	records, err := b.source.git.records(ctx, slices.Compact(paths), "check-attr", "-z", "--stdin", "filter")
-	filters = map[string]bool{}
 	for answer := range slices.Chunk(records, 3) { // a path, the attribute and its value
 		if len(answer) == 3 && b.source.settings.hasFilter(answer[2]) {
 			files = append(files, candidates[answer[0]])
-			filters[answer[2]] = true
 		}
 	}
-	return files, filters, err
+	return files, err
 }
 
 // writeFilterTable pairs each file's staged blob with its content in the snapshot. See filter.sh for the layout.

@@ -61,6 +61,9 @@ smudge() {
 		if [ -d "$pair" ] && is_users "$blob"; then
 			borrow_current "$blob"
 			return
+		elif is_users "$blob"; then
+			echo "vouch: $file needs a filter that cannot run here, so it cannot be checked out" >&2
+			return 1
 		fi
 	done
 	cat "$input"

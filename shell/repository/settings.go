@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -89,13 +90,16 @@ func (s settings) hasFilter(name string) bool {
 	return s[prefix+"clean"] != "" || s[prefix+"smudge"] != "" || s[prefix+"process"] != ""
 }
 
-func (s settings) hasAnyFilter() bool {
+// filters returns the names of the filters that the user's git has.
+func (s settings) filters() (names []string) {
 	for key := range s {
-		if strings.HasPrefix(key, "filter.") {
-			return true
+		rest, isFilter := strings.CutPrefix(key, "filter.")
+		name := strings.TrimSuffix(rest, path.Ext(rest))
+		if isFilter && s.hasFilter(name) && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return false
+	return names
 }
 
 var configEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

@@ -95,6 +95,7 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 		pidfd.Close()
 		release()
 	})
+	p.root = fmt.Sprintf("/proc/%d/root", first.PID)
 	go p.watch(first.PID, memory, spec.Shadow)
 	return p, nil
 }

@@ -11,6 +11,7 @@ type Process struct {
 	kill   func()
 	done   chan struct{}
 	status int
+	root   string
 	breach atomic.Pointer[string]
 }
 
@@ -28,6 +29,10 @@ func supervise(cmd *exec.Cmd, kill, sweep func()) *Process {
 	}()
 	return p
 }
+
+// Root returns a path of the host's at which the files are seen as the command
+// sees them, for as long as it runs. It is empty if the command has no mounts of its own.
+func (p *Process) Root() string { return p.root }
 
 // Done is closed when no process of the command is left.
 func (p *Process) Done() <-chan struct{} { return p.done }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"vouch/shell/secret"
 )
@@ -26,6 +28,8 @@ type source struct {
 type search struct {
 	*scan
 	bySize  map[int64][]*source
+	byPath  map[string]*source
+	byLine  map[string][]*source // made when it is first needed
 	byInode map[uint64]*source
 	byName  map[string][]*source // the exceptional ones
 	denied  error                // of a candidate that could not be read
@@ -40,10 +44,17 @@ func (sc *scan) followMoves(ctx context.Context) error {
 	if len(sources) == 0 {
 		return nil
 	}
-	s := &search{scan: sc, bySize: map[int64][]*source{}, byInode: map[uint64]*source{}, byName: map[string][]*source{}}
+	s := &search{
+		scan:    sc,
+		bySize:  map[int64][]*source{},
+		byPath:  map[string]*source{},
+		byInode: map[uint64]*source{},
+		byName:  map[string][]*source{},
+	}
 	for _, from := range sources {
 		s.bySize[from.size] = append(s.bySize[from.size], from)
-		s.byInode[sc.inodes[from.path]] = from
+		s.byPath[from.path] = from
+		s.byInode[sc.stamps[from.path].Inode] = from
 		if from.isExceptional {
 			s.byName[path.Base(from.path)] = append(s.byName[path.Base(from.path)], from)
 		}
@@ -61,7 +72,7 @@ func (sc *scan) followMoves(ctx context.Context) error {
 		}
 	}
 	// The surest sign is tried on all files first, so that a look-alike cannot claim the source of another.
-	for _, sourceOf := range []func(candidate) *source{s.sameFile, s.sameContent, s.sameName} {
+	for _, sourceOf := range []func(candidate) *source{s.sameFile, s.sameContent, s.similarContent, s.sameName} {
 		for _, c := range candidates {
 			if s.moved[c.path] {
 				continue
@@ -69,6 +80,12 @@ func (sc *scan) followMoves(ctx context.Context) error {
 			if err := s.follow(sourceOf(c), c); err != nil {
 				return err
 			}
+		}
+	}
+	// Compressing a file moves it too, but the result is not what the user's ignore rules let in.
+	for _, c := range candidates {
+		if from := s.byPath[strings.TrimSuffix(c.path, path.Ext(c.path))]; from != nil && !from.isFound && !s.moved[c.path] {
+			s.keepSource(from.path)
 		}
 	}
 	return s.denied
@@ -115,12 +132,12 @@ func (sc *scan) sources(ctx context.Context) (sources []*source) {
 	arrived := map[uint64]string{} // content by inode
 	for file, f := range sc.now {
 		if f.Hash != sc.base[file].Hash {
-			arrived[sc.inodes[file]] = f.Hash
+			arrived[sc.stamps[file].Inode] = f.Hash
 		}
 	}
 	for _, file := range gone {
 		hash := sc.previous(file).Hash
-		if arrived[sc.inodes[file]] == hash {
+		if arrived[sc.stamps[file].Inode] == hash {
 			continue
 		}
 		sources = append(sources, &source{
@@ -206,6 +223,55 @@ func (s *search) sameContent(c candidate) *source {
 		}
 	}
 	return nil
+}
+
+// maxCompared is the size of the largest file whose lines are compared with another's.
+const maxCompared = 1 << 20
+
+// similarContent returns a source that has been moved to c and edited, or nil.
+// As for git, that is one of which more than half is still there.
+func (s *search) similarContent(c candidate) *source {
+	// A file that was there at the last scan has been compared then, or is older than the deletion.
+	if c.inBuildOutput || c.info.Size() > maxCompared || stampOf(c.info).Changed < s.scanned {
+		return nil
+	}
+	if s.byLine == nil {
+		s.indexLines()
+	}
+	content, _, _ := ReadFile(s.Root, c.path) // one that cannot be read is like no other
+	shared := map[*source]int64{}
+	var best *source
+	for _, line := range distinctLines(content) {
+		for _, from := range s.byLine[line] {
+			shared[from] += int64(len(line))
+			if !from.isFound && (best == nil || shared[from] > shared[best]) {
+				best = from
+			}
+		}
+	}
+	// The second condition keeps a bundle from counting for each file that has gone into it.
+	if best == nil || 2*shared[best] <= best.size || 4*shared[best] <= c.info.Size() {
+		return nil
+	}
+	return best
+}
+
+func (s *search) indexLines() {
+	s.byLine = map[string][]*source{}
+	for _, file := range slices.Sorted(maps.Keys(s.byPath)) {
+		from := s.byPath[file]
+		if from.isFound || from.size > maxCompared {
+			continue
+		}
+		content, _ := s.project.Store.Read(File{Hash: from.hash}) // applying reports one that is lost
+		for _, line := range distinctLines(content) {
+			s.byLine[line] = append(s.byLine[line], from)
+		}
+	}
+}
+
+func distinctLines(content []byte) []string {
+	return slices.Compact(slices.Sorted(strings.Lines(string(content))))
 }
 
 // sameName returns an exceptional source that has been moved to c and rewritten, or nil.

@@ -22,6 +22,8 @@ const (
 	InGit       Reason = "part of a git directory"
 	EmptyFolder Reason = "an empty folder"
 	FolderMode  Reason = "the permissions of a folder"
+	ResetMode   Reason = "the usual permissions, which a command gave it in making it anew"
+	InMount     Reason = "written to a dependency folder"
 	Unreadable  Reason = "permissions that keep its owner from reading it"
 	NotDeleted  Reason = "not deleted, because it was moved to a place that is left out"
 	Lost        Reason = "lost when vouch's cache was emptied"
@@ -30,5 +32,5 @@ const (
 
 // MayHoldWork reports whether what is left out could be something that the user wanted.
 func (o Omission) MayHoldWork() bool {
-	return !slices.Contains([]Reason{Product, EmptyFolder, FolderMode, Unreadable}, o.Reason)
+	return !slices.Contains([]Reason{Product, EmptyFolder, FolderMode, ResetMode, Unreadable}, o.Reason)
 }

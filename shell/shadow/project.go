@@ -107,7 +107,7 @@ func (p *Project) capture(ctx context.Context, buffers map[string][]byte, pinned
 	}
 	excludes := p.excludes(ctx)
 	if err := w.walk(ctx, excludes, p.Only != nil); err != nil {
-		return Capture{}, err
+		return Capture{}, fmt.Errorf("cannot copy the project: %w", err)
 	}
 	if err := p.store(ctx, root, s.index, found, c.Snapshot); err != nil {
 		return Capture{}, err

@@ -27,6 +27,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"vouch/shell/secret"
 )
@@ -36,6 +37,9 @@ const (
 	maxNamedInFolder = 5   // a folder that has more files is named in their place
 	maxOmissions     = 100 // for each reason
 )
+
+// clockSlack is how far behind the time of day a file system's coarsest clock can be.
+const clockSlack = 2 * time.Second
 
 // A scan is one reading of a shadow.
 type scan struct {
@@ -58,6 +62,7 @@ type setAside struct {
 // It returns ErrDamaged if the shadow has been removed from outside.
 func (s *Shadow) Scan(ctx context.Context) (Snapshot, []Omission, error) {
 	defer func() { s.removed = nil }()
+	began := time.Now().Add(-clockSlack)
 	sc := &scan{Shadow: s}
 	err := sc.run(ctx)
 	if errors.Is(err, fs.ErrPermission) {
@@ -75,6 +80,7 @@ func (s *Shadow) Scan(ctx context.Context) (Snapshot, []Omission, error) {
 	}
 	s.last = sc.now
 	s.absent = sc.kept
+	s.scanned = began.UnixNano()
 	return sc.now, bounded(sc.omitted), nil
 }
 
@@ -99,6 +105,11 @@ func (sc *scan) run(ctx context.Context) error {
 	for _, a := range sc.aside {
 		if !a.isDir && sc.base[a.path].Exists() && !sc.moved[a.path] {
 			sc.keep(a.path, sc.base[a.path])
+		}
+	}
+	for file, mode := range sc.keptModes {
+		if sc.now[file].Mode == mode {
+			sc.name(file, ResetMode)
 		}
 	}
 	return sc.nameWhatIsAside()
@@ -144,7 +155,43 @@ func (sc *scan) visit(file string, info fs.FileInfo) error {
 		sc.aside = append(sc.aside, setAside{path: file, reason: reason})
 		return nil
 	}
+	info, err := sc.keepPermissions(file, info)
+	if err != nil {
+		return err
+	}
 	return sc.take(file, info)
+}
+
+// keepPermissions gives a file of the user's its permissions back if a command has made it anew.
+// `git stash` and many formatters do that, and nobody means by it to open a private file to others.
+func (sc *scan) keepPermissions(file string, info fs.FileInfo) (fs.FileInfo, error) {
+	old := sc.previous(file).Mode
+	now := ModeOf(info.Mode())
+	isUsual := now == NewFileMode() || now == ModeOf(NewFolderPerm())
+	if !sc.base[file].Exists() || old == now || old.Git() != now.Git() || !isUsual {
+		return info, nil
+	}
+	// chmod leaves the inode and the time of modification alone.
+	before, seen := sc.stamps[file], stampOf(info)
+	if before.Inode == seen.Inode && before.Modified == seen.Modified || sc.isMovedHere(file, info) {
+		return info, nil
+	}
+	if err := sc.Root.Chmod(file, old.Perm()); err != nil {
+		return nil, err
+	}
+	sc.keptModes[file] = old
+	return sc.Root.Lstat(file)
+}
+
+// isMovedHere reports whether a file is one that was last seen at another path.
+func (sc *scan) isMovedHere(file string, info fs.FileInfo) bool {
+	now := stampOf(info)
+	for other, seen := range sc.stamps {
+		if other != file && seen.Inode == now.Inode && seen.Modified == now.Modified {
+			return true
+		}
+	}
+	return false
 }
 
 // take puts a file in the snapshot.
@@ -154,7 +201,7 @@ func (sc *scan) take(file string, info fs.FileInfo) error {
 		return err
 	}
 	sc.now[file] = f
-	sc.inodes[file] = stampOf(info).Inode
+	sc.stamps[file] = stampOf(info)
 	return nil
 }
 

@@ -23,16 +23,18 @@ type Shadow struct {
 	Scratch string // an empty folder beside it, for files that are no part of the project
 	Root    *os.Root
 
-	project *Project
-	lock    *flock.Flock
-	index   *index
-	known   map[string]bool // the base's files and folders
-	base    Snapshot
-	last    Snapshot          // what it held at the last scan, with what Write has written since
-	inodes  map[string]uint64 // by which a file that has been moved is known again
-	folders map[string]stamp  // as they were when last read; the zero stamp if that is not known
-	absent  map[string]bool   // files that are in last, though a command has removed them
-	removed map[string]bool   // by commands, as Settle has found; nil if it has not been called since the last scan
+	project   *Project
+	lock      *flock.Flock
+	index     *index
+	known     map[string]bool // the base's files and folders
+	base      Snapshot
+	last      Snapshot         // what it held at the last scan, with what Write has written since
+	stamps    map[string]stamp // of each file as it was last seen, by which one that has been moved is known again
+	scanned   int64            // when the last scan began, by the clock of the stamps and so a little early
+	keptModes map[string]Mode  // the permissions that files have been given back
+	folders   map[string]stamp // as they were when last read; the zero stamp if that is not known
+	absent    map[string]bool  // files that are in last, though a command has removed them
+	removed   map[string]bool  // by commands, as Settle has found; nil if it has not been called since the last scan
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
@@ -89,7 +91,8 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	}
 	paths := slices.AppendSeq(make([]string, 0, len(s.base)), maps.Keys(s.base))
 	s.last = s.base
-	s.inodes = make(map[string]uint64, len(paths))
+	s.stamps = make(map[string]stamp, len(paths))
+	s.keptModes = map[string]Mode{}
 	s.known = withFolders(paths)
 	w := walker{root: s.Root, known: s.known}
 	w.dropped = func(file string, _ fs.DirEntry) error { return opaque(s.Root.RemoveAll(file)) }
@@ -106,7 +109,7 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 		f, err := s.index.file(s.Root, file, file, info, s.project.Store)
 		// With a second link, writing to one file would change another.
 		if err == nil && f == s.base[file] && Links(info) == 1 {
-			s.inodes[file] = stampOf(info).Inode
+			s.stamps[file] = stampOf(info)
 			return nil
 		}
 		return opaque(s.Root.Remove(file))
@@ -117,7 +120,7 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	var mu sync.Mutex
 	written := map[string]stamp{}
 	missing := slices.DeleteFunc(paths, func(file string) bool {
-		_, isThere := s.inodes[file]
+		_, isThere := s.stamps[file]
 		return isThere
 	})
 	err = s.project.inFolders(ctx, s.Root, missing, true, "copying", func(dir *os.Root, file string) error {
@@ -131,7 +134,7 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	})
 	// No command has run yet, so these hold what was written.
 	for file, st := range written {
-		s.inodes[file] = st.Inode
+		s.stamps[file] = st
 		if st.isSettled() {
 			s.index.note(file, indexEntry{st, s.base[file]})
 		}

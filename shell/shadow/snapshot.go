@@ -125,6 +125,17 @@ func Moves(changes []Change) map[string]string {
 	return moves
 }
 
+// Deletes reports whether changes delete a file that they do not move.
+func Deletes(changes []Change) bool {
+	deletions := 0
+	for _, c := range changes {
+		if !c.New.Exists() {
+			deletions++
+		}
+	}
+	return deletions > len(Moves(changes))
+}
+
 // Then returns what changes and later ones add up to.
 func Then(changes, later []Change) []Change {
 	if len(later) == 0 {

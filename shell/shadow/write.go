@@ -54,12 +54,28 @@ func (s *Shadow) Write(ctx context.Context, file string, content []byte) error {
 	if written.Hash, err = s.project.Store.Put(content); err != nil {
 		return err
 	}
+	return s.put(file, content, written)
+}
+
+// PutBack gives the shadow a stored file again, unless something has taken its place.
+func (s *Shadow) PutBack(file string, f File) error {
+	if s.last.Clashes(file) != nil {
+		return nil
+	}
+	content, err := s.project.Store.Read(f)
+	if err != nil {
+		return err
+	}
+	return s.put(file, content, f)
+}
+
+func (s *Shadow) put(file string, content []byte, written File) error {
 	info, err := s.replace(file, content, written.Mode)
 	if err != nil {
 		return err
 	}
 	s.last = s.last.With(Change{Path: file, New: written})
-	s.inodes[file] = stampOf(info).Inode
+	s.stamps[file] = stampOf(info)
 	return nil
 }
 
