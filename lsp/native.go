@@ -92,7 +92,9 @@ func (s *server) listRuns(p viewParams) (any, error) {
 	}) {
 		found = append(found, s.viewOf(run))
 	}
-	return map[string]any{"runs": found}, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return map[string]any{"runs": found, "busy": len(s.tasks) > 0}, nil
 }
 
 func (s *server) logOf(p viewParams) (any, error) {
@@ -101,6 +103,10 @@ func (s *server) logOf(p viewParams) (any, error) {
 		return nil, err
 	}
 	run, events, err := runs.LoadEvents(id)
+	// Its view says what is wrong, and has the offer to remove it.
+	if run.State == record.Damaged {
+		events, err = nil, nil
+	}
 	return map[string]any{"run": s.viewOf(run), "blocks": runs.Blocks(run, events, p.From), "next": len(events)}, err
 }
 
@@ -121,13 +127,11 @@ func rejectedOf(run record.Run) (map[string][]int, error) {
 		rejected[file] = []int{}
 	}
 	choice, err := runs.ChoiceOf(run)
-	for _, part := range choice.Rejected {
-		rejected[part.Path] = append(rejected[part.Path], part.Hunk)
-	}
+	maps.Copy(rejected, rejectedHunks(choice))
 	return rejected, err
 }
 
-func (*server) pick(run record.Run, p viewParams) (any, error) {
+func (s *server) pick(run record.Run, p viewParams) (any, error) {
 	pick := approvals.Pick{Path: p.Path, Hunk: p.Hunk}
 	for _, file := range run.Files() {
 		if shownName(file) == p.Path {
@@ -137,6 +141,7 @@ func (*server) pick(run record.Run, p viewParams) (any, error) {
 	if err := runs.Decide(run, p.Approval, pick, p.Accepted); err != nil {
 		return nil, err
 	}
+	s.sendChange(run, change{})
 	rejected, err := rejectedOf(run)
 	return map[string]any{"rejected": rejected[pick.Path]}, err
 }

@@ -2,6 +2,8 @@ package lsp
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"vouch/approvals"
@@ -31,6 +33,11 @@ type runView struct {
 	Tasks     []taskView          `json:"tasks"`
 	Approval  *approvals.Approval `json:"approval,omitempty"`
 	Offers    []offerView         `json:"offers"`
+
+	// ApprovalID names the proposal or the question that waits. A review of any other is out of date.
+	ApprovalID string `json:"approval_id"`
+	// Rejected holds the numbers of the rejected hunks, for each file that has any.
+	Rejected map[string][]int `json:"rejected"`
 }
 
 type witnessView struct {
@@ -79,18 +86,53 @@ func (s *server) viewOf(run record.Run) runView {
 	for _, t := range run.Graph() {
 		v.Tasks = append(v.Tasks, taskView{t.ID, record.Line(t.Title, 200), append([]string{}, t.Needs...), t.State, t.Run, t.Elapsed().Seconds()})
 	}
+	choice, _ := runs.ChoiceOf(run) // a review or an apply reports picks that cannot be read
+	v.Rejected = rejectedHunks(choice)
+	v.ApprovalID = (&waiting{Run: run}).approval()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, o := range s.controls(run) {
-		name := strings.TrimPrefix(o.command, "vouch.")
-		if a := o.argument.(answer); a.Always {
-			name = "always"
-		} else if a.Force {
-			name = "force"
-		}
-		v.Offers = append(v.Offers, offerView{name, o.title, o.command, o.argument})
+	for _, o := range withPartialApply(s.controls(run), choice) {
+		v.Offers = append(v.Offers, offerView{offerName(run, o), o.title, o.command, o.argument})
 	}
 	return v
+}
+
+// offerName tells apart the offers that share a command.
+func offerName(run record.Run, o offer) string {
+	switch a := o.argument.(answer); {
+	case a.Always:
+		return "always"
+	case a.Force:
+		return "force"
+	case run.State == record.Damaged:
+		return "remove"
+	}
+	return strings.TrimPrefix(o.command, "vouch.")
+}
+
+func rejectedHunks(choice runs.Choice) map[string][]int {
+	rejected := map[string][]int{}
+	for _, part := range choice.Rejected {
+		rejected[part.Path] = append(rejected[part.Path], part.Hunk)
+	}
+	return rejected
+}
+
+// withPartialApply makes Apply say how much it takes once hunks are rejected. It is then
+// offered for a failed draft too, because what is left is checked by itself and may pass.
+func withPartialApply(offers []offer, choice runs.Choice) []offer {
+	i := slices.IndexFunc(offers, func(o offer) bool { return o.command == commandApply })
+	if i < 0 || choice.Rejected == nil {
+		return offers
+	}
+	whole := offers[i].argument.(answer)
+	total := len(choice.Accepted) + len(choice.Rejected)
+	title := fmt.Sprintf("Apply %d of %s", len(choice.Accepted), record.Count(total, "hunk"))
+	part := offer{quickFix, title, commandApply, answer{Run: whole.Run, Approval: whole.Approval}}
+	if whole.Force {
+		return slices.Insert(offers, i, part)
+	}
+	return slices.Replace(offers, i, i+1, part)
 }
 
 func witnessPath(run record.Run, w record.Witness) string {
