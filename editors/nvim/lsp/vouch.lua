@@ -15,6 +15,9 @@ return {
     ["vouch/open"] = function(_, params)
       return require("vouch.edit").open(params.uris)
     end,
+    ["vouch/save"] = function(_, params)
+      return require("vouch.edit").save(params.uris)
+    end,
     ["workspace/applyEdit"] = function(_, params)
       return { applied = require("vouch.edit").apply(params.edit.documentChanges) }
     end,

@@ -5,11 +5,7 @@ local M = {}
 ---@field name string
 ---@field title string
 ---@field command string
----@field argument {run: string, approval: string?, text: string?, picks: vouch.Pick[]?}
-
----@class vouch.Pick
----@field path string
----@field hunk integer?
+---@field argument {run: string, approval: string?, text: string?}
 
 ---@class vouch.Task
 ---@field id string
@@ -26,6 +22,7 @@ local M = {}
 ---@field status string
 ---@field path string
 ---@field project string
+---@field began integer
 ---@field updated integer
 ---@field seconds number
 ---@field tokens integer
@@ -33,6 +30,8 @@ local M = {}
 ---@field witnesses {path: string, line: integer, text: string, edge: boolean}[]
 ---@field tasks vouch.Task[]
 ---@field approval {kind: string, subject: string, reason: string}?
+---@field approval_id string
+---@field rejected table<string, integer[]>
 ---@field offers vouch.Offer[]
 
 --- Whether the user has pressed a key since they last gave the server a command.
@@ -81,7 +80,8 @@ end
 ---@param method string
 ---@param params table
 ---@param done fun(result: any)?
-function M.request(method, params, done)
+---@param failed fun()? called once the error has been shown
+function M.request(method, params, done, failed)
   local client = start()
   if not client or not vim.wait(5000, function()
     return client.initialized == true
@@ -92,10 +92,21 @@ function M.request(method, params, done)
   client:request(method, params, function(err, result)
     if err then
       M.say("Vouch: " .. err.message, 1)
+      if failed then
+        failed()
+      end
     elseif done then
       done(result)
     end
   end)
+end
+
+--- Tells the server of a write that triggered no autocommand.
+---@param buffer integer
+function M.saved(buffer)
+  for _, client in ipairs(vim.lsp.get_clients({ name = "vouch", bufnr = buffer })) do
+    client:notify("textDocument/didSave", { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
+  end
 end
 
 ---@param command string
@@ -131,9 +142,6 @@ function M.adopt(client)
       params.context = { only = params.context.only, diagnostics = problems(buffer, params.range.start.line, params.range["end"].line) }
     elseif method == "workspace/executeCommand" then
       M.typed = false
-      if params.command == "vouch.apply" and not require("vouch.review").add_picks(params.arguments[1]) then
-        return false
-      end
     end
     return request(self, method, params, ...)
   end
@@ -152,6 +160,10 @@ function M.runs(done)
     end
   end
   M.request("vouch/runs", { folders = folders }, function(result)
+    -- The server's order changes whenever a run takes a step.
+    table.sort(result.runs, function(a, b)
+      return a.began > b.began
+    end)
     done(result.runs)
   end)
 end

@@ -1,5 +1,6 @@
 -- :Vouch and its subcommands.
 local client, views = require("vouch.client"), require("vouch.views")
+local place, scratch = require("vouch.place"), require("vouch.scratch")
 local M = {}
 
 ---@param prompt string
@@ -16,42 +17,94 @@ local function with_text(prompt, text, done)
   end)
 end
 
---- Calls done with the run under the cursor, or else the latest that passes test.
----@param test fun(run: vouch.Run): any
----@param done fun(run: vouch.Run)
-local function with_run(test, done)
-  local id = views.current()
-  ---@param runs vouch.Run[]
-  local function choose(runs)
-    local run = vim.iter(runs):find(test)
-    if run then
-      return done(run)
-    end
-    client.say(id and "Vouch: that cannot be done with this run now" or "Vouch: there is no run to do that with", 2)
+---@alias vouch.Chooser fun(runs: vouch.Run[], done: fun(run: vouch.Run))
+
+--- For commands that only show something.
+---@type vouch.Chooser
+local function latest(runs, done)
+  table.sort(runs, function(a, b)
+    return a.updated > b.updated
+  end)
+  done(runs[1])
+end
+
+---@type vouch.Chooser
+local function ask_if_several(runs, done)
+  if #runs == 1 then
+    return done(runs[1])
   end
+  vim.ui.select(runs, {
+    prompt = "Which run?",
+    format_item = function(run)
+      return ("%s (%s, %s)"):format(run.title, run.state, run.id)
+    end,
+  }, function(run)
+    if run then
+      done(run)
+    end
+  end)
+end
+
+--- Calls done with a run that passes test. In a buffer of this plugin's, that is the run under the cursor or none.
+---@param test fun(run: vouch.Run): any
+---@param choose vouch.Chooser
+---@param done fun(run: vouch.Run)
+local function with_run(test, choose, done)
+  local id = views.current()
   if id then
     return client.request("vouch/log", { run = id, from = 2 ^ 30 }, function(log)
-      choose({ log.run })
+      if test(log.run) then
+        return done(log.run)
+      end
+      client.say("Vouch: that cannot be done with this run now", 2)
     end)
   end
-  client.runs(choose)
+  if scratch.is_ours(0) then
+    return client.say("Vouch: there is no run under the cursor", 2)
+  end
+  client.runs(function(runs)
+    local fitting = vim.tbl_filter(test, runs)
+    if #fitting > 0 then
+      return choose(fitting, done)
+    end
+    client.say("Vouch: there is no run to do that with", 2)
+  end)
+end
+
+---@return boolean
+local function any_run()
+  return true
 end
 
 ---@param offer vouch.Offer
 ---@param text string
-local function take(offer, text)
+---@param reviewed string? the approval that the review shows, if the command was given in one
+local function take(offer, text, reviewed)
+  local argument = vim.deepcopy(offer.argument)
+  -- The server then refuses if something else waits by now.
+  if reviewed and reviewed ~= "" then
+    argument.approval = reviewed
+  end
   if offer.name ~= "reply" then
-    return client.execute(offer.command, offer.argument)
+    return client.execute(offer.command, argument)
   end
   with_text("Reply: ", text, function(reply)
-    client.execute(offer.command, vim.tbl_extend("force", offer.argument, { text = reply }))
+    argument.text = reply
+    client.execute(offer.command, argument)
   end)
 end
 
----@type table<string, fun(text: string, at: table)>
+---@param at vouch.Place
+---@param request table
+local function start(at, request)
+  client.execute("vouch.start", vim.tbl_extend("force", at, request))
+end
+
+---@type table<string, fun(text: string, lines: vouch.Lines)>
 local subcommands = {}
 
-for name in ("review apply force reject approve always deny reply pause resume cancel restart undo skip"):gmatch("%a+") do
+local offers = "review apply force reject approve always deny reply pause resume cancel restart undo skip remove"
+for name in offers:gmatch("%a+") do
   ---@param run vouch.Run
   ---@return vouch.Offer?
   local function offer_of(run)
@@ -60,30 +113,38 @@ for name in ("review apply force reject approve always deny reply pause resume c
     end)
   end
   subcommands[name] = function(text)
-    with_run(offer_of, function(run)
-      take(assert(offer_of(run)), text)
+    local reviewed = vim.b.vouch_approval
+    with_run(offer_of, ask_if_several, function(run)
+      take(assert(offer_of(run)), text, reviewed)
     end)
   end
 end
 
-for _, action in ipairs({ "test", "refactor", "explain" }) do
-  subcommands[action] = function(text, at)
-    client.execute("vouch.start", vim.tbl_extend("force", at, { action = action, text = text }))
+for action, verb in pairs({ test = "Write tests for", refactor = "Refactor", explain = "Explain" }) do
+  subcommands[action] = function(text, lines)
+    place.of_code(verb, lines, function(at)
+      start(at, { action = action, text = text })
+    end)
   end
 end
 
 for _, action in ipairs({ "do", "plan" }) do
-  subcommands[action] = function(text, at)
-    with_text("What should be done? ", text, function(instruction)
-      client.execute("vouch.start", vim.tbl_extend("force", at, { action = action, text = instruction }))
+  subcommands[action] = function(text, lines)
+    place.of_instruction(lines, function(at)
+      with_text("What should be done? ", text, function(instruction)
+        start(at, { action = action, text = instruction })
+      end)
     end)
   end
 end
 
 -- These two depend on what the server knows of the place, so they are taken from its code actions.
 for name, lacking in pairs({ fix = "nothing is reported on this line", compare = "no original of this file is known" }) do
-  subcommands[name] = function(_, at)
-    local first, last = at.line or 1, at.end_line or at.line or 1
+  subcommands[name] = function(_, lines)
+    if not place.current(lines) then
+      return client.say("Vouch: this buffer is not a file", 2)
+    end
+    local first, last = lines.line, lines.end_line or lines.line
     local range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last - 1, character = 1 } }
     local params = { textDocument = { uri = vim.uri_from_bufnr(0) }, range = range, context = {} }
     client.request("textDocument/codeAction", params, function(actions)
@@ -98,18 +159,22 @@ for name, lacking in pairs({ fix = "nothing is reported on this line", compare =
   end
 end
 
-function subcommands.translate(text, at)
-  local to, folder = text:match("^(%S*)%s*(.*)")
-  local where = folder ~= "" and { path = vim.fs.normalize(vim.fs.abspath(folder)) } or at
-  client.execute("vouch.start", vim.tbl_extend("force", where, { action = "translate", to = to ~= "" and to or "go" }))
+function subcommands.translate(text, lines)
+  local to, path = text:match("^(%S*)%s*(.*)")
+  ---@param at vouch.Place
+  local function translate(at)
+    start(at, { action = "translate", to = to ~= "" and to or "go" })
+  end
+  if path ~= "" then
+    return translate(place.named(path))
+  end
+  place.of_code("Translate", lines, translate)
 end
 
 subcommands.runs = views.runs
 
 function subcommands.log()
-  with_run(function()
-    return true
-  end, function(run)
+  with_run(any_run, latest, function(run)
     views.log(run.id)
   end)
 end
@@ -117,7 +182,7 @@ end
 function subcommands.witnesses()
   with_run(function(run)
     return #run.witnesses > 0
-  end, function(run)
+  end, latest, function(run)
     views.witnesses(run)
     vim.cmd.copen()
   end)
@@ -125,16 +190,15 @@ end
 
 --- With no subcommand: all that can be done with the run under the cursor, or else the code actions.
 local function menu()
-  if not views.current() then
+  if not scratch.is_ours(0) then
     return vim.lsp.buf.code_action({
       filter = function(action)
         return vim.startswith(action.title, "Vouch: ")
       end,
     })
   end
-  with_run(function()
-    return true
-  end, function(run)
+  local reviewed = vim.b.vouch_approval
+  with_run(any_run, ask_if_several, function(run)
     vim.ui.select(run.offers, {
       prompt = run.title,
       format_item = function(offer)
@@ -142,7 +206,7 @@ local function menu()
       end,
     }, function(offer)
       if offer then
-        take(offer, "")
+        take(offer, "", reviewed)
       end
     end)
   end)
@@ -151,15 +215,10 @@ end
 ---@param command {args: string, range: integer, line1: integer, line2: integer}
 function M.run(command)
   local name, text = command.args:match("^(%S*)%s*(.-)%s*$")
-  local path = vim.api.nvim_buf_get_name(0)
-  local at = { path = path, line = command.line1, end_line = command.range > 0 and command.line2 or nil }
-  if vim.bo.buftype ~= "" or path == "" then
-    at = { path = vim.fn.getcwd() }
-  end
   if name == "" then
     menu()
   elseif subcommands[name] then
-    subcommands[name](text, at)
+    subcommands[name](text, { line = command.line1, end_line = command.range > 0 and command.line2 or nil })
   else
     client.say("Vouch: there is no subcommand " .. name .. ". See :help vouch", 2)
   end
@@ -171,7 +230,7 @@ end
 function M.complete(lead, line)
   local words = vim.split(line:match("Vouch%s+(.*)") or "", "%s+")
   if words[1] == "translate" and #words == 3 then
-    return vim.fn.getcompletion(lead, "dir")
+    return vim.fn.getcompletion(lead, "file")
   end
   local names = #words == 1 and vim.tbl_keys(subcommands) or words[1] == "translate" and #words == 2 and { "go", "java" } or {}
   table.sort(names)

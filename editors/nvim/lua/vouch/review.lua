@@ -10,10 +10,10 @@ local namespace = vim.api.nvim_create_namespace("vouch.review")
 ---@field new string
 ---@field note string
 ---@field hunks integer[][]
----@field rejected table<integer, boolean>
 
 ---@class vouch.Review
 ---@field run vouch.Run
+---@field approval string
 ---@field summary string
 ---@field files vouch.File[]
 ---@field index integer
@@ -23,20 +23,30 @@ local namespace = vim.api.nvim_create_namespace("vouch.review")
 ---@type table<string, vouch.Review>
 local reviews = {}
 
---- A file without hunks, such as an empty or a binary one, counts as one.
----@param file vouch.File
----@return integer
-local function parts(file)
-  return math.max(#file.hunks, 1)
+--- How long a key waits for the server to record a pick.
+local pick_timeout_ms = 2000
+
+--- A file without hunks, such as an empty or a binary one, is rejected as hunk 0.
+---@param review vouch.Review
+---@param hunk integer
+---@return boolean
+local function is_rejected(review, hunk)
+  return vim.list_contains(review.run.rejected[review.files[review.index].path] or {}, hunk)
 end
 
 ---@param review vouch.Review
 local function mark(review)
+  if #review.files == 0 or not vim.api.nvim_win_is_valid(review.windows[2]) then
+    return
+  end
   local file, buffer = review.files[review.index], vim.api.nvim_win_get_buf(review.windows[2])
+  if vim.b[buffer].vouch_run ~= review.run.id then
+    return -- the user has opened something else in that window
+  end
   vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
-  for i = 1, parts(file) do
+  for i = math.min(#file.hunks, 1), #file.hunks do
     local line = math.min((file.hunks[i] or { 1 })[1], vim.api.nvim_buf_line_count(buffer))
-    local text = file.rejected[i] and { " ✗ rejected ", "DiagnosticError" } or { " ✓ accepted ", "DiagnosticOk" }
+    local text = is_rejected(review, i) and { " ✗ rejected ", "DiagnosticError" } or { " ✓ accepted ", "DiagnosticOk" }
     vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, 0, { virt_text = { text }, virt_text_pos = "right_align" })
   end
 end
@@ -44,15 +54,26 @@ end
 ---@param review vouch.Review
 ---@param whole boolean
 local function toggle(review, whole)
-  local file, line, nearest = review.files[review.index], vim.fn.line(".", review.windows[2]), 1
+  local file, line = review.files[review.index], vim.fn.line(".", review.windows[2])
+  local nearest = math.min(#file.hunks, 1)
   for i, hunk in ipairs(file.hunks) do
     nearest = hunk[1] - 3 <= line and i or nearest
   end
-  local rejected = not file.rejected[nearest]
-  for i = whole and 1 or nearest, whole and parts(file) or nearest do
-    file.rejected[i] = rejected or nil
+  local is_answered = false
+  local function answered()
+    is_answered = true
   end
-  mark(review)
+  client.request("vouch/pick", {
+    run = review.run.id,
+    approval = review.approval,
+    path = file.path,
+    hunk = whole and 0 or nearest,
+    accepted = is_rejected(review, nearest),
+  }, answered, answered)
+  -- The server announces the run's new picks before it answers. A key that was typed ahead must see them.
+  vim.wait(pick_timeout_ms, function()
+    return is_answered
+  end, 5)
 end
 
 ---@param review vouch.Review
@@ -68,6 +89,7 @@ local function map(review, buffer, show)
     end
   end
   vim.b[buffer].vouch_run = review.run.id
+  vim.b[buffer].vouch_approval = review.approval
   scratch.map(buffer, {
     x = with(toggle, false),
     X = with(toggle, true),
@@ -124,7 +146,6 @@ function M.open(id, is_awaited)
     if not is_awaited() then
       return client.say("Vouch: not opened, since you went on typing. :Vouch review")
     end
-    local before = reviews[id]
     close(id)
     local summary, lines = scratch.buffer(id .. "/verdict"), scratch.lines(review.summary)
     scratch.write(summary, 0, -1, lines)
@@ -134,10 +155,6 @@ function M.open(id, is_awaited)
       or "A apply   R reject   x this hunk, or not   X this file   ]f next file   m more   q close"
     review.index, review.tab, reviews[id] = 1, vim.api.nvim_get_current_tabpage(), review
     map(review, summary, show)
-    for i, file in ipairs(review.files) do
-      local known = before and before.files[i]
-      file.rejected = known and known.path == file.path and known.new == file.new and known.rejected or {}
-    end
     if #review.files > 0 then
       local old = vim.api.nvim_open_win(summary, true, { split = "below" })
       review.windows = { old, vim.api.nvim_open_win(summary, true, { split = "right" }) }
@@ -147,34 +164,18 @@ function M.open(id, is_awaited)
   end)
 end
 
---- Closes the review of a run that no longer waits.
+--- Shows a run's picks in its review, or closes that if it has been answered or revised.
 ---@param run vouch.Run
 function M.update(run)
   local review = reviews[run.id]
-  if review and run.state ~= review.run.state and run.updated >= review.run.updated then
-    close(run.id)
+  if not review or run.updated < review.run.updated then
+    return
   end
-end
-
---- Limits a command to apply to what the user has not rejected. Returns false if that is nothing.
----@param argument {run: string, picks: vouch.Pick[]?}
----@return boolean
-function M.add_picks(argument)
-  local picks, all = {}, 0
-  for _, file in ipairs(reviews[argument.run] and reviews[argument.run].files or {}) do
-    for i = 1, parts(file) do
-      all = all + 1
-      if not file.rejected[i] then
-        table.insert(picks, { path = file.path, hunk = #file.hunks > 0 and i or nil })
-      end
-    end
+  if run.approval_id ~= review.approval then
+    return close(run.id)
   end
-  if #picks == 0 and all > 0 then
-    client.say("Vouch: every hunk is rejected, so nothing is applied", 2)
-    return false
-  end
-  argument.picks = #picks < all and picks or nil
-  return true
+  review.run = run
+  mark(review)
 end
 
 return M

@@ -14,6 +14,12 @@ function M.buffer(name)
 end
 
 ---@param buffer integer
+---@return boolean
+function M.is_ours(buffer)
+  return vim.startswith(vim.api.nvim_buf_get_name(buffer), "vouch://")
+end
+
+---@param buffer integer
 ---@param first integer
 ---@param last integer
 ---@param lines string[]

@@ -38,6 +38,25 @@ function M.refresh()
   vim.tbl_map(redraw, vim.tbl_keys(views))
 end
 
+-- An applied run's state is what its files say, and each of these may follow a change to them.
+vim.api.nvim_create_autocmd({
+  "BufUnload",
+  "BufWritePost",
+  "CmdlineLeave",
+  "FileChangedShellPost",
+  "FocusGained",
+  "TermLeave",
+  "TextChanged",
+}, {
+  group = vim.api.nvim_create_augroup("vouch.views", {}),
+  callback = function(event)
+    if event.event ~= "TextChanged" or not scratch.is_ours(event.buf) then
+      -- By then the command has run, and the server has been told of a write.
+      vim.schedule(M.refresh)
+    end
+  end,
+})
+
 --- Returns the run that the cursor is on, in one of this plugin's buffers.
 ---@return string?
 function M.current()
@@ -68,12 +87,31 @@ end
 ---@param lines string[]
 ---@param ids table<integer, string>
 local function describe(run, lines, ids)
-  table.insert(lines, ("%s  %-11s %-10s %4.0fs %7d tokens  %s"):format(run.id, run.state, run.verdict, run.seconds, run.tokens, run.title))
+  table.insert(lines, ("%s  %-13s %-10s %4.0fs %7d tokens  %s"):format(run.id, run.state, run.verdict, run.seconds, run.tokens, run.title))
   ids[#lines] = run.id
   for _, task in ipairs(run.tasks) do
     local after = #task.needs > 0 and " (after " .. table.concat(task.needs, ", ") .. ")" or ""
-    table.insert(lines, ("          %-22s %4.0fs  %s: %s%s"):format(task.state, task.seconds, task.id, task.title, after))
+    table.insert(lines, ("          %-24s %4.0fs  %s: %s%s"):format(task.state, task.seconds, task.id, task.title, after))
     ids[#lines] = task.run ~= "" and task.run or run.id
+  end
+end
+
+--- Replaces the list, and keeps each cursor on its run, so that a new run does not take a command meant for another.
+---@param buffer integer
+---@param lines string[]
+---@param ids table<integer, string>
+local function replace_list(buffer, lines, ids)
+  local under_cursor = {} ---@type table<integer, string?>
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    under_cursor[window] = (runs_at[buffer] or {})[vim.fn.line(".", window)]
+  end
+  runs_at[buffer] = ids
+  scratch.write(buffer, 0, -1, #lines > 0 and lines or { "There is no run here yet. :Vouch starts one." })
+  for window, id in pairs(under_cursor) do
+    local line = vim.fn.index(ids, id) + 1
+    if line > 0 and ids[vim.fn.line(".", window)] ~= id then
+      vim.api.nvim_win_set_cursor(window, { line, 0 })
+    end
   end
 end
 
@@ -86,8 +124,7 @@ function M.runs()
         working = working or run.state == "running"
       end
       if vim.api.nvim_buf_is_loaded(buffer) then
-        runs_at[buffer] = ids
-        scratch.write(buffer, 0, -1, #lines > 0 and lines or { "There is no run here yet. :Vouch starts one." })
+        replace_list(buffer, lines, ids)
       end
       done(working)
     end)
