@@ -1,27 +1,8 @@
 // The commands that start a run, from the palette or the explorer.
 
 import * as vscode from "vscode";
+import { codePlace, instructionPlace } from "./place";
 import type { Server } from "./server";
-
-interface Place {
-  path: string;
-  line?: number;
-  end_line?: number;
-}
-
-/** Returns the explorer's file or folder, or else the selection, or else a folder of the workspace. */
-async function placeOf(resource: unknown): Promise<Place | undefined> {
-  if (resource instanceof vscode.Uri) return { path: resource.fsPath };
-  const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme === "file") {
-    const { start, end, isEmpty } = editor.selection;
-    return { path: editor.document.uri.fsPath, line: start.line + 1, end_line: isEmpty ? undefined : end.line + Math.min(end.character, 1) };
-  }
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  if (folders.length === 0) void vscode.window.showWarningMessage("Vouch: open a file or a folder first");
-  const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : folders[0];
-  return folder && { path: folder.uri.fsPath };
-}
 
 /** Runs one of the server's code actions at the cursor. Only it knows whether there is one. */
 async function codeAction(server: Server, action: string, lacking: string): Promise<void> {
@@ -34,19 +15,24 @@ async function codeAction(server: Server, action: string, lacking: string): Prom
 }
 
 export function registerActions(server: Server): vscode.Disposable[] {
-  const start = (request: object, prompt?: string) => async (resource: unknown): Promise<void> => {
-    const place = await placeOf(resource);
-    const text = place && prompt ? await vscode.window.showInputBox({ prompt, placeHolder: "@path shows the model a file", ignoreFocusOut: true }) : "";
-    if (place && (text || !prompt)) await server.execute("vouch.start", { ...request, ...place, text });
+  const onCode = (request: object, verb: string) => async (resource: unknown): Promise<void> => {
+    const place = await codePlace(resource, `${verb} which file or folder?`);
+    if (place) await server.execute("vouch.start", { ...request, ...place });
+  };
+  const withInstruction = (action: string, prompt: string) => async (resource: unknown): Promise<void> => {
+    const place = await instructionPlace(resource);
+    const box = { prompt, placeHolder: "@path shows the model a file", ignoreFocusOut: true };
+    const text = place && (await vscode.window.showInputBox(box));
+    if (text) await server.execute("vouch.start", { action, ...place, text });
   };
   return Object.entries({
-    translateToGo: start({ action: "translate", to: "go" }),
-    translateToJava: start({ action: "translate", to: "java" }),
-    do: start({ action: "do" }, "What should be done?"),
-    plan: start({ action: "plan" }, "What should be planned?"),
-    test: start({ action: "test" }),
-    refactor: start({ action: "refactor" }),
-    explain: start({ action: "explain" }),
+    translateToGo: onCode({ action: "translate", to: "go" }, "Translate"),
+    translateToJava: onCode({ action: "translate", to: "java" }, "Translate"),
+    test: onCode({ action: "test" }, "Write tests for"),
+    refactor: onCode({ action: "refactor" }, "Refactor"),
+    explain: onCode({ action: "explain" }, "Explain"),
+    do: withInstruction("do", "What should be done?"),
+    plan: withInstruction("plan", "What should be planned?"),
     fix: () => codeAction(server, "fix", "nothing is reported on this line"),
     compare: () => codeAction(server, "compare", "no original of this file is known"),
   }).map(([name, run]) => vscode.commands.registerCommand(`vouch.action.${name}`, run));

@@ -1,11 +1,11 @@
 // The panels that show a run's log, and a plan's board. page.ts is what runs in them.
 
 import * as vscode from "vscode";
-import type { Run } from "./protocol";
+import { offerOf, type Run } from "./protocol";
 import type { Server } from "./server";
 import { plain } from "./text";
 
-export type FromPage = { ready: true } | { offer: string } | { task: string };
+export type FromPage = { ready: true } | { offer: string; approval?: string } | { task: string };
 
 export class Logs implements vscode.WebviewPanelSerializer<{ run?: string } | undefined> {
   private readonly panels = new Map<string, vscode.WebviewPanel>();
@@ -54,10 +54,11 @@ export class Logs implements vscode.WebviewPanelSerializer<{ run?: string } | un
       this.server.onChange(() => shown?.state !== "running" && update()),
       // A page that was hidden has been thrown away, and asks for all again.
       webview.onDidReceiveMessage((message: FromPage) => {
-        const offer = "offer" in message ? shown?.offers.find((o) => o.name === message.offer) : undefined;
-        if ("task" in message) this.show(message.task, vscode.ViewColumn.Beside);
-        else if (offer) void this.server.execute(offer.command, offer.argument);
-        else update(true);
+        if ("task" in message) return this.show(message.task, vscode.ViewColumn.Beside);
+        if ("ready" in message) return update(true);
+        const offer = shown && offerOf(shown, message.offer);
+        // A button answers the approval that the page showed beside it, even if another waits by now.
+        if (offer) void this.server.execute(offer.command, { ...offer.argument, approval: message.approval });
       }),
     ];
     panel.onDidDispose(() => {

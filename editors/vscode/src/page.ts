@@ -3,7 +3,7 @@
 import { Board } from "./board";
 import { element } from "./dom";
 import type { FromPage } from "./log";
-import { duration, type Block, type Log, type Run } from "./protocol";
+import { duration, type Block, type Log, type Offer, type Run } from "./protocol";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void; setState(state: { run: string }): void };
 
@@ -24,8 +24,14 @@ function showRun(run: Run): void {
   // Buttons that were made anew would lose the focus.
   if (offered === (offered = JSON.stringify([run.offers, run.approval]))) return;
   question.replaceChildren(...(run.approval ? [element("p", "", `Waiting for your approval, because ${run.approval.reason}:`), element("pre", "", run.approval.subject)] : []));
-  buttons.replaceChildren(...run.offers.filter((offer) => offer.name !== "review" || !run.approval || run.approval.kind === "plan").map((offer) =>
-    Object.assign(element("button", ["review", "approve", "resume"].includes(offer.name) ? "first" : "", offer.title), { onclick: () => editor.postMessage({ offer: offer.name }) })));
+  const offers = run.offers.filter((offer) => offer.name !== "review" || !run.approval || run.approval.kind === "plan");
+  buttons.replaceChildren(...offers.map(buttonFor));
+}
+
+function buttonFor({ name, title, argument }: Offer): HTMLButtonElement {
+  const button = element("button", ["review", "approve", "resume"].includes(name) ? "first" : "", title);
+  button.onclick = () => editor.postMessage({ offer: name, approval: argument.approval });
+  return button;
 }
 
 function showBlock({ kind, title, text }: Block): void {

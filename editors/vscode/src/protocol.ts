@@ -1,6 +1,9 @@
 // The server's vouch/* messages. docs/protocol.md describes them.
 
-export interface Pick {
+/** A hunk of a proposal, from 1, or else a whole file. */
+export interface Part {
+  run: string;
+  approval: string;
   path: string;
   hunk?: number;
 }
@@ -9,7 +12,6 @@ export interface Answer {
   run: string;
   approval?: string;
   text?: string;
-  picks?: Pick[];
 }
 
 export interface Offer {
@@ -41,6 +43,7 @@ export interface Run {
   title: string;
   state: string;
   status: string;
+  path: string;
   project: string;
   began: number;
   updated: number;
@@ -53,7 +56,15 @@ export interface Run {
   files: string[];
   tasks: Task[];
   approval?: { kind: string; subject: string; reason: string };
+  approval_id: string;
+  rejected: Record<string, number[]>;
   offers: Offer[];
+}
+
+export interface Model {
+  base_url: string;
+  model: string;
+  key: string;
 }
 
 export interface Change {
@@ -85,10 +96,20 @@ export interface File {
 }
 
 export interface Requests {
-  "vouch/runs": [{ folders: string[] }, { runs: Run[] }];
+  "vouch/runs": [{ folders: string[] }, { runs: Run[]; busy: boolean }];
   "vouch/log": [{ run: string; from: number }, Log];
-  "vouch/review": [{ run: string }, { run: Run; files: File[] }];
+  "vouch/review": [{ run: string }, { run: Run; approval: string; files: File[] }];
+  "vouch/pick": [Part & { accepted: boolean }, { rejected: number[] }];
   "vouch/files": [{ run: string; path: string }, { entries: string[]; text: string }];
+}
+
+export function offerOf(run: Run, name: string): Offer | undefined {
+  return run.offers.find((offer) => offer.name === name);
+}
+
+/** Returns the numbers of a file's rejected hunks, or [0] for a rejected file that has none. */
+export function rejectedIn(run: Run, path: string): number[] {
+  return Object.hasOwn(run.rejected, path) ? (run.rejected[path] ?? []) : [];
 }
 
 export function duration(seconds: number): string {

@@ -2,6 +2,7 @@
 
 import { execFile } from "node:child_process";
 import * as vscode from "vscode";
+import type { Model } from "./protocol";
 
 const PROVIDERS = [
   { label: "OpenAI", endpoint: "https://api.openai.com/v1", model: "gpt-6.1-terra" },
@@ -16,16 +17,30 @@ const PROVIDERS = [
 /** A key is stored for one endpoint, and goes to no other. */
 const secretOf = (endpoint: string): string => `key for ${endpoint}`;
 
-export async function launchOf(context: vscode.ExtensionContext): Promise<{ command: string; env: NodeJS.ProcessEnv }> {
+export interface Launch {
+  command: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export async function launchOf(context: vscode.ExtensionContext): Promise<Launch> {
   const settings = vscode.workspace.getConfiguration("vouch");
-  const [endpoint, model, env] = [settings.get<string>("endpoint"), settings.get<string>("model"), { ...process.env }];
-  if (endpoint) Object.assign(env, { VOUCH_BASE_URL: endpoint, VOUCH_API_KEY: (await context.secrets.get(secretOf(endpoint))) ?? "" });
+  const endpoint = settings.get<string>("endpoint");
+  const model = settings.get<string>("model");
+  const env = { ...process.env };
+  if (endpoint) {
+    env.VOUCH_BASE_URL = endpoint;
+    env.VOUCH_API_KEY = (await context.secrets.get(secretOf(endpoint))) ?? "";
+  }
   if (model) env.VOUCH_MODEL = model;
   return { command: settings.get<string>("path") || context.asAbsolutePath("bin/vouch"), env };
 }
 
+export function modelOf({ env }: Launch): Model {
+  return { base_url: env.VOUCH_BASE_URL ?? "", model: env.VOUCH_MODEL ?? "", key: env.VOUCH_API_KEY ?? "" };
+}
+
 /** Returns what `vouch doctor` finds wrong with the model. A run says what else it lacks. */
-async function faults(context: vscode.ExtensionContext): Promise<string[]> {
+export async function modelFaults(context: vscode.ExtensionContext): Promise<string[]> {
   const { command, env } = await launchOf(context);
   return new Promise((resolve) => {
     execFile(command, ["doctor", "--json"], { env }, (error, stdout) => {
@@ -35,18 +50,27 @@ async function faults(context: vscode.ExtensionContext): Promise<string[]> {
   });
 }
 
-/** Asks for a model. It returns what is still wrong, or nothing if the user has left. */
-export async function setUp(context: vscode.ExtensionContext): Promise<string[] | undefined> {
+/** Asks for a model, and returns nothing if the user has left. */
+export async function askForModel(): Promise<Model | undefined> {
   const box = { title: "Vouch: Set Up a Model", ignoreFocusOut: true };
-  const provider = await vscode.window.showQuickPick(PROVIDERS.map((p) => ({ ...p, description: p.endpoint })), { ...box, placeHolder: "Where is the model?" });
-  const endpoint = provider && (provider.endpoint || (await vscode.window.showInputBox({ ...box, prompt: "The endpoint, which usually ends in /v1" }))?.trim());
-  const model = endpoint && (await vscode.window.showInputBox({ ...box, prompt: "The model's name", value: provider.model }))?.trim();
+  const ask = async (options: vscode.InputBoxOptions): Promise<string | undefined> =>
+    (await vscode.window.showInputBox({ ...box, ...options }))?.trim();
+
+  const providers = PROVIDERS.map((provider) => ({ ...provider, description: provider.endpoint }));
+  const provider = await vscode.window.showQuickPick(providers, { ...box, placeHolder: "Where is the model?" });
+  if (!provider) return undefined;
+  const endpoint = provider.endpoint || (await ask({ prompt: "The endpoint, which usually ends in /v1" }));
+  if (!endpoint) return undefined;
+  const model = await ask({ prompt: "The model's name", value: provider.model });
   if (!model) return undefined;
-  const key = provider.keyless ? "" : await vscode.window.showInputBox({ ...box, prompt: "The key, if it needs one. It is kept in VS Code's secret storage", password: true });
-  if (key === undefined) return undefined;
-  await context.secrets.store(secretOf(endpoint), key.trim());
+  const prompt = "The key, if it needs one. It is kept in VS Code's secret storage";
+  const key = provider.keyless ? "" : await ask({ prompt, password: true });
+  return key === undefined ? undefined : { base_url: endpoint, model, key };
+}
+
+export async function storeModel(context: vscode.ExtensionContext, { base_url, model, key }: Model): Promise<void> {
   const settings = vscode.workspace.getConfiguration("vouch");
-  await settings.update("endpoint", endpoint, true);
-  await settings.update("model", model, true);
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title: "Vouch: trying the model" }, () => faults(context));
+  await context.secrets.store(secretOf(base_url), key);
+  await settings.update("endpoint", base_url, vscode.ConfigurationTarget.Global);
+  await settings.update("model", model, vscode.ConfigurationTarget.Global);
 }
