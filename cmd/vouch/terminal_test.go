@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +31,8 @@ func (w world) onPath() {
 func (w world) screen(argv ...string) screen {
 	dir := must(os.MkdirTemp("", "vouch-tmux-")) // a socket's path must be short
 	s := screen{w, filepath.Join(dir, "socket")}
-	s.tmux(append([]string{"-f", os.DevNull, "set", "-g", "escape-time", "0", ";", "new-session", "-d", "-x", "130", "-y", "40"}, argv...)...)
+	options := []string{"-f", os.DevNull, "set", "-g", "escape-time", "0", ";", "set", "-g", "remain-on-exit", "on", ";"}
+	s.tmux(slices.Concat(options, []string{"new-session", "-d", "-x", "130", "-y", "40"}, argv)...)
 	w.t.Cleanup(func() {
 		s.tmux("kill-server")
 		os.RemoveAll(dir)
