@@ -88,11 +88,13 @@ func (m *editorModel) answer(r modeltest.Request) modeltest.Step {
 		{"print markup", sh("echo '<b>printed</b>'; echo two > markup.txt")},
 		{"add a file too", sh("touch added.txt")},
 		{"break the draft", sh("sed -i 's/1/BROKEN/; s/2/two/' draft.txt")},
-		{"change three files", oneStep(writeStep("edited.txt", "after\n"), writeStep("created.txt", "new\n"), sh("rm deleted.txt"))},
+		{"change three files", oneStep(
+			writeStep("edited.txt", "after\n"), writeStep("created.txt", "new\n"), sh("rm deleted.txt"),
+		)},
 		{"make two files", oneStep(writeStep("first.txt", "first\n"), writeStep("last.txt", "last\n"))},
 		{"three tasks", modeltest.Say(smallPlan)},
 		{"forty tasks", modeltest.Say(widePlan())},
-		{"def twice", held(done)},
+		{"def twice", modeltest.Fail(400, "twice was received")},
 		{"the original gives", right},
 		{"def gcd", wrong},
 	} {

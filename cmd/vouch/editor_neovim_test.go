@@ -159,9 +159,7 @@ func TestNeovimSavesAndTranslatesAnUnnamedBuffer(t *testing.T) {
 	s.ex("enew").press("idef twice(n: int) -> int: return 2 * n", "Escape")
 	s.ex("Vouch translate go").see("Save this buffer as")
 	s.press("gcd.py", "Enter").see("not saved: E13")
-	s.ex("Vouch translate go").press("twice.py", "Enter").see("translate twice.py to go")
-	<-s.Model.Asked
+	s.ex("Vouch translate go").press("twice.py", "Enter").see("twice was received")
 	checkOnlyTwiceWasSent(t, s.Model)
 	equal(t, s.Read("gcd.py"), gcd["gcd.py"])
-	s.ex("Vouch cancel").see("Vouch: cancelled")
 }

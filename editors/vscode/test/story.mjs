@@ -276,6 +276,17 @@ async function ARowFollowsChangesOnDisk() {
   await instruct("make two files");
   await rowMenu(runRow("make two files", "proposed"), "Apply");
   await shows("applied");
+  // VS Code reports nothing of a file that is created and deleted within one batch of events.
+  await command("View: Show Explorer");
+  await row(".vouch.toml").waitFor();
+  writeFileSync(`${second}/a-later-batch`, "");
+  await row("a-later-batch").waitFor();
+  await showRuns();
+  await shows("applied");
+  rmSync(`${second}/first.txt`);
+  await shows("partly undone");
+  writeFileSync(`${second}/first.txt`, "first\n");
+  await shows("applied");
   rmSync(`${second}/first.txt`);
   await shows("partly undone");
   await showLog("make two files");
@@ -365,21 +376,23 @@ async function AnUntitledBufferIsSavedAndTranslated() {
   await command("File: New Untitled Text File");
   await see(".tab.active", "Untitled").waitFor();
   await see(".editor-instance .view-lines").click({ position: { x: 400, y: 200 } });
-  await keys.insertText("def twice(n: int) -> int: return 2 * n");
+  // The first line is the name that the dialog suggests.
+  await keys.insertText("#twice.py\ndef twice(n: int) -> int: return 2 * n");
   await see(".tab.dirty").waitFor();
   await command("Vouch: Translate to Go");
   await question("which file or folder?");
   await picture("untitled");
   await choose("Save Untitled");
-  await see(".quick-input-widget", "Save As").waitFor();
+  const path = page.locator(".quick-input-box input");
+  await until("the suggested name", async () => (await path.inputValue()).endsWith("/#twice.py"));
   // The dialog ignores Enter while it reads a folder, and does not show that it does.
   await until("the file to be saved", async () => {
-    await answer("Save As", `${project}/twice.py`);
+    await keys.press("Enter");
     return soon(see(".quick-input-widget"), "hidden");
   });
-  await status("translating to Go");
-  await rowButton("translate twice.py to go", "Cancel");
-  await row(/translate twice.py to go\s*cancelled/).waitFor();
+  // The model refuses: only what it was sent matters here.
+  await toast("twice was received").waitFor();
+  await row("translate #twice.py to go").waitFor();
 }
 
 async function board(words, count, done) {

@@ -29,6 +29,7 @@ function writeProfile() {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "editor.minimap.enabled": false,
     "remote.autoForwardPorts": false,
+    "workbench.editor.languageDetection": false,
     // A log takes the focus a moment after it has opened.
     "workbench.quickOpen.closeOnFocusLost": false,
   }));
@@ -178,7 +179,7 @@ export async function picture(name) {
 }
 
 export async function showRuns() {
-  await see(".statusbar-item", "Vouch").click();
+  await command("Focus on Runs View");
   await see(".sidebar .title", "Runs").waitFor();
 }
 

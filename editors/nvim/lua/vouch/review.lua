@@ -23,6 +23,9 @@ local namespace = vim.api.nvim_create_namespace("vouch.review")
 ---@type table<string, vouch.Review>
 local reviews = {}
 
+local accepted_mark = { " ✓ accepted ", "DiagnosticOk" }
+local rejected_mark = { " ✗ rejected ", "DiagnosticError" }
+
 --- How long a key waits for the server to record a pick.
 local pick_timeout_ms = 2000
 
@@ -46,7 +49,7 @@ local function mark(review)
   vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for i = math.min(#file.hunks, 1), #file.hunks do
     local line = math.min((file.hunks[i] or { 1 })[1], vim.api.nvim_buf_line_count(buffer))
-    local text = is_rejected(review, i) and { " ✗ rejected ", "DiagnosticError" } or { " ✓ accepted ", "DiagnosticOk" }
+    local text = is_rejected(review, i) and rejected_mark or accepted_mark
     vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, 0, { virt_text = { text }, virt_text_pos = "right_align" })
   end
 end
