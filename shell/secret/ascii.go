@@ -14,6 +14,7 @@ func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' }
 func isURLSafe(c byte) bool      { return isAlphanumeric(c) || c == '_' || c == '-' }
 func isVisible(c byte) bool      { return c > ' ' && c != 0x7f }
+func isInLine(c byte) bool       { return c != '\n' && c != '\r' }
 
 func isOneOf(c byte, set string) bool {
 	return strings.IndexByte(set, c) >= 0

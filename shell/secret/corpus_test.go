@@ -20,12 +20,15 @@ func BenchmarkCorpus(b *testing.B) {
 		b.Skip("VOUCH_SECRET_CORPUS names no folder")
 	}
 	names, texts := readTextFiles(b, root)
-	size, hits, filesWithHits := 0, 0, 0
+	size, hits, filesWithHits, filesWithMarks := 0, 0, 0, 0
 	for i, text := range texts {
 		spans := NewMasker(nil).find(text)
 		size += len(text)
 		hits += len(spans)
 		filesWithHits += min(1, len(spans))
+		if IsShortened(text) {
+			filesWithMarks++
+		}
 		if testing.Verbose() {
 			printHits(names[i], text, spans)
 		}
@@ -41,6 +44,7 @@ func BenchmarkCorpus(b *testing.B) {
 	b.ReportMetric(float64(size)/1e6, "MB")
 	b.ReportMetric(float64(hits), "hits")
 	b.ReportMetric(float64(filesWithHits), "files-with-hits")
+	b.ReportMetric(float64(filesWithMarks), "files-with-marks")
 }
 
 func readTextFiles(b *testing.B, root string) (names, texts []string) {

@@ -57,6 +57,7 @@ var triggers = [...]struct {
 	{"credential", contextAssignment},
 	{"sig=", contextAssignment},
 	{"://", contextURL},
+	{escapedSlashes, contextURL},
 	{"@tcp(", contextMySQL},
 	{"@unix(", contextMySQL},
 	{oraclePrefix, contextOracle},

@@ -101,7 +101,7 @@ func findKeyBody(text string, from int) (body []span, end int) {
 			escapedLines++
 		case strings.HasPrefix(strings.TrimPrefix(text[at:], "+"), Prefix):
 			maxLines = maxLinesInBody // The body has begun, and is masked already.
-		case isKeyLine(text, run, minKeyLine):
+		case isKeyLine(text, run, minKeyLine) && (len(body) > 0 || beginsBody(text, from, run)):
 			body = append(body, run)
 			gapStart, maxLines = next, maxLinesInBody
 			lines, escapedLines, shortLines = 0, 0, 0
@@ -158,6 +158,14 @@ func isKeyLine(text string, run span, minLength int) bool {
 	}
 	isInBody := minLength == minKeyLine
 	return isInBody && fillsLine(text, run) || !looksLikeWords(value) && !isHexadecimal(value)
+}
+
+// beginsBody reports whether a run is the first line of the key whose header ends at from. Code
+// that only mentions a header has long identifiers too, so after other words a run must be clearly data.
+func beginsBody(text string, from int, run span) bool {
+	isNext := strings.Trim(text[from:run.start], " \t\r\n\\rn") == ""
+	isRandom := looksRandom(run.in(text)) && byteAt(text, run.end) != '('
+	return isNext || isRandom || isKeyLine(text, run, minFirstKeyLine)
 }
 
 // fillsLine reports whether a run is all that its line holds. In a body, it is then data whatever it looks like.

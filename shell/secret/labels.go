@@ -26,7 +26,8 @@ const (
 		region zone bucket url uri endpoint path file dir directory sock version sha hash digest checksum commit ref
 		rev revision etag md fingerprint thumbprint cert certificate crt ca authority arn type kind algorithm alg
 		method mode provider backend prefix header field length ttl timeout namespace image tag uid uuid guid lineage
-		integrity database db schema env environment issuer audience scope charset encoding`
+		integrity database db schema env environment issuer audience scope charset encoding
+		hasher hashers encoder validator validators scheme cipher policy strategy class format expiry`
 	// publicWords mark a key or a token as no secret, as in PUBLIC_KEY and nextPageToken.
 	publicWords = `public pub publishable csrf xsrf
 		page next starting continuation pagination cursor sync resume idempotency creation change update`

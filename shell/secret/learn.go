@@ -37,6 +37,7 @@ func (m *Masker) addKnown(values []string) {
 		if HasPlaceholder(value) {
 			continue
 		}
+		m.pieces.add(value)
 		for _, spelling := range spellings(value) {
 			m.known.add(spelling)
 		}
@@ -69,8 +70,8 @@ func (l *learner) readDetected(text string) bool {
 	spans := detect(text)
 	for _, s := range spans {
 		value := s.in(text)
-		if strings.HasSuffix(text[:s.start], "//"+value+":") {
-			continue // The password is the name of the user.
+		if repeatsUser(text, s) {
+			continue
 		}
 		if s.distinctive || isChosenPassword(value) && len(value) >= minPresumedLength {
 			l.values = append(l.values, value)
@@ -89,10 +90,6 @@ func (l *learner) readSetting(s setting) {
 	if len(value) < minValueLength {
 		return
 	}
-	label := labelOf(s.name)
-	if s.presumed && label == labelNone {
-		label = labelHint
-	}
 	if strings.ContainsAny(value, "\r\n") || strings.HasPrefix(value, `{"`) || strings.Contains(value, armorDashes) {
 		l.readNested(s.name, value)
 		return
@@ -107,7 +104,13 @@ func (l *learner) readSetting(s setting) {
 	}
 
 	decoded, isEncoded := decodeBase64Text(value)
-	if isEncoded && (label >= labelHint || s.presumed) {
+	label := labelOf(s.name)
+	// A name such as orders_db may say what a secret is for, and not what it is.
+	isGenerated := !isEncoded && len(value) >= minDistinctiveLength && looksRandom(value)
+	if s.presumed && (label == labelNone || label == labelPublic && isGenerated) {
+		label = labelHint
+	}
+	if isEncoded && (label != labelPublic || s.presumed) {
 		count := len(l.values)
 		l.readEncoded(s, decoded)
 		if len(l.values) > count {
@@ -159,7 +162,7 @@ func isSecretValue(label label, value string) bool {
 	if label >= labelSecret {
 		return true
 	}
-	if !all(value, isVisible) || len(value) < minPresumedLength {
+	if !all(value, isVisible) || len(value) < minPresumedLength || isTimestamp(value) || isAlgorithm(value) {
 		return false
 	}
 	isRandom := len(value) >= minCredentialLength && looksRandom(value)

@@ -31,6 +31,8 @@ func TestAValueInAWithheldFileIsMaskedEverywhere(t *testing.T) {
 		{"secret.yaml", kubernetes + "stringData:\n  anything: §\n"},
 		{"secret.yaml", kubernetes + "data:\n  anything: " + encode(password+"\n") + "\n"},
 		{"secret.yaml", kubernetes + "data:\n  .dockerconfigjson: " + encode(`{"auth":"`+encode("a:"+password)+`"}`)},
+		{"secret.yaml", "data:\n  anything: " + encode(password) + "\n"},
+		{"secret.yaml", "kind: 'Secret'\ndata:\n  anything: " + encode(password) + "\n"},
 		{"kubeconfig", "users:\n- name: admin\n  user:\n    token: §\n"},
 		{"credentials.json", `{"db":{"clientSecret":"§","port":5432}}`},
 		{"credentials.json", "{\n  // not valid JSON\n  \"password\": \"§\",\n}"},
@@ -46,6 +48,8 @@ func TestAValueInAWithheldFileIsMaskedEverywhere(t *testing.T) {
 		{".git-credentials", "https://ada:" + "§@example.com\n"},
 		{"secrets/db_password.txt", "§\n"},
 		{"secrets/stripe", "§"},
+		{"secrets/db.txt", "§\n"},
+		{"token.txt", "§\n"},
 	}
 	for _, file := range files {
 		t.Run(file[0], func(t *testing.T) {
@@ -74,9 +78,15 @@ func TestPasswordsOfManyShapesAreLearned(t *testing.T) {
 
 func TestARandomValueIsLearnedUnderAnyName(t *testing.T) {
 	value := newGenerator("random").text(alphanumeric, 24)
-	for _, content := range []string{"MAILER=§", "HOOK_URL=https://chat.example.com/hooks/§"} {
+	for name, content := range map[string]string{
+		".env":                  "MAILER=§",
+		"hook.env":              "HOOK_URL=https://chat.example.com/hooks/§",
+		"encoded.env":           "MAILER=" + encode(value),
+		"secrets/orders_db.txt": "§\n",
+		"secret.yaml":           "kind: Secret\ndata:\n  db: " + encode(value),
+	} {
 		m := newMasker()
-		m.Learn(".env", []byte(fill(content, value)))
+		m.Learn(name, []byte(fill(content, value)))
 		checkMasks(t, m, "x"+value+"x", value)
 	}
 }
@@ -107,6 +117,9 @@ func TestTheRestOfAWithheldFileIsNotLearned(t *testing.T) {
 		"kubeconfig":          "clusters:\n- cluster:\n    certificate-authority-data: " + encode(certificate) + "\n",
 		"db.env":              "POSTGRES_DB=hello_shop\nPOSTGRES_PASSWORD=hello_shop\n",
 		"url.env":             fill("DATABASE_URL=postgres://§:§@db", "hello_shop"),
+		"hash.env":            "PASSWORD_HASHER=pbkdf2_sha256\nSECRET_BOX=aes-256-gcm\nPASSWORD_POLICY=nist800-63b\n",
+		"credentials":         `{"token_expiry": "2015-01-09T00:51:51Z", "token_issued": "20150109T005151Z"}`,
+		"user-secret.yaml":    "kind: Secret\ndata:\n  username: " + encode("shop_admin_user1"),
 		"ca.pem":              certificate,
 		"secrets/db_user.txt": "shop_user1\n",
 		".npmrc":              "save-exact=true",

@@ -20,6 +20,8 @@ const (
 	// maxRemembered bounds the bytes that a Masker keeps of the values that it
 	// meets in text. Beyond it, new values are masked only where they are detected.
 	maxRemembered = 16 << 20
+	// maxStudied leaves half of that for the values that the model is shown.
+	maxStudied = maxRemembered / 2
 	// entryOverhead is roughly what a value costs to keep, apart from its text.
 	entryOverhead = 256
 
@@ -34,6 +36,7 @@ type Masker struct {
 
 	mu         sync.RWMutex
 	known      valueSet          // values that are masked wherever they stand
+	pieces     pieceSet          // values whose parts are masked in a shortened string
 	issued     map[string]string // the value of each placeholder that was handed out
 	remembered int               // bytes counted against maxRemembered
 }
@@ -41,7 +44,7 @@ type Masker struct {
 // NewMasker returns a Masker whose placeholders are derived from key. The key
 // must stay private: with it, a guess of a value can be tested against its placeholder.
 func NewMasker(key []byte) *Masker {
-	return &Masker{key: slices.Clone(key), issued: map[string]string{}}
+	return &Masker{key: slices.Clone(key), issued: map[string]string{}, pieces: pieceSet{values: map[string]bool{}}}
 }
 
 // A span is the place of a secret value in a text. It never holds a line ending.
@@ -70,18 +73,33 @@ func (m *Masker) Mask(text string) string {
 	return text
 }
 
+// Study notes the secrets in an ordinary file, as Mask would, so that they are recognised in other text.
+func (m *Masker) Study(text string) {
+	for _, s := range detect(text) {
+		m.remember(text, s, maxStudied)
+	}
+}
+
 // find returns the secret values in text, in order and without overlaps.
 func (m *Masker) find(text string) []span {
+	spans := m.findNarrow(text)
+	if isWide(text) {
+		spans = mergeSpans(append(spans, widen(m.findNarrow(withoutNULs(text)), text)...))
+	}
+	return spans
+}
+
+// findNarrow is find for text in UTF-8.
+func (m *Masker) findNarrow(text string) []span {
 	if len(text) < minValueLength {
 		return nil
 	}
 	placeholders := findPlaceholders(text)
 	spans := slices.DeleteFunc(detect(text), func(s span) bool { return overlapsAny(placeholders, s) })
 	for _, s := range spans {
-		if s.distinctive {
-			m.remember(s.in(text))
-		}
+		m.remember(text, s, maxRemembered)
 	}
+	spans = append(spans, m.findPieces(text, placeholders)...)
 
 	m.mu.RLock()
 	defer m.mu.RUnlock()
@@ -93,11 +111,26 @@ func (m *Masker) find(text string) []span {
 	return mergeSpans(m.known.appendMatches(spans, text, from, len(text)))
 }
 
-// remember masks a detected value from now on, even without its context.
-func (m *Masker) remember(value string) {
+// remember keeps a detected value, unless more than limit bytes are kept already. From now on a
+// distinctive one is masked without its context, and a weaker one where its context was cut away.
+func (m *Masker) remember(text string, s span, limit int) {
+	value := s.in(text)
+	if len(value) > maxTokenLength || HasPlaceholder(value) {
+		return
+	}
+	if !s.distinctive && (!isChosenPassword(value) || repeatsUser(text, s)) {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(value) > maxTokenLength || m.remembered > maxRemembered || m.known.has(value) {
+	if m.remembered > limit {
+		return
+	}
+	if !m.pieces.values[value] {
+		m.pieces.add(value)
+		m.remembered += len(value) + entryOverhead
+	}
+	if !s.distinctive || m.known.has(value) {
 		return
 	}
 	for _, spelling := range spellings(value) {
@@ -108,6 +141,7 @@ func (m *Masker) remember(value string) {
 
 // issue returns the placeholder of a value, and notes the value for Restore.
 func (m *Masker) issue(value string) string {
+	value = withoutNULs(value)
 	placeholder := m.placeholder(value)
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -122,15 +156,27 @@ func (m *Masker) issue(value string) string {
 
 func (m *Masker) placeholder(value string) string {
 	mac := hmac.New(sha256.New, m.key)
-	mac.Write([]byte(value))
+	mac.Write([]byte(withoutNULs(value)))
 	return Prefix + hex.EncodeToString(mac.Sum(nil)[:placeholderDigits/2])
 }
 
-// HasPlaceholder reports whether text holds something of the form of a placeholder.
+// HasPlaceholder reports whether text holds a placeholder, or what may be a mistyped one.
 func HasPlaceholder(text string) bool {
-	return indexPlaceholder(text, 0) >= 0
+	return indexPrefix(text, 0) < len(text)
 }
 
+// indexPrefix returns where Prefix next stands, in any case, or the length of text.
+func indexPrefix(text string, from int) int {
+	prefix := strings.ToLower(Prefix)
+	for ; from < len(text); from++ {
+		if toLower(text[from]) == prefix[0] && hasPrefixFold(text[from:], prefix) {
+			break
+		}
+	}
+	return from
+}
+
+// indexPlaceholder returns where the next well-formed placeholder begins, or -1.
 func indexPlaceholder(text string, from int) int {
 	for {
 		offset := strings.Index(text[from:], Prefix)

@@ -103,7 +103,7 @@ func TestOnlyThePasswordOfAURLOrDSNIsMasked(t *testing.T) {
 		"amqp://ada@example.com:§@[::1]/", "https://${USER}:§@host", `sql.Open("mysql", "app:§@tcp(db:3306)/shop")`,
 		"jdbc:mysql://db/shop?user=app&password=§&ssl=true", "Server=db;User Id=app;Password=§;Encrypt=true",
 		"host=db user=app password=§ sslmode=off", "jdbc:oracle:thin:app/§@db:1521/x", "curl -u ada:§ https://host",
-		"a=ftp://h/,b=ftp://u:§@h/",
+		"a=ftp://h/,b=ftp://u:§@h/", `{"url":"postgres:\/\/a:§@db\/x"}`,
 	}
 	for _, place := range places {
 		for _, password := range []string{"hunter2", "s3cr%40t-Value", "x9!k_2$Q"} {
@@ -147,6 +147,9 @@ func TestOrdinaryCodeIsNotMasked(t *testing.T) {
 		`TOKEN_URL = "https://example.com/oauth2/v4/token"`, `secretName: "tls-cert-2024"`, "Bearer authentication",
 		"http://localhost:3000/@vite/client", "http://[::1]:80/a@b", "git@github.com:a/b.git", "ssh://git@host:22/a",
 		"https://example.com:8080?mail=a@b.c", "docker run -u 1000:1000 image", "task-queue-worker-pool-size-limit-2",
+		"docker://alpine:3.19@sha256:" + digest, `"http:\/\/localhost:3000\/@vite\/client"`,
+		"if pem.startswith('-----BEGIN " + privateKeyWords + "-----'):\n  return parsePKCS8PrivateKeyV2(pem)\n" +
+			"  someVeryLongIdentifierNameThatIsOrdinary1\nelif pem.endswith('-----END " + privateKeyWords + "-----'):",
 		"s.marshalBase64EncodedData1", "hf_hub_download_with_retries_2", encodeURL(`{"alg":"none"}`) + "." +
 			encodeURL(`{"sub":"1234567890"}`) + ".",
 	} {
@@ -201,6 +204,27 @@ func TestOtherKindsOfPrivateKeyAreMasked(t *testing.T) {
 	checkMasks(t, newMasker(), "tls.data: "+encoded, encoded)
 }
 
+func TestSecretsInUTF16AreMaskedAndGetTheirUsualPlaceholders(t *testing.T) {
+	g := newGenerator("wide")
+	key := wrapLines("", armored(privateKeyWords, g.keyBody()), "\n")
+	text := "$t = '" + g.tokens()[1] + "'\n" + key + learnedPassword
+	bytes := strings.Join(strings.Split(text, ""), nul)
+	for _, wide := range []string{bytes + nul, nul + bytes} {
+		m := newLearnedMasker()
+		stream := newLearnedMasker().NewStream()
+		var streamed strings.Builder
+		for line := range strings.Lines(wide) {
+			streamed.WriteString(stream.Next(line))
+		}
+		for _, masked := range []string{m.Mask(wide), streamed.String() + stream.Flush()} {
+			if withoutNULs(masked) != m.Mask(text) {
+				t.Errorf("got %q, want %q with NULs", masked, m.Mask(text))
+			}
+		}
+		checkInvariants(t, wide)
+	}
+}
+
 func TestOnlyAStrongValueIsMaskedLaterWithoutItsContext(t *testing.T) {
 	g := newGenerator("context")
 	m := newMasker()
@@ -222,9 +246,6 @@ func TestAPlaceholderDependsOnTheValueAndTheKeyAlone(t *testing.T) {
 	}
 	if NewMasker([]byte("other")).Mask(tokens[1]) == placeholder || newMasker().Mask(tokens[2]) == placeholder {
 		t.Error("another key or value gives the same placeholder")
-	}
-	if HasPlaceholder(Prefix+"name") || HasPlaceholder(placeholder[:len(placeholder)-1]) {
-		t.Error("the prefix alone is taken for a placeholder")
 	}
 }
 

@@ -14,7 +14,7 @@ var (
 		".env*", "*.env", ".dev.vars",
 		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.pkcs12", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.ppk",
 		".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd", ".git-credentials",
-		".dockercfg", ".s3cfg", ".boto", ".vault-token", ".secret", ".secrets", "*.secret", "*.ovpn",
+		".dockercfg", ".s3cfg", ".boto", ".vault-token", ".vault_pass*", ".secret", ".secrets", "*.secret", "*.ovpn",
 		"credentials", "service-account*.json", "kubeconfig", "*.kubeconfig",
 		"*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json",
 	}
@@ -28,6 +28,15 @@ var (
 	// secretWords mark a data file when its name begins or ends with one, as in db-secret.yaml.
 	secretWords    = []string{"secret", "secrets", "credentials", "kubeconfig"}
 	dataExtensions = []string{".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".txt"}
+
+	// valueWords end a word in the name of a file that holds one bare value, such as api_key.txt.
+	valueWords = []string{"password", "passwd", "passphrase", "token", "key"}
+	// textWords, in the name or as a folder, show that such a file is a template, a manual or a list of words.
+	textWords = []string{
+		"reset", "forgot", "forgotten", "lost", "change", "changed", "set", "new", "update", "confirm", "verify",
+		"invalid", "expired", "common", "weak", "bad", "top", "list", "wordlist", "wordlists",
+		"template", "templates", "views", "mail", "email", "emails", "doc", "docs", "help", "locale", "locales",
+	}
 
 	// toolFolders are where tools keep credentials. Everything in them is withheld.
 	toolFolders = []string{".ssh", ".aws", ".azure", ".gnupg", ".kube", ".secrets"}
@@ -59,7 +68,7 @@ func HasSecretName(file string, published bool) bool {
 	case isUnder(folder, sharedFolder) && isData(name) && !matchesAny(manifestNames, name):
 		return true
 	}
-	return matchesAny(secretNames, name) || isSSHKey(name) || hasSecretWord(name)
+	return matchesAny(secretNames, name) || isSSHKey(name) || hasSecretWord(name) || isValueFile(folder, name)
 }
 
 func isUnder(folder string, names ...string) bool {
@@ -114,4 +123,22 @@ func hasSecretWord(name string) bool {
 	return slices.Contains(secretWords, words[0]) ||
 		slices.Contains(secretWords, words[len(words)-1]) ||
 		strings.HasPrefix(stem, "client_secret")
+}
+
+// isValueFile reports whether a text file or a hidden one is named as a variable that holds a secret would be.
+func isValueFile(folder, name string) bool {
+	stem, isText := strings.CutSuffix(name, ".txt")
+	isHidden := path.Ext(name) == name
+	if !isText && !isHidden || labelOf(stem) < labelSecret || isUnder(folder, textWords...) {
+		return false
+	}
+	namesValue := false
+	for _, word := range splitWords(stem) {
+		if slices.Contains(textWords, word) {
+			return false
+		}
+		endsWord := func(ending string) bool { return strings.HasSuffix(word, ending) }
+		namesValue = namesValue || slices.ContainsFunc(valueWords, endsWord)
+	}
+	return namesValue
 }

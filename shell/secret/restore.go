@@ -12,6 +12,9 @@ type UnknownPlaceholderError struct {
 }
 
 func (e *UnknownPlaceholderError) Error() string {
+	if !isPlaceholder(e.Placeholder) {
+		return e.Placeholder + " looks like a mistyped placeholder of a secret: write it exactly as it was shown"
+	}
 	return e.Placeholder + " stands for a secret value that is in none of the project's files"
 }
 
@@ -21,12 +24,14 @@ func (e *UnknownPlaceholderError) Error() string {
 // decides, and no more sources are read than are needed.
 //
 // A placeholder that stands literally in a source is left as it is. One that no
-// source explains gives an *UnknownPlaceholderError.
+// source explains gives an *UnknownPlaceholderError, and so does any other word that
+// begins like a placeholder and that no source has: it would replace a real value.
 func (m *Masker) Restore(text string, sources iter.Seq[string]) (string, error) {
-	spans := findPlaceholders(text)
-	if len(spans) == 0 {
+	if !HasPlaceholder(text) {
 		return text, nil
 	}
+	spans := findPlaceholders(text)
+	mistyped := findLookalikes(text)
 	missing := map[string]int{} // how often each unexplained placeholder occurs
 	for _, s := range spans {
 		missing[s.in(text)]++
@@ -38,9 +43,17 @@ func (m *Masker) Restore(text string, sources iter.Seq[string]) (string, error) 
 			values[placeholder] = assign(placeholder, originals, missing[placeholder])
 			delete(missing, placeholder)
 		}
-		if len(missing) == 0 {
+		if len(mistyped) > 0 {
+			// Mask makes such a word itself, where a letter or digit follows a value.
+			shown := findLookalikes(source + "\n" + m.Mask(source))
+			mistyped = slices.DeleteFunc(mistyped, func(word string) bool { return slices.Contains(shown, word) })
+		}
+		if len(missing) == 0 && len(mistyped) == 0 {
 			break
 		}
+	}
+	if len(mistyped) > 0 {
+		return "", &UnknownPlaceholderError{Placeholder: mistyped[0]}
 	}
 	for _, s := range spans {
 		if missing[s.in(text)] > 0 {
@@ -55,6 +68,25 @@ func (m *Masker) Restore(text string, sources iter.Seq[string]) (string, error) 
 	}), nil
 }
 
+func isPlaceholder(word string) bool {
+	return len(word) == placeholderLength && indexPlaceholder(word, 0) == 0
+}
+
+// findLookalikes returns the words that begin with Prefix, in any case, and are not placeholders.
+func findLookalikes(text string) []string {
+	var words []string
+	for start := indexPrefix(text, 0); start < len(text); {
+		from := start + len(Prefix)
+		next := indexPrefix(text, from)
+		word := text[start:skip(text, from, next-from, isAlphanumeric)]
+		if !isPlaceholder(word) {
+			words = append(words, word)
+		}
+		start = next
+	}
+	return words
+}
+
 // explain returns, for each wanted placeholder that source accounts for, what stands
 // in source at each place where Mask shows that placeholder.
 func (m *Masker) explain(source string, wanted map[string]int) map[string][]string {
@@ -62,7 +94,7 @@ func (m *Masker) explain(source string, wanted map[string]int) map[string][]stri
 	for _, s := range mergeSpans(append(m.find(source), findPlaceholders(source)...)) {
 		original := s.in(source)
 		placeholder := original
-		if !HasPlaceholder(original) {
+		if !isPlaceholder(original) {
 			placeholder = m.placeholder(original)
 		}
 		if wanted[placeholder] > 0 {

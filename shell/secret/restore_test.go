@@ -2,6 +2,7 @@ package secret
 
 import (
 	"errors"
+	"strings"
 	"testing"
 )
 
@@ -15,9 +16,9 @@ func checkRestores(t *testing.T, m *Masker, text, want string, from ...string) {
 
 func TestAnEditAroundAPlaceholderKeepsTheValue(t *testing.T) {
 	token := newGenerator("edit").tokens()[1]
-	edited := fill("a: §\nb: §0\n", newMasker().Mask(token))
+	edited := fill("a: §\nb: §§_0\n", newMasker().Mask(token))
 	// A new Masker stands for a process that resumes the run.
-	checkRestores(t, newMasker(), edited, fill("a: §\nb: §0\n", token), "nothing", "old = "+token)
+	checkRestores(t, newMasker(), edited, fill("a: §\nb: §§_0\n", token), "nothing", "old = "+token)
 }
 
 func TestAValueThatWasMaskedEarlierNeedsNoContextInItsSource(t *testing.T) {
@@ -66,4 +67,28 @@ func TestRestoreReadsNoMoreSourcesThanItNeeds(t *testing.T) {
 			t.Errorf("Restore(%q) read %d sources, %v; want %d", text, read, err, want)
 		}
 	}
+}
+
+func TestAMistypedPlaceholderIsRefusedUnlessASourceHasIt(t *testing.T) {
+	m := newMasker()
+	token := newGenerator("mistyped").tokens()[1]
+	placeholder := m.Mask(token)
+	for _, word := range []string{
+		placeholder[:placeholderLength-1], placeholder + "0", strings.ToLower(placeholder),
+		strings.ToUpper(placeholder), Prefix + "g" + placeholder[len(Prefix)+1:], Prefix + "TOKEN", Prefix,
+	} {
+		text := "key = '" + word + "'"
+		_, err := m.Restore(text, sources(token, "see "+Prefix+"TOKENS"))
+		var unknown *UnknownPlaceholderError
+		if !HasPlaceholder(text) || !errors.As(err, &unknown) || unknown.Placeholder != word {
+			t.Errorf("got %v, want an error that names %s", err, word)
+		}
+		checkRestores(t, m, text, text, "nothing", `const name = "`+word+`"`)
+	}
+}
+
+func TestAValueThatADigitFollowsInItsSourceIsRestored(t *testing.T) {
+	m := newLearnedMasker()
+	source := "key = " + learnedPassword + "0"
+	checkRestores(t, m, m.Mask(source)+"\n", source+"\n", source)
 }

@@ -54,7 +54,10 @@ func parseSettings(file, text string) []setting {
 		return appendJSON(nil, setting{}, document)
 	}
 	stem := strings.TrimSuffix(file, ".txt")
-	parser := lineParser{parent: stem, isKubernetes: strings.Contains(text, "kind: Secret")}
+	if inList("db database", stem) {
+		stem = "" // A variable of that name holds the database's name, but a withheld file holds its password.
+	}
+	parser := lineParser{parent: stem, isKubernetes: isKubernetesSecret(file, text)}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		parser.parseLine(strings.TrimSpace(line))
 	}
@@ -143,6 +146,19 @@ func appendJSON(settings []setting, holder setting, value any) []setting {
 		}
 	}
 	return settings
+}
+
+// isKubernetesSecret reports whether a file holds a Secret, or is YAML with no kind, as a patch for one is.
+func isKubernetesSecret(file, text string) bool {
+	hasKind := false
+	for line := range strings.Lines(text) {
+		name, value, _ := cutPair(strings.TrimLeft(line, " -"))
+		if name == "kind" && strings.HasPrefix(strings.TrimLeft(value, `"'`), "Secret") {
+			return true
+		}
+		hasKind = hasKind || name == "kind"
+	}
+	return !hasKind && inList(".yaml .yml", path.Ext(file))
 }
 
 func isKubernetesData(name string) bool {

@@ -7,7 +7,9 @@ package secret
 // prose, a letter is nearly always followed by one of a few letters of the same case.
 
 import (
+	"slices"
 	"strings"
+	"time"
 )
 
 // commonSuccessors lists, for each letter from a to z, the letters that often follow
@@ -32,6 +34,10 @@ const (
 	defaultWords  = passwordWords + ` secret token key api access auth my the a app db database dev development test
 		testing local default admin root user example sample dummy fake demo not set none no postgres mysql redis jwt`
 )
+
+// algorithmWords make up the names of hashes and ciphers, without their digits.
+const algorithmWords = `sha md pbkdf argon id i d bcrypt scrypt blake b hmac with aes gcm cbc ctr chacha poly
+	rsa oaep pss pkcs ecdsa ed hs rs es`
 
 // longEndings are the endings of host names and file names that have more than three letters.
 const longEndings = "local localhost internal cloud test example json yaml toml p12"
@@ -213,6 +219,20 @@ func isAddress(value string) bool {
 	ending := host[dot+1:]
 	isShort := (len(ending) == 2 || len(ending) == 3) && all(ending, isLower)
 	return dot > 0 && (isShort || inList(longEndings, ending))
+}
+
+// isTimestamp recognises a date with a time, such as 2015-01-09T00:51:51Z.
+func isTimestamp(value string) bool {
+	date, clock, _ := strings.Cut(value, "T")
+	_, err := time.Parse("20060102", strings.ReplaceAll(date, "-", ""))
+	return err == nil && strings.Trim(clock, "0123456789:.+-Z") == ""
+}
+
+// isAlgorithm recognises names such as pbkdf2_sha256 and aes-256-gcm.
+func isAlgorithm(value string) bool {
+	words := splitWords(value)
+	isOther := func(word string) bool { return !inList(algorithmWords, word) }
+	return len(words) > 0 && !isHexadecimal(value) && !slices.ContainsFunc(words, isOther)
 }
 
 // meetsPasswordPolicy reports whether value has each class of character that sites demand.

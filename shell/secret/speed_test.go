@@ -13,6 +13,7 @@ var hostileUnits = []string{
 	"a", "key", "token=", `password="`, "&password=", "://", "a://a:", "://a:b@", "@tcp(", "-u ", "Bearer ", "Basic ",
 	"sk-1", "eyJ1-", "eyJ1aaaaaaaaaaaaaaaa.", "s.1aaaaaaaaaaaaaaaa/", "jdbc:oracle:", "Private-" + "Lines:", Prefix,
 	"-----BEGIN " + privateKeyWords, "-----END " + privateKeyWords, "hunter2-pro", `"a":`, "{a=",
+	"'hunter2...prod", "[1 chars]unter2-", "E    a1b2c3", "a\x00", `:\/\/`,
 }
 
 func TestTimeIsLinearOnHostileInput(t *testing.T) {

@@ -62,7 +62,7 @@ func (s *Stream) checkLines() int {
 	ready := 0
 	end := s.checked + bytes.LastIndexAny(s.pending[s.checked:], "\r\n") + 1
 	for line := range strings.Lines(string(s.pending[s.checked:end])) {
-		s.wait = linesToWait(line, s.wait)
+		s.wait = linesToWait(withoutNULs(line), s.wait)
 		s.checked += len(line)
 		if s.wait == 0 {
 			ready = s.checked

@@ -11,6 +11,8 @@ const (
 	minURLTokenLength = 20
 
 	oraclePrefix = "jdbc:oracle:"
+	// escapedSlashes follow the scheme where PHP and others have written a URL as JSON.
+	escapedSlashes = `:\/\/`
 )
 
 func isURLByte(c byte) bool {
@@ -20,7 +22,15 @@ func isURLByte(c byte) bool {
 // readURL finds the password in scheme://user:password@host.
 func (s *scanner) readURL(at int) int {
 	start := at + len("://")
-	rest, _, _ := strings.Cut(s.text[start:min(len(s.text), start+maxUserInfoLength)], "://")
+	isEscaped := strings.HasPrefix(s.text[at:], escapedSlashes)
+	if isEscaped {
+		start = at + len(escapedSlashes)
+	}
+	rest := s.text[start:min(len(s.text), start+maxUserInfoLength)]
+	if isEscaped {
+		rest = strings.ReplaceAll(rest, `\/`, "//") // This keeps the positions.
+	}
+	rest, _, _ = strings.Cut(rest, "://")
 	rest = rest[:skip(rest, 0, len(rest), isURLByte)]
 	userInfo := userInfoOf(rest)
 	user, _, hasPassword := strings.Cut(userInfo, ":")
@@ -36,7 +46,7 @@ func (s *scanner) readURL(at int) int {
 // userInfoOf returns what precedes the host, given a URL without its scheme.
 func userInfoOf(rest string) string {
 	first := strings.IndexByte(rest, '@')
-	if first < 0 {
+	if first < 0 || isImageDigest(rest[first+1:]) {
 		return ""
 	}
 	user, password, _ := strings.Cut(rest[:first], ":")
@@ -54,6 +64,17 @@ func userInfoOf(rest string) string {
 	// They leave @ unescaped too. The host follows the last one.
 	hostEnd := skip(rest, first, len(rest), func(c byte) bool { return !isOneOf(c, "/?,;)>]") })
 	return rest[:strings.LastIndexByte(rest[:hostEnd], '@')]
+}
+
+// isImageDigest recognises what follows the @ in docker://image:tag@sha256:digest.
+func isImageDigest(text string) bool {
+	algorithm, _, found := strings.Cut(text, ":")
+	return found && inList("sha256 sha384 sha512", algorithm)
+}
+
+// repeatsUser reports whether the password in a URL is the name of its user, as it often is in development.
+func repeatsUser(text string, password span) bool {
+	return strings.HasSuffix(text[:password.start], "//"+password.in(text)+":")
 }
 
 // readMySQLDSN finds the password in user:password@tcp(host)/database.
