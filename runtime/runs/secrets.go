@@ -51,6 +51,9 @@ func (r *Run) Mask(text string) string {
 		return ""
 	}
 	r.root().learnWithheld()
+	if secret.IsShortened(text) {
+		r.studyProject()
+	}
 	return Masker().Mask(text)
 }
 
