@@ -111,7 +111,8 @@ func (s *surveyor) lookInside(dir string, info fs.FileInfo, file string) error {
 		name := path.Join(dir, entry.Name())
 		if !entry.IsDir() {
 			if !s.deleted[name] {
-				return &Conflict{Path: file, Reason: fmt.Sprintf("it is a folder, and %s is in it: move that away first", name)}
+				reason := fmt.Sprintf("it is a folder, and %s is in it: move that away first", name)
+				return &Conflict{Path: file, Reason: reason}
 			}
 			continue
 		}

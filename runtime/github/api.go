@@ -128,7 +128,8 @@ func (m *Manager) canWrite(ctx context.Context, r repository, user string) (bool
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
 }
 
-// pull returns the open pull request for a branch, which it opens if there is none: as a draft, where the repository has those.
+// pull returns the open pull request for a branch, which it opens if there is none:
+// as a draft, where the repository has those.
 func (m *Manager) pull(ctx context.Context, r repository, branch, base, title, body string) (*github.PullRequest, error) {
 	filter := &github.PullRequestListOptions{State: "open", Head: r.Owner + ":" + branch}
 	open, _, err := m.api.PullRequests.List(ctx, r.Owner, r.Name, filter)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -85,6 +86,7 @@ func (r *Run) Add(e Event) {
 	case Captured:
 		r.Base = *e.Base
 	case Finished:
+		r.Stages = maps.Clone(r.Stages) // copies of the run are in other hands
 		r.Stages[e.Stage] = e.Result
 	case Said:
 		r.Turn = e.Turn

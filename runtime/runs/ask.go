@@ -97,7 +97,9 @@ func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
 		switch {
 		case e.Kind == record.Said && e.Turn == q.Turn:
 			dropResult(e.Message.CallID) // an earlier resume has taken it back
-			t.History, t.Started, asked = append(t.History, e.Message.Masked(Masker().Mask)), "", asked || e.Stage == q.Stage
+			t.History = append(t.History, e.Message.Masked(Masker().Mask))
+			t.Started = ""
+			asked = asked || e.Stage == q.Stage
 		case e.Kind == record.Compacted && e.Turn == q.Turn:
 			t.History = turn.Compacted(t.History, e.Keep)
 		case e.Kind == record.Called && asked:

@@ -73,14 +73,16 @@ func (r *Run) checkOmissions(changes []shadow.Change, dropsSecret bool) []record
 	deletes := shadow.Deletes(changes) || dropsSecret
 	var serious []shadow.Omission
 	for _, o := range r.State().LeftOutOf(changes) {
-		if o.Reason == shadow.Lost || o.MayHoldWork() && (deletes || r.Base[o.Path].Exists()) {
+		affectsUser := deletes || r.Base[o.Path].Exists() || o.Reason == shadow.Lost
+		if o.MayHoldWork() && affectsUser {
 			serious = append(serious, o)
 		}
 	}
 	if serious == nil {
 		return nil
 	}
-	summary := "the proposal is not all that the run did. It leaves out " + strings.Join(record.DescribeOmissions(serious), "; ")
+	leftOut := strings.Join(record.DescribeOmissions(serious), "; ")
+	summary := "the proposal is not all that the run did. It leaves out " + leftOut
 	return []record.Check{{Name: record.Files, Verdict: record.Caveats, Summary: summary}}
 }
 

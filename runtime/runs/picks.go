@@ -41,7 +41,8 @@ func rejectedKeys(id string) (keys []string, err error) {
 		err = json.Unmarshal(data, &keys)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read which hunks were rejected (%w): remove %s, and review again", err, rejectionsPath(id))
+		const format = "cannot read which hunks were rejected (%w): remove %s, and review again"
+		return nil, fmt.Errorf(format, err, rejectionsPath(id))
 	}
 	return keys, nil
 }

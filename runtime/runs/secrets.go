@@ -250,7 +250,8 @@ func (r *Run) movesOfSecrets(changes []shadow.Change) (copies []string, drops bo
 			copies = append(copies, c.Path)
 		}
 	}
-	return copies, slices.ContainsFunc(before, func(placeholder string) bool { return !slices.Contains(after, placeholder) })
+	isGone := func(placeholder string) bool { return !slices.Contains(after, placeholder) }
+	return copies, slices.ContainsFunc(before, isGone)
 }
 
 var placeholderPattern = regexp.MustCompile(secret.Prefix + `[0-9a-f]+`)

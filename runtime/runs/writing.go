@@ -266,7 +266,8 @@ func (p *planner) toDisk(w approvals.Write) {
 		p.warnings = append(p.warnings, w.Path+" was a hard link, and is no longer: its other names keep the old content")
 	}
 	if !w.To.Exists() && w.From.Mode.IsRegular() && approvals.HasSpecialAccess(p.root, w.Path) {
-		p.warnings = append(p.warnings, w.Path+" had an access control list or special bits, which neither a move nor an undo keeps")
+		const lost = " had an access control list or special bits, which neither a move nor an undo keeps"
+		p.warnings = append(p.warnings, w.Path+lost)
 	}
 }
 

@@ -84,7 +84,8 @@ func (sc *scan) followMoves(ctx context.Context) error {
 	}
 	// Compressing a file moves it too, but the result is not what the user's ignore rules let in.
 	for _, c := range candidates {
-		if from := s.byPath[strings.TrimSuffix(c.path, path.Ext(c.path))]; from != nil && !from.isFound && !s.moved[c.path] {
+		from := s.byPath[strings.TrimSuffix(c.path, path.Ext(c.path))]
+		if from != nil && !from.isFound && !s.moved[c.path] {
 			s.keepSource(from.path)
 		}
 	}
