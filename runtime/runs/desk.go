@@ -226,19 +226,30 @@ func (t onDesk) Prepare(call record.Call) (func(context.Context) (string, error)
 			return "", cmp.Or(d.repair(ctx), turn.Mistakef(lostCall))
 		}
 		if !tools.OnlyLooks(call) {
-			if d.set.HasSessions() && !d.set.IsRunning() {
-				d.site.Settle()
-			}
-			// A command that is still running can upset a scan. The last one, after it has been stopped, counts.
-			d.busy.Go(func() { d.saveInBackground(context.WithoutCancel(ctx)) })
+			d.saveInBackground(context.WithoutCancel(ctx))
 		}
 		return result, err
 	}, nil
 }
 
+// saveInBackground saves the effects of a call while the model thinks.
 func (d *desk) saveInBackground(ctx context.Context) {
-	err := bug.Catch(func() error { return d.save(ctx) })
-	if _, isBug := errors.AsType[*bug.Error](err); isBug {
-		d.err = err
+	// What the commands have removed is best noted at once. For a large project the model does not wait for that.
+	mustSettle := d.set.HasSessions() && !d.set.IsRunning()
+	if mustSettle && !d.site.IsLarge() {
+		d.site.Settle()
+		mustSettle = false
 	}
+	d.busy.Go(func() {
+		err := bug.Catch(func() error {
+			if mustSettle {
+				d.site.Settle()
+			}
+			return d.save(ctx)
+		})
+		// A command that is still running can upset a scan. The last one, after it has been stopped, counts.
+		if _, isBug := errors.AsType[*bug.Error](err); isBug {
+			d.err = err
+		}
+	})
 }

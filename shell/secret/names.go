@@ -48,6 +48,8 @@ var (
 		"cargo.toml", "cmakelists.txt", "makefile", "dockerfile", "build", "license", "readme*",
 	}
 
+	codeExtensions = []string{".go", ".py", ".js", ".ts", ".tsx", ".java", ".c", ".h", ".cpp", ".rs", ".md"}
+
 	fixtureFolders = []string{"testdata", "test", "tests", "fixtures", "__fixtures__", "__tests__"}
 )
 
@@ -63,6 +65,8 @@ func HasSecretName(file string, published bool) bool {
 		return false
 	case isUnder(folder, toolFolders...):
 		return true
+	case slices.Contains(codeExtensions, path.Ext(name)) && !strings.HasPrefix(name, ".env"):
+		return false // most files are these, and need no more time
 	case matchesAny(exampleNames, name):
 		return false
 	case isUnder(folder, sharedFolder) && isData(name) && !matchesAny(manifestNames, name):

@@ -7,8 +7,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"sync/atomic"
+
+	"golang.org/x/sys/unix"
 )
 
 // ErrDamaged means that something other than a run's own commands has removed files from its shadow.
@@ -43,20 +44,17 @@ func (s *Shadow) Settle() { s.removed = s.vanished() }
 // vanished returns the files of the base that have gone since the last scan.
 // Removing a file changes its folder, so only changed folders get a closer look.
 func (s *Shadow) vanished() map[string]bool {
-	changed := map[string]bool{}
-	for dir, seen := range s.folders {
-		s.noteFolder(dir)
-		if seen == (stamp{}) || seen != s.folders[dir] {
-			changed[dir] = true
-		}
-	}
 	gone := map[string]bool{}
-	if len(changed) == 0 {
-		return gone
-	}
-	for file := range s.last {
-		if changed[path.Dir(file)] && s.hasVanished(file) {
-			gone[file] = true
+	for dir, files := range s.baseFiles {
+		seen := s.folders[dir]
+		s.noteFolder(dir)
+		if seen != (stamp{}) && seen == s.folders[dir] {
+			continue
+		}
+		for _, file := range files {
+			if s.last[file].Exists() && s.hasVanished(file) {
+				gone[file] = true
+			}
 		}
 	}
 	return gone
@@ -85,11 +83,22 @@ func (s *Shadow) hasLostSinceSettling(now Snapshot) bool {
 
 func (s *Shadow) noteFolder(dir string) {
 	s.folders[dir] = stamp{}
-	// A link on the way can only make it look changed, so this need not go through Root, which is slower.
-	if info, err := os.Lstat(s.Dir + "/" + dir); err == nil {
-		s.folders[dir] = settledStamp(info)
+	// This runs for every folder before every call. Root would walk down to each, and a link
+	// on the way can do no more here than make a folder look changed.
+	var stat unix.Stat_t
+	if unix.Fstatat(int(s.top.Fd()), dir, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		return
+	}
+	seen := stamp{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino}
+	if seen.isSettled() {
+		s.folders[dir] = seen
 	}
 }
+
+// IsLarge reports whether Settle takes long enough to be felt in a step.
+func (s *Shadow) IsLarge() bool { return len(s.baseFiles) > largeFolders }
+
+const largeFolders = 500
 
 // settledStamp returns a file's stamp, or the zero stamp if a change might not alter it yet.
 func settledStamp(info fs.FileInfo) stamp {

@@ -52,9 +52,10 @@ func (r rules) enter(root *os.Root, dir string) rules {
 
 // drops reports whether a path that nobody tracks is ignored or a build product.
 func (r rules) drops(root *os.Root, file string, isDir bool) bool {
-	if isProduct(root, file, isDir) {
-		return true
-	}
+	return isProduct(root, file, isDir) || r.ignores(file, isDir)
+}
+
+func (r rules) ignores(file string, isDir bool) bool {
 	return len(r) > 0 && gitignore.NewMatcher(r).Match(strings.Split(file, "/"), isDir)
 }
 

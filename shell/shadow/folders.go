@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -20,14 +20,10 @@ const progressEvery = 10_000
 // inFolders calls each for files, several at once. It opens a folder once for many of its
 // files, since a Root would walk down to each again. With create, it makes the folders.
 func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, create bool, doing string, each func(dir *os.Root, file string) error) error {
-	byFolder := map[string][]string{}
-	for _, file := range files {
-		byFolder[path.Dir(file)] = append(byFolder[path.Dir(file)], file)
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.NumCPU(), maxWorkers))
 	var done atomic.Int64
-	for name, all := range byFolder {
+	for name, all := range byFolder(files) {
 		for some := range slices.Chunk(all, 256) {
 			group.Go(bug.Catching(func() error {
 				defer takeCore()()
@@ -56,4 +52,18 @@ func (p *Project) inFolders(ctx context.Context, root *os.Root, files []string, 
 		}
 	}
 	return group.Wait()
+}
+
+// byFolder groups a snapshot's paths by their folders.
+func byFolder(files []string) map[string][]string {
+	groups := map[string][]string{}
+	for _, file := range files {
+		// The paths are clean, so path.Dir would only take longer.
+		dir := "."
+		if slash := strings.LastIndexByte(file, '/'); slash >= 0 {
+			dir = file[:slash]
+		}
+		groups[dir] = append(groups[dir], file)
+	}
+	return groups
 }

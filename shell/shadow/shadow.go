@@ -23,18 +23,24 @@ type Shadow struct {
 	Scratch string // an empty folder beside it, for files that are no part of the project
 	Root    *os.Root
 
-	project   *Project
-	lock      *flock.Flock
-	index     *index
-	known     map[string]bool // the base's files and folders
-	base      Snapshot
-	last      Snapshot         // what it held at the last scan, with what Write has written since
-	stamps    map[string]stamp // of each file as it was last seen, by which one that has been moved is known again
-	scanned   int64            // when the last scan began, by the clock of the stamps and so a little early
-	keptModes map[string]Mode  // the permissions that files have been given back
-	folders   map[string]stamp // as they were when last read; the zero stamp if that is not known
+	project *Project
+	lock    *flock.Flock
+	index   *index
+	base    Snapshot
+	known   map[string]bool // the base's files and the targets of moves, with their folders
+
+	// What earlier scans have seen.
+	last      Snapshot         // the last one's result, with what Write has written since
 	absent    map[string]bool  // files that are in last, though a command has removed them
-	removed   map[string]bool  // by commands, as Settle has found; nil if it has not been called since the last scan
+	stamps    map[string]stamp // of each file, by which one that has been moved is known again
+	scanned   int64            // when the last one began, by the clock of the stamps and so a little early
+	keptModes map[string]Mode  // the permissions that files have been given back
+
+	// What tells damage from deletions.
+	top       *os.File            // Dir
+	baseFiles map[string][]string // by folder
+	folders   map[string]stamp    // as they were when last read; the zero stamp if that is not known
+	removed   map[string]bool     // by commands, as Settle has found; nil if it has not been called since the last scan
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
@@ -85,8 +91,12 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	}
 	if s.Root != nil {
 		s.Root.Close()
+		s.top.Close()
 	}
 	if s.Root, err = os.OpenRoot(s.Dir); err != nil {
+		return err
+	}
+	if s.top, err = s.Root.Open("."); err != nil {
 		return err
 	}
 	paths := slices.AppendSeq(make([]string, 0, len(s.base)), maps.Keys(s.base))
@@ -94,6 +104,7 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 	s.stamps = make(map[string]stamp, len(paths))
 	s.keptModes = map[string]Mode{}
 	s.known = withFolders(paths)
+	s.baseFiles = byFolder(paths)
 	w := walker{root: s.Root, known: s.known}
 	w.dropped = func(file string, _ fs.DirEntry) error { return opaque(s.Root.RemoveAll(file)) }
 	w.entered = func(dir string, info fs.FileInfo, _ int) error {
@@ -140,11 +151,8 @@ func (s *Shadow) lay(ctx context.Context) (err error) {
 		}
 	}
 	s.folders = map[string]stamp{}
-	s.noteFolder(".")
-	for name := range s.known {
-		if !s.base[name].Exists() {
-			s.noteFolder(name)
-		}
+	for dir := range s.baseFiles {
+		s.noteFolder(dir)
 	}
 	return err
 }
@@ -175,6 +183,7 @@ func (s *Shadow) Release() {
 		return
 	}
 	defer s.Root.Close()
+	defer s.top.Close()
 	if !s.IsIntact() {
 		damaged.Add(1)
 		return

@@ -172,3 +172,21 @@ func TestFilesThatVanishAfterTheCommandsHaveEndedAreNotDeletions(t *testing.T) {
 		t.Errorf("the scan gave %v", err)
 	}
 }
+
+func TestWithheldFilesAreFoundAsTheyComeAndChange(t *testing.T) {
+	dir := sandboxtest.Dir(t, map[string]string{
+		".gitignore": "local/\n", "a/b/c/.env": "1", "local/dev/.env": "2", "node_modules/x/.env": "not the user's", "a/code.go": "",
+	})
+	p := open(t, dir)
+	found := func() (all []string) {
+		must(0, p.EachWithheld(t.Context(), func(file string, content []byte) { all = append(all, file+"="+string(content)) }))
+		slices.Sort(all)
+		return all
+	}
+	found()
+	sandboxtest.Write(t, dir+"/a/b/c/.env", "changed")
+	sandboxtest.Write(t, dir+"/a/secret.yaml", "new")
+	if got := strings.Join(found(), " "); got != "a/b/c/.env=changed a/secret.yaml=new local/dev/.env=2" {
+		t.Errorf("found %s", got)
+	}
+}

@@ -2,13 +2,9 @@ package shadow
 
 import (
 	"context"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-
-	"vouch/shell/secret"
 )
 
 const (
@@ -20,8 +16,8 @@ const (
 )
 
 // EachWithheld calls found with every file of the project that is withheld for
-// its name, so that its values can be masked wherever else they stand. It reads
-// only the names of all other files, and so is much faster than a Capture.
+// its name, so that its values can be masked wherever else they stand. A first
+// request waits for this, so it reads only the folders that have changed since the last time.
 func (p *Project) EachWithheld(ctx context.Context, found func(file string, content []byte)) error {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
@@ -32,8 +28,10 @@ func (p *Project) EachWithheld(ctx context.Context, found func(file string, cont
 	if p.Only != nil {
 		depth = 0 // a loose file may be in the home folder
 	}
-	finder := withheldFinder{project: p, root: root, found: found}
+	listings := loadListings(filepath.Join(p.Cache, "listings"))
+	finder := withheldFinder{project: p, root: root, listings: listings, found: found}
 	finder.search(ctx, ".", p.excludes(ctx), depth)
+	listings.save()
 	return context.Cause(ctx)
 }
 
@@ -41,9 +39,10 @@ func (p *Project) EachWithheld(ctx context.Context, found func(file string, cont
 const wholeFolder = -1
 
 type withheldFinder struct {
-	project *Project
-	root    *os.Root
-	found   func(file string, content []byte)
+	project  *Project
+	root     *os.Root
+	listings *listings
+	found    func(file string, content []byte)
 }
 
 // search looks in dir, and in depth levels of folders beneath it.
@@ -51,39 +50,30 @@ func (f withheldFinder) search(ctx context.Context, dir string, r rules, depth i
 	if ctx.Err() != nil {
 		return
 	}
-	// A folder opened through a Root would stat every entry.
-	folder, err := os.Open(filepath.Join(f.project.Root, dir))
-	if err != nil {
-		return // what vouch cannot read, it cannot send either
+	listing := f.listings.of(f.project.Scope, dir)
+	for _, name := range listing.Withheld {
+		f.read(path.Join(dir, name))
 	}
-	entries, _ := folder.ReadDir(-1)
-	folder.Close()
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+	if listing.HasRules && len(listing.Folders) > 0 {
 		r = r.enter(f.root, dir)
 	}
-	for _, entry := range entries {
-		file := path.Join(dir, entry.Name())
+	for _, name := range listing.Folders {
+		folder := path.Join(dir, name)
 		switch {
-		case !entry.IsDir():
-			f.read(file)
-		case depth == 0 || isGit(entry.Name()):
-		case isProduct(f.root, file, true):
-			f.search(ctx, file, r, 0)
+		case depth == 0 || isGit(name):
+		case isProduct(f.root, folder, true):
+			f.search(ctx, folder, r, 0)
 		case depth != wholeFolder:
-			f.search(ctx, file, r, depth-1)
-		case r.drops(f.root, file, true):
-			f.search(ctx, file, r, maxIgnoredDepth-1)
+			f.search(ctx, folder, r, depth-1)
+		case r.ignores(folder, true):
+			f.search(ctx, folder, r, maxIgnoredDepth-1)
 		default:
-			f.search(ctx, file, r, wholeFolder)
+			f.search(ctx, folder, r, wholeFolder)
 		}
 	}
 }
 
 func (f withheldFinder) read(file string) {
-	// Telling an untracked file among tests from a fixture would take git. Masking a fixture's values costs nothing.
-	if !secret.HasSecretName(file, false) {
-		return
-	}
 	// A link is followed: .env often leads to a file that is kept elsewhere.
 	info, err := os.Stat(f.project.Abs(file))
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxWithheldSize {
