@@ -112,10 +112,10 @@ func (s *Site) pythonDefinitions(module, distribution, importer string) (found [
 // one that is generated and ignored, or that the change has moved away.
 func (s *Site) pythonOutsideSnapshot(module string) (found []definition) {
 	// A folder that cannot be read defines nothing that we can know of.
-	_ = filepath.WalkDir(s.Project.Root, func(abs string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(s.Project.Root, func(abs string, entry fs.DirEntry, _ error) error {
 		file, _ := s.Project.Rel(abs)
 		switch {
-		case err != nil || file == ".":
+		case file == ".":
 		case entry.IsDir() && (s.Project.Only != nil || holdsOthersCode(entry.Name())):
 			return filepath.SkipDir
 		case s.Snapshot[file].Exists() || path.Ext(file) != ".py":
