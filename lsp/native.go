@@ -141,7 +141,9 @@ func (s *server) pick(run record.Run, p viewParams) (any, error) {
 	if err := runs.Decide(run, p.Approval, pick, p.Accepted); err != nil {
 		return nil, err
 	}
-	s.sendChange(run, change{})
+	if s.client.native {
+		s.sendChange(run, change{})
+	}
 	rejected, err := rejectedOf(run)
 	return map[string]any{"rejected": rejected[pick.Path]}, err
 }
