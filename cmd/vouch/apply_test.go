@@ -217,11 +217,10 @@ func TestAKilledApplyIsFinishedAndCanThenBeUndone(t *testing.T) {
 	equal(t, w.tree(), before)
 }
 
-func TestARunWithAnEmptyJournalIsListedAndRemoved(t *testing.T) {
+func TestARunWithAnEmptyJournalCanBeRemoved(t *testing.T) {
 	w := newWorld(t, nil, done)
 	id := w.json(0, "run", "look").ID
 	must(0, os.Truncate(w.journal(id), 0))
-	equal(t, w.newest().State, "damaged")
 	w.text(0, "reject", id)
 	contains(t, w.text(2, "show", id), "there is no run")
 }

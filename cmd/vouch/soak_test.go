@@ -53,6 +53,8 @@ func TestSlowSoak(t *testing.T) {
 	}
 	e.Actions("a", 0)
 	for _, stack := range strings.Split(e.Kill(syscall.SIGQUIT), "\n\n") {
+		// The main goroutine runs the whole command under bug.Catch.
+		stack = strings.ReplaceAll(stack, "\nvouch/shell/bug.Catch", "\nbug.Catch")
 		if strings.Contains(stack, "\nvouch/runtime") || strings.Contains(stack, "\nvouch/shell") {
 			t.Errorf("a goroutine is left:\n%s", stack)
 		}

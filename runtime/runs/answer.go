@@ -63,8 +63,9 @@ func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer)
 // Reject ends a run that waits, and leaves the user's files as they were before it. It removes a damaged run.
 func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
 	run, err := Load(id)
-	isLost := id != "" && errors.Is(err, os.ErrNotExist)
-	if (run.State == record.Damaged || isLost) && !IsDriven(id) {
+	// A run that was killed before its first event has nothing in its journal.
+	isEmpty := id != "" && run.State == "" && (err == nil || errors.Is(err, os.ErrNotExist))
+	if (run.State == record.Damaged || isEmpty) && !IsDriven(id) {
 		Dismiss(run)
 		run.State = record.Rejected
 		return run, shadow.RemoveAll(Dir(id))

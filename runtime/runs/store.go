@@ -77,10 +77,6 @@ func Load(id string) (record.Run, error) {
 func LoadEvents(id string) (record.Run, []record.Event, error) {
 	events, err := record.ReadJournal(journalPath(id))
 	run := record.Fold(id, events)
-	// A run writes its first event as soon as it has its lease.
-	if err == nil && run.State == "" && !IsDriven(id) {
-		err = &record.DamageError{Path: journalPath(id), Line: 1}
-	}
 	if _, isDamaged := errors.AsType[*record.DamageError](err); isDamaged {
 		return asDamaged(run, err), events, explainDamage(id, err)
 	}

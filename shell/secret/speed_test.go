@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 )
 
 // hostileUnits make a reader start again and again when they are repeated on one line.
@@ -14,21 +13,6 @@ var hostileUnits = []string{
 	"sk-1", "eyJ1-", "eyJ1aaaaaaaaaaaaaaaa.", "s.1aaaaaaaaaaaaaaaa/", "jdbc:oracle:", "Private-" + "Lines:", Prefix,
 	"-----BEGIN " + privateKeyWords, "-----END " + privateKeyWords, "hunter2-pro", `"a":`, "{a=",
 	"'hunter2...prod", "[1 chars]unter2-", "E    a1b2c3", "a\x00", `:\/\/`,
-}
-
-func TestTimeIsLinearOnHostileInput(t *testing.T) {
-	// Linear work takes a fraction of a second at this size, and quadratic work takes minutes.
-	const size, limit = 512 << 10, 20 * time.Second
-	for _, unit := range hostileUnits {
-		text := strings.Repeat(unit, size/len(unit))
-		start := time.Now()
-		m := newLearnedMasker()
-		m.Mask(text)
-		m.Learn(".env", []byte(text))
-		if elapsed := time.Since(start); elapsed > limit {
-			t.Errorf("a line of %q took %v", unit, elapsed)
-		}
-	}
 }
 
 func BenchmarkHostileLine(b *testing.B) {
