@@ -175,3 +175,82 @@ func TestPanicInTheBundlersCallbackIsNotABuildError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDriverFailureIsNotTakenForAnErrorOfTheCode(t *testing.T) {
+	t.Parallel()
+	// Each first does what it should, and then leaves its driver unable to go on.
+	for name, code := range map[string]string{
+		"b.py": `import sys
+
+def first(n: int):
+    sys.stdout = object()
+    return n + 1
+
+def second(n: int):
+    return n * 2
+`,
+		"b.mjs": `export function first(n) {
+  Object.prototype.toJSON = function () {
+    if (this.outcomes) throw new Error("no");
+    return this;
+  };
+  return n + 1;
+}
+
+export function second(n) {
+  return n * 2;
+}
+`,
+		"B.java": `public class B {
+    public static long first(long n) {
+        System.setOut(null);
+        return n + 1;
+    }
+
+    public static long second(long n) {
+        return n * 2;
+    }
+}
+`,
+		"b.go": `package b
+
+import "syscall"
+
+func First(n int) int {
+	syscall.Close(3)
+	return n + 1
+}
+
+func Second(n int) int {
+	return n * 2
+}
+`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRequest(t, files{"a.py": twoFunctions, name: code}, "a.py", name)
+			result := must(Compare(t.Context(), r))
+			check := result.Check
+			isOurs := strings.Contains(check.Summary, "not compared: first: a bug in vouch at a comparison's driver")
+			if check.Verdict != record.Unverified || !isOurs || !strings.Contains(check.Log, "second: agreed on") {
+				t.Errorf("got %s: %s\n%s", check.Verdict, check.Summary, check.Log)
+			}
+		})
+	}
+}
+
+func TestFunctionThatClosesItsOutputIsCompared(t *testing.T) {
+	t.Parallel()
+	const closing = "import sys\n\ndef show(n: int):\n    with sys.stdout as out:\n        print(n, file=out)\n    return n\n"
+	const right = "def show(n: int):\n    print(n)\n    return n\n"
+	for code, want := range map[string]record.Verdict{
+		right: record.Passed,
+		strings.Replace(right, "print(n)", "print(-n)", 1): record.Failed,
+	} {
+		r := newRequest(t, files{"a.py": closing, "b.py": code}, "a.py", "b.py")
+		check := must(Compare(t.Context(), r)).Check
+		if check.Verdict != want {
+			t.Errorf("want %s, got %s: %s", want, check.Verdict, check.Summary)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"vouch/runtime/compare/value"
 	"vouch/shell"
+	"vouch/shell/bug"
 	"vouch/shell/sandbox"
 )
 
@@ -38,6 +39,7 @@ const maxOutput = 4 << 20
 type message struct {
 	API   *api   // the first, unless there is a Fault
 	Fault string // why the file cannot be loaded
+	Bug   string // why the driver itself cannot go on, which says nothing about the file
 	Lines []int  // reached for the first time
 	// The same for other files of the project, as FILE:LINE: all the lines of a function that has been entered, and those reached.
 	Entered, Beyond []string
@@ -117,6 +119,11 @@ var (
 	errFlood   = fmt.Errorf("it gives more than %d MiB", maxOutput>>20)
 )
 
+// driverBug returns the error for a failure of the driver's own code.
+func driverBug(text string) error {
+	return &bug.Error{Value: text, Place: "a comparison's driver"}
+}
+
 // await passes messages to each until that returns true.
 func (d *driver) await(request []any, timeout time.Duration, each func(message) bool) error {
 	deadline := time.Now().Add(timeout)
@@ -129,7 +136,9 @@ func (d *driver) await(request []any, timeout time.Duration, each func(message) 
 	for d.messages.Scan() {
 		var m message
 		if err := json.Unmarshal(d.messages.Bytes(), &m); err != nil && d.messages.Err() == nil {
-			return fmt.Errorf("its driver's reply cannot be read: %w", err)
+			return driverBug("its reply cannot be read: " + err.Error())
+		} else if m.Bug != "" {
+			return driverBug(m.Bug)
 		} else if err == nil && each(m) {
 			return nil
 		}

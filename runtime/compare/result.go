@@ -12,6 +12,7 @@ import (
 
 	"vouch/runtime/check"
 	"vouch/runtime/record"
+	"vouch/shell/bug"
 )
 
 // A result is what one side did with one input.
@@ -34,8 +35,8 @@ const (
 	render = "render" // full, and the values are also spelled as source
 )
 
-// crashed matches what a program that is run by itself prints as it dies by accident.
-var crashed = regexp.MustCompile(`(?m)^(panic: runtime error.*|fatal error: .*|terminate called.*|.*Assertion .* failed.*)`)
+// crashed matches what a process prints as it dies by accident.
+var crashed = regexp.MustCompile(`(?m)^(panic: runtime error.*|fatal error: .*|terminate called.*|.*Assertion .* failed.*|MemoryError.*|.*OutOfMemoryError.*)`)
 
 // run gives the side one input. Whatever that does to the process, the next input gets a working one.
 func (s *side) run(ctx context.Context, in input, budget string, timeout time.Duration) (r result, err error) {
@@ -67,6 +68,9 @@ func (s *side) run(ctx context.Context, in input, budget string, timeout time.Du
 	})
 	r.took, r.printed = time.Since(began), contents(s.driver.stdout)
 	switch {
+	case errors.As(err, new(*bug.Error)):
+		s.stop()
+		return r, cmp.Or(context.Cause(ctx), err)
 	case len(r.printed) > maxOutput:
 		r.fault, r.printed = errFlood.Error(), ""
 	case errors.Is(err, errExited) && s.driver.process.Breach() != "":

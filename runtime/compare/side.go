@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"vouch/runtime/check"
 	"vouch/runtime/compare/value"
 	"vouch/shell"
+	"vouch/shell/bug"
 	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
 )
@@ -151,6 +153,9 @@ func (s *side) spawn(ctx context.Context, in input) (err error) {
 	})
 	if first.API == nil {
 		defer s.stop()
+		if errors.As(err, new(*bug.Error)) {
+			return cmp.Or(context.Cause(ctx), err)
+		}
 		return cmp.Or[error](context.Cause(ctx), &brokenError{cmp.Or(first.Fault, s.driver.lastWords(), fmt.Sprint(err))})
 	}
 	return nil

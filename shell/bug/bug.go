@@ -10,10 +10,10 @@ import (
 	"strings"
 )
 
-// An Error is a panic that has been recovered.
+// An Error is a panic that has been recovered, or a failure of our own code in another process.
 type Error struct {
 	Value any
-	Place string // FILE:LINE
+	Place string // FILE:LINE, or the name of that process
 	Stack string
 }
 

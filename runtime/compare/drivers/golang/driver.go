@@ -9,6 +9,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"reflect"
 	"runtime"
@@ -46,12 +47,23 @@ func Serve(all []Callable, constants map[string]any) {
 	learnEnums(constants)
 	callables = withFields(all)
 	reply(object{"api": object{"callables": describe()}})
+	reply(object{"bug": answerRequests().Error()})
+	os.Exit(0)
+}
+
+// answerRequests returns why it cannot go on. A panic of the code under test is an outcome, and not such a reason.
+func answerRequests() (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v", p)
+		}
+	}()
 	requests := bufio.NewScanner(os.NewFile(3, "requests"))
 	requests.Buffer(nil, 64<<20)
 	for requests.Scan() {
 		var request []any
-		if json.Unmarshal(requests.Bytes(), &request) != nil {
-			break
+		if err := json.Unmarshal(requests.Bytes(), &request); err != nil {
+			return err
 		}
 		instance = reflect.Value{}
 		outcomes := []object{}
@@ -66,7 +78,10 @@ func Serve(all []Callable, constants map[string]any) {
 		}
 		reply(object{"outcomes": outcomes})
 	}
-	os.Exit(0)
+	if err := requests.Err(); err != nil {
+		return err
+	}
+	return io.EOF
 }
 
 // arguments decodes wires for fn, after any receiver.
@@ -86,6 +101,7 @@ func invoke(fn reflect.Value, args []reflect.Value) []reflect.Value {
 
 func call(c Callable, wires []any, render bool) (outcome object) {
 	outcome = object{}
+	invoked := false
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -94,6 +110,9 @@ func call(c Callable, wires []any, render bool) (outcome object) {
 		case overBudget:
 			outcome["overBudget"] = true
 		default:
+			if !invoked {
+				panic(p) // only our own code has run
+			}
 			_, isAccident := p.(runtime.Error)
 			outcome["error"], outcome["accident"], outcome["panics"] = fmt.Sprint("panic: ", p), isAccident, true
 		}
@@ -113,6 +132,7 @@ func call(c Callable, wires []any, render bool) (outcome object) {
 	if render {
 		outcome["literals"] = literals(args, fn.Type().IsVariadic())
 	}
+	invoked = true
 	results := invoke(fn, append(receiver, args...))
 	if render {
 		outcome["results"] = resultLiterals(results, c.Role == "constructor")

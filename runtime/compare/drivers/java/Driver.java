@@ -65,6 +65,15 @@ public final class Driver {
             }
         }
         reply(Wire.object("api", Wire.object("callables", callables)));
+        try {
+            serve(program, classPath, classes);
+        } catch (IOException | RuntimeException | StackOverflowError e) {
+            reply(Wire.object("bug", e.toString()));
+        }
+    }
+
+    /** Answers requests. What the code under test throws is an outcome, so what leaves here is our own failure. */
+    private static void serve(boolean program, URL[] classPath, List<String> classes) throws IOException, InterruptedException {
         BufferedReader requests = new BufferedReader(new InputStreamReader(new FileInputStream("/dev/fd/3"), StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             List<Object> request = Wire.parse(line);

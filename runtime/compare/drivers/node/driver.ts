@@ -150,5 +150,7 @@ if (mode === "program") {
   process.on("uncaughtExceptionMonitor", (error) => reply({ failure: failure(error) }));
   load(true);
 } else {
-  void serve().then(() => process.exit());
+  void serve()
+    .catch((error: unknown) => reply({ bug: String(error) }))
+    .then(() => process.exit());
 }

@@ -238,6 +238,15 @@ def run_program(code: types.CodeType, argv: list[str], meter: Meter, quick: bool
     return {"outcomes": [outcome], "status": os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status)}
 
 
+def finish_output() -> None:
+    """Sends what an input has printed. If it has closed standard output, the next input gets a new one."""
+    stream = sys.stdout
+    if getattr(stream, "closed", False):
+        sys.stdout = os.fdopen(1, "w", encoding=stream.encoding, errors=stream.errors, closefd=False)
+    else:
+        stream.flush()
+
+
 def main() -> None:
     mode, path, measured = sys.argv[1], os.path.abspath(sys.argv[2]), sys.argv[3] == "measure"
     getattr(sys, "set_int_max_str_digits", lambda _: None)(100_000)
@@ -260,17 +269,22 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (min(2 << 30, hard) if hard > 0 else 2 << 30, hard))
     sys.stdout.flush()
     reply({"api": outline})
-    for line in os.fdopen(3):
-        budget, *request = json.loads(line)
-        if mode == "program":
-            message = run_program(code, request, meter, budget == "quick")
-        else:
-            trace = Trace(path) if budget == "trace" else None
-            sys.setprofile(trace)
-            message = {**functions.run(request, budget == "quick"), "inner": trace and trace.calls}
-            sys.setprofile(None)
-            sys.stdout.flush()
-        reply({**message, **meter.take()})
+    try:
+        for line in os.fdopen(3):
+            budget, *request = json.loads(line)
+            if mode == "program":
+                message = run_program(code, request, meter, budget == "quick")
+            else:
+                trace = Trace(path) if budget == "trace" else None
+                sys.setprofile(trace)
+                message = {**functions.run(request, budget == "quick"), "inner": trace and trace.calls}
+                sys.setprofile(None)
+                finish_output()
+            reply({**message, **meter.take()})
+    except MemoryError:
+        raise  # a result too large to send is a crash, which costs only its input
+    except Exception as error:
+        reply({"bug": f"{type(error).__name__}: {error}"})
 
 
 if __name__ == "__main__":
