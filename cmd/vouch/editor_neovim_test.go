@@ -39,7 +39,7 @@ func (s screen) startHeld(name string) {
 func TestNeovimKeepsARejectedHunkOverARestart(t *testing.T) {
 	s, _ := notesInNeovim(t, "notes.txt")
 	s.reviewOf("spell notes.txt", "notes.txt: passed").press("x").see(`(?s)one +✗ rejected.*two +✓ accepted`)
-	s.ex("qall!").see("Pane is dead")
+	s.ex("qall!").awaitExit()
 
 	again, _ := s.neovim("nvim", "notes.txt")
 	again.ex("Vouch review").see(`(?s)one +✗ rejected.*two +✓ accepted`)

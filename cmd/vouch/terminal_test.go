@@ -58,18 +58,46 @@ func (s screen) press(keys ...string) screen {
 	return s
 }
 
-// see waits until the screen matches a pattern, and returns the groups. A terminal has no event for that.
+// poll calls done until it returns true, for at most two minutes. A terminal has no event to wait on.
+func poll(done func() bool) bool {
+	deadline := time.Now().Add(2 * time.Minute)
+	tick := time.Tick(50 * time.Millisecond)
+	for time.Now().Before(deadline) {
+		if done() {
+			return true
+		}
+		<-tick
+	}
+	return false
+}
+
+// see waits until the screen matches a pattern, and returns the groups.
 func (s screen) see(pattern string) []string {
 	s.t.Helper()
-	re, shown := regexp.MustCompile(pattern), ""
-	for deadline, tick := time.Now().Add(2*time.Minute), time.Tick(50*time.Millisecond); time.Now().Before(deadline); <-tick {
-		if shown = s.tmux("capture-pane", "-p"); re.MatchString(shown) {
-			s.t.Logf("%s:\n%s\n", pattern, strings.TrimRight(regexp.MustCompile(`(?m)^[ ~]*\n`).ReplaceAllString(shown, ""), "\n"))
-			return re.FindStringSubmatch(shown)
-		}
+	re := regexp.MustCompile(pattern)
+	var shown string
+	matched := poll(func() bool {
+		shown = s.tmux("capture-pane", "-p")
+		return re.MatchString(shown)
+	})
+	if !matched {
+		s.t.Fatalf("the screen never showed %s:\n%s", pattern, shown)
 	}
-	s.t.Fatalf("the screen never showed %s:\n%s", pattern, shown)
-	return nil
+	emptyLines := regexp.MustCompile(`(?m)^[ ~]*\n`)
+	s.t.Logf("%s:\n%s\n", pattern, strings.TrimRight(emptyLines.ReplaceAllString(shown, ""), "\n"))
+	return re.FindStringSubmatch(shown)
+}
+
+// awaitExit waits until the editor has closed its terminal. It does not look for tmux's
+// "Pane is dead" line: a tmux built with utempter can miss the signal that makes it print one.
+func (s screen) awaitExit() {
+	s.t.Helper()
+	exited := poll(func() bool {
+		return s.tmux("display-message", "-p", "#{pane_dead}") == "1\n"
+	})
+	if !exited {
+		s.t.Fatalf("the editor never exited:\n%s", s.tmux("capture-pane", "-p"))
+	}
 }
 
 // A manner is how the user of one editor does each thing.
