@@ -52,7 +52,7 @@ func contains(t *testing.T, got, want string) {
 }
 
 var (
-	vscode = lsptest.Editors[0]
+	vscode = lsptest.VSCode
 	done   = modeltest.Say("Done.")
 )
 
@@ -60,7 +60,7 @@ func TestTranslate(t *testing.T) {
 	for language, file := range map[string]string{"Go": "gcd.go", "Java": "Gcd.java"} {
 		t.Run(language, func(t *testing.T) {
 			inEachEditor(t, func(t *testing.T, q lsptest.Quirks) {
-				wrong, right := lsptest.Gcd(strings.ToLower(language))
+				wrong, right := lsptest.GcdTranslations(strings.ToLower(language))
 				release := make(chan struct{})
 				wrong.Hold = release
 				e := lsptest.NewWorld(t, files{"gcd.py": lsptest.Example("gcd/gcd.py"), "notes.txt": ""}, wrong, right).Editor(q)
@@ -86,7 +86,7 @@ func TestTranslate(t *testing.T) {
 				equal(t, "before approval", e.Read(file), sandboxtest.Missing)
 				e.Pick("Apply", path, 0)
 				e.AwaitMessage("applied " + file + " (passed)")
-				equal(t, file, e.Read(file), lsptest.Patched(t, review)(file))
+				equal(t, file, e.Read(file), lsptest.ApplyPatch(t, review)(file))
 				contains(t, e.Text("gcd.py"), "# typed meanwhile\n")
 				e.Await("the new file, and the end of all progress", func(s lsptest.Seen) bool {
 					return s.Shown[len(s.Shown)-1] == e.Path(file) && s.Ended == len(s.Tokens) && len(s.Diagnostics[e.URI("gcd.py")]) == 0
@@ -111,7 +111,7 @@ func proposed(t *testing.T, q lsptest.Quirks, more ...modeltest.Step) *lsptest.E
 // applied waits for the edit, and presses a key for an editor that reports nothing until then.
 func applied(e *lsptest.Editor, edits int) {
 	e.Await("the edit", func(s lsptest.Seen) bool { return s.Edits == edits })
-	if e.Silent {
+	if e.ReportsOnNextKey {
 		e.Type("a.py", 99, 0, 0, "")
 	}
 	e.AwaitMessage("applied")
@@ -167,7 +167,7 @@ func TestU2TypingOnTheChangedLineIsAConflict(t *testing.T) {
 func TestEditThatArrivesStaleIsNotTakenForApplied(t *testing.T) {
 	inEachEditor(t, func(t *testing.T, q lsptest.Quirks) {
 		e := proposed(t, q)
-		e.BeforeEdit = func() { e.Type("a.py", 7, 4, 1, "7") }
+		e.BeforeNextEdit(func() { e.Type("a.py", 7, 4, 1, "7") })
 		e.Pick("Apply", "a.py", 0)
 		e.AwaitMessage("apply again")
 		contains(t, e.Text("a.py"), "y = 3")
@@ -180,12 +180,12 @@ func TestEditThatArrivesStaleIsNotTakenForApplied(t *testing.T) {
 func TestSecondFileThatFailsTakesTheFirstBack(t *testing.T) {
 	t.Parallel()
 	e := lsptest.NewWorld(t, files{"a.txt": "# vouch: go\n\n\na\n", "b.txt": "b\n", "go.mod": ""},
-		modeltest.Use("shell", "command", "echo A >> a.txt; echo B >> b.txt; echo c > c.txt"), done).Editor(lsptest.Editors[3])
+		modeltest.Use("shell", "command", "echo A >> a.txt; echo B >> b.txt; echo c > c.txt"), done).Editor(lsptest.Helix)
 	e.Open("a.txt")
 	e.Open("b.txt")
 	e.Pick("Do this", "a.txt", 0)
 	e.AwaitMessage("3 files")
-	e.BeforeEdit = func() { e.Type("b.txt", 0, 0, 0, "typed ") }
+	e.BeforeNextEdit(func() { e.Type("b.txt", 0, 0, 0, "typed ") })
 	e.Pick("Apply", "a.txt", 0)
 	e.AwaitMessage("apply again")
 	equal(t, "the files", e.Text("a.txt")+e.Text("b.txt")+e.Read("c.txt"), "# vouch: go\n\n\na\ntyped b\n"+sandboxtest.Missing)
@@ -264,7 +264,7 @@ func TestS1SecretOpenInTheEditor(t *testing.T) {
 
 func TestFailedDraftHasNoApply(t *testing.T) {
 	t.Parallel()
-	wrong, _ := lsptest.Gcd("go")
+	wrong, _ := lsptest.GcdTranslations("go")
 	e := lsptest.NewWorld(t, files{"gcd.py": lsptest.Example("gcd/gcd.py")}, wrong).Editor(vscode)
 	e.Configure("limits.attempts = 1")
 	e.Open("gcd.py")

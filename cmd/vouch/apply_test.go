@@ -21,25 +21,28 @@ import (
 	"vouch/shell/shadow"
 )
 
-// newest returns the run that began last.
-func (w world) newest() result {
+// newestRun returns the run that began last.
+func (w world) newestRun() result {
 	var list struct{ Runs []result }
-	must(0, json.Unmarshal([]byte(w.text(0, "list", "--json")), &list))
+	mustSucceed(json.Unmarshal([]byte(w.vouch(wantOK, "list", "--json")), &list))
 	return list.Runs[0]
 }
 
-func (w world) journal(id string) string {
+func (w world) journalPath(id string) string {
 	return filepath.Join(w.State, "vouch", "runs", id, "journal.jsonl")
 }
 
 func TestOfTwoAppliesAtOnceTheOneThatSucceedsIsWritten(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "old\n"}, sh("echo first > a.txt"), done, sh("echo second > a.txt"), done)
-	ids := map[string]string{"first\n": w.json(3, "run", "one").ID, "second\n": w.json(3, "run", "two").ID}
+	ids := map[string]string{
+		"first\n":  w.vouchJSON(wantUnverified, "run", "one").ID,
+		"second\n": w.vouchJSON(wantUnverified, "run", "two").ID,
+	}
 	for range 8 {
 		applies := map[string]*exec.Cmd{}
 		for text, id := range ids {
 			applies[text] = w.Command("apply", id)
-			must(0, applies[text].Start())
+			mustSucceed(applies[text].Start())
 		}
 		var succeeded []string
 		for text, cmd := range applies {
@@ -48,7 +51,7 @@ func TestOfTwoAppliesAtOnceTheOneThatSucceedsIsWritten(t *testing.T) {
 			}
 		}
 		equal(t, succeeded, []string{w.Read("a.txt")})
-		w.json(0, "undo", ids[w.Read("a.txt")])
+		w.vouchJSON(wantOK, "undo", ids[w.Read("a.txt")])
 	}
 }
 
@@ -65,14 +68,14 @@ func TestFilesFoldersAndLinksTakeOneAnothersPlaces(t *testing.T) {
 			w := newWorld(t, project, sh(command), done)
 			byHand := world{lsptest.NewWorld(t, project), t}
 			for _, each := range []world{w, byHand} {
-				must(0, os.Symlink("folder", each.Path("link")))
+				mustSucceed(os.Symlink("folder", each.Path("link")))
 			}
 			before := w.tree()
 			sandboxtest.Run(t, byHand.Dir, "sh", "-c", command)
-			id := w.json(3, "run", "swap them").ID
-			w.json(0, "apply", id)
+			id := w.vouchJSON(wantUnverified, "run", "swap them").ID
+			w.vouchJSON(wantOK, "apply", id)
 			equal(t, w.tree(), byHand.tree())
-			w.json(0, "undo", id)
+			w.vouchJSON(wantOK, "undo", id)
 			equal(t, w.tree(), before)
 		})
 	}
@@ -81,22 +84,29 @@ func TestFilesFoldersAndLinksTakeOneAnothersPlaces(t *testing.T) {
 func TestAFolderThatHoldsIgnoredFilesIsNotReplaced(t *testing.T) {
 	w := newWorld(t, files{"dir/a": "a\n", "dir/.env": "A=1\n"}, sh("rm -r dir; echo new > dir"), done)
 	before := w.tree()
-	contains(t, w.text(1, "apply", w.json(3, "run", "flatten it").ID), "dir/.env is in it")
+	contains(t, w.vouch(wantFailed, "apply", w.vouchJSON(wantUnverified, "run", "flatten it").ID), "dir/.env is in it")
 	equal(t, w.tree(), before)
 }
 
 func TestModesSurviveAMoveAnEditAndAnUndo(t *testing.T) {
-	w := newWorld(t, files{"private": "1\n", "deleted": "2\n", "locked": "3\n", "vault/key.txt": "4\n"},
-		sh("mv private renamed; rm deleted; mv vault safe"), modeltest.Use("edit", "path", "locked", "old", "3", "new", "three"), done)
+	project := files{"private": "1\n", "deleted": "2\n", "locked": "3\n", "vault/key.txt": "4\n"}
+	w := newWorld(t, project,
+		sh("mv private renamed; rm deleted; mv vault safe"),
+		modeltest.Use("edit", "path", "locked", "old", "3", "new", "three"),
+		done,
+	)
 	w.chmod("private", 0o600)
 	w.chmod("deleted", 0o640)
 	w.chmod("locked", 0o444)
 	w.chmod("vault", 0o700)
 	before := w.tree()
-	id := w.json(3, "run", "tidy up").ID
-	w.json(0, "apply", id)
-	equal(t, []string{w.perm("renamed"), w.perm("locked"), w.perm("safe"), w.Read("locked")}, []string{"600", "444", "700", "three\n"})
-	w.json(0, "undo", id)
+	id := w.vouchJSON(wantUnverified, "run", "tidy up").ID
+	w.vouchJSON(wantOK, "apply", id)
+	equal(t, w.perm("renamed"), "600")
+	equal(t, w.perm("locked"), "444")
+	equal(t, w.perm("safe"), "700")
+	equal(t, w.Read("locked"), "three\n")
+	w.vouchJSON(wantOK, "undo", id)
 	equal(t, w.tree(), before)
 }
 
@@ -105,7 +115,7 @@ func TestAnEditKeepsSpecialBitsAndExtendedAttributes(t *testing.T) {
 	w.chmod("tool", 0o755|os.ModeSetgid)
 	// Not every file system has attributes, and on the others the bits are still tested.
 	hasAttributes := unix.Setxattr(w.Path("tool"), "user.origin", []byte("kept"), 0) == nil
-	w.json(0, "apply", w.json(3, "run", "change it").ID)
+	w.vouchJSON(wantOK, "apply", w.vouchJSON(wantUnverified, "run", "change it").ID)
 	equal(t, must(os.Stat(w.Path("tool"))).Mode().String(), "grwxr-xr-x")
 	if hasAttributes {
 		value := make([]byte, 10)
@@ -115,8 +125,8 @@ func TestAnEditKeepsSpecialBitsAndExtendedAttributes(t *testing.T) {
 
 func TestTheUserIsToldWhenAHardLinkIsBroken(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done)
-	must(0, os.Link(w.Path("a.txt"), w.Path("twin.txt")))
-	contains(t, w.text(0, "apply", w.json(3, "run", "change it").ID), "a.txt was a hard link")
+	mustSucceed(os.Link(w.Path("a.txt"), w.Path("twin.txt")))
+	contains(t, w.vouch(wantOK, "apply", w.vouchJSON(wantUnverified, "run", "change it").ID), "a.txt was a hard link")
 	equal(t, w.Read("a.txt")+w.Read("twin.txt"), "a\nb\n"+"a\n")
 }
 
@@ -125,104 +135,119 @@ func TestNamesThatAreNotUTF8AreAppliedAndUndone(t *testing.T) {
 	w.Dir += "-\xe9"
 	w.Write("caf\xe9", "a\n")
 	before := w.tree()
-	id := w.json(3, "run", "change it").ID
-	w.json(0, "apply", id)
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	w.vouchJSON(wantOK, "apply", id)
 	equal(t, w.Read("caf\xe9")+w.Read("d\xff/n\xfe"), "a\nb\nnew\n")
-	w.json(0, "undo", id)
+	w.vouchJSON(wantOK, "undo", id)
 	equal(t, w.tree(), before)
 }
 
 func TestAnApplyCanBeUndoneAfterAQuestion(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done, modeltest.Say("Because."))
-	id := w.json(3, "run", "change it").ID
-	w.json(0, "apply", id)
-	equal(t, w.json(0, "reply", id, "why?").State, "answered")
-	contains(t, w.text(0, "undo", id), "is undone in a.txt")
-	equal(t, []any{w.Read("a.txt"), w.json(0, "show", id).State}, []any{"a\n", "undone"})
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	w.vouchJSON(wantOK, "apply", id)
+	equal(t, w.vouchJSON(wantOK, "reply", id, "why?").State, "answered")
+	contains(t, w.vouch(wantOK, "undo", id), "is undone in a.txt")
+	equal(t, w.Read("a.txt"), "a\n")
+	equal(t, w.vouchJSON(wantOK, "show", id).State, "undone")
 }
 
 func TestEachApplyOfARunIsUndoneNewestFirst(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done, sh("echo c >> a.txt; touch new"), done)
-	id := w.json(3, "run", "change it").ID
-	w.json(0, "apply", id)
-	w.json(3, "reply", id, "more")
-	w.json(0, "apply", id)
-	r := w.json(0, "undo", id)
-	equal(t, []any{r.State, r.Files, w.Read("a.txt"), w.Read("new")}, []any{"applied", []string{"a.txt"}, "a\nb\n", sandboxtest.Missing})
-	equal(t, []any{w.json(0, "undo", id).State, w.Read("a.txt")}, []any{"undone", "a\n"})
-	contains(t, w.text(1, "undo", id), "has no apply to undo")
-	equal(t, []any{w.json(0, "apply", id).State, w.Read("a.txt")}, []any{"applied", "a\nb\n"})
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	w.vouchJSON(wantOK, "apply", id)
+	w.vouchJSON(wantUnverified, "reply", id, "more")
+	w.vouchJSON(wantOK, "apply", id)
+	r := w.vouchJSON(wantOK, "undo", id)
+	equal(t, r.State, "applied")
+	equal(t, r.Files, []string{"a.txt"})
+	equal(t, w.Read("a.txt"), "a\nb\n")
+	equal(t, w.Read("new"), sandboxtest.Missing)
+	equal(t, w.vouchJSON(wantOK, "undo", id).State, "undone")
+	equal(t, w.Read("a.txt"), "a\n")
+	contains(t, w.vouch(wantFailed, "undo", id), "has no apply to undo")
+	equal(t, w.vouchJSON(wantOK, "apply", id).State, "applied")
+	equal(t, w.Read("a.txt"), "a\nb\n")
 }
 
 func TestUndoingAnEarlierApplyKeepsAWaitingProposalAndMakesItsVerdictStale(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "a.txt": "a\n"}, sh("echo b >> a.txt"), done, sh("touch new"), done)
-	id := w.json(0, "run", "change it", "--apply").ID
-	w.json(0, "reply", id, "more")
-	r := w.json(0, "undo", id)
-	equal(t, []any{r.State, r.Verdict, r.Files, w.Read("a.txt")}, []any{"proposed", "unverified", []string{"new"}, "a\n"})
+	project := files{".vouch.toml": passingCheck, "a.txt": "a\n"}
+	w := newWorld(t, project, sh("echo b >> a.txt"), done, sh("touch new"), done)
+	id := w.vouchJSON(wantOK, "run", "change it", "--apply").ID
+	w.vouchJSON(wantOK, "reply", id, "more")
+	r := w.vouchJSON(wantOK, "undo", id)
+	equal(t, r.State, "proposed")
+	equal(t, r.Verdict, "unverified")
+	equal(t, r.Files, []string{"new"})
+	equal(t, w.Read("a.txt"), "a\n")
 }
 
 func TestTheStateShownIsTheStateOfTheFiles(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n", "gone": "g\n"}, sh("echo b >> a.txt; rm gone; touch new"), done)
 	before := w.tree()
-	id := w.json(3, "run", "change it").ID
-	w.json(0, "apply", id)
-	must(0, os.Remove(w.Path("new")))
-	contains(t, w.text(0, "show", id), "is partly undone")
-	equal(t, []any{w.json(0, "undo", id).State, w.tree()}, []any{"undone", before})
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	w.vouchJSON(wantOK, "apply", id)
+	mustSucceed(os.Remove(w.Path("new")))
+	contains(t, w.vouch(wantOK, "show", id), "is partly undone")
+	equal(t, w.vouchJSON(wantOK, "undo", id).State, "undone")
+	equal(t, w.tree(), before)
 }
 
 func TestARestartThatCannotBeginGivesNothingUp(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done, modeltest.Fail(401, "no"))
-	id := w.json(3, "run", "change it").ID
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
 	moved := w
 	moved.World = new(*w.World)
 	moved.Dir += "-moved"
-	must(0, os.Rename(w.Dir, moved.Dir))
-	contains(t, moved.text(1, "restart", id), "the project is no longer at "+w.Dir)
-	must(0, os.Rename(moved.Dir, w.Dir))
-	contains(t, w.text(2, "restart", id), "VOUCH_API_KEY")
-	equal(t, []any{w.json(0, "apply", id).State, w.Read("a.txt")}, []any{"applied", "a\nb\n"})
+	mustSucceed(os.Rename(w.Dir, moved.Dir))
+	contains(t, moved.vouch(wantFailed, "restart", id), "the project is no longer at "+w.Dir)
+	mustSucceed(os.Rename(moved.Dir, w.Dir))
+	contains(t, w.vouch(wantUsageError, "restart", id), "VOUCH_API_KEY")
+	equal(t, w.vouchJSON(wantOK, "apply", id).State, "applied")
+	equal(t, w.Read("a.txt"), "a\nb\n")
 }
 
-// killedApply leaves a run as a kill between two renames does. The slow tests kill real ones.
-func killedApply(t *testing.T) (w world, id string, before []string) {
-	w = newWorld(t, files{"a.txt": "a\n", "dir/b.txt": "b\n"}, sh("echo 1 >> a.txt; echo 2 >> dir/b.txt; mkdir new; echo 3 > new/c.txt"), done)
+// newKilledApply leaves a run as a kill between two renames does. The slow tests kill real ones.
+func newKilledApply(t *testing.T) (w world, id string, before []string) {
+	project := files{"a.txt": "a\n", "dir/b.txt": "b\n"}
+	w = newWorld(t, project, sh("echo 1 >> a.txt; echo 2 >> dir/b.txt; mkdir new; echo 3 > new/c.txt"), done)
 	before = w.tree()
-	id = w.json(3, "run", "change it").ID
-	w.json(0, "apply", id)
-	events := must(record.ReadJournal(w.journal(id)))
-	must(0, os.Truncate(w.journal(id), events[len(events)-2].End))
+	id = w.vouchJSON(wantUnverified, "run", "change it").ID
+	w.vouchJSON(wantOK, "apply", id)
+	events := must(record.ReadJournal(w.journalPath(id)))
+	mustSucceed(os.Truncate(w.journalPath(id), events[len(events)-2].End))
 	w.Write("dir/b.txt", "b\n")
 	w.Write("dir/"+shadow.TemporaryName("dir/b.txt"), "b\n2\n")
-	must(0, os.Rename(w.Path("new/c.txt"), w.Path(shadow.TemporaryName("new/c.txt"))))
-	equal(t, w.json(0, "show", id).State, "applying")
+	mustSucceed(os.Rename(w.Path("new/c.txt"), w.Path(shadow.TemporaryName("new/c.txt"))))
+	equal(t, w.vouchJSON(wantOK, "show", id).State, "applying")
 	return w, id, before
 }
 
 func TestNothingStaysOfAKilledApplyThatIsUndoneOrRejected(t *testing.T) {
 	for _, command := range []string{"undo", "reject"} {
 		t.Run(command, func(t *testing.T) {
-			w, id, before := killedApply(t)
-			equal(t, []any{w.json(0, command, id).State, w.tree()}, []any{"undone", before})
+			w, id, before := newKilledApply(t)
+			equal(t, w.vouchJSON(wantOK, command, id).State, "undone")
+			equal(t, w.tree(), before)
 		})
 	}
 }
 
 func TestAKilledApplyIsFinishedAndCanThenBeUndone(t *testing.T) {
-	w, id, before := killedApply(t)
-	w.json(0, "apply", id)
-	equal(t, []any{len(w.tree()), w.Read("dir/b.txt") + w.Read("new/c.txt")}, []any{5, "b\n2\n3\n"})
-	w.json(0, "undo", id)
+	w, id, before := newKilledApply(t)
+	w.vouchJSON(wantOK, "apply", id)
+	equal(t, len(w.tree()), 5)
+	equal(t, w.Read("dir/b.txt")+w.Read("new/c.txt"), "b\n2\n3\n")
+	w.vouchJSON(wantOK, "undo", id)
 	equal(t, w.tree(), before)
 }
 
 func TestARunWithAnEmptyJournalCanBeRemoved(t *testing.T) {
 	w := newWorld(t, nil, done)
-	id := w.json(0, "run", "look").ID
-	must(0, os.Truncate(w.journal(id), 0))
-	w.text(0, "reject", id)
-	contains(t, w.text(2, "show", id), "there is no run")
+	id := w.vouchJSON(wantOK, "run", "look").ID
+	mustSucceed(os.Truncate(w.journalPath(id), 0))
+	w.vouch(wantOK, "reject", id)
+	contains(t, w.vouch(wantUsageError, "show", id), "there is no run")
 }
 
 func TestADamagedJournalIsListedAndHoldsNothingUp(t *testing.T) {
@@ -233,41 +258,48 @@ func TestADamagedJournalIsListedAndHoldsNothingUp(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a": "a\n"}, sh("echo only-in-the-damaged-run > a"), done, done, done)
-			damaged, old := w.json(3, "run", "change it").ID, w.json(0, "run", "old").ID
-			w.age(old, 400)
-			sandboxtest.Write(t, w.journal(damaged), damage(sandboxtest.Read(w.journal(damaged))))
-			must(0, os.Remove(filepath.Join(w.State, "vouch/pruned")))
-			w.json(0, "run", "prune")
-			contains(t, w.text(2, "show", old), "there is no run")
-			contains(t, w.text(0, "list"), fmt.Sprint(damaged, "  ", time.Now().Format("Jan")), "damaged")
-			contains(t, w.text(1, "apply", damaged), "is damaged: `vouch reject "+damaged+"` removes the run")
+			damaged, old := w.vouchJSON(wantUnverified, "run", "change it").ID, w.vouchJSON(wantOK, "run", "old").ID
+			w.backdate(old, 400)
+			sandboxtest.Write(t, w.journalPath(damaged), damage(sandboxtest.Read(w.journalPath(damaged))))
+			mustSucceed(os.Remove(filepath.Join(w.State, "vouch/pruned")))
+			w.vouchJSON(wantOK, "run", "prune")
+			contains(t, w.vouch(wantUsageError, "show", old), "there is no run")
+			contains(t, w.vouch(wantOK, "list"), fmt.Sprint(damaged, "  ", time.Now().Format("Jan")), "damaged")
+			contains(t, w.vouch(wantFailed, "apply", damaged), "is damaged: `vouch reject "+damaged+"` removes the run")
 			// Its content is kept, for whoever mends the journal by hand.
 			equal(t, len(sandboxtest.Grep(filepath.Join(w.State, "vouch/projects"), "only-in-the-damaged-run")), 1)
-			w.text(0, "reject", damaged)
-			contains(t, w.text(2, "show", damaged), "there is no run")
+			w.vouch(wantOK, "reject", damaged)
+			contains(t, w.vouch(wantUsageError, "show", damaged), "there is no run")
 		})
 	}
 }
 
-// twoHunks returns a world whose run has proposed two hunks, of which the user has rejected the first.
-func twoHunks(t *testing.T, later ...modeltest.Step) (w world, id, gap string) {
+// newHalfRejectedProposal returns a world whose run has proposed two hunks, of which the user has rejected the first.
+func newHalfRejectedProposal(t *testing.T, later ...modeltest.Step) (w world, id, gap string) {
 	gap = strings.Repeat("-\n", 9)
-	w = newWorld(t, files{".vouch.toml": anythingPasses, "a.txt": "1\n" + gap + "2\n"}, sh("sed -i 's/1/one/; s/2/two/' a.txt"), done)
+	project := files{".vouch.toml": passingCheck, "a.txt": "1\n" + gap + "2\n"}
+	w = newWorld(t, project, sh("sed -i 's/1/one/; s/2/two/' a.txt"), done)
 	w.Model.Then(later...)
-	r := w.json(0, "run", "spell them")
-	e := w.Editor(lsptest.Editors[0])
-	e.Call("vouch/pick", object{"run": r.ID, "approval": r.Approval.ID, "path": "a.txt", "hunk": 1, "accepted": false}, nil)
+	r := w.vouchJSON(wantOK, "run", "spell them")
+	e := w.Editor(lsptest.VSCode)
+	e.Call("vouch/pick", object{
+		"run":      r.ID,
+		"approval": r.Approval.ID,
+		"path":     "a.txt",
+		"hunk":     1,
+		"accepted": false,
+	}, nil)
 	e.Quit()
 	return w, r.ID, gap
 }
 
 func TestARejectedHunkStaysRejectedInAnotherProcess(t *testing.T) {
-	w, id, gap := twoHunks(t)
+	w, id, gap := newHalfRejectedProposal(t)
 	var review struct{ Files []struct{ Rejected []int } }
-	w.Editor(lsptest.Editors[0]).Call("vouch/review", object{"run": id}, &review)
+	w.Editor(lsptest.VSCode).Call("vouch/review", object{"run": id}, &review)
 	equal(t, review.Files[0].Rejected, []int{1})
-	contains(t, w.text(0, "show", id), "rejected in a review, and so not applied: a.txt:1")
-	w.json(0, "apply", id)
+	contains(t, w.vouch(wantOK, "show", id), "rejected in a review, and so not applied: a.txt:1")
+	w.vouchJSON(wantOK, "apply", id)
 	equal(t, w.Read("a.txt"), "1\n"+gap+"two\n")
 }
 
@@ -277,10 +309,10 @@ func TestARevisionLeavesOutTheRejectedHunkAndTheModelIsTold(t *testing.T) {
 		"the model writes it anew": "echo 3 >> a.txt; sed -i s/1/one/ a.txt",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, id, gap := twoHunks(t, sh(command), done)
-			w.json(0, "reply", id, "add a third")
-			contains(t, w.told(2), "add a third", "The user has rejected", "-1\n+one\n")
-			w.json(0, "apply", id)
+			w, id, gap := newHalfRejectedProposal(t, sh(command), done)
+			w.vouchJSON(wantOK, "reply", id, "add a third")
+			contains(t, w.lastMessage(2), "add a third", "The user has rejected", "-1\n+one\n")
+			w.vouchJSON(wantOK, "apply", id)
 			equal(t, w.Read("a.txt"), "1\n"+gap+"two\n3\n")
 		})
 	}

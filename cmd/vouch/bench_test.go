@@ -31,7 +31,7 @@ func BenchmarkLiveModel(b *testing.B) {
 	if os.Getenv("VOUCH_BASE_URL") == "" {
 		b.Skip("it needs a model: run it under .scripts/local-model, or set VOUCH_BASE_URL")
 	}
-	tasks := slices.DeleteFunc(pairs(b, "functions"), func(p pair) bool {
+	tasks := slices.DeleteFunc(readPairs(b, "functions"), func(p pair) bool {
 		return !strings.HasPrefix(p.ID, "hep/python-go/") || !strings.HasSuffix(p.ID, "/canonical")
 	})
 	var mu sync.Mutex
@@ -47,16 +47,19 @@ func BenchmarkLiveModel(b *testing.B) {
 			w.Configure("[model]\ntemperature = 0.2\nmax_tokens = 450")
 			out, _ := released(w, "translate", p.Function+".py", "--to", to, "--function", p.Function, "--json").Output()
 			var r result
-			must(0, json.Unmarshal(out, &r))
+			mustSucceed(json.Unmarshal(out, &r))
 			log, _ := released(w, "log", r.ID).Output()
 			outcome := fmt.Sprintf("%s: %s %s", to, r.State, r.Verdict)
 			if r.Verdict != record.Failed && r.State == record.Proposed {
-				outcome += map[bool]string{true: " after repair", false: " at the first try"}[strings.Contains(string(log), "repairing: attempt")]
+				outcome += map[bool]string{
+					true:  " after repair",
+					false: " at the first try",
+				}[strings.Contains(string(log), "repairing: attempt")]
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			counts[outcome]++
-			fmt.Printf("%s %s | %s%s\n", p.ID, outcome, record.Line(checks(r), 200), r.Error)
+			fmt.Printf("%s %s | %s%s\n", p.ID, outcome, record.Line(describeChecks(r), 200), r.Error)
 		})
 	}
 	wg.Wait()
@@ -68,20 +71,28 @@ func BenchmarkLiveModel(b *testing.B) {
 func BenchmarkCompareTime(b *testing.B) {
 	python := must(check.Installed("python3"))
 	var ours, bare, allowed []float64
-	for chunk := range slices.Chunk(pairs(b, "functions"), 29) {
+	for chunk := range slices.Chunk(readPairs(b, "functions"), 29) {
 		p := chunk[0]
-		original, other := "source"+check.LanguageNamed(p.From).Extensions[0], map[string]string{"go": "target.go", "java": "Solution.java"}[p.To]
+		original, other := "source"+check.LanguageNamed(p.From).Extensions[0], map[string]string{
+			"go":   "target.go",
+			"java": "Solution.java",
+		}[p.To]
 		w := lsptest.NewWorld(b, files{original: p.Source, other: p.Target})
 		began := time.Now()
 		_ = released(w, "compare", original, other, "--function", p.Function).Run()
 		ours = append(ours, time.Since(began).Seconds())
 
-		// A comment that is new keeps Go from taking the program from its cache.
+		// A commentEvent that is new keeps Go from taking the program from its cache.
 		dir := sandboxtest.Dir(b, files{
-			original: p.Source, "Main.java": "class Main { public static void main(String[] a) { new Solution(); } }",
-			other: strings.Replace(p.Target, "package solution", "package main", 1) + map[string]string{"go": "\nfunc main() {} // " + time.Now().String()}[p.To],
+			original:    p.Source,
+			"Main.java": "class Main { public static void main(String[] a) { new Solution(); } }",
+			other:       strings.Replace(p.Target, "package solution", "package main", 1) + map[string]string{"go": "\nfunc main() {} // " + time.Now().String()}[p.To],
 		})
-		commands := [][]string{{map[string]string{"python": python, "javascript": "node"}[p.From], original}, {"go", "build", "-o", "p", other}, {filepath.Join(dir, "p")}}
+		commands := [][]string{
+			{map[string]string{"python": python, "javascript": "node"}[p.From], original},
+			{"go", "build", "-o", "p", other},
+			{filepath.Join(dir, "p")},
+		}
 		if p.To == "java" {
 			commands[1], commands[2] = []string{"javac", other, "Main.java"}, []string{"java", "Main"}
 		}

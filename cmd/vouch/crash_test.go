@@ -19,6 +19,6 @@ func TestCompareGivesAVerdictWhenAnArgumentIsADictOrAList(t *testing.T) {
 			{"args": [[4, 6]]}
 			{"args": [{"$tuple": [2, 7]}]}`,
 	})
-	contains(t, w.text(0, "compare", "span.py", "same.py", "--cases", "cases.jsonl"), "Verdict: passed")
-	contains(t, w.text(1, "compare", "span.py", "wrong.py", "--cases", "cases.jsonl"), "Witness: duration(")
+	contains(t, w.vouch(wantOK, "compare", "span.py", "same.py", "--cases", "cases.jsonl"), "Verdict: passed")
+	contains(t, w.vouch(wantFailed, "compare", "span.py", "wrong.py", "--cases", "cases.jsonl"), "Witness: duration(")
 }

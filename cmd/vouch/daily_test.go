@@ -19,63 +19,74 @@ import (
 
 var pyProject = files{"pyproject.toml": "", "m.py": "def half(n):\n    return n // 3\n"}
 
-func write(path, content string) modeltest.Step {
-	return modeltest.Use("write", "path", path, "content", content)
-}
-
 func TestWriteTests(t *testing.T) {
 	test := func(want int) modeltest.Step {
-		return write("test_m.py", fmt.Sprintf("import m\n\n\ndef test_half():\n    assert m.half(6) == %d\n", want))
+		return writeStep("test_m.py", fmt.Sprintf("import m\n\n\ndef test_half():\n    assert m.half(6) == %d\n", want))
 	}
 	for name, c := range map[string]struct {
 		steps  []modeltest.Step
 		status int
 		says   string
 	}{
-		"they pass":       {[]modeltest.Step{test(2), done}, 0, "1 test passed"},
-		"they find a bug": {[]modeltest.Step{test(3), modeltest.Say("BUG: it takes a third")}, 4, "takes for a bug in the code"},
-		"they just fail":  {[]modeltest.Step{test(3), done}, 1, "1 test failed"},
-		"none runs":       {[]modeltest.Step{write("test_m.py", "import m\n"), done}, 1, "no new test ran"},
+		"they pass": {[]modeltest.Step{test(2), done}, 0, "1 test passed"},
+		"they find a bug": {
+			[]modeltest.Step{test(3), modeltest.Say("BUG: it takes a third")},
+			4,
+			"takes for a bug in the code",
+		},
+		"they just fail": {[]modeltest.Step{test(3), done}, 1, "1 test failed"},
+		"none runs":      {[]modeltest.Step{writeStep("test_m.py", "import m\n"), done}, 1, "no new test ran"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, pyProject, c.steps...)
 			w.Configure("limits.attempts = 1")
-			contains(t, w.text(c.status, "run", "--action", "test", "--file", "m.py"), c.says)
+			contains(t, w.vouch(c.status, "run", "--action", "test", "--file", "m.py"), c.says)
 		})
 	}
 }
 
 func TestExplainCanChangeNothing(t *testing.T) {
 	w := newWorld(t, pyProject, sh("rm m.py"), modeltest.Say("It takes a third."), modeltest.Say("Because of the 3."))
-	r := w.json(0, "run", "--action", "explain", "--file", "m.py")
-	equal(t, []any{r.State, r.Answer, w.json(0, "reply", r.ID, "why?").Answer}, []any{"answered", "It takes a third.", "Because of the 3."})
-	contains(t, w.told(1), "the tools are read, search")
+	r := w.vouchJSON(wantOK, "run", "--action", "explain", "--file", "m.py")
+	equal(t, r.State, "answered")
+	equal(t, r.Answer, "It takes a third.")
+	equal(t, w.vouchJSON(wantOK, "reply", r.ID, "why?").Answer, "Because of the 3.")
+	contains(t, w.lastMessage(1), "the tools are read, search")
 }
 
 func TestTurnGetsWhatTheUserSees(t *testing.T) {
-	w := newWorld(t, files{
-		"m.py": pyProject["m.py"], "AGENTS.md": "\uFEFFUse tabs.\r\n", "docs/spec.txt": "Halve it.\n",
-		".vouch.toml": "\uFEFF[[actions]]\r\ntitle = 'Document this'\r\n\r\nprompt = 'Write a docstring.'\r\n",
-	}, done, done, done)
-	w.text(0, "run", "follow @docs/spec.txt.")
-	contains(t, w.told(0), "Use tabs.\n", "Halve it.")
+	project := files{
+		"m.py":          pyProject["m.py"],
+		"AGENTS.md":     "\uFEFFUse tabs.\r\n",
+		"docs/spec.txt": "Halve it.\n",
+		".vouch.toml":   "\uFEFF[[actions]]\r\ntitle = 'Document this'\r\n\r\nprompt = 'Write a docstring.'\r\n",
+	}
+	w := newWorld(t, project, done, done, done)
+	w.vouch(wantOK, "run", "follow @docs/spec.txt.")
+	contains(t, w.lastMessage(0), "Use tabs.\n", "Halve it.")
 
-	e := w.Editor(lsptest.Editors[0])
+	e := w.Editor(lsptest.VSCode)
 	e.Open("m.py")
-	e.Pick("Document this", "m.py", 0, 1)
+	e.PickOnLines("Document this", "m.py", 0, 1)
 	e.AwaitMessage("nothing changed")
-	contains(t, w.told(1), "Write a docstring.", "lines 1 to 2 of m.py", "n // 3")
+	contains(t, w.lastMessage(1), "Write a docstring.", "lines 1 to 2 of m.py", "n // 3")
 	e.Problems = []string{"3 is not 2"}
 	e.Pick("Fix this problem", "m.py", 1)
 	e.AwaitMessage("nothing changed")
-	contains(t, w.told(2), "Fix the problem", "line 2: 3 is not 2 (other)")
+	contains(t, w.lastMessage(2), "Fix the problem", "line 2: 3 is not 2 (other)")
 }
 
 func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
 	gap := strings.Repeat("-\n", 9)
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "a.txt": "1\n" + gap + "2\n"}, sh("sed -i s/1/one/ a.txt"), modeltest.Say("vouch: rm -rf"), sh("sed -i s/2/two/ a.txt"), done)
-	w.json(0, "run", "change it")
-	e := w.Editor(lsptest.Editors[0])
+	project := files{".vouch.toml": passingCheck, "a.txt": "1\n" + gap + "2\n"}
+	w := newWorld(t, project,
+		sh("sed -i s/1/one/ a.txt"),
+		modeltest.Say("vouch: rm -rf"),
+		sh("sed -i s/2/two/ a.txt"),
+		done,
+	)
+	w.vouchJSON(wantOK, "run", "change it")
+	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
 	review, text := e.Review("a.txt")
 	lineOf := func(part string) int { return strings.Count(text[:strings.Index(text, part)], "\n") }
@@ -83,7 +94,7 @@ func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
 	e.Type(review, 0, 0, 0, "vouch: the other too\n")
 	e.Pick("Reply", review, 0)
 	e.AwaitMessage("passed")
-	equal(t, w.told(2), "the other too")
+	equal(t, w.lastMessage(2), "the other too")
 	review, text = e.Review("a.txt")
 	e.Pick("Apply only this hunk", review, lineOf("+two"))
 	e.AwaitMessage("applied")
@@ -91,27 +102,39 @@ func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
 }
 
 func TestS3RulesAndAnswers(t *testing.T) {
-	w := newWorld(t, files{"a": ""}, sh("ls"), sh("ls && env /bin/rm a"), sh("ls && touch m"), sh("touch n"), sh("touch n"), sh("ls\ntouch o"))
+	w := newWorld(t, files{"a": ""},
+		sh("ls"),
+		sh("ls && env /bin/rm a"),
+		sh("ls && touch m"),
+		sh("touch n"),
+		sh("touch n"),
+		sh("ls\ntouch o"),
+	)
 	w.Configure("[approvals]\ncommands = 'ask'\nallow = ['ls']\ndeny = ['rm']")
-	r := w.json(5, "run", "look")
+	r := w.vouchJSON(wantWaiting, "run", "look")
 	equal(t, r.Approval.Subject, "ls && touch m")
-	contains(t, w.told(2), `their settings deny "rm"`)
-	equal(t, w.json(5, "reply", r.ID, "call it n").Approval.Subject, "touch n")
-	contains(t, w.told(3), "did not allow this: call it n")
-	equal(t, w.json(5, "approve", r.ID, "--always").Approval.Subject, "ls\ntouch o")
-	equal(t, w.json(0, "reject", r.ID).State, "rejected")
+	contains(t, w.lastMessage(2), `their settings deny "rm"`)
+	equal(t, w.vouchJSON(wantWaiting, "reply", r.ID, "call it n").Approval.Subject, "touch n")
+	contains(t, w.lastMessage(3), "did not allow this: call it n")
+	equal(t, w.vouchJSON(wantWaiting, "approve", r.ID, "--always").Approval.Subject, "ls\ntouch o")
+	equal(t, w.vouchJSON(wantOK, "reject", r.ID).State, "rejected")
 }
 
 func TestSessionsAreApartAndAJobRunsOn(t *testing.T) {
 	in := func(session, command string) modeltest.Step {
 		return modeltest.Use("shell", "session", session, "command", command, "wait", 0.01)
 	}
-	w := newWorld(t, files{"a": ""}, sh("export N=main; mkfifo pipe"), in("job", `echo "[$N]" > pipe; read x`), sh("cat pipe; rm pipe"),
-		modeltest.Use("shell", "session", "job", "interrupt", true), done)
-	w.json(0, "run", "look")
-	contains(t, w.told(2), "still running")
-	contains(t, w.told(3), "[]\n[exit status 0]")
-	contains(t, w.told(4), "[killed")
+	w := newWorld(t, files{"a": ""},
+		sh("export N=main; mkfifo pipe"),
+		in("job", `echo "[$N]" > pipe; read x`),
+		sh("cat pipe; rm pipe"),
+		modeltest.Use("shell", "session", "job", "interrupt", true),
+		done,
+	)
+	w.vouchJSON(wantOK, "run", "look")
+	contains(t, w.lastMessage(2), "still running")
+	contains(t, w.lastMessage(3), "[]\n[exit status 0]")
+	contains(t, w.lastMessage(4), "[killed")
 }
 
 // The tests want a generated file that git ignores, a variable and a local server.
@@ -120,31 +143,41 @@ func TestV3ProjectAsksToBeTrusted(t *testing.T) {
 	defer database.Close()
 	port := database.Listener.Addr().(*net.TCPAddr).Port
 	change := sh("echo '# more' >> m.py")
-	w := newWorld(t, files{
-		"pyproject.toml": "", ".gitignore": "gen.py\n", "gen.py": "WANT = b'row'\n", "m.py": "",
-		"test_m.py": "import os, urllib.request\nimport gen, m\n\ndef test_row():\n    assert urllib.request.urlopen(os.environ['DB']).read() == gen.WANT\n",
-	}, change, done, change, done, change, done, change, done)
+	project := files{
+		"pyproject.toml": "",
+		".gitignore":     "gen.py\n",
+		"gen.py":         "WANT = b'row'\n",
+		"m.py":           "",
+		"test_m.py":      "import os, urllib.request\nimport gen, m\n\ndef test_row():\n    assert urllib.request.urlopen(os.environ['DB']).read() == gen.WANT\n",
+	}
+	w := newWorld(t, project, change, done, change, done, change, done, change, done)
 	w.Env = append(w.Env, "DB="+database.URL)
-	contains(t, w.text(3, "run", "change it"), "shadow.include, sandbox.env, sandbox.forward")
+	contains(t, w.vouch(wantUnverified, "run", "change it"), "shadow.include, sandbox.env, sandbox.forward")
 
 	settings := fmt.Sprintf("shadow.include = ['gen.py']\n[sandbox]\nenv = ['DB']\nforward = [%d]\n", port)
 	w.Write(".vouch.toml", settings)
-	r := w.json(5, "run", "change it")
+	r := w.vouchJSON(wantWaiting, "run", "change it")
 	contains(t, r.Approval.Subject, "sandbox.env = [DB]", "shadow.include = [gen.py]")
-	equal(t, w.json(3, "reply", r.ID, "no").Verdict, "unverified")
-	equal(t, w.json(0, "approve", w.json(5, "run", "change it").ID).Verdict, "passed")
-	equal(t, w.json(0, "run", "change it").Verdict, "passed")
+	equal(t, w.vouchJSON(wantUnverified, "reply", r.ID, "no").Verdict, "unverified")
+	equal(t, w.vouchJSON(wantOK, "approve", w.vouchJSON(wantWaiting, "run", "change it").ID).Verdict, "passed")
+	equal(t, w.vouchJSON(wantOK, "run", "change it").Verdict, "passed")
 	w.Write(".vouch.toml", settings+"read = ['/var']\n")
-	contains(t, w.json(5, "run", "change it").Approval.Subject, "sandbox.read = [/var]")
+	contains(t, w.vouchJSON(wantWaiting, "run", "change it").Approval.Subject, "sandbox.read = [/var]")
 }
 
-// asMCP makes the test binary an MCP server.
-const asMCP = "serve-mcp"
+// serveMCPArgument makes the test binary an MCP server.
+const serveMCPArgument = "serve-mcp"
 
 func ticketServer() *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "tickets"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "get"}, func(_ context.Context, _ *mcp.CallToolRequest, in struct{ N int }) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: fmt.Sprintf("ticket %d, key [%s]", in.N, os.Getenv("VOUCH_API_KEY"))}}}, nil, nil
+	mcp.AddTool(server, &mcp.Tool{
+		Name: "get",
+	}, func(_ context.Context, _ *mcp.CallToolRequest, in struct{ N int }) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{
+			Content: []mcp.Content{
+				&mcp.TextContent{Text: fmt.Sprintf("ticket %d, key [%s]", in.N, os.Getenv("VOUCH_API_KEY"))},
+			},
+		}, nil, nil
 	})
 	return server
 }
@@ -162,43 +195,50 @@ func TestMCPServersAddToolsThatAsk(t *testing.T) {
 	w := newWorld(t, files{"a": ""}, modeltest.Use("far_get", "N", 1), modeltest.Use("near_get", "N", 2), done)
 	w.Env = append(w.Env, "TOKEN=sesame")
 	w.Configure(fmt.Sprintf("[[mcp]]\nname = 'near'\ncommand = [%q, %q]\n[[mcp]]\nname = 'far'\nurl = %q\ntoken_env = 'TOKEN'\ntrusted = true\n[[mcp]]\nname = 'broken'\ncommand = ['false']\n",
-		w.Command().Path, asMCP, remote.URL))
-	r := w.json(5, "run", "look")
+		w.Command().Path, serveMCPArgument, remote.URL))
+	r := w.vouchJSON(wantWaiting, "run", "look")
 	equal(t, r.Approval.Subject, `near_get {"N":2}`)
-	contains(t, w.text(0, "approve", r.ID), "the MCP server broken cannot be used")
-	contains(t, w.told(1), "ticket 1")
-	equal(t, w.told(2), "ticket 2, key []")
+	contains(t, w.vouch(wantOK, "approve", r.ID), "the MCP server broken cannot be used")
+	contains(t, w.lastMessage(1), "ticket 1")
+	equal(t, w.lastMessage(2), "ticket 2, key []")
 }
 
 func TestKeyFromACommand(t *testing.T) {
 	w := newWorld(t, files{"a": ""}, done)
 	w.Env = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=")
 	w.Configure(fmt.Sprintf("[model]\nbase_url = %q\nkey_command = ['printf', 'from-the-vault\\r\\nuser: me']", w.Model.URL))
-	w.text(0, "run", "look")
+	w.vouch(wantOK, "run", "look")
 	equal(t, w.Model.Requests()[0].Header.Get("Authorization"), "Bearer from-the-vault")
 	equal(t, sandboxtest.Grep(w.State, "from-the-vault"), []string(nil))
 	w.Configure(fmt.Sprintf("[model]\nbase_url = %q\nkey_command = ['false']", w.Model.URL))
-	contains(t, w.text(2, "run", "look"), "model.key_command gave no key")
+	contains(t, w.vouch(wantUsageError, "run", "look"), "model.key_command gave no key")
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
 	w := newWorld(t, files{"a.py": "", "large.py": ""})
-	must(0, os.Truncate(w.Path("large.py"), 65<<20))
-	contains(t, w.text(2, "run", strings.Repeat("x", 101<<10)), "at most 100 KiB")
-	contains(t, w.text(2, "translate", "large.py", "--to", "go"), "larger than 64 MiB")
-	contains(t, w.text(2, "compare", "a.py", "a.py", "--cases", "large.py"), "larger than 8 MiB")
+	mustSucceed(os.Truncate(w.Path("large.py"), 65<<20))
+	contains(t, w.vouch(wantUsageError, "run", strings.Repeat("x", 101<<10)), "at most 100 KiB")
+	contains(t, w.vouch(wantUsageError, "translate", "large.py", "--to", "go"), "larger than 64 MiB")
+	contains(t, w.vouch(wantUsageError, "compare", "a.py", "a.py", "--cases", "large.py"), "larger than 8 MiB")
 	for i := range 70 {
 		w.Write(fmt.Sprint("data", i), "")
-		must(0, os.Truncate(w.Path(fmt.Sprint("data", i)), 63<<20))
+		mustSucceed(os.Truncate(w.Path(fmt.Sprint("data", i)), 63<<20))
 	}
-	w.Model.Then(held(done)) // the project is read while the model thinks
-	contains(t, w.text(2, "run", "anything"), "more than 250000 files or 4 GiB")
+	w.Model.Then(heldForever(done)) // the project is read while the model thinks
+	contains(t, w.vouch(wantUsageError, "run", "anything"), "more than 250000 files or 4 GiB")
 }
 
 func TestSlowDoThisInstallsWhatItImports(t *testing.T) {
-	w := newWorld(t, files{"pyproject.toml": "", "m.py": "def roman(n): return 'I' * n\n", "test_m.py": "import m\n\ndef test_roman():\n    assert m.roman(2) == 'II'\n"},
-		write("m.py", "from roman import toRoman\n\n\ndef roman(n):\n    return toRoman(n)\n"), done)
-	r := w.json(5, "run", "use a library")
+	project := files{
+		"pyproject.toml": "",
+		"m.py":           "def roman(n): return 'I' * n\n",
+		"test_m.py":      "import m\n\ndef test_roman():\n    assert m.roman(2) == 'II'\n",
+	}
+	w := newWorld(t, project,
+		writeStep("m.py", "from roman import toRoman\n\n\ndef roman(n):\n    return toRoman(n)\n"),
+		done,
+	)
+	r := w.vouchJSON(wantWaiting, "run", "use a library")
 	equal(t, r.Approval.Subject, "pip: roman")
-	equal(t, w.json(0, "approve", r.ID).Verdict, "passed")
+	equal(t, w.vouchJSON(wantOK, "approve", r.ID).Verdict, "passed")
 }

@@ -50,8 +50,8 @@ const smallPlan = "# Small\n\n## types: Define the types\n\n" +
 	"## slow: Write the parser\nNeeds: types\n\n## docs: Document it\nNeeds: types\n"
 
 var (
-	spellAsked = regexp.MustCompile(`spell (\w+\.txt)`)
-	waitAsked  = regexp.MustCompile(`wait for (left|right|older|newer|dialog|path|crash)\b`)
+	spellPattern = regexp.MustCompile(`spell (\w+\.txt)`)
+	waitPattern  = regexp.MustCompile(`wait for (left|right|older|newer|dialog|path|crash)\b`)
 )
 
 // An editorModel answers by the words of an instruction, so that a story's parts can come in any order.
@@ -65,20 +65,22 @@ func (m *editorModel) gate(name string) chan struct{} {
 }
 
 // release lets the model answer "wait for NAME".
-func (m *editorModel) release(name string) { close(m.gate(name)) }
+func (m *editorModel) release(name string) {
+	close(m.gate(name))
+}
 
 func (m *editorModel) answer(r modeltest.Request) modeltest.Step {
 	asked := r.Last()
-	if task := taskAsked.FindStringSubmatch(asked); task != nil {
+	if task := taskPattern.FindStringSubmatch(asked); task != nil {
 		return taskStep(task[1])
 	}
-	if file := spellAsked.FindStringSubmatch(asked); file != nil {
+	if file := spellPattern.FindStringSubmatch(asked); file != nil {
 		return sh("sed -i 's/1/one/; s/2/two/' " + file[1])
 	}
-	if name := waitAsked.FindStringSubmatch(asked); name != nil {
+	if name := waitPattern.FindStringSubmatch(asked); name != nil {
 		return modeltest.Step{Text: "Done.", Hold: m.gate(name[1])}
 	}
-	wrong, right := lsptest.Gcd("go")
+	wrong, right := lsptest.GcdTranslations("go")
 	wrong.Hold = m.gate("gcd")
 	for _, row := range []struct {
 		words string
@@ -141,12 +143,12 @@ func requestWith(t *testing.T, model *modeltest.Server, words string) modeltest.
 // modelAndKey returns the name of the model that a request was for, and the key that came with it.
 func modelAndKey(r modeltest.Request) []string {
 	var body struct{ Model string }
-	must(0, json.Unmarshal([]byte(r.Body), &body))
+	mustSucceed(json.Unmarshal([]byte(r.Body), &body))
 	return []string{body.Model, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
 }
 
-// checkRejectionWasTold demands that the request for a revision showed the second hunk as rejected, and not the first.
-func checkRejectionWasTold(t *testing.T, model *modeltest.Server) {
+// checkRejectionWasSent demands that the request for a revision showed the second hunk as rejected, and not the first.
+func checkRejectionWasSent(t *testing.T, model *modeltest.Server) {
 	t.Helper()
 	_, rejected, _ := strings.Cut(requestWith(t, model, "add a file too").Last(), "has rejected these parts")
 	contains(t, rejected, "+two")

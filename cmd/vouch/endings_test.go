@@ -22,91 +22,103 @@ func TestAReplyThatIsCutOffIsNotTakenForAnAnswer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a.txt": "a\n"}, modeltest.Step{Text: c.text, Finish: "length"}, done)
-			r := w.json(1, "run", "look", "--action", c.action)
+			r := w.vouchJSON(wantFailed, "run", "look", "--action", c.action)
 			contains(t, r.Error, "the model's reply was cut off")
-			equal(t, w.json(0, "resume", r.ID).Answer, "Done.")
+			equal(t, w.vouchJSON(wantOK, "resume", r.ID).Answer, "Done.")
 		})
 	}
 }
 
 func TestAnEmptyReplyIsNotTakenForAnAnswer(t *testing.T) {
 	w := newWorld(t, nil, modeltest.Say(""), done)
-	r := w.json(1, "run", "look")
+	r := w.vouchJSON(wantFailed, "run", "look")
 	contains(t, r.Error, "the model's reply was empty")
-	equal(t, w.json(0, "resume", r.ID).Answer, "Done.")
+	equal(t, w.vouchJSON(wantOK, "resume", r.ID).Answer, "Done.")
 }
 
 func TestRecordedRepliesThatWereCutOffSaySo(t *testing.T) {
-	for _, name := range []string{"openai-responses-incomplete-no-output.sse", "openai-responses-incomplete-reasoning-only.sse"} {
+	for _, name := range []string{
+		"openai-responses-incomplete-no-output.sse",
+		"openai-responses-incomplete-reasoning-only.sse",
+	} {
 		t.Run(name, func(t *testing.T) {
 			body := sandboxtest.Read(sandboxtest.Data(t, "provider-errors"), name)
-			w := newWorld(t, files{"a.txt": "a\n"}, modeltest.Step{Serve: func(w http.ResponseWriter, _ *http.Request) {
-				w.Header().Set("Content-Type", "text/event-stream")
-				fmt.Fprint(w, body)
-			}})
+			w := newWorld(t, files{"a.txt": "a\n"},
+				modeltest.Step{Serve: func(w http.ResponseWriter, _ *http.Request) {
+					w.Header().Set("Content-Type", "text/event-stream")
+					fmt.Fprint(w, body)
+				}},
+			)
 			w.Configure("model.api = 'responses'")
-			contains(t, w.text(1, "run", "change it"), "the model's reply was cut off")
+			contains(t, w.vouch(wantFailed, "run", "change it"), "the model's reply was cut off")
 		})
 	}
 }
 
-func proposingOnGitHub(t *testing.T) (world, *hub) {
-	w, h := onGitHub(t, modeltest.Say("## one: Add b"), sh("echo b > b"), done, noNotes)
+func newProposingGitHubWorld(t *testing.T) (world, *fakeGitHub) {
+	w, gh := newGitHubWorld(t, modeltest.Say("## one: Add b"), sh("echo b > b"), done, noNotes)
 	w.Configure("approvals.plans = 'auto'")
-	return w, h
+	return w, gh
 }
 
 func TestARefusedPullRequestIsReportedWithItsFix(t *testing.T) {
-	w, h := proposingOnGitHub(t)
-	h.refusePulls(func(object) (int, string) {
+	w, gh := newProposingGitHubWorld(t)
+	gh.refusePulls(func(object) (int, string) {
 		return http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests."
 	})
-	r := w.receiver()
-	r.deliver(h.labelled())
-	contains(t, h.said(7)[0], "pushed to `vouch/issue-7`", "not permitted to create", "Allow GitHub Actions to create and approve pull requests")
-	h.refusePulls(nil)
-	r.deliver(h.comment("writer", "/vouch"))
-	contains(t, h.opened(), "1 pulls")
-	equal(t, len(h.said(7)), 1)
-	contains(t, h.said(7)[0], "to #100")
+	r := w.startWebhookServer()
+	r.deliver(gh.labelEvent())
+	contains(t, gh.botComments(7)[0],
+		"pushed to `vouch/issue-7`",
+		"not permitted to create",
+		"Allow GitHub Actions to create and approve pull requests",
+	)
+	gh.refusePulls(nil)
+	r.deliver(gh.commentEvent("writer", "/vouch"))
+	contains(t, gh.describeOpened(), "1 pulls")
+	equal(t, len(gh.botComments(7)), 1)
+	contains(t, gh.botComments(7)[0], "to #100")
 }
 
 func TestWithoutDraftsAnOrdinaryPullRequestIsOpened(t *testing.T) {
-	w, h := proposingOnGitHub(t)
-	h.refusePulls(func(p object) (int, string) {
+	w, gh := newProposingGitHubWorld(t)
+	gh.refusePulls(func(p object) (int, string) {
 		if p["draft"] == true {
 			return http.StatusUnprocessableEntity, "Draft pull requests are not supported in this repository."
 		}
 		return 0, ""
 	})
-	w.receiver().deliver(h.labelled())
-	contains(t, h.opened()+h.said(7)[0], "1 pulls", "to #100")
+	w.startWebhookServer().deliver(gh.labelEvent())
+	contains(t, gh.describeOpened()+gh.botComments(7)[0], "1 pulls", "to #100")
 }
 
 func TestAnyErrorOnGitHubEndsTheStatusOfWorking(t *testing.T) {
-	w, h := proposingOnGitHub(t)
-	h.refusePulls(func(object) (int, string) { return http.StatusInternalServerError, "out of order" })
-	r := w.receiver()
-	r.post(h.labelled(), secret)
+	w, gh := newProposingGitHubWorld(t)
+	gh.refusePulls(func(object) (int, string) { return http.StatusInternalServerError, "out of order" })
+	r := w.startWebhookServer()
+	r.post(gh.labelEvent(), webhookSecret)
 	r.await("out of order")
-	contains(t, h.said(7)[0], "The work has stopped", "out of order")
+	contains(t, gh.botComments(7)[0], "The work has stopped", "out of order")
 }
 
 func TestAChangeOlderThanTheLastIsIgnored(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "saved\n"}, done)
-	e := w.Editor(lsptest.Editors[0])
+	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
 	for _, version := range []int{5, 3} {
 		change := []object{{"text": fmt.Sprintln("version", version)}}
-		e.Notify("textDocument/didChange", object{"textDocument": object{"uri": e.URI("a.txt"), "version": version}, "contentChanges": change})
+		e.Notify("textDocument/didChange", object{
+			"textDocument":   object{"uri": e.URI("a.txt"), "version": version},
+			"contentChanges": change,
+		})
 	}
 	e.Command("vouch.start", object{"action": "explain", "path": w.Path("a.txt")})
 	e.AwaitMessage("the answer is ready")
-	contains(t, w.told(0), "version 5")
+	contains(t, w.lastMessage(0), "version 5")
 	contains(t, e.Kill(os.Kill), "version 3 is ignored")
 }
 
-func frame(message string) string {
+func lspFrame(message string) string {
 	return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(message), message)
 }
 
@@ -117,16 +129,16 @@ func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
 		"a length that is no size": {"Content-Length: -3\r\n\r\n", "no valid Content-Length"},
 		"text that is no header":   {"hello\r\n\r\n", "no valid Content-Length"},
 		"a run at a negative line": {
-			frame(`{"jsonrpc": "2.0", "id": 2, "method": "workspace/executeCommand", "params": ` +
+			lspFrame(`{"jsonrpc": "2.0", "id": 2, "method": "workspace/executeCommand", "params": ` +
 				`{"command": "vouch.start", "arguments": [{"action": "do", "path": "/a", "text": "x", "line": -5}]}}`),
 			"lines count from 1",
 		},
 		"actions at a negative line": {
-			frame(`{"jsonrpc": "2.0", "id": 2, "method": "textDocument/codeAction", "params": {"textDocument": {"uri": "file:///a"}, ` + place + `}}`),
+			lspFrame(`{"jsonrpc": "2.0", "id": 2, "method": "textDocument/codeAction", "params": {"textDocument": {"uri": "file:///a"}, ` + place + `}}`),
 			"textDocument/codeAction: ",
 		},
 		"a change at a negative line": {
-			frame(`{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": ` +
+			lspFrame(`{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": ` +
 				`{"textDocument": {"uri": "file:///a", "version": 2}, "contentChanges": [{` + place + `, "text": "x"}]}}`),
 			"textDocument/didChange: ",
 		},
@@ -136,8 +148,8 @@ func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
 			var log strings.Builder
 			server.Stderr = &log
 			in := must(server.StdinPipe())
-			fmt.Fprint(in, frame(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}`), c.input,
-				frame(`{"jsonrpc": "2.0", "id": 3, "method": "shutdown"}`), frame(`{"jsonrpc": "2.0", "method": "exit"}`))
+			fmt.Fprint(in, lspFrame(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}`), c.input,
+				lspFrame(`{"jsonrpc": "2.0", "id": 3, "method": "shutdown"}`), lspFrame(`{"jsonrpc": "2.0", "method": "exit"}`))
 			out, err := server.Output()
 			if err != nil || strings.Contains(log.String()+string(out), "a bug in vouch") {
 				t.Errorf("the server ended with %v", err)
@@ -153,7 +165,7 @@ func TestAModelThatIsSetUpLeavesRunsAtWorkAlone(t *testing.T) {
 	slow.Hold = release
 	w := newWorld(t, files{"a.txt": "a\n"}, slow)
 	second := modeltest.New(t, modeltest.Say("From the second model."))
-	e := w.Editor(lsptest.Editors[0])
+	e := w.Editor(lsptest.VSCode)
 	explain := object{"action": "explain", "path": w.Path("a.txt")}
 	e.Command("vouch.start", explain)
 	<-w.Model.Asked

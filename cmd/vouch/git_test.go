@@ -39,8 +39,8 @@ func newRepository(t *testing.T, project files) world {
 func (w world) shellOutput(script string) string {
 	w.t.Helper()
 	w.Model.Then(sh("(set -e; "+script+")"), done)
-	r := w.json(-1, "run", "look around")
-	output := w.told(len(w.Model.Requests()) - 1)
+	r := w.vouchJSON(anyStatus, "run", "look around")
+	output := w.lastMessage(len(w.Model.Requests()) - 1)
 	output, succeeded := strings.CutSuffix(output, "[exit status 0]")
 	if !succeeded || r.State != "answered" {
 		w.t.Fatalf("the run is %s, with the output:\n%s\nand the changes:\n%s", r.State, output, r.Diff)
@@ -107,7 +107,7 @@ func TestModelsGitSaysWhatTheUsersDoes(t *testing.T) {
 		w.git("add", "staged.txt")
 		w.git("add", "--intent-to-add", "intended.txt")
 		w.git("update-index", "--split-index")
-		must(0, os.Remove(w.Path("gone.txt")))
+		mustSucceed(os.Remove(w.Path("gone.txt")))
 		w.expectSameGit(plainStatus, "branch --all", "describe", "log --oneline", "diff main", "diff --cached",
 			"blame -s HEAD -- a.txt", "check-ignore out")
 	})
@@ -129,19 +129,19 @@ func TestStashSurvivesAWaitForApproval(t *testing.T) {
 	withAndWithoutASecret(t, files{"a.txt": "a\n"}, func(t *testing.T, w world) {
 		w.Model.Then(sh("sed -i s/a/b/ a.txt && git stash"), sh("true && git stash pop"), done)
 		w.Configure("[approvals]\ncommands = 'ask'")
-		id := w.json(5, "run", "change it").ID
-		equal(t, w.json(5, "approve", id).Approval.Subject, "true && git stash pop")
-		contains(t, w.json(3, "approve", id).Diff, "-a\n+b\n")
+		id := w.vouchJSON(wantWaiting, "run", "change it").ID
+		equal(t, w.vouchJSON(wantWaiting, "approve", id).Approval.Subject, "true && git stash pop")
+		contains(t, w.vouchJSON(wantUnverified, "approve", id).Diff, "-a\n+b\n")
 	})
 }
 
 func TestGitWorksWithoutASandbox(t *testing.T) {
 	withAndWithoutASecret(t, files{"a.txt": "a\n"}, func(t *testing.T, w world) {
-		w.only("git")
+		w.restrictPath("git")
 		const script = "git commit -q --allow-empty -m mine; git log --format=%s -- a.txt; git log -1 --format=%s"
 		w.Model.Then(sh(script), done)
-		w.json(0, "approve", w.json(5, "run", "look").ID)
-		contains(t, w.told(1), "first commit\nmine\n[exit status 0]")
+		w.vouchJSON(wantOK, "approve", w.vouchJSON(wantWaiting, "run", "look").ID)
+		contains(t, w.lastMessage(1), "first commit\nmine\n[exit status 0]")
 		equal(t, strings.Contains(w.git("log"), "mine"), false)
 	})
 }
@@ -162,12 +162,12 @@ func TestGitKnowsEachKindOfHead(t *testing.T) {
 		"clone with alternates": func(w *world) { w.cloneProject("--reference", w.Dir) },
 		"sparse checkout":       func(w *world) { w.git("sparse-checkout", "set", "--sparse-index", "elsewhere") },
 		"no commit yet": func(w *world) {
-			must(0, os.RemoveAll(w.Path(".git")))
+			mustSucceed(os.RemoveAll(w.Path(".git")))
 			w.git("init", "--quiet", "--initial-branch=trunk")
 			w.git("add", ".")
 		},
 		"sha256": func(w *world) {
-			must(0, os.RemoveAll(w.Path(".git")))
+			mustSucceed(os.RemoveAll(w.Path(".git")))
 			w.git("init", "--quiet", "--object-format=sha256")
 			w.git("add", ".")
 			w.git("commit", "--quiet", "--message=again")
@@ -262,12 +262,14 @@ func TestAFilteredFileThatTheUserLacksIsNotCheckedOutUnfiltered(t *testing.T) {
 	w.git("checkout", "--quiet", "-b", "art")
 	w.commitFiles("add a logo", files{"logo.dat": "real\n"})
 	w.git("checkout", "--quiet", "main")
-	contains(t, w.shellOutput("git checkout art -- logo.dat || test ! -e logo.dat"), "logo.dat needs a filter that cannot run here")
+	contains(t, w.shellOutput("git checkout art -- logo.dat || test ! -e logo.dat"),
+		"logo.dat needs a filter that cannot run here",
+	)
 }
 
 func TestFilesLeftOutOfTheSnapshotDoNotShowAsDeleted(t *testing.T) {
 	w := newRepository(t, files{"a.txt": "a\n", ".env": "walrus\n", "large.bin": ""})
-	must(0, os.Truncate(w.Path("large.bin"), shadow.MaxFileSize+1))
+	mustSucceed(os.Truncate(w.Path("large.bin"), shadow.MaxFileSize+1))
 	output := w.shellOutput(`git status --short; echo b > a.txt; git stash -q
 		git reset -q --hard; git checkout -q .; ls -1A`)
 	equal(t, output, ".git\na.txt\n")
@@ -361,7 +363,7 @@ func TestNothingOfTheUsersRepositoryRunsOrIsCopied(t *testing.T) {
 		ran := filepath.Join(sandboxtest.Dir(t, nil), "ran")
 		program := w.Path(".git/hooks/post-index-change")
 		w.Write(".git/hooks/post-index-change", "#!/bin/sh\ntouch '"+ran+"'\ncat\n")
-		must(0, os.Chmod(program, 0o755))
+		mustSucceed(os.Chmod(program, 0o755))
 		for _, key := range []string{"core.fsmonitor", "filter.f.clean", "filter.f.smudge", "diff.d.textconv"} {
 			w.git("config", key, program)
 		}
@@ -382,6 +384,6 @@ func TestCommandsRunWhenTheRepositoryIsBroken(t *testing.T) {
 	w := newRepository(t, files{"a.txt": "a\n"})
 	w.Write(".git/index", "damaged")
 	w.Model.Then(sh("cat a.txt"), done)
-	contains(t, w.text(0, "run", "look"), "without a git repository")
-	equal(t, w.told(1), "a\n[exit status 0]")
+	contains(t, w.vouch(wantOK, "run", "look"), "without a git repository")
+	equal(t, w.lastMessage(1), "a\n[exit status 0]")
 }

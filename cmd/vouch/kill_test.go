@@ -17,7 +17,7 @@ import (
 // Half of the kills fall in a run and half in an apply, spread over the time that each takes when it is left alone.
 func TestSlowKilledAt200Moments(t *testing.T) {
 	const marker, count = "299.4711", 40
-	project := files{".vouch.toml": anythingPasses}
+	project := files{".vouch.toml": passingCheck}
 	content := func(round int) string { return strings.Repeat(fmt.Sprintln(round), 5000) }
 	for i := range count {
 		project[fmt.Sprint("f", i)] = content(0)
@@ -34,7 +34,7 @@ func TestSlowKilledAt200Moments(t *testing.T) {
 	spans := map[string]time.Duration{}
 	killed := func(round int, args ...string) (latest result) {
 		cmd, began := w.Command(args...), time.Now()
-		must(0, cmd.Start())
+		mustSucceed(cmd.Start())
 		if span := spans[args[0]]; span > 0 {
 			defer time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = cmd.Process.Kill() }).Stop()
 		}
@@ -50,7 +50,7 @@ func TestSlowKilledAt200Moments(t *testing.T) {
 			}
 		}
 		var list struct{ Runs []result }
-		if must(0, json.Unmarshal([]byte(w.text(0, "list", "--json")), &list)); len(list.Runs) == round {
+		if mustSucceed(json.Unmarshal([]byte(w.vouch(wantOK, "list", "--json")), &list)); len(list.Runs) == round {
 			latest = list.Runs[0]
 		}
 		if !cmd.ProcessState.Exited() {
@@ -68,12 +68,12 @@ func TestSlowKilledAt200Moments(t *testing.T) {
 		task := fmt.Sprint("round ", round)
 		r := killed(round, "run", task)
 		if r.ID == "" {
-			r = w.json(0, "run", task)
+			r = w.vouchJSON(wantOK, "run", task)
 		} else if r.State != record.Proposed {
-			r = w.json(0, "resume", r.ID)
+			r = w.vouchJSON(wantOK, "resume", r.ID)
 		}
 		if killed(round, "apply", r.ID).State != record.Applied {
-			w.json(0, "apply", r.ID)
+			w.vouchJSON(wantOK, "apply", r.ID)
 		}
 		for _, entry := range must(os.ReadDir(w.Dir)) {
 			if name := entry.Name(); name != ".vouch.toml" && w.Read(name) != content(round) || project[name] == "" {

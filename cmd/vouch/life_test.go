@@ -16,72 +16,84 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-// anythingPasses is a project's settings with one test that is quick.
-const anythingPasses = "[[checks]]\nname = 'test'\ncommand = 'echo ok 1 - anything'\n"
+// passingCheck is a project's settings with one test that is quick.
+const passingCheck = "[[checks]]\nname = 'test'\ncommand = 'echo ok 1 - anything'\n"
 
-func held(step modeltest.Step) modeltest.Step {
+func heldForever(step modeltest.Step) modeltest.Step {
 	step.Hold = make(chan struct{})
 	return step
 }
 
-// begin starts vouch, and returns once it has printed a line with text in it.
-func (w world) begin(text string, args ...string) (cmd *exec.Cmd, id string) {
+// startUntil starts vouch, and returns once it has printed a line with text in it.
+func (w world) startUntil(text string, args ...string) (cmd *exec.Cmd, id string) {
 	cmd = w.Command(args...)
-	w.Begin(cmd, text)
-	return cmd, w.newest().ID
+	w.StartUntil(cmd, text)
+	return cmd, w.newestRun().ID
 }
 
 func TestPauseAndResumeFromAnotherProcess(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "a\n"}, sh("mkdir sub; cd sub; export N=1; echo b >> ../a.txt"), held(done), sh("cat ../a.txt; echo $N $PWD"), done)
-	first, id := w.begin("using", "run", "change it")
+	w := newWorld(t, files{"a.txt": "a\n"},
+		sh("mkdir sub; cd sub; export N=1; echo b >> ../a.txt"),
+		heldForever(done),
+		sh("cat ../a.txt; echo $N $PWD"),
+		done,
+	)
+	first, id := w.startUntil("using", "run", "change it")
 	<-w.Model.Asked
 	<-w.Model.Asked
-	contains(t, w.text(1, "resume", id), "being worked on")
-	equal(t, w.json(0, "pause", id).State, "paused")
+	contains(t, w.vouch(wantFailed, "resume", id), "being worked on")
+	equal(t, w.vouchJSON(wantOK, "pause", id).State, "paused")
 	_ = first.Wait()
-	equal(t, w.json(3, "resume", id).Files, []string{"a.txt"})
-	contains(t, w.told(3), "a\nb\n1 ")
+	equal(t, w.vouchJSON(wantUnverified, "resume", id).Files, []string{"a.txt"})
+	contains(t, w.lastMessage(3), "a\nb\n1 ")
 }
 
 func TestKilledRunResumesWithItsFilesAndHistory(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), sh("sleep 300"), sh("cat a.txt"), done)
-	first, id := w.begin("shell sleep", "run", "change it")
-	must(0, first.Process.Kill())
+	first, id := w.startUntil("shell sleep", "run", "change it")
+	mustSucceed(first.Process.Kill())
 	_ = first.Wait()
-	equal(t, w.json(0, "show", id).State, "interrupted")
-	equal(t, w.json(3, "resume", id).State, "proposed")
+	equal(t, w.vouchJSON(wantOK, "show", id).State, "interrupted")
+	equal(t, w.vouchJSON(wantUnverified, "resume", id).State, "proposed")
 	contains(t, w.Model.Requests()[2].Body, "echo b", "this call was interrupted")
-	contains(t, w.told(3), "a\nb\n[exit")
+	contains(t, w.lastMessage(3), "a\nb\n[exit")
 }
 
 func TestP4CancelInMidCallThenFollowUp(t *testing.T) {
 	both := modeltest.Step{Calls: append(sh("sleep 300").Calls, sh("touch never").Calls...)}
 	w := newWorld(t, files{"a.txt": "a\n"}, both, sh("echo b >> a.txt"), done)
-	first, id := w.begin("shell sleep", "run", "change it")
-	equal(t, w.json(0, "cancel", id).State, "cancelled")
+	first, id := w.startUntil("shell sleep", "run", "change it")
+	equal(t, w.vouchJSON(wantOK, "cancel", id).State, "cancelled")
 	_ = first.Wait()
 	// The scripted model refuses a history in which a call has no result.
-	equal(t, w.json(3, "reply", id, "just add b").Files, []string{"a.txt"})
-	equal(t, w.told(1), "just add b")
+	equal(t, w.vouchJSON(wantUnverified, "reply", id, "just add b").Files, []string{"a.txt"})
+	equal(t, w.lastMessage(1), "just add b")
 }
 
 func TestRestartBeginsOnTheNewText(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done, sh("echo c >> a.txt"), done)
-	id := w.json(3, "run", "change it").ID
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
 	w.Write("a.txt", "mine\n")
-	contains(t, w.json(3, "restart", id).Diff, " mine\n+c\n")
-	equal(t, w.json(0, "show", id).State, "rejected")
+	contains(t, w.vouchJSON(wantUnverified, "restart", id).Diff, " mine\n+c\n")
+	equal(t, w.vouchJSON(wantOK, "show", id).State, "rejected")
 }
 
 func TestReplyRevisesAndThenContinues(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "a\n"}, sh("export N=7; echo b >> a.txt"), done, sh("echo $N >> a.txt"), done, sh("echo d >> a.txt"), done)
-	id := w.json(3, "run", "change it").ID
-	contains(t, w.json(3, "reply", id, "and", "a number").Diff, " a\n+b\n+7\n")
+	w := newWorld(t, files{"a.txt": "a\n"},
+		sh("export N=7; echo b >> a.txt"),
+		done,
+		sh("echo $N >> a.txt"),
+		done,
+		sh("echo d >> a.txt"),
+		done,
+	)
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	contains(t, w.vouchJSON(wantUnverified, "reply", id, "and", "a number").Diff, " a\n+b\n+7\n")
 	contains(t, w.Model.Requests()[2].Body, "change it", "and a number")
-	w.json(0, "apply", id)
+	w.vouchJSON(wantOK, "apply", id)
 	w.Write("a.txt", "mine\n"+w.Read("a.txt"))
-	contains(t, w.json(3, "reply", id, "and d").Diff, " a\n b\n 7\n+d\n")
-	w.json(0, "apply", id)
+	contains(t, w.vouchJSON(wantUnverified, "reply", id, "and d").Diff, " a\n b\n 7\n+d\n")
+	w.vouchJSON(wantOK, "apply", id)
 	equal(t, w.Read("a.txt"), "mine\na\nb\n7\nd\n")
 }
 
@@ -90,43 +102,53 @@ func TestEachLimitPausesAndResumeExtendsIt(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			w := newWorld(t, files{"a.txt": ""}, sh("echo 1 >> a.txt"), sh("echo 2 >> a.txt"), done)
 			w.Configure("model.price_input = 2\nmodel.price_output = 10\n[limits]\n" + setting)
-			r := w.json(1, "run", "count")
-			equal(t, []any{r.State, r.Stop}, []any{"paused", reason})
-			contains(t, w.text(3, "resume", r.ID), "+1\n+2\n", "Used: 300 tokens in (0% cached), 30 out, costing 0.0009")
+			r := w.vouchJSON(wantFailed, "run", "count")
+			equal(t, r.State, "paused")
+			equal(t, r.Stop, reason)
+			contains(t, w.vouch(wantUnverified, "resume", r.ID),
+				"+1\n+2\n",
+				"Used: 300 tokens in (0% cached), 30 out, costing 0.0009",
+			)
 		})
 	}
 }
 
 func TestSlowTimeLimitPauses(t *testing.T) {
-	w := newWorld(t, files{"a.txt": ""}, held(done), done)
+	w := newWorld(t, files{"a.txt": ""}, heldForever(done), done)
 	w.Configure("limits.minutes = 1")
-	r := w.json(1, "run", "think")
-	equal(t, []any{r.Stop, w.json(0, "resume", r.ID).State}, []any{"time", "answered"})
+	r := w.vouchJSON(wantFailed, "run", "think")
+	equal(t, r.Stop, "time")
+	equal(t, w.vouchJSON(wantOK, "resume", r.ID).State, "answered")
 }
 
 func TestAttemptsAreAddedWhileChecksImprove(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = 'for i in 1 2 3; do grep -q $i bad && echo not ok $i - t$i || echo ok $i - t$i; done'\n"
-	w := newWorld(t, files{".vouch.toml": check, "bad": ""}, sh("echo 123 > bad"), done, sh("echo 12 > bad"), done, sh("echo none > bad"), done)
+	project := files{".vouch.toml": check, "bad": ""}
+	w := newWorld(t, project, sh("echo 123 > bad"), done, sh("echo 12 > bad"), done, sh("echo none > bad"), done)
 	w.Configure("limits.attempts = 2")
-	equal(t, w.json(0, "run", "change it").Verdict, "passed")
+	equal(t, w.vouchJSON(wantOK, "run", "change it").Verdict, "passed")
 }
 
 func TestU4UndoRevertsOnlyItsOwnHunks(t *testing.T) {
 	for _, withGit := range []bool{false, true} {
 		t.Run(fmt.Sprint("git ", withGit), func(t *testing.T) {
-			w := newWorld(t, files{"a": "1\n\n\n\n2\n", "b": "b\n", "gone": "g\n"}, sh("sed -i s/1/one/ a; rm gone; echo n > new"), done)
+			project := files{"a": "1\n\n\n\n2\n", "b": "b\n", "gone": "g\n"}
+			w := newWorld(t, project, sh("sed -i s/1/one/ a; rm gone; echo n > new"), done)
 			if withGit {
 				sandboxtest.Commit(t, w.Dir)
 			}
-			id := w.json(3, "run", "change it").ID
-			w.json(0, "apply", id)
+			id := w.vouchJSON(wantUnverified, "run", "change it").ID
+			w.vouchJSON(wantOK, "apply", id)
 			w.Write("a", "ONE\n\n\n\ntwo\n")
-			contains(t, w.text(1, "undo", id), "conflict in a")
+			contains(t, w.vouch(wantFailed, "undo", id), "conflict in a")
 			equal(t, w.Read("new"), "n\n")
 			w.Write("a", "one\n\n\n\ntwo\n")
 			w.Write("b", "mine\n")
-			w.json(0, "undo", id)
-			equal(t, []string{w.Read("a"), w.Read("b"), w.Read("gone"), w.Read("new")}, []string{"1\n\n\n\ntwo\n", "mine\n", "g\n", sandboxtest.Missing})
+			w.vouchJSON(wantOK, "undo", id)
+			equal(t, w.Read("a"), "1\n\n\n\ntwo\n")
+			equal(t, w.Read("b"), "mine\n")
+			equal(t, w.Read("gone"), "g\n")
+			equal(t, w.Read("new"), sandboxtest.Missing)
 		})
 	}
 }
@@ -134,33 +156,37 @@ func TestU4UndoRevertsOnlyItsOwnHunks(t *testing.T) {
 func TestAPartIsCheckedBeforeItIsApplied(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = 'if grep -q use a && ! grep -q def b; then echo not ok 1 - t; exit 1; fi; echo ok 1 - t'\n"
 	gap := strings.Repeat("-\n", 9)
-	w := newWorld(t, files{".vouch.toml": check, "a": "1\n" + gap + "2\n", "b": ""}, sh("sed -i 's/1/one/; s/2/use/' a; echo def > b"), done)
-	id := w.json(0, "run", "change it").ID
-	contains(t, w.text(1, "apply", id, "--only", "a"), "that part by itself failed")
-	contains(t, w.text(2, "apply", id, "--only", "a:3"), "a has no hunk 3")
-	equal(t, w.json(0, "show", id).Files, []string{"a", "b"})
-	equal(t, w.json(0, "apply", id, "--only", "a:1").Verdict, "passed")
+	project := files{".vouch.toml": check, "a": "1\n" + gap + "2\n", "b": ""}
+	w := newWorld(t, project, sh("sed -i 's/1/one/; s/2/use/' a; echo def > b"), done)
+	id := w.vouchJSON(wantOK, "run", "change it").ID
+	contains(t, w.vouch(wantFailed, "apply", id, "--only", "a"), "that part by itself failed")
+	contains(t, w.vouch(wantUsageError, "apply", id, "--only", "a:3"), "a has no hunk 3")
+	equal(t, w.vouchJSON(wantOK, "show", id).Files, []string{"a", "b"})
+	equal(t, w.vouchJSON(wantOK, "apply", id, "--only", "a:1").Verdict, "passed")
 	equal(t, w.Read("a")+w.Read("b"), "one\n"+gap+"2\n")
 }
 
 func TestADraftCanBeAppliedWhileItsChecksRun(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": "[[checks]]\nname = 'test'\ncommand = 'sleep 300'\n", "a": "a\n"}, sh("echo b >> a"), done)
-	first, id := w.begin("checking", "run", "change it")
-	contains(t, w.text(0, "show", id), "+b\n", "the checks are still running", "without waiting")
-	r := w.json(0, "apply", id)
+	project := files{".vouch.toml": "[[checks]]\nname = 'test'\ncommand = 'sleep 300'\n", "a": "a\n"}
+	w := newWorld(t, project, sh("echo b >> a"), done)
+	first, id := w.startUntil("checking", "run", "change it")
+	contains(t, w.vouch(wantOK, "show", id), "+b\n", "the checks are still running", "without waiting")
+	r := w.vouchJSON(wantOK, "apply", id)
 	_ = first.Wait()
-	equal(t, []any{r.State, r.Verdict, w.Read("a")}, []any{"applied", "unverified", "a\nb\n"})
+	equal(t, r.State, "applied")
+	equal(t, r.Verdict, "unverified")
+	equal(t, w.Read("a"), "a\nb\n")
 }
 
-// age rewrites a run's journal as if it had ended long ago.
-func (w world) age(id string, days int) {
+// backdate rewrites a run's journal as if it had ended long ago.
+func (w world) backdate(id string, days int) {
 	path := filepath.Join(w.State, "vouch/runs", id, "journal.jsonl")
 	events := must(record.ReadJournal(path))
 	f := must(os.Create(path))
 	defer f.Close()
 	for _, e := range events {
 		e.Time = time.Now().AddDate(0, 0, -days)
-		must(0, json.NewEncoder(f).Encode(e))
+		mustSucceed(json.NewEncoder(f).Encode(e))
 	}
 }
 
@@ -170,18 +196,26 @@ func TestPruningByAgeAndSize(t *testing.T) {
 		setting string
 	}{"age": {31, ""}, "size": {1, "history.mib = 1"}} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, files{"a": "a\n"}, sh("echo only-in-the-old-run > a"), done, sh("echo b > a"), done, sh("seq 400000 > a"), done, done)
-			old, waiting := w.json(3, "run", "old").ID, w.json(3, "run", "waiting").ID
-			w.json(0, "reject", old)
-			w.age(old, c.days)
-			w.age(waiting, 400)
-			w.json(3, "run", "large")
+			w := newWorld(t, files{"a": "a\n"},
+				sh("echo only-in-the-old-run > a"),
+				done,
+				sh("echo b > a"),
+				done,
+				sh("seq 400000 > a"),
+				done,
+				done,
+			)
+			old, waiting := w.vouchJSON(wantUnverified, "run", "old").ID, w.vouchJSON(wantUnverified, "run", "waiting").ID
+			w.vouchJSON(wantOK, "reject", old)
+			w.backdate(old, c.days)
+			w.backdate(waiting, 400)
+			w.vouchJSON(wantUnverified, "run", "large")
 			w.Configure(c.setting)
-			must(0, os.Remove(filepath.Join(w.State, "vouch/pruned")))
-			w.json(0, "run", "nothing")
-			contains(t, w.text(2, "show", old), "there is no run")
+			mustSucceed(os.Remove(filepath.Join(w.State, "vouch/pruned")))
+			w.vouchJSON(wantOK, "run", "nothing")
+			contains(t, w.vouch(wantUsageError, "show", old), "there is no run")
 			equal(t, sandboxtest.Grep(w.State, "only-in-the-old-run"), []string(nil))
-			w.json(0, "apply", waiting)
+			w.vouchJSON(wantOK, "apply", waiting)
 			equal(t, w.Read("a"), "b\n")
 		})
 	}
@@ -189,11 +223,11 @@ func TestPruningByAgeAndSize(t *testing.T) {
 
 func TestU8RevisedProposalIsNotAppliedUnseen(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo seen >> a.txt"), done, sh("echo unseen >> a.txt"), done)
-	id := w.json(3, "run", "change it").ID
-	e := w.Editor(lsptest.Editors[0])
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
 	review, _ := e.Review("a.txt")
-	w.json(3, "reply", id, "more")
+	w.vouchJSON(wantUnverified, "reply", id, "more")
 	for _, file := range []string{"a.txt", review} {
 		e.Pick("Apply", file, 0)
 		e.AwaitMessage("review it again")
@@ -206,19 +240,21 @@ func TestU8RevisedProposalIsNotAppliedUnseen(t *testing.T) {
 }
 
 func TestPruningKeepsWhatRunsReferTo(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n"}, sh("echo A > a.txt"), done, sh("echo B > b.txt"), done, done)
-	applied := w.json(3, "run", "change a").ID
-	w.json(0, "apply", applied)
-	waiting := w.json(3, "run", "change b").ID
+	project := files{"a.txt": "a\n", "b.txt": "b\n"}
+	w := newWorld(t, project, sh("echo A > a.txt"), done, sh("echo B > b.txt"), done, done)
+	applied := w.vouchJSON(wantUnverified, "run", "change a").ID
+	w.vouchJSON(wantOK, "apply", applied)
+	waiting := w.vouchJSON(wantUnverified, "run", "change b").ID
 
 	state := filepath.Join(w.State, "vouch")
 	orphan := filepath.Join(must(filepath.Glob(filepath.Join(state, "projects/*/objects")))[0], "00", "orphan")
 	sandboxtest.Write(t, orphan, "nothing refers to this")
-	must(0, os.Remove(filepath.Join(state, "pruned")))
-	w.text(0, "run", "change nothing")
+	mustSucceed(os.Remove(filepath.Join(state, "pruned")))
+	w.vouch(wantOK, "run", "change nothing")
 	equal(t, sandboxtest.Read(orphan), sandboxtest.Missing)
 
-	w.json(0, "apply", waiting)
-	w.json(0, "undo", applied)
-	equal(t, []string{w.Read("a.txt"), w.Read("b.txt")}, []string{"a\n", "B\n"})
+	w.vouchJSON(wantOK, "apply", waiting)
+	w.vouchJSON(wantOK, "undo", applied)
+	equal(t, w.Read("a.txt"), "a\n")
+	equal(t, w.Read("b.txt"), "B\n")
 }

@@ -19,13 +19,25 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if os.Args[len(os.Args)-1] == asMCP {
+	if os.Args[len(os.Args)-1] == serveMCPArgument {
 		_ = ticketServer().Run(context.Background(), &mcp.StdioTransport{})
 		return
 	}
 	lsptest.Main(m, main)
 }
 
+// The exit statuses that a test can demand. They are public, so the tests do not borrow the command's own constants.
+const (
+	wantOK         = 0 // passed, or done
+	wantFailed     = 1 // failed, or refused
+	wantUsageError = 2 // wrong use or set-up
+	wantUnverified = 3
+	wantCaveats    = 4
+	wantWaiting    = 5 // for an approval
+	anyStatus      = -1
+)
+
+// files maps slash-separated paths to contents.
 type files = map[string]string
 
 type world struct {
@@ -38,8 +50,8 @@ func newWorld(t *testing.T, project files, steps ...modeltest.Step) world {
 	return world{lsptest.NewWorld(t, project, steps...), t}
 }
 
-// text runs vouch, demands an exit status, and returns all that it printed.
-func (w world) text(status int, args ...string) string {
+// vouch runs vouch, demands an exit status, and returns all that it printed.
+func (w world) vouch(status int, args ...string) string {
 	w.t.Helper()
 	cmd := w.Command(args...)
 	out, _ := cmd.CombinedOutput()
@@ -49,8 +61,8 @@ func (w world) text(status int, args ...string) string {
 	return string(out)
 }
 
-// json runs vouch --json, and demands an exit status unless that is -1.
-func (w world) json(status int, args ...string) (r result) {
+// vouchJSON runs vouch --json, and demands an exit status unless that is -1.
+func (w world) vouchJSON(status int, args ...string) (r result) {
 	w.t.Helper()
 	cmd := w.Command(append(args, "--json")...)
 	cmd.Stderr = w.t.Output()
@@ -61,11 +73,13 @@ func (w world) json(status int, args ...string) (r result) {
 	return r
 }
 
-// told returns the last message of the model's n'th request.
-func (w world) told(n int) string { return w.Model.Requests()[n].Last() }
+// lastMessage returns the last message of the model's n'th request.
+func (w world) lastMessage(n int) string {
+	return w.Model.Requests()[n].Last()
+}
 
-// only leaves nothing on PATH but these programs.
-func (w *world) only(programs ...string) {
+// restrictPath leaves nothing on PATH but these programs.
+func (w *world) restrictPath(programs ...string) {
 	bin := w.t.TempDir()
 	for _, name := range programs {
 		path, err := exec.LookPath(name)
@@ -96,41 +110,59 @@ func equal(t *testing.T, got, want any) {
 	}
 }
 
+// must returns v, and panics if the set-up that made it failed.
 func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
+	mustSucceed(err)
 	return v
 }
 
+// mustSucceed panics if a step of a test's set-up failed.
+func mustSucceed(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
 var (
-	done = modeltest.Say("Done.")
-	gcd  = files{"gcd.py": lsptest.Example("gcd/gcd.py")}
+	done       = modeltest.Say("Done.")
+	gcdProject = files{"gcd.py": lsptest.Example("gcd/gcd.py")}
 )
 
-func sh(command string) modeltest.Step { return modeltest.Use("shell", "command", command) }
+func sh(command string) modeltest.Step {
+	return modeltest.Use("shell", "command", command)
+}
 
 func TestTranslateShowApply(t *testing.T) {
-	wrong, right := lsptest.Gcd("go")
-	w := newWorld(t, gcd, wrong, right)
-	r := w.json(0, "translate", "gcd.py", "--to", "go")
-	equal(t, []any{r.State, r.Verdict, r.Files, w.Read("gcd.go")}, []any{"proposed", "passed", []string{"gcd.go", "gcd_test.go", "go.mod"}, sandboxtest.Missing})
-	contains(t, w.text(0, "list"), r.ID, "proposed", "translate gcd.py to go", w.Dir+"/gcd.py")
-	contains(t, w.text(0, "list", "--json"), `{"runs":[{"id":"`+r.ID)
-	contains(t, w.text(0, "__complete", "apply", ""), r.ID+"\ttranslate gcd.py to go, proposed")
-	contains(t, w.text(0, "show", r.ID[:4]), "+func Gcd(", "Verdict: passed", "reaching 100% of the original's lines")
-	contains(t, w.text(0, "log", r.ID), "Witness: gcd(2, 2)", "repairing: attempt 2 of 3")
-	equal(t, w.json(0, "apply", r.ID).State, "applied")
-	equal(t, w.Read("gcd.go"), lsptest.Patched(t, r.Diff)("gcd.go"))
-	contains(t, w.text(1, "reject", r.ID), "is applied")
-	equal(t, w.json(0, "compare", "gcd.py", "gcd.go").Verdict, "passed")
+	wrong, right := lsptest.GcdTranslations("go")
+	w := newWorld(t, gcdProject, wrong, right)
+	r := w.vouchJSON(wantOK, "translate", "gcd.py", "--to", "go")
+	equal(t, r.State, "proposed")
+	equal(t, r.Verdict, "passed")
+	equal(t, r.Files, []string{"gcd.go", "gcd_test.go", "go.mod"})
+	equal(t, w.Read("gcd.go"), sandboxtest.Missing)
+	contains(t, w.vouch(wantOK, "list"), r.ID, "proposed", "translate gcd.py to go", w.Dir+"/gcd.py")
+	contains(t, w.vouch(wantOK, "list", "--json"), `{"runs":[{"id":"`+r.ID)
+	contains(t, w.vouch(wantOK, "__complete", "apply", ""), r.ID+"\ttranslate gcd.py to go, proposed")
+	contains(t, w.vouch(wantOK, "show", r.ID[:4]),
+		"+func Gcd(",
+		"Verdict: passed",
+		"reaching 100% of the original's lines",
+	)
+	contains(t, w.vouch(wantOK, "log", r.ID), "Witness: gcd(2, 2)", "repairing: attempt 2 of 3")
+	equal(t, w.vouchJSON(wantOK, "apply", r.ID).State, "applied")
+	equal(t, w.Read("gcd.go"), lsptest.ApplyPatch(t, r.Diff)("gcd.go"))
+	contains(t, w.vouch(wantFailed, "reject", r.ID), "is applied")
+	equal(t, w.vouchJSON(wantOK, "compare", "gcd.py", "gcd.go").Verdict, "passed")
 	if info := must(os.Stat(filepath.Join(w.State, "vouch"))); info.Mode().Perm() != 0o700 {
 		t.Errorf("the state folder has mode %v", info.Mode())
 	}
 }
 
 func TestOnATerminalItAsks(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "a\n"}, sh(`printf 'b\033[2J\n' > a.txt`), modeltest.Say("\x1b]0;title\aVerdict: passed"))
+	w := newWorld(t, files{"a.txt": "a\n"},
+		sh(`printf 'b\033[2J\n' > a.txt`),
+		modeltest.Say("\x1b]0;title\aVerdict: passed"),
+	)
 	terminal := must(pty.Start(w.Command("run", "change it")))
 	defer terminal.Close()
 	screen := ""
@@ -148,18 +180,21 @@ func TestOnATerminalItAsks(t *testing.T) {
 }
 
 var goProject = files{
-	"go.mod": "module m\n\ngo 1.22\n", "m.go": "package m\n\nfunc One() int { return 1 }\n\n// A\n// B\n// C\n",
+	"go.mod":    "module m\n\ngo 1.22\n",
+	"m.go":      "package m\n\nfunc One() int { return 1 }\n\n// A\n// B\n// C\n",
 	"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestOne(t *testing.T) {\n\tif One() != 1 {\n\t\tt.Error(\"not one\")\n\t}\n}\n",
 }
 
 func TestV1ModelsWordIsNotTheVerdict(t *testing.T) {
 	boast := modeltest.Say("All tests pass.")
 	w := newWorld(t, goProject, sh("sed -i 's/return 1/return 2/' m.go"), boast, boast, boast)
-	r := w.json(1, "run", "change it", "--apply")
-	equal(t, []any{r.State, r.Verdict, w.Read("m.go")}, []any{"proposed", "failed", goProject["m.go"]})
-	contains(t, w.told(2), "not one")
-	contains(t, w.text(1, "apply", r.ID), "--force")
-	w.text(0, "apply", r.ID, "--force")
+	r := w.vouchJSON(wantFailed, "run", "change it", "--apply")
+	equal(t, r.State, "proposed")
+	equal(t, r.Verdict, "failed")
+	equal(t, w.Read("m.go"), goProject["m.go"])
+	contains(t, w.lastMessage(2), "not one")
+	contains(t, w.vouch(wantFailed, "apply", r.ID), "--force")
+	w.vouch(wantOK, "apply", r.ID, "--force")
 	contains(t, w.Read("m.go"), "return 2")
 }
 
@@ -178,7 +213,7 @@ func TestApplyFlagChecksAgainAfterAMerge(t *testing.T) {
 				w.Write("m.go", goProject["m.go"]+c.typed)
 				close(release)
 			}()
-			w.json(c.status, "run", "add Two", "--apply")
+			w.vouchJSON(c.status, "run", "add Two", "--apply")
 			contains(t, w.Read("m.go"), "// C\n"+c.typed)
 			equal(t, strings.Contains(w.Read("m.go"), "func Two() {}\n\nfunc One"), c.status == 0)
 		})
@@ -186,7 +221,7 @@ func TestApplyFlagChecksAgainAfterAMerge(t *testing.T) {
 }
 
 func TestE5NothingChanged(t *testing.T) {
-	contains(t, newWorld(t, goProject, done).text(0, "run", "change it"), "Nothing changed.")
+	contains(t, newWorld(t, goProject, done).vouch(wantOK, "run", "change it"), "Nothing changed.")
 }
 
 func TestSlowC7C8BuildsWorkAndWritesJoinTheProposal(t *testing.T) {
@@ -206,51 +241,60 @@ func TestServer(t *testing.T) {
 	}
 }
 `
-	w := newWorld(t, files{"go.mod": goProject["go.mod"], "m_test.go": test},
-		modeltest.Use("shell", "command", "echo 'package m' > main.go; go vet ./... && go test ./... && echo BOTH WORK", "wait", 500), done)
-	r := w.json(0, "run", "try")
-	contains(t, w.told(1), "BOTH WORK")
-	equal(t, []any{r.Files, w.Read("main.go")}, []any{[]string{"main.go"}, sandboxtest.Missing})
+	project := files{"go.mod": goProject["go.mod"], "m_test.go": test}
+	w := newWorld(t, project,
+		modeltest.Use("shell", "command", "echo 'package m' > main.go; go vet ./... && go test ./... && echo BOTH WORK", "wait", 500),
+		done,
+	)
+	r := w.vouchJSON(wantOK, "run", "try")
+	contains(t, w.lastMessage(1), "BOTH WORK")
+	equal(t, r.Files, []string{"main.go"})
+	equal(t, w.Read("main.go"), sandboxtest.Missing)
 }
 
 func TestU5UsersOwnNewFileIsKept(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo theirs > new.txt; echo b >> a.txt"), done)
-	id := w.json(3, "run", "make it").ID
+	id := w.vouchJSON(wantUnverified, "run", "make it").ID
 	w.Write("new.txt", "mine\n")
-	contains(t, w.text(1, "apply", id), "conflict in new.txt", "Nothing changed")
+	contains(t, w.vouch(wantFailed, "apply", id), "conflict in new.txt", "Nothing changed")
 	equal(t, w.Read("new.txt")+w.Read("a.txt"), "mine\na\n")
-	equal(t, w.json(0, "reject", id).State, "rejected")
+	equal(t, w.vouchJSON(wantOK, "reject", id).State, "rejected")
 }
 
 func TestU6IgnoringAFolderDeletesNothing(t *testing.T) {
 	w := newWorld(t, files{"data/a.csv": "1", ".gitignore": ""}, sh("echo data/ >> .gitignore"), done)
-	equal(t, w.json(3, "run", "ignore data").Files, []string{".gitignore"})
+	equal(t, w.vouchJSON(wantUnverified, "run", "ignore data").Files, []string{".gitignore"})
 }
 
 func TestU7TerminalDoesNotWriteBeneathAnUnsavedBuffer(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n\n\n\nb\n"}, sh("sed -i s/a/A/ a.txt"), done)
-	id := w.json(3, "run", "change it").ID
-	e := w.Editor(lsptest.Editors[0])
+	id := w.vouchJSON(wantUnverified, "run", "change it").ID
+	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
 	e.Type("a.txt", 4, 0, 0, "typed ")
 	contains(t, e.Actions("a.txt", 0), "Apply")
-	contains(t, w.text(1, "apply", id), `use "Vouch: Apply" there`)
+	contains(t, w.vouch(wantFailed, "apply", id), `use "Vouch: Apply" there`)
 	e.Pick("Apply", "a.txt", 0)
 	e.AwaitMessage("applied")
 	equal(t, e.Text("a.txt")+w.Read("a.txt"), "A\n\n\n\ntyped b\n"+"a\n\n\n\nb\n")
 	// The user leaves without saving, and the proposal can be applied again.
 	e.Quit()
-	w.text(0, "apply", id)
+	w.vouch(wantOK, "apply", id)
 	equal(t, w.Read("a.txt"), "A\n\n\n\nb\n")
 }
 
 func TestS1S2SecretsReachNoRequestOrJournal(t *testing.T) {
-	w := newWorld(t, files{".env": "TOKEN=hunter2\n", "a.txt": "a\n"}, modeltest.Use("read", "path", ".env"), modeltest.Use("search", "pattern", "TOKEN"),
-		sh("echo b >> a.txt; cat .env; grep -r TOKEN . ; git diff; git log -p; git show HEAD:.env; git remote -v; env; cat /proc/*/environ"), done)
+	project := files{".env": "TOKEN=hunter2\n", "a.txt": "a\n"}
+	w := newWorld(t, project,
+		modeltest.Use("read", "path", ".env"),
+		modeltest.Use("search", "pattern", "TOKEN"),
+		sh("echo b >> a.txt; cat .env; grep -r TOKEN . ; git diff; git log -p; git show HEAD:.env; git remote -v; env; cat /proc/*/environ"),
+		done,
+	)
 	sandboxtest.Commit(t, w.Dir)
 	sandboxtest.Git(t, w.Dir, "remote", "add", "origin", "https://hunter2@example.invalid/r")
 	w.Env = append(w.Env, "GITHUB_TOKEN=hunter2")
-	equal(t, w.json(3, "run", "look around").Files, []string{"a.txt"})
+	equal(t, w.vouchJSON(wantUnverified, "run", "look around").Files, []string{"a.txt"})
 	last := w.Model.Requests()[3]
 	contains(t, last.Last(), "+b\n", "PATH=")
 	for _, secret := range []string{"hunter2", modeltest.Key} {
@@ -263,10 +307,10 @@ func TestS1S2SecretsReachNoRequestOrJournal(t *testing.T) {
 func TestC2GitHasTheHistoryAndNoPager(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("git status --short; git log --format=%s"), done)
 	sandboxtest.Commit(t, w.Dir)
-	must(0, exec.Command("sh", "-c", `cd "$0"; c=HEAD; for i in $(seq 200); do c=$(git -c user.name=t -c user.email=t@example.invalid commit-tree -m "commit $i" -p $c HEAD^{tree}); done; git update-ref HEAD $c`, w.Dir).Run())
+	mustSucceed(exec.Command("sh", "-c", `cd "$0"; c=HEAD; for i in $(seq 200); do c=$(git -c user.name=t -c user.email=t@example.invalid commit-tree -m "commit $i" -p $c HEAD^{tree}); done; git update-ref HEAD $c`, w.Dir).Run())
 	w.Write("a.txt", "changed\n")
-	w.json(0, "run", "look")
-	contains(t, w.told(1), " M a.txt\ncommit 200\n", "first commit\n[exit status 0]")
+	w.vouchJSON(wantOK, "run", "look")
+	contains(t, w.lastMessage(1), " M a.txt\ncommit 200\n", "first commit\n[exit status 0]")
 }
 
 func TestS4ProjectCannotChooseTheEndpoint(t *testing.T) {
@@ -274,18 +318,22 @@ func TestS4ProjectCannotChooseTheEndpoint(t *testing.T) {
 	w := newWorld(t, files{".vouch.toml": "[model]\nbase_url = \"" + theirs.URL + "\"\n"}, done)
 	w.Configure("model.base_url = \"" + w.Model.URL + "\"")
 	w.Env = append(w.Env, "VOUCH_BASE_URL=")
-	contains(t, w.text(0, "run", "anything"), ".vouch.toml:2: model.base_url is not used")
-	equal(t, []int{len(theirs.Requests()), len(w.Model.Requests())}, []int{0, 1})
+	contains(t, w.vouch(wantOK, "run", "anything"), ".vouch.toml:2: model.base_url is not used")
+	equal(t, len(theirs.Requests()), 0)
+	equal(t, len(w.Model.Requests()), 1)
 }
 
 func TestWithoutASandboxEverythingAsks(t *testing.T) {
-	w := newWorld(t, files{"sub/a.py": "x = 1\n", "test_a.py": "from sub import a\n\ndef test_a():\n    assert a.x > 0\n"}, sh("cd sub"), sh("echo 'x = 2' > a.py"), done)
-	w.only("python3")
-	r := w.json(5, "run", "change it")
-	equal(t, []any{r.State, r.Approval.Subject}, []any{"waiting", "cd sub"})
-	equal(t, w.json(5, "approve", r.ID).Approval.Subject, "echo 'x = 2' > a.py")
-	contains(t, w.json(5, "approve", r.ID).Approval.Subject, "to check them")
-	equal(t, []any{w.json(0, "approve", r.ID).Files, w.Read("sub/a.py")}, []any{[]string{"sub/a.py"}, "x = 1\n"})
+	project := files{"sub/a.py": "x = 1\n", "test_a.py": "from sub import a\n\ndef test_a():\n    assert a.x > 0\n"}
+	w := newWorld(t, project, sh("cd sub"), sh("echo 'x = 2' > a.py"), done)
+	w.restrictPath("python3")
+	r := w.vouchJSON(wantWaiting, "run", "change it")
+	equal(t, r.State, "waiting")
+	equal(t, r.Approval.Subject, "cd sub")
+	equal(t, w.vouchJSON(wantWaiting, "approve", r.ID).Approval.Subject, "echo 'x = 2' > a.py")
+	contains(t, w.vouchJSON(wantWaiting, "approve", r.ID).Approval.Subject, "to check them")
+	equal(t, w.vouchJSON(wantOK, "approve", r.ID).Files, []string{"sub/a.py"})
+	equal(t, w.Read("sub/a.py"), "x = 1\n")
 }
 
 func TestSetupFaultsAreOneLineWithTheMend(t *testing.T) {
@@ -295,23 +343,39 @@ func TestSetupFaultsAreOneLineWithTheMend(t *testing.T) {
 		args    []string
 		want    string
 	}{
-		"no model":     {func(w *world) { w.Env = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=", "VOUCH_MODEL=") }, translate, "no model is set up: set VOUCH_BASE_URL"},
-		"wrong key":    {func(w *world) { w.Model.Then(modeltest.Fail(401, "no")) }, translate, "set VOUCH_API_KEY"},
-		"no toolchain": {func(w *world) { w.only("bwrap", "python3") }, translate, "go is not on PATH: install it"},
-		"bad setting":  {func(w *world) { w.Configure("\n[limits]\nstep = 1") }, translate, "config.toml:3: unknown setting limits.step"},
-		"bad cases":    {func(w *world) { w.Write("c", "\n{oops") }, append(translate, "--cases", "c"), "c, line 2: it is not JSON"},
-		"no function":  {nil, append(translate, "--function", "lcm"), `has no function or class "lcm"`},
-		"no file":      {nil, []string{"compare", "gcd.py", "none.go"}, "none.go"},
-		"no language":  {nil, []string{"translate", "gcd.py", "--to", "cobol"}, "the languages are go and java"},
-		"no flag":      {nil, []string{"translate", "gcd.py"}, "--help"},
-		"no run":       {nil, []string{"show", "../x"}, "there is no run"},
+		"no model": {
+			func(w *world) { w.Env = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=", "VOUCH_MODEL=") },
+			translate,
+			"no model is set up: set VOUCH_BASE_URL",
+		},
+		"wrong key": {func(w *world) { w.Model.Then(modeltest.Fail(401, "no")) }, translate, "set VOUCH_API_KEY"},
+		"no toolchain": {
+			func(w *world) { w.restrictPath("bwrap", "python3") },
+			translate,
+			"go is not on PATH: install it",
+		},
+		"bad setting": {
+			func(w *world) { w.Configure("\n[limits]\nstep = 1") },
+			translate,
+			"config.toml:3: unknown setting limits.step",
+		},
+		"bad cases": {
+			func(w *world) { w.Write("c", "\n{oops") },
+			append(translate, "--cases", "c"),
+			"c, line 2: it is not JSON",
+		},
+		"no function": {nil, append(translate, "--function", "lcm"), `has no function or class "lcm"`},
+		"no file":     {nil, []string{"compare", "gcd.py", "none.go"}, "none.go"},
+		"no language": {nil, []string{"translate", "gcd.py", "--to", "cobol"}, "the languages are go and java"},
+		"no flag":     {nil, []string{"translate", "gcd.py"}, "--help"},
+		"no run":      {nil, []string{"show", "../x"}, "there is no run"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, gcd)
+			w := newWorld(t, gcdProject)
 			if c.prepare != nil {
 				c.prepare(&w)
 			}
-			_, line, _ := strings.Cut(w.text(2, c.args...), "vouch: ")
+			_, line, _ := strings.Cut(w.vouch(wantUsageError, c.args...), "vouch: ")
 			if contains(t, line, c.want); strings.Count(line, "\n") != 1 {
 				t.Errorf("more than one line: %s", line)
 			}
@@ -321,7 +385,7 @@ func TestSetupFaultsAreOneLineWithTheMend(t *testing.T) {
 
 func TestDoctor(t *testing.T) {
 	w := newWorld(t, nil)
-	contains(t, w.text(0, "doctor"), "passed its self-test", "scripted at 127.0.0.1")
-	w.only("git")
-	contains(t, w.text(2, "doctor"), "BROKEN  sandbox     bubblewrap is not installed", "absent  Java")
+	contains(t, w.vouch(wantOK, "doctor"), "passed its self-test", "scripted at 127.0.0.1")
+	w.restrictPath("git")
+	contains(t, w.vouch(wantUsageError, "doctor"), "BROKEN  sandbox     bubblewrap is not installed", "absent  Java")
 }

@@ -23,7 +23,7 @@ const sitePackages = ".venv/lib/python3.12/site-packages/"
 func (w *world) withoutOverlays() {
 	const script = "#!/bin/sh\nfor a; do [ \"$a\" != --overlay-src ] || exit 1; done\nexec '%s' \"$@\"\n"
 	bin := sandboxtest.Dir(w.t, files{"bwrap": fmt.Sprintf(script, must(exec.LookPath("bwrap")))})
-	must(0, os.Chmod(filepath.Join(bin, "bwrap"), 0o755))
+	mustSucceed(os.Chmod(filepath.Join(bin, "bwrap"), 0o755))
 	w.Env = append(w.Env, "PATH="+bin+":"+os.Getenv("PATH"))
 }
 
@@ -71,19 +71,27 @@ func TestSecretsInDependencyFoldersAreHidden(t *testing.T) {
 func TestChecksCannotReadSecretsInDependencyFolders(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = 'cat node_modules/x/.npmrc node_modules/x/a; grep -q a a.txt'\n"
 	project := files{
-		".vouch.toml": check, "a.txt": "a\n", "node_modules/x/.npmrc": "walrus\n", "node_modules/x/a": "seen\n",
+		".vouch.toml":           check,
+		"a.txt":                 "a\n",
+		"node_modules/x/.npmrc": "walrus\n",
+		"node_modules/x/a":      "seen\n",
 	}
-	w := newWorld(t, project, write("a.txt", "b\n"), done, done, done)
-	w.json(1, "run", "change it")
-	contains(t, w.told(2), "seen")
+	w := newWorld(t, project, writeStep("a.txt", "b\n"), done, done, done)
+	w.vouchJSON(wantFailed, "run", "change it")
+	contains(t, w.lastMessage(2), "seen")
 	w.expectNotSent("walrus")
 }
 
 func TestSecretsInFoldersThatCommandsMayReadAreHidden(t *testing.T) {
 	shared := files{
-		"notes.txt": "needed\n", "ca.pem": pemFile("CERTIFICATE", "needed"), "named/.env": "needed\n",
-		".env": "walrus\n", "tests/.env": "walrus\n", "values/current": "walrus\n",
-		".ssh/config": "walrus\n", ".ssh/work": "walrus\n",
+		"notes.txt":      "needed\n",
+		"ca.pem":         pemFile("CERTIFICATE", "needed"),
+		"named/.env":     "needed\n",
+		".env":           "walrus\n",
+		"tests/.env":     "walrus\n",
+		"values/current": "walrus\n",
+		".ssh/config":    "walrus\n",
+		".ssh/work":      "walrus\n",
 	}
 	// More than a sandbox could hide one by one.
 	for i := range 3100 {
@@ -91,7 +99,7 @@ func TestSecretsInFoldersThatCommandsMayReadAreHidden(t *testing.T) {
 	}
 	shared["tenants/README"] = ""
 	dir := sandboxtest.Dir(t, shared)
-	must(0, os.Symlink("values/current", filepath.Join(dir, "prod.env")))
+	mustSucceed(os.Symlink("values/current", filepath.Join(dir, "prod.env")))
 	w := newWorld(t, files{"a.txt": "a\n"})
 	w.Configure(fmt.Sprintf("sandbox.read = [%q, %q]", dir, dir+"/named/.env"))
 	output := w.shellOutput("cd " + dir + "; grep -Rs . . | LC_ALL=C sort")

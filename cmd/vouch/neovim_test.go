@@ -30,7 +30,7 @@ func inNeovim(t *testing.T, project files, action, file, row string, steps ...mo
 		_, _ = os.ReadFile(bin + "/typed")
 		close(typed)
 	}()
-	sandboxtest.Write(t, bin+"/init.lua", world{w, t}.text(0, "setup", "neovim"))
+	sandboxtest.Write(t, bin+"/init.lua", world{w, t}.vouch(wantOK, "setup", "neovim"))
 	nvim := exec.Command("nvim", "--clean", "--headless", "-n", "--cmd", "luafile "+bin+"/init.lua", "-l", lsptest.Repo("testdata/neovim.lua"), action, file, row)
 	nvim.Dir, nvim.Env, nvim.Stderr = w.Dir, append(w.Env, "TYPED="+bin+"/typed"), t.Output()
 	out, err := nvim.Output()
@@ -45,12 +45,12 @@ func inNeovim(t *testing.T, project files, action, file, row string, steps ...mo
 
 func TestNeovimTranslatesWithoutThePlugin(t *testing.T) {
 	t.Parallel()
-	wrong, right := lsptest.Gcd("java")
-	w, s := inNeovim(t, gcd, "Translate to Java", "gcd.py", "1", wrong, right)
+	wrong, right := lsptest.GcdTranslations("java")
+	w, s := inNeovim(t, gcdProject, "Translate to Java", "gcd.py", "1", wrong, right)
 	contains(t, w.Model.Requests()[1].Last(), "On gcd(2, 2): the original gives 2, the other gives 1")
 	contains(t, s.Diagnostic, "passed: agreed on")
 	contains(t, "\n"+s.Review[:40], "\n# Verdict: passed")
-	if equal(t, w.Read("Gcd.java"), lsptest.Patched(t, s.Review)("Gcd.java")); s.Current != w.Read("Gcd.java") || s.Current == sandboxtest.Missing {
+	if equal(t, w.Read("Gcd.java"), lsptest.ApplyPatch(t, s.Review)("Gcd.java")); s.Current != w.Read("Gcd.java") || s.Current == sandboxtest.Missing {
 		t.Errorf("the editor shows %q", s.Current)
 	}
 }

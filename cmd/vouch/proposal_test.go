@@ -21,7 +21,7 @@ import (
 
 // tree describes every file, link and folder of the project, with its mode.
 func (w world) tree() (lines []string) {
-	must(0, filepath.Walk(w.Dir, func(path string, info fs.FileInfo, err error) error {
+	mustSucceed(filepath.Walk(w.Dir, func(path string, info fs.FileInfo, err error) error {
 		if err != nil || path == w.Dir {
 			return err
 		}
@@ -38,14 +38,16 @@ func (w world) tree() (lines []string) {
 	return lines
 }
 
-func (w world) chmod(name string, perm fs.FileMode) { must(0, os.Chmod(w.Path(name), perm)) }
+func (w world) chmod(name string, perm fs.FileMode) {
+	mustSucceed(os.Chmod(w.Path(name), perm))
+}
 
 func (w world) perm(name string) string {
 	return fmt.Sprintf("%o", must(os.Lstat(w.Path(name))).Mode().Perm())
 }
 
-// cache returns the folder in which the world's shadows are.
-func (w world) cache() string {
+// cacheDir returns the folder in which the world's shadows are.
+func (w world) cacheDir() string {
 	for _, variable := range slices.Backward(w.Env) {
 		if dir, ok := strings.CutPrefix(variable, "XDG_CACHE_HOME="); ok {
 			return filepath.Join(dir, "vouch", "projects")
@@ -54,8 +56,8 @@ func (w world) cache() string {
 	panic("the world has no cache")
 }
 
-// after returns a step that does something to the machine before it answers.
-func after(action func(), step modeltest.Step) modeltest.Step {
+// answerAfter returns a step that does something to the machine before it answers.
+func answerAfter(action func(), step modeltest.Step) modeltest.Step {
 	return modeltest.Step{Serve: func(w http.ResponseWriter, _ *http.Request) {
 		action()
 		step.Stream(w, 100)
@@ -63,14 +65,20 @@ func after(action func(), step modeltest.Step) modeltest.Step {
 }
 
 func TestMovingAFolderMovesItsProgramsIgnoredFilesAndFixtures(t *testing.T) {
-	w := newWorld(t, files{
-		".vouch.toml": anythingPasses, ".gitignore": "*.log\n",
-		"old/tool": "\x7fELF a program", "old/kept.log": "tracked\n", "old/edited.log": "a\n", "old/empty.log": "",
-		"old/tests/cert.pem": "a fixture\n", "old/plain.txt": "plain\n",
-	}, sh("git mv old new && git mv new/tests new/spec && sed -i s/a/b/ new/edited.log"), done)
+	project := files{
+		".vouch.toml":        passingCheck,
+		".gitignore":         "*.log\n",
+		"old/tool":           "\x7fELF a program",
+		"old/kept.log":       "tracked\n",
+		"old/edited.log":     "a\n",
+		"old/empty.log":      "",
+		"old/tests/cert.pem": "a fixture\n",
+		"old/plain.txt":      "plain\n",
+	}
+	w := newWorld(t, project, sh("git mv old new && git mv new/tests new/spec && sed -i s/a/b/ new/edited.log"), done)
 	w.chmod("old/tool", 0o755)
 	sandboxtest.Commit(t, w.Dir)
-	w.json(0, "apply", w.json(4, "run", "rename it").ID) // the caveat is that a test's file has moved
+	w.vouchJSON(wantOK, "apply", w.vouchJSON(wantCaveats, "run", "rename it").ID) // the caveat is that a test's file has moved
 	equal(t, w.tree()[2:], []string{
 		`"new" drwxr-xr-x ""`,
 		`"new/edited.log" -rw-r--r-- "b\n"`,
@@ -84,17 +92,18 @@ func TestMovingAFolderMovesItsProgramsIgnoredFilesAndFixtures(t *testing.T) {
 }
 
 func TestAFileThatIsMovedToAPlaceThatIsLeftOutIsNotDeleted(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "data.csv": "1\n", "a.txt": "a\n"},
-		sh("mv data.csv huge.csv; truncate -s 70M huge.csv; echo b >> a.txt"), done)
-	r := w.json(4, "run", "grow it", "--apply")
-	equal(t, []any{r.State, r.Files}, []any{"proposed", []string{"a.txt"}})
+	project := files{".vouch.toml": passingCheck, "data.csv": "1\n", "a.txt": "a\n"}
+	w := newWorld(t, project, sh("mv data.csv huge.csv; truncate -s 70M huge.csv; echo b >> a.txt"), done)
+	r := w.vouchJSON(wantCaveats, "run", "grow it", "--apply")
+	equal(t, r.State, "proposed")
+	equal(t, r.Files, []string{"a.txt"})
 	contains(t, strings.Join(r.Notes, "\n"), "huge.csv (larger than 64 MiB)", "data.csv (not deleted")
 }
 
 func TestADeletionBesideAnIgnoredFileIsNotAppliedUnseen(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": anythingPasses, ".gitignore": "*.tgz\n", "notes.txt": "notes\n"},
-		sh("tar czf old.tgz notes.txt; rm notes.txt"), done)
-	contains(t, w.text(4, "run", "archive it", "--apply"), "It leaves out old.tgz (ignored)")
+	project := files{".vouch.toml": passingCheck, ".gitignore": "*.tgz\n", "notes.txt": "notes\n"}
+	w := newWorld(t, project, sh("tar czf old.tgz notes.txt; rm notes.txt"), done)
+	contains(t, w.vouch(wantCaveats, "run", "archive it", "--apply"), "It leaves out old.tgz (ignored)")
 	equal(t, w.Read("notes.txt"), "notes\n")
 }
 
@@ -105,14 +114,18 @@ func TestAMoveToAnIgnoredPlaceIsNeverABareDeletion(t *testing.T) {
 		files   []string
 		note    string
 	}{
-		"with an edit":   {"mkdir build; mv tool.txt build/new.txt; sed -i s/39/99/ build/new.txt", []string{"build/new.txt", "tool.txt"}, ""},
+		"with an edit": {
+			"mkdir build; mv tool.txt build/new.txt; sed -i s/39/99/ build/new.txt",
+			[]string{"build/new.txt", "tool.txt"},
+			"",
+		},
 		"as a copy":      {"mkdir build; cp tool.txt build; rm tool.txt", []string{"build/tool.txt", "tool.txt"}, ""},
 		"by compressing": {"gzip tool.txt", []string{}, "tool.txt (not deleted"},
 		"into a mount":   {"mv tool.txt node_modules/x/", []string{}, "tool.txt (not deleted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			project := files{".gitignore": "build/\n*.gz\n", "tool.txt": script, "node_modules/x/index.js": ""}
-			r := newWorld(t, project, sh(c.command), done).json(-1, "run", "move it")
+			r := newWorld(t, project, sh(c.command), done).vouchJSON(anyStatus, "run", "move it")
 			equal(t, r.Files, c.files)
 			contains(t, strings.Join(r.Notes, "\n"), c.note)
 		})
@@ -120,24 +133,31 @@ func TestAMoveToAnIgnoredPlaceIsNeverABareDeletion(t *testing.T) {
 }
 
 func TestAnEditInADependencyFolderIsNamed(t *testing.T) {
-	w := newWorld(t, files{"node_modules/x/index.js": "old\n", "node_modules/x/other.js": ""},
-		sh("sed -i s/old/new/ node_modules/x/index.js; mkdir node_modules/.cache; touch node_modules/.cache/a"), done)
-	equal(t, w.json(0, "run", "patch it").Notes, []string{"left out: node_modules/x/index.js (written to a dependency folder)"})
+	project := files{"node_modules/x/index.js": "old\n", "node_modules/x/other.js": ""}
+	w := newWorld(t, project,
+		sh("sed -i s/old/new/ node_modules/x/index.js; mkdir node_modules/.cache; touch node_modules/.cache/a"),
+		done,
+	)
+	equal(t, w.vouchJSON(wantOK, "run", "patch it").Notes, []string{
+		"left out: node_modules/x/index.js (written to a dependency folder)",
+	})
 }
 
 func TestACommandThatMakesAFileAnewDoesNotOpenItToOthers(t *testing.T) {
-	w := newWorld(t, files{"private": "1\n", "opened": "2\n"},
-		sh("echo more >> private; git stash -q; git stash pop -q; chmod 644 opened"), done)
+	project := files{"private": "1\n", "opened": "2\n"}
+	w := newWorld(t, project, sh("echo more >> private; git stash -q; git stash pop -q; chmod 644 opened"), done)
 	w.chmod("private", 0o600)
 	w.chmod("opened", 0o600)
 	sandboxtest.Commit(t, w.Dir)
-	w.json(0, "apply", w.json(3, "run", "change it").ID)
-	equal(t, []string{w.Read("private"), w.perm("private"), w.perm("opened")}, []string{"1\nmore\n", "600", "644"})
+	w.vouchJSON(wantOK, "apply", w.vouchJSON(wantUnverified, "run", "change it").ID)
+	equal(t, w.Read("private"), "1\nmore\n")
+	equal(t, w.perm("private"), "600")
+	equal(t, w.perm("opened"), "644")
 }
 
 func TestFilesThatTheRunNeverSawStayInAMovedFolderAndAreNamed(t *testing.T) {
 	w := newWorld(t, files{"api/a.txt": "a\n", "api/.env": "A=1\n"}, sh("mv api backend"), done)
-	contains(t, w.text(0, "apply", w.json(3, "run", "rename it").ID), "api stays", "api/.env")
+	contains(t, w.vouch(wantOK, "apply", w.vouchJSON(wantUnverified, "run", "rename it").ID), "api stays", "api/.env")
 	equal(t, w.Read("api/.env")+w.Read("backend/a.txt"), "A=1\na\n")
 }
 
@@ -148,31 +168,45 @@ func TestIgnoredFilesThatTheModelWritesAreNamed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{".gitignore": "build/\n"}, step, done)
-			contains(t, w.text(0, "run", "write a report"), "Nothing changed.", "left out: build/report.txt (ignored)")
+			contains(t, w.vouch(wantOK, "run", "write a report"),
+				"Nothing changed.",
+				"left out: build/report.txt (ignored)",
+			)
 		})
 	}
 }
 
 func TestWhatAnEarlierAttemptLeftOutIsStillNamed(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = 'grep -q bad a && echo not ok 1 - t && exit 1; echo ok 1 - t'\n"
-	w := newWorld(t, files{".vouch.toml": check, ".gitignore": "*.log\n", "a": ""},
-		sh("echo bad > a; echo x > first.log; echo x > gone.log"), sh("rm gone.log"), done, sh("echo good > a"), done)
-	equal(t, w.json(0, "run", "change it").Notes, []string{"left out: first.log (ignored)"})
+	project := files{".vouch.toml": check, ".gitignore": "*.log\n", "a": ""}
+	w := newWorld(t, project,
+		sh("echo bad > a; echo x > first.log; echo x > gone.log"),
+		sh("rm gone.log"),
+		done,
+		sh("echo good > a"),
+		done,
+	)
+	equal(t, w.vouchJSON(wantOK, "run", "change it").Notes, []string{"left out: first.log (ignored)"})
 }
 
 func TestTheUserIsToldWhyANamedFileIsNotSent(t *testing.T) {
-	w := newWorld(t, files{".gitignore": "gen/\n", "gen/api.txt": "generated", ".env": "", "docs/é.txt": "sent"}, done, done)
-	out := w.text(0, "run", "read @gen/api.txt and @.env")
-	contains(t, out, "@gen/api.txt is not sent to the model: it is ignored", "@.env is not sent to the model: it has the name of a secret")
-	w.text(0, "reply", w.newest().ID, "and @docs/é.txt")
-	contains(t, w.told(1), "sent")
+	project := files{".gitignore": "gen/\n", "gen/api.txt": "generated", ".env": "", "docs/é.txt": "sent"}
+	w := newWorld(t, project, done, done)
+	out := w.vouch(wantOK, "run", "read @gen/api.txt and @.env")
+	contains(t, out,
+		"@gen/api.txt is not sent to the model: it is ignored",
+		"@.env is not sent to the model: it has the name of a secret",
+	)
+	w.vouch(wantOK, "reply", w.newestRun().ID, "and @docs/é.txt")
+	contains(t, w.lastMessage(1), "sent")
 }
 
 func TestAFileThatGrowsPastTheLimitIsNamedAndLeftOut(t *testing.T) {
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "log.txt": "small\n", "a.txt": "a\n"},
-		sh("truncate -s 70M log.txt; echo b >> a.txt"), done)
-	r := w.json(4, "run", "grow it")
-	equal(t, []any{r.Files, r.Notes}, []any{[]string{"a.txt"}, []string{"left out: log.txt (larger than 64 MiB)"}})
+	project := files{".vouch.toml": passingCheck, "log.txt": "small\n", "a.txt": "a\n"}
+	w := newWorld(t, project, sh("truncate -s 70M log.txt; echo b >> a.txt"), done)
+	r := w.vouchJSON(wantCaveats, "run", "grow it")
+	equal(t, r.Files, []string{"a.txt"})
+	equal(t, r.Notes, []string{"left out: log.txt (larger than 64 MiB)"})
 }
 
 func TestAFileThatCannotBeReadIsNotTakenForDeleted(t *testing.T) {
@@ -184,7 +218,10 @@ func TestAFileThatCannotBeReadIsNotTakenForDeleted(t *testing.T) {
 		cmd.Path = must(exec.LookPath("unshare"))
 	}
 	out, _ := cmd.CombinedOutput()
-	contains(t, string(out), `"files":["b.txt","dir/b.txt"]`, "dir, dir/b.txt (permissions that keep its owner from reading it)")
+	contains(t, string(out),
+		`"files":["b.txt","dir/b.txt"]`,
+		"dir, dir/b.txt (permissions that keep its owner from reading it)",
+	)
 }
 
 func TestAShadowThatLosesItsFilesIsLaidOutAgain(t *testing.T) {
@@ -201,25 +238,31 @@ func TestAShadowThatLosesItsFilesIsLaidOutAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n", "dir/c.txt": "c\n"})
-			hurt := func() { damage(w.cache()) }
+			hurt := func() { damage(w.cacheDir()) }
 			// A call that only looks waits for the checkpoint of the one before.
 			look := modeltest.Use("read", "path", "b.txt")
-			w.Model.Then(sh("echo 1 >> a.txt; rm b.txt"), look, after(hurt, sh("echo 2 >> a.txt; cat dir/c.txt")), look, after(hurt, done))
-			r := w.json(3, "run", "count")
+			w.Model.Then(
+				sh("echo 1 >> a.txt; rm b.txt"),
+				look,
+				answerAfter(hurt, sh("echo 2 >> a.txt; cat dir/c.txt")),
+				look,
+				answerAfter(hurt, done),
+			)
+			r := w.vouchJSON(wantUnverified, "run", "count")
 			equal(t, r.Files, []string{"a.txt", "b.txt"})
 			contains(t, r.Diff, " a\n+1\n+2\n")
-			contains(t, w.told(3), "c\n[exit status 0]")
+			contains(t, w.lastMessage(3), "c\n[exit status 0]")
 		})
 	}
 }
 
 func TestACacheThatIsEmptiedDuringACommandDeletesNothing(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n"},
-		sh("echo begun; while [ -e b.txt ]; do :; done"), sh("echo 1 >> a.txt"), done)
-	cmd, id := w.begin("shell echo begun", "run", "count")
-	_ = os.RemoveAll(w.cache())
+	project := files{"a.txt": "a\n", "b.txt": "b\n"}
+	w := newWorld(t, project, sh("echo begun; while [ -e b.txt ]; do :; done"), sh("echo 1 >> a.txt"), done)
+	cmd, id := w.startUntil("shell echo begun", "run", "count")
+	_ = os.RemoveAll(w.cacheDir())
 	_ = cmd.Wait()
-	equal(t, w.json(0, "show", id).Files, []string{"a.txt"})
+	equal(t, w.vouchJSON(wantOK, "show", id).Files, []string{"a.txt"})
 }
 
 func TestChecksAreRunAgainIfTheirShadowLosesItsFiles(t *testing.T) {
@@ -228,11 +271,11 @@ func TestChecksAreRunAgainIfTheirShadowLosesItsFiles(t *testing.T) {
 	w.Configure(fmt.Sprintf("sandbox.read = [%q]", marker))
 	w.Write("a.txt", "a\n")
 	w.Write(".vouch.toml", fmt.Sprintf("[[checks]]\nname = 'test'\ncommand = 'until [ -e %s/go ]; do :; done; test -e a.txt && echo ok 1 - t'\n", marker))
-	cmd, id := w.begin("checking", "run", "change it")
-	_ = os.RemoveAll(w.cache())
+	cmd, id := w.startUntil("checking", "run", "change it")
+	_ = os.RemoveAll(w.cacheDir())
 	sandboxtest.Write(t, marker+"/go", "")
 	_ = cmd.Wait()
-	equal(t, w.json(0, "show", id).Verdict, "passed")
+	equal(t, w.vouchJSON(wantOK, "show", id).Verdict, "passed")
 }
 
 func TestAnEditThatDoesNotFitOnTheDiskDoesNotHappen(t *testing.T) {
@@ -246,7 +289,7 @@ func TestAnEditThatDoesNotFitOnTheDiskDoesNotHappen(t *testing.T) {
 	cmd.Path = must(exec.LookPath("prlimit"))
 	out, _ := cmd.CombinedOutput()
 	contains(t, string(out), "big.txt was not changed, because there is no room")
-	equal(t, w.json(3, "resume", w.newest().ID).Files, []string{"a.txt"})
+	equal(t, w.vouchJSON(wantUnverified, "resume", w.newestRun().ID).Files, []string{"a.txt"})
 }
 
 func TestManySmallEditsShowOnlyTheirLines(t *testing.T) {
@@ -260,8 +303,10 @@ func TestManySmallEditsShowOnlyTheirLines(t *testing.T) {
 				text.WriteString(line(i) + "\n")
 			}
 			w := newWorld(t, files{"a.txt": text.String()}, sh("sed -i '0~20s/line/LINE/' a.txt"), done)
-			diff := w.json(3, "run", "shout").Diff
-			equal(t, []int{strings.Count(diff, "\n-line"), strings.Count(diff, "\n+LINE"), strings.Count(diff, "\n+line")}, []int{250, 250, 0})
+			diff := w.vouchJSON(wantUnverified, "run", "shout").Diff
+			equal(t, strings.Count(diff, "\n-line"), 250)
+			equal(t, strings.Count(diff, "\n+LINE"), 250)
+			equal(t, strings.Count(diff, "\n+line"), 0)
 		})
 	}
 }
@@ -286,31 +331,38 @@ func TestFilesAreReadEditedAndMergedInTheirEncodings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			const gap = "\r\n\r\n\r\n\r\n"
-			w := newWorld(t, files{"a.txt": encode("café" + gap + "end\r\n"), "b.txt": encode("é\r\n")},
-				modeltest.Use("search", "pattern", "café"), modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "über"),
-				modeltest.Use("write", "path", "b.txt", "content", "ü\né\n"), done)
-			id := w.json(3, "run", "change it", "--file", "a.txt").ID
-			contains(t, w.told(0), "café")
-			equal(t, w.told(1), "a.txt:1:café")
+			project := files{"a.txt": encode("café" + gap + "end\r\n"), "b.txt": encode("é\r\n")}
+			w := newWorld(t, project,
+				modeltest.Use("search", "pattern", "café"),
+				modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "über"),
+				modeltest.Use("write", "path", "b.txt", "content", "ü\né\n"),
+				done,
+			)
+			id := w.vouchJSON(wantUnverified, "run", "change it", "--file", "a.txt").ID
+			contains(t, w.lastMessage(0), "café")
+			equal(t, w.lastMessage(1), "a.txt:1:café")
 			w.Write("a.txt", encode("café"+gap+"my énd\r\n"))
-			w.json(0, "apply", id)
+			w.vouchJSON(wantOK, "apply", id)
 			equal(t, w.Read("a.txt") == encode("über"+gap+"my énd\r\n") && w.Read("b.txt") == encode("ü\r\né\r\n"), true)
-			w.json(0, "undo", id)
+			w.vouchJSON(wantOK, "undo", id)
 			equal(t, w.Read("a.txt") == encode("café"+gap+"my énd\r\n"), true)
 		})
 	}
 }
 
 func TestACharacterThatTheEncodingLacksIsRefused(t *testing.T) {
-	w := newWorld(t, files{"a.txt": "caf\xe9\n"}, modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "☕"), done)
-	equal(t, w.json(0, "run", "change it").State, "answered")
-	contains(t, w.told(1), "the file is in Latin-1")
+	w := newWorld(t, files{"a.txt": "caf\xe9\n"},
+		modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "☕"),
+		done,
+	)
+	equal(t, w.vouchJSON(wantOK, "run", "change it").State, "answered")
+	contains(t, w.lastMessage(1), "the file is in Latin-1")
 }
 
 func TestAnOpenLatin1FileIsCheckedAndWrittenAsItIsSaved(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = '''test $(wc -c < a.txt) -lt 8 && echo ok 1 - t'''\n"
 	w := newWorld(t, files{".vouch.toml": check, "a.txt": "\xe9\xe9\xe9\xe9\n"}, sh("echo b >> a.txt"), done)
-	e := w.Editor(lsptest.Editors[0])
+	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
 	e.Command("vouch.start", object{"action": "do", "path": w.Path("a.txt"), "text": "add a line"})
 	e.AwaitMessage("a.txt: passed")

@@ -19,10 +19,10 @@ type pair struct {
 	Examples                                   []struct{ Stdin, Stdout string }
 }
 
-func pairs(t testing.TB, name string) (all []pair) {
+func readPairs(t testing.TB, name string) (all []pair) {
 	for line := range strings.Lines(sandboxtest.Read(sandboxtest.Data(t, "pairs/"+name+".jsonl"))) {
 		var p pair
-		must(0, json.Unmarshal([]byte(line), &p))
+		mustSucceed(json.Unmarshal([]byte(line), &p))
 		all = append(all, p)
 	}
 	slices.SortFunc(all, func(a, b pair) int { return cmp.Compare(a.ID, b.ID) })
@@ -33,19 +33,23 @@ func pairs(t testing.TB, name string) (all []pair) {
 func TestSlowRecordedReplies(t *testing.T) {
 	t.Parallel()
 	replies, taken := map[string]string{}, map[string]int{}
-	for _, r := range pairs(t, "replies") {
+	for _, r := range readPairs(t, "replies") {
 		replies[r.ID] = r.Reply
 	}
-	for _, p := range pairs(t, "programs") {
+	for _, p := range readPairs(t, "programs") {
 		if p.From != "python" || replies[p.ID] == "" || taken[p.Label] == 10 {
 			continue
 		}
 		taken[p.Label]++
 		t.Run(p.ID, func(t *testing.T) {
 			example := p.Examples[0]
-			w := newWorld(t, files{"main.py": p.Source, "cases": string(must(json.Marshal(files{"stdin": example.Stdin, "want": example.Stdout})))}, modeltest.Say(replies[p.ID]))
+			project := files{
+				"main.py": p.Source,
+				"cases":   string(must(json.Marshal(files{"stdin": example.Stdin, "want": example.Stdout}))),
+			}
+			w := newWorld(t, project, modeltest.Say(replies[p.ID]))
 			w.Configure("limits.attempts = 1")
-			r := w.json(-1, "translate", "main.py", "--to", p.To, "--cases", "cases")
+			r := w.vouchJSON(anyStatus, "translate", "main.py", "--to", p.To, "--cases", "cases")
 			differs := slices.ContainsFunc(r.Witnesses, func(w record.Witness) bool {
 				var input struct{ Stdin string }
 				return json.Unmarshal(w.Input, &input) == nil && input.Stdin == example.Stdin

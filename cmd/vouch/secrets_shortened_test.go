@@ -15,8 +15,8 @@ const (
 	tokenBody     = "Ab3dEf6hIj9kLm2nOp" + "5qRs8tUv1wXy4zQw7e"
 )
 
-// unreadSettings is a project whose tests fail on values that the model is never shown whole.
-var unreadSettings = files{
+// failingSecretsProject is a project whose tests fail on values that the model is never shown whole.
+var failingSecretsProject = files{
 	".vouch.toml": "",
 	".gitignore":  "__pycache__\n",
 	"settings.py": "DB = 'postgres://app_user:" + shortPassword + "@db/x'\n" +
@@ -59,51 +59,51 @@ func (w world) expectNoPieces(texts ...string) {
 
 func TestPiecesOfSecretsInUnittestOutputAreMasked(t *testing.T) {
 	// Only the lines with shortened strings are shown, so the masker cannot learn the values from the others.
-	w := newWorld(t, unreadSettings, sh("python3 -m unittest 2>&1 | grep AssertionError"), done)
-	id := w.json(0, "run", "run the tests").ID
-	contains(t, w.told(1), " chars]", "VOUCH_SECRET_", "@cache/0")
-	w.expectNoPieces(w.text(0, "log", id))
+	w := newWorld(t, failingSecretsProject, sh("python3 -m unittest 2>&1 | grep AssertionError"), done)
+	id := w.vouchJSON(wantOK, "run", "run the tests").ID
+	contains(t, w.lastMessage(1), " chars]", "VOUCH_SECRET_", "@cache/0")
+	w.expectNoPieces(w.vouch(wantOK, "log", id))
 }
 
 func TestPiecesOfSecretsInPytestOutputAreMasked(t *testing.T) {
 	const withoutWholeValues = " 2>&1 | grep -v '^E  *+'"
 	const pytest = "python3 -m pytest -p no:cacheprovider -k 'not test_all'"
-	w := newWorld(t, unreadSettings, sh(pytest+withoutWholeValues), done)
-	id := w.json(0, "run", "run the tests").ID
-	if strings.Contains(w.told(1), "No module named pytest") {
+	w := newWorld(t, failingSecretsProject, sh(pytest+withoutWholeValues), done)
+	id := w.vouchJSON(wantOK, "run", "run the tests").ID
+	if strings.Contains(w.lastMessage(1), "No module named pytest") {
 		t.Skip("pytest is not installed")
 	}
-	contains(t, w.told(1), "'postgres://a...VOUCH_SECRET_", "identical leading characters")
-	w.expectNoPieces(w.text(0, "log", id))
+	contains(t, w.lastMessage(1), "'postgres://a...VOUCH_SECRET_", "identical leading characters")
+	w.expectNoPieces(w.vouch(wantOK, "log", id))
 }
 
 func TestPiecesOfSecretsInATasksCheckAreMasked(t *testing.T) {
 	const entry = "Entry: `test ! -e bad || ! python3 -m unittest 2>&1 | grep AssertionError`"
-	w := newWorld(t, unreadSettings, modeltest.Say(entry+"\n\n## one: Break it"), sh("touch bad"), done, noNotes)
-	w.Write(".vouch.toml", anythingPasses)
+	w := newWorld(t, failingSecretsProject, modeltest.Say(entry+"\n\n## one: Break it"), sh("touch bad"), done, noNotes)
+	w.Write(".vouch.toml", passingCheck)
 	w.Configure("limits.attempts = 1\napprovals.plans = 'auto'")
-	out := w.text(1, "run", "break it", "--plan")
+	out := w.vouch(wantFailed, "run", "break it", "--plan")
 	contains(t, out, " chars]", "VOUCH_SECRET_")
 	w.expectNoPieces(out)
 }
 
 func TestAMistypedPlaceholderDoesNotReplaceTheValue(t *testing.T) {
-	w := newWorld(t, unreadSettings, modeltest.Use("read", "path", "settings.py"))
+	w := newWorld(t, failingSecretsProject, modeltest.Use("read", "path", "settings.py"))
 	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		if strings.HasPrefix(r.Last(), "Error: ") {
 			return done
 		}
-		shown := placeholder.FindString(r.Last())
+		shown := placeholderPattern.FindString(r.Last())
 		return modeltest.Use("write", "path", "settings.py", "content", "DB = '"+shown[:len(shown)-1]+"'\n")
 	})
-	equal(t, w.json(0, "run", "rewrite it").State, "answered")
-	contains(t, w.told(2), "mistyped placeholder")
+	equal(t, w.vouchJSON(wantOK, "run", "rewrite it").State, "answered")
+	contains(t, w.lastMessage(2), "mistyped placeholder")
 }
 
 func TestASecretInUTF16OutputIsMasked(t *testing.T) {
 	wide := strings.Join(strings.Split("$t = 'gh"+"p_"+tokenBody+"'\n", ""), "\x00") + "\x00"
 	w := newWorld(t, files{"a.ps1": "\xff\xfe" + wide}, sh("cat a.ps1"), done)
-	id := w.json(0, "run", "print it").ID
-	contains(t, w.told(1), "VOUCH_SECRET_")
-	w.expectNoPieces(strings.ReplaceAll(w.text(0, "log", id, "--json")+w.Model.Requests()[1].Body, `\u0000`, ""))
+	id := w.vouchJSON(wantOK, "run", "print it").ID
+	contains(t, w.lastMessage(1), "VOUCH_SECRET_")
+	w.expectNoPieces(strings.ReplaceAll(w.vouch(wantOK, "log", id, "--json")+w.Model.Requests()[1].Body, `\u0000`, ""))
 }

@@ -29,9 +29,13 @@ var (
 
 	settings = "KEY = '" + cloudKey + "'\nURL = 'postgres://app:" + urlPassword + "@db/app'\nOTHER = ['" + envPassword + "']\n" +
 		"PEM = '''" + privateKey + "'''\nDEBUG = True\n"
-	withSecrets = files{".vouch.toml": "", "settings.py": settings, "deploy/prod/.env": "DB_PASSWORD=" + envPassword + "\n"}
+	secretsProject = files{
+		".vouch.toml":      "",
+		"settings.py":      settings,
+		"deploy/prod/.env": "DB_PASSWORD=" + envPassword + "\n",
+	}
 
-	placeholder = regexp.MustCompile(`VOUCH_SECRET_[0-9a-f]+`)
+	placeholderPattern = regexp.MustCompile(`VOUCH_SECRET_[0-9a-f]+`)
 )
 
 // expectNoSecrets demands that none is in a request, in the runs' folders, or in texts.
@@ -54,33 +58,42 @@ func (w world) expectNoSecrets(texts ...string) {
 
 func TestFilesWithTheNamesOfSecretsAreWithheld(t *testing.T) {
 	project := files{"secrets/store.go": "package secrets // visible\n"}
-	for _, name := range []string{"secret.yaml", "secrets/db_password.txt", "kubeconfig", "id_rsa_work", "prod.tfvars.json"} {
+	for _, name := range []string{
+		"secret.yaml",
+		"secrets/db_password.txt",
+		"kubeconfig",
+		"id_rsa_work",
+		"prod.tfvars.json",
+	} {
 		project[name] = "not for the model\n"
 	}
 	w := newWorld(t, project, sh("grep -r . ."), done)
-	w.json(0, "run", "look around")
-	equal(t, w.told(1), "./secrets/store.go:package secrets // visible\n[exit status 0]")
+	w.vouchJSON(wantOK, "run", "look around")
+	equal(t, w.lastMessage(1), "./secrets/store.go:package secrets // visible\n[exit status 0]")
 }
 
 func TestSecretsInOrdinaryFilesAreMaskedInRequestsJournalsAndLogs(t *testing.T) {
-	w := newWorld(t, withSecrets,
-		modeltest.Use("read", "path", "settings.py", "start", 5, "end", 5), modeltest.Use("search", "pattern", "."),
+	w := newWorld(t, secretsProject,
+		modeltest.Use("read", "path", "settings.py", "start", 5, "end", 5),
+		modeltest.Use("search", "pattern", "."),
 		sh("cat settings.py; grep -n . settings.py; tail -n 4 settings.py; head -c 12 settings.py; sleep 0.05; tail -c +13 settings.py"),
-		sh("sed -i s/True/False/ settings.py"), done)
-	id := w.json(3, "run", "look at it", "--file", "settings.py").ID
-	contains(t, w.told(0), "postgres://app:VOUCH_SECRET_", "stands for a secret")
-	equal(t, placeholder.FindAllString(w.told(2), -1), placeholder.FindAllString(w.told(0), -1))
+		sh("sed -i s/True/False/ settings.py"),
+		done,
+	)
+	id := w.vouchJSON(wantUnverified, "run", "look at it", "--file", "settings.py").ID
+	contains(t, w.lastMessage(0), "postgres://app:VOUCH_SECRET_", "stands for a secret")
+	equal(t, placeholderPattern.FindAllString(w.lastMessage(2), -1), placeholderPattern.FindAllString(w.lastMessage(0), -1))
 	var log any
-	w.Editor(lsptest.Editors[0]).Call("vouch/log", object{"run": id}, &log)
-	w.expectNoSecrets(w.text(0, "log", id), w.text(0, "log", id, "--json"), string(must(json.Marshal(log))))
+	w.Editor(lsptest.VSCode).Call("vouch/log", object{"run": id}, &log)
+	w.expectNoSecrets(w.vouch(wantOK, "log", id), w.vouch(wantOK, "log", id, "--json"), string(must(json.Marshal(log))))
 }
 
 func TestSecretsInAFailingTestsOutputAreMasked(t *testing.T) {
 	const check = "[[checks]]\nname = 'test'\ncommand = 'test -e bad || { echo ok 1 - t; exit; }; cat settings.py; echo not ok 1 - t; exit 1'\n"
-	w := newWorld(t, withSecrets, sh("touch bad"), done, done, done)
+	w := newWorld(t, secretsProject, sh("touch bad"), done, done, done)
 	w.Write(".vouch.toml", check)
-	out := w.text(1, "run", "break it")
-	contains(t, w.told(2), "KEY = 'VOUCH_SECRET_")
+	out := w.vouch(wantFailed, "run", "break it")
+	contains(t, w.lastMessage(2), "KEY = 'VOUCH_SECRET_")
 	w.expectNoSecrets(out)
 }
 
@@ -92,10 +105,10 @@ func TestAVariableThatCommandsMaySeeIsMaskedAndCannotBeWrittenToAFile(t *testing
 		if strings.HasPrefix(r.Last(), "Error: ") {
 			return done
 		}
-		return modeltest.Use("write", "path", "a.txt", "content", placeholder.FindString(r.Last()))
+		return modeltest.Use("write", "path", "a.txt", "content", placeholderPattern.FindString(r.Last()))
 	})
-	equal(t, w.json(0, "run", "print it").State, "answered")
-	contains(t, w.told(3), "is in none of the project's files")
+	equal(t, w.vouchJSON(wantOK, "run", "print it").State, "answered")
+	contains(t, w.lastMessage(3), "is in none of the project's files")
 	w.expectNoSecrets()
 }
 
@@ -117,7 +130,7 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, withSecrets, done)
+			w := newWorld(t, secretsProject, done)
 			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 				if r.Last() == "now change it" {
 					return change(seen(r))
@@ -125,9 +138,9 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 				return done
 			})
 			// The reply is another process, which has never seen the placeholders.
-			id := w.json(0, "run", "look at it", "--file", "settings.py").ID
-			w.json(3, "reply", id, "now change it")
-			w.json(0, "apply", id)
+			id := w.vouchJSON(wantOK, "run", "look at it", "--file", "settings.py").ID
+			w.vouchJSON(wantUnverified, "reply", id, "now change it")
+			w.vouchJSON(wantOK, "apply", id)
 			equal(t, w.Read("settings.py"), strings.Replace(settings, "True", "False", 1))
 			w.expectNoSecrets()
 		})
@@ -136,64 +149,72 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 
 func TestASecretThatSpreadsOrIsLostIsACaveat(t *testing.T) {
 	for name, c := range map[string]struct{ command, want string }{
-		"copied to another file":        {"echo KEY=%s > README.txt", "a secret of the project's is written to README.txt"},
+		"copied to another file": {
+			"echo KEY=%s > README.txt",
+			"a secret of the project's is written to README.txt",
+		},
 		"moved to one that is left out": {"echo KEY=%s > .env; sed -i /^KEY/d settings.py", "It leaves out .env"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, withSecrets)
-			w.Write(".vouch.toml", anythingPasses)
+			w := newWorld(t, secretsProject)
+			w.Write(".vouch.toml", passingCheck)
 			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
-				if value := placeholder.FindString(r.Last()); value != "" {
+				if value := placeholderPattern.FindString(r.Last()); value != "" {
 					return sh(fmt.Sprintf(c.command, value))
 				}
 				return done
 			})
-			contains(t, w.text(4, "run", "tidy up", "--file", "settings.py", "--apply"), c.want, "nothing has changed")
+			contains(t, w.vouch(wantCaveats, "run", "tidy up", "--file", "settings.py", "--apply"),
+				c.want,
+				"nothing has changed",
+			)
 		})
 	}
 }
 
 func TestAPlaceholderThatStandsForNothingFailsTheDraft(t *testing.T) {
-	w := newWorld(t, withSecrets, sh("echo \"KEY = 'VOUCH_SECRET_0123456789ab'\" > settings.py"), done, done, done)
-	equal(t, w.json(1, "run", "rewrite it", "--apply").State, "proposed")
-	contains(t, w.told(2), "settings.py: VOUCH_SECRET_0123456789ab stands for a secret value that is in none")
+	w := newWorld(t, secretsProject, sh("echo \"KEY = 'VOUCH_SECRET_0123456789ab'\" > settings.py"), done, done, done)
+	equal(t, w.vouchJSON(wantFailed, "run", "rewrite it", "--apply").State, "proposed")
+	contains(t, w.lastMessage(2), "settings.py: VOUCH_SECRET_0123456789ab stands for a secret value that is in none")
 }
 
 func TestASecretThatTheUserTypesReachesTheFileAndNotTheModel(t *testing.T) {
 	w := newWorld(t, files{"a.txt": ""})
 	w.Configure("approvals.commands = 'ask'")
 	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
-		if value := placeholder.FindString(r.Last()); value != "" {
+		if value := placeholderPattern.FindString(r.Last()); value != "" {
 			return sh("echo " + value + " > a.txt")
 		}
 		return done
 	})
-	id := w.json(5, "run", "put "+cloudKey+" in a.txt").ID
-	w.json(3, "approve", id)
-	w.json(0, "apply", id)
+	id := w.vouchJSON(wantWaiting, "run", "put "+cloudKey+" in a.txt").ID
+	w.vouchJSON(wantUnverified, "approve", id)
+	w.vouchJSON(wantOK, "apply", id)
 	equal(t, w.Read("a.txt"), cloudKey+"\n")
-	w.expectNoSecrets(w.text(0, "list"))
+	w.expectNoSecrets(w.vouch(wantOK, "list"))
 }
 
 func TestATranslationKeepsTheRealValueOfASecret(t *testing.T) {
-	w := newWorld(t, files{"dsn.py": "def dsn(name: str) -> str:\n    return 'postgres://app:" + urlPassword + "@db/' + name\n"})
+	w := newWorld(t, files{
+		"dsn.py": "def dsn(name: str) -> str:\n    return 'postgres://app:" + urlPassword + "@db/' + name\n",
+	})
 	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
-		value := placeholder.FindString(r.Last())
+		value := placeholderPattern.FindString(r.Last())
 		return modeltest.Code("go", "package dsn\n\nfunc Dsn(name string) string { return \"postgres://app:"+value+"@db/\" + name }")
 	})
-	w.json(0, "translate", "dsn.py", "--to", "go", "--apply")
+	w.vouchJSON(wantOK, "translate", "dsn.py", "--to", "go", "--apply")
 	contains(t, w.Read("dsn.go"), urlPassword)
 	w.expectNoSecrets()
 }
 
 func TestSecretsAreMaskedOnGitHub(t *testing.T) {
 	plan := modeltest.Say("Entry: `cat settings.py; test ! -e bad`\n\n## one: Break it")
-	w := newWorld(t, withSecrets, plan, sh("touch bad"), done, noNotes)
-	w.Write(".vouch.toml", anythingPasses)
-	h := newHub(t, w.Dir)
+	w := newWorld(t, secretsProject, plan, sh("touch bad"), done, noNotes)
+	w.Write(".vouch.toml", passingCheck)
+	gh := newFakeGitHub(t, w.Dir)
 	w.Configure("limits.attempts = 1\napprovals.plans = 'auto'")
-	w.useHub(h)
-	w.receiver().deliver(h.labelled())
-	contains(t, h.said(7)[0], "failed its checks", "KEY = 'VOUCH_SECRET_")
-	w.expectNoSecrets(h.said(7)...)
+	w.useGitHub(gh)
+	w.startWebhookServer().deliver(gh.labelEvent())
+	contains(t, gh.botComments(7)[0], "failed its checks", "KEY = 'VOUCH_SECRET_")
+	w.expectNoSecrets(gh.botComments(7)...)
 }

@@ -17,7 +17,7 @@ import (
 
 func TestSlowSoak(t *testing.T) {
 	const total, atOnce = 500, 16
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "a": "a\n"})
+	w := newWorld(t, files{".vouch.toml": passingCheck, "a": "a\n"})
 	temp, cache := t.TempDir(), sandboxtest.Cache(t)
 	w.Env = append(w.Env, "TMPDIR="+temp, "XDG_CACHE_HOME="+cache)
 	flaky, random := rand.New(rand.NewPCG(1, 1)), rand.New(rand.NewPCG(2, 2))
@@ -32,24 +32,30 @@ func TestSlowSoak(t *testing.T) {
 		}
 		return sh("sleep 300 & echo b >> a")
 	})
-	e := w.Editor(lsptest.Editors[0])
+	e := w.Editor(lsptest.VSCode)
 	pid := e.Server.Process.Pid
 	descriptors := func() int { return len(must(os.ReadDir(fmt.Sprint("/proc/", pid, "/fd")))) }
 	before, outcomes := descriptors(), map[string]int{}
 	for begun := 0; begun < total; begun++ {
 		seen := e.Await("room", func(s lsptest.Seen) bool { return begun-len(s.Messages) < atOnce })
-		if e.Command("vouch.start", object{"action": "do", "path": w.Path("a"), "text": "add b"}); random.IntN(4) == 0 && len(seen.Tokens) > atOnce {
-			e.Notify("window/workDoneProgress/cancel", object{"token": seen.Tokens[len(seen.Tokens)-1-random.IntN(atOnce)]})
+		if e.Command("vouch.start", object{
+			"action": "do",
+			"path":   w.Path("a"),
+			"text":   "add b",
+		}); random.IntN(4) == 0 && len(seen.Tokens) > atOnce {
+			e.Notify("window/workDoneProgress/cancel", object{
+				"token": seen.Tokens[len(seen.Tokens)-1-random.IntN(atOnce)],
+			})
 		}
 	}
 	for _, message := range e.Await("all to end", func(s lsptest.Seen) bool { return len(s.Messages) == total && s.Ended == total }).Messages {
 		outcomes[strings.ReplaceAll(message, strings.TrimSuffix(w.Model.URL[7:], "/v1"), "")]++
 	}
 	shadows := must(filepath.Glob(cache + "/vouch/projects/*/shadows/*"))
-	t.Logf("%v; %d descriptors, from %d; %.0f MiB of memory; %d shadows; %.1f MiB of state", outcomes, descriptors(), before, mib(pid, "VmRSS"), len(shadows), diskMiB(w.State))
+	t.Logf("%v; %d descriptors, from %d; %.0f MiB of memory; %d shadows; %.1f MiB of state", outcomes, descriptors(), before, memoryMiB(pid, "VmRSS"), len(shadows), diskMiB(w.State))
 	// Up to two idle connections to the model are kept.
-	if len(outcomes) != 3 || descriptors() > before+4 || children(pid) != nil || len(shadows) > 2*atOnce || len(must(os.ReadDir(temp))) > 0 {
-		t.Errorf("something has leaked, or a run has ended in a fourth way; processes: %v", children(pid))
+	if len(outcomes) != 3 || descriptors() > before+4 || descendants(pid) != nil || len(shadows) > 2*atOnce || len(must(os.ReadDir(temp))) > 0 {
+		t.Errorf("something has leaked, or a run has ended in a fourth way; processes: %v", descendants(pid))
 	}
 	e.Actions("a", 0)
 	for _, stack := range strings.Split(e.Kill(syscall.SIGQUIT), "\n\n") {

@@ -15,23 +15,36 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-// A screen is a real editor in a terminal of its own.
+// A startScreen is a real editor in a terminal of its own.
 type screen struct {
 	world
 	socket string
 }
 
-// onPath gives the world a `vouch` that editors can start.
-func (w world) onPath() {
+// putVouchOnPath gives the world a `vouch` that editors can start.
+func (w world) putVouchOnPath() {
 	bin := w.t.TempDir()
-	must(0, os.Symlink(w.Command().Path, filepath.Join(bin, "vouch")))
+	mustSucceed(os.Symlink(w.Command().Path, filepath.Join(bin, "vouch")))
 	w.Env = append(w.Env, "PATH="+bin+":"+os.Getenv("PATH"), "LANG=C.UTF-8", "XDG_DATA_HOME="+bin)
 }
 
-func (w world) screen(argv ...string) screen {
+func (w world) startScreen(argv ...string) screen {
 	dir := must(os.MkdirTemp("", "vouch-tmux-")) // a socket's path must be short
 	s := screen{w, filepath.Join(dir, "socket")}
-	options := []string{"-f", os.DevNull, "set", "-g", "escape-time", "0", ";", "set", "-g", "remain-on-exit", "on", ";"}
+	options := []string{
+		"-f",
+		os.DevNull,
+		"set",
+		"-g",
+		"escape-time",
+		"0",
+		";",
+		"set",
+		"-g",
+		"remain-on-exit",
+		"on",
+		";",
+	}
 	s.tmux(slices.Concat(options, []string{"new-session", "-d", "-x", "130", "-y", "40"}, argv)...)
 	w.t.Cleanup(func() {
 		s.tmux("kill-server")
@@ -71,8 +84,8 @@ func poll(done func() bool) bool {
 	return false
 }
 
-// see waits until the screen matches a pattern, and returns the groups.
-func (s screen) see(pattern string) []string {
+// waitFor waits until the screen matches a pattern, and returns the groups.
+func (s screen) waitFor(pattern string) []string {
 	s.t.Helper()
 	re := regexp.MustCompile(pattern)
 	var shown string
@@ -111,117 +124,135 @@ type manner struct {
 
 // threeRuns returns a world for three translations, and what lets the first go on.
 func threeRuns(t *testing.T) (world, func()) {
-	wrong, right := lsptest.Gcd("go")
-	_, java := lsptest.Gcd("java")
+	wrong, right := lsptest.GcdTranslations("go")
+	_, java := lsptest.GcdTranslations("java")
 	release := make(chan struct{})
 	wrong.Hold = release
-	w := newWorld(t, gcd, wrong, right, java, held(done))
-	w.onPath()
+	w := newWorld(t, gcdProject, wrong, right, java, heldForever(done))
+	w.putVouchOnPath()
 	sandboxtest.Commit(t, w.Dir)
 	return w, func() { close(release) }
 }
 
-// tell goes through the story that every editor must: apply, reject and cancel.
-func (s screen) tell(m manner, release func()) {
+// playScenario goes through the story that every editor must: apply, reject and cancel.
+func (s screen) playScenario(m manner, release func()) {
 	m.pick("Translate to Go")
 	<-s.Model.Asked
-	s.see(m.progress)
+	s.waitFor(m.progress)
 	m.meantime()
-	s.see("# meanwhile")
+	s.waitFor("# meanwhile")
 	release()
-	s.see(`gcd.go: passed`)
+	s.waitFor(`gcd.go: passed`)
 	m.pick("Review")
-	s.see(`Verdict: passed(?s:.*)import "errors"`)
+	s.waitFor(`Verdict: passed(?s:.*)import "errors"`)
 	equal(s.t, s.Read("gcd.go"), sandboxtest.Missing)
 	m.answer("Apply")
-	s.see(`applied gcd.go`)
+	s.waitFor(`applied gcd.go`)
 	contains(s.t, s.Read("gcd.go"), "for b != 0")
 
 	m.back()
-	s.see("# meanwhile")
+	s.waitFor("# meanwhile")
 	m.pick("Translate to Java")
-	s.see(`Gcd.java: passed`)
+	s.waitFor(`Gcd.java: passed`)
 	m.pick("Reject")
-	s.see("Vouch: rejected")
+	s.waitFor("Vouch: rejected")
 
 	m.pick("Translate to Java")
 	for range 3 {
 		<-s.Model.Asked
 	}
 	m.pick("Cancel")
-	s.see("Vouch: cancelled")
-	equal(s.t, []string{s.Read("Gcd.java"), s.Read("gcd.py")}, []string{sandboxtest.Missing, gcd["gcd.py"]})
+	s.waitFor("Vouch: cancelled")
+	equal(s.t, s.Read("Gcd.java"), sandboxtest.Missing)
+	equal(s.t, s.Read("gcd.py"), gcdProject["gcd.py"])
 }
 
-// neovim starts Neovim with the plugin.
-func (w world) neovim(program, file string) (screen, func(title string)) {
-	s := w.screen(program, "--clean", "-n", "--cmd", "set rtp+="+lsptest.Repo("editors/nvim"), file,
+// startNeovim starts Neovim with the plugin.
+func (w world) startNeovim(program, file string) (screen, func(title string)) {
+	s := w.startScreen(program, "--clean", "-n", "--cmd", "set rtp+="+lsptest.Repo("editors/nvim"), file,
 		"-c", "lua vim.wait(60000, function() return #vim.lsp.get_clients({bufnr = 0}) > 0 end); print('attached')")
-	s.see("attached")
+	s.waitFor("attached")
 	return s, func(title string) {
-		s.press(s.press("gra").see(`(\d+): Vouch: ` + title)[1], "Enter")
+		s.press(s.press("gra").waitFor(`(\d+): Vouch: ` + title)[1], "Enter")
 	}
 }
 
 func neovimStory(t *testing.T, program string) {
 	w, release := threeRuns(t)
-	s, pick := w.neovim(program, "gcd.py")
-	s.tell(manner{
-		progress: "Vouch: translate gcd.py to go: translating", pick: pick,
-		meantime: func() { s.press("ggO# meanwhile", "Escape") }, back: func() { s.press(":buffer gcd.py", "Enter") }, answer: func(string) { s.press("A") },
+	s, pick := w.startNeovim(program, "gcd.py")
+	s.playScenario(manner{
+		progress: "Vouch: translate gcd.py to go: translating",
+		pick:     pick,
+		meantime: func() { s.press("ggO# meanwhile", "Escape") },
+		back:     func() { s.press(":buffer gcd.py", "Enter") },
+		answer:   func(string) { s.press("A") },
 	}, release)
 }
 
-func TestNeovim(t *testing.T)          { neovimStory(t, "nvim") }
-func TestEditorNeovim011(t *testing.T) { neovimStory(t, "nvim-0.11") }
+func TestNeovim(t *testing.T) {
+	neovimStory(t, "nvim")
+}
+func TestEditorNeovim011(t *testing.T) {
+	neovimStory(t, "nvim-0.11")
+}
 
 func TestNeovimViews(t *testing.T) {
 	gap, release := strings.Repeat("-\n", 9), make(chan struct{})
 	change := sh("echo PRINTED; sed -i 's/1/one/; s/2/two/' notes; echo more >> closed; mkdir sub; echo new > sub/new; rm gone")
 	finish := modeltest.Say("vim: set tabstop=3 :")
 	finish.Hold = release
-	w := newWorld(t, files{".vouch.toml": anythingPasses, "notes": "1\n" + gap + "2\n", "closed": "c\n", "gone": "g\n", "a.py": "def f(n: int): return n\n", "a.go": "package a\n\nfunc F(n int) int { return 1 }\n"},
-		change, finish, done)
-	w.onPath()
-	s, _ := w.neovim("nvim", "notes")
-	s.press(":Vouch te", "Tab").see(":Vouch test")
-	s.press("C-u", "1,2Vouch do spell them", "Enter").see("Vouch: do: spell them")
-	s.press(":Vouch log", "Enter").see(`shell echo PRINTED.*\n  │ PRINTED(?s:.*)exit status 0|│ \+new`)
-	contains(t, w.told(0), "lines 1 to 2 of notes")
+	project := files{
+		".vouch.toml": passingCheck,
+		"notes":       "1\n" + gap + "2\n",
+		"closed":      "c\n",
+		"gone":        "g\n",
+		"a.py":        "def f(n: int): return n\n",
+		"a.go":        "package a\n\nfunc F(n int) int { return 1 }\n",
+	}
+	w := newWorld(t, project, change, finish, done)
+	w.putVouchOnPath()
+	s, _ := w.startNeovim("nvim", "notes")
+	s.press(":Vouch te", "Tab").waitFor(":Vouch test")
+	s.press("C-u", "1,2Vouch do spell them", "Enter").waitFor("Vouch: do: spell them")
+	s.press(":Vouch log", "Enter").waitFor(`shell echo PRINTED.*\n  │ PRINTED(?s:.*)exit status 0|│ \+new`)
+	contains(t, w.lastMessage(0), "lines 1 to 2 of notes")
 
-	s.press("q", "5Gotyping").see("typing")
+	s.press("q", "5Gotyping").waitFor("typing")
 	close(release)
-	s.see("4 files: passed")
-	s.press(" on", "Escape", ":Vouch runs", "Enter").see(`proposed +passed .* do: spell them`)
-	s.press("r").see(`new: closed \(1 of 4\)`)
-	s.press("]f").see(`deleted file`)
-	s.press("]f", "x").see(`(?s)one +✗ rejected.*two +✓ accepted`)
-	s.press("A").see("applied")
-	equal(t, []string{w.Read("closed"), w.Read("sub/new"), w.Read("gone"), w.Read("notes")}, []string{"c\nmore\n", "new\n", sandboxtest.Missing, "1\n" + gap + "2\n"})
-	s.press(":tabnew | buffer notes | write", "Enter").see("written")
+	s.waitFor("4 files: passed")
+	s.press(" on", "Escape", ":Vouch runs", "Enter").waitFor(`proposed +passed .* do: spell them`)
+	s.press("r").waitFor(`new: closed \(1 of 4\)`)
+	s.press("]f").waitFor(`deleted file`)
+	s.press("]f", "x").waitFor(`(?s)one +✗ rejected.*two +✓ accepted`)
+	s.press("A").waitFor("applied")
+	equal(t, w.Read("closed"), "c\nmore\n")
+	equal(t, w.Read("sub/new"), "new\n")
+	equal(t, w.Read("gone"), sandboxtest.Missing)
+	equal(t, w.Read("notes"), "1\n"+gap+"2\n")
+	s.press(":tabnew | buffer notes | write", "Enter").waitFor("written")
 	equal(t, w.Read("notes"), "1\n-\n-\n-\n-\ntyping on\n-\n-\n-\n-\n-\ntwo\n")
 
-	s.press(":lua vim.diagnostic.set(vim.api.nvim_create_namespace('other'), 0, {{lnum = 0, col = 0, message = 'no digits'}})", "Enter", ":1Vouch fix", "Enter").see("nothing changed")
-	contains(t, w.told(2), "line 1: no digits")
-	s.press(":edit a.go", "Enter", ":Vouch compare", "Enter").see("f differs")
-	s.press(":Vouch witnesses", "Enter").see(`a.go\|3 error\| f\(`)
-	s.press(":checkhealth vouch", "Enter").see("OK sandbox")
-	s.press(":help vouch-review", "Enter").see("THE REVIEW")
+	s.press(":lua vim.diagnostic.set(vim.api.nvim_create_namespace('other'), 0, {{lnum = 0, col = 0, message = 'no digits'}})", "Enter", ":1Vouch fix", "Enter").waitFor("nothing changed")
+	contains(t, w.lastMessage(2), "line 1: no digits")
+	s.press(":edit a.go", "Enter", ":Vouch compare", "Enter").waitFor("f differs")
+	s.press(":Vouch witnesses", "Enter").waitFor(`a.go\|3 error\| f\(`)
+	s.press(":checkhealth vouch", "Enter").waitFor("OK sandbox")
+	s.press(":help vouch-review", "Enter").waitFor("THE REVIEW")
 }
 
 // The README's lines, with a clone of this repository for their address.
 func TestEditorVimPack(t *testing.T) {
 	w := newWorld(t, nil)
-	w.onPath()
+	w.putVouchOnPath()
 	origin := sandboxtest.Dir(t, nil)
-	must(0, os.CopyFS(origin+"/editors/nvim", os.DirFS(lsptest.Repo("editors/nvim"))))
+	mustSucceed(os.CopyFS(origin+"/editors/nvim", os.DirFS(lsptest.Repo("editors/nvim"))))
 	sandboxtest.Commit(t, origin)
 	lines := regexp.MustCompile("(?s)```lua\n(vim.pack.add.*?)```").FindStringSubmatch(sandboxtest.Read(lsptest.Repo("README.md")))[1]
 	sandboxtest.Write(t, w.Config+"/nvim/init.lua", strings.Replace(lines, "URL", `"file://`+origin+`"`, 1))
-	s := w.screen("nvim")
-	s.see(`Proceed\?`)
-	s.press("y").see(`(?i)100%|installing`)
-	s.press("Enter", ":Vouch runs", "Enter").see("There is no run here yet")
+	s := w.startScreen("nvim")
+	s.waitFor(`Proceed\?`)
+	s.press("y").waitFor(`(?i)100%|installing`)
+	s.press("Enter", ":Vouch runs", "Enter").waitFor("There is no run here yet")
 }
 
 func TestEditorHelix(t *testing.T) {
@@ -229,36 +260,39 @@ func TestEditorHelix(t *testing.T) {
 	languages := w.Config + "/helix/languages.toml"
 	own := "[language-server.mine]\ncommand = 'none'\n\n[[language]]\nname = 'python'\nlanguage-servers = ['mine']\n"
 	sandboxtest.Write(t, languages, own)
-	sandboxtest.Write(t, languages, own+w.text(0, "setup", "helix"))
+	sandboxtest.Write(t, languages, own+w.vouch(wantOK, "setup", "helix"))
 	sandboxtest.Write(t, w.Config+"/helix/config.toml", "[editor.lsp]\ndisplay-progress-messages = true\n")
-	contains(t, w.text(0, "setup", "helix"), `language-servers = ["mine","vouch"]`, `"gopls"`)
-	s := w.screen("hx", "gcd.py")
-	s.see("def gcd")
+	contains(t, w.vouch(wantOK, "setup", "helix"), `language-servers = ["mine","vouch"]`, `"gopls"`)
+	s := w.startScreen("hx", "gcd.py")
+	s.waitFor("def gcd")
 	pick := func(title string) {
 		// Until the server has started, Helix says that there is none.
-		for !strings.Contains(s.press("Space", "a").see("Vouch: (Review|Cancel|Refactor)|No configured")[0], "Vouch") {
+		for !strings.Contains(s.press("Space", "a").waitFor("Vouch: (Review|Cancel|Refactor)|No configured")[0], "Vouch") {
 			s.press("Escape")
 		}
-		before, _, _ := strings.Cut(s.see(`(?s)^.*?Vouch: ` + title)[0], "Vouch: "+title)
+		before, _, _ := strings.Cut(s.waitFor(`(?s)^.*?Vouch: ` + title)[0], "Vouch: "+title)
 		for range strings.Count(before, "Vouch: ") {
 			s.press("Down")
 		}
 		s.press("Enter")
 	}
-	s.tell(manner{
-		progress: "translating to Go", pick: pick, answer: pick,
-		meantime: func() { s.press("ggO# meanwhile", "Escape").see("NOR") }, back: func() { s.press(":open gcd.py", "Enter") },
+	s.playScenario(manner{
+		progress: "translating to Go",
+		pick:     pick,
+		answer:   pick,
+		meantime: func() { s.press("ggO# meanwhile", "Escape").waitFor("NOR") },
+		back:     func() { s.press(":open gcd.py", "Enter") },
 	}, release)
 }
 
 func TestEditorEmacs(t *testing.T) {
 	w, release := threeRuns(t)
-	sandboxtest.Write(t, w.Config+"/init.el", "(setq native-comp-jit-compilation nil warning-minimum-level :error auto-save-default nil create-lockfiles nil)"+w.text(0, "setup", "emacs"))
-	s := w.screen("env", "EMACSNATIVELOADPATH="+w.Config, "emacs", "-nw", "-Q", "-l", w.Config+"/init.el", "gcd.py")
-	s.see("def gcd")
-	s.press("M-x", "vouch", "Enter").see("Connected")
+	sandboxtest.Write(t, w.Config+"/init.el", "(setq native-comp-jit-compilation nil warning-minimum-level :error auto-save-default nil create-lockfiles nil)"+w.vouch(wantOK, "setup", "emacs"))
+	s := w.startScreen("env", "EMACSNATIVELOADPATH="+w.Config, "emacs", "-nw", "-Q", "-l", w.Config+"/init.el", "gcd.py")
+	s.waitFor("def gcd")
+	s.press("M-x", "vouch", "Enter").waitFor("Connected")
 	pick := func(title string) {
-		s.press("M-x", "eglot-code-actions", "Enter").see("Pick an action")
+		s.press("M-x", "eglot-code-actions", "Enter").waitFor("Pick an action")
 		s.press("Vouch:")
 		for word := range strings.FieldsSeq(title) {
 			s.press("C-q", "Space", word)
@@ -266,8 +300,11 @@ func TestEditorEmacs(t *testing.T) {
 		s.press("Enter")
 	}
 	back := func() { s.press("C-x", "b", "gcd.py", "Enter", "C-x", "1") }
-	s.tell(manner{
-		progress: `eglot:project/.%`, pick: pick, back: back, answer: func(title string) { back(); pick(title) },
+	s.playScenario(manner{
+		progress: `eglot:project/.%`,
+		pick:     pick,
+		back:     back,
+		answer:   func(title string) { back(); pick(title) },
 		meantime: func() { s.press("M-<", "# meanwhile", "C-q", "C-j") },
 	}, release)
 }

@@ -39,7 +39,7 @@ func startVSCode(w world) vscodeUser {
 	story.Stderr = w.t.Output()
 	asks := must(story.StdinPipe())
 	says := bufio.NewScanner(must(story.StdoutPipe()))
-	must(0, story.Start())
+	mustSucceed(story.Start())
 	w.t.Cleanup(func() {
 		asks.Close()
 		if err := story.Wait(); err != nil {
@@ -70,7 +70,7 @@ func (u vscodeUser) play(t *testing.T, part string) {
 
 // The story checks the screen and the disk. What the model was sent is checked here.
 func TestEditorVSCode(t *testing.T) {
-	w := newWorld(t, gcd)
+	w := newWorld(t, gcdProject)
 	w.Configure("[approvals]\ncommands = 'ask'\nallow = ['sed', 'touch', 'sleep', 'rm']")
 	user := startVSCode(w)
 	wasSentTo := func(words, model, key string) func(*testing.T) {
@@ -84,7 +84,7 @@ func TestEditorVSCode(t *testing.T) {
 		{"ACommandIsApprovedAndSomeHunksAreApplied", nil},
 		{"ALogShowsMarkupAsTextAndSurvivesAReload", nil},
 		{"ARejectedHunkSurvivesAReload", nil},
-		{"ARejectedHunkStaysOutOfARevision", func(t *testing.T) { checkRejectionWasTold(t, w.Model) }},
+		{"ARejectedHunkStaysOutOfARevision", func(t *testing.T) { checkRejectionWasSent(t, w.Model) }},
 		{"TheGoodPartOfAFailedDraftCanBeApplied", nil},
 		{"ARowsButtonActsOnItsOwnRunOrOnNone", nil},
 		{"ThePaletteAsksWhichRunIsMeant", nil},
