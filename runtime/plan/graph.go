@@ -1,12 +1,19 @@
 package plan
 
+// This file runs a graph of tasks.
+//
+// Each task is a child run. It starts from the merged work of all tasks that have finished, as soon as the tasks that
+// it needs are done, and up to limits.tasks of them run at once. When one finishes, its proposal is merged into that
+// work. If the merge has a conflict, the task is done again on top of the merged work. If the task has failed, those
+// that depend on it are blocked and the others go on.
+//
+// Every change of a task's state is written to the parent's journal, so a resumed run continues where it stopped.
+
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"vouch/approvals"
@@ -17,187 +24,265 @@ import (
 	"vouch/shell/shadow"
 )
 
-// A Graph is tasks without a cycle, and how to do each.
+// maxTaskText bounds the characters of a task's summary, or of the reason why it failed.
+const maxTaskText = 600
+
+// A Graph is a set of tasks whose dependencies have no cycle, and how to do each.
 type Graph struct {
 	Tasks  []record.Task
 	Start  shadow.Snapshot // what the first tasks begin from
 	Recipe func(id string) runs.Recipe
-	// Usable, if set, accepts a draft that has failed its checks and can be built on all the same.
+	// Usable, if set, reports whether later tasks can build on a draft although it has failed its checks.
 	Usable func(record.Report) bool
-	// Clashes, if set, reports whether changes that merge as text do not fit what is merged.
+	// Clashes, if set, finds conflicts that a merge of text does not, such as two tasks declaring the same name.
 	Clashes func(merged shadow.Snapshot, changes []shadow.Change) bool
 }
 
-// A walk is one drive through a graph. Only its own goroutine touches it.
-type walk struct {
+// A scheduler holds the state of one call of Graph.Run. Only the goroutine of that call touches it.
+type scheduler struct {
 	Graph
-	run    *runs.Run
-	merged shadow.Snapshot
-	index  map[string]int
-	busy   map[string]bool // begun in this drive, and not to be begun again in it
-	halt   error           // why the graph cannot be finished now
+	run     *runs.Run
+	merged  shadow.Snapshot // Start, with the work of the tasks that are done
+	index   map[string]int  // the position in Tasks of each id
+	started map[string]bool // the tasks that this call has started, and must not start again
+	running int
+	results chan taskResult
+	err     error // why the graph cannot be finished now
 }
 
-type ending struct {
+// A taskResult is how a task's child run ended.
+type taskResult struct {
 	id    string
 	child record.Run
 	err   error
 }
 
-// Run does each task as soon as those that it needs are done, and returns their
-// merged work. It goes on from what the run's journal has, and tries again what has failed.
+// Run does each task as soon as those that it needs are done, and returns their merged work. It continues from the
+// states in the run's journal, and retries the tasks that have failed.
 func (g Graph) Run(ctx context.Context, run *runs.Run) (shadow.Snapshot, error) {
+	// Without a model every task would fail in the same way.
 	if _, err := run.Model(ctx); err != nil {
 		return nil, err
 	}
-	known := run.State()
-	w := &walk{Graph: g, run: run, merged: g.Start.With(known.Merged...), index: map[string]int{}, busy: map[string]bool{}}
-	w.Tasks = slices.Clone(g.Tasks)
-	for i, t := range w.Tasks {
-		w.index[t.ID], w.Tasks[i].State = i, record.Pending
-	}
-	for _, t := range known.Tasks {
-		if i, ok := w.index[t.ID]; ok && t.State != record.Broken && t.State != record.Blocked {
-			w.Tasks[i] = t
-		}
-	}
-	if err := run.Note(nil, record.Usage{}, w.Tasks...); err != nil {
+	s := newScheduler(g, run)
+	if err := run.Note(nil, record.Usage{}, s.Tasks...); err != nil {
 		return nil, err
 	}
-	endings, working := make(chan ending), 0
-	for {
-		for _, t := range w.Tasks {
-			if working == run.Settings.Limits.Tasks || ctx.Err() != nil || w.isHalted() {
-				break
-			} else if w.isReady(t) {
-				if t, w.halt = w.begin(t); !w.isHalted() {
-					working++
-					go func() {
-						child, err := run.Child(ctx, t.Run, g.Recipe(t.ID))
-						endings <- ending{t.ID, child, err}
-					}()
-				}
-			}
+	s.startReadyTasks(ctx)
+	for s.running > 0 {
+		result := <-s.results
+		s.running--
+		if err := s.finish(ctx, result); err != nil && !s.isHalted() {
+			s.err = err
 		}
-		if working == 0 {
-			return w.merged, cmp.Or(context.Cause(ctx), w.halt)
+		s.startReadyTasks(ctx)
+	}
+	if err := context.Cause(ctx); err != nil {
+		return s.merged, err
+	}
+	return s.merged, s.err
+}
+
+// newScheduler restores the tasks' states from the run's journal. Failed and blocked tasks become pending again.
+func newScheduler(g Graph, run *runs.Run) *scheduler {
+	recorded := run.State()
+	s := &scheduler{
+		Graph:   g,
+		run:     run,
+		merged:  g.Start.With(recorded.Merged...),
+		index:   map[string]int{},
+		started: map[string]bool{},
+		results: make(chan taskResult),
+	}
+	s.Tasks = slices.Clone(g.Tasks)
+	for i, task := range s.Tasks {
+		s.index[task.ID] = i
+		s.Tasks[i].State = record.Pending
+	}
+	for _, task := range recorded.Tasks {
+		if i, ok := s.index[task.ID]; ok && !isFailedOrBlocked(task) {
+			s.Tasks[i] = task
 		}
-		if err := w.end(ctx, <-endings); err != nil && !w.isHalted() {
-			w.halt = err
+	}
+	return s
+}
+
+func (s *scheduler) task(id string) *record.Task {
+	return &s.Tasks[s.index[id]]
+}
+
+func isFailedOrBlocked(task record.Task) bool {
+	return task.State == record.Broken || task.State == record.Blocked
+}
+
+// isHalted reports whether no more tasks may start. A task that waits for the user does not hold up the others.
+func (s *scheduler) isHalted() bool {
+	return s.err != nil && !errors.As(s.err, new(*approvals.Pending))
+}
+
+// isReady reports whether a task is yet to be done, and all that it needs is done.
+func (s *scheduler) isReady(task record.Task) bool {
+	if s.started[task.ID] {
+		return false
+	}
+	// A task that is marked as running, and that this call did not start, was interrupted.
+	if task.State != record.Pending && task.State != record.Working {
+		return false
+	}
+	for _, id := range task.Needs {
+		if s.task(id).State != record.Done {
+			return false
 		}
-		working--
+	}
+	return true
+}
+
+// startReadyTasks starts as many tasks as are ready and the limit allows.
+func (s *scheduler) startReadyTasks(ctx context.Context) {
+	for _, task := range s.Tasks {
+		if s.running == s.run.Settings.Limits.Tasks || ctx.Err() != nil || s.isHalted() {
+			return
+		}
+		if !s.isReady(task) {
+			continue
+		}
+		if err := s.start(ctx, task); err != nil {
+			s.err = err
+		}
 	}
 }
 
-// isHalted reports whether nothing more may begin. A task that waits for the user holds up no other.
-func (w *walk) isHalted() bool {
-	return w.halt != nil && !errors.As(w.halt, new(*approvals.Pending))
-}
-
-func (w *walk) isReady(t record.Task) bool {
-	return !w.busy[t.ID] && (t.State == record.Pending || t.State == record.Working) &&
-		!slices.ContainsFunc(t.Needs, func(id string) bool { return w.Tasks[w.index[id]].State != record.Done })
-}
-
-// begin returns the task with its run, and the reason to halt that there now is.
-func (w *walk) begin(t record.Task) (_ record.Task, err error) {
-	if t.Run == "" {
-		if t.Run, err = w.run.NewChild(t.ID+": "+t.Title, w.merged); err != nil {
-			return t, err
-		}
-	}
-	t.State, t.Began, w.busy[t.ID] = record.Working, time.Now(), true
-	w.Tasks[w.index[t.ID]] = t
-	return t, cmp.Or(w.run.Note(nil, record.Usage{}, t), w.halt)
-}
-
-func (w *walk) end(ctx context.Context, e ending) error {
-	t := &w.Tasks[w.index[e.id]]
-	// What stops one task for now would stop any other too.
-	if ctx.Err() != nil || errors.As(e.err, new(*approvals.Pending)) || errors.As(e.err, new(*turn.Stop)) || errors.As(e.err, new(*config.SetupError)) {
-		return e.err
-	}
-	t.Ended, t.State, t.Text = time.Now(), record.Broken, record.Line(e.child.Text, 600)
-	var changes []shadow.Change
-	switch report := e.child.Report; {
-	case e.err != nil:
-		t.Text = record.Line(e.err.Error(), 600)
-	case e.child.Verdict() == record.Failed && (w.Usable == nil || e.child.Proposal == nil || !w.Usable(*report)):
-		t.Text = record.Line(report.Headline(), 600)
-	default:
-		var err error
-		changes, err = w.merge(ctx, e.child)
-		if conflict, ok := errors.AsType[*approvals.Conflict](err); ok {
-			w.run.Progress(fmt.Sprintf("%s is done again on the merged work, for a conflict in %s", t.ID, conflict.Path))
-			t.State, t.Run, w.busy[t.ID] = record.Pending, "", false
-		} else if err != nil {
+// start drives a task's child run in a new goroutine. It creates that run, unless the task has one to resume.
+func (s *scheduler) start(ctx context.Context, task record.Task) error {
+	if task.Run == "" {
+		id, err := s.run.NewChild(task.ID+": "+task.Title, s.merged)
+		if err != nil {
 			return err
-		} else {
-			t.State, w.merged = record.Done, w.merged.With(changes...)
 		}
+		task.Run = id
 	}
-	return w.run.Note(changes, e.child.Usage, append([]record.Task{*t}, w.block(t)...)...)
+	task.State = record.Working
+	task.Began = time.Now()
+	*s.task(task.ID) = task
+	s.started[task.ID] = true
+	if err := s.run.Note(nil, record.Usage{}, task); err != nil {
+		return err
+	}
+	s.running++
+	go func() {
+		child, err := s.run.Child(ctx, task.Run, s.Recipe(task.ID))
+		s.results <- taskResult{id: task.ID, child: child, err: err}
+	}()
+	return nil
 }
 
-// merge returns what a task's proposal changes in the merged work.
-func (w *walk) merge(ctx context.Context, child record.Run) (changes []shadow.Change, err error) {
+// isSuspension reports whether err stops a task only for now: it waits for an approval, has paused, or needs a
+// setting corrected. Such a task has not failed, and continues when the run is resumed.
+func isSuspension(err error) bool {
+	return errors.As(err, new(*approvals.Pending)) ||
+		errors.As(err, new(*turn.Stop)) ||
+		errors.As(err, new(*config.SetupError))
+}
+
+// finish records how a task ended, and merges its work if that can be used.
+func (s *scheduler) finish(ctx context.Context, result taskResult) error {
+	if ctx.Err() != nil || isSuspension(result.err) {
+		return result.err
+	}
+	task := s.task(result.id)
+	task.Ended = time.Now()
+	if reason, failed := s.failure(result); failed {
+		task.State = record.Broken
+		task.Text = record.Line(reason, maxTaskText)
+		updated := append([]record.Task{*task}, s.blockDependents(task.ID)...)
+		return s.run.Note(nil, result.child.Usage, updated...)
+	}
+
+	task.Text = record.Line(result.child.Text, maxTaskText)
+	changes, err := s.rebase(ctx, result.child)
+	conflict, isConflict := errors.AsType[*approvals.Conflict](err)
+	switch {
+	case isConflict:
+		s.run.Progress(fmt.Sprintf("%s is done again on the merged work, for a conflict in %s", task.ID, conflict.Path))
+		task.State = record.Pending
+		task.Run = ""
+		delete(s.started, task.ID)
+	case err != nil:
+		task.State = record.Broken
+		return err
+	default:
+		task.State = record.Done
+		s.merged = s.merged.With(changes...)
+	}
+	return s.run.Note(changes, result.child.Usage, *task)
+}
+
+// failure reports whether a task has left nothing to build on, and why.
+func (s *scheduler) failure(result taskResult) (reason string, failed bool) {
+	if result.err != nil {
+		return result.err.Error(), true
+	}
+	child := result.child
+	if child.Verdict() != record.Failed {
+		return "", false
+	}
+	if s.Usable != nil && child.Proposal != nil && s.Usable(*child.Report) {
+		return "", false
+	}
+	return child.Report.Headline(), true
+}
+
+// rebase returns a task's proposal as changes to the merged work, which may have moved on since the task started.
+// If they do not fit, the error is an *approvals.Conflict.
+func (s *scheduler) rebase(ctx context.Context, child record.Run) ([]shadow.Change, error) {
 	if child.Proposal == nil {
 		return nil, nil
 	}
-	store := w.run.Project.Store
-	for _, c := range child.Proposal.Changes {
-		if now := w.merged[c.Path]; now != c.Old {
-			text, err := store.Read(now)
-			if err != nil {
-				return nil, err
-			}
-			write, err := approvals.Rebase(ctx, store, c, approvals.Content{Data: text, Mode: now.Mode})
-			if err != nil {
-				return nil, err
-			} else if c, err = write.Stored(store); err != nil {
-				return nil, err
-			}
+	var changes []shadow.Change
+	for _, change := range child.Proposal.Changes {
+		rebased, err := s.rebaseChange(ctx, change)
+		if err != nil {
+			return nil, err
 		}
-		changes = append(changes, c)
+		changes = append(changes, rebased)
 	}
-	// Done again on the very same files, it would only clash again.
-	if w.Clashes != nil && w.Clashes(w.merged, changes) && child.Base.Snapshot != w.merged.ID() {
+	// A task that started from the current merged work is not redone, since it would only clash again.
+	if s.Clashes != nil && s.Clashes(s.merged, changes) && child.Base.Snapshot != s.merged.ID() {
 		return nil, &approvals.Conflict{Path: changes[0].Path, Reason: "another task has declared the same names"}
 	}
 	return changes, nil
 }
 
-// block marks and returns the tasks that cannot be done without t, if that has failed.
-func (w *walk) block(t *record.Task) (blocked []record.Task) {
-	for i := range w.Tasks {
-		if other := &w.Tasks[i]; (t.State == record.Broken || t.State == record.Blocked) && other.State == record.Pending && slices.Contains(other.Needs, t.ID) {
-			other.State, other.Text = record.Blocked, "it needs "+t.ID
-			blocked = append(append(blocked, *other), w.block(other)...)
+// rebaseChange merges a change to one file with whatever other tasks have done to that file.
+func (s *scheduler) rebaseChange(ctx context.Context, change shadow.Change) (shadow.Change, error) {
+	current := s.merged[change.Path]
+	if current == change.Old {
+		return change, nil
+	}
+	store := s.run.Project.Store
+	text, err := store.Read(current)
+	if err != nil {
+		return shadow.Change{}, err
+	}
+	write, err := approvals.Rebase(ctx, store, change, approvals.Content{Data: text, Mode: current.Mode})
+	if err != nil {
+		return shadow.Change{}, err
+	}
+	return write.Stored(store)
+}
+
+// blockDependents marks as blocked the pending tasks that need the task id, directly or not, and returns them.
+func (s *scheduler) blockDependents(id string) []record.Task {
+	var blocked []record.Task
+	for i := range s.Tasks {
+		task := &s.Tasks[i]
+		if task.State != record.Pending || !slices.Contains(task.Needs, id) {
+			continue
 		}
+		task.State = record.Blocked
+		task.Text = "it needs " + id
+		blocked = append(blocked, *task)
+		blocked = append(blocked, s.blockDependents(task.ID)...)
 	}
 	return blocked
-}
-
-// Outcome returns a check that says whether all of a run's tasks are done, or none if it has no tasks.
-func Outcome(run record.Run) []record.Check {
-	c := record.Check{Name: record.Tasks, Verdict: record.Passed, Summary: record.Count(len(run.Tasks), "task") + " done"}
-	if undone := run.Undone(); undone != nil {
-		c.Verdict = record.Failed
-		c.Summary = fmt.Sprintf("%d of %d tasks are not done (%s): `vouch resume %s` tries those again", len(undone), len(run.Tasks), record.Line(strings.Join(undone, ", "), 200), run.ID)
-	}
-	for _, t := range run.Tasks {
-		if t.State == record.Broken {
-			c.Log += fmt.Sprintf("%s (run %s): %s\n", t.ID, t.Run, t.Text)
-		}
-	}
-	return []record.Check{c}[:min(1, len(run.Tasks))]
-}
-
-// Fruitless returns the error of a run that has nothing to propose because its tasks have failed.
-func Fruitless(run record.Run) error {
-	if run.Undone() == nil || len(run.Merged) > 0 {
-		return nil
-	}
-	c := Outcome(run)[0]
-	return errors.New(c.Summary + "\n" + c.Log)
 }

@@ -1,8 +1,9 @@
-// Package plan is for work that one turn cannot do: plans, the graph of their
-// tasks, and the notes that a project keeps for later runs.
+// Package plan handles work that is too large for one turn. It agrees a plan with the user, runs the graph of its
+// tasks, and updates the notes that a project keeps for later runs.
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,102 +14,172 @@ import (
 
 // Limits on a plan.
 const (
-	maxTasks = 500
-	maxText  = 512 << 10
+	maxTasks   = 500
+	maxPlanKiB = 512
 )
 
-// A Plan is Markdown that has been understood.
+// A Plan is the parsed form of the Markdown that prompts/planner.md describes.
 type Plan struct {
-	Overview string   // what stands above the first task
+	Overview string   // the text above the first task
 	Entry    string   // a command that runs the program end to end
-	Later    []string // work that it leaves out
+	Later    []string // related work that the plan leaves out
 	Tasks    []Task
 }
 
 // A Task is one part of a plan.
 type Task struct {
-	ID, Title string
-	Needs     []string
-	Check     string // a command
-	Text      string // its whole section
-	line      int
+	ID    string
+	Title string
+	Needs []string // the ids of the tasks that must be done first
+	Check string   // a command that succeeds once the task is done
+	Text  string   // its whole section of the plan
+
+	// Line numbers, for errors.
+	headingLine int
+	needsLine   int
 }
 
+// The patterns allow for the emphasis, backticks and bullets that models add.
 var (
-	heading = regexp.MustCompile("^##[ \t]+[`*]*([\\w.-]+)[`*]*:[ \t]*(.*)")
-	field   = regexp.MustCompile(`(?i)^[-*\s]*(needs|check|entry|later)\**:\**\s*(.*)`)
-	fence   = regexp.MustCompile("^\\s*(```|~~~)")
-	isNone  = regexp.MustCompile(`(?i)^(none|nothing|n/a|-)?\.?$`)
+	taskHeading = regexp.MustCompile("^##[ \t]+[`*]*([\\w.-]+)[`*]*:[ \t]*(.*)")            // ## id: title
+	fieldLine   = regexp.MustCompile(`(?i)^[-*\s]*(needs|check|entry|later)\**:\**\s*(.*)`) // Name: value
+	fenceLine   = regexp.MustCompile("^\\s*(```|~~~)")
+	emptyValue  = regexp.MustCompile(`(?i)^(none|nothing|n/a|-)?\.?$`)
 )
 
-// Parse reads a plan. Its error names the line.
-func Parse(text string) (p Plan, err error) {
-	if len(text) > maxText {
-		return p, fmt.Errorf("a plan may have at most %d KiB", maxText>>10)
+// Parse reads a plan, and checks that its tasks can be put in an order. An error names the line at fault.
+func Parse(text string) (Plan, error) {
+	if len(text) > maxPlanKiB<<10 {
+		return Plan{}, fmt.Errorf("a plan may have at most %d KiB", maxPlanKiB)
 	}
-	section, n, fenced := &p.Overview, 0, false
-	needsLine := map[string]int{}
+	var p parser
 	for line := range strings.Lines(approvals.Plain(text)) {
-		n++
-		fenced = fenced != fence.MatchString(line)
-		last := len(p.Tasks) - 1
-		switch h, f := heading.FindStringSubmatch(line), field.FindStringSubmatch(line); {
-		case fenced:
-		case h != nil:
-			if i := slices.IndexFunc(p.Tasks, func(t Task) bool { return t.ID == h[1] }); i >= 0 {
-				return p, fmt.Errorf("line %d: the id %s is taken, by line %d", n, h[1], p.Tasks[i].line)
-			} else if len(p.Tasks) == maxTasks {
-				return p, fmt.Errorf("line %d: a plan may have at most %d tasks", n, maxTasks)
-			}
-			p.Tasks = append(p.Tasks, Task{ID: h[1], Title: strings.TrimSpace(h[2]), line: n})
-			section = &p.Tasks[last+1].Text
-		case strings.HasPrefix(line, "## ") && last >= 0:
-			return p, fmt.Errorf("line %d: a task's heading is `## id: title`, with an id of one word", n)
-		case f == nil || isNone.MatchString(strings.Trim(f[2], "` \t")):
-		case strings.EqualFold(f[1], "entry"):
-			p.Entry = command(f[2])
-		case strings.EqualFold(f[1], "later"):
-			p.Later = append(p.Later, strings.TrimSpace(f[2]))
-		case last < 0 && !strings.EqualFold(f[1], "needs"):
-		case last < 0:
-			return p, fmt.Errorf("line %d: Needs belongs under a task's heading, `## id: title`", n)
-		case strings.EqualFold(f[1], "check"):
-			p.Tasks[last].Check = command(f[2])
-		default:
-			p.Tasks[last].Needs = append(p.Tasks[last].Needs, strings.FieldsFunc(f[2], func(r rune) bool { return strings.ContainsRune(", \t`", r) })...)
-			needsLine[p.Tasks[last].ID] = n
+		p.lineNumber++
+		if err := p.parseLine(line); err != nil {
+			return p.plan, err
 		}
-		*section += line
+		if task := p.currentTask(); task != nil {
+			task.Text += line
+		} else {
+			p.plan.Overview += line
+		}
 	}
-	return p, p.validate(needsLine)
+	return p.plan, p.plan.validate()
 }
 
-// command returns what is in backticks. A check in prose is for the model to read.
-func command(text string) string {
-	if parts := strings.Split(text, "`"); len(parts) >= 3 {
-		return parts[1]
-	}
-	return ""
+// A parser builds a plan line by line.
+type parser struct {
+	plan       Plan
+	lineNumber int
+	inFence    bool // headings and fields in a fenced block are only text
 }
 
-func (p Plan) validate(needsLine map[string]int) error {
+// errorf returns an error that names the current line.
+func (p *parser) errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", p.lineNumber, fmt.Sprintf(format, args...))
+}
+
+// currentTask returns the task whose section is being read, or nil in the overview.
+func (p *parser) currentTask() *Task {
+	if len(p.plan.Tasks) == 0 {
+		return nil
+	}
+	return &p.plan.Tasks[len(p.plan.Tasks)-1]
+}
+
+func (p *parser) parseLine(line string) error {
+	if fenceLine.MatchString(line) {
+		p.inFence = !p.inFence
+	}
+	if p.inFence {
+		return nil
+	}
+	if match := taskHeading.FindStringSubmatch(line); match != nil {
+		return p.addTask(match[1], strings.TrimSpace(match[2]))
+	}
+	if strings.HasPrefix(line, "## ") && p.currentTask() != nil {
+		return p.errorf("a task's heading is `## id: title`, with an id of one word")
+	}
+	if match := fieldLine.FindStringSubmatch(line); match != nil {
+		return p.setField(match[1], match[2])
+	}
+	return nil
+}
+
+func (p *parser) addTask(id, title string) error {
+	for _, task := range p.plan.Tasks {
+		if task.ID == id {
+			return p.errorf("the id %s is taken, by line %d", id, task.headingLine)
+		}
+	}
+	if len(p.plan.Tasks) == maxTasks {
+		return p.errorf("a plan may have at most %d tasks", maxTasks)
+	}
+	p.plan.Tasks = append(p.plan.Tasks, Task{ID: id, Title: title, headingLine: p.lineNumber})
+	return nil
+}
+
+func (p *parser) setField(name, value string) error {
+	if emptyValue.MatchString(strings.Trim(value, "` \t")) {
+		return nil
+	}
+	task := p.currentTask()
+	switch strings.ToLower(name) {
+	case "entry":
+		p.plan.Entry = quotedCommand(value)
+	case "later":
+		p.plan.Later = append(p.plan.Later, strings.TrimSpace(value))
+	case "check":
+		if task != nil {
+			task.Check = quotedCommand(value)
+		}
+	case "needs":
+		if task == nil {
+			return p.errorf("Needs belongs under a task's heading, `## id: title`")
+		}
+		task.Needs = append(task.Needs, strings.FieldsFunc(value, isIDSeparator)...)
+		task.needsLine = p.lineNumber
+	}
+	return nil
+}
+
+func isIDSeparator(r rune) bool {
+	return strings.ContainsRune(", \t`", r)
+}
+
+// quotedCommand returns the first text in backticks, or "". A check that is written in prose is not run: the model
+// reads it with the rest of the task.
+func quotedCommand(text string) string {
+	_, rest, _ := strings.Cut(text, "`")
+	command, _, isClosed := strings.Cut(rest, "`")
+	if !isClosed {
+		return ""
+	}
+	return command
+}
+
+// validate checks that the plan has tasks, that they need only one another, and that they have no cycle.
+func (p Plan) validate() error {
 	if len(p.Tasks) == 0 {
-		return fmt.Errorf("line 1: there is no task: each begins with a heading `## id: title`")
+		return errors.New("line 1: there is no task: each begins with a heading `## id: title`")
 	}
-	needs, ids := map[string][]string{}, []string(nil)
-	for _, t := range p.Tasks {
-		needs[t.ID], ids = t.Needs, append(ids, t.ID)
+	var ids []string
+	byID := map[string]Task{}
+	for _, task := range p.Tasks {
+		ids = append(ids, task.ID)
+		byID[task.ID] = task
 	}
-	for _, t := range p.Tasks {
-		for _, id := range t.Needs {
-			if _, known := needs[id]; !known {
-				return fmt.Errorf("line %d: %s needs %s, which is no task", needsLine[t.ID], t.ID, id)
+	for _, task := range p.Tasks {
+		for _, id := range task.Needs {
+			if _, known := byID[id]; !known {
+				return fmt.Errorf("line %d: %s needs %s, which is no task", task.needsLine, task.ID, id)
 			}
 		}
 	}
-	for _, group := range Groups(ids, func(id string) []string { return needs[id] }) {
-		if len(group) > 1 || slices.Contains(needs[group[0]], group[0]) {
-			return fmt.Errorf("line %d: there is a cycle, through %s", needsLine[group[0]], strings.Join(group, ", "))
+	for _, group := range Groups(ids, func(id string) []string { return byID[id].Needs }) {
+		first := byID[group[0]]
+		if len(group) > 1 || slices.Contains(first.Needs, first.ID) {
+			return fmt.Errorf("line %d: there is a cycle, through %s", first.needsLine, strings.Join(group, ", "))
 		}
 	}
 	return nil

@@ -1,47 +1,94 @@
 package plan
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
 
-const sample = "\uFEFF# Title\r\n\r\n**Entry:** `./run -x`\r\n\r\n## a: First\r\nNeeds: none\r\n- Check: `make a`, which builds it\r\n```\r\n## c: quoted\r\n```\r\n## `b`: Second\r\nNeeds: `a`\r\nCheck: look at it\r\n"
+// decoratedPlan has what models and editors add: a byte order mark, CRLF, emphasis, bullets and a fenced block.
+var decoratedPlan = strings.Join([]string{
+	"\uFEFF# Title",
+	"",
+	"**Entry:** `./run -x`",
+	"",
+	"## a: First",
+	"Needs: none",
+	"- Check: `make a`, which builds it",
+	"```",
+	"## c: quoted",
+	"```",
+	"## `b`: Second",
+	"Needs: `a`",
+	"Check: look at it",
+	"",
+}, "\r\n")
 
-func TestParse(t *testing.T) {
-	p, err := Parse(sample)
-	if got := fmt.Sprintf("%s|%s|%s|%v|%s", p.Entry, p.Tasks[0].Check, p.Tasks[1].Title, p.Tasks[1].Needs, p.Tasks[1].Check); err != nil || len(p.Tasks) != 2 || got != "./run -x|make a|Second|[a]|" {
-		t.Errorf("got %s, %v", got, err)
+func TestParseReadsFieldsThroughMarkdownDecoration(t *testing.T) {
+	plan, err := Parse(decoratedPlan)
+	if err != nil || len(plan.Tasks) != 2 {
+		t.Fatalf("got %+v, %v; want two tasks", plan, err)
 	}
-	for text, want := range map[string]string{
-		"just words": "line 1: there is no task", "## a: A\n\n## a: B": "line 3: the id a is taken, by line 1", "## a: A\nNeeds: z": "line 2: a needs z, which is no task",
-		"## a: A\nNeeds: a": "line 2: there is a cycle", "## z: Z\n## a: A\nNeeds: z, c\n## b: B\nNeeds: a\n## c: C\nNeeds: b": "line 3: there is a cycle, through a, b, c",
-		"## a: A\n## two words: B": "line 2: a task's heading", strings.Repeat("x", maxText+1): "at most 512 KiB",
-	} {
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q gave %v", text, err)
-		}
+	if plan.Entry != "./run -x" {
+		t.Errorf("the entry is %q", plan.Entry)
+	}
+	if first := plan.Tasks[0]; first.Check != "make a" {
+		t.Errorf("the first task is %+v", first)
+	}
+	second := plan.Tasks[1]
+	if second.Title != "Second" || !slices.Equal(second.Needs, []string{"a"}) || second.Check != "" {
+		t.Errorf("the second task is %+v", second)
 	}
 }
 
-// Whatever is accepted can be done to its end.
-func FuzzParse(f *testing.F) {
-	f.Add(sample)
-	f.Fuzz(func(t *testing.T, text string) {
-		p, err := Parse(text)
-		done := map[string]bool{}
-		for range p.Tasks {
-			for _, task := range p.Tasks {
-				done[task.ID] = true
-				for _, id := range task.Needs {
-					done[task.ID] = done[task.ID] && done[id] && id != task.ID
-				}
+func TestParseExplainsWhyAPlanCannotBeUsed(t *testing.T) {
+	tests := []struct{ name, text, want string }{
+		{"no task", "just words", "line 1: there is no task"},
+		{"repeated id", "## a: A\n\n## a: B", "line 3: the id a is taken, by line 1"},
+		{"unknown dependency", "## a: A\nNeeds: z", "line 2: a needs z, which is no task"},
+		{"task that needs itself", "## a: A\nNeeds: a", "line 2: there is a cycle"},
+		{
+			"cycle of three",
+			"## z: Z\n## a: A\nNeeds: z, c\n## b: B\nNeeds: a\n## c: C\nNeeds: b",
+			"line 3: there is a cycle, through a, b, c",
+		},
+		{"id of two words", "## a: A\n## two words: B", "line 2: a task's heading"},
+		{"too long", strings.Repeat("x", maxPlanKiB<<10+1), "at most 512 KiB"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			if _, err := Parse(test.text); err == nil || !strings.Contains(err.Error(), test.want) {
+				t.Errorf("got %v, want %q", err, test.want)
 			}
+		})
+	}
+}
+
+// FuzzParse checks that every task of a plan that is accepted can be done.
+func FuzzParse(f *testing.F) {
+	f.Add(decoratedPlan)
+	f.Fuzz(func(t *testing.T, text string) {
+		plan, err := Parse(text)
+		if err != nil {
+			return
 		}
-		for _, task := range p.Tasks {
-			if err == nil && !done[task.ID] {
+		done := doableTasks(plan)
+		for _, task := range plan.Tasks {
+			if !done[task.ID] {
 				t.Fatalf("%s can never be done", task.ID)
 			}
 		}
 	})
+}
+
+// doableTasks finds the tasks whose needs can all be met, without relying on Groups.
+func doableTasks(plan Plan) map[string]bool {
+	done := map[string]bool{}
+	isMissing := func(id string) bool { return !done[id] }
+	for range plan.Tasks { // each pass finishes at least one more task, if any can be
+		for _, task := range plan.Tasks {
+			done[task.ID] = !slices.ContainsFunc(task.Needs, isMissing)
+		}
+	}
+	return done
 }
