@@ -1,4 +1,8 @@
-// Package repair is the one loop of attempt, check and try again.
+// Package repair holds the loop that every action uses to get a draft through its checks.
+//
+// Each attempt makes a draft, and vouch checks it. If it fails, the failures go back to the model as feedback for the
+// next attempt. If an attempt makes no progress, the next starts a new conversation. If none passes, the result is the
+// draft that came nearest to passing. Each attempt is a stage of the run, so a resumed run does not repeat it.
 package repair
 
 import (
@@ -14,107 +18,189 @@ import (
 	"vouch/runtime/turn"
 )
 
+// maxExtraAttempts is how many attempts may be added to the limit, while each breaks fewer tests than the last.
+const maxExtraAttempts = 2
+
 // An Attempt is one try at a draft.
 type Attempt struct {
 	N     int    // from 1
 	Stage string // its name within the run
-	Turn  string // the conversation, which is a new one after a repair that made no progress
+	Turn  string // the name of the conversation, which is a new one after a repair that made no progress
 	// Feedback says what was wrong with Last. It is empty at the start of a conversation.
 	Feedback string
-	Reply    bool // the Feedback is the user's own
-	Last     runs.Draft
+	Reply    bool       // the Feedback is the user's reply, and not the result of checks
+	Last     runs.Draft // the previous draft in this conversation
 	// Witnesses are those of all earlier attempts.
 	Witnesses []record.Witness
 }
 
-// Loop tries until a draft does not fail its checks, at most limit times, and
-// returns the best. A draft that comes with a verdict is not checked. Loops
-// within one run need different names.
-func Loop(ctx context.Context, run *runs.Run, name string, limit int, try func(context.Context, Attempt) (runs.Draft, error)) (best runs.Draft, err error) {
-	f := run.State().FollowUp
-	a := Attempt{Turn: name}
-	if name = f.Stage(name); f.N > 0 && f.Turn != "" {
-		a = Attempt{Turn: f.Turn, Feedback: f.Text, Reply: true, Last: runs.Draft{Proposal: f.Draft}}
-	}
-	extensions := 0
-	for a.N = 1; a.N <= limit; a.N++ {
-		a.Stage = fmt.Sprintf("%s/%d", name, a.N)
-		draft, err := runs.Stage(run, a.Stage+"/checked", func() (runs.Draft, error) {
-			if a.N > 1 {
-				run.Progress(fmt.Sprintf("repairing: attempt %d of %d", a.N, limit))
-			}
-			draft, err := try(ctx, a)
-			if err != nil || len(draft.Changes) == 0 || draft.Report.Verdict != "" {
-				return draft, err
-			}
-			draft.Earlier = a.Witnesses
-			return run.Check(ctx, draft)
-		})
-		_, isPending := errors.AsType[*approvals.Pending](err)
-		_, isStop := errors.AsType[*turn.Stop](err)
-		switch {
-		case err != nil && (len(best.Changes) == 0 || isPending || isStop || ctx.Err() != nil):
-			return best, err
-		case err != nil:
-			best.Report.Notes = append(best.Report.Notes, fmt.Sprintf("attempt %d could not be made: %v", a.N, err))
-			return best, nil
-		case draft.Report.Verdict != record.Failed && (len(draft.Changes) > 0 || a.N == 1):
+// A TryFunc makes the draft of one attempt.
+type TryFunc func(context.Context, Attempt) (runs.Draft, error)
+
+// Loop calls try until a draft does not fail its checks, or until it has made limit attempts, and returns the best
+// draft. A draft that comes with a verdict is not checked again. Loops within one run need different names.
+func Loop(ctx context.Context, run *runs.Run, name string, limit int, try TryFunc) (runs.Draft, error) {
+	followUp := run.State().FollowUp
+	attempt := firstAttempt(name, followUp)
+	maxLimit := limit + maxExtraAttempts
+	var best runs.Draft
+	for attempt.N = 1; attempt.N <= limit; attempt.N++ {
+		attempt.Stage = fmt.Sprintf("%s/%d", followUp.Stage(name), attempt.N)
+		draft, err := tryAndCheck(ctx, run, attempt, limit, try)
+		if err != nil {
+			return settleAfterError(ctx, best, attempt, err)
+		}
+		if isAcceptable(draft, attempt) {
 			return draft, nil
-		case a.N == 1 || distance(draft) <= distance(best):
+		}
+		if attempt.N == 1 || distanceFromPassing(draft) <= distanceFromPassing(best) {
 			best = draft
 		}
-		if now := broken(draft); a.N == limit && 0 < now && now < broken(a.Last) && extensions < maxExtensions {
-			limit, extensions = limit+1, extensions+1
+		if attempt.N == limit && limit < maxLimit && breaksFewerTests(draft, attempt.Last) {
+			limit++
 		}
-		a.Witnesses = append(a.Witnesses, draft.Report.Witnesses...)
-		if stuck := a.Feedback != "" && f.N == 0 && (slices.Equal(draft.Changes, a.Last.Changes) || Feedback(draft.Report) == a.Feedback); stuck {
-			// A model that has argued itself into a corner does better with a clean slate.
-			a.Turn, a.Feedback, a.Last = a.Stage, "", runs.Draft{}
+		attempt.Witnesses = append(attempt.Witnesses, draft.Report.Witnesses...)
+		// A new conversation would lose the user's reply, so a follow-up never starts one.
+		if followUp.N == 0 && madeNoProgress(draft, attempt) {
+			attempt.startNewConversation()
 		} else {
-			a.Feedback, a.Reply, a.Last = Feedback(draft.Report), false, draft
+			attempt.continueFrom(draft)
 		}
 	}
-	best.Report.Notes = append(best.Report.Notes, fmt.Sprintf("this is the best of %s. A stronger model, a smaller piece of work or a higher limits.attempts may help; "+
-		"`vouch log %s` has them all", record.Count(limit, "attempt"), run.ID))
+	note := fmt.Sprintf("this is the best of %s. A stronger model, a smaller piece of work or a higher "+
+		"limits.attempts may help; `vouch log %s` has them all", record.Count(limit, "attempt"), run.ID)
+	best.Report.Notes = append(best.Report.Notes, note)
 	return best, nil
 }
 
-// maxExtensions is how many attempts are added while each leaves fewer tests broken than the last.
-const maxExtensions = 2
-
-func broken(d runs.Draft) (n int) {
-	for _, c := range d.Report.Checks {
-		n += c.Tests.Broken
+// firstAttempt continues the conversation that the user has replied to, if there is one, and otherwise starts one.
+func firstAttempt(name string, followUp record.FollowUp) Attempt {
+	if followUp.N == 0 || followUp.Turn == "" {
+		return Attempt{Turn: name}
 	}
-	return n
+	return Attempt{
+		Turn:     followUp.Turn,
+		Feedback: followUp.Text,
+		Reply:    true,
+		Last:     runs.Draft{Proposal: followUp.Draft},
+	}
 }
 
-// distance says how far a failed draft is from passing.
-func distance(d runs.Draft) (n int) {
-	if len(d.Changes) == 0 {
-		return 1 << 30
+// continueFrom sets up the next attempt as a repair of draft.
+func (a *Attempt) continueFrom(draft runs.Draft) {
+	a.Feedback = Feedback(draft.Report)
+	a.Reply = false
+	a.Last = draft
+}
+
+// startNewConversation sets up the next attempt to start afresh. A model that is stuck tends to repeat what it sees
+// in its history, and does better without it.
+func (a *Attempt) startNewConversation() {
+	a.Turn = a.Stage
+	a.Feedback = ""
+	a.Last = runs.Draft{}
+}
+
+// tryAndCheck makes an attempt's draft and checks it, or returns the result that the journal already has.
+func tryAndCheck(ctx context.Context, run *runs.Run, attempt Attempt, limit int, try TryFunc) (runs.Draft, error) {
+	return runs.Stage(run, attempt.Stage+"/checked", func() (runs.Draft, error) {
+		if attempt.N > 1 {
+			run.Progress(fmt.Sprintf("repairing: attempt %d of %d", attempt.N, limit))
+		}
+		draft, err := try(ctx, attempt)
+		if err != nil || len(draft.Changes) == 0 || draft.Report.Verdict != "" {
+			return draft, err
+		}
+		draft.Earlier = attempt.Witnesses
+		return run.Check(ctx, draft)
+	})
+}
+
+// settleAfterError returns the loop's result when an attempt could not be made. If there is an earlier draft, the
+// error becomes a note on it, unless the run is only waiting or paused, or has been cancelled.
+func settleAfterError(ctx context.Context, best runs.Draft, attempt Attempt, err error) (runs.Draft, error) {
+	isSuspended := errors.As(err, new(*approvals.Pending)) || errors.As(err, new(*turn.Stop))
+	if len(best.Changes) == 0 || isSuspended || ctx.Err() != nil {
+		return best, err
 	}
-	for _, c := range d.Report.Checks {
-		if c.Verdict == record.Failed {
-			n += map[string]int{record.Build: 1000, record.Test: 10, record.Compare: 10, record.Lint: 1}[c.Name]
+	best.Report.Notes = append(best.Report.Notes, fmt.Sprintf("attempt %d could not be made: %v", attempt.N, err))
+	return best, nil
+}
+
+// isAcceptable reports whether a draft ends the loop. A first attempt may change nothing, as when it answers a
+// question. A repair that leaves no changes has only dropped the work.
+func isAcceptable(draft runs.Draft, attempt Attempt) bool {
+	if draft.Report.Verdict == record.Failed {
+		return false
+	}
+	return len(draft.Changes) > 0 || attempt.N == 1
+}
+
+// madeNoProgress reports whether a repair has given the same changes, or the same failures, as the attempt before.
+func madeNoProgress(draft runs.Draft, attempt Attempt) bool {
+	if attempt.Feedback == "" {
+		return false // it was not a repair
+	}
+	return slices.Equal(draft.Changes, attempt.Last.Changes) || Feedback(draft.Report) == attempt.Feedback
+}
+
+// breaksFewerTests reports whether draft still breaks tests, but fewer than previous did.
+func breaksFewerTests(draft, previous runs.Draft) bool {
+	broken := brokenTests(draft)
+	return broken > 0 && broken < brokenTests(previous)
+}
+
+func brokenTests(draft runs.Draft) int {
+	count := 0
+	for _, check := range draft.Report.Checks {
+		count += check.Tests.Broken
+	}
+	return count
+}
+
+// The weights that rank failed drafts. Each broken test counts 1.
+const (
+	emptyDraftWeight = 1 << 30
+	witnessWeight    = 10
+)
+
+// failedCheckWeights has the weight of each check that fails. A draft that does not build is worse than nearly any
+// that does.
+var failedCheckWeights = map[string]int{
+	record.Build:   1000,
+	record.Test:    10,
+	record.Compare: 10,
+	record.Lint:    1,
+}
+
+// distanceFromPassing scores a failed draft: the lower, the better.
+func distanceFromPassing(draft runs.Draft) int {
+	if len(draft.Changes) == 0 {
+		return emptyDraftWeight
+	}
+	distance := brokenTests(draft) + witnessWeight*len(draft.Report.Witnesses)
+	for _, check := range draft.Report.Checks {
+		if check.Verdict == record.Failed {
+			distance += failedCheckWeights[check.Name]
 		}
 	}
-	return n + broken(d) + 10*len(d.Report.Witnesses)
+	return distance
 }
 
-// Feedback tells the model what failed.
+// Feedback returns the text that tells the model what failed.
 func Feedback(report record.Report) string {
-	var b strings.Builder
-	for _, c := range report.Checks {
-		if c.Verdict == record.Failed || c.Name == record.Install && c.Verdict != record.Passed {
-			fmt.Fprintf(&b, "%s failed: %s\n%s\n", c.Name, c.Summary, c.Log)
+	var text strings.Builder
+	for _, check := range report.Checks {
+		isIncompleteInstall := check.Name == record.Install && check.Verdict != record.Passed
+		if check.Verdict == record.Failed || isIncompleteInstall {
+			fmt.Fprintf(&text, "%s failed: %s\n%s\n", check.Name, check.Summary, check.Log)
 		}
 	}
-	for _, w := range report.Witnesses {
-		fmt.Fprintf(&b, "On %s\n", w.Text)
+	for _, witness := range report.Witnesses {
+		fmt.Fprintf(&text, "On %s\n", witness.Text)
 	}
-	if b.Len() == 0 {
+	if text.Len() == 0 {
 		return "You changed nothing.\n"
 	}
-	return strings.ReplaceAll(b.String(), "\n\n", "\n")
+	return strings.ReplaceAll(text.String(), "\n\n", "\n")
 }
