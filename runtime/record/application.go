@@ -10,9 +10,9 @@ import (
 // An Application is one apply of a run that has not been undone.
 type Application struct {
 	Written []shadow.Change    // what it did to the user's files
-	Folders []approvals.Folder // those that it found around them
+	Folders []approvals.Folder // the folders that it found around those files
 
-	// What the run held at the time, and holds again when later applies are undone.
+	// The run's fields at the time of the apply. They are restored when later applies are undone.
 	Base     Base
 	Proposal *Proposal
 	Report   *Report
@@ -27,30 +27,38 @@ func (r Run) LastApplication() *Application {
 	return &r.Applications[len(r.Applications)-1]
 }
 
-// followApply keeps Applications in step with an event of the kind Entered,
-// which has moved the run on from the state before.
-func (r *Run) followApply(before State, e Event) {
+// updateApplications keeps Applications in step with an Entered event. The run's state was before until that event.
+func (r *Run) updateApplications(before State, e Event) {
 	switch {
 	case e.State == Applying && e.Changes != nil && r.Proposal != nil:
-		begun := Application{e.Changes, e.Folders, r.Base, r.Proposal, r.Report, r.Text}
-		// Copies of the run are in other hands, so the list is never changed in place.
-		r.Applications = append(slices.Clip(r.Applications), begun)
+		r.Applications = append(slices.Clip(r.Applications), Application{
+			Written:  e.Changes,
+			Folders:  e.Folders,
+			Base:     r.Base,
+			Proposal: r.Proposal,
+			Report:   r.Report,
+			Text:     r.Text,
+		})
 	case before == Applying && (e.State == Proposed || e.State == Undone):
-		r.dropLastApplication() // it has failed, and has been taken back
+		r.dropLastApplication() // the apply failed, and was rolled back
 	case before == Applied && e.State == Rejected:
 		r.revert() // format 1 records an undo in this way
 	}
 }
 
 func (r *Run) dropLastApplication() {
-	r.Applications = r.Applications[:max(0, len(r.Applications)-1)]
+	if len(r.Applications) > 0 {
+		r.Applications = r.Applications[:len(r.Applications)-1]
+	}
 }
 
-// revert records an undo. Later work that is unfinished stays as it is.
+// revert records an undo. The run then shows the apply before the undone one or, if there is none, the undone one.
+// A run that has gone on to later work, and not finished it, goes on showing that work.
 func (r *Run) revert() {
 	shown := r.LastApplication()
 	r.dropLastApplication()
-	if shown == nil || r.State.Unfinished() && r.State != Applying {
+	hasLaterWork := r.State.Unfinished() && r.State != Applying
+	if shown == nil || hasLaterWork {
 		return
 	}
 	r.State = Undone
@@ -67,8 +75,9 @@ func (r *Run) revert() {
 	r.Unsaved = false
 }
 
-// noteReport keeps the verdict on a merged result with the apply that it is for.
-func (r *Run) noteReport() {
+// updateAppliedReport stores the run's report with its last apply. An apply that was merged with the user's edits is
+// checked again afterwards, and that verdict must come back if a later apply is undone.
+func (r *Run) updateAppliedReport() {
 	if r.State == Applied && len(r.Applications) > 0 {
 		r.Applications = slices.Clone(r.Applications)
 		r.LastApplication().Report = r.Report

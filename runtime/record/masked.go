@@ -76,7 +76,7 @@ func (r Report) Masked(mask Mask) Report {
 		w := &r.Witnesses[i]
 		w.Text = mask(w.Text)
 		for _, value := range []*json.RawMessage{&w.Input, &w.Original, &w.Other, &w.Case} {
-			*value = mask.json(*value)
+			*value = mask.jsonValue(*value)
 		}
 	}
 	r.Functions = slices.Clone(r.Functions)
@@ -96,8 +96,8 @@ func (mask Mask) All(texts []string) []string {
 	return texts
 }
 
-// json masks a JSON value. If that breaks it, as when a secret is a number, the result is its text as a string.
-func (mask Mask) json(value json.RawMessage) json.RawMessage {
+// jsonValue masks a JSON value. If the result is no longer JSON, as when a secret is a number, it becomes a string.
+func (mask Mask) jsonValue(value json.RawMessage) json.RawMessage {
 	masked := mask(string(value))
 	if masked == string(value) {
 		return value
@@ -105,6 +105,6 @@ func (mask Mask) json(value json.RawMessage) json.RawMessage {
 	if json.Valid([]byte(masked)) {
 		return json.RawMessage(masked)
 	}
-	quoted, _ := json.Marshal(masked) // any string can be
+	quoted, _ := json.Marshal(masked) // marshalling a string cannot fail
 	return quoted
 }

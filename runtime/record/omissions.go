@@ -8,14 +8,15 @@ import (
 	"vouch/shell/shadow"
 )
 
-func (r *Run) followOmissions(e Event) {
+// updateOmissions applies a LeftOut event: it drops the withdrawn omissions, and adds the new ones without repeats.
+func (r *Run) updateOmissions(e Event) {
 	r.Omitted = slices.DeleteFunc(slices.Clone(r.Omitted), func(o shadow.Omission) bool {
 		return slices.Contains(e.Withdrawn, o) || slices.Contains(e.Omitted, o)
 	})
 	r.Omitted = append(r.Omitted, e.Omitted...)
 }
 
-// LeftOutOf returns what happened in the run's shadows and is not among these changes.
+// LeftOutOf returns the run's omissions that are still missing from a proposal with these changes.
 func (r Run) LeftOutOf(changes []shadow.Change) []shadow.Omission {
 	changed := map[string]bool{}
 	for _, c := range changes {
@@ -35,7 +36,7 @@ func DescribeOmissions(omitted []shadow.Omission) (phrases []string) {
 		if paths[o.Reason] == nil {
 			reasons = append(reasons, o.Reason)
 		}
-		paths[o.Reason] = append(paths[o.Reason], Line(o.Path, 300))
+		paths[o.Reason] = append(paths[o.Reason], Line(o.Path, maxStatusLength))
 	}
 	for _, reason := range reasons {
 		phrases = append(phrases, fmt.Sprintf("%s (%s)", strings.Join(paths[reason], ", "), reason))

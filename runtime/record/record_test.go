@@ -10,63 +10,96 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-func TestJudge(t *testing.T) {
-	build, test := Check{Name: Build, Verdict: Passed}, Check{Name: Test, Verdict: Passed}
-	for want, checks := range map[Verdict][]Check{
-		Passed:     {build, test},
-		Caveats:    {{Name: Lint, Verdict: Caveats}, test},
-		Unverified: {build, {Name: Lint, Verdict: Passed}},
-		Failed:     {{Name: Build, Verdict: Failed}, {Name: Test, Verdict: Unverified}},
-	} {
-		if got := Judge(checks).Verdict; got != want {
-			t.Errorf("%v gave %s", checks, got)
+func TestJudgeGivesTheWorstVerdictAndNeedsCodeToHaveRun(t *testing.T) {
+	built := Check{Name: Build, Verdict: Passed}
+	tested := Check{Name: Test, Verdict: Passed}
+	tests := []struct {
+		name   string
+		checks []Check
+		want   Verdict
+	}{
+		{"all pass", []Check{built, tested}, Passed},
+		{"one has caveats", []Check{{Name: Lint, Verdict: Caveats}, tested}, Caveats},
+		{"no test ran", []Check{built, {Name: Lint, Verdict: Passed}}, Unverified},
+		{"one fails", []Check{{Name: Build, Verdict: Failed}, {Name: Test, Verdict: Unverified}}, Failed},
+	}
+	for _, test := range tests {
+		if got := Judge(test.checks).Verdict; got != test.want {
+			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
 		}
+	}
+}
+
+// appendEvent opens the journal, appends one event and closes it again.
+func appendEvent(t *testing.T, path string, event Event) {
+	t.Helper()
+	journal, _, err := OpenJournal(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := journal.Append(&event); err != nil {
+		t.Fatal(err)
+	}
+	if err := journal.Close(); err != nil {
+		t.Fatal(err)
 	}
 }
 
 func TestJournalSurvivesAKillInMidLine(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "journal")
-	appendOne := func(e Event) {
-		j, _, err := OpenJournal(path)
-		if err != nil || j.Append(&e) != nil || j.Close() != nil {
-			t.Fatal("cannot append: ", err)
-		}
-	}
-	appendOne(Event{Kind: Began, Request: &Request{Action: "do"}})
-	sandboxtest.Write(t, path, sandboxtest.Read(path)+`{"kind":"progress","text":"`+strings.Repeat("cut ", 99))
-	appendOne(Event{Kind: Entered, State: Answered})
+	appendEvent(t, path, Event{Kind: Began, Request: &Request{Action: "do"}})
+	unfinishedLine := `{"kind":"progress","text":"` + strings.Repeat("cut ", 99)
+	sandboxtest.Write(t, path, sandboxtest.Read(path)+unfinishedLine)
+	appendEvent(t, path, Event{Kind: Entered, State: Answered})
+
 	events, err := ReadJournal(path)
-	if run := Fold("id", events); err != nil || len(events) != 2 || events[0].Format != format || run.State != Answered || run.Request.Action != "do" {
-		t.Errorf("got %+v, %v", events, err)
+	if err != nil || len(events) != 2 {
+		t.Fatalf("got %+v, %v; want two events", events, err)
+	}
+	if events[0].Format != currentFormat {
+		t.Errorf("the first event has format %d", events[0].Format)
+	}
+	if run := Fold("id", events); run.State != Answered || run.Request.Action != "do" {
+		t.Errorf("the run is %+v", run)
 	}
 }
 
 func TestNewerJournalIsRefusedAndKept(t *testing.T) {
 	const text = `{"format":3,"kind":7}` + "\n"
-	path := filepath.Join(sandboxtest.Dir(t, map[string]string{"j": text}), "j")
-	if _, _, err := OpenJournal(path); err == nil || !strings.Contains(err.Error(), "newer vouch") || sandboxtest.Read(path) != text {
+	path := filepath.Join(sandboxtest.Dir(t, map[string]string{"journal": text}), "journal")
+	if _, _, err := OpenJournal(path); err == nil || !strings.Contains(err.Error(), "newer vouch") {
 		t.Errorf("got %v", err)
+	}
+	if got := sandboxtest.Read(path); got != text {
+		t.Errorf("the journal was changed to %q", got)
 	}
 }
 
-func TestInert(t *testing.T) {
-	if got := Inert("a\x1b]52;c\a\rb\u202e\u009b\xe9\té\r\n"); got != `a\x1b]52;c\x07\x0db\u202e\u009b\xe9`+"\té\r\n" {
-		t.Errorf("got %q", got)
+func TestInertEscapesControlsAndKeepsLayout(t *testing.T) {
+	const text = "a\x1b]52;c\a\rb\u202e\u009b\xe9\té\r\n"
+	const want = `a\x1b]52;c\x07\x0db\u202e\u009b\xe9` + "\té\r\n"
+	if got := Inert(text); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func FuzzInert(f *testing.F) {
 	f.Add("\x1b[2J\u202e\r\n\r\xff")
 	f.Fuzz(func(t *testing.T, text string) {
-		if line := Line(text, 50); strings.ContainsFunc(line, unicode.IsControl) || !utf8.ValidString(Inert(text)) {
-			t.Fatalf("%q is not inert", line)
+		if line := Line(text, 50); strings.ContainsFunc(line, unicode.IsControl) {
+			t.Errorf("%q has a control character", line)
+		}
+		if inert := Inert(text); !utf8.ValidString(inert) {
+			t.Errorf("%q is not UTF-8", inert)
 		}
 	})
 }
 
-func TestFill(t *testing.T) {
-	const form = "{if a}A: {{a}}\n\n{if b}B\n\n{unless b}{if a}{\"no\": {\"b\": 1}}\n"
-	if got := Fill(form, map[string]string{"a": "{{b}}\n\n\n{if b}"}); got != "A: {{b}}\n\n\n{if b}\n\n{\"no\": {\"b\": 1}}" {
-		t.Errorf("got %q", got)
+func TestFillAppliesConditionsAndLeavesValuesAlone(t *testing.T) {
+	const template = "{if a}A: {{a}}\n\n{if b}B\n\n{unless b}{if a}{\"no\": {\"b\": 1}}\n"
+	const value = "{{b}}\n\n\n{if b}" // looks like a template
+	const want = "A: " + value + "\n\n{\"no\": {\"b\": 1}}"
+	if got := Fill(template, map[string]string{"a": value}); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,24 +1,41 @@
 package record
 
-// The methods in this file keep paths that are not UTF-8, which JSON would change.
-
 import (
 	"encoding/json"
 
 	"vouch/shell/shadow"
 )
 
-// MarshalJSON implements json.Marshaler.
+// A Request is what the user asked for. Its paths are absolute.
+type Request struct {
+	Action      string   `json:"action"`
+	Path        string   `json:"path"`               // the file or folder where the run began
+	Line        int      `json:"line,omitempty"`     // from 1
+	EndLine     int      `json:"end_line,omitempty"` // the last of a selection
+	Text        string   `json:"text,omitempty"`     // an instruction
+	Name        string   `json:"name,omitempty"`     // of an action from the settings, or of a task
+	Parent      string   `json:"parent,omitempty"`   // the run that it is a task of
+	Diagnostics []string `json:"diagnostics,omitempty"`
+
+	To       string `json:"to,omitempty"`    // the language to translate to
+	Other    string `json:"other,omitempty"` // the file to translate into, or to compare with
+	Function string `json:"function,omitempty"`
+	Cases    string `json:"cases,omitempty"` // the text of a file of cases
+	Map      string `json:"map,omitempty"`   // the text of a map of names
+	Seed     uint64 `json:"seed,omitempty"`
+}
+
+// MarshalJSON encodes the paths so that those that are not UTF-8 survive. Plain JSON would corrupt them.
 func (r Request) MarshalJSON() ([]byte, error) {
-	type plain Request
+	type plain Request // without these methods, which would call themselves
 	r.Path = shadow.EncodeName(r.Path)
 	r.Other = shadow.EncodeName(r.Other)
 	return json.Marshal(plain(r))
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
+// UnmarshalJSON reverses MarshalJSON.
 func (r *Request) UnmarshalJSON(data []byte) error {
-	type plain Request
+	type plain Request // without these methods, which would call themselves
 	err := json.Unmarshal(data, (*plain)(r))
 	r.Path = shadow.DecodeName(r.Path)
 	r.Other = shadow.DecodeName(r.Other)

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// A TaskState is where one task of a plan is.
+// A TaskState says how far one task of a plan has got.
 type TaskState string
 
 // The states of a task.
@@ -21,15 +21,15 @@ const (
 type Task struct {
 	ID    string    `json:"id"`
 	Title string    `json:"title,omitempty"`
-	Needs []string  `json:"needs,omitempty"`
+	Needs []string  `json:"needs,omitempty"` // the ids of the tasks that must be done first
 	State TaskState `json:"state"`
-	Run   string    `json:"run,omitempty"`
-	Text  string    `json:"text,omitempty"` // what it has to say, or why it has failed
+	Run   string    `json:"run,omitempty"`  // the id of the child run
+	Text  string    `json:"text,omitempty"` // its summary, or why it has failed
 	Began time.Time `json:"began,omitzero"`
 	Ended time.Time `json:"ended,omitzero"`
 }
 
-// Elapsed returns how long the task has been at work.
+// Elapsed returns how long the task has been running, or how long it took.
 func (t Task) Elapsed() time.Duration {
 	if t.State == Working {
 		return time.Since(t.Began)
@@ -37,7 +37,7 @@ func (t Task) Elapsed() time.Duration {
 	return max(0, t.Ended.Sub(t.Began))
 }
 
-// Graph returns the run's tasks as the user should see them: none is at work unless the run is.
+// Graph returns the run's tasks as the user should see them: a task is shown as running only while the run is.
 func (r Run) Graph() []Task {
 	tasks := slices.Clone(r.Tasks)
 	for i, t := range tasks {

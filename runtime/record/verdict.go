@@ -1,5 +1,3 @@
-// Package record defines what a run leaves behind: its events, verdicts and
-// witnesses, and the journal that holds them.
 package record
 
 import (
@@ -20,7 +18,9 @@ const (
 )
 
 // Rank orders verdicts from the best, 0, to the worst.
-func (v Verdict) Rank() int { return slices.Index([]Verdict{Passed, Caveats, Unverified, Failed}, v) }
+func (v Verdict) Rank() int {
+	return slices.Index([]Verdict{Passed, Caveats, Unverified, Failed}, v)
+}
 
 // The names of checks.
 const (
@@ -30,10 +30,10 @@ const (
 	Build   = "build"
 	Test    = "test"
 	Compare = "compare"
-	Tasks   = "tasks" // whether those of a plan are done
-	Own     = "task"  // the command that a plan gives for one
+	Tasks   = "tasks" // whether all tasks of a plan are done
+	Own     = "task"  // the command that a plan gives to check one task
 	Entry   = "entry" // the program, run end to end
-	Files   = "files" // whether the proposal is all that the run did, with no placeholder of a secret in it
+	Files   = "files" // whether the proposal holds all the run's work, and no placeholder of a secret
 )
 
 // A Check is the result of something that vouch ran.
@@ -45,16 +45,21 @@ type Check struct {
 	Tests   Tally   `json:"tests,omitzero"`
 }
 
-// BuildFails reports whether a build is among checks, and has failed.
+// runsCode reports whether the check observes what the code does, as opposed to only reading or building it.
+func (c Check) runsCode() bool {
+	return c.Name == Test || c.Name == Compare
+}
+
+// BuildFails reports whether checks include a build that has failed.
 func BuildFails(checks []Check) bool {
 	return slices.ContainsFunc(checks, func(c Check) bool { return c.Name == Build && c.Verdict == Failed })
 }
 
-// A Tally counts a test check's tests against the base's, where that was run.
+// A Tally compares the tests of a proposal with those of the base, if the base's were run.
 type Tally struct {
-	New        int `json:"new"`
-	Broken     int `json:"broken"`      // they fail, and did not before
-	NewFailing int `json:"new_failing"` // of those, the new ones
+	New        int `json:"new"`         // tests that the base does not have
+	Broken     int `json:"broken"`      // tests that fail, and did not fail on the base
+	NewFailing int `json:"new_failing"` // the broken tests that are new
 }
 
 // A Witness is an input on which two programs differ, with both outputs.
@@ -63,20 +68,20 @@ type Witness struct {
 	Input    json.RawMessage `json:"input"`
 	Original json.RawMessage `json:"original"`
 	Other    json.RawMessage `json:"other"`
-	// Deepest is the innermost function that differs on the way, if it is another.
+	// Deepest is the innermost function called on this input whose results differ, if that is not Function.
 	Deepest     string `json:"deepest,omitempty"`
-	DeepestFile string `json:"deepest_file,omitempty"` // the other's file that has it
+	DeepestFile string `json:"deepest_file,omitempty"` // the other program's file that defines it
 	// Edge is set if the input is unlike any known use, which makes the witness a caveat.
 	Edge bool            `json:"edge,omitempty"`
 	Text string          `json:"text"`           // all of the above, in one line
 	Case json.RawMessage `json:"case"`           // the input as a line for --cases
-	File string          `json:"file,omitempty"` // the other's, where that is a folder
-	Line int             `json:"line,omitempty"` // of the function in the other's file, from 1
+	File string          `json:"file,omitempty"` // the other program's file, if that program is a folder
+	Line int             `json:"line,omitempty"` // of the function in the other program's file, from 1
 }
 
-// A Compared is what became of one public function or class in a comparison.
+// A Compared is the outcome for one public function or class in a comparison.
 type Compared struct {
-	File  string `json:"file"` // the original's
+	File  string `json:"file"` // in the original program
 	Name  string `json:"name"`
 	State string `json:"state"` // "agreed", "differs" or "not compared"
 	Text  string `json:"text"`
@@ -88,12 +93,12 @@ type Report struct {
 	Snapshot  string     `json:"snapshot"`
 	Checks    []Check    `json:"checks"`
 	Witnesses []Witness  `json:"witnesses,omitempty"`
-	Functions []Compared `json:"functions,omitempty"` // where folders are compared
+	Functions []Compared `json:"functions,omitempty"` // only if folders are compared
 	Notes     []string   `json:"notes,omitempty"`     // what else a reviewer should know
 }
 
-// Judge returns the report of checks: their worst verdict, and no better than
-// unverified unless a test or a comparison is among them.
+// Judge returns a report whose verdict is the worst of the checks' verdicts. Unless one of them is a test or a
+// comparison, nothing has shown that the code works, and the verdict is at best unverified.
 func Judge(checks []Check, witnesses ...Witness) Report {
 	r := Report{Verdict: Passed, Checks: checks, Witnesses: witnesses}
 	for _, c := range checks {
@@ -101,8 +106,8 @@ func Judge(checks []Check, witnesses ...Witness) Report {
 			r.Verdict = c.Verdict
 		}
 	}
-	if r.Verdict.Rank() < Unverified.Rank() && !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == Test || c.Name == Compare }) {
-		return Judge(append(checks, Check{Name: Test, Verdict: Unverified, Summary: "no test covers these files"}), witnesses...)
+	if r.Verdict.Rank() < Unverified.Rank() && !slices.ContainsFunc(checks, Check.runsCode) {
+		r.Add(Check{Name: Test, Verdict: Unverified, Summary: "no test covers these files"})
 	}
 	return r
 }
@@ -119,7 +124,11 @@ func (r *Report) Add(c Check) {
 func (r Report) Headline() string {
 	var reasons []string
 	for _, c := range r.Checks {
-		if c.Verdict == r.Verdict && (c.Verdict != Passed || c.Name == Test || c.Name == Compare) {
+		if c.Verdict != r.Verdict {
+			continue
+		}
+		// Any check can decide against a change, but only one that runs the code can decide for it.
+		if c.Verdict != Passed || c.runsCode() {
 			reasons = append(reasons, c.Summary)
 		}
 	}
