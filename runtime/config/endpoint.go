@@ -8,16 +8,18 @@ import (
 	"sync/atomic"
 )
 
-// What is used with nothing but OPENAI_API_KEY.
+// The endpoint and the model that are used if only OPENAI_API_KEY is set.
 const (
-	openAIURL   = "https://api.openai.com/v1"
-	openAIModel = "gpt-6.1-terra"
+	defaultOpenAIURL   = "https://api.openai.com/v1"
+	defaultOpenAIModel = "gpt-6.1-terra"
 )
 
-// An Endpoint is a model, where it is served, and the key that was set for that place.
+// An Endpoint is a model, where it is served, and the key that was set for that server.
 type Endpoint struct {
-	BaseURL, Model, Key string
-	KeyName             string // the variable that holds the key, or would
+	BaseURL string
+	Model   string
+	Key     string
+	KeyName string // the environment variable that holds the key, or that should be set if there is none
 }
 
 // String names the model and its host, and nothing secret.
@@ -38,46 +40,62 @@ type ModelVariables struct {
 	Key     string `json:"key"`
 }
 
-// chosenModel is replaced whole, so that a key is never seen beside another endpoint.
-var chosenModel atomic.Pointer[ModelVariables]
+// overriddenVariables is replaced as a whole, so that a key is never paired with another endpoint than its own.
+var overriddenVariables atomic.Pointer[ModelVariables]
 
-// SetModelVariables takes the place of those three variables in this process.
-func SetModelVariables(v ModelVariables) { chosenModel.Store(&v) }
-
-func modelVariables() ModelVariables {
-	if chosen := chosenModel.Load(); chosen != nil {
-		return *chosen
-	}
-	return ModelVariables{os.Getenv("VOUCH_BASE_URL"), os.Getenv("VOUCH_MODEL"), os.Getenv("VOUCH_API_KEY")}
+// SetModelVariables overrides those three environment variables for this process.
+func SetModelVariables(v ModelVariables) {
+	overriddenVariables.Store(&v)
 }
 
-// Endpoint returns the configured model. If BaseURL is empty, there is none.
+func modelVariables() ModelVariables {
+	if overridden := overriddenVariables.Load(); overridden != nil {
+		return *overridden
+	}
+	return ModelVariables{
+		BaseURL: os.Getenv("VOUCH_BASE_URL"),
+		Model:   os.Getenv("VOUCH_MODEL"),
+		Key:     os.Getenv("VOUCH_API_KEY"),
+	}
+}
+
+// Endpoint returns the configured model. If the result's BaseURL is empty, none is configured.
+//
+// The VOUCH_ variables come first, then the settings, then the OPENAI_ variables. A key is sent only to the endpoint
+// that it was set for.
 func (s Settings) Endpoint() (Endpoint, error) {
-	env := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-	own := modelVariables()
+	variables := modelVariables()
 	e := Endpoint{
-		BaseURL: cmp.Or(strings.TrimSpace(own.BaseURL), s.Model.BaseURL),
-		Model:   cmp.Or(strings.TrimSpace(own.Model), s.Model.Name),
-		Key:     strings.TrimSpace(own.Key),
+		BaseURL: cmp.Or(strings.TrimSpace(variables.BaseURL), s.Model.BaseURL),
+		Model:   cmp.Or(strings.TrimSpace(variables.Model), s.Model.Name),
+		Key:     strings.TrimSpace(variables.Key),
 		KeyName: "VOUCH_API_KEY",
 	}
-	theirURL, theirKey := env("OPENAI_BASE_URL"), env("OPENAI_API_KEY")
-	switch {
-	case e.BaseURL == "" && e.Key != "":
-		return e, ModelSetupf("VOUCH_API_KEY is set, but not the endpoint that it is for: set VOUCH_BASE_URL")
-	case e.BaseURL == "" && theirURL == "" && theirKey == "":
-		return e, nil
-	case e.BaseURL == "":
-		e.BaseURL, e.Model = cmp.Or(theirURL, openAIURL), cmp.Or(e.Model, openAIModel)
+	openAIBaseURL := strings.TrimSpace(os.Getenv("OPENAI_BASE_URL"))
+	openAIKey := strings.TrimSpace(os.Getenv("OPENAI_API_KEY"))
+	openAIEndpoint := cmp.Or(openAIBaseURL, defaultOpenAIURL) // the one that openAIKey is for
+
+	if e.BaseURL == "" {
+		if e.Key != "" {
+			return e, ModelSetupf("VOUCH_API_KEY is set, but not the endpoint that it is for: set VOUCH_BASE_URL")
+		}
+		if openAIBaseURL == "" && openAIKey == "" {
+			return e, nil
+		}
+		e.BaseURL = openAIEndpoint
+		e.Model = cmp.Or(e.Model, defaultOpenAIModel)
 	}
 	e.BaseURL = strings.TrimRight(e.BaseURL, "/")
-	if e.Key == "" && e.BaseURL == strings.TrimRight(cmp.Or(theirURL, openAIURL), "/") {
-		e.Key, e.KeyName = theirKey, "OPENAI_API_KEY"
+	if e.Key == "" && e.BaseURL == strings.TrimRight(openAIEndpoint, "/") {
+		e.Key = openAIKey
+		e.KeyName = "OPENAI_API_KEY"
 	}
-	switch {
-	case !isURL(e.BaseURL):
-		return e, ModelSetupf("the model's endpoint must begin with http:// or https://: mend VOUCH_BASE_URL or OPENAI_BASE_URL")
-	case e.Model == "":
+
+	if !isURL(e.BaseURL) {
+		return e, ModelSetupf("the model's endpoint must begin with http:// or https://: " +
+			"correct VOUCH_BASE_URL or OPENAI_BASE_URL")
+	}
+	if e.Model == "" {
 		return e, ModelSetupf("no model is named for %s: set VOUCH_MODEL", e.Host())
 	}
 	return e, nil

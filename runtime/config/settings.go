@@ -1,87 +1,127 @@
 // Package config reads vouch's settings, and knows which source may set what.
+//
+// There are two files. The user's may set anything. A project's is untrusted, since it comes with the project's code:
+// it may change only what the tags of [Settings] allow.
 package config
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"reflect"
 	"slices"
 	"time"
 )
 
-// Settings are what the user can set. A field's tags are its name, its
-// documentation and its allowed values. One tagged project:"lower" may be
-// lowered by a project's file; project:"set" may be set, and project:"add" added to.
-// One tagged project:"ask" may be added to once the user has trusted the file.
+// Settings are what the user can set. A field's tags are:
+//
+//   - toml: its name in the file.
+//   - is: its allowed values. That is a range such as "1..20", choices such as "auto|ask", or one of "url", "ports"
+//     and "absolute". Without the tag, any value of the field's type is allowed.
+//   - project: what a project's file may do with it. That is "lower", "set", "add", or "ask" (add, once the user has
+//     trusted the file). Without the tag, only the user's file can set it.
+//
+// A setting's comment is its documentation: `go test ./runtime/config -update` copies it to docs/settings.md.
 type Settings struct {
 	Model  Model `toml:"model"`
 	Limits struct {
-		Steps          int `toml:"steps" is:"1..10000" project:"lower" doc:"Model calls in one turn, before the run pauses."`
-		Tokens         int `toml:"tokens" is:"1..1000000000" project:"lower" doc:"Tokens, not counting cached ones, before a run pauses."`
-		Minutes        int `toml:"minutes" is:"1..10080" project:"lower" doc:"Time before a run pauses."`
-		Attempts       int `toml:"attempts" is:"1..20" project:"lower" doc:"Tries at a change that fails its checks, the first included."`
-		Tasks          int `toml:"tasks" is:"1..64" project:"lower" doc:"Tasks of a plan that run at once."`
-		CommandSeconds int `toml:"command_seconds" is:"1..86400" project:"lower" doc:"How long one of the model's commands may run."`
-		CheckSeconds   int `toml:"check_seconds" is:"1..86400" project:"lower" doc:"How long one check may run."`
-		InstallMiB     int `toml:"install_mib" is:"1..1048576" project:"lower" doc:"How much one install of dependencies may download."`
-		MemoryMiB      int `toml:"memory_mib" is:"256..1048576" project:"lower" doc:"Memory for all the processes of one sandbox."`
+		// Model calls in one turn, before the run pauses.
+		Steps int `toml:"steps" is:"1..10000" project:"lower"`
+		// Tokens, not counting cached ones, before a run pauses.
+		Tokens int `toml:"tokens" is:"1..1000000000" project:"lower"`
+		// Time before a run pauses.
+		Minutes int `toml:"minutes" is:"1..10080" project:"lower"`
+		// Tries at a change that fails its checks, the first included.
+		Attempts int `toml:"attempts" is:"1..20" project:"lower"`
+		// Tasks of a plan that run at once.
+		Tasks int `toml:"tasks" is:"1..64" project:"lower"`
+		// How long one of the model's commands may run.
+		CommandSeconds int `toml:"command_seconds" is:"1..86400" project:"lower"`
+		// How long one check may run.
+		CheckSeconds int `toml:"check_seconds" is:"1..86400" project:"lower"`
+		// How much one install of dependencies may download.
+		InstallMiB int `toml:"install_mib" is:"1..1048576" project:"lower"`
+		// Memory for all the processes of one sandbox.
+		MemoryMiB int `toml:"memory_mib" is:"256..1048576" project:"lower"`
 	} `toml:"limits"`
 	Translate struct {
-		SourceLint bool `toml:"source_lint" project:"set" doc:"Check the source before translating it."`
-		TargetLint bool `toml:"target_lint" project:"set" doc:"Lint the translation."`
-		Fix        bool `toml:"fix" project:"lower" doc:"Have the model repair a translation that fails, and offer a fix for a broken source."`
-		Execute    bool `toml:"execute" project:"lower" doc:"Build and run both sides. Without it the verdict is unverified."`
+		// Check the source before translating it.
+		SourceLint bool `toml:"source_lint" project:"set"`
+		// Lint the translation.
+		TargetLint bool `toml:"target_lint" project:"set"`
+		// Have the model repair a translation that fails, and offer a fix for a broken source.
+		Fix bool `toml:"fix" project:"lower"`
+		// Build and run both sides. Without it the verdict is unverified.
+		Execute bool `toml:"execute" project:"lower"`
 	} `toml:"translate"`
 	Approvals struct {
-		Commands string   `toml:"commands" is:"auto|ask" doc:"Whether commands inside the sandbox ask first. Without a sandbox they always do."`
-		Plans    string   `toml:"plans" is:"ask|auto" doc:"Whether a plan waits for your approval."`
-		Allow    []string `toml:"allow" doc:"With ask, the first words of commands that need not, such as \"go test\"."`
-		Deny     []string `toml:"deny" project:"add" doc:"The first words of commands that are never run."`
+		// Whether commands inside the sandbox ask first. Without a sandbox they always do.
+		Commands string `toml:"commands" is:"auto|ask"`
+		// Whether a plan waits for your approval.
+		Plans string `toml:"plans" is:"ask|auto"`
+		// With ask, the first words of commands that need not, such as "go test".
+		Allow []string `toml:"allow"`
+		// The first words of commands that are never run.
+		Deny []string `toml:"deny" project:"add"`
 	} `toml:"approvals"`
 	Sandbox struct {
-		Env     []string `toml:"env" project:"ask" doc:"Names of variables of yours that commands may see."`
-		Forward []int    `toml:"forward" is:"ports" project:"ask" doc:"Ports on this machine that commands may reach, such as a database's."`
-		Read    []string `toml:"read" is:"absolute" project:"ask" doc:"More folders that commands may read, such as a toolchain's."`
+		// Names of variables of yours that commands may see.
+		Env []string `toml:"env" project:"ask"`
+		// Ports on this machine that commands may reach, such as a database's.
+		Forward []int `toml:"forward" is:"ports" project:"ask"`
+		// More folders that commands may read, such as a toolchain's.
+		Read []string `toml:"read" is:"absolute" project:"ask"`
 	} `toml:"sandbox"`
 	Shadow struct {
-		Include []string `toml:"include" project:"ask" doc:"Patterns for ignored or secret files that snapshots hold anyway."`
+		// Patterns for ignored or secret files that snapshots hold anyway.
+		Include []string `toml:"include" project:"ask"`
 	} `toml:"shadow"`
 
 	Scope struct {
-		Tests string `toml:"tests" is:"affected|all" project:"set" doc:"Whether checks run the tests that a change can affect, or the whole suite."`
+		// Whether checks run the tests that a change can affect, or the whole suite.
+		Tests string `toml:"tests" is:"affected|all" project:"set"`
 	} `toml:"scope"`
 	History struct {
-		Days int `toml:"days" is:"1..36500" doc:"How long a run that has ended is kept."`
-		MiB  int `toml:"mib" is:"1..1048576" doc:"The size beyond which the oldest of those go sooner."`
+		// How long a run that has ended is kept.
+		Days int `toml:"days" is:"1..36500"`
+		// The size beyond which the oldest of those go sooner.
+		MiB int `toml:"mib" is:"1..1048576"`
 	} `toml:"history"`
-	Checks  []Check  `toml:"checks" project:"add" doc:"See below."`
-	Actions []Action `toml:"actions" project:"add" doc:"See below."`
-	Servers []Server `toml:"mcp" project:"ask" doc:"See below."`
+	// See below.
+	Checks []Check `toml:"checks" project:"add"`
+	// See below.
+	Actions []Action `toml:"actions" project:"add"`
+	// See below.
+	Servers []Server `toml:"mcp" project:"ask"`
 
 	// Warnings are about settings that were read and not used.
 	Warnings []string `toml:"-"`
-	// Untrusted spells out what the project's file would add if it were trusted, and Hash names that file.
+	// Untrusted lists what the project's file would add if it were trusted, one "key = value" to a line.
 	Untrusted string `toml:"-"`
-	Hash      string `toml:"-"`
+	// Hash identifies that file, for Trust. It has no meaning if Untrusted is empty.
+	Hash string `toml:"-"`
 }
 
 // Model says which model to use, and how.
 type Model struct {
-	BaseURL     string   `toml:"base_url" is:"url" doc:"An OpenAI-compatible endpoint. VOUCH_BASE_URL overrides it."`
-	Name        string   `toml:"name" doc:"The model to use there. VOUCH_MODEL overrides it."`
-	KeyCommand  []string `toml:"key_command" doc:"A command that prints the key for base_url, used when VOUCH_API_KEY is not set."`
-	API         string   `toml:"api" is:"auto|chat|responses" doc:"Which API to call. Auto is responses for OpenAI and Azure OpenAI, and chat elsewhere."`
-	Tools       string   `toml:"tools" is:"auto|native|text" doc:"How the model calls tools. Auto turns to text if the server refuses tools."`
-	Window      int      `toml:"window" is:"1000..100000000" doc:"The tokens that the model can take. Older steps are compacted to fit."`
-	Temperature *float64 `toml:"temperature" is:"0..2" doc:"Sent only if set."`
-	MaxTokens   int      `toml:"max_tokens" is:"0..1000000" doc:"The longest reply; 0 leaves it to the provider."`
-	PriceInput  float64  `toml:"price_input" is:"0..100000" doc:"The price of a million input tokens, for showing a run's cost."`
-	PriceCached float64  `toml:"price_cached" is:"0..100000" doc:"The same for cached input, if it is less."`
-	PriceOutput float64  `toml:"price_output" is:"0..100000" doc:"The same for output."`
+	// An OpenAI-compatible endpoint. VOUCH_BASE_URL overrides it.
+	BaseURL string `toml:"base_url" is:"url"`
+	// The model to use there. VOUCH_MODEL overrides it.
+	Name string `toml:"name"`
+	// A command that prints the key for base_url, used when VOUCH_API_KEY is not set.
+	KeyCommand []string `toml:"key_command"`
+	// Which API to call. Auto is responses for OpenAI and Azure OpenAI, and chat elsewhere.
+	API string `toml:"api" is:"auto|chat|responses"`
+	// How the model calls tools. Auto turns to text if the server refuses tools.
+	Tools string `toml:"tools" is:"auto|native|text"`
+	// The tokens that the model can take. Older steps are compacted to fit.
+	Window int `toml:"window" is:"1000..100000000"`
+	// Sent only if set.
+	Temperature *float64 `toml:"temperature" is:"0..2"`
+	// The longest reply; 0 leaves it to the provider.
+	MaxTokens int `toml:"max_tokens" is:"0..1000000"`
+	// The price of a million input tokens, for showing a run's cost.
+	PriceInput float64 `toml:"price_input" is:"0..100000"`
+	// The same for cached input, if it is less.
+	PriceCached float64 `toml:"price_cached" is:"0..100000"`
+	// The same for output.
+	PriceOutput float64 `toml:"price_output" is:"0..100000"`
 }
 
 // A Check is a command that takes the place of those that vouch would detect.
@@ -92,20 +132,20 @@ type Check struct {
 	Report  string   `toml:"report"`
 }
 
-func (c Check) fault() string {
+func (c Check) problem() string {
 	if c.Command == "" || !slices.Contains([]string{"build", "lint", "test"}, c.Name) {
 		return `needs a command, and a name that is "build", "lint" or "test"`
 	}
 	return ""
 }
 
-// An Action is one of the user's own.
+// An Action is a prompt of the user's own, which is offered as a code action.
 type Action struct {
 	Title  string `toml:"title"`
 	Prompt string `toml:"prompt"`
 }
 
-func (a Action) fault() string {
+func (a Action) problem() string {
 	if a.Title == "" || a.Prompt == "" {
 		return "needs a title and a prompt"
 	}
@@ -122,107 +162,48 @@ type Server struct {
 	Trusted  bool     `toml:"trusted"`
 }
 
-func (s Server) fault() string {
-	if s.Name == "" || len(s.Command) > 0 == isURL(s.URL) {
+func (s Server) problem() string {
+	hasCommand := len(s.Command) > 0
+	hasURL := isURL(s.URL)
+	if s.Name == "" || hasCommand == hasURL {
 		return "needs a name, and either a command or a url"
 	}
 	return ""
 }
 
 // Default returns the settings of a user who has set nothing.
-func Default() (s Settings) {
-	s.Limits.Steps, s.Limits.Attempts, s.Limits.Tasks = 50, 3, 3
-	s.Limits.CommandSeconds, s.Limits.CheckSeconds, s.Limits.MemoryMiB = 600, 600, 4096
-	s.Limits.InstallMiB, s.Limits.Tokens, s.Limits.Minutes = 500, 2_000_000, 60
-	s.Model.API, s.Model.Tools, s.Model.Window = "auto", "auto", 128_000
-	s.Scope.Tests, s.History.Days, s.History.MiB = "affected", 30, 2048
-	s.Approvals.Commands, s.Approvals.Plans = "auto", "ask"
-	s.Translate.SourceLint, s.Translate.TargetLint, s.Translate.Fix, s.Translate.Execute = true, true, true, true
+func Default() Settings {
+	var s Settings
+
+	s.Model.API = "auto"
+	s.Model.Tools = "auto"
+	s.Model.Window = 128_000
+
+	s.Limits.Steps = 50
+	s.Limits.Tokens = 2_000_000
+	s.Limits.Minutes = 60
+	s.Limits.Attempts = 3
+	s.Limits.Tasks = 3
+	s.Limits.CommandSeconds = 600
+	s.Limits.CheckSeconds = 600
+	s.Limits.InstallMiB = 500
+	s.Limits.MemoryMiB = 4096
+
+	s.Translate.SourceLint = true
+	s.Translate.TargetLint = true
+	s.Translate.Fix = true
+	s.Translate.Execute = true
+
+	s.Approvals.Commands = "auto"
+	s.Approvals.Plans = "ask"
+
+	s.Scope.Tests = "affected"
+
+	s.History.Days = 30
+	s.History.MiB = 2048
+
 	return s
 }
 
 // Seconds returns a setting as a duration.
 func Seconds(n int) time.Duration { return time.Duration(n) * time.Second }
-
-// ProjectFile is the name of a project's settings.
-const ProjectFile = ".vouch.toml"
-
-// A SetupError is a fault in how vouch was called or set up. Its text is one
-// line, and includes the mend.
-type SetupError struct {
-	Text    string
-	OfModel bool // the mend is to choose a model, its endpoint or its key
-}
-
-func (e *SetupError) Error() string { return e.Text }
-
-// Setupf returns a *SetupError.
-func Setupf(format string, args ...any) error { return &SetupError{Text: fmt.Sprintf(format, args...)} }
-
-// ModelSetupf returns a *SetupError that is of the model.
-func ModelSetupf(format string, args ...any) error {
-	return &SetupError{Text: fmt.Sprintf(format, args...), OfModel: true}
-}
-
-// Load returns the user's settings, with those of the project at root, if that
-// is not empty, as far as a project may change them.
-func Load(root string) (Settings, error) {
-	s := Default()
-	if _, err := read(UserFile(), &s); err != nil || root == "" {
-		return s, err
-	}
-	path := filepath.Join(root, ProjectFile)
-	var project Settings
-	lines, err := read(path, &project)
-	if err != nil {
-		return s, err
-	}
-	theirs := fields(&project)
-	for i, ours := range fields(&s) {
-		line, isSet := lines[ours.key]
-		switch rule := ours.tag.Get("project"); {
-		case !isSet:
-		case rule == "ask" && !isTrusted(project.Hash):
-			s.Untrusted, s.Hash = s.Untrusted+fmt.Sprintf("%s = %+v\n", ours.key, theirs[i].value), project.Hash
-		case rule == "add", rule == "ask":
-			ours.value.Set(reflect.AppendSlice(ours.value, theirs[i].value))
-		case rule == "set", rule == "lower" && (theirs[i].value.IsZero() || ours.value.Equal(theirs[i].value) || ours.value.CanInt() && theirs[i].value.Int() < ours.value.Int()):
-			ours.value.Set(theirs[i].value)
-		case rule == "lower":
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: %s is not used: a project can lower a limit, not raise it", path, line, ours.key))
-		default:
-			s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: %s is not used: it can be set only in %s", path, line, ours.key, UserFile()))
-		}
-	}
-	return s, nil
-}
-
-const maxFileSize = 1 << 20
-
-// read decodes the file at path, if there is one, and returns the line of each key.
-func read(path string, into *Settings) (map[string]int, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
-		return nil, Setupf("%s: settings must be a file of at most 1 MiB", path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, Setupf("%v", err)
-	}
-	into.Hash = fmt.Sprintf("%x", sha256.Sum256(append([]byte(path+"\x00"), data...)))
-	return decode(path, data, into)
-}
-
-func trustMark(hash string) string { return filepath.Join(StateDir(), "trusted", hash) }
-
-func isTrusted(hash string) bool {
-	_, err := os.Stat(trustMark(hash))
-	return err == nil
-}
-
-// Trust lets a project's file widen the sandbox, until the file is changed or moved.
-func Trust(hash string) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(trustMark(hash)), 0o700), os.WriteFile(trustMark(hash), nil, 0o600))
-}
