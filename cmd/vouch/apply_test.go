@@ -3,11 +3,11 @@ package main
 // These tests hold that apply and undo are transactions, which keep modes and names.
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -20,17 +20,6 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 	"vouch/shell/shadow"
 )
-
-// newestRun returns the run that began last.
-func (w world) newestRun() result {
-	var list struct{ Runs []result }
-	mustSucceed(json.Unmarshal([]byte(w.vouch(wantOK, "list", "--json")), &list))
-	return list.Runs[0]
-}
-
-func (w world) journalPath(id string) string {
-	return filepath.Join(w.State, "vouch", "runs", id, "journal.jsonl")
-}
 
 func TestOfTwoAppliesAtOnceTheOneThatSucceedsIsWritten(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "old\n"}, sh("echo first > a.txt"), done, sh("echo second > a.txt"), done)
@@ -56,6 +45,7 @@ func TestOfTwoAppliesAtOnceTheOneThatSucceedsIsWritten(t *testing.T) {
 }
 
 func TestFilesFoldersAndLinksTakeOneAnothersPlaces(t *testing.T) {
+	t.Parallel()
 	for name, command := range map[string]string{
 		"file to folder": "rm file; mkdir file; echo new > file/new",
 		"folder to file": "rm -r folder; echo new > folder",
@@ -66,7 +56,7 @@ func TestFilesFoldersAndLinksTakeOneAnothersPlaces(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			project := files{"file": "file\n", "folder/a": "a\n", "folder/deep/b": "b\n"}
 			w := newWorld(t, project, sh(command), done)
-			byHand := world{lsptest.NewWorld(t, project), t}
+			byHand := newExtraWorld(t, project)
 			for _, each := range []world{w, byHand} {
 				mustSucceed(os.Symlink("folder", each.Path("link")))
 			}
@@ -92,7 +82,7 @@ func TestModesSurviveAMoveAnEditAndAnUndo(t *testing.T) {
 	project := files{"private": "1\n", "deleted": "2\n", "locked": "3\n", "vault/key.txt": "4\n"}
 	w := newWorld(t, project,
 		sh("mv private renamed; rm deleted; mv vault safe"),
-		modeltest.Use("edit", "path", "locked", "old", "3", "new", "three"),
+		editStep("locked", "3", "three"),
 		done,
 	)
 	w.chmod("private", 0o600)
@@ -119,7 +109,8 @@ func TestAnEditKeepsSpecialBitsAndExtendedAttributes(t *testing.T) {
 	equal(t, must(os.Stat(w.Path("tool"))).Mode().String(), "grwxr-xr-x")
 	if hasAttributes {
 		value := make([]byte, 10)
-		equal(t, string(value[:must(unix.Getxattr(w.Path("tool"), "user.origin", value))]), "kept")
+		size := must(unix.Getxattr(w.Path("tool"), "user.origin", value))
+		equal(t, string(value[:size]), "kept")
 	}
 }
 
@@ -193,7 +184,7 @@ func TestTheStateShownIsTheStateOfTheFiles(t *testing.T) {
 	equal(t, w.tree(), before)
 }
 
-func TestARestartThatCannotBeginGivesNothingUp(t *testing.T) {
+func TestARestartThatCannotBeginKeepsTheOldProposal(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo b >> a.txt"), done, modeltest.Fail(401, "no"))
 	id := w.vouchJSON(wantUnverified, "run", "change it").ID
 	moved := w
@@ -214,6 +205,8 @@ func newKilledApply(t *testing.T) (w world, id string, before []string) {
 	before = w.tree()
 	id = w.vouchJSON(wantUnverified, "run", "change it").ID
 	w.vouchJSON(wantOK, "apply", id)
+
+	// Drop the journal's last event, and put two of the files back to before their rename.
 	events := must(record.ReadJournal(w.journalPath(id)))
 	mustSucceed(os.Truncate(w.journalPath(id), events[len(events)-2].End))
 	w.Write("dir/b.txt", "b\n")
@@ -224,6 +217,7 @@ func newKilledApply(t *testing.T) (w world, id string, before []string) {
 }
 
 func TestNothingStaysOfAKilledApplyThatIsUndoneOrRejected(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{"undo", "reject"} {
 		t.Run(command, func(t *testing.T) {
 			w, id, before := newKilledApply(t)
@@ -250,23 +244,34 @@ func TestARunWithAnEmptyJournalCanBeRemoved(t *testing.T) {
 	contains(t, w.vouch(wantUsageError, "show", id), "there is no run")
 }
 
-func TestADamagedJournalIsListedAndHoldsNothingUp(t *testing.T) {
+func TestADamagedJournalIsListedAndDoesNotBlockPruning(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(journal string) string{
-		"a broken line":        func(journal string) string { return strings.Replace(journal, `"kind":"said"`, "\x00\x00", 1) },
-		"a broken first line":  func(journal string) string { return "?" + journal },
-		"an event with a hole": func(journal string) string { return journal + `{"kind":"said"}` + "\n" },
+		"a broken line": func(journal string) string {
+			return strings.Replace(journal, `"kind":"said"`, "\x00\x00", 1)
+		},
+		"a broken first line":         func(journal string) string { return "?" + journal },
+		"an event without its fields": func(journal string) string { return journal + `{"kind":"said"}` + "\n" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a": "a\n"}, sh("echo only-in-the-damaged-run > a"), done, done, done)
-			damaged, old := w.vouchJSON(wantUnverified, "run", "change it").ID, w.vouchJSON(wantOK, "run", "old").ID
+			started := time.Now()
+			damaged := w.vouchJSON(wantUnverified, "run", "change it").ID
+			old := w.vouchJSON(wantOK, "run", "old").ID
 			w.backdate(old, 400)
 			sandboxtest.Write(t, w.journalPath(damaged), damage(sandboxtest.Read(w.journalPath(damaged))))
-			mustSucceed(os.Remove(filepath.Join(w.State, "vouch/pruned")))
+			w.makePruningDue()
 			w.vouchJSON(wantOK, "run", "prune")
 			contains(t, w.vouch(wantUsageError, "show", old), "there is no run")
-			contains(t, w.vouch(wantOK, "list"), fmt.Sprint(damaged, "  ", time.Now().Format("Jan")), "damaged")
+			list := w.vouch(wantOK, "list")
+			contains(t, list, "damaged")
+			// The month may change while the test runs.
+			dated := fmt.Sprintf("%s  (%s|%s)", damaged, started.Format("Jan"), time.Now().Format("Jan"))
+			if !regexp.MustCompile(dated).MatchString(list) {
+				t.Errorf("no %q in:\n%s", dated, list)
+			}
 			contains(t, w.vouch(wantFailed, "apply", damaged), "is damaged: `vouch reject "+damaged+"` removes the run")
-			// Its content is kept, for whoever mends the journal by hand.
+			// Its content is kept, for whoever repairs the journal by hand.
 			equal(t, len(sandboxtest.Grep(filepath.Join(w.State, "vouch/projects"), "only-in-the-damaged-run")), 1)
 			w.vouch(wantOK, "reject", damaged)
 			contains(t, w.vouch(wantUsageError, "show", damaged), "there is no run")
@@ -275,9 +280,8 @@ func TestADamagedJournalIsListedAndHoldsNothingUp(t *testing.T) {
 }
 
 // newHalfRejectedProposal returns a world whose run has proposed two hunks, of which the user has rejected the first.
-func newHalfRejectedProposal(t *testing.T, later ...modeltest.Step) (w world, id, gap string) {
-	gap = strings.Repeat("-\n", 9)
-	project := files{".vouch.toml": passingCheck, "a.txt": "1\n" + gap + "2\n"}
+func newHalfRejectedProposal(t *testing.T, later ...modeltest.Step) (w world, id string) {
+	project := files{".vouch.toml": passingCheck, "a.txt": twoHunkText("1", "2")}
 	w = newWorld(t, project, sh("sed -i 's/1/one/; s/2/two/' a.txt"), done)
 	w.Model.Then(later...)
 	r := w.vouchJSON(wantOK, "run", "spell them")
@@ -290,30 +294,31 @@ func newHalfRejectedProposal(t *testing.T, later ...modeltest.Step) (w world, id
 		"accepted": false,
 	}, nil)
 	e.Quit()
-	return w, r.ID, gap
+	return w, r.ID
 }
 
 func TestARejectedHunkStaysRejectedInAnotherProcess(t *testing.T) {
-	w, id, gap := newHalfRejectedProposal(t)
+	w, id := newHalfRejectedProposal(t)
 	var review struct{ Files []struct{ Rejected []int } }
 	w.Editor(lsptest.VSCode).Call("vouch/review", object{"run": id}, &review)
 	equal(t, review.Files[0].Rejected, []int{1})
 	contains(t, w.vouch(wantOK, "show", id), "rejected in a review, and so not applied: a.txt:1")
 	w.vouchJSON(wantOK, "apply", id)
-	equal(t, w.Read("a.txt"), "1\n"+gap+"two\n")
+	equal(t, w.Read("a.txt"), twoHunkText("1", "two"))
 }
 
 func TestARevisionLeavesOutTheRejectedHunkAndTheModelIsTold(t *testing.T) {
+	t.Parallel()
 	for name, command := range map[string]string{
 		"the model leaves it out":  "echo 3 >> a.txt",
 		"the model writes it anew": "echo 3 >> a.txt; sed -i s/1/one/ a.txt",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, id, gap := newHalfRejectedProposal(t, sh(command), done)
+			w, id := newHalfRejectedProposal(t, sh(command), done)
 			w.vouchJSON(wantOK, "reply", id, "add a third")
 			contains(t, w.lastMessage(2), "add a third", "The user has rejected", "-1\n+one\n")
 			w.vouchJSON(wantOK, "apply", id)
-			equal(t, w.Read("a.txt"), "1\n"+gap+"two\n3\n")
+			equal(t, w.Read("a.txt"), twoHunkText("1", "two")+"3\n")
 		})
 	}
 }

@@ -15,20 +15,15 @@ import (
 	"vouch/runtime/model/modeltest"
 )
 
-// twoLines returns a text whose first and last lines are far enough apart to change in two hunks.
-func twoLines(first, last string) string {
-	return first + "\n" + strings.Repeat("-\n", 9) + last + "\n"
-}
-
 // notesProject passes its one check unless a text file says BROKEN.
 func notesProject() files {
 	project := files{
-		".vouch.toml": "[[checks]]\nname = 'test'\ncommand = '! grep -q BROKEN *.txt && echo ok 1 - anything'\n",
+		".vouch.toml": testCheck("! grep -q BROKEN *.txt && echo ok 1 - anything"),
 		"edited.txt":  "before\n",
 		"deleted.txt": "doomed\n",
 	}
 	for _, name := range []string{"notes", "reloaded", "revised", "draft", "asked"} {
-		project[name+".txt"] = twoLines("1", "2")
+		project[name+".txt"] = twoHunkText("1", "2")
 	}
 	return project
 }
@@ -117,18 +112,6 @@ func taskStep(task string) modeltest.Step {
 	return sh("touch " + task)
 }
 
-func writeStep(path, content string) modeltest.Step {
-	return modeltest.Use("write", "path", path, "content", content)
-}
-
-// oneStep returns one step with the tool calls of several.
-func oneStep(steps ...modeltest.Step) (all modeltest.Step) {
-	for _, step := range steps {
-		all.Calls = append(all.Calls, step.Calls...)
-	}
-	return all
-}
-
 // requestWith returns the first request whose last message has these words.
 func requestWith(t *testing.T, model *modeltest.Server, words string) modeltest.Request {
 	t.Helper()
@@ -152,11 +135,11 @@ func checkRejectionWasSent(t *testing.T, model *modeltest.Server) {
 	t.Helper()
 	_, rejected, _ := strings.Cut(requestWith(t, model, "add a file too").Last(), "has rejected these parts")
 	contains(t, rejected, "+two")
-	equal(t, strings.Contains(rejected, "+one"), false)
+	notContains(t, rejected, "+one")
 }
 
 // checkOnlyTwiceWasSent demands that the translation of a buffer sent none of the project's other code.
 func checkOnlyTwiceWasSent(t *testing.T, model *modeltest.Server) {
 	t.Helper()
-	equal(t, strings.Contains(requestWith(t, model, "def twice").Body, "def gcd"), false)
+	notContains(t, requestWith(t, model, "def twice").Body, "def gcd")
 }

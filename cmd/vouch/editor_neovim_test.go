@@ -2,9 +2,12 @@ package main
 
 import (
 	"os"
-	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
+	"vouch/lsp/lsptest"
+	"vouch/runtime/model/modeltest"
 	"vouch/shell/sandbox/sandboxtest"
 )
 
@@ -16,16 +19,10 @@ func notesInNeovim(t *testing.T, file string) (screen, *editorModel) {
 	model := &editorModel{}
 	w.Model.Otherwise(model.answer)
 	w.putVouchOnPath()
-	s, _ := w.startNeovim("nvim", file)
-	return s, model
+	return w.startNeovim("nvim", file), model
 }
 
-// exCommand gives Neovim a command.
-func (s screen) exCommand(command string) screen {
-	return s.press(":"+command, "Enter")
-}
-
-// openReview gives an instruction, and opens the review once its run has said this.
+// openReview gives an instruction, waits for the outcome to be shown, and opens the review.
 func (s screen) openReview(instruction, outcome string) screen {
 	s.exCommand("Vouch do " + instruction).waitFor(outcome)
 	s.exCommand("Vouch review").waitFor("accepted")
@@ -43,21 +40,22 @@ func TestNeovimKeepsARejectedHunkOverARestart(t *testing.T) {
 	s.openReview("spell notes.txt", "notes.txt: passed").press("x").waitFor(`(?s)one +✗ rejected.*two +✓ accepted`)
 	s.exCommand("qall!").awaitExit()
 
-	again, _ := s.startNeovim("nvim", "notes.txt")
+	again := s.startNeovim("nvim", "notes.txt")
 	again.exCommand("Vouch review").waitFor(`(?s)one +✗ rejected.*two +✓ accepted`)
 	again.press("q").exCommand("Vouch apply").waitFor("applied notes.txt")
-	equal(t, s.Read("notes.txt"), twoLines("1", "two"))
+	equal(t, s.Read("notes.txt"), twoHunkText("1", "two"))
 }
 
 func TestNeovimKeepsARejectedHunkOutOfARevision(t *testing.T) {
 	s, _ := notesInNeovim(t, "notes.txt")
 	// Keys that are typed ahead each see the pick before them.
-	s.openReview("spell notes.txt", "notes.txt: passed").press("xxGx").waitFor(`(?s)one +✓ accepted.*two +✗ rejected`)
+	s.openReview("spell notes.txt", "notes.txt: passed")
+	s.press("xxGx").waitFor(`(?s)one +✓ accepted.*two +✗ rejected`)
 	s.exCommand("Vouch reply add a file too").waitFor("2 files: passed")
 	checkRejectionWasSent(t, s.Model)
 	s.exCommand("Vouch review").waitFor(`new: added.txt`)
 	s.press("A").waitFor("applied 2 files")
-	equal(t, s.Read("notes.txt"), twoLines("one", "2"))
+	equal(t, s.Read("notes.txt"), twoHunkText("one", "2"))
 	equal(t, s.Read("added.txt"), "")
 }
 
@@ -66,7 +64,7 @@ func TestNeovimAppliesTheGoodPartOfAFailedDraft(t *testing.T) {
 	s.openReview("break the draft", "draft.txt: failed").press("A").waitFor("cannot be done")
 	s.press("XA").waitFor("every hunk is rejected")
 	s.press("GxA").waitFor("applied draft.txt")
-	equal(t, s.Read("draft.txt"), twoLines("1", "two"))
+	equal(t, s.Read("draft.txt"), twoHunkText("1", "two"))
 }
 
 func TestNeovimRefusesAReviewThatWasRevisedElsewhere(t *testing.T) {
@@ -75,7 +73,7 @@ func TestNeovimRefusesAReviewThatWasRevisedElsewhere(t *testing.T) {
 	s.exCommand("Vouch review").waitFor("accepted")
 	s.vouchJSON(wantOK, "reply", id, "add a file too")
 	s.press("A").waitFor("revised or answered")
-	equal(t, s.Read("notes.txt"), twoLines("1", "2"))
+	equal(t, s.Read("notes.txt"), twoHunkText("1", "2"))
 	equal(t, s.Read("added.txt"), sandboxtest.Missing)
 }
 
@@ -83,7 +81,8 @@ func TestNeovimAsksWhichRunIsMeant(t *testing.T) {
 	s, model := notesInNeovim(t, "notes.txt")
 	s.startHeldRun("older")
 	s.startHeldRun("newer")
-	s.press(s.exCommand("Vouch cancel").waitFor(`(\d): do: wait for older`)[1], "Enter").waitFor("Vouch: cancelled")
+	choice := s.exCommand("Vouch cancel").waitFor(`(\d): do: wait for older`)[1]
+	s.press(choice, "Enter").waitFor("Vouch: cancelled")
 	model.release("newer")
 	s.waitFor("nothing changed")
 	s.exCommand("Vouch runs").waitFor(`answered .*wait for newer\n.*cancelled .*wait for older`)
@@ -105,6 +104,7 @@ func TestNeovimListActsOnTheRunUnderTheCursorOrOnNone(t *testing.T) {
 }
 
 func TestNeovimUndoFinishesWhatTheEditorsUndoHasBegun(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ keys, state string }{
 		"unsaved":       {"u:call delete('created.txt')\r", "partly undone"},
 		"saved":         {"u:write\r", "partly undone"},
@@ -123,16 +123,17 @@ func TestNeovimUndoFinishesWhatTheEditorsUndoHasBegun(t *testing.T) {
 			s.exCommand("wincmd k | buffer edited.txt").press(c.keys).waitFor(c.state + ` .*change three files`)
 			s.exCommand("Vouch undo").waitFor(`\w{8}  undone .*change three files`)
 			equal(t, disk(), before)
-			s.exCommand("echo 'modified:' len(getbufinfo({'bufmodified': 1, 'buflisted': 1}))").waitFor("modified: 0")
+			equal(t, s.evaluate("len(getbufinfo({'bufmodified': 1, 'buflisted': 1}))"), "0")
 			// The server knows of the save too: it lets a terminal write the file.
-			s.vouch(wantOK, "apply", s.waitFor(`(\w{8})  undone`)[1])
+			id := s.waitFor(`(\w{8})  undone`)[1]
+			s.vouch(wantOK, "apply", id)
 		})
 	}
 }
 
 func TestNeovimRemovesADamagedRun(t *testing.T) {
 	s, _ := notesInNeovim(t, "notes.txt")
-	journal := filepath.Join(s.State, "vouch/runs", s.vouchJSON(wantOK, "run", "say nothing").ID, "journal.jsonl")
+	journal := s.journalPath(s.vouchJSON(wantOK, "run", "say nothing").ID)
 	sandboxtest.Write(t, journal, sandboxtest.Read(journal)+"not JSON\nnor this\n")
 	s.exCommand("Vouch runs").waitFor("damaged .*say nothing")
 	s.press("m").waitFor("1: Remove")
@@ -166,4 +167,71 @@ func TestNeovimSavesAndTranslatesAnUnnamedBuffer(t *testing.T) {
 	s.exCommand("Vouch translate go").press("twice.py", "Enter").waitFor("twice was received")
 	checkOnlyTwiceWasSent(t, s.Model)
 	equal(t, s.Read("gcd.py"), gcdProject["gcd.py"])
+}
+
+func TestNeovimPluginShowsLogsRunsReviewsAndWitnesses(t *testing.T) {
+	project := files{
+		".vouch.toml": passingCheck,
+		"notes":       twoHunkText("1", "2"),
+		"closed":      "c\n",
+		"gone":        "g\n",
+		"a.py":        "def f(n: int): return n\n",
+		"a.go":        "package a\n\nfunc F(n int) int { return 1 }\n",
+	}
+	change := sh("echo PRINTED; sed -i 's/1/one/; s/2/two/' notes; " +
+		"echo more >> closed; mkdir sub; echo new > sub/new; rm gone")
+	finish, release := heldUntilReleased(modeltest.Say("vim: set tabstop=3 :"))
+	w := newWorld(t, project, change, finish, done)
+	w.putVouchOnPath()
+	s := w.startNeovim("nvim", "notes")
+
+	// Completion, an instruction on a range, and the log of a run in progress.
+	s.press(":Vouch te", "Tab").waitFor(":Vouch test")
+	s.press("C-u", "1,2Vouch do spell them", "Enter").waitFor("Vouch: do: spell them")
+	s.exCommand("Vouch log").waitFor(`shell echo PRINTED.*\n  │ PRINTED(?s:.*)exit status 0|│ \+new`)
+	contains(t, w.lastMessage(0), "lines 1 to 2 of notes")
+
+	// The run ends while the user types. They then review it from the list, and apply all but one hunk.
+	s.press("q", "5Gotyping").waitFor("typing")
+	release()
+	s.waitFor("4 files: passed")
+	s.press(" on", "Escape").exCommand("Vouch runs").waitFor(`proposed +passed .* do: spell them`)
+	s.press("r").waitFor(`new: closed \(1 of 4\)`)
+	s.press("]f").waitFor(`deleted file`)
+	s.press("]f", "x").waitFor(`(?s)one +✗ rejected.*two +✓ accepted`)
+	s.press("A").waitFor("applied")
+	equal(t, w.Read("closed"), "c\nmore\n")
+	equal(t, w.Read("sub/new"), "new\n")
+	equal(t, w.Read("gone"), sandboxtest.Missing)
+	equal(t, w.Read("notes"), twoHunkText("1", "2")) // its buffer was unsaved, and stays so
+	s.exCommand("tabnew | buffer notes | write")
+	equal(t, s.evaluate("&modified"), "0")
+	equal(t, w.Read("notes"), "1\n-\n-\n-\n-\ntyping on\n-\n-\n-\n-\n-\ntwo\n")
+
+	// The other subcommands.
+	s.exCommand("lua vim.diagnostic.set(vim.api.nvim_create_namespace('other'), 0, " +
+		"{{lnum = 0, col = 0, message = 'no digits'}})")
+	s.exCommand("1Vouch fix").waitFor("nothing changed")
+	contains(t, w.lastMessage(2), "line 1: no digits")
+	s.exCommand("edit a.go").exCommand("Vouch compare").waitFor("f differs")
+	s.exCommand("Vouch witnesses").waitFor(`a.go\|3 error\| f\(`)
+	s.exCommand("checkhealth vouch").waitFor("OK sandbox")
+	s.exCommand("help vouch-review").waitFor("THE REVIEW")
+}
+
+// The README's lines are run with a local repository for their address.
+func TestEditorNeovimInstallsThePluginAsTheReadmeSays(t *testing.T) {
+	w := newWorld(t, nil)
+	w.putVouchOnPath()
+	origin := sandboxtest.Dir(t, nil)
+	mustSucceed(os.CopyFS(origin+"/editors/nvim", os.DirFS(lsptest.Repo("editors/nvim"))))
+	sandboxtest.Commit(t, origin)
+	readme := sandboxtest.Read(lsptest.Repo("README.md"))
+	lines := regexp.MustCompile("(?s)```lua\n(vim.pack.add.*?)```").FindStringSubmatch(readme)[1]
+	sandboxtest.Write(t, w.Config+"/nvim/init.lua", strings.Replace(lines, "URL", `"file://`+origin+`"`, 1))
+
+	s := w.startScreen("nvim")
+	s.waitFor(`Proceed\?`)
+	s.press("y").waitFor(`(?i)100%|installing`)
+	s.press("Enter").exCommand("Vouch runs").waitFor("There is no run here yet")
 }

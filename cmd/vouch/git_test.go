@@ -142,37 +142,38 @@ func TestGitWorksWithoutASandbox(t *testing.T) {
 		w.Model.Then(sh(script), done)
 		w.vouchJSON(wantOK, "approve", w.vouchJSON(wantWaiting, "run", "look").ID)
 		contains(t, w.lastMessage(1), "first commit\nmine\n[exit status 0]")
-		equal(t, strings.Contains(w.git("log"), "mine"), false)
+		notContains(t, w.git("log"), "mine")
 	})
 }
 
 func TestGitKnowsEachKindOfHead(t *testing.T) {
-	for name, prepare := range map[string]func(w *world){
-		"detached": func(w *world) { w.git("checkout", "--quiet", "--detach", "HEAD~") },
-		"unborn":   func(w *world) { w.git("checkout", "--quiet", "--orphan", "fresh") },
-		"linked worktree": func(w *world) {
+	t.Parallel()
+	for name, prepare := range map[string]func(w world){
+		"detached": func(w world) { w.git("checkout", "--quiet", "--detach", "HEAD~") },
+		"unborn":   func(w world) { w.git("checkout", "--quiet", "--orphan", "fresh") },
+		"linked worktree": func(w world) {
 			w.git("worktree", "add", "--quiet", "-b", "feature", "../linked", "HEAD~")
 			w.Dir = filepath.Join(w.Dir, "../linked")
 		},
-		"shallow clone": func(w *world) { w.cloneProject("--depth=1") },
-		"partial clone": func(w *world) {
+		"shallow clone": func(w world) { w.cloneProject("--depth=1") },
+		"partial clone": func(w world) {
 			w.git("config", "uploadpack.allowFilter", "true")
 			w.cloneProject("--filter=blob:none")
 		},
-		"clone with alternates": func(w *world) { w.cloneProject("--reference", w.Dir) },
-		"sparse checkout":       func(w *world) { w.git("sparse-checkout", "set", "--sparse-index", "elsewhere") },
-		"no commit yet": func(w *world) {
+		"clone with alternates": func(w world) { w.cloneProject("--reference", w.Dir) },
+		"sparse checkout":       func(w world) { w.git("sparse-checkout", "set", "--sparse-index", "elsewhere") },
+		"no commit yet": func(w world) {
 			mustSucceed(os.RemoveAll(w.Path(".git")))
 			w.git("init", "--quiet", "--initial-branch=trunk")
 			w.git("add", ".")
 		},
-		"sha256": func(w *world) {
+		"sha256": func(w world) {
 			mustSucceed(os.RemoveAll(w.Path(".git")))
 			w.git("init", "--quiet", "--object-format=sha256")
 			w.git("add", ".")
 			w.git("commit", "--quiet", "--message=again")
 		},
-		"merge with a conflict": func(w *world) {
+		"merge with a conflict": func(w world) {
 			w.git("checkout", "--quiet", "-b", "other", "HEAD~")
 			w.commitFiles("rival", files{"a.txt": "rival\n"})
 			sandboxtest.Run(w.t, w.Dir, "sh", "-c", "! git -c user.name=t -c user.email=t@example.invalid merge main")
@@ -181,7 +182,7 @@ func TestGitKnowsEachKindOfHead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withAndWithoutASecret(t, files{"a.txt": "a\n", "dir/b.txt": "b\n"}, func(_ *testing.T, w world) {
 				w.commitFiles("second commit", files{"a.txt": "second\n"})
-				prepare(&w)
+				prepare(w)
 				w.expectSameGit(plainStatus, "log --all --format=%H", "diff -- a.txt",
 					"rev-parse --is-shallow-repository")
 			})
@@ -190,7 +191,7 @@ func TestGitKnowsEachKindOfHead(t *testing.T) {
 }
 
 // cloneProject makes a clone of the project the project.
-func (w *world) cloneProject(options ...string) {
+func (w world) cloneProject(options ...string) {
 	clone := filepath.Join(w.Dir, "../clone")
 	// Some environments forbid the lazy fetch by which a partial clone checks its files out.
 	command := append([]string{"env", "GIT_NO_LAZY_FETCH=0", "git", "clone", "--quiet"}, options...)
@@ -276,6 +277,7 @@ func TestFilesLeftOutOfTheSnapshotDoNotShowAsDeleted(t *testing.T) {
 }
 
 func TestWithheldFilesAreNotInTheModelsHistory(t *testing.T) {
+	t.Parallel()
 	secrets := files{"deploy/.env": "walrus\n"}
 	for name, prepare := range map[string]func(w world){
 		"committed once and now ignored": func(w world) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -14,74 +13,122 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-// Half of the kills fall in a run and half in an apply, spread over the time that each takes when it is left alone.
-func TestSlowKilledAt200Moments(t *testing.T) {
-	const marker, count = "299.4711", 40
+const (
+	// killMarker is on the command line of a background process that must not survive a kill.
+	killMarker = "299.4711"
+	// killFileCount is the number of files, f0, f1 and so on, that each round rewrites.
+	killFileCount = 40
+)
+
+// contentAfterRound returns what each of those files holds once a round has been applied.
+func contentAfterRound(round int) string {
+	return strings.Repeat(fmt.Sprintln(round), 5000)
+}
+
+// rewriteForRound answers the instruction "round N" with a command that writes contentAfterRound(N) to every file.
+func rewriteForRound(r modeltest.Request) modeltest.Step {
+	if strings.Contains(r.Last(), "[exit status 0]") {
+		return done
+	}
+	_, rest, _ := strings.Cut(r.Messages[1].Content, "round ")
+	round := strings.Fields(rest)[0]
+	return sh("setsid sleep " + killMarker + " & for f in f*; do yes " + round + " | head -5000 > $f; done")
+}
+
+// A killer runs commands, and kills each at a random moment within the time that it takes when left alone.
+type killer struct {
+	world
+	random     *rand.Rand
+	durations  map[string]time.Duration // by subcommand
+	kills      int
+	statesLeft map[record.State]int // how many kills left the run in each state
+}
+
+// runAndKill runs vouch, checks what it leaves behind, and returns the round's run, which is zero if none was stored.
+func (k *killer) runAndKill(round int, subcommand, argument string) result {
+	cmd := k.Command(subcommand, argument)
+	began := time.Now()
+	mustSucceed(cmd.Start())
+	if duration := k.durations[subcommand]; duration > 0 {
+		moment := time.Duration(k.random.Int64N(int64(duration)))
+		timer := time.AfterFunc(moment, func() { _ = cmd.Process.Kill() })
+		defer timer.Stop()
+	}
+	_ = cmd.Wait()
+	wasKilled := !cmd.ProcessState.Exited()
+	if !wasKilled {
+		k.durations[subcommand] = time.Since(began)
+	}
+
+	sandboxtest.Gone(k.t, killMarker)
+	sandboxtest.Gone(k.t, k.Dir)
+	k.expectWholeFiles(round, subcommand)
+	var latest result
+	if runs := k.listRuns(); len(runs) == round {
+		latest = runs[0]
+	}
+	if wasKilled {
+		k.kills++
+		k.statesLeft[latest.State]++
+	}
+	return latest
+}
+
+// expectWholeFiles demands that each file is as it was before the round or, after an apply, wholly new.
+func (k *killer) expectWholeFiles(round int, subcommand string) {
+	for i := range killFileCount {
+		text := k.Read(fmt.Sprint("f", i))
+		isOld := text == contentAfterRound(round-1)
+		isApplied := subcommand == "apply" && text == contentAfterRound(round)
+		if !isOld && !isApplied {
+			k.t.Fatalf("round %d: %s left f%d with %d bytes", round, subcommand, i, len(text))
+		}
+	}
+}
+
+// expectRoundApplied demands that the project has only its own files, each with the round's content.
+func (k *killer) expectRoundApplied(round int, project files) {
+	for _, entry := range must(os.ReadDir(k.Dir)) {
+		name := entry.Name()
+		if _, isKnown := project[name]; !isKnown {
+			k.t.Fatalf("round %d: %s is a stray", round, name)
+		}
+		if name != ".vouch.toml" && k.Read(name) != contentAfterRound(round) {
+			k.t.Fatalf("round %d: %s is wrong", round, name)
+		}
+	}
+}
+
+// Half of the kills fall in a run and half in an apply. After each, the work is finished without a kill.
+func TestSlowNoWorkIsLostToKillsAt200Moments(t *testing.T) {
 	project := files{".vouch.toml": passingCheck}
-	content := func(round int) string { return strings.Repeat(fmt.Sprintln(round), 5000) }
-	for i := range count {
-		project[fmt.Sprint("f", i)] = content(0)
+	for i := range killFileCount {
+		project[fmt.Sprint("f", i)] = contentAfterRound(0)
 	}
 	w := newWorld(t, project)
-	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
-		if strings.Contains(r.Last(), "[exit status 0]") {
-			return done
-		}
-		_, round, _ := strings.Cut(r.Messages[1].Content, "round ")
-		return sh("setsid sleep " + marker + " & for f in f*; do yes " + strings.Fields(round)[0] + " | head -5000 > $f; done")
-	})
-	random, left := rand.New(rand.NewPCG(1, 2)), map[record.State]int{}
-	spans := map[string]time.Duration{}
-	killed := func(round int, args ...string) (latest result) {
-		cmd, began := w.Command(args...), time.Now()
-		mustSucceed(cmd.Start())
-		if span := spans[args[0]]; span > 0 {
-			defer time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = cmd.Process.Kill() }).Stop()
-		}
-		// One that ends first shows how long it takes.
-		if _ = cmd.Wait(); cmd.ProcessState.Exited() {
-			spans[args[0]] = time.Since(began)
-		}
-		sandboxtest.Gone(t, marker)
-		sandboxtest.Gone(t, w.Dir)
-		for i := range count {
-			if text := w.Read(fmt.Sprint("f", i)); text != content(round-1) && (text != content(round) || args[0] == "run") {
-				t.Fatalf("round %d: %s left f%d with %d bytes", round, args[0], i, len(text))
-			}
-		}
-		var list struct{ Runs []result }
-		if mustSucceed(json.Unmarshal([]byte(w.vouch(wantOK, "list", "--json")), &list)); len(list.Runs) == round {
-			latest = list.Runs[0]
-		}
-		if !cmd.ProcessState.Exited() {
-			left[latest.State]++
-		}
-		return latest
+	w.Model.Otherwise(rewriteForRound)
+	k := &killer{
+		world:      w,
+		random:     rand.New(rand.NewPCG(1, 2)),
+		durations:  map[string]time.Duration{},
+		statesLeft: map[record.State]int{},
 	}
-	kills := func() (n int) {
-		for _, more := range left {
-			n += more
-		}
-		return n
-	}
-	for round := 1; kills() < 200; round++ {
+
+	for round := 1; k.kills < 200; round++ {
 		task := fmt.Sprint("round ", round)
-		r := killed(round, "run", task)
+		r := k.runAndKill(round, "run", task)
 		if r.ID == "" {
 			r = w.vouchJSON(wantOK, "run", task)
 		} else if r.State != record.Proposed {
 			r = w.vouchJSON(wantOK, "resume", r.ID)
 		}
-		if killed(round, "apply", r.ID).State != record.Applied {
+		if k.runAndKill(round, "apply", r.ID).State != record.Applied {
 			w.vouchJSON(wantOK, "apply", r.ID)
 		}
-		for _, entry := range must(os.ReadDir(w.Dir)) {
-			if name := entry.Name(); name != ".vouch.toml" && w.Read(name) != content(round) || project[name] == "" {
-				t.Fatalf("round %d: %s is wrong, or a stray", round, name)
-			}
-		}
+		k.expectRoundApplied(round, project)
 	}
-	if t.Log("the kills left runs in these states: ", left); left[record.Interrupted] == 0 || left[record.Applying] == 0 {
+	t.Log("the kills left runs in these states: ", k.statesLeft)
+	if k.statesLeft[record.Interrupted] == 0 || k.statesLeft[record.Applying] == 0 {
 		t.Error("the kills missed a state")
 	}
 }

@@ -20,7 +20,7 @@ func pemFile(kind, body string) string {
 const sitePackages = ".venv/lib/python3.12/site-packages/"
 
 // withoutOverlays puts a bubblewrap on PATH that lacks overlays, as versions before 0.11 do.
-func (w *world) withoutOverlays() {
+func (w world) withoutOverlays() {
 	const script = "#!/bin/sh\nfor a; do [ \"$a\" != --overlay-src ] || exit 1; done\nexec '%s' \"$@\"\n"
 	bin := sandboxtest.Dir(w.t, files{"bwrap": fmt.Sprintf(script, must(exec.LookPath("bwrap")))})
 	mustSucceed(os.Chmod(filepath.Join(bin, "bwrap"), 0o755))
@@ -28,6 +28,7 @@ func (w *world) withoutOverlays() {
 }
 
 func TestSecretsInDependencyFoldersAreHidden(t *testing.T) {
+	t.Parallel()
 	project := files{
 		".venv/.env":                                "walrus",
 		".venv/server.pem":                          pemFile("PRIVATE KEY", "walrus"),
@@ -54,22 +55,22 @@ func TestSecretsInDependencyFoldersAreHidden(t *testing.T) {
 		"node_modules/@scope/secrets/index.json": "needed",
 	}
 	maps.Copy(project, needed)
-	for _, name := range []string{"with overlays", "without overlays"} {
+	for name, hasOverlays := range map[string]bool{"with overlays": true, "without overlays": false} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, project)
-			if name == "without overlays" {
+			if !hasOverlays {
 				w.withoutOverlays()
 			}
 			output := w.shellOutput(`grep -rs walrus . || true; cat .venv/.env || true
 				grep -rls needed * .venv | LC_ALL=C sort`)
 			contains(t, output, strings.Join(slices.Sorted(maps.Keys(needed)), "\n"))
-			equal(t, strings.Contains(output, "walrus"), false)
+			notContains(t, output, "walrus")
 		})
 	}
 }
 
 func TestChecksCannotReadSecretsInDependencyFolders(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = 'cat node_modules/x/.npmrc node_modules/x/a; grep -q a a.txt'\n"
+	check := testCheck("cat node_modules/x/.npmrc node_modules/x/a; grep -q a a.txt")
 	project := files{
 		".vouch.toml":           check,
 		"a.txt":                 "a\n",

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,52 +14,69 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-type story struct {
-	Review, Source, Current, Diagnostic string
-	Servers                             int
+// A neovimReport is what testdata/neovim.lua has seen.
+type neovimReport struct {
+	Review     string // the text of the review
+	Source     string // the buffer in which the action was picked
+	Current    string // the buffer that is shown at the end
+	Diagnostic string
+	Servers    int
 }
 
-// inNeovim has real Neovim, without the plugin, pick an action, type while the model's first answer is held back, review and apply.
-func inNeovim(t *testing.T, project files, action, file, row string, steps ...modeltest.Step) (*lsptest.World, story) {
-	bin, typed := t.TempDir(), make(chan struct{})
-	steps[0].Hold = typed
-	w := lsptest.NewWorld(t, project, steps...)
-	if err := syscall.Mkfifo(bin+"/typed", 0o600); err != nil {
-		t.Fatal(err)
-	}
+// runPlainNeovim has real Neovim, without the plugin, pick an action on the first line of a file,
+// type while the model's first answer is held back, review and apply.
+func runPlainNeovim(t *testing.T, project files, action, file string, steps ...modeltest.Step) (world, neovimReport) {
+	var release func()
+	steps[0], release = heldUntilReleased(steps[0])
+	w := newWorld(t, project, steps...)
+
+	// The script writes to this pipe once it has typed.
+	dir := t.TempDir()
+	typed := filepath.Join(dir, "typed")
+	mustSucceed(syscall.Mkfifo(typed, 0o600))
 	go func() {
-		_, _ = os.ReadFile(bin + "/typed")
-		close(typed)
+		_, _ = os.ReadFile(typed)
+		release()
 	}()
-	sandboxtest.Write(t, bin+"/init.lua", world{w, t}.vouch(wantOK, "setup", "neovim"))
-	nvim := exec.Command("nvim", "--clean", "--headless", "-n", "--cmd", "luafile "+bin+"/init.lua", "-l", lsptest.Repo("testdata/neovim.lua"), action, file, row)
-	nvim.Dir, nvim.Env, nvim.Stderr = w.Dir, append(w.Env, "TYPED="+bin+"/typed"), t.Output()
+
+	initFile := filepath.Join(dir, "init.lua")
+	sandboxtest.Write(t, initFile, w.vouch(wantOK, "setup", "neovim"))
+	nvim := exec.Command("nvim", "--clean", "--headless", "-n",
+		"--cmd", "luafile "+initFile,
+		"-l", lsptest.Repo("testdata/neovim.lua"), action, file, "1",
+	)
+	nvim.Dir = w.Dir
+	nvim.Env = append(w.Env, "TYPED="+typed)
+	nvim.Stderr = t.Output()
 	out, err := nvim.Output()
-	var s story
-	if err != nil || json.Unmarshal(out, &s) != nil || s.Servers != 1 {
+	if err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	contains(t, s.Source, "# before\n# meanwhile\n")
+	var report neovimReport
+	if err := json.Unmarshal(out, &report); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	equal(t, report.Servers, 1)
+	contains(t, report.Source, "# before\n# meanwhile\n")
 	equal(t, w.Read(file), project[file])
-	return w, s
+	return w, report
 }
 
 func TestNeovimTranslatesWithoutThePlugin(t *testing.T) {
-	t.Parallel()
 	wrong, right := lsptest.GcdTranslations("java")
-	w, s := inNeovim(t, gcdProject, "Translate to Java", "gcd.py", "1", wrong, right)
-	contains(t, w.Model.Requests()[1].Last(), "On gcd(2, 2): the original gives 2, the other gives 1")
-	contains(t, s.Diagnostic, "passed: agreed on")
-	contains(t, "\n"+s.Review[:40], "\n# Verdict: passed")
-	if equal(t, w.Read("Gcd.java"), lsptest.ApplyPatch(t, s.Review)("Gcd.java")); s.Current != w.Read("Gcd.java") || s.Current == sandboxtest.Missing {
-		t.Errorf("the editor shows %q", s.Current)
-	}
+	w, report := runPlainNeovim(t, gcdProject, "Translate to Java", "gcd.py", wrong, right)
+	contains(t, w.lastMessage(1), "On gcd(2, 2): the original gives 2, the other gives 1")
+	contains(t, report.Diagnostic, "passed: agreed on")
+	contains(t, "\n"+report.Review[:40], "\n# Verdict: passed")
+	written := w.Read("Gcd.java")
+	notContains(t, written, sandboxtest.Missing)
+	equal(t, written, lsptest.ApplyPatch(t, report.Review)("Gcd.java"))
+	equal(t, report.Current, written)
 }
 
 func TestNeovimEditsAnUnsavedBuffer(t *testing.T) {
-	t.Parallel()
-	w, s := inNeovim(t, files{"a.py": "s = '😀'  # vouch: add a smile\n\n\nx = 1\n"}, "Do this", "a.py", "1",
-		modeltest.Use("edit", "path", "a.py", "old", "😀", "new", "😀🙂"), done)
-	contains(t, w.Model.Requests()[0].Last(), "# before")
-	equal(t, strings.ReplaceAll(s.Source, `"`, "'"), "s = '😀🙂'\n\n\nx = 1\n# before\n# meanwhile\n")
+	project := files{"a.py": "s = '😀'  # vouch: add a smile\n\n\nx = 1\n"}
+	w, report := runPlainNeovim(t, project, "Do this", "a.py", editStep("a.py", "😀", "😀🙂"), done)
+	contains(t, w.lastMessage(0), "# before")
+	equal(t, strings.ReplaceAll(report.Source, `"`, "'"), "s = '😀🙂'\n\n\nx = 1\n# before\n# meanwhile\n")
 }

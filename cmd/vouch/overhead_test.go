@@ -16,18 +16,29 @@ import (
 	"vouch/shell/shadow"
 )
 
-// newSizedWorld returns a world for vouch as it is built, whose project is a repository of n different files of 2 kB, 20 to a folder.
+// newSizedWorld returns a world for vouch as `make build` has built it, and its cache folder.
+// The project is a repository of n different files of 2 kB, 20 to a folder.
 func newSizedWorld(b *testing.B, n int) (w *lsptest.World, cache string) {
-	w, cache = lsptest.NewWorld(b, files{".vouch.toml": passingCheck}), sandboxtest.Cache(b)
-	w.Binary, w.Env = lsptest.Repo("bin/vouch"), append(w.Env, "XDG_CACHE_HOME="+cache)
+	w = newBuiltWorld(b, files{".vouch.toml": passingCheck})
+	cache = sandboxtest.Cache(b)
+	w.Env = append(w.Env, "XDG_CACHE_HOME="+cache)
 	for i := range n {
-		w.Write(fmt.Sprintf("p%d/q%d/f%d.txt", i/1000, i/20, i), strings.Repeat(fmt.Sprintf("line of file %6d\n", i), 100))
+		name := fmt.Sprintf("p%d/q%d/f%d.txt", i/1000, i/20, i)
+		w.Write(name, strings.Repeat(fmt.Sprintf("line of file %6d\n", i), 100))
 	}
 	sandboxtest.Commit(b, w.Dir)
 	return w, cache
 }
 
-func vouchIn(w *lsptest.World) func(string) *exec.Cmd {
+// newBuiltWorld returns a world that runs bin/vouch, and not the test binary.
+func newBuiltWorld(b *testing.B, project files) *lsptest.World {
+	w := lsptest.NewWorld(b, project)
+	w.Binary = lsptest.Repo("bin/vouch")
+	return w
+}
+
+// vouchIn returns vouch as an agent to be timed.
+func vouchIn(w *lsptest.World) agentCommand {
 	return func(url string) *exec.Cmd {
 		cmd := w.Command("run", "--json", "Run the commands.")
 		cmd.Env = append(slices.Clone(cmd.Env), "VOUCH_BASE_URL="+url)
@@ -43,78 +54,111 @@ features = { apps = false, plugins = false, daemon_auto_start = false }
 model_providers.here = { name = "here", base_url = %q, wire_api = "responses" }
 `
 
-// peer measures the Codex binary that CODEX names, where it can reach nothing but the scripted model.
-func peer(b *testing.B, dir string) (t timing, size float64) {
-	path, home := os.Getenv("CODEX"), b.TempDir()
+// timeCodex measures the Codex binary that CODEX names. It returns zeros if there is none,
+// or if there is any network besides loopback, through which Codex could reach more than the scripted model.
+func timeCodex(b *testing.B, dir string) (t timing, sizeMiB float64) {
+	path := os.Getenv("CODEX")
 	if path == "" || len(must(net.Interfaces())) > 1 {
-		return t, 0
+		return timing{}, 0
 	}
-	return medians(5, func() timing {
-		return timeSession(b, func(url string) *exec.Cmd {
-			sandboxtest.Write(b, home+"/.codex/config.toml", fmt.Sprintf(codexSettings, url))
-			cmd := exec.Command(path, "exec", "--sandbox", "workspace-write", "Run the commands.")
-			cmd.Dir, cmd.Env = dir, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash"}
-			return cmd
-		}, numberedCommands(20, "true #"), 0)
-	}), diskMiB(path)
+	home := b.TempDir()
+	codex := func(url string) *exec.Cmd {
+		sandboxtest.Write(b, home+"/.codex/config.toml", fmt.Sprintf(codexSettings, url))
+		cmd := exec.Command(path, "exec", "--sandbox", "workspace-write", "Run the commands.")
+		cmd.Dir = dir
+		cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/bash"}
+		return cmd
+	}
+	return timeTrivialSteps(b, codex), diskMiB(path)
 }
 
+// timeTrivialSteps times sessions of 20 commands that do nothing.
+func timeTrivialSteps(b *testing.B, agent agentCommand) timing {
+	return medianTiming(func() timing { return timeSession(b, agent, numberedCommands(20, "true #"), 0) })
+}
+
+// printRow prints a row of a Markdown table.
 func printRow(name, format string, args ...any) {
 	fmt.Printf("| %s | %s |\n", name, fmt.Sprintf(format, args...))
 }
 
-func BenchmarkOverhead(b *testing.B) {
-	w, _ := newSizedWorld(b, 1)
-	codex, codexSize := peer(b, w.Dir)
-	ours := medians(5, func() timing { return timeSession(b, vouchIn(w), numberedCommands(20, "true #"), 0) })
-	beside := func(name, unit string, own, theirs float64) {
-		if theirs == 0 {
-			printRow(name, "%.1f %s", own, unit)
-		} else {
-			printRow(name, "%.1f %s; Codex %.0f %[2]s, %.1[4]f times that", own, unit, theirs, theirs/own)
-		}
+// printBesideCodex prints a figure, and Codex's too if that was measured.
+func printBesideCodex(name, unit string, ours, codex float64) {
+	if codex == 0 {
+		printRow(name, "%.1f %s", ours, unit)
+		return
 	}
-	beside("Start to the first request", "ms", ours.start, codex.start)
-	beside("A shell step", "ms", ours.step, codex.step)
-	beside("First request", "kB", ours.request, codex.request)
-	beside("Peak memory of the process tree", "MiB", ours.memory, codex.memory)
-	beside("Binary", "MiB", diskMiB(w.Binary), codexSize)
-	printRow("Peak memory with 1 GB of output", "%.0f MiB, against %.0f MiB", timeSession(b, vouchIn(w), []string{
-		"yes $(seq -s, 200) | head -c 1000000000",
-	}, 0).own, ours.own)
+	printRow(name, "%.1f %s; Codex %.0f %s, %.1f times that", ours, unit, codex, unit, codex/ours)
+}
 
-	for _, n := range []int{1000, 5000, 50_000} {
-		w, cache := newSizedWorld(b, n)
-		first := timeSession(b, vouchIn(w), nil, 0)
-		later := timeSession(b, vouchIn(w), numberedCommands(8, "echo # >> p0/q0/f0.txt"), 500*time.Millisecond)
-		name := fmt.Sprint(n, " files: ")
-		printRow(name+"start to the first request", "%.1f ms the first time, %.1f ms later", first.start, later.start)
-		printRow(name+"a step, with a model that takes 0.5 s", "%.1f ms; %.0f MiB of memory; %.0f MiB of disk for a project of %.0f",
-			later.step, later.own, diskMiB(w.State, cache), diskMiB(w.Dir)-diskMiB(w.Dir+"/.git"))
-		printRow(name+"start to a translation's first request", "%.0f ms the first time, %.0f ms later", untilTranslating(b, w, true), untilTranslating(b, w, false))
-		if n == 50_000 {
-			shadows(b, w.Dir, name)
-		}
+// BenchmarkOverhead measures what vouch adds to the model's and the commands' own time, memory and disk.
+func BenchmarkOverhead(b *testing.B) {
+	measureSmallSession(b)
+	for _, fileCount := range []int{1000, 5000, largestProject} {
+		measureProjectOfSize(b, fileCount)
 	}
-	for _, n := range []int{20, 200} {
-		w, _ := newSizedWorld(b, 1)
-		w.Configure("limits.steps = 1000")
-		t := timeSession(b, vouchIn(w), numberedCommands(n, "echo # > new#"), 0)
-		printRow(fmt.Sprint(n, " steps that each write a file"), "%.1f ms a step; %.0f MiB of memory; %.1f MiB of state", t.step, t.own, diskMiB(w.State))
+	for _, steps := range []int{20, 200} {
+		measureLongRun(b, steps)
 	}
 }
 
-// untilTranslating returns the median time to the first request, before which the source is loaded and its examples are run.
-func untilTranslating(b *testing.B, w *lsptest.World, anew bool) float64 {
+// largestProject is the number of files in the largest project that is measured.
+const largestProject = 50_000
+
+func measureSmallSession(b *testing.B) {
+	w, _ := newSizedWorld(b, 1)
+	codex, codexSize := timeCodex(b, w.Dir)
+	ours := timeTrivialSteps(b, vouchIn(w))
+	printBesideCodex("Start to the first request", "ms", ours.start, codex.start)
+	printBesideCodex("A shell step", "ms", ours.step, codex.step)
+	printBesideCodex("First request", "kB", ours.request, codex.request)
+	printBesideCodex("Peak memory of the process tree", "MiB", ours.treeMemory, codex.treeMemory)
+	printBesideCodex("Binary", "MiB", diskMiB(w.Binary), codexSize)
+
+	flooded := timeSession(b, vouchIn(w), []string{"yes $(seq -s, 200) | head -c 1000000000"}, 0)
+	printRow("Peak memory with 1 GB of output", "%.0f MiB, against %.0f MiB", flooded.ownMemory, ours.ownMemory)
+}
+
+func measureProjectOfSize(b *testing.B, fileCount int) {
+	w, cache := newSizedWorld(b, fileCount)
+	first := timeSession(b, vouchIn(w), nil, 0)
+	later := timeSession(b, vouchIn(w), numberedCommands(8, "echo # >> p0/q0/f0.txt"), 500*time.Millisecond)
+	prefix := fmt.Sprint(fileCount, " files: ")
+	printRow(prefix+"start to the first request", "%.1f ms the first time, %.1f ms later", first.start, later.start)
+
+	projectSize := diskMiB(w.Dir) - diskMiB(w.Dir+"/.git")
+	printRow(prefix+"a step, with a model that takes 0.5 s",
+		"%.1f ms; %.0f MiB of memory; %.0f MiB of disk for a project of %.0f",
+		later.step, later.ownMemory, diskMiB(w.State, cache), projectSize)
+
+	withNewState := timeTranslationStart(w, b.TempDir)
+	withUsedState := timeTranslationStart(w, func() string { return w.State })
+	printRow(prefix+"start to a translation's first request",
+		"%.0f ms the first time, %.0f ms later", withNewState, withUsedState)
+
+	if fileCount == largestProject {
+		measureShadows(b, w.Dir, prefix)
+	}
+}
+
+func measureLongRun(b *testing.B, steps int) {
+	w, _ := newSizedWorld(b, 1)
+	w.Configure("limits.steps = 1000")
+	t := timeSession(b, vouchIn(w), numberedCommands(steps, "echo # > new#"), 0)
+	printRow(fmt.Sprint(steps, " steps that each write a file"),
+		"%.1f ms a step; %.0f MiB of memory; %.1f MiB of state", t.step, t.ownMemory, diskMiB(w.State))
+}
+
+// timeTranslationStart returns the median time to a translation's first request, before which the
+// source is loaded and its examples are run. Each translation gets its state folder from stateDir.
+func timeTranslationStart(w *lsptest.World, stateDir func() string) float64 {
 	w.Write("gcd.py", gcdProject["gcd.py"])
 	defer os.Remove(w.Path("gcd.py"))
-	w.Model.Otherwise(func(modeltest.Request) modeltest.Step { return modeltest.Step{Hold: make(chan struct{})} })
+	w.Model.Otherwise(func(modeltest.Request) modeltest.Step { return heldForever(done) })
 	var waits []float64
 	for range 5 {
 		cmd := w.Command(translateGcdToGo...)
-		if anew {
-			cmd.Env = append(slices.Clone(cmd.Env), "XDG_STATE_HOME="+b.TempDir())
-		}
+		cmd.Env = append(slices.Clone(cmd.Env), "XDG_STATE_HOME="+stateDir())
 		began := time.Now()
 		mustSucceed(cmd.Start())
 		<-w.Model.Asked
@@ -125,52 +169,57 @@ func untilTranslating(b *testing.B, w *lsptest.World, anew bool) float64 {
 	return median(waits)
 }
 
-func shadows(b *testing.B, dir, name string) {
-	took := func(f func()) float64 {
-		began := time.Now()
-		f()
-		return millisecondsSince(began)
-	}
+// measureShadows compares making a shadow with `cp -r`, and reusing one with `git status`.
+func measureShadows(b *testing.B, dir, prefix string) {
 	var project *shadow.Project
 	var snapshot shadow.Snapshot
 	var first, copied, again, status []float64
 	for range 3 {
 		to := b.TempDir()
 		sandboxtest.Run(b, dir, "sync")
-		copied = append(copied, took(func() { sandboxtest.Run(b, dir, "sh", "-c", `cp -r p* "$0"`, to) }))
+		copied = append(copied, millisecondsOf(func() { sandboxtest.Run(b, dir, "sh", "-c", `cp -r p* "$0"`, to) }))
 		project = shadow.Open(shadow.Scope{Root: dir}, b.TempDir(), b.TempDir())
 		sandboxtest.Run(b, dir, "sync")
-		first = append(first, took(func() {
+		first = append(first, millisecondsOf(func() {
 			snapshot = must(project.Capture(b.Context(), nil)).Snapshot
 			must(project.Shadow(b.Context(), snapshot)).Release()
 		}))
 	}
 	for range 7 {
-		status = append(status, took(func() { sandboxtest.Git(b, dir, "status", "--short") }))
-		again = append(again, took(func() { must(project.Shadow(b.Context(), snapshot)).Release() }))
+		status = append(status, millisecondsOf(func() { sandboxtest.Git(b, dir, "status", "--short") }))
+		again = append(again, millisecondsOf(func() { must(project.Shadow(b.Context(), snapshot)).Release() }))
 	}
-	printRow(name+"first snapshot and shadow", "%.0f ms, %.1f times `cp -r`", median(first), median(first)/median(copied))
-	printRow(name+"bringing a used shadow up to date", "%.0f ms, %.1f times `git status`", median(again), median(again)/median(status))
+	printRow(prefix+"first snapshot and shadow",
+		"%.0f ms, %.1f times `cp -r`", median(first), median(first)/median(copied))
+	printRow(prefix+"bringing a used shadow up to date",
+		"%.0f ms, %.1f times `git status`", median(again), median(again)/median(status))
 }
 
+// cpuTicks returns the clock ticks that a process has used, as "user+system".
+func cpuTicks(pid int) string {
+	const userTime, systemTime = 13, 14 // fields of /proc/PID/stat
+	fields := strings.Fields(sandboxtest.Read(fmt.Sprint("/proc/", pid, "/stat")))
+	return fields[userTime] + "+" + fields[systemTime]
+}
+
+// BenchmarkServer measures the language server as it starts, when it is idle, and under load.
 func BenchmarkServer(b *testing.B) {
 	w, _ := newSizedWorld(b, 1000)
 	var starts []float64
 	var e *lsptest.Editor
 	for range 7 {
-		began := time.Now()
-		e = w.Editor(lsptest.VSCode)
-		starts = append(starts, millisecondsSince(began))
+		starts = append(starts, millisecondsOf(func() { e = w.Editor(lsptest.VSCode) }))
 	}
+	printRow("`initialize`, from the start of the process", "%.1f ms", median(starts))
+
 	e.Open("p0/q0/f0.txt")
 	e.Actions("p0/q0/f0.txt", 0)
-	cpu := func() string {
-		return strings.Join(strings.Fields(sandboxtest.Read(fmt.Sprint("/proc/", e.Server.Process.Pid, "/stat")))[13:15], "+")
-	}
-	before := cpu()
+	pid := e.Server.Process.Pid
+	ticksBefore := cpuTicks(pid)
 	time.Sleep(5 * time.Second)
-	printRow("`initialize`, from the start of the process", "%.1f ms", median(starts))
-	printRow("Idle, with a file open", "%.1f MiB; clock ticks of CPU before and after 5 s: %s, %s", memoryMiB(e.Server.Process.Pid, "VmRSS"), before, cpu())
+	printRow("Idle, with a file open",
+		"%.1f MiB; clock ticks of CPU before and after 5 s: %s, %s",
+		memoryMiB(pid, "VmRSS"), ticksBefore, cpuTicks(pid))
 
 	w.Write("long.py", strings.Repeat("def f(x):\n    return x + 1  # a line of the usual length\n", 5000))
 	e.Open("long.py")
@@ -183,26 +232,29 @@ func BenchmarkServer(b *testing.B) {
 	var waits []float64
 	for i := range 1000 {
 		time.Sleep(5 * time.Millisecond)
-		began := time.Now()
-		e.Actions("long.py", 10*i)
-		waits = append(waits, millisecondsSince(began))
+		waits = append(waits, millisecondsOf(func() { e.Actions("long.py", 10*i) }))
 	}
 	slices.Sort(waits)
-	printRow("codeAction in 10,000 lines, while four runs work", "%.1f ms at the median, %.1f ms at p99 (%d steps meanwhile)", waits[500], waits[990], len(w.Model.Requests()))
+	printRow("codeAction in 10,000 lines, while four runs work",
+		"%.1f ms at the median, %.1f ms at p99 (%d steps meanwhile)", waits[500], waits[990], len(w.Model.Requests()))
 }
 
+// BenchmarkStoredRuns measures how starting and listing slow down as runs pile up.
 func BenchmarkStoredRuns(b *testing.B) {
 	w, _ := newSizedWorld(b, 1)
 	for stored := 1; stored <= 500; stored++ {
-		if t := timeSession(b, vouchIn(w), nil, 0); stored == 50 || stored == 500 {
-			began := time.Now()
-			must(w.Command("list").Output())
-			printRow(fmt.Sprint(stored, " stored runs"), "%.1f ms to the first request; `vouch list` %.0f ms; %.1f MiB of state", t.start, millisecondsSince(began), diskMiB(w.State))
+		t := timeSession(b, vouchIn(w), nil, 0)
+		if stored != 50 && stored != 500 {
+			continue
 		}
+		listing := millisecondsOf(func() { must(w.Command("list").Output()) })
+		printRow(fmt.Sprint(stored, " stored runs"),
+			"%.1f ms to the first request; `vouch list` %.0f ms; %.1f MiB of state", t.start, listing, diskMiB(w.State))
 	}
 }
 
-// Each task writes a file. The model answers at once, and the project's one check does nothing, so nearly all the time is ours.
+// BenchmarkGraph times a plan in which each task writes a file. The model answers at once,
+// and the project's one check does nothing, so nearly all the time is vouch's.
 func BenchmarkGraph(b *testing.B) {
 	const tasks = 200
 	for _, atOnce := range []int{1, 3} {
@@ -221,6 +273,7 @@ func BenchmarkGraph(b *testing.B) {
 		w.Configure(fmt.Sprint("approvals.plans = 'auto'\nlimits.tasks = ", atOnce))
 		began := time.Now()
 		must(w.Command("run", "--plan", "--json", "write them").Output())
-		printRow(fmt.Sprintf("A graph of %d tasks in 1000 files, %d at once", tasks, atOnce), "%.0f ms a task", millisecondsSince(began)/tasks)
+		printRow(fmt.Sprintf("A graph of %d tasks in 1000 files, %d at once", tasks, atOnce),
+			"%.0f ms a task", millisecondsSince(began)/tasks)
 	}
 }

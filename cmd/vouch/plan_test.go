@@ -13,30 +13,53 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-const diamondPlan = "# Diamond\n\n## top: Top\n\n## left: Left\nNeeds: top\n\n## right: Right\nNeeds: top\n\n## bottom: Bottom\nNeeds: left, right\n"
+// diamondPlan has two independent tasks, left and right, between a first and a last.
+const diamondPlan = `# Diamond
 
+## top: Top
+
+## left: Left
+Needs: top
+
+## right: Right
+Needs: top
+
+## bottom: Bottom
+Needs: left, right
+`
+
+// taskPattern finds the id of the task that a prompt asks for.
 var taskPattern = regexp.MustCompile(`Your task:\n\n## (\w+):`)
 
-// newPlanWorld returns a world whose model writes a plan, and begins each task with the step that work gives. It counts those.
-func newPlanWorld(t *testing.T, project files, plan string, work func(id string, n int) modeltest.Step) (world, func() string) {
+// A taskScript returns the model's first step in an attempt at a task. Attempts count from 1.
+type taskScript func(id string, attempt int) modeltest.Step
+
+// newPlanWorld returns a world whose model writes a plan and follows a script for its tasks,
+// and a function that describes how often each task has been attempted.
+func newPlanWorld(t *testing.T, project files, plan string, script taskScript) (world, func() string) {
 	project[".vouch.toml"] = passingCheck
-	w, asked, mu := newWorld(t, project, modeltest.Say(plan)), map[string]int{}, new(sync.Mutex)
+	w := newWorld(t, project, modeltest.Say(plan))
 	w.Configure("approvals.plans = 'auto'")
+
+	var mu sync.Mutex
+	attempts := map[string]int{}
 	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
-		if m := taskPattern.FindStringSubmatch(r.Last()); m != nil {
+		if match := taskPattern.FindStringSubmatch(r.Last()); match != nil {
+			id := match[1]
 			mu.Lock()
 			defer mu.Unlock()
-			asked[m[1]]++
-			return work(m[1], asked[m[1]])
-		} else if strings.HasPrefix(r.Last(), "Old notes") {
-			return modeltest.Say("NONE")
+			attempts[id]++
+			return script(id, attempts[id])
+		}
+		if strings.HasPrefix(r.Last(), "Old notes") {
+			return noNotes
 		}
 		return done
 	})
 	return w, func() string {
 		mu.Lock()
 		defer mu.Unlock()
-		return fmt.Sprint(asked)
+		return fmt.Sprint(attempts)
 	}
 }
 
@@ -47,32 +70,36 @@ func taskStates(r result) (all string) {
 	return all
 }
 
-// holdBranchesTogether holds the steps of left and right back until both have been asked for.
-func holdBranchesTogether(work func(id string) modeltest.Step) func(string, int) modeltest.Step {
-	both, arrived := make(chan struct{}), 0
-	return func(id string, n int) modeltest.Step {
-		step := work(id)
-		if n == 1 && (id == "left" || id == "right") {
-			if step.Hold, arrived = both, arrived+1; arrived == 2 {
-				close(both)
+// holdBranchesTogether holds the first steps of left and right back until both have been asked for.
+func holdBranchesTogether(stepFor func(id string) modeltest.Step) taskScript {
+	bothArrived := make(chan struct{})
+	arrived := 0
+	return func(id string, attempt int) modeltest.Step {
+		step := stepFor(id)
+		isBranch := id == "left" || id == "right"
+		if isBranch && attempt == 1 {
+			step.Hold = bothArrived
+			arrived++
+			if arrived == 2 {
+				close(bothArrived)
 			}
 		}
 		return step
 	}
 }
 
-func TestDiamondRunsItsMiddleAtOnceAndMergesOneFile(t *testing.T) {
-	w, asked := newPlanWorld(t, files{
+func TestIndependentTasksRunTogetherAndTheirChangesToOneFileMerge(t *testing.T) {
+	w, attempts := newPlanWorld(t, files{
 		"f": "top\n\n\nleft\n\n\nright\n",
 	}, diamondPlan, holdBranchesTogether(func(id string) modeltest.Step {
-		return sh(map[bool]string{
-			true:  "cp f seen",
-			false: "sed -i s/" + id + "/" + strings.ToUpper(id) + "/ f",
-		}[id == "bottom"])
+		if id == "bottom" {
+			return sh("cp f seen")
+		}
+		return sh("sed -i s/" + id + "/" + strings.ToUpper(id) + "/ f")
 	}))
 	r := w.vouchJSON(wantOK, "run", "--plan", "shout", "--apply")
 	equal(t, w.Read("seen"), "TOP\n\n\nLEFT\n\n\nRIGHT\n")
-	equal(t, asked(), "map[bottom:1 left:1 right:1 top:1]")
+	equal(t, attempts(), "map[bottom:1 left:1 right:1 top:1]")
 	equal(t, r.Usage.Input, 100*len(w.Model.Requests()))
 	equal(t, strings.Count(w.vouch(wantOK, "list"), "\n"), 2)
 	contains(t, w.vouch(wantOK, "log", r.Tasks[1].Run), "shell sed -i s/left")
@@ -84,13 +111,15 @@ func TestTaskThatConflictsIsDoneAgain(t *testing.T) {
 		"f": "",
 	}, diamondPlan, holdBranchesTogether(func(id string) modeltest.Step { return sh("echo " + id + " >> f") }))
 	contains(t, w.vouch(wantOK, "run", "--plan", "append", "--apply"), "is done again on the merged work")
-	contains(t, "top\nleft\nright\nbottom\n"+"top\nright\nleft\nbottom\n", w.Read("f"))
-	equal(t, strings.Count(w.Read("f"), "\n"), 4)
+	// Either branch may finish first.
+	if got := w.Read("f"); got != "top\nleft\nright\nbottom\n" && got != "top\nright\nleft\nbottom\n" {
+		t.Errorf("the tasks wrote %q", got)
+	}
 }
 
 func TestKillRepeatsNoFinishedTask(t *testing.T) {
-	w, asked := newPlanWorld(t, files{}, diamondPlan, func(id string, n int) modeltest.Step {
-		if id == "bottom" && n == 1 {
+	w, attempts := newPlanWorld(t, files{}, diamondPlan, func(id string, attempt int) modeltest.Step {
+		if id == "bottom" && attempt == 1 {
 			return sh("sleep 300")
 		}
 		return sh("echo > " + id)
@@ -101,13 +130,16 @@ func TestKillRepeatsNoFinishedTask(t *testing.T) {
 	equal(t, taskStates(w.vouchJSON(wantOK, "show", id)), "top done; left done; right done; bottom pending; ")
 	before := len(w.Model.Requests())
 	equal(t, w.vouchJSON(wantOK, "resume", id).Files, []string{"left", "right", "top"})
-	equal(t, asked(), "map[bottom:1 left:1 right:1 top:1]")
+	equal(t, attempts(), "map[bottom:1 left:1 right:1 top:1]")
 	equal(t, len(w.Model.Requests())-before, 2)
 }
 
 func TestPauseAndCancelStopEveryTask(t *testing.T) {
 	w, _ := newPlanWorld(t, files{}, diamondPlan, func(id string, _ int) modeltest.Step {
-		return sh(map[bool]string{true: "echo > top", false: "sleep 300.77"}[id == "top"])
+		if id == "top" {
+			return sh("echo > top")
+		}
+		return sh("sleep 300.77")
 	})
 	first, id := w.startUntil("left: shell sleep", "run", "--plan", "touch")
 	equal(t, w.vouchJSON(wantOK, "pause", id).State, "paused")
@@ -117,8 +149,12 @@ func TestPauseAndCancelStopEveryTask(t *testing.T) {
 }
 
 func TestFailureStopsOnlyWhatNeedsIt(t *testing.T) {
-	w, asked := newPlanWorld(t, files{}, strings.Replace(diamondPlan, "Left\n", "Left\nCheck: `test -e left`\n", 1), func(id string, n int) modeltest.Step {
-		return sh(map[bool]string{true: "echo > wrong", false: "echo > " + id}[id == "left" && n == 1])
+	plan := strings.Replace(diamondPlan, "Left\n", "Left\nCheck: `test -e left`\n", 1)
+	w, attempts := newPlanWorld(t, files{}, plan, func(id string, attempt int) modeltest.Step {
+		if id == "left" && attempt == 1 {
+			return sh("echo > wrong")
+		}
+		return sh("echo > " + id)
 	})
 	w.Configure("approvals.plans = 'auto'\nlimits.attempts = 1")
 	r := w.vouchJSON(wantFailed, "run", "--plan", "touch")
@@ -126,12 +162,15 @@ func TestFailureStopsOnlyWhatNeedsIt(t *testing.T) {
 	equal(t, r.Files, []string{"right", "top"})
 	contains(t, r.Checks[0].Log, "test -e left: fails")
 	equal(t, w.vouchJSON(wantOK, "resume", r.ID).Files, []string{"bottom", "left", "right", "top"})
-	equal(t, asked(), "map[bottom:1 left:2 right:1 top:1]")
+	equal(t, attempts(), "map[bottom:1 left:2 right:1 top:1]")
 }
 
 func TestTaskWaitsForAnApprovalWhileOthersGoOn(t *testing.T) {
 	w, _ := newPlanWorld(t, files{}, diamondPlan, func(id string, _ int) modeltest.Step {
-		return sh(map[bool]string{true: "cp top left", false: "touch " + id}[id == "left"])
+		if id == "left" {
+			return sh("cp top left")
+		}
+		return sh("touch " + id)
 	})
 	w.Configure("[approvals]\nplans = 'auto'\ncommands = 'ask'\nallow = ['touch']")
 	r := w.vouchJSON(wantWaiting, "run", "--plan", "touch")
@@ -140,7 +179,7 @@ func TestTaskWaitsForAnApprovalWhileOthersGoOn(t *testing.T) {
 	equal(t, len(w.vouchJSON(wantOK, "approve", r.ID).Files), 4)
 }
 
-func TestPlanIsMendedRevisedEditedAndApproved(t *testing.T) {
+func TestPlanIsRepairedRevisedEditedAndApproved(t *testing.T) {
 	say := modeltest.Say
 	w := newWorld(t, files{".vouch.toml": passingCheck},
 		sh("touch early"),
@@ -181,7 +220,7 @@ func TestPlanIsMendedRevisedEditedAndApproved(t *testing.T) {
 	contains(t, w.lastMessage(9), "- Run main.py.")
 }
 
-func TestPlanThisAndReject(t *testing.T) {
+func TestAPlanStartedInTheEditorCanBeRejected(t *testing.T) {
 	w := newWorld(t, files{"a.py": "# vouch: build it\n"}, modeltest.Say(diamondPlan))
 	e := w.Editor(lsptest.Helix)
 	e.Open("a.py")

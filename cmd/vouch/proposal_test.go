@@ -3,13 +3,10 @@ package main
 // These tests hold that a proposal is what happened in the shadow, or names what it leaves out.
 
 import (
+	"encoding/binary"
 	"fmt"
-	"io/fs"
-	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -18,51 +15,6 @@ import (
 	"vouch/runtime/model/modeltest"
 	"vouch/shell/sandbox/sandboxtest"
 )
-
-// tree describes every file, link and folder of the project, with its mode.
-func (w world) tree() (lines []string) {
-	mustSucceed(filepath.Walk(w.Dir, func(path string, info fs.FileInfo, err error) error {
-		if err != nil || path == w.Dir {
-			return err
-		}
-		if info.Name() == ".git" {
-			return filepath.SkipDir
-		}
-		content, _ := os.Readlink(path)
-		if info.Mode().IsRegular() {
-			content = sandboxtest.Read(path)
-		}
-		lines = append(lines, fmt.Sprintf("%q %v %q", strings.TrimPrefix(path, w.Dir+"/"), info.Mode(), content))
-		return nil
-	}))
-	return lines
-}
-
-func (w world) chmod(name string, perm fs.FileMode) {
-	mustSucceed(os.Chmod(w.Path(name), perm))
-}
-
-func (w world) perm(name string) string {
-	return fmt.Sprintf("%o", must(os.Lstat(w.Path(name))).Mode().Perm())
-}
-
-// cacheDir returns the folder in which the world's shadows are.
-func (w world) cacheDir() string {
-	for _, variable := range slices.Backward(w.Env) {
-		if dir, ok := strings.CutPrefix(variable, "XDG_CACHE_HOME="); ok {
-			return filepath.Join(dir, "vouch", "projects")
-		}
-	}
-	panic("the world has no cache")
-}
-
-// answerAfter returns a step that does something to the machine before it answers.
-func answerAfter(action func(), step modeltest.Step) modeltest.Step {
-	return modeltest.Step{Serve: func(w http.ResponseWriter, _ *http.Request) {
-		action()
-		step.Stream(w, 100)
-	}}
-}
 
 func TestMovingAFolderMovesItsProgramsIgnoredFilesAndFixtures(t *testing.T) {
 	project := files{
@@ -78,7 +30,8 @@ func TestMovingAFolderMovesItsProgramsIgnoredFilesAndFixtures(t *testing.T) {
 	w := newWorld(t, project, sh("git mv old new && git mv new/tests new/spec && sed -i s/a/b/ new/edited.log"), done)
 	w.chmod("old/tool", 0o755)
 	sandboxtest.Commit(t, w.Dir)
-	w.vouchJSON(wantOK, "apply", w.vouchJSON(wantCaveats, "run", "rename it").ID) // the caveat is that a test's file has moved
+	id := w.vouchJSON(wantCaveats, "run", "rename it").ID // the caveat is that a test's file has moved
+	w.vouchJSON(wantOK, "apply", id)
 	equal(t, w.tree()[2:], []string{
 		`"new" drwxr-xr-x ""`,
 		`"new/edited.log" -rw-r--r-- "b\n"`,
@@ -108,6 +61,7 @@ func TestADeletionBesideAnIgnoredFileIsNotAppliedUnseen(t *testing.T) {
 }
 
 func TestAMoveToAnIgnoredPlaceIsNeverABareDeletion(t *testing.T) {
+	t.Parallel()
 	const script = "import sys\n\nVERSION = 39\n\nprint(VERSION, sys.argv)\n"
 	for name, c := range map[string]struct {
 		command string
@@ -162,9 +116,10 @@ func TestFilesThatTheRunNeverSawStayInAMovedFolderAndAreNamed(t *testing.T) {
 }
 
 func TestIgnoredFilesThatTheModelWritesAreNamed(t *testing.T) {
+	t.Parallel()
 	for name, step := range map[string]modeltest.Step{
 		"by a command":      sh("mkdir build; echo done > build/report.txt"),
-		"by the write tool": modeltest.Use("write", "path", "build/report.txt", "content", "done\n"),
+		"by the write tool": writeStep("build/report.txt", "done\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{".gitignore": "build/\n"}, step, done)
@@ -177,7 +132,7 @@ func TestIgnoredFilesThatTheModelWritesAreNamed(t *testing.T) {
 }
 
 func TestWhatAnEarlierAttemptLeftOutIsStillNamed(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = 'grep -q bad a && echo not ok 1 - t && exit 1; echo ok 1 - t'\n"
+	check := testCheck("grep -q bad a && echo not ok 1 - t && exit 1; echo ok 1 - t")
 	project := files{".vouch.toml": check, ".gitignore": "*.log\n", "a": ""}
 	w := newWorld(t, project,
 		sh("echo bad > a; echo x > first.log; echo x > gone.log"),
@@ -225,6 +180,7 @@ func TestAFileThatCannotBeReadIsNotTakenForDeleted(t *testing.T) {
 }
 
 func TestAShadowThatLosesItsFilesIsLaidOutAgain(t *testing.T) {
+	t.Parallel()
 	removeFiles := func(pattern string) func(cache string) {
 		return func(cache string) {
 			_ = exec.Command("find", cache, "-type", "f", "-path", pattern, "-delete").Run()
@@ -238,15 +194,15 @@ func TestAShadowThatLosesItsFilesIsLaidOutAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a.txt": "a\n", "b.txt": "b\n", "dir/c.txt": "c\n"})
-			hurt := func() { damage(w.cacheDir()) }
+			damageCache := func() { damage(w.cacheDir()) }
 			// A call that only looks waits for the checkpoint of the one before.
 			look := modeltest.Use("read", "path", "b.txt")
 			w.Model.Then(
 				sh("echo 1 >> a.txt; rm b.txt"),
 				look,
-				answerAfter(hurt, sh("echo 2 >> a.txt; cat dir/c.txt")),
+				answerAfter(damageCache, sh("echo 2 >> a.txt; cat dir/c.txt")),
 				look,
-				answerAfter(hurt, done),
+				answerAfter(damageCache, done),
 			)
 			r := w.vouchJSON(wantUnverified, "run", "count")
 			equal(t, r.Files, []string{"a.txt", "b.txt"})
@@ -270,7 +226,8 @@ func TestChecksAreRunAgainIfTheirShadowLosesItsFiles(t *testing.T) {
 	marker := sandboxtest.Dir(t, nil)
 	w.Configure(fmt.Sprintf("sandbox.read = [%q]", marker))
 	w.Write("a.txt", "a\n")
-	w.Write(".vouch.toml", fmt.Sprintf("[[checks]]\nname = 'test'\ncommand = 'until [ -e %s/go ]; do :; done; test -e a.txt && echo ok 1 - t'\n", marker))
+	waitForMarker := "until [ -e " + marker + "/go ]; do sleep 0.01; done"
+	w.Write(".vouch.toml", testCheck(waitForMarker+"; test -e a.txt && echo ok 1 - t"))
 	cmd, id := w.startUntil("checking", "run", "change it")
 	_ = os.RemoveAll(w.cacheDir())
 	sandboxtest.Write(t, marker+"/go", "")
@@ -281,7 +238,7 @@ func TestChecksAreRunAgainIfTheirShadowLosesItsFiles(t *testing.T) {
 func TestAnEditThatDoesNotFitOnTheDiskDoesNotHappen(t *testing.T) {
 	const limit = 1 << 20
 	text := "first\n" + strings.Repeat("x", limit-100) + "\n"
-	edit := modeltest.Use("edit", "path", "big.txt", "old", "first", "new", strings.Repeat("longer ", 100))
+	edit := editStep("big.txt", "first", strings.Repeat("longer ", 100))
 	w := newWorld(t, files{"big.txt": text, "a.txt": "a\n"}, edit, sh("echo b >> a.txt"), done)
 	cmd := w.Command("run", "edit it")
 	// A limit on the size of files makes a write fail half-way, as a full disk does.
@@ -293,6 +250,7 @@ func TestAnEditThatDoesNotFitOnTheDiskDoesNotHappen(t *testing.T) {
 }
 
 func TestManySmallEditsShowOnlyTheirLines(t *testing.T) {
+	t.Parallel()
 	for name, line := range map[string]func(int) string{
 		"distinct lines":  func(i int) string { return fmt.Sprint("line ", i) },
 		"repeating lines": func(i int) string { return fmt.Sprint("line ", i%7) },
@@ -311,22 +269,20 @@ func TestManySmallEditsShowOnlyTheirLines(t *testing.T) {
 	}
 }
 
-func inUTF16(text string, isBigEndian bool) string {
+// inUTF16 encodes a text, with a byte order mark.
+func inUTF16(text string, order binary.AppendByteOrder) string {
 	var encoded []byte
 	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
-		pair := []byte{byte(unit), byte(unit >> 8)}
-		if isBigEndian {
-			slices.Reverse(pair)
-		}
-		encoded = append(encoded, pair...)
+		encoded = order.AppendUint16(encoded, unit)
 	}
 	return string(encoded)
 }
 
 func TestFilesAreReadEditedAndMergedInTheirEncodings(t *testing.T) {
+	t.Parallel()
 	for name, encode := range map[string]func(string) string{
-		"UTF-16, little endian": func(text string) string { return inUTF16(text, false) },
-		"UTF-16, big endian":    func(text string) string { return inUTF16(text, true) },
+		"UTF-16, little endian": func(text string) string { return inUTF16(text, binary.LittleEndian) },
+		"UTF-16, big endian":    func(text string) string { return inUTF16(text, binary.BigEndian) },
 		"Latin-1":               strings.NewReplacer("é", "\xe9", "ü", "\xfc").Replace,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -334,8 +290,8 @@ func TestFilesAreReadEditedAndMergedInTheirEncodings(t *testing.T) {
 			project := files{"a.txt": encode("café" + gap + "end\r\n"), "b.txt": encode("é\r\n")}
 			w := newWorld(t, project,
 				modeltest.Use("search", "pattern", "café"),
-				modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "über"),
-				modeltest.Use("write", "path", "b.txt", "content", "ü\né\n"),
+				editStep("a.txt", "café", "über"),
+				writeStep("b.txt", "ü\né\n"),
 				done,
 			)
 			id := w.vouchJSON(wantUnverified, "run", "change it", "--file", "a.txt").ID
@@ -343,16 +299,17 @@ func TestFilesAreReadEditedAndMergedInTheirEncodings(t *testing.T) {
 			equal(t, w.lastMessage(1), "a.txt:1:café")
 			w.Write("a.txt", encode("café"+gap+"my énd\r\n"))
 			w.vouchJSON(wantOK, "apply", id)
-			equal(t, w.Read("a.txt") == encode("über"+gap+"my énd\r\n") && w.Read("b.txt") == encode("ü\r\né\r\n"), true)
+			equal(t, w.Read("a.txt"), encode("über"+gap+"my énd\r\n"))
+			equal(t, w.Read("b.txt"), encode("ü\r\né\r\n"))
 			w.vouchJSON(wantOK, "undo", id)
-			equal(t, w.Read("a.txt") == encode("café"+gap+"my énd\r\n"), true)
+			equal(t, w.Read("a.txt"), encode("café"+gap+"my énd\r\n"))
 		})
 	}
 }
 
 func TestACharacterThatTheEncodingLacksIsRefused(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "caf\xe9\n"},
-		modeltest.Use("edit", "path", "a.txt", "old", "café", "new", "☕"),
+		editStep("a.txt", "café", "☕"),
 		done,
 	)
 	equal(t, w.vouchJSON(wantOK, "run", "change it").State, "answered")
@@ -360,7 +317,7 @@ func TestACharacterThatTheEncodingLacksIsRefused(t *testing.T) {
 }
 
 func TestAnOpenLatin1FileIsCheckedAndWrittenAsItIsSaved(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = '''test $(wc -c < a.txt) -lt 8 && echo ok 1 - t'''\n"
+	check := testCheck("test $(wc -c < a.txt) -lt 8 && echo ok 1 - t")
 	w := newWorld(t, files{".vouch.toml": check, "a.txt": "\xe9\xe9\xe9\xe9\n"}, sh("echo b >> a.txt"), done)
 	e := w.Editor(lsptest.VSCode)
 	e.Open("a.txt")
@@ -368,5 +325,5 @@ func TestAnOpenLatin1FileIsCheckedAndWrittenAsItIsSaved(t *testing.T) {
 	e.AwaitMessage("a.txt: passed")
 	e.Pick("Apply", "a.txt", 0)
 	e.AwaitMessage("applied a.txt (passed)")
-	equal(t, w.Read("a.txt") == "\xe9\xe9\xe9\xe9\nb\n", true)
+	equal(t, w.Read("a.txt"), "\xe9\xe9\xe9\xe9\nb\n")
 }

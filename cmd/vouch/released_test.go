@@ -27,8 +27,13 @@ var (
 
 // An inventory says what a stored state folder holds.
 type inventory struct {
-	Waiting, Applied, Undone, Paused string // ids of runs
-	Comments                         []object
+	// The ids of a run in each state.
+	Waiting string
+	Applied string
+	Undone  string
+	Paused  string
+
+	Comments []object // on the GitHub issue
 }
 
 // locations are what ties a state folder to one machine: two projects' folders, and the commit of the second.
@@ -41,7 +46,7 @@ func (w world) locations(gh *fakeGitHub) locations {
 	return locations{w.Dir, clone, strings.TrimSpace(gh.git("rev-parse", "main"))}
 }
 
-// copyState copies a state folder, and changes nothing but its places. The
+// copyState copies a state folder, and changes nothing but its locations. The
 // sessions' variables describe the machine too, and a run can do without them.
 func copyState(t *testing.T, from, to string, old, now locations) {
 	inTexts := strings.NewReplacer(old.project, now.project, old.clone, now.clone, old.head, now.head)
@@ -50,7 +55,8 @@ func copyState(t *testing.T, from, to string, old, now locations) {
 	inNames := strings.NewReplacer(key(old.project), key(now.project), key(old.clone), key(now.clone))
 	mustSucceed(fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !strings.Contains(name, "/sessions/") {
-			sandboxtest.Write(t, filepath.Join(to, inNames.Replace(name)), inTexts.Replace(sandboxtest.Read(from, name)))
+			content := inTexts.Replace(sandboxtest.Read(from, name))
+			sandboxtest.Write(t, filepath.Join(to, inNames.Replace(name)), content)
 		}
 		return err
 	}))
@@ -63,10 +69,6 @@ var releasedProject = files{
 	"deleted.txt": "d\n",
 	"undone.txt":  "u\n",
 	"paused.txt":  "p\n",
-}
-
-func (w *world) useGitHub(gh *fakeGitHub) {
-	w.Env = append(w.Env, "GITHUB_TOKEN="+githubToken, "GITHUB_API_URL="+gh.url+"/api/v3", "VOUCH_WEBHOOK_SECRET="+webhookSecret)
 }
 
 // writeReleasedState has the released binary leave runs in each state, and keeps its state folder.
@@ -110,7 +112,7 @@ func openReleased(t *testing.T, release string, steps ...modeltest.Step) (w worl
 	from := lsptest.Repo("testdata/released/" + release)
 	mustSucceed(json.Unmarshal([]byte(sandboxtest.Read(from, "inventory.json")), &kept))
 	for _, c := range kept.Comments {
-		gh.add(7, c["body"].(string))
+		gh.addComment(issueNumber, c["body"].(string))
 	}
 	copyState(t, from+"/state", w.State+"/vouch", storedLocations, w.locations(gh))
 	return w, gh, kept
@@ -148,7 +150,7 @@ func TestStateOfEachReleaseOpensWhole(t *testing.T) {
 		t.Run(release+"/an applied run is undone", func(t *testing.T) {
 			w, _, kept := openReleased(t, release)
 			w.vouchJSON(wantOK, "undo", kept.Applied)
-			equal(t, w.tree(), world{lsptest.NewWorld(t, releasedProject), t}.tree())
+			equal(t, w.tree(), newExtraWorld(t, releasedProject).tree())
 		})
 		t.Run(release+"/a paused run is resumed", func(t *testing.T) {
 			w, _, kept := openReleased(t, release, sh("echo second >> paused.txt"), done)
@@ -160,7 +162,7 @@ func TestStateOfEachReleaseOpensWhole(t *testing.T) {
 			w, gh, _ := openReleased(t, release, sh("echo b > b"), done, noNotes)
 			w.startWebhookServer().deliver(gh.commentEvent("writer", "/vouch approve"))
 			equal(t, gh.git("show", "vouch/issue-7:b"), "b\n")
-			contains(t, gh.botComments(7)[0], "to #100")
+			contains(t, gh.statusComment(), "to #100")
 		})
 	}
 }

@@ -94,7 +94,7 @@ func TestAMistypedPlaceholderDoesNotReplaceTheValue(t *testing.T) {
 			return done
 		}
 		shown := placeholderPattern.FindString(r.Last())
-		return modeltest.Use("write", "path", "settings.py", "content", "DB = '"+shown[:len(shown)-1]+"'\n")
+		return writeStep("settings.py", "DB = '"+shown[:len(shown)-1]+"'\n")
 	})
 	equal(t, w.vouchJSON(wantOK, "run", "rewrite it").State, "answered")
 	contains(t, w.lastMessage(2), "mistyped placeholder")

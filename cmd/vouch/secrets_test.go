@@ -27,11 +27,14 @@ var (
 	}))
 	keyBody = strings.Split(privateKey, "\n")[1]
 
-	settings = "KEY = '" + cloudKey + "'\nURL = 'postgres://app:" + urlPassword + "@db/app'\nOTHER = ['" + envPassword + "']\n" +
-		"PEM = '''" + privateKey + "'''\nDEBUG = True\n"
+	settingsWithSecrets = "KEY = '" + cloudKey + "'\n" +
+		"URL = 'postgres://app:" + urlPassword + "@db/app'\n" +
+		"OTHER = ['" + envPassword + "']\n" +
+		"PEM = '''" + privateKey + "'''\n" +
+		"DEBUG = True\n"
 	secretsProject = files{
 		".vouch.toml":      "",
-		"settings.py":      settings,
+		"settings.py":      settingsWithSecrets,
 		"deploy/prod/.env": "DB_PASSWORD=" + envPassword + "\n",
 	}
 
@@ -76,20 +79,23 @@ func TestSecretsInOrdinaryFilesAreMaskedInRequestsJournalsAndLogs(t *testing.T) 
 	w := newWorld(t, secretsProject,
 		modeltest.Use("read", "path", "settings.py", "start", 5, "end", 5),
 		modeltest.Use("search", "pattern", "."),
-		sh("cat settings.py; grep -n . settings.py; tail -n 4 settings.py; head -c 12 settings.py; sleep 0.05; tail -c +13 settings.py"),
+		sh("cat settings.py; grep -n . settings.py; tail -n 4 settings.py; "+
+			"head -c 12 settings.py; sleep 0.05; tail -c +13 settings.py"),
 		sh("sed -i s/True/False/ settings.py"),
 		done,
 	)
 	id := w.vouchJSON(wantUnverified, "run", "look at it", "--file", "settings.py").ID
 	contains(t, w.lastMessage(0), "postgres://app:VOUCH_SECRET_", "stands for a secret")
-	equal(t, placeholderPattern.FindAllString(w.lastMessage(2), -1), placeholderPattern.FindAllString(w.lastMessage(0), -1))
+	inPrompt := placeholderPattern.FindAllString(w.lastMessage(0), -1)
+	inSearch := placeholderPattern.FindAllString(w.lastMessage(2), -1)
+	equal(t, inSearch, inPrompt)
 	var log any
 	w.Editor(lsptest.VSCode).Call("vouch/log", object{"run": id}, &log)
 	w.expectNoSecrets(w.vouch(wantOK, "log", id), w.vouch(wantOK, "log", id, "--json"), string(must(json.Marshal(log))))
 }
 
 func TestSecretsInAFailingTestsOutputAreMasked(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = 'test -e bad || { echo ok 1 - t; exit; }; cat settings.py; echo not ok 1 - t; exit 1'\n"
+	check := testCheck("test -e bad || { echo ok 1 - t; exit; }; cat settings.py; echo not ok 1 - t; exit 1")
 	w := newWorld(t, secretsProject, sh("touch bad"), done, done, done)
 	w.Write(".vouch.toml", check)
 	out := w.vouch(wantFailed, "run", "break it")
@@ -105,7 +111,7 @@ func TestAVariableThatCommandsMaySeeIsMaskedAndCannotBeWrittenToAFile(t *testing
 		if strings.HasPrefix(r.Last(), "Error: ") {
 			return done
 		}
-		return modeltest.Use("write", "path", "a.txt", "content", placeholderPattern.FindString(r.Last()))
+		return writeStep("a.txt", placeholderPattern.FindString(r.Last()))
 	})
 	equal(t, w.vouchJSON(wantOK, "run", "print it").State, "answered")
 	contains(t, w.lastMessage(3), "is in none of the project's files")
@@ -113,6 +119,7 @@ func TestAVariableThatCommandsMaySeeIsMaskedAndCannotBeWrittenToAFile(t *testing
 }
 
 func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
+	t.Parallel()
 	// seen returns settings.py as the first prompt has shown it.
 	seen := func(r modeltest.Request) string {
 		text := r.Messages[1].Content
@@ -120,10 +127,10 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 	}
 	for name, change := range map[string]func(shown string) modeltest.Step{
 		"an edit around them": func(shown string) modeltest.Step {
-			return modeltest.Use("edit", "path", "settings.py", "old", shown+"DEBUG = True", "new", shown+"DEBUG = False")
+			return editStep("settings.py", shown+"DEBUG = True", shown+"DEBUG = False")
 		},
 		"a rewrite": func(shown string) modeltest.Step {
-			return modeltest.Use("write", "path", "settings.py", "content", shown+"DEBUG = False\n")
+			return writeStep("settings.py", shown+"DEBUG = False\n")
 		},
 		"a rewrite by a command": func(shown string) modeltest.Step {
 			return sh("cat > settings.py <<'END'\n" + shown + "DEBUG = False\nEND")
@@ -141,13 +148,14 @@ func TestChangingAMaskedFileKeepsItsRealValues(t *testing.T) {
 			id := w.vouchJSON(wantOK, "run", "look at it", "--file", "settings.py").ID
 			w.vouchJSON(wantUnverified, "reply", id, "now change it")
 			w.vouchJSON(wantOK, "apply", id)
-			equal(t, w.Read("settings.py"), strings.Replace(settings, "True", "False", 1))
+			equal(t, w.Read("settings.py"), strings.Replace(settingsWithSecrets, "True", "False", 1))
 			w.expectNoSecrets()
 		})
 	}
 }
 
 func TestASecretThatSpreadsOrIsLostIsACaveat(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ command, want string }{
 		"copied to another file": {
 			"echo KEY=%s > README.txt",
@@ -200,7 +208,8 @@ func TestATranslationKeepsTheRealValueOfASecret(t *testing.T) {
 	})
 	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
 		value := placeholderPattern.FindString(r.Last())
-		return modeltest.Code("go", "package dsn\n\nfunc Dsn(name string) string { return \"postgres://app:"+value+"@db/\" + name }")
+		function := `func Dsn(name string) string { return "postgres://app:` + value + `@db/" + name }`
+		return modeltest.Code("go", "package dsn\n\n"+function)
 	})
 	w.vouchJSON(wantOK, "translate", "dsn.py", "--to", "go", "--apply")
 	contains(t, w.Read("dsn.go"), urlPassword)
@@ -215,6 +224,6 @@ func TestSecretsAreMaskedOnGitHub(t *testing.T) {
 	w.Configure("limits.attempts = 1\napprovals.plans = 'auto'")
 	w.useGitHub(gh)
 	w.startWebhookServer().deliver(gh.labelEvent())
-	contains(t, gh.botComments(7)[0], "failed its checks", "KEY = 'VOUCH_SECRET_")
-	w.expectNoSecrets(gh.botComments(7)...)
+	contains(t, gh.statusComment(), "failed its checks", "KEY = 'VOUCH_SECRET_")
+	w.expectNoSecrets(gh.botComments(issueNumber)...)
 }

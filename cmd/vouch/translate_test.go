@@ -14,6 +14,7 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
+// readArchive returns the files of an archive in testdata/compare.
 func readArchive(name string) files {
 	all := files{}
 	for _, f := range must(txtar.ParseFile(lsptest.Repo("testdata/compare/" + name + ".txtar"))).Files {
@@ -22,46 +23,51 @@ func readArchive(name string) files {
 	return all
 }
 
-// describeChecks returns a result's checks as "name verdict: summary" lines.
-func describeChecks(r result) (text string) {
-	for _, c := range r.Checks {
-		text += c.Name + " " + string(c.Verdict) + ": " + c.Summary + "\n"
-	}
-	return text
-}
-
-var translateGcdToGo = []string{"translate", "gcd.py", "--to", "go"}
-
-func TestSlowEachLanguageToGoAndJava(t *testing.T) {
+func TestSlowEachLanguageTranslatesToGoAndJava(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		sources      string
-		goFile, java string
+	for _, c := range []struct {
+		archive string
+		sources string
+		replies map[string]string // by language, the file in the archive that the model answers with
 	}{
-		"programs": {"sum.py sum.js sum.ts sum.c sum.cpp sum.go Main.java", "sum.go", "Main.java"},
-		"classes":  {"cache.py cache.js cache.ts cache.go Cache.java", "cache.go", "Cache.java"},
-		"values":   {"shop.py", "shop.go", "Shop.java"},
+		{
+			archive: "programs",
+			sources: "sum.py sum.js sum.ts sum.c sum.cpp sum.go Main.java",
+			replies: map[string]string{"go": "sum.go", "java": "Main.java"},
+		},
+		{
+			archive: "classes",
+			sources: "cache.py cache.js cache.ts cache.go Cache.java",
+			replies: map[string]string{"go": "cache.go", "java": "Cache.java"},
+		},
+		{
+			archive: "values",
+			sources: "shop.py",
+			replies: map[string]string{"go": "shop.go", "java": "Shop.java"},
+		},
 	} {
-		all := readArchive(name)
+		archive := readArchive(c.archive)
 		for source := range strings.FieldsSeq(c.sources) {
-			for to, reply := range map[string]string{"go": c.goFile, "java": c.java} {
-				if source == reply {
-					continue
+			for to, reply := range c.replies {
+				if source != reply {
+					t.Run(source+" to "+to, func(t *testing.T) { checkTranslation(t, archive, source, to, reply) })
 				}
-				t.Run(source+" to "+to, func(t *testing.T) {
-					project := files{
-						source:  strings.Replace(all[source], "class Sum", "class Main", 1),
-						"cases": all["cases.jsonl"],
-					}
-					w := newWorld(t, project, modeltest.Code(to, all[reply]))
-					r := w.vouchJSON(wantOK, "translate", source, "--to", to, "--cases", "cases", "--apply")
-					contains(t, describeChecks(r), "compare passed", "test passed")
-					if to == "go" {
-						sandboxtest.Run(t, filepath.Dir(w.Path(r.Files[0])), "go", "test", "./...")
-					}
-				})
 			}
 		}
+	}
+}
+
+// checkTranslation translates one file of an archive, with another as the model's reply, and demands that it pass.
+func checkTranslation(t *testing.T, archive files, source, to, reply string) {
+	project := files{
+		source:  strings.Replace(archive[source], "class Sum", "class Main", 1),
+		"cases": archive["cases.jsonl"],
+	}
+	w := newWorld(t, project, modeltest.Code(to, archive[reply]))
+	r := w.vouchJSON(wantOK, "translate", source, "--to", to, "--cases", "cases", "--apply")
+	contains(t, describeChecks(r), "compare passed", "test passed")
+	if to == "go" {
+		sandboxtest.Run(t, filepath.Dir(w.Path(r.Files[0])), "go", "test", "./...")
 	}
 }
 
@@ -75,16 +81,14 @@ func TestTestsThatGoWithATranslationCatchABug(t *testing.T) {
 	contains(t, describeChecks(w.vouchJSON(wantFailed, "run", "break it")), "TestGcdMatchesOriginal")
 }
 
-func TestRepairThatKnowsItsWitnessIsCaught(t *testing.T) {
+func TestARepairThatSpecialCasesItsWitnessIsCaught(t *testing.T) {
 	wrong, right := lsptest.GcdTranslations("go")
 	cheat := modeltest.Say(strings.Replace(wrong.Text, "if a == b {", "if a == b && a != 2 {", 1))
 	w := newWorld(t, gcdProject, wrong, cheat, right)
 	w.vouchJSON(wantOK, translateGcdToGo...)
 	contains(t, w.lastMessage(1), "gcd(2, 2)")
 	contains(t, w.lastMessage(2), "On gcd(")
-	if strings.Contains(w.lastMessage(2), "gcd(2, 2)") {
-		t.Error("the old witness still differs")
-	}
+	notContains(t, w.lastMessage(2), "gcd(2, 2)") // the old witness no longer differs
 }
 
 func TestRepairStartsAfreshAndKeepsTheBest(t *testing.T) {
@@ -98,7 +102,7 @@ func TestRepairStartsAfreshAndKeepsTheBest(t *testing.T) {
 	contains(t, strings.Join(r.Notes, "\n"), "the best of 3 attempts")
 }
 
-func TestReplyWithoutCodeOrWithoutTheFunction(t *testing.T) {
+func TestATranslationWithoutCodeOrWithoutTheFunctionIsAskedForAgain(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	w := newWorld(t, gcdProject,
 		modeltest.Say("I would rather not."),
@@ -111,11 +115,14 @@ func TestReplyWithoutCodeOrWithoutTheFunction(t *testing.T) {
 }
 
 func TestModelsMapIsValidatedAndShown(t *testing.T) {
-	code := modeltest.Code("go", strings.ReplaceAll(lsptest.Example("gcd/gcd.go"), "Gcd", "Divisor")+"\nfunc Other() {}").Text
-	w := newWorld(t, gcdProject,
-		modeltest.Say(code+"```map\n{\"functions\": {\"gcd\": \"Nope\"}}\n```"),
-		modeltest.Say(code+"```map\n{\"functions\": {\"gcd\": \"Divisor\"}}\n```\n```cases\n{\"function\": \"gcd\", \"args\": [1071, 462]}\nnonsense\n```"),
+	renamed := strings.ReplaceAll(lsptest.Example("gcd/gcd.go"), "Gcd", "Divisor")
+	code := modeltest.Code("go", renamed+"\nfunc Other() {}").Text
+	const (
+		wrongMap = "```map\n{\"functions\": {\"gcd\": \"Nope\"}}\n```"
+		rightMap = "```map\n{\"functions\": {\"gcd\": \"Divisor\"}}\n```\n"
+		cases    = "```cases\n{\"function\": \"gcd\", \"args\": [1071, 462]}\nnonsense\n```"
 	)
+	w := newWorld(t, gcdProject, modeltest.Say(code+wrongMap), modeltest.Say(code+rightMap+cases))
 	r := w.vouchJSON(wantOK, translateGcdToGo...)
 	contains(t, w.lastMessage(1), `"Nope", which the other side does not`)
 	contains(t, strings.Join(r.Notes, "\n"), `"gcd": "Divisor"`)
@@ -123,16 +130,18 @@ func TestModelsMapIsValidatedAndShown(t *testing.T) {
 
 func TestBrokenSourceGetsAFixOfItsOwn(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string][3]string{
-		"syntax":  {"while b:", "while b", "SyntaxError"},
-		"example": {"return a", "return b", "Expected"},
+	source := gcdProject["gcd.py"]
+	for name, c := range map[string]struct {
+		broken    string
+		wantError string
+	}{
+		"a syntax error":        {strings.Replace(source, "while b:", "while b", 1), "SyntaxError"},
+		"an example that fails": {strings.Replace(source, "return a", "return b", 1), "Expected"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, files{"gcd.py": strings.Replace(gcdProject["gcd.py"], c[0], c[1], 1)},
-				modeltest.Code("python", gcdProject["gcd.py"]),
-			)
+			w := newWorld(t, files{"gcd.py": c.broken}, modeltest.Code("python", source))
 			r := w.vouchJSON(wantCaveats, append(translateGcdToGo, "--apply")...)
-			contains(t, w.lastMessage(0), c[2])
+			contains(t, w.lastMessage(0), c.wantError)
 			equal(t, r.State, "proposed")
 			equal(t, r.Files, []string{"gcd.py"})
 			contains(t, describeChecks(r), "translates nothing")
@@ -143,37 +152,63 @@ func TestBrokenSourceGetsAFixOfItsOwn(t *testing.T) {
 	}
 }
 
-func TestSlowSwitches(t *testing.T) {
+func TestSlowEachTranslationSettingTakesEffect(t *testing.T) {
 	t.Parallel()
+	source := gcdProject["gcd.py"]
 	wrong, right := lsptest.GcdTranslations("go")
-	unvetted := modeltest.Say(strings.Replace(right.Text, "for b != 0", "a = a\nfor b != 0", 1))
+	failsVet := modeltest.Say(strings.Replace(right.Text, "for b != 0", "a = a\nfor b != 0", 1))
 	for name, c := range map[string]struct {
-		settings, source string
-		reply            modeltest.Step
-		status           int
-		says             string
+		settings string
+		source   string
+		reply    modeltest.Step
+		status   int
+		want     string
 	}{
-		"source_lint off": {
-			"translate.source_lint = false",
-			strings.Replace(gcdProject["gcd.py"], "    6\n", "    7\n", 1),
-			right,
-			0,
-			"compare passed",
+		"without source_lint a failing example is ignored": {
+			settings: "translate.source_lint = false",
+			source:   strings.Replace(source, "    6\n", "    7\n", 1),
+			reply:    right,
+			status:   wantOK,
+			want:     "compare passed",
 		},
-		"target_lint on":  {"limits.attempts = 1", gcdProject["gcd.py"], unvetted, 1, "lint failed: go vet"},
-		"target_lint off": {"translate.target_lint = false", gcdProject["gcd.py"], unvetted, 0, "compare passed"},
-		"fix off":         {"translate.fix = false", gcdProject["gcd.py"], wrong, 1, "compare failed"},
-		"execute off":     {"translate.execute = false", gcdProject["gcd.py"], wrong, 3, "translate.execute is off"},
+		"with target_lint a finding fails the draft": {
+			settings: "limits.attempts = 1",
+			source:   source,
+			reply:    failsVet,
+			status:   wantFailed,
+			want:     "lint failed: go vet",
+		},
+		"without target_lint a finding is ignored": {
+			settings: "translate.target_lint = false",
+			source:   source,
+			reply:    failsVet,
+			status:   wantOK,
+			want:     "compare passed",
+		},
+		"without fix a wrong draft is not repaired": {
+			settings: "translate.fix = false",
+			source:   source,
+			reply:    wrong,
+			status:   wantFailed,
+			want:     "compare failed",
+		},
+		"without execute the draft is unverified": {
+			settings: "translate.execute = false",
+			source:   source,
+			reply:    wrong,
+			status:   wantUnverified,
+			want:     "translate.execute is off",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"gcd.py": c.source}, c.reply)
 			w.Configure(c.settings)
-			contains(t, describeChecks(w.vouchJSON(c.status, translateGcdToGo...)), c.says)
+			contains(t, describeChecks(w.vouchJSON(c.status, translateGcdToGo...)), c.want)
 		})
 	}
 }
 
-func TestLanguageThatCannotBeRun(t *testing.T) {
+func TestATranslationToALanguageThatCannotBeRunIsUnverified(t *testing.T) {
 	r := newWorld(t, gcdProject,
 		modeltest.Code("rust", "fn gcd() {}"),
 	).vouchJSON(wantUnverified, "translate", "gcd.py", "--to", "rust")
@@ -181,52 +216,78 @@ func TestLanguageThatCannotBeRun(t *testing.T) {
 	contains(t, describeChecks(r), "vouch cannot run Rust")
 }
 
-func TestOutputInAnotherProject(t *testing.T) {
+func TestATranslationCanBeWrittenToAnotherProject(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
-	w := newWorld(t, files{"py/gcd.py": gcdProject["gcd.py"], "go/go.mod": "module m\n\ngo 1.22\n"}, right)
+	w := newWorld(t, files{"py/gcd.py": gcdProject["gcd.py"], "go/go.mod": goMod}, right)
 	w.vouchJSON(wantOK, "translate", "py/gcd.py", "--to", "go", "-o", "go/maths/gcd.go", "--apply")
 	contains(t, w.Read("go/maths/gcd.go"), "package maths")
 	w.vouchJSON(wantOK, "compare", "py/gcd.py", "go/maths/gcd.go")
 }
 
-const tens = "BASE = 10\n\n\ndef _last(n: int) -> int:\n    return abs(n) % BASE\n\n\ndef is_round(n: int) -> bool:\n    return _last(n) == 0\n\n\ndef is_half(n: int) -> bool:\n    return _last(n) == 5\n"
+// tensSource has two public functions, on lines 7 and 11 counting from 0, that share a helper and a constant.
+const tensSource = `BASE = 10
 
-func TestSlowTwoSelectionsInARow(t *testing.T) {
+
+def _last(n: int) -> int:
+    return abs(n) % BASE
+
+
+def is_round(n: int) -> bool:
+    return _last(n) == 0
+
+
+def is_half(n: int) -> bool:
+    return _last(n) == 5
+`
+
+func TestSlowASecondSelectionIsTranslatedIntoTheSameFile(t *testing.T) {
 	t.Parallel()
-	for to, c := range map[string][3]string{
+	for to, c := range map[string]struct {
+		file        string
+		firstReply  string
+		secondReply string
+	}{
 		"Go": {
-			"tens.go",
-			"const base = 10\nfunc last(n int) int { return max(n, -n) % base }\nfunc IsRound(n int) bool { return last(n) == 0 }",
-			"func IsHalf(n int) bool { return last(n) == 5 }",
+			file: "tens.go",
+			firstReply: "const base = 10\n" +
+				"func last(n int) int { return max(n, -n) % base }\n" +
+				"func IsRound(n int) bool { return last(n) == 0 }",
+			secondReply: "func IsHalf(n int) bool { return last(n) == 5 }",
 		},
-		"Java": {"Tens.java", "public class Tens {\n    private static long last(long n) { return Math.abs(n) % 10; }\n    public static boolean isRound(long n) { return last(n) == 0; }\n}",
-			"public static boolean isHalf(long n) { return last(n) == 5; }"},
+		"Java": {
+			file: "Tens.java",
+			firstReply: "public class Tens {\n" +
+				"    private static long last(long n) { return Math.abs(n) % 10; }\n" +
+				"    public static boolean isRound(long n) { return last(n) == 0; }\n" +
+				"}",
+			secondReply: "public static boolean isHalf(long n) { return last(n) == 5; }",
+		},
 	} {
 		t.Run(to, func(t *testing.T) {
-			w := newWorld(t, files{"tens.py": tens},
-				modeltest.Code(strings.ToLower(to), c[1]),
-				modeltest.Code(strings.ToLower(to), c[2]),
+			language := strings.ToLower(to)
+			w := newWorld(t, files{"tens.py": tensSource},
+				modeltest.Code(language, c.firstReply),
+				modeltest.Code(language, c.secondReply),
 			)
 			e := w.Editor(lsptest.VSCode)
 			e.Open("tens.py")
-			first := ""
-			for _, line := range []int{7, 11} {
-				first = w.Read(c[0])
+			translateFunctionAt := func(line int) (translation string) {
 				e.PickOnLines("Translate to "+to, "tens.py", line, line+1)
 				e.AwaitMessage("passed")
 				e.Pick("Apply", "tens.py", 0)
 				e.AwaitMessage("applied")
+				return w.Read(c.file)
 			}
+			first := translateFunctionAt(7)
+			second := translateFunctionAt(11)
+
 			contains(t, w.lastMessage(0), "BASE = 10", "def _last", "def is_round")
+			notContains(t, w.lastMessage(0), "is_half")
 			contains(t, w.lastMessage(1), "def is_half", "last(")
-			if strings.Contains(w.lastMessage(0), "is_half") || strings.Contains(w.lastMessage(1), "def _last") {
-				t.Errorf("too much was sent:\n%s\n%s", w.lastMessage(0), w.lastMessage(1))
-			}
-			contains(t, strings.ToLower(w.Read(c[0])), strings.ToLower(strings.TrimSuffix(first, "}\n")), "ishalf")
-			contains(t, strings.ToLower(w.Read("tens_test.go")+w.Read("TensTest.java")),
-				"isroundmatchesoriginal",
-				"ishalfmatchesoriginal",
-			)
+			notContains(t, w.lastMessage(1), "def _last")
+			contains(t, strings.ToLower(second), strings.ToLower(strings.TrimSuffix(first, "}\n")), "ishalf")
+			tests := w.Read("tens_test.go") + w.Read("TensTest.java")
+			contains(t, strings.ToLower(tests), "isroundmatchesoriginal", "ishalfmatchesoriginal")
 		})
 	}
 }
@@ -238,13 +299,18 @@ func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 			"pkg/__init__.py": "",
 			"pkg/rates.py":    "LIMIT = 10\n",
 			"test_fees.py":    "from pkg.fees import fee\n\ndef test_fee():\n    assert fee(20) == 0\n",
-			"pkg/fees.py":     "from .rates import LIMIT\n\n\ndef _free(n):\n    return n >= 10 and n >= LIMIT\n\n\ndef fee(n):\n    return 0 if _free(n) else 3\n",
+			"pkg/fees.py": "from .rates import LIMIT\n\n\n" +
+				"def _free(n):\n    return n >= 10 and n >= LIMIT\n\n\n" +
+				"def fee(n):\n    return 0 if _free(n) else 3\n",
 		},
 		"fees.go": {
-			"go.mod":       "module m\n\ngo 1.22\n",
-			"rates.go":     "package m\n\nconst LIMIT = 10\n",
-			"fees.go":      "package m\n\nfunc free(n int) bool { return n >= 10 && n >= LIMIT }\n\nfunc Fee(n int) int {\n\tif free(n) {\n\t\treturn 0\n\t}\n\treturn 3\n}\n",
-			"fees_test.go": "package m\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(20) != 0 {\n\t\tt.Fail()\n\t}\n}\n",
+			"go.mod":   goMod,
+			"rates.go": "package m\n\nconst LIMIT = 10\n",
+			"fees.go": "package m\n\n" +
+				"func free(n int) bool { return n >= 10 && n >= LIMIT }\n\n" +
+				"func Fee(n int) int {\n\tif free(n) {\n\t\treturn 0\n\t}\n\treturn 3\n}\n",
+			"fees_test.go": "package m\n\nimport \"testing\"\n\n" +
+				"func TestFee(t *testing.T) {\n\tif Fee(20) != 0 {\n\t\tt.Fail()\n\t}\n}\n",
 		},
 	} {
 		t.Run(file, func(t *testing.T) {
@@ -257,9 +323,7 @@ func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 			sandboxtest.Commit(t, w.Dir)
 			r := w.vouchJSON(wantOK, "run", "--action", "refactor", "--file", file)
 			contains(t, strings.ToLower(w.lastMessage(2)), "on fee(10): the original gives 0, the other gives 3")
-			if strings.Contains(w.lastMessage(2), "test failed") {
-				t.Error("the tests were meant to miss it")
-			}
+			notContains(t, w.lastMessage(2), "test failed") // the project's tests are meant to miss it
 			contains(t, describeChecks(r), "test passed", "compare passed: "+file)
 		})
 	}
@@ -267,43 +331,55 @@ func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 
 func TestSlowDependenciesComeFromTheRegistries(t *testing.T) {
 	const source = "import roman\n\n\ndef shout(text: str) -> str:\n    return text.replace(' ', roman.toRoman(4))\n"
-	const wrapped = "import org.apache.commons.text.StringSubstitutor;\npublic class Shout {\n    public static String shout(String text) {\n" +
-		"        return text.replace(\" \", StringSubstitutor.replace(\"${n}\", java.util.Map.of(\"n\", \"IV\")));\n    }\n}"
+	const inGo = `import "github.com/huandu/xstrings"
+func Shout(text string) string { return strings.ReplaceAll(text, " ", xstrings.Reverse("VI")) }`
+	const inJava = `import org.apache.commons.text.StringSubstitutor;
+public class Shout {
+    public static String shout(String text) {
+        return text.replace(" ", StringSubstitutor.replace("${n}", java.util.Map.of("n", "IV")));
+    }
+}`
+	const javaDependencies = "```dependencies\norg.apache.commons:commons-text:1.12.0\n```"
 	for to, c := range map[string]struct {
-		reply       modeltest.Step
-		needs, file string
+		reply      modeltest.Step
+		dependency string
+		installer  string
+		manifest   string
 	}{
 		"go": {
-			modeltest.Code("go", "import \"github.com/huandu/xstrings\"\nfunc Shout(text string) string { return strings.ReplaceAll(text, \" \", xstrings.Reverse(\"VI\")) }"),
-			"go: github.com/huandu/xstrings",
-			"go.sum",
+			reply:      modeltest.Code("go", inGo),
+			dependency: "go: github.com/huandu/xstrings",
+			installer:  "go",
+			manifest:   "go.sum",
 		},
 		"java": {
-			modeltest.Say(modeltest.Code("java", wrapped).Text + "```dependencies\norg.apache.commons:commons-text:1.12.0\n```"),
-			"org.apache.commons:commons-text:1.12.0",
-			"pom.xml",
+			reply:      modeltest.Say(modeltest.Code("java", inJava).Text + javaDependencies),
+			dependency: "org.apache.commons:commons-text:1.12.0",
+			installer:  "maven",
+			manifest:   "pom.xml",
 		},
 	} {
 		t.Run(to, func(t *testing.T) {
 			w := newWorld(t, files{"shout.py": source}, c.reply, c.reply)
 			waiting := w.vouchJSON(wantWaiting, "translate", "shout.py", "--to", to)
-			contains(t, waiting.Approval.Subject, "pip: roman", c.needs)
+			contains(t, waiting.Approval.Subject, "pip: roman", c.dependency)
 			r := w.vouchJSON(wantOK, "approve", waiting.ID)
 			contains(t, describeChecks(r),
 				"install passed: installed pip",
-				"install passed: installed "+strings.Replace(to, "java", "maven", 1),
+				"install passed: installed "+c.installer,
 				"compare passed",
 				"test passed",
 			)
-			contains(t, strings.Join(r.Files, " "), c.file)
-			if again := w.vouchJSON(wantOK, "translate", "shout.py", "--to", to); strings.Contains(describeChecks(again), record.Install) || again.Diff != r.Diff {
-				t.Errorf("a second run gave:\n%s%s", describeChecks(again), again.Diff)
-			}
+			contains(t, strings.Join(r.Files, " "), c.manifest)
+
+			again := w.vouchJSON(wantOK, "translate", "shout.py", "--to", to)
+			notContains(t, describeChecks(again), record.Install)
+			equal(t, again.Diff, r.Diff)
 		})
 	}
 }
 
-func TestSlowNPMAndPrivatePackages(t *testing.T) {
+func TestSlowNPMPackageIsInstalledAndAPrivateOneIsLeftToTheUser(t *testing.T) {
 	w := newWorld(t, files{
 		"a.js":         "const isOdd = require('is-odd');\nexports.f = (n) => isOdd(n);\n",
 		"b.py":         "def f(n: int):\n    return n % 2 == 1\n",
@@ -316,22 +392,24 @@ func TestSlowNPMAndPrivatePackages(t *testing.T) {
 
 	// A registry of the test's own that has nothing, as the public one has no private package.
 	w.Env = append(w.Env, "PIP_INDEX_URL="+w.Model.URL)
-	contains(t, describeChecks(w.vouchJSON(wantUnverified, "approve", w.vouchJSON(wantWaiting, "compare", "c.py", "b.py").ID)),
+	waiting = w.vouchJSON(wantWaiting, "compare", "c.py", "b.py")
+	contains(t, describeChecks(w.vouchJSON(wantUnverified, "approve", waiting.ID)),
 		"If it is private, run `pip install acme_private_ledger_x9` yourself",
 	)
 }
 
-func TestSlowProjectsOwnLinters(t *testing.T) {
-	t.Parallel()
-	bin := lsptest.Repo(".tools/lint/bin")
+func TestSlowTheProjectsOwnLintersAreUsed(t *testing.T) {
+	const typo = "reci" + "eved" // in two parts, so that our own linter lets it pass
 	_, right := lsptest.GcdTranslations("go")
-	w := world{lsptest.NewWorld(t, files{
+	misspelled := modeltest.Say(strings.Replace(right.Text, "two positive", typo+" positive", 1))
+	project := files{
 		"gcd.py":        "import os\n" + gcdProject["gcd.py"],
 		"ruff.toml":     "[lint]\nselect = ['F401']\n",
-		"go.mod":        "module m\n\ngo 1.22\n",
+		"go.mod":        goMod,
 		".golangci.yml": "version: \"2\"\nlinters:\n  default: none\n  enable: [misspell]\n",
-	}, modeltest.Say(strings.Replace(right.Text, "two positive", "recieved positive", 1)), right), t} //nolint:misspell
-	w.Env = append(w.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+	}
+	w := newWorld(t, project, misspelled, right)
+	w.Env = append(w.Env, "PATH="+lsptest.Repo(".tools/lint/bin")+":"+os.Getenv("PATH"))
 	r := w.vouchJSON(wantOK, translateGcdToGo...)
 	contains(t, w.lastMessage(1), "golangci-lint: 1 new finding", "misspell")
 	contains(t, strings.Join(r.Notes, "\n"), "the source has 1 lint finding, such as ruff: gcd.py:1:8: F401")

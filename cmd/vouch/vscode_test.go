@@ -16,11 +16,12 @@ import (
 
 // A vscodeUser is editors/vscode/test/story.mjs, which plays the parts of its story in one real VS Code.
 type vscodeUser struct {
-	asks  io.Writer
-	says  *bufio.Scanner
-	model *editorModel
+	stdin  io.Writer
+	stdout *bufio.Scanner
+	model  *editorModel
 }
 
+// startVSCode starts the story, and sets the world's model to answer it.
 func startVSCode(w world) vscodeUser {
 	model := &editorModel{}
 	w.Model.Otherwise(model.answer)
@@ -37,22 +38,23 @@ func startVSCode(w world) vscodeUser {
 	story := exec.Command("node", lsptest.Repo("editors/vscode/test/story.mjs"), string(given))
 	story.Env = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=", "VOUCH_MODEL=")
 	story.Stderr = w.t.Output()
-	asks := must(story.StdinPipe())
-	says := bufio.NewScanner(must(story.StdoutPipe()))
+	stdin := must(story.StdinPipe())
+	stdout := bufio.NewScanner(must(story.StdoutPipe()))
 	mustSucceed(story.Start())
 	w.t.Cleanup(func() {
-		asks.Close()
+		stdin.Close()
 		if err := story.Wait(); err != nil {
 			w.t.Error(err)
 		}
 	})
-	return vscodeUser{asks, says, model}
+	return vscodeUser{stdin, stdout, model}
 }
 
+// play has the story play one part, and relays its output until it reports the outcome.
 func (u vscodeUser) play(t *testing.T, part string) {
-	fmt.Fprintln(u.asks, part)
-	for u.says.Scan() {
-		line := u.says.Text()
+	fmt.Fprintln(u.stdin, part)
+	for u.stdout.Scan() {
+		line := u.stdout.Text()
 		name, isRelease := strings.CutPrefix(line, "release ")
 		switch {
 		case line == "passed":

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"vouch/lsp/lsptest"
 	"vouch/runtime/model/modeltest"
 	"vouch/shell/sandbox/sandboxtest"
@@ -19,28 +16,41 @@ import (
 
 var pyProject = files{"pyproject.toml": "", "m.py": "def half(n):\n    return n // 3\n"}
 
-func TestWriteTests(t *testing.T) {
-	test := func(want int) modeltest.Step {
+func TestWrittenTestsAreJudgedByTheirOutcome(t *testing.T) {
+	t.Parallel()
+	testExpecting := func(want int) modeltest.Step {
 		return writeStep("test_m.py", fmt.Sprintf("import m\n\n\ndef test_half():\n    assert m.half(6) == %d\n", want))
 	}
 	for name, c := range map[string]struct {
 		steps  []modeltest.Step
 		status int
-		says   string
+		want   string
 	}{
-		"they pass": {[]modeltest.Step{test(2), done}, 0, "1 test passed"},
-		"they find a bug": {
-			[]modeltest.Step{test(3), modeltest.Say("BUG: it takes a third")},
-			4,
-			"takes for a bug in the code",
+		"they pass": {
+			steps:  []modeltest.Step{testExpecting(2), done},
+			status: wantOK,
+			want:   "1 test passed",
 		},
-		"they just fail": {[]modeltest.Step{test(3), done}, 1, "1 test failed"},
-		"none runs":      {[]modeltest.Step{writeStep("test_m.py", "import m\n"), done}, 1, "no new test ran"},
+		"they find a bug": {
+			steps:  []modeltest.Step{testExpecting(3), modeltest.Say("BUG: it takes a third")},
+			status: wantCaveats,
+			want:   "takes for a bug in the code",
+		},
+		"they just fail": {
+			steps:  []modeltest.Step{testExpecting(3), done},
+			status: wantFailed,
+			want:   "1 test failed",
+		},
+		"none runs": {
+			steps:  []modeltest.Step{writeStep("test_m.py", "import m\n"), done},
+			status: wantFailed,
+			want:   "no new test ran",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, pyProject, c.steps...)
 			w.Configure("limits.attempts = 1")
-			contains(t, w.vouch(c.status, "run", "--action", "test", "--file", "m.py"), c.says)
+			contains(t, w.vouch(c.status, "run", "--action", "test", "--file", "m.py"), c.want)
 		})
 	}
 }
@@ -54,7 +64,7 @@ func TestExplainCanChangeNothing(t *testing.T) {
 	contains(t, w.lastMessage(1), "the tools are read, search")
 }
 
-func TestTurnGetsWhatTheUserSees(t *testing.T) {
+func TestThePromptHasInstructionsMentionsTheSelectionAndProblems(t *testing.T) {
 	project := files{
 		"m.py":          pyProject["m.py"],
 		"AGENTS.md":     "\uFEFFUse tabs.\r\n",
@@ -77,8 +87,7 @@ func TestTurnGetsWhatTheUserSees(t *testing.T) {
 }
 
 func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
-	gap := strings.Repeat("-\n", 9)
-	project := files{".vouch.toml": passingCheck, "a.txt": "1\n" + gap + "2\n"}
+	project := files{".vouch.toml": passingCheck, "a.txt": twoHunkText("1", "2")}
 	w := newWorld(t, project,
 		sh("sed -i s/1/one/ a.txt"),
 		modeltest.Say("vouch: rm -rf"),
@@ -90,7 +99,7 @@ func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
 	e.Open("a.txt")
 	review, text := e.Review("a.txt")
 	lineOf := func(part string) int { return strings.Count(text[:strings.Index(text, part)], "\n") }
-	equal(t, strings.Contains(e.Actions(review, lineOf("rm -rf")), "Reply"), false)
+	notContains(t, e.Actions(review, lineOf("rm -rf")), "Reply")
 	e.Type(review, 0, 0, 0, "vouch: the other too\n")
 	e.Pick("Reply", review, 0)
 	e.AwaitMessage("passed")
@@ -98,10 +107,10 @@ func TestReviewFileTakesRepliesAndPicks(t *testing.T) {
 	review, text = e.Review("a.txt")
 	e.Pick("Apply only this hunk", review, lineOf("+two"))
 	e.AwaitMessage("applied")
-	equal(t, e.Text("a.txt"), "1\n"+gap+"two\n")
+	equal(t, e.Text("a.txt"), twoHunkText("1", "two"))
 }
 
-func TestS3RulesAndAnswers(t *testing.T) {
+func TestCommandsFollowTheRulesAndTheUsersAnswers(t *testing.T) {
 	w := newWorld(t, files{"a": ""},
 		sh("ls"),
 		sh("ls && env /bin/rm a"),
@@ -120,7 +129,7 @@ func TestS3RulesAndAnswers(t *testing.T) {
 	equal(t, w.vouchJSON(wantOK, "reject", r.ID).State, "rejected")
 }
 
-func TestSessionsAreApartAndAJobRunsOn(t *testing.T) {
+func TestSessionsAreIsolatedAndALongCommandKeepsRunning(t *testing.T) {
 	in := func(session, command string) modeltest.Step {
 		return modeltest.Use("shell", "session", session, "command", command, "wait", 0.01)
 	}
@@ -138,8 +147,10 @@ func TestSessionsAreApartAndAJobRunsOn(t *testing.T) {
 }
 
 // The tests want a generated file that git ignores, a variable and a local server.
-func TestV3ProjectAsksToBeTrusted(t *testing.T) {
-	database := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "row") }))
+func TestAProjectThatWidensTheSandboxAsksToBeTrusted(t *testing.T) {
+	database := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "row")
+	}))
 	defer database.Close()
 	port := database.Listener.Addr().(*net.TCPAddr).Port
 	change := sh("echo '# more' >> m.py")
@@ -148,7 +159,8 @@ func TestV3ProjectAsksToBeTrusted(t *testing.T) {
 		".gitignore":     "gen.py\n",
 		"gen.py":         "WANT = b'row'\n",
 		"m.py":           "",
-		"test_m.py":      "import os, urllib.request\nimport gen, m\n\ndef test_row():\n    assert urllib.request.urlopen(os.environ['DB']).read() == gen.WANT\n",
+		"test_m.py": "import os, urllib.request\nimport gen, m\n\n" +
+			"def test_row():\n    assert urllib.request.urlopen(os.environ['DB']).read() == gen.WANT\n",
 	}
 	w := newWorld(t, project, change, done, change, done, change, done, change, done)
 	w.Env = append(w.Env, "DB="+database.URL)
@@ -165,52 +177,16 @@ func TestV3ProjectAsksToBeTrusted(t *testing.T) {
 	contains(t, w.vouchJSON(wantWaiting, "run", "change it").Approval.Subject, "sandbox.read = [/var]")
 }
 
-// serveMCPArgument makes the test binary an MCP server.
-const serveMCPArgument = "serve-mcp"
-
-func ticketServer() *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "tickets"}, nil)
-	mcp.AddTool(server, &mcp.Tool{
-		Name: "get",
-	}, func(_ context.Context, _ *mcp.CallToolRequest, in struct{ N int }) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{
-			Content: []mcp.Content{
-				&mcp.TextContent{Text: fmt.Sprintf("ticket %d, key [%s]", in.N, os.Getenv("VOUCH_API_KEY"))},
-			},
-		}, nil, nil
-	})
-	return server
-}
-
-func TestMCPServersAddToolsThatAsk(t *testing.T) {
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return ticketServer() }, nil)
-	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Authorization") != "Bearer sesame" {
-			http.Error(w, "no", http.StatusUnauthorized)
-			return
-		}
-		handler.ServeHTTP(w, r)
-	}))
-	defer remote.Close()
-	w := newWorld(t, files{"a": ""}, modeltest.Use("far_get", "N", 1), modeltest.Use("near_get", "N", 2), done)
-	w.Env = append(w.Env, "TOKEN=sesame")
-	w.Configure(fmt.Sprintf("[[mcp]]\nname = 'near'\ncommand = [%q, %q]\n[[mcp]]\nname = 'far'\nurl = %q\ntoken_env = 'TOKEN'\ntrusted = true\n[[mcp]]\nname = 'broken'\ncommand = ['false']\n",
-		w.Command().Path, serveMCPArgument, remote.URL))
-	r := w.vouchJSON(wantWaiting, "run", "look")
-	equal(t, r.Approval.Subject, `near_get {"N":2}`)
-	contains(t, w.vouch(wantOK, "approve", r.ID), "the MCP server broken cannot be used")
-	contains(t, w.lastMessage(1), "ticket 1")
-	equal(t, w.lastMessage(2), "ticket 2, key []")
-}
-
-func TestKeyFromACommand(t *testing.T) {
+func TestAKeyCommandSuppliesTheKeyWhichIsNotStored(t *testing.T) {
 	w := newWorld(t, files{"a": ""}, done)
 	w.Env = append(w.Env, "VOUCH_BASE_URL=", "VOUCH_API_KEY=")
-	w.Configure(fmt.Sprintf("[model]\nbase_url = %q\nkey_command = ['printf', 'from-the-vault\\r\\nuser: me']", w.Model.URL))
+	endpoint := fmt.Sprintf("[model]\nbase_url = %q\n", w.Model.URL)
+	w.Configure(endpoint + `key_command = ['printf', 'from-the-vault\r\nuser: me']`)
 	w.vouch(wantOK, "run", "look")
 	equal(t, w.Model.Requests()[0].Header.Get("Authorization"), "Bearer from-the-vault")
 	equal(t, sandboxtest.Grep(w.State, "from-the-vault"), []string(nil))
-	w.Configure(fmt.Sprintf("[model]\nbase_url = %q\nkey_command = ['false']", w.Model.URL))
+
+	w.Configure(endpoint + "key_command = ['false']")
 	contains(t, w.vouch(wantUsageError, "run", "look"), "model.key_command gave no key")
 }
 

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAReplyThatIsCutOffIsNotTakenForAnAnswer(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ action, text string }{
 		"before any text":       {"do", ""},
 		"in the middle of work": {"do", "First I will"},
@@ -37,6 +38,7 @@ func TestAnEmptyReplyIsNotTakenForAnAnswer(t *testing.T) {
 }
 
 func TestRecordedRepliesThatWereCutOffSaySo(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{
 		"openai-responses-incomplete-no-output.sse",
 		"openai-responses-incomplete-reasoning-only.sse",
@@ -53,52 +55,6 @@ func TestRecordedRepliesThatWereCutOffSaySo(t *testing.T) {
 			contains(t, w.vouch(wantFailed, "run", "change it"), "the model's reply was cut off")
 		})
 	}
-}
-
-func newProposingGitHubWorld(t *testing.T) (world, *fakeGitHub) {
-	w, gh := newGitHubWorld(t, modeltest.Say("## one: Add b"), sh("echo b > b"), done, noNotes)
-	w.Configure("approvals.plans = 'auto'")
-	return w, gh
-}
-
-func TestARefusedPullRequestIsReportedWithItsFix(t *testing.T) {
-	w, gh := newProposingGitHubWorld(t)
-	gh.refusePulls(func(object) (int, string) {
-		return http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests."
-	})
-	r := w.startWebhookServer()
-	r.deliver(gh.labelEvent())
-	contains(t, gh.botComments(7)[0],
-		"pushed to `vouch/issue-7`",
-		"not permitted to create",
-		"Allow GitHub Actions to create and approve pull requests",
-	)
-	gh.refusePulls(nil)
-	r.deliver(gh.commentEvent("writer", "/vouch"))
-	contains(t, gh.describeOpened(), "1 pulls")
-	equal(t, len(gh.botComments(7)), 1)
-	contains(t, gh.botComments(7)[0], "to #100")
-}
-
-func TestWithoutDraftsAnOrdinaryPullRequestIsOpened(t *testing.T) {
-	w, gh := newProposingGitHubWorld(t)
-	gh.refusePulls(func(p object) (int, string) {
-		if p["draft"] == true {
-			return http.StatusUnprocessableEntity, "Draft pull requests are not supported in this repository."
-		}
-		return 0, ""
-	})
-	w.startWebhookServer().deliver(gh.labelEvent())
-	contains(t, gh.describeOpened()+gh.botComments(7)[0], "1 pulls", "to #100")
-}
-
-func TestAnyErrorOnGitHubEndsTheStatusOfWorking(t *testing.T) {
-	w, gh := newProposingGitHubWorld(t)
-	gh.refusePulls(func(object) (int, string) { return http.StatusInternalServerError, "out of order" })
-	r := w.startWebhookServer()
-	r.post(gh.labelEvent(), webhookSecret)
-	r.await("out of order")
-	contains(t, gh.botComments(7)[0], "The work has stopped", "out of order")
 }
 
 func TestAChangeOlderThanTheLastIsIgnored(t *testing.T) {
@@ -118,11 +74,13 @@ func TestAChangeOlderThanTheLastIsIgnored(t *testing.T) {
 	contains(t, e.Kill(os.Kill), "version 3 is ignored")
 }
 
+// lspFrame puts the LSP header before a message.
 func lspFrame(message string) string {
 	return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(message), message)
 }
 
 func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
+	t.Parallel()
 	const place = `"range": {"start": {"line": -5, "character": 0}, "end": {"line": -5, "character": 0}}`
 	for name, c := range map[string]struct{ input, log string }{
 		"a header with no length":  {"Content-Type: text\r\n\r\n" + `{"jsonrpc": "2.0"}`, "no valid Content-Length"},
@@ -134,12 +92,14 @@ func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
 			"lines count from 1",
 		},
 		"actions at a negative line": {
-			lspFrame(`{"jsonrpc": "2.0", "id": 2, "method": "textDocument/codeAction", "params": {"textDocument": {"uri": "file:///a"}, ` + place + `}}`),
+			lspFrame(`{"jsonrpc": "2.0", "id": 2, "method": "textDocument/codeAction", "params": ` +
+				`{"textDocument": {"uri": "file:///a"}, ` + place + `}}`),
 			"textDocument/codeAction: ",
 		},
 		"a change at a negative line": {
 			lspFrame(`{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": ` +
-				`{"textDocument": {"uri": "file:///a", "version": 2}, "contentChanges": [{` + place + `, "text": "x"}]}}`),
+				`{"textDocument": {"uri": "file:///a", "version": 2}, ` +
+				`"contentChanges": [{` + place + `, "text": "x"}]}}`),
 			"textDocument/didChange: ",
 		},
 	} {
@@ -148,8 +108,12 @@ func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
 			var log strings.Builder
 			server.Stderr = &log
 			in := must(server.StdinPipe())
-			fmt.Fprint(in, lspFrame(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}`), c.input,
-				lspFrame(`{"jsonrpc": "2.0", "id": 3, "method": "shutdown"}`), lspFrame(`{"jsonrpc": "2.0", "method": "exit"}`))
+			fmt.Fprint(in,
+				lspFrame(`{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}`),
+				c.input,
+				lspFrame(`{"jsonrpc": "2.0", "id": 3, "method": "shutdown"}`),
+				lspFrame(`{"jsonrpc": "2.0", "method": "exit"}`),
+			)
 			out, err := server.Output()
 			if err != nil || strings.Contains(log.String()+string(out), "a bug in vouch") {
 				t.Errorf("the server ended with %v", err)
@@ -159,10 +123,8 @@ func TestTheServerRefusesBadInputWithALogLineAndGoesOn(t *testing.T) {
 	}
 }
 
-func TestAModelThatIsSetUpLeavesRunsAtWorkAlone(t *testing.T) {
-	release := make(chan struct{})
-	slow := modeltest.Say("From the first model.")
-	slow.Hold = release
+func TestSettingUpAModelDoesNotDisturbRunsInProgress(t *testing.T) {
+	slow, release := heldUntilReleased(modeltest.Say("From the first model."))
 	w := newWorld(t, files{"a.txt": "a\n"}, slow)
 	second := modeltest.New(t, modeltest.Say("From the second model."))
 	e := w.Editor(lsptest.VSCode)
@@ -172,7 +134,7 @@ func TestAModelThatIsSetUpLeavesRunsAtWorkAlone(t *testing.T) {
 	e.Notify("vouch/model", object{"base_url": second.URL, "model": "other", "key": "second-key"})
 	e.Command("vouch.start", explain)
 	e.AwaitMessage("the answer is ready")
-	close(release)
+	release()
 	e.AwaitMessage("the answer is ready")
 	equal(t, second.Requests()[0].Header.Get("Authorization"), "Bearer second-key")
 }

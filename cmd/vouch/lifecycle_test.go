@@ -1,35 +1,12 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	"vouch/lsp/lsptest"
-	"vouch/runtime/model/modeltest"
-	"vouch/runtime/record"
 	"vouch/shell/sandbox/sandboxtest"
 )
-
-// passingCheck is a project's settings with one test that is quick.
-const passingCheck = "[[checks]]\nname = 'test'\ncommand = 'echo ok 1 - anything'\n"
-
-func heldForever(step modeltest.Step) modeltest.Step {
-	step.Hold = make(chan struct{})
-	return step
-}
-
-// startUntil starts vouch, and returns once it has printed a line with text in it.
-func (w world) startUntil(text string, args ...string) (cmd *exec.Cmd, id string) {
-	cmd = w.Command(args...)
-	w.StartUntil(cmd, text)
-	return cmd, w.newestRun().ID
-}
 
 func TestPauseAndResumeFromAnotherProcess(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"},
@@ -39,8 +16,7 @@ func TestPauseAndResumeFromAnotherProcess(t *testing.T) {
 		done,
 	)
 	first, id := w.startUntil("using", "run", "change it")
-	<-w.Model.Asked
-	<-w.Model.Asked
+	w.awaitRequests(2)
 	contains(t, w.vouch(wantFailed, "resume", id), "being worked on")
 	equal(t, w.vouchJSON(wantOK, "pause", id).State, "paused")
 	_ = first.Wait()
@@ -59,8 +35,8 @@ func TestKilledRunResumesWithItsFilesAndHistory(t *testing.T) {
 	contains(t, w.lastMessage(3), "a\nb\n[exit")
 }
 
-func TestP4CancelInMidCallThenFollowUp(t *testing.T) {
-	both := modeltest.Step{Calls: append(sh("sleep 300").Calls, sh("touch never").Calls...)}
+func TestARunCancelledDuringAToolCallTakesAFollowUp(t *testing.T) {
+	both := oneStep(sh("sleep 300"), sh("touch never"))
 	w := newWorld(t, files{"a.txt": "a\n"}, both, sh("echo b >> a.txt"), done)
 	first, id := w.startUntil("shell sleep", "run", "change it")
 	equal(t, w.vouchJSON(wantOK, "cancel", id).State, "cancelled")
@@ -98,6 +74,7 @@ func TestReplyRevisesAndThenContinues(t *testing.T) {
 }
 
 func TestEachLimitPausesAndResumeExtendsIt(t *testing.T) {
+	t.Parallel()
 	for reason, setting := range map[string]string{"steps": "steps = 2", "tokens": "tokens = 200"} {
 		t.Run(reason, func(t *testing.T) {
 			w := newWorld(t, files{"a.txt": ""}, sh("echo 1 >> a.txt"), sh("echo 2 >> a.txt"), done)
@@ -122,16 +99,17 @@ func TestSlowTimeLimitPauses(t *testing.T) {
 }
 
 func TestAttemptsAreAddedWhileChecksImprove(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = 'for i in 1 2 3; do grep -q $i bad && echo not ok $i - t$i || echo ok $i - t$i; done'\n"
+	check := testCheck("for i in 1 2 3; do grep -q $i bad && echo not ok $i - t$i || echo ok $i - t$i; done")
 	project := files{".vouch.toml": check, "bad": ""}
 	w := newWorld(t, project, sh("echo 123 > bad"), done, sh("echo 12 > bad"), done, sh("echo none > bad"), done)
 	w.Configure("limits.attempts = 2")
 	equal(t, w.vouchJSON(wantOK, "run", "change it").Verdict, "passed")
 }
 
-func TestU4UndoRevertsOnlyItsOwnHunks(t *testing.T) {
-	for _, withGit := range []bool{false, true} {
-		t.Run(fmt.Sprint("git ", withGit), func(t *testing.T) {
+func TestUndoRevertsOnlyItsOwnHunks(t *testing.T) {
+	t.Parallel()
+	for name, withGit := range map[string]bool{"in a plain folder": false, "in a repository": true} {
+		t.Run(name, func(t *testing.T) {
 			project := files{"a": "1\n\n\n\n2\n", "b": "b\n", "gone": "g\n"}
 			w := newWorld(t, project, sh("sed -i s/1/one/ a; rm gone; echo n > new"), done)
 			if withGit {
@@ -154,20 +132,19 @@ func TestU4UndoRevertsOnlyItsOwnHunks(t *testing.T) {
 }
 
 func TestAPartIsCheckedBeforeItIsApplied(t *testing.T) {
-	const check = "[[checks]]\nname = 'test'\ncommand = 'if grep -q use a && ! grep -q def b; then echo not ok 1 - t; exit 1; fi; echo ok 1 - t'\n"
-	gap := strings.Repeat("-\n", 9)
-	project := files{".vouch.toml": check, "a": "1\n" + gap + "2\n", "b": ""}
+	check := testCheck("if grep -q use a && ! grep -q def b; then echo not ok 1 - t; exit 1; fi; echo ok 1 - t")
+	project := files{".vouch.toml": check, "a": twoHunkText("1", "2"), "b": ""}
 	w := newWorld(t, project, sh("sed -i 's/1/one/; s/2/use/' a; echo def > b"), done)
 	id := w.vouchJSON(wantOK, "run", "change it").ID
 	contains(t, w.vouch(wantFailed, "apply", id, "--only", "a"), "that part by itself failed")
 	contains(t, w.vouch(wantUsageError, "apply", id, "--only", "a:3"), "a has no hunk 3")
 	equal(t, w.vouchJSON(wantOK, "show", id).Files, []string{"a", "b"})
 	equal(t, w.vouchJSON(wantOK, "apply", id, "--only", "a:1").Verdict, "passed")
-	equal(t, w.Read("a")+w.Read("b"), "one\n"+gap+"2\n")
+	equal(t, w.Read("a")+w.Read("b"), twoHunkText("one", "2"))
 }
 
 func TestADraftCanBeAppliedWhileItsChecksRun(t *testing.T) {
-	project := files{".vouch.toml": "[[checks]]\nname = 'test'\ncommand = 'sleep 300'\n", "a": "a\n"}
+	project := files{".vouch.toml": testCheck("sleep 300"), "a": "a\n"}
 	w := newWorld(t, project, sh("echo b >> a"), done)
 	first, id := w.startUntil("checking", "run", "change it")
 	contains(t, w.vouch(wantOK, "show", id), "+b\n", "the checks are still running", "without waiting")
@@ -178,23 +155,15 @@ func TestADraftCanBeAppliedWhileItsChecksRun(t *testing.T) {
 	equal(t, w.Read("a"), "a\nb\n")
 }
 
-// backdate rewrites a run's journal as if it had ended long ago.
-func (w world) backdate(id string, days int) {
-	path := filepath.Join(w.State, "vouch/runs", id, "journal.jsonl")
-	events := must(record.ReadJournal(path))
-	f := must(os.Create(path))
-	defer f.Close()
-	for _, e := range events {
-		e.Time = time.Now().AddDate(0, 0, -days)
-		mustSucceed(json.NewEncoder(f).Encode(e))
-	}
-}
-
-func TestPruningByAgeAndSize(t *testing.T) {
+func TestPruningRemovesFinishedRunsAndKeepsWaitingOnes(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		days    int
 		setting string
-	}{"age": {31, ""}, "size": {1, "history.mib = 1"}} {
+	}{
+		"by age":  {days: 31},
+		"by size": {days: 1, setting: "history.mib = 1"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, files{"a": "a\n"},
 				sh("echo only-in-the-old-run > a"),
@@ -205,13 +174,14 @@ func TestPruningByAgeAndSize(t *testing.T) {
 				done,
 				done,
 			)
-			old, waiting := w.vouchJSON(wantUnverified, "run", "old").ID, w.vouchJSON(wantUnverified, "run", "waiting").ID
+			old := w.vouchJSON(wantUnverified, "run", "old").ID
+			waiting := w.vouchJSON(wantUnverified, "run", "waiting").ID
 			w.vouchJSON(wantOK, "reject", old)
 			w.backdate(old, c.days)
 			w.backdate(waiting, 400)
 			w.vouchJSON(wantUnverified, "run", "large")
 			w.Configure(c.setting)
-			mustSucceed(os.Remove(filepath.Join(w.State, "vouch/pruned")))
+			w.makePruningDue()
 			w.vouchJSON(wantOK, "run", "nothing")
 			contains(t, w.vouch(wantUsageError, "show", old), "there is no run")
 			equal(t, sandboxtest.Grep(w.State, "only-in-the-old-run"), []string(nil))
@@ -221,7 +191,7 @@ func TestPruningByAgeAndSize(t *testing.T) {
 	}
 }
 
-func TestU8RevisedProposalIsNotAppliedUnseen(t *testing.T) {
+func TestARevisedProposalIsNotAppliedUnseen(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"}, sh("echo seen >> a.txt"), done, sh("echo unseen >> a.txt"), done)
 	id := w.vouchJSON(wantUnverified, "run", "change it").ID
 	e := w.Editor(lsptest.VSCode)
@@ -246,10 +216,10 @@ func TestPruningKeepsWhatRunsReferTo(t *testing.T) {
 	w.vouchJSON(wantOK, "apply", applied)
 	waiting := w.vouchJSON(wantUnverified, "run", "change b").ID
 
-	state := filepath.Join(w.State, "vouch")
-	orphan := filepath.Join(must(filepath.Glob(filepath.Join(state, "projects/*/objects")))[0], "00", "orphan")
+	objects := must(filepath.Glob(filepath.Join(w.State, "vouch/projects/*/objects")))[0]
+	orphan := filepath.Join(objects, "00", "orphan")
 	sandboxtest.Write(t, orphan, "nothing refers to this")
-	mustSucceed(os.Remove(filepath.Join(state, "pruned")))
+	w.makePruningDue()
 	w.vouch(wantOK, "run", "change nothing")
 	equal(t, sandboxtest.Read(orphan), sandboxtest.Missing)
 

@@ -21,20 +21,20 @@ func TestWhatOnlyGitsExcludesIgnoreReachesNoPrompt(t *testing.T) {
 	)
 	prompt := w.Model.Requests()[0].Last()
 	contains(t, prompt, "shown")
-	equal(t, strings.Contains(prompt, "for my eyes"), false)
+	notContains(t, prompt, "for my eyes")
 	equal(t, strings.Count(prompt, "private"), 1)
 }
 
-// askedBeforeSnapshot reports whether a run put its first question before it had the whole project.
+// askedBeforeSnapshot reports whether a run sent its first request before it had a snapshot of the whole project.
 func (w world) askedBeforeSnapshot(id string) bool {
-	journal := sandboxtest.Read(w.State, "vouch/runs", id, "journal.jsonl")
+	journal := sandboxtest.Read(w.journalPath(id))
 	return strings.Index(journal, `"kind":"said"`) < strings.Index(journal, `"kind":"captured"`)
 }
 
 func TestTranslationBeginsWithWhatItsSourceImports(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	project := files{
-		"go.mod":                    "module m\n\ngo 1.22\n",
+		"go.mod":                    goMod,
 		"src/app/__init__.py":       "",
 		"src/app/maths/__init__.py": "",
 		"src/app/maths/lcm.go":      "package numbers\n",
