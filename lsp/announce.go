@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"vouch/approvals"
-	"vouch/runtime/actions"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -54,7 +53,7 @@ func (s *server) announce(run record.Run, err error) {
 		say(kind, fmt.Sprintf("applied %s (%s)", mainFile(run), run.Verdict()))
 	case run.State == record.Answered && run.Report != nil:
 		say(kind, run.Report.Headline())
-	case run.State == record.Answered && run.Request.Action == actions.Explain:
+	case run.State == record.Answered && s.recipes.View(run).Result == runs.ResultAnswer:
 		say(kind, "the answer is ready"+review)
 	case run.State == record.Answered:
 		say(kind, "nothing changed"+review)
@@ -89,7 +88,7 @@ func (s *server) review(ctx context.Context, id string) error {
 		s.sendChange(run, change{Review: true})
 		return nil
 	}
-	text, err := runs.Review(run)
+	text, err := s.recipes.View(run).Review()
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (s *server) offerAnswers(c cursor) (all []offer) {
 		own := append([]offer{{quickFix, "Review", commandReview, answer{Run: w.ID}}}, w.answers(cmp.Or(w.reviewed, w.approval()))...)
 		for _, o := range own {
 			if len(here) > 1 {
-				o.title += " (" + runs.Title(w.Request) + ", " + w.ID + ")"
+				o.title += " (" + s.recipes.Title(w.Request) + ", " + w.ID + ")"
 			}
 			all = append(all, o)
 		}

@@ -13,7 +13,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"vouch/approvals"
-	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -162,10 +161,6 @@ func (s *server) start(r record.Request) error {
 	if r.Path = shadow.Resolve(r.Path); r.Other != "" {
 		r.Other = shadow.Resolve(r.Other)
 	}
-	path := r.Path
-	if r.Action == actions.Compare {
-		path = r.Other
-	}
-	s.begin(runs.Title(r), path, func(ctx context.Context, e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
+	s.begin(s.recipes.Title(r), s.actions.ShownIn(r), func(ctx context.Context, e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
 	return nil
 }

@@ -20,14 +20,14 @@ import (
 
 // A document is a file that is open in the editor.
 type document struct {
-	uri        string // as the editor spelled it
-	path       string
-	version    int32
-	text       string
-	ownActions []string      // the titles of those in the settings for it
-	changed    chan struct{} // closed, and replaced, when the text changes or the file is closed
-	unsaved    io.Closer     // held while the text differs from the disk's
-	modified   time.Time     // of the file, at the last look
+	uri           string // as the editor spelled it
+	path          string
+	version       int32
+	text          string
+	customActions []string      // the titles of those in the settings for it
+	changed       chan struct{} // closed, and replaced, when the text changes or the file is closed
+	unsaved       io.Closer     // held while the text differs from the disk's
+	modified      time.Time     // of the file, at the last look
 }
 
 // identifier is a document's, with its URI untouched: the protocol's type respells it.
@@ -86,9 +86,9 @@ func (s *server) didOpen(params *documentParams) error {
 func (d *document) readSettings() {
 	scope, _ := shadow.Find(d.path)        // a file always has one
 	settings, _ := config.Load(scope.Root) // a run reports what is wrong with them
-	d.ownActions = nil
+	d.customActions = nil
 	for _, action := range settings.Actions {
-		d.ownActions = append(d.ownActions, action.Title)
+		d.customActions = append(d.customActions, action.Title)
 	}
 }
 

@@ -25,7 +25,8 @@ import (
 type server struct {
 	conn    jsonrpc2.Conn
 	version string
-	recipes map[string]runs.Recipe
+	actions actions.Table
+	recipes runs.Recipes
 	ctx     context.Context // ends with the server, and interrupts its tasks
 	stop    context.CancelCauseFunc
 	exited  chan struct{}
@@ -49,7 +50,7 @@ var ErrNoShutdown = errors.New("the editor left without shutting the server down
 // Serve answers an editor until it exits or ctx ends. Runs at work then are left to be resumed.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, version string) error {
 	s := &server{
-		version: version, recipes: actions.Recipes(), exited: make(chan struct{}), opened: make(chan struct{}),
+		version: version, actions: actions.Builtin(), recipes: actions.Builtin().Recipes(), exited: make(chan struct{}), opened: make(chan struct{}),
 		documents: map[string]*document{}, tasks: map[*task]bool{}, waiting: map[string]*waiting{}, witnesses: map[string][]record.Witness{},
 	}
 	s.ctx, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))

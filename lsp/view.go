@@ -65,7 +65,7 @@ type offerView struct {
 
 func (s *server) viewOf(run record.Run) runView {
 	v := runView{
-		ID: run.ID, Parent: run.Request.Parent, Title: runs.Title(run.Request), State: runs.ShownState(run), Status: run.Status, Path: run.Request.Path, Project: run.Base.Scope.Root,
+		ID: run.ID, Parent: run.Request.Parent, Title: s.recipes.Title(run.Request), State: runs.ShownState(run), Status: run.Status, Path: run.Request.Path, Project: run.Base.Scope.Root,
 		Began: run.Began.UnixMilli(), Updated: run.Updated.UnixMilli(), Seconds: run.Elapsed().Seconds(), Tokens: run.Usage.Input + run.Usage.Output, Usage: run.Usage.String(),
 		Verdict: run.Verdict(), Checks: []record.Check{}, Witnesses: []witnessView{}, Files: run.Files(), Tasks: []taskView{}, Offers: []offerView{},
 	}

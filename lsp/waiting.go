@@ -12,6 +12,9 @@ import (
 	"vouch/runtime/runs"
 )
 
+// diagnosticSource marks the diagnostics that we publish.
+const diagnosticSource = "vouch"
+
 // waiting is a run that waits for the user, as this editor has seen it.
 type waiting struct {
 	record.Run
@@ -117,7 +120,7 @@ func (s *server) publish(path string) {
 	diagnostics := []protocol.Diagnostic{}
 	add := func(line uint32, severity protocol.DiagnosticSeverity, code, message string) {
 		diagnostics = append(diagnostics, protocol.Diagnostic{
-			Range: lineRange(d.text, line), Severity: severity, Source: protocol.NewOptional("vouch"), Code: protocol.String(code), Message: protocol.String(inert(message)),
+			Range: lineRange(d.text, line), Severity: severity, Source: protocol.NewOptional(diagnosticSource), Code: protocol.String(code), Message: protocol.String(inert(message)),
 		})
 	}
 	for _, w := range s.waitingIn(path) {
@@ -129,7 +132,7 @@ func (s *server) publish(path string) {
 		case w.State == record.Answered:
 			add(line, protocol.DiagnosticSeverityInformation, w.ID, "The model says: "+w.Text)
 		case !w.State.Open():
-			add(line, protocol.DiagnosticSeverityInformation, w.ID, fmt.Sprintf("A run is %s, and can be resumed: %s", w.State, cmp.Or(w.Text, runs.Title(w.Request))))
+			add(line, protocol.DiagnosticSeverityInformation, w.ID, fmt.Sprintf("A run is %s, and can be resumed: %s", w.State, cmp.Or(w.Text, s.recipes.Title(w.Request))))
 		case runs.PlanFile(w.Run) != "":
 			add(line, protocol.DiagnosticSeverityInformation, w.ID, "A plan waits for review: "+w.Approval.Reason)
 		case w.State == record.Waiting:

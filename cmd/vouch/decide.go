@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vouch/approvals"
+	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -27,7 +28,7 @@ func onRun(use, short string, args cobra.PositionalArgs, f func(ctx context.Cont
 
 func latestRuns(_ *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
 	for _, run := range runs.Latest(20, func(record.Request) bool { return len(args) == 0 }) {
-		ids = append(ids, fmt.Sprintf("%s\t%s, %s", run.ID, runs.Title(run.Request), run.State))
+		ids = append(ids, fmt.Sprintf("%s\t%s, %s", run.ID, actions.Builtin().Recipes().Title(run.Request), run.State))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
 }

@@ -21,7 +21,7 @@ import (
 
 func (a *app) engine() *runs.Engine {
 	b, began, onTerminal := &board{}, time.Now(), isTerminal(os.Stderr)
-	return &runs.Engine{Recipes: actions.Recipes(), Observe: func(run record.Run, e record.Event) {
+	return &runs.Engine{Recipes: actions.Builtin().Recipes(), Observe: func(run record.Run, e record.Event) {
 		text, task := "", ""
 		if id, _, _ := strings.Cut(run.Request.Name, " "); run.Request.Parent != "" {
 			task = id + " "

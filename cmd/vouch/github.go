@@ -18,7 +18,7 @@ import (
 
 // unattended returns a manager for work that nobody watches, which so needs a sandbox.
 func unattended() (*github.Manager, error) {
-	m, err := github.New(actions.Recipes())
+	m, err := github.New(actions.Builtin().Recipes())
 	if err != nil {
 		return nil, err
 	} else if _, err := sandbox.Detect(); err != nil {

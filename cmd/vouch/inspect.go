@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -33,7 +34,7 @@ func (a *app) listCommand() *cobra.Command {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tBEGAN\tSTATE\tVERDICT\tACTION\tWHERE")
 		for _, run := range all {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), runs.ShownState(run), cmp.Or(run.Verdict(), "-"), runs.Title(run.Request), record.Inert(run.Request.Path))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, run.Began.Local().Format("Jan _2 15:04"), runs.ShownState(run), cmp.Or(run.Verdict(), "-"), actions.Builtin().Recipes().Title(run.Request), record.Inert(run.Request.Path))
 		}
 		return table.Flush()
 	}}

@@ -41,7 +41,7 @@ type result struct {
 
 func resultOf(run record.Run) result {
 	r := result{
-		ID: run.ID, Action: run.Request.Action, Title: runs.Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: runs.ShownState(run),
+		ID: run.ID, Action: run.Request.Action, Title: actions.Builtin().Recipes().Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: runs.ShownState(run),
 		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage, Stop: run.Stop,
 		Tasks: run.Graph(), Plan: runs.PlanFile(run),
 	}

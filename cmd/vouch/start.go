@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -130,13 +129,13 @@ func (a *app) runCommand() *cobra.Command {
 				return config.Setupf("--plan takes an instruction, and no --action")
 			} else if plan {
 				r.Action = actions.Plan
-			} else if !slices.Contains([]string{actions.Do, actions.Fix, actions.Test, actions.Refactor, actions.Explain}, r.Action) {
-				r.Action, r.Name = actions.Own, r.Action
+			} else {
+				r = actions.Builtin().WithFlag(r, r.Action)
 			}
 			return a.start(cmd.Context(), r, apply)
 		},
 	}
-	cmd.Flags().StringVar(&r.Action, "action", actions.Do, "do, fix, test, refactor, explain, or the title of one in the settings")
+	cmd.Flags().StringVar(&r.Action, "action", actions.Do, actions.Builtin().FlagValues()+", or the title of one in the settings")
 	cmd.Flags().BoolVar(&plan, "plan", false, "make a plan of tasks first, for you to approve")
 	cmd.Flags().StringVar(&r.Path, "file", ".", "the `path` that the task is about")
 	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)

@@ -19,66 +19,101 @@ var (
 	//go:embed prompts/system.md
 	systemPrompt string
 	//go:embed prompts/request.md
-	requestForm string
+	requestTemplate string
 )
 
 // Bounds on what the first prompt shows. The model can read more.
 const (
-	maxShown    = 12 << 10 // bytes of one file
-	linesAround = 40
-	maxListed   = 40
+	maxFileBytes = 12 << 10
+	contextLines = 40 // on each side of the selection, in a file that is too large to show whole
+	maxListed    = 40 // names at the top of the project
 )
 
+// guideFile holds a project's instructions for coding agents.
 const guideFile = "AGENTS.md"
 
-// shown is the glance for a first prompt. The file that the user has pointed at is in every snapshot.
-func shown(run *runs.Run) shadow.Filter {
+// promptFiles selects the files that the first prompt shows, apart from the request's own, which every snapshot has.
+func promptFiles(run *runs.Run) shadow.Filter {
 	named := slices.Concat(run.Mentions(run.Request.Text), run.Mentions(run.State().FollowUp.Text))
 	return shadow.Named(append(named, guideFile)...)
 }
 
-// textOf returns a file of the base for a prompt. It is masked whole, before it is cut to size.
-func textOf(run *runs.Run, file string) string {
-	content, _ := run.Project.Store.Read(run.Base[file]) // the model's own read would report it
+// describePlace names the part of the project that the user pointed at.
+func describePlace(run *runs.Run) string {
+	r := run.Request
+	file := run.File(r.Path)
+	switch {
+	case r.EndLine > 0:
+		return fmt.Sprintf("lines %d to %d of %s", r.Line, r.EndLine, file)
+	case r.Line > 0:
+		return fmt.Sprintf("the code around line %d of %s", r.Line, file)
+	case file == ".":
+		return "the project"
+	default:
+		return file
+	}
+}
+
+// maskedText returns a file of the base for a prompt. It is masked whole, so that a later cut cannot split a secret.
+func maskedText(run *runs.Run, file string) string {
+	content, _ := run.Project.Store.Read(run.Base[file]) // the model's own read would report the error
 	if approvals.IsBinary(content) {
 		return "(this is not a text file)"
 	}
 	return run.Mask(approvals.PlainText(content))
 }
 
-func titled(name, text string) string { return name + ":\n\n" + record.Fence("", cmp.Or(text, "\n")) }
-
-// mentionedFiles returns, for a prompt, each file that text names as @path.
-func mentionedFiles(run *runs.Run, text string) (files []string) {
-	for _, file := range run.Mentions(text) {
-		if run.Base[file].Exists() {
-			files = append(files, titled(file, shell.Cap(textOf(run, file), maxShown)))
-		}
-	}
-	return files
+// namedBlock returns text as a fenced block under a heading.
+func namedBlock(name, text string) string {
+	return name + ":\n\n" + record.Fence("", cmp.Or(text, "\n"))
 }
 
-// requestPrompt returns a task with what the user sees and points at.
+// mentionedFiles returns a block for each file that text names as @path.
+func mentionedFiles(run *runs.Run, text string) (blocks []string) {
+	for _, file := range run.Mentions(text) {
+		if run.Base[file].Exists() {
+			blocks = append(blocks, namedBlock(file, shell.Cap(maskedText(run, file), maxFileBytes)))
+		}
+	}
+	return blocks
+}
+
+// currentFile returns a block with the file that the request is about, or with the part around the selection.
+func currentFile(run *runs.Run, file string) string {
+	text := maskedText(run, file)
+	if len(text) <= maxFileBytes {
+		return namedBlock(file, text)
+	}
+	r := run.Request
+	lines := slices.Collect(strings.Lines(text))
+	from := min(max(0, r.Line-1-contextLines), len(lines))
+	to := min(max(r.Line, r.EndLine)+contextLines, len(lines))
+	name := fmt.Sprintf("%s, lines %d to %d of %d", file, from+1, to, len(lines))
+	return namedBlock(name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxFileBytes))
+}
+
+// requestPrompt returns a task, together with what the user sees and points at.
 func requestPrompt(run *runs.Run, task string) string {
 	var files []string
-	r := run.Request
-	if file := run.File(r.Path); run.Base[file].Exists() {
-		whole := textOf(run, file)
-		lines := slices.Collect(strings.Lines(whole))
-		name, from, to := file, 0, len(lines)
-		if len(whole) > maxShown {
-			from, to = min(max(0, r.Line-1-linesAround), to), min(to, max(r.Line, r.EndLine)+linesAround)
-			name = fmt.Sprintf("%s, lines %d to %d of %d", file, from+1, to, len(lines))
-		}
-		files = append(files, titled(name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxShown)))
+	if file := run.File(run.Request.Path); run.Base[file].Exists() {
+		files = append(files, currentFile(run, file))
 	}
-	files = append(files, mentionedFiles(run, r.Text)...)
-	top := run.Top()
-	if len(top) > maxListed {
-		top = append(top[:maxListed:maxListed], "...")
+	files = append(files, mentionedFiles(run, run.Request.Text)...)
+	listing := run.Top()
+	if len(listing) > maxListed {
+		listing = slices.Concat(listing[:maxListed], []string{"..."})
 	}
-	return record.Fill(requestForm, map[string]string{
-		"guide": record.Fence("", shell.Cap(textOf(run, guideFile), maxShown)), "notes": record.Fence("", shell.Cap(textOf(run, runs.NotesFile), 2*plan.MaxNotes)),
-		"files": strings.Join(files, "\n\n"), "diagnostics": record.List(r.Diagnostics), "listing": strings.Join(top, " "), "task": task,
+	return record.Fill(requestTemplate, map[string]string{
+		"guide":       record.Fence("", shell.Cap(maskedText(run, guideFile), maxFileBytes)),
+		"notes":       record.Fence("", shell.Cap(maskedText(run, runs.NotesFile), 2*plan.MaxNotes)),
+		"files":       strings.Join(files, "\n\n"),
+		"diagnostics": record.List(run.Request.Diagnostics),
+		"listing":     strings.Join(listing, " "),
+		"task":        task,
 	})
+}
+
+// replyPrompt returns the user's reply, after the files that it names.
+func replyPrompt(run *runs.Run, reply string) string {
+	return strings.Join(append(mentionedFiles(run, reply), reply), "\n\n")
 }

@@ -16,66 +16,91 @@ import (
 )
 
 func refactor(ctx context.Context, run *runs.Run) (runs.Draft, error) {
-	return change(ctx, run, "Refactor "+where(run)+": "+cmp.Or(run.Request.Text, "make it clearer and simpler")+
-		".\nIts behaviour must stay exactly as it is, for every input: the old and the new code will be run side by side. Keep public names and signatures.")
+	goal := cmp.Or(run.Request.Text, "make it clearer and simpler")
+	task := "Refactor " + describePlace(run) + ": " + goal + ".\n" +
+		"Its behaviour must stay exactly as it is, for every input: " +
+		"the old and the new code will be run side by side. Keep public names and signatures."
+	return change(ctx, run, task)
 }
 
-// checkRefactoring adds to the project's checks a comparison of each changed file with its old self.
+// checkRefactoring adds to the project's checks a comparison of each changed file with its old version.
 func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
 	draft, err := checkChanges(ctx, run, draft)
 	if err != nil || record.BuildFails(draft.Report.Checks) {
 		return draft, err
 	}
-	runner, _ := run.Runner() // it has just been used
-	tip, checks, witnesses := run.Base.With(draft.Changes...), draft.Report.Checks, []record.Witness(nil)
-	tested := slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Test && c.Verdict.Rank() < record.Unverified.Rank() })
+	runner, _ := run.Runner() // checkChanges has just used it
+	tip := run.Base.With(draft.Changes...)
+	checks := draft.Report.Checks
+	isTested := slices.ContainsFunc(checks, testsPass)
+	var witnesses []record.Witness
 	for _, c := range draft.Changes {
-		changed, err := changedIn(run, c)
+		changed, err := changedDefinitions(run, c)
 		if err != nil {
 			return draft, err
-		} else if changed == nil || runner.Program(check.LanguageOf(c.Path).Program) == "" {
+		}
+		if changed == nil || runner.Program(check.LanguageOf(c.Path).Program) == "" {
 			continue
 		}
 		result, err := compare.Compare(ctx, compare.Request{
-			Original: compare.Side{Runner: runner, Snapshot: run.Base, File: c.Path}, Other: compare.Side{Runner: runner, Snapshot: tip, File: c.Path},
-			Changed: changed, Cases: compare.Earlier(draft.Earlier), Seed: uint64(len(draft.Earlier)), Progress: run.Progress,
+			Original: compare.Side{Runner: runner, Snapshot: run.Base, File: c.Path},
+			Other:    compare.Side{Runner: runner, Snapshot: tip, File: c.Path},
+			Changed:  changed,
+			Cases:    compare.Earlier(draft.Earlier),
+			Seed:     uint64(len(draft.Earlier)),
+			Progress: run.Progress,
 		})
 		if err != nil {
 			return draft, err
 		}
-		// Either kind of evidence will do; the lack of the other is then at most a caveat.
-		if result.Check.Summary = c.Path + ": " + result.Check.Summary; result.Check.Verdict == record.Unverified && tested {
-			result.Check.Verdict = record.Caveats
-		} else if result.Check.Verdict != record.Unverified {
+		result.Check.Summary = c.Path + ": " + result.Check.Summary
+		// Either tests or a comparison are enough evidence. The lack of the other is then at most a caveat.
+		if result.Check.Verdict != record.Unverified {
 			checks = slices.DeleteFunc(checks, check.FoundNothingToRun)
+		} else if isTested {
+			result.Check.Verdict = record.Caveats
 		}
-		checks, witnesses = append(checks, result.Check), append(witnesses, result.Witnesses...)
+		checks = append(checks, result.Check)
+		witnesses = append(witnesses, result.Witnesses...)
 	}
 	draft.Report = record.Judge(checks, witnesses...)
 	return draft, nil
 }
 
-// changedIn returns the names of the old definitions whose text a change alters.
-// A change elsewhere in the file, such as of an import, may alter them all.
-func changedIn(run *runs.Run, c shadow.Change) (names []string, err error) {
+// testsPass reports whether a check is a run of the tests that passed, with or without caveats.
+func testsPass(c record.Check) bool {
+	return c.Name == record.Test && c.Verdict.Rank() < record.Unverified.Rank()
+}
+
+// changedDefinitions returns the names of the old definitions whose text a change alters, or nil for a file that
+// cannot be compared. If the change is elsewhere in the file, such as in an import, it may affect them all.
+func changedDefinitions(run *runs.Run, c shadow.Change) ([]string, error) {
 	language := check.LanguageOf(c.Path)
 	if language == nil || !c.Old.Exists() || !c.New.Exists() || check.IsTest(c.Path) {
 		return nil, nil
 	}
-	old, err := run.Text(run.Base, c.Path)
+	before, err := run.Text(run.Base, c.Path)
 	if err != nil {
 		return nil, err
 	}
-	now, err := run.Text(run.Base.With(c), c.Path)
-	old, now = approvals.Plain(old), approvals.Plain(now)
+	after, err := run.Text(run.Base.With(c), c.Path)
+	if err != nil {
+		return nil, err
+	}
+	before = approvals.Plain(before)
+	after = approvals.Plain(after) + "\n"
+
 	all := []string{}
-	for _, d := range outline.Of(language, old) {
-		if all = append(all, d.Name); d.Name != "" && !strings.Contains(now+"\n", strings.TrimSpace(old[d.Start:d.End])+"\n") {
-			names = append(names, strings.Split(d.Name, ".")...)
+	var changed []string
+	for _, d := range outline.Of(language, before) {
+		all = append(all, d.Name)
+		text := strings.TrimSpace(before[d.Start:d.End]) + "\n"
+		if d.Name != "" && !strings.Contains(after, text) {
+			changed = append(changed, strings.Split(d.Name, ".")...)
 		}
 	}
-	if names == nil {
-		names = all
+	if changed == nil {
+		return all, nil
 	}
-	return names, err
+	return changed, nil
 }

@@ -39,11 +39,19 @@ type Recipe struct {
 	// Glance, if set, says which files beside the request's own the first prompt needs, or returns nil for all.
 	// It is asked again while the base grows by them. The rest is taken while the model thinks.
 	Glance func(*Run) shadow.Filter
+
+	// Title, if set, returns the title of a run, or "" for the default.
+	Title func(record.Request) string
+	// Result says what a run produces.
+	Result Result
 }
+
+// Recipes holds the recipe of each action, by the action's name.
+type Recipes map[string]Recipe
 
 // An Engine drives runs for one editor or terminal.
 type Engine struct {
-	Recipes map[string]Recipe
+	Recipes Recipes
 	Editor  Editor // nil in a terminal
 	// Observe, if set, gets each event as it is written, with the run so far. It must not block.
 	Observe func(record.Run, record.Event)

@@ -2,29 +2,12 @@ package runs
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"vouch/approvals"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
 )
-
-// Title says in a few words what a run was asked for.
-func Title(r record.Request) string {
-	name := filepath.Base(r.Path)
-	switch {
-	case r.Name != "":
-		return record.Line(r.Name, 80)
-	case r.To != "":
-		return record.Line(fmt.Sprintf("%s %s to %s", r.Action, name, r.To), 80)
-	case r.Other != "":
-		return record.Line(fmt.Sprintf("%s %s with %s", r.Action, name, filepath.Base(r.Other)), 80)
-	case r.Text != "":
-		return record.Line(r.Action+": "+r.Text, 80)
-	}
-	return record.Line(r.Action+" "+name, 80)
-}
 
 // Summary returns what the user should read before they answer a run: vouch's
 // verdict, then the model's words, quoted so that they cannot pass for ours.
@@ -81,9 +64,10 @@ func Notes(run record.Run) (notes []string) {
 
 // Review returns a patch that is headed by the run's summary. Each line of the
 // heading is a comment, so none can be taken for part of the patch.
-func Review(run record.Run) (string, error) {
+func (v View) Review() (string, error) {
+	run := v.Run
 	var b strings.Builder
-	for line := range strings.Lines(Summary(run) + "Run " + run.ID + ": " + Title(run.Request) + "\nFor a revision, add a line that begins with \"vouch: \" and pick Reply on it.\n") {
+	for line := range strings.Lines(Summary(run) + "Run " + run.ID + ": " + v.Title + "\nFor a revision, add a line that begins with \"vouch: \" and pick Reply on it.\n") {
 		b.WriteString("# " + line)
 	}
 	diff, err := Diff(run)
