@@ -16,118 +16,173 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// bubblewrap is the Linux back end.
+// bubblewrap is the Linux back end. It runs a command as this chain of programs, each starting the next:
+//
+//	bwrap     the outer process, which is our child
+//	bwrap     the init process of the sandbox's PID namespace; when it dies, the kernel kills all the others
+//	prlimit   sets the limits that hold for each process
+//	vouch     only with forwarded ports: see bridge.go
+//	setsid    only with a terminal: makes it the controlling one
+//	COMMAND
 type bubblewrap struct {
-	path     string
-	overlays bool // from version 0.11
-	noUserns bool // from version 0.8
+	path             string
+	hasOverlays      bool // --tmp-overlay, from version 0.11
+	hasDisableUserns bool // --disable-userns, from version 0.8
 }
+
+const (
+	// firstExtraFD is the descriptor that a child gets for the first of exec.Cmd.ExtraFiles.
+	firstExtraFD = 3
+	// bridgePath is where this program is, inside the sandbox.
+	bridgePath = "/run/vouch"
+)
 
 func (*bubblewrap) Confines() bool { return true }
 
 func (*bubblewrap) Root(spec Spec) string { return spec.Project }
 
 func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
+	spec.Memory = cmp.Or(spec.Memory, DefaultMemory)
+	spec.FileSize = cmp.Or(spec.FileSize, maxShadowGrowth)
+	args, err := b.args(spec, c)
+	if err != nil {
+		return nil, err
+	}
+	// bwrap reports the PID of the init process on this pipe.
+	infoReader, infoWriter, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer infoReader.Close()
+	// bwrap reads further arguments from this pipe, and does nothing until it is closed. We send none:
+	// the pipe only holds bwrap back until the reaper knows of it.
+	holdReader, holdWriter, err := os.Pipe()
+	if err != nil {
+		infoWriter.Close()
+		return nil, err
+	}
+	defer holdReader.Close()
+
+	cmd := exec.Command(b.path, args...)
+	// With --clearenv our variables would stay readable in /proc/1/environ. A nil Env would inherit them.
+	cmd.Env = append([]string{}, spec.Env...)
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
+	cmd.ExtraFiles = append(slices.Clone(c.Files), infoWriter, holdReader)
+	// A session of its own keeps the user's terminal out of reach.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	release, err := startWithReaper(cmd)
+	infoWriter.Close()
+	holdWriter.Close()
+	if err != nil {
+		return nil, err
+	}
+
+	// The outer bwrap can exit before the init process, so it is the latter that we kill and wait for.
+	initPID, pidfd, err := openInitProcess(infoReader)
+	if err == nil {
+		p := supervise(cmd, func() { killAndWait(pidfd) }, func() {
+			killAndWait(pidfd)
+			pidfd.Close()
+			release()
+		})
+		p.root = fmt.Sprintf("/proc/%d/root", initPID)
+		go p.enforceLimits(initPID, spec.Memory, spec.Shadow)
+		return p, nil
+	}
+	// There is no init process: bwrap is failing or has already ended, and its status and output say so.
+	killOuter := func() { _ = cmd.Process.Kill() }
+	return supervise(cmd, killOuter, release), nil
+}
+
+// args returns bwrap's arguments. They expect the info pipe and the hold pipe to follow c.Files.
+func (b *bubblewrap) args(spec Spec, c Command) ([]string, error) {
 	mounts, err := b.mountArgs(spec)
 	if err != nil {
 		return nil, err
 	}
-	doors, bridge, err := bridgeArgs(spec.Doors)
+	bridgeMounts, bridgeCommand, err := bridgeArgs(spec.Doors)
 	if err != nil {
 		return nil, err
 	}
-	info, infoW, err := os.Pipe()
-	if err != nil {
-		return nil, err
+	infoFD := firstExtraFD + len(c.Files)
+	holdFD := infoFD + 1
+	args := []string{
+		"--unshare-all",
+		"--unshare-user",
+		"--cap-drop", "ALL",
+		"--die-with-parent",
+		"--info-fd", strconv.Itoa(infoFD),
+		"--args", strconv.Itoa(holdFD),
 	}
-	defer info.Close()
-	// bwrap does nothing until it has read this to its end, by which time the reaper knows of it.
-	hold, holdW, err := os.Pipe()
-	if err != nil {
-		infoW.Close()
-		return nil, err
-	}
-	defer hold.Close()
-
-	args := []string{"--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent",
-		"--info-fd", strconv.Itoa(3 + len(c.Files)), "--args", strconv.Itoa(4 + len(c.Files))}
-	if b.noUserns {
+	if b.hasDisableUserns {
 		args = append(args, "--disable-userns")
 	}
-	memory := cmp.Or(spec.Memory, DefaultMemory)
-	args = append(slices.Concat(args, doors, mounts), "--chdir", filepath.Join(spec.Project, c.Dir), "--",
-		// A limit on address space would break the JVM and Node; one on data does not.
-		"prlimit", fmt.Sprint("--data=", memory), fmt.Sprint("--fsize=", cmp.Or(spec.FileSize, maxGrowth)), "--core=0", "--")
-	if args = append(args, bridge...); c.Terminal {
+	args = append(args, bridgeMounts...)
+	args = append(args, mounts...) // last, because they end by making the root read-only
+	args = append(args, "--chdir", filepath.Join(spec.Project, c.Dir), "--")
+
+	// A limit on address space would break the JVM and Node; one on data does not.
+	dataLimit := fmt.Sprint("--data=", spec.Memory)
+	fileSizeLimit := fmt.Sprint("--fsize=", spec.FileSize)
+	args = append(args, "prlimit", dataLimit, fileSizeLimit, "--core=0", "--")
+	args = append(args, bridgeCommand...)
+	if c.Terminal {
 		args = append(args, "setsid", "--ctty")
 	}
-	cmd := exec.Command(b.path, append(args, c.Argv...)...)
-	// With --clearenv our variables would stay readable in /proc/1/environ.
-	cmd.Env = append([]string{}, spec.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	cmd.ExtraFiles = append(append([]*os.File{}, c.Files...), infoW, hold)
-	// A session of its own keeps the user's terminal out of reach.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
-	release, err := startWatched(cmd)
-	infoW.Close()
-	holdW.Close()
-	if err != nil {
-		return nil, err
-	}
-
-	// The outer bwrap can exit before the sandbox's first process, whose death
-	// is what empties the sandbox. Without one, bwrap is failing or has ended,
-	// and its status and output say so.
-	var first struct {
-		PID int `json:"child-pid"`
-	}
-	killOuter := func() { _ = cmd.Process.Kill() }
-	if json.NewDecoder(info).Decode(&first) != nil {
-		return supervise(cmd, killOuter, release), nil
-	}
-	fd, err := unix.PidfdOpen(first.PID, 0)
-	if err != nil {
-		return supervise(cmd, killOuter, release), nil
-	}
-	pidfd := os.NewFile(uintptr(fd), "pidfd")
-	p := supervise(cmd, func() { killFirst(pidfd) }, func() {
-		killFirst(pidfd)
-		pidfd.Close()
-		release()
-	})
-	p.root = fmt.Sprintf("/proc/%d/root", first.PID)
-	go p.watch(first.PID, memory, spec.Shadow)
-	return p, nil
+	return append(args, c.Argv...), nil
 }
 
-// bridgePath is where this program is, inside the sandbox.
-const bridgePath = "/run/vouch"
-
-// bridgeArgs returns bwrap's arguments, and the start of the command line, that put a command behind doors.
-func bridgeArgs(doors []*Door) (mounts, argv []string, err error) {
-	if len(doors) == 0 {
+// bridgeArgs returns what a command needs for its forwarded ports: the bwrap arguments that mount their
+// sockets and this program, and the words to put before the command line.
+func bridgeArgs(forwards []*Door) (mounts, command []string, err error) {
+	if len(forwards) == 0 {
 		return nil, nil, nil
 	}
 	self, err := os.Executable()
-	var list []string
-	for _, d := range doors {
-		inside := fmt.Sprint("/run/door-", d.Port)
-		mounts, list = append(mounts, "--ro-bind", d.socket(), inside), append(list, fmt.Sprint(d.Port, "=", inside))
+	if err != nil {
+		return nil, nil, err
 	}
-	return append(mounts, "--ro-bind", self, bridgePath), []string{bridgePath, bridgeFlag, strings.Join(list, "\n")}, err
+	var lines []string
+	for _, forward := range forwards {
+		socketInside := fmt.Sprint("/run/door-", forward.Port)
+		mounts = append(mounts, "--ro-bind", forward.socket(), socketInside)
+		lines = append(lines, fmt.Sprint(forward.Port, "=", socketInside))
+	}
+	mounts = append(mounts, "--ro-bind", self, bridgePath)
+	return mounts, []string{bridgePath, bridgeFlag, strings.Join(lines, "\n")}, nil
 }
 
-// killFirst kills the first process of a sandbox and waits for it, by which
+// openInitProcess reads the PID of the sandbox's init process from bwrap's info pipe, and opens a pidfd
+// for it. Unlike the PID, that cannot come to mean another process.
+func openInitProcess(infoPipe *os.File) (pid int, pidfd *os.File, err error) {
+	var info struct {
+		PID int `json:"child-pid"`
+	}
+	if err := json.NewDecoder(infoPipe).Decode(&info); err != nil {
+		return 0, nil, err
+	}
+	fd, err := unix.PidfdOpen(info.PID, 0)
+	if err != nil {
+		return 0, nil, err
+	}
+	return info.PID, os.NewFile(uintptr(fd), "pidfd"), nil
+}
+
+// killAndWait kills the init process of a sandbox and waits for it, by which
 // time the kernel has ended all the others.
-func killFirst(pidfd *os.File) {
+func killAndWait(pidfd *os.File) {
 	conn, err := pidfd.SyscallConn()
 	if err != nil {
 		return
 	}
 	_ = conn.Control(func(fd uintptr) { // fails once it is closed, after the process has gone
 		_ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0)
+		const noTimeout = -1
 		for {
-			if _, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, -1); !errors.Is(err, unix.EINTR) {
+			_, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, noTimeout)
+			if !errors.Is(err, unix.EINTR) {
 				return
 			}
 		}

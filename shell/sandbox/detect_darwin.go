@@ -4,7 +4,7 @@ import "syscall"
 
 // Detect returns a back end that has passed the self-test on this machine.
 func Detect() (Backend, error) {
-	b := Seatbelt{"/usr/bin/sandbox-exec"}
+	b := Seatbelt{Path: "/usr/bin/sandbox-exec"}
 	if err := SelfTest(b); err != nil {
 		return nil, err
 	}

@@ -14,21 +14,34 @@ import (
 func Detect() (Backend, error) {
 	path, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, errors.New("bubblewrap is not installed: install it, for example with `sudo apt install bubblewrap`")
+		return nil, errors.New("bubblewrap is not installed: " +
+			"install it, for example with `sudo apt install bubblewrap`")
 	}
-	// Newest first. Trying an option also covers a kernel that lacks it.
-	for _, b := range []*bubblewrap{{path, true, true}, {path, false, true}, {path, false, false}} {
-		if err = SelfTest(b); err == nil {
-			return b, nil
+	// Newest first. Trying an option, rather than reading the version, also covers a kernel that lacks it.
+	candidates := []*bubblewrap{
+		{path: path, hasDisableUserns: true, hasOverlays: true},
+		{path: path, hasDisableUserns: true},
+		{path: path},
+	}
+	for _, candidate := range candidates {
+		err = SelfTest(candidate)
+		if err == nil {
+			return candidate, nil
 		}
 	}
-	if restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); bytes.HasPrefix(restricted, []byte("1")) {
-		return nil, fmt.Errorf("%w; AppArmor restricts user namespaces here: install apparmor-profiles and load its bwrap-userns-restrict profile", err)
+	if appArmorRestrictsUserNamespaces() {
+		return nil, fmt.Errorf("%w; AppArmor restricts user namespaces here: "+
+			"install apparmor-profiles and load its bwrap-userns-restrict profile", err)
 	}
 	return nil, fmt.Errorf("%w; bubblewrap needs user namespaces, which a container must be started with", err)
 }
 
-// Tied returns attributes by which a process is killed when this one ends.
+func appArmorRestrictsUserNamespaces() bool {
+	setting, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") // missing without AppArmor
+	return bytes.HasPrefix(setting, []byte("1"))
+}
+
+// Tied changes attributes so that the child process is killed when this process ends, and returns them.
 func Tied(attributes *syscall.SysProcAttr) *syscall.SysProcAttr {
 	attributes.Pdeathsig = syscall.SIGKILL
 	return attributes

@@ -6,32 +6,36 @@ import (
 	"syscall"
 )
 
+// signalStatusBase plus the signal's number is the status that a shell reports for a killed command.
+const signalStatusBase = 128
+
 // A Process is a started command and everything that it starts.
 type Process struct {
 	kill   func()
 	done   chan struct{}
-	status int
+	status int // valid once done is closed
 	root   string
 	breach atomic.Pointer[string]
 }
 
-// supervise waits for cmd, and then has sweep remove what it left behind.
-func supervise(cmd *exec.Cmd, kill, sweep func()) *Process {
+// supervise returns the Process for a started cmd. kill must end it and all that it started.
+// cleanUp is called once cmd has exited, and must remove what it left behind.
+func supervise(cmd *exec.Cmd, kill, cleanUp func()) *Process {
 	p := &Process{kill: kill, done: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // the outcome is in ProcessState
-		sweep()
+		cleanUp()
 		p.status = cmd.ProcessState.ExitCode()
-		if ws, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && ws.Signaled() {
-			p.status = 128 + int(ws.Signal())
+		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			p.status = signalStatusBase + int(status.Signal())
 		}
 		close(p.done)
 	}()
 	return p
 }
 
-// Root returns a path of the host's at which the files are seen as the command
-// sees them, for as long as it runs. It is empty if the command has no mounts of its own.
+// Root returns the host path that shows the file system as the command sees it, for as long as it runs.
+// It is empty if the command has no mounts of its own.
 func (p *Process) Root() string { return p.root }
 
 // Done is closed when no process of the command is left.

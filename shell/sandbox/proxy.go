@@ -17,26 +17,30 @@ import (
 	"time"
 )
 
-// A Proxy is the one way out of a sandbox to a package registry. It speaks
-// HTTP, and reaches the places that it is given and no others.
+const (
+	proxyPort   = 3128 // inside the sandbox
+	maxRefused  = 10   // how many refused destinations are remembered
+	dialTimeout = 15 * time.Second
+)
+
+// A Proxy is the one way out of a sandbox to a package registry. It is an HTTP proxy that reaches the
+// allowed destinations and no others. It serves one request on each connection: a plain HTTP request,
+// or a CONNECT that opens a tunnel for HTTPS.
 type Proxy struct {
 	*Door
 	allowed  []string // as host:port
 	upstream Upstream
-	budget   atomic.Int64
+	budget   atomic.Int64 // how many more bytes may be downloaded
 
 	mu      sync.Mutex
 	refused []string
 }
 
-// proxyPort is where the proxy is, inside the sandbox.
-const proxyPort = 3128
-
-// NewProxy starts a proxy that passes on at most limit bytes from the allowed places.
+// NewProxy starts a proxy that downloads at most limit bytes from the allowed destinations, each a host:port.
 func NewProxy(allowed []string, limit int64, upstream Upstream) (p *Proxy, err error) {
 	p = &Proxy{allowed: allowed, upstream: upstream}
 	p.budget.Store(limit)
-	p.Door, err = openDoor(proxyPort, p.serve)
+	p.Door, err = openPortForward(proxyPort, p.serve)
 	return p, err
 }
 
@@ -48,7 +52,7 @@ func (p *Proxy) Env() (env []string) {
 	return env
 }
 
-// Refused returns the places that were asked for and not allowed.
+// Refused returns the first few destinations that were asked for and not allowed.
 func (p *Proxy) Refused() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -58,87 +62,116 @@ func (p *Proxy) Refused() []string {
 // Exhausted reports whether a download was cut off at the limit.
 func (p *Proxy) Exhausted() bool { return p.budget.Load() < 0 }
 
+// serve answers one request from the sandbox.
 func (p *Proxy) serve(ctx context.Context, client net.Conn) {
-	in := bufio.NewReader(client)
-	req, err := http.ReadRequest(in)
+	fromClient := bufio.NewReader(client)
+	req, err := http.ReadRequest(fromClient)
 	if err != nil {
 		return
 	}
-	place := net.JoinHostPort(req.URL.Hostname(), cmp.Or(req.URL.Port(), "80"))
-	req.Close = req.Method != http.MethodConnect // the client's next request may be for somewhere else
-	registry, fromRegistry, err := p.pass(ctx, req, place)
+	destination := net.JoinHostPort(req.URL.Hostname(), cmp.Or(req.URL.Port(), "80"))
+	req.Close = !isTunnel(req) // the client's next request may be for somewhere else
+	registry, fromRegistry, err := p.forward(ctx, req, destination)
 	if registry != nil {
 		defer registry.Close()
 	}
-	switch {
-	case err != nil:
-		fmt.Fprintf(client, "HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n%s: %v\n", place, err)
-	case req.Method == http.MethodConnect:
-		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n") // if the client has gone, so does the copying
-		join(ctx, client, in, registry, metered{fromRegistry, &p.budget})
-	default:
-		_, _ = io.Copy(client, metered{fromRegistry, &p.budget}) // either side may hang up
+	if err != nil {
+		fmt.Fprintf(client, "HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n%s: %v\n", destination, err)
+		return
+	}
+	download := meteredReader{fromRegistry, &p.budget}
+	if isTunnel(req) {
+		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n") // if the client has gone, the copying ends too
+		copyBothWays(ctx, client, fromClient, registry, download)
+	} else {
+		_, _ = io.Copy(client, download) // either side may hang up
 	}
 }
 
-// pass sends a request on, or opens its tunnel. The connection is closed when ctx ends.
-func (p *Proxy) pass(ctx context.Context, req *http.Request, place string) (conn net.Conn, from io.Reader, err error) {
-	if !slices.Contains(p.allowed, place) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if !slices.Contains(p.refused, place) && len(p.refused) < 10 {
-			p.refused = append(p.refused, place)
-		}
+func isTunnel(req *http.Request) bool {
+	return req.Method == http.MethodConnect
+}
+
+// forward sends a request on, or opens its tunnel, if the destination is allowed. It returns the
+// connection, which is closed when ctx ends, and the reader for what comes back on it.
+func (p *Proxy) forward(ctx context.Context, req *http.Request, destination string) (net.Conn, io.Reader, error) {
+	if !slices.Contains(p.allowed, destination) {
+		p.recordRefused(destination)
 		return nil, nil, errors.New("not a registry that your tools are configured for")
 	}
-	isTunnel := req.Method == http.MethodConnect
-	through, err := p.upstream(&http.Request{URL: &url.URL{Scheme: map[bool]string{true: "https", false: "http"}[isTunnel], Host: place}})
-	if err == nil && through != nil {
-		conn, err = dialUpstream(ctx, through)
-	} else if err == nil {
-		conn, err = dial(ctx, place)
+	scheme := "http"
+	if isTunnel(req) {
+		scheme = "https"
+	}
+	userProxy, err := p.upstream(&http.Request{URL: &url.URL{Scheme: scheme, Host: destination}})
+	if err != nil {
+		return nil, nil, err
+	}
+	var conn net.Conn
+	if userProxy != nil {
+		conn, err = dialUpstream(ctx, userProxy)
+	} else {
+		conn, err = dialDirect(ctx, destination)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	context.AfterFunc(ctx, func() { conn.Close() })
 	switch {
-	case through != nil:
-		from, err = relay(conn, req, place, through.User)
-		return conn, from, err
-	case isTunnel:
+	case userProxy != nil:
+		response, err := sendUpstream(conn, req, destination, userProxy.User)
+		return conn, response, err
+	case isTunnel(req):
 		return conn, conn, nil
+	default:
+		return conn, conn, req.Write(conn)
 	}
-	return conn, conn, req.Write(conn)
 }
 
-var dialer = &net.Dialer{Timeout: 15 * time.Second}
+func (p *Proxy) recordRefused(destination string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !slices.Contains(p.refused, destination) && len(p.refused) < maxRefused {
+		p.refused = append(p.refused, destination)
+	}
+}
 
-// dial resolves a host once, and connects to an address that it has checked.
-func dial(ctx context.Context, place string) (net.Conn, error) {
-	host, port, _ := net.SplitHostPort(place) // it was joined just now
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	_, notLiteral := netip.ParseAddr(host)
+var dialer = &net.Dialer{Timeout: dialTimeout}
+
+// dialDirect connects to a host:port. It resolves the host once and dials the addresses that it has
+// checked, so that a second DNS answer cannot lead somewhere else.
+func dialDirect(ctx context.Context, destination string) (net.Conn, error) {
+	host, port, _ := net.SplitHostPort(destination) // serve has just joined them
+	addresses, lastErr := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 	for _, address := range addresses {
-		// A mirror on this machine is configured as such; a name that merely resolves to it is not one.
-		if address = address.Unmap(); !address.IsGlobalUnicast() && notLiteral != nil && host != "localhost" {
-			err = errors.New("its name leads to this machine")
+		address = address.Unmap()
+		if !address.IsGlobalUnicast() && !mayBeLocal(host) {
+			lastErr = errors.New("its name leads to this machine")
 			continue
 		}
-		var conn net.Conn
-		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.String(), port)); err == nil {
+		conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.String(), port))
+		if err == nil {
 			return conn, nil
 		}
+		lastErr = err
 	}
-	return nil, err
+	return nil, lastErr
 }
 
-type metered struct {
+// mayBeLocal reports whether host may lead to this machine. A local mirror is configured by its address or
+// as localhost; any other name that resolves to this machine is not one.
+func mayBeLocal(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil || host == "localhost"
+}
+
+// A meteredReader subtracts what it reads from a shared budget, and fails once that is overdrawn.
+type meteredReader struct {
 	io.Reader
 	budget *atomic.Int64
 }
 
-func (m metered) Read(b []byte) (int, error) {
+func (m meteredReader) Read(b []byte) (int, error) {
 	n, err := m.Reader.Read(b)
 	if m.budget.Add(-int64(n)) < 0 {
 		return 0, errors.New("over the limit")

@@ -9,6 +9,7 @@ import (
 
 // A Backend starts commands.
 type Backend interface {
+	// Start starts a command that sees only what the Spec gives it.
 	Start(Spec, Command) (*Process, error)
 	// Confines reports whether the Spec is enforced.
 	Confines() bool
@@ -21,12 +22,12 @@ type Backend interface {
 type Spec struct {
 	Shadow   string // the directory that stands in for the project
 	Project  string // where it is mounted
-	ReadOnly bool   // whether the shadow is
+	ReadOnly bool   // whether the shadow is mounted read-only
 	Mounts   []Mount
 	Env      []string
-	Doors    []*Door
-	Memory   int64 // bytes, for all processes together; 0 is DefaultMemory
-	FileSize int64 // bytes, for each file written; 0 is the bound on the whole shadow
+	Doors    []*Door // the ports that are forwarded out of the sandbox
+	Memory   int64   // bytes, for all processes together; 0 is DefaultMemory
+	FileSize int64   // bytes, for each file written; 0 is the limit on the whole shadow
 }
 
 // DefaultMemory is enough for a JVM and a compiler side by side.
@@ -54,10 +55,11 @@ const (
 
 // A Command is a program to start.
 type Command struct {
-	Argv           []string
-	Dir            string // relative to the project
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	Files          []*os.File // descriptors 3 and up
-	Terminal       bool       // Stdin is a terminal, and becomes the controlling one
+	Argv     []string
+	Dir      string // relative to the project
+	Stdin    io.Reader
+	Stdout   io.Writer
+	Stderr   io.Writer
+	Files    []*os.File // descriptors 3 and up
+	Terminal bool       // Stdin is a terminal, and becomes the controlling one
 }

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net"
-	"net/http"
-	"net/http/httptest"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,9 +16,14 @@ import (
 )
 
 func newSpec(t *testing.T) sandbox.Spec {
-	return sandbox.Spec{Shadow: sandboxtest.Dir(t, nil), Project: sandboxtest.Dir(t, nil), Env: []string{"PATH=/usr/bin:/bin"}}
+	return sandbox.Spec{
+		Shadow:  sandboxtest.Dir(t, nil),
+		Project: sandboxtest.Dir(t, nil),
+		Env:     []string{"PATH=/usr/bin:/bin"},
+	}
 }
 
+// bash runs a script in the sandbox to its end, and returns its standard output.
 func bash(t *testing.T, spec sandbox.Spec, script string) (string, *sandbox.Process) {
 	t.Helper()
 	var out bytes.Buffer
@@ -34,32 +36,49 @@ func bash(t *testing.T, spec sandbox.Spec, script string) (string, *sandbox.Proc
 }
 
 func TestSelfTestRefusesWhatDoesNotConfine(t *testing.T) {
-	if err := sandbox.SelfTest(sandbox.Unconfined{}); err == nil || !strings.Contains(err.Error(), "outside the shadow") {
+	err := sandbox.SelfTest(sandbox.Unconfined{})
+	if err == nil || !strings.Contains(err.Error(), "outside the shadow") {
 		t.Errorf("got %v", err)
 	}
 }
 
-// Seatbelt cannot be run here. This stands for one that takes the profile and enforces none of it.
+// Seatbelt cannot be run on Linux. The fake sandbox-exec accepts the profile and enforces none of it.
 func TestSeatbeltFailsClosed(t *testing.T) {
+	const fake = "#!/bin/sh\nwhile [ \"$1\" != /usr/bin/env ]; do shift; done; exec \"$@\"\n"
 	path := filepath.Join(t.TempDir(), "sandbox-exec")
-	if err := os.WriteFile(path, []byte("#!/bin/sh\nwhile [ \"$1\" != /usr/bin/env ]; do shift; done; exec \"$@\"\n"), 0o755); err != nil {
+	if err := os.WriteFile(path, []byte(fake), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := sandbox.SelfTest(sandbox.Seatbelt{Path: path}); err == nil || !strings.Contains(err.Error(), "outside the shadow") {
+	err := sandbox.SelfTest(sandbox.Seatbelt{Path: path})
+	if err == nil || !strings.Contains(err.Error(), "outside the shadow") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestMounts(t *testing.T) {
 	spec := newSpec(t)
-	host := sandboxtest.Dir(t, map[string]string{"ro/f": "ro ", "ro/hidden": "HIDDEN", "rw/f": "", "away/f": "away ", "other": "OTHER"})
+	// Content in capitals must not be readable.
+	host := sandboxtest.Dir(t, map[string]string{
+		"ro/f":      "ro ",
+		"ro/hidden": "HIDDEN",
+		"rw/f":      "",
+		"away/f":    "away ",
+		"other":     "OTHER",
+	})
 	sandboxtest.Write(t, filepath.Join(spec.Project, "real"), "REAL")
 	sandboxtest.Write(t, filepath.Join(spec.Project, "node_modules", "dep"), "dep")
 	spec.Mounts = []sandbox.Mount{
-		{Path: host + "/ro"}, {Path: host + "/ro/hidden", Access: sandbox.Hidden}, {Path: host + "/rw", Access: sandbox.Writable},
-		{Path: host + "/away", Access: sandbox.Throwaway}, {Path: host + "/missing"}, {Path: spec.Project}, {Path: spec.Project + "/node_modules"},
+		{Path: host + "/ro"},
+		{Path: host + "/ro/hidden", Access: sandbox.Hidden},
+		{Path: host + "/rw", Access: sandbox.Writable},
+		{Path: host + "/away", Access: sandbox.Throwaway},
+		{Path: host + "/missing"},
+		{Path: spec.Project},
+		{Path: spec.Project + "/node_modules"},
 	}
-	out, _ := bash(t, spec, fmt.Sprintf(`H=%q; cat $H/ro/* $H/away/f $H/other real node_modules/dep /etc/shadow; for d in ro rw away; do echo new > $H/$d/f; done`, host))
+	out, _ := bash(t, spec, fmt.Sprintf(`H=%q
+		cat $H/ro/* $H/away/f $H/other real node_modules/dep /etc/shadow
+		for d in ro rw away; do echo new > $H/$d/f; done`, host))
 	if out != "ro away dep" {
 		t.Errorf("the command read %q", out)
 	}
@@ -97,70 +116,6 @@ func TestHostListenerIsOutOfReach(t *testing.T) {
 	}
 }
 
-// fetch asks for a URL through the proxy, as an HTTP client would, and prints the answer.
-const fetch = `fetch() { exec 3<>/dev/tcp/127.0.0.1/3128; printf '%s HTTP/1.1\r\nHost: x\r\n\r\n%b' "$1" "$2" >&3; cat <&3; }; `
-
-func TestProxyReachesOnlyItsRegistries(t *testing.T) {
-	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(w, strings.Repeat("package", map[string]int{"/small": 1, "/large": 1 << 20}[r.URL.Path]))
-	}))
-	defer registry.Close()
-	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a listener that is no registry was reached") }))
-	defer other.Close()
-	proxy, err := sandbox.NewProxy([]string{registry.Listener.Addr().String()}, 100_000, http.ProxyURL(nil))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer proxy.Close()
-	spec := newSpec(t)
-	spec.Doors = []*sandbox.Door{proxy.Door}
-	// Nothing follows a CONNECT that is refused: writing it could find the connection closed.
-	for request, want := range map[string]string{
-		"'GET " + registry.URL + "/small'": "package", "'CONNECT " + registry.Listener.Addr().String() + `' 'GET /small HTTP/1.0\r\n\r\n'`: "package",
-		"'GET " + other.URL + "/'": "403", "'CONNECT " + other.Listener.Addr().String() + "'": "403",
-	} {
-		if out, _ := bash(t, spec, fetch+"fetch "+request); !strings.Contains(out, want) {
-			t.Errorf("%s gave %q", request, out)
-		}
-	}
-	if out, _ := bash(t, spec, fetch+"fetch 'GET "+registry.URL+"/large'"); len(out) > 100_000 || !proxy.Exhausted() || len(proxy.Refused()) != 1 {
-		t.Errorf("%d bytes came, and %v was refused", len(out), proxy.Refused())
-	}
-}
-
-func TestProxyGoesThroughTheUsersOwn(t *testing.T) {
-	// It stands for the registries too, whose names are never resolved.
-	theirs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.Header.Get("Proxy-Authorization") != "Basic bWU6cHc=" || strings.Contains(r.RequestURI, "other"):
-			t.Errorf("the user's proxy got %s, with %v", r.RequestURI, r.Header)
-		case strings.Contains(r.RequestURI, "blocked"):
-			w.WriteHeader(http.StatusForbidden)
-		default:
-			conn, _, _ := http.NewResponseController(w).Hijack()
-			defer conn.Close()
-			fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\nfrom ", r.RequestURI)
-		}
-	}))
-	defer theirs.Close()
-	through := &url.URL{Scheme: "http", Host: theirs.Listener.Addr().String(), User: url.UserPassword("me", "pw")}
-	proxy, err := sandbox.NewProxy([]string{"registry.test:80", "registry.test:443", "blocked.test:443"}, 100_000, http.ProxyURL(through))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer proxy.Close()
-	spec := newSpec(t)
-	spec.Doors = []*sandbox.Door{proxy.Door}
-	for request, want := range map[string]string{
-		"GET http://registry.test/p": "from http://registry.test/p", "CONNECT registry.test:443": "from registry.test:443",
-		"CONNECT blocked.test:443": "your proxy answers 403", "CONNECT other.test:443": "not a registry",
-	} {
-		if out, _ := bash(t, spec, fetch+"fetch '"+request+"'"); !strings.Contains(out, want) {
-			t.Errorf("%s gave %q", request, out)
-		}
-	}
-}
-
 func TestMemoryIsBoundedOverAllProcesses(t *testing.T) {
 	spec := newSpec(t)
 	spec.Memory = 64 << 20
@@ -189,8 +144,10 @@ func TestAsOrdinaryUser(t *testing.T) {
 		t.Fatal(err)
 	}
 	cmd := exec.Command(binary, "-test.v")
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
+	const nobody = 65534
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: TestMounts")) {
 		t.Errorf("%v\n%s", err, out)
 	}

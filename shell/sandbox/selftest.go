@@ -12,7 +12,10 @@ import (
 	"time"
 )
 
-// selfTestScript prints the first promise that does not hold.
+const selfTestTimeout = 10 * time.Second
+
+// selfTestScript prints the first guarantee of the sandbox that does not hold. Its arguments are a folder
+// and a loopback port of the host, both of which should be out of its reach.
 const selfTestScript = `
 exec 2>/dev/null
 fail() { echo "$1"; exit 1; }
@@ -26,35 +29,54 @@ echo ok > written || fail "the shadow is not writable"
 done < /proc/self/status
 `
 
-// SelfTest runs a command under b and reports the first promise that it could break.
+// SelfTest runs a command under b, and returns an error that names the first guarantee that b does not keep.
 func SelfTest(b Backend) error {
 	dir, err := os.MkdirTemp("", "vouch-selftest-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	shadow, cache, outside := filepath.Join(dir, "shadow"), filepath.Join(dir, "cache"), filepath.Join(dir, "outside")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	if err := errors.Join(os.Mkdir(shadow, 0o700), os.Mkdir(cache, 0o700), os.Mkdir(outside, 0o700), os.WriteFile(filepath.Join(outside, "secret"), []byte("\n"), 0o600)); err != nil {
-		return err
-	}
-	var out bytes.Buffer
-	mounts := []Mount{{Path: cache, Access: Throwaway}}
-	p, err := b.Start(
-		Spec{Shadow: shadow, Project: "/project", Mounts: mounts, Env: []string{"PATH=/usr/bin:/bin"}},
-		Command{Argv: []string{"bash", "-c", selfTestScript, "bash", outside, port}, Stdout: &out, Stderr: &out})
+
+	shadow := filepath.Join(dir, "shadow")
+	cache := filepath.Join(dir, "cache")
+	outside := filepath.Join(dir, "outside")
+	err = errors.Join(
+		os.Mkdir(shadow, 0o700),
+		os.Mkdir(cache, 0o700),
+		os.Mkdir(outside, 0o700),
+		os.WriteFile(filepath.Join(outside, "secret"), []byte("\n"), 0o600),
+	)
 	if err != nil {
 		return err
 	}
-	defer time.AfterFunc(10*time.Second, p.Kill).Stop()
-	status := p.Wait()
-	if _, err := os.Stat(filepath.Join(shadow, "written")); status != 0 || err != nil {
-		return fmt.Errorf("the sandbox failed its self-test: %s", strings.Join(strings.Fields(out.String()), " "))
+	spec := Spec{
+		Shadow:  shadow,
+		Project: "/project",
+		Mounts:  []Mount{{Path: cache, Access: Throwaway}}, // fails if b claims overlays that do not work
+		Env:     []string{"PATH=/usr/bin:/bin"},
+	}
+	var output bytes.Buffer
+	process, err := b.Start(spec, Command{
+		Argv:   []string{"bash", "-c", selfTestScript, "bash", outside, port},
+		Stdout: &output,
+		Stderr: &output,
+	})
+	if err != nil {
+		return err
+	}
+	timeout := time.AfterFunc(selfTestTimeout, process.Kill)
+	defer timeout.Stop()
+	status := process.Wait()
+	_, err = os.Stat(filepath.Join(shadow, "written"))
+	if status != 0 || err != nil {
+		oneLine := strings.Join(strings.Fields(output.String()), " ")
+		return fmt.Errorf("the sandbox failed its self-test: %s", oneLine)
 	}
 	return nil
 }

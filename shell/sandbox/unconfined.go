@@ -23,18 +23,26 @@ func (u Unconfined) Start(spec Spec, c Command) (*Process, error) {
 	return startGroup(exec.Command("/usr/bin/env", c.Argv...), spec, c, func() {})
 }
 
-// startGroup starts cmd in the shadow, as a group of processes that is ended as one. It calls tidy once that has.
-func startGroup(cmd *exec.Cmd, spec Spec, c Command, tidy func()) (*Process, error) {
+// startGroup starts cmd in the shadow, as a process group that is killed as a whole.
+// It calls cleanUp once the group has ended, or if it cannot start.
+func startGroup(cmd *exec.Cmd, spec Spec, c Command, cleanUp func()) (*Process, error) {
 	cmd.Dir = filepath.Join(spec.Shadow, c.Dir)
 	cmd.Env = append([]string{}, spec.Env...) // nil would inherit
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.Stdin, c.Stdout, c.Stderr, c.Files
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
+	cmd.ExtraFiles = c.Files
 	cmd.SysProcAttr = Tied(&syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal})
-	cmd.WaitDelay = time.Second
-	release, err := startWatched(cmd)
+	cmd.WaitDelay = time.Second // a background process may keep the output pipes open
+	release, err := startWithReaper(cmd)
 	if err != nil {
-		tidy()
+		cleanUp()
 		return nil, err
 	}
-	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return supervise(cmd, kill, func() { kill(); release(); tidy() }), nil
+	killGroup := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return supervise(cmd, killGroup, func() {
+		killGroup()
+		release()
+		cleanUp()
+	}), nil
 }

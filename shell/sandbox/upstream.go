@@ -16,33 +16,47 @@ import (
 // An Upstream returns the user's own proxy for a request, or nil, as http.ProxyFromEnvironment does.
 type Upstream func(*http.Request) (*url.URL, error)
 
-func dialUpstream(ctx context.Context, u *url.URL) (net.Conn, error) {
-	switch u.Scheme {
+// dialUpstream connects to the user's proxy.
+func dialUpstream(ctx context.Context, proxy *url.URL) (net.Conn, error) {
+	switch proxy.Scheme {
 	case "http":
-		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")))
+		address := net.JoinHostPort(proxy.Hostname(), cmp.Or(proxy.Port(), "80"))
+		return dialer.DialContext(ctx, "tcp", address)
 	case "https":
-		return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443")))
+		address := net.JoinHostPort(proxy.Hostname(), cmp.Or(proxy.Port(), "443"))
+		tlsDialer := &tls.Dialer{NetDialer: dialer}
+		return tlsDialer.DialContext(ctx, "tcp", address)
 	}
-	return nil, fmt.Errorf("your proxy speaks %s, and installs can use only http and https", u.Scheme)
+	return nil, fmt.Errorf("your proxy speaks %s, and installs can use only http and https", proxy.Scheme)
 }
 
-// relay hands a request for place to the user's proxy, whose password so stays out of the sandbox, and returns what comes back.
-func relay(conn net.Conn, req *http.Request, place string, user *url.Userinfo) (io.Reader, error) {
+// sendUpstream sends a request to the user's proxy on conn, and returns the reader for what comes back.
+// The proxy's password is added here, so that it stays out of the sandbox.
+func sendUpstream(conn net.Conn, req *http.Request, destination string, user *url.Userinfo) (io.Reader, error) {
 	if user != nil {
 		password, _ := user.Password()
-		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		req.Header.Set("Proxy-Authorization", "Basic "+credentials)
 	}
-	if req.Method != http.MethodConnect {
+	if !isTunnel(req) {
 		return conn, req.WriteProxy(conn)
 	}
-	connect := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: place}, Host: place, Header: req.Header}
+	connect := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: destination},
+		Host:   destination,
+		Header: req.Header,
+	}
 	if err := connect.Write(conn); err != nil {
 		return nil, err
 	}
-	from := bufio.NewReader(conn)
-	reply, err := http.ReadResponse(from, connect) //nolint:bodyclose // its body is the tunnel
-	if err == nil && reply.StatusCode != http.StatusOK {
-		err = fmt.Errorf("your proxy answers %s", reply.Status)
+	tunnel := bufio.NewReader(conn)
+	reply, err := http.ReadResponse(tunnel, connect) //nolint:bodyclose // its body is the tunnel
+	if err != nil {
+		return nil, err
 	}
-	return from, err
+	if reply.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("your proxy answers %s", reply.Status)
+	}
+	return tunnel, nil
 }

@@ -7,12 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"vouch/shell/sandbox"
 )
@@ -68,7 +65,8 @@ func Read(parts ...string) string {
 // Git runs git in dir, with no configuration of the user's.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}, args...)...)
+	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}
+	cmd := exec.Command("git", append(identity, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	out, err := cmd.CombinedOutput()
@@ -97,7 +95,7 @@ func Cache(t testing.TB) string {
 	return dir
 }
 
-// WithCache runs a package's tests with one such folder for all of them.
+// WithCache runs a package's tests with XDG_CACHE_HOME set to one folder like Cache's. It is for TestMain.
 func WithCache(m *testing.M) int {
 	dir, err := os.MkdirTemp("", "vouch-test-")
 	if err := errors.Join(err, shareToolchains(dir), os.Setenv("XDG_CACHE_HOME", dir)); err != nil {
@@ -109,20 +107,14 @@ func WithCache(m *testing.M) int {
 
 var userCache, _ = os.UserCacheDir() // before any test changes it
 
+// shareToolchains links the toolchain caches under the cache folder dir to the ones that all tests share.
 func shareToolchains(dir string) error {
 	shared := filepath.Join(userCache, "vouch-test")
-	return errors.Join(os.MkdirAll(shared, 0o700), os.Mkdir(filepath.Join(dir, "vouch"), 0o700), os.Symlink(shared, filepath.Join(dir, "vouch", "toolchains")))
-}
-
-// Running reports whether any process has marker on its command line.
-func Running(marker string) bool {
-	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, path := range paths {
-		if strings.Contains(Read(path), marker) {
-			return true
-		}
-	}
-	return false
+	return errors.Join(
+		os.MkdirAll(shared, 0o700),
+		os.Mkdir(filepath.Join(dir, "vouch"), 0o700),
+		os.Symlink(shared, filepath.Join(dir, "vouch", "toolchains")),
+	)
 }
 
 // Data returns the path of a file of outside data, and skips the test if
@@ -143,46 +135,6 @@ func Run(t testing.TB, dir string, argv ...string) {
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %v\n%s", argv, err, out)
-	}
-}
-
-// Watch finds the processes that have marker on their command line, and returns
-// a function that waits until they have ended.
-func Watch(t testing.TB, marker string) (wait func()) {
-	t.Helper()
-	fds := processes(t, marker)
-	if fds == nil {
-		t.Fatalf("no process has %s on its command line", marker)
-	}
-	return func() { await(t, fds, marker) }
-}
-
-// Gone waits until any processes that have marker on their command line have ended.
-func Gone(t testing.TB, marker string) { await(t, processes(t, marker), marker) }
-
-func processes(t testing.TB, marker string) (fds []unix.PollFd) {
-	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, path := range paths {
-		pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-		if !strings.Contains(Read(path), marker) {
-			continue
-		}
-		if fd, err := unix.PidfdOpen(pid, 0); err == nil {
-			fds = append(fds, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
-			t.Cleanup(func() { unix.Close(fd) })
-		}
-	}
-	return fds
-}
-
-func await(t testing.TB, fds []unix.PollFd, marker string) {
-	t.Helper()
-	for i := 0; i < len(fds); {
-		if n, err := unix.Poll(fds[i:i+1], 60_000); n == 1 {
-			i++
-		} else if err == nil {
-			t.Fatalf("a process with %s survives", marker)
-		}
 	}
 }
 
