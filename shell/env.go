@@ -4,20 +4,27 @@ package shell
 
 import "os"
 
-// quiet keeps tools from paging, prompting, colouring and leaving stale caches.
-var quiet = []string{
-	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
-	"GIT_OPTIONAL_LOCKS=0", "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1", "PATH=/usr/local/bin:/usr/bin:/bin",
+// nonInteractiveEnv keeps tools from paging, prompting, colouring and leaving stale caches.
+var nonInteractiveEnv = []string{
+	"TERM=dumb",
+	"NO_COLOR=1",
+	"PAGER=cat",
+	"GIT_PAGER=cat",
+	"GIT_EDITOR=true",
+	"GIT_TERMINAL_PROMPT=0",
+	"GIT_OPTIONAL_LOCKS=0",
+	"LANG=C.UTF-8",
+	"PYTHONDONTWRITEBYTECODE=1",
+	"PATH=/usr/local/bin:/usr/bin:/bin",
 }
 
-// Environment returns the variables that a command starts with. Of the user's
-// own it holds HOME, USER and TZ. Where a variable is appended a second time,
-// the later value counts.
+// Environment returns the variables that a command starts with. Only HOME, USER and TZ come from the
+// user's environment. A caller overrides a variable by appending it: the later value counts.
 func Environment() []string {
-	return append(Allowed([]string{"HOME", "USER", "TZ"}), quiet...)
+	return append(Allowed([]string{"HOME", "USER", "TZ"}), nonInteractiveEnv...)
 }
 
-// Allowed returns the named variables of the user's.
+// Allowed returns NAME=VALUE for each of the names that is set in the user's environment.
 func Allowed(names []string) (env []string) {
 	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {

@@ -13,11 +13,14 @@ const DefaultCap = 16 << 10
 
 // Output keeps the head and the tail of what is written to it, in constant memory.
 type Output struct {
-	Cap        int // 0 is DefaultCap
-	head, tail []byte
-	total      int64
+	Cap int // in bytes; 0 is DefaultCap
+
+	head  []byte
+	tail  []byte // may be longer than is kept; String trims it
+	total int64  // bytes written
 }
 
+// half returns how many bytes are kept of the head, and of the tail.
 func (o *Output) half() int {
 	if o.Cap == 0 {
 		return DefaultCap / 2
@@ -25,12 +28,15 @@ func (o *Output) half() int {
 	return o.Cap / 2
 }
 
+// Write implements io.Writer. It never fails.
 func (o *Output) Write(p []byte) (int, error) {
 	half := o.half()
 	o.total += int64(len(p))
-	n := min(len(p), half-len(o.head))
-	o.head = append(o.head, p[:n]...)
-	o.tail = append(o.tail, p[max(n, len(p)-half):]...)
+	forHead := min(len(p), half-len(o.head))
+	o.head = append(o.head, p[:forHead]...)
+	tailStart := max(forHead, len(p)-half)
+	o.tail = append(o.tail, p[tailStart:]...)
+	// Trimming only at twice the size spares most writes the copy.
 	if len(o.tail) > 2*half {
 		o.tail = append(o.tail[:0], o.tail[len(o.tail)-half:]...)
 	}
@@ -44,7 +50,7 @@ func (o *Output) String() string {
 	if omitted == 0 {
 		return string(o.head) + string(tail)
 	}
-	// Half of a secret would pass the mask, so a word that is cut in two is left out whole.
+	// Half of a secret would not be recognised and masked, so a word that is cut in two is left out whole.
 	head := o.head
 	if end := bytes.LastIndexAny(head, wordEnds); end >= 0 && len(head)-end <= maxCutWord {
 		head = head[:end+1]
@@ -61,7 +67,7 @@ const (
 	maxCutWord = 256 // longer than the usual tokens
 )
 
-// Cap returns the head and tail of text, within limit bytes and a count.
+// Cap shortens text to its head and tail, at most limit bytes together, with a count of what is omitted between.
 func Cap(text string, limit int) string {
 	o := Output{Cap: limit}
 	_, _ = o.Write([]byte(text)) // cannot fail
@@ -79,25 +85,29 @@ func Clean(output string) string {
 	return strings.Join(lines, "\n")
 }
 
+// maxLineLength is the longest line, in bytes, that Lines passes on.
+const maxLineLength = 1 << 20
+
 // Lines calls Each with every whole line that is written to it. It skips lines
 // of more than a MiB, so as to hold constant memory.
 type Lines struct {
 	Each    func(line []byte)
-	partial []byte
+	partial []byte // the line so far
 }
 
+// Write implements io.Writer. It never fails.
 func (l *Lines) Write(p []byte) (int, error) {
-	const limit = 1 << 20
 	for piece := range bytes.Lines(p) {
-		if len(l.partial) <= limit {
+		if len(l.partial) <= maxLineLength {
 			l.partial = append(l.partial, piece...)
 		}
-		if piece[len(piece)-1] == '\n' {
-			if len(l.partial) <= limit {
-				l.Each(l.partial)
-			}
-			l.partial = l.partial[:0]
+		if piece[len(piece)-1] != '\n' {
+			continue
 		}
+		if len(l.partial) <= maxLineLength {
+			l.Each(l.partial)
+		}
+		l.partial = l.partial[:0]
 	}
 	return len(p), nil
 }

@@ -19,34 +19,44 @@ type Result struct {
 }
 
 // OK reports whether the command ran to its end and succeeded.
-func (r Result) OK() bool { return r.Status == 0 && !r.Running && r.Killed == "" }
+func (r Result) OK() bool {
+	return r.Status == 0 && !r.Running && r.Killed == ""
+}
 
-// Run runs one command to its end, in a sandbox of its own. Whichever of its
-// output streams has no writer goes to the Result.
-func Run(ctx context.Context, backend sandbox.Backend, spec sandbox.Spec, c sandbox.Command, timeout time.Duration) (Result, error) {
-	var out Output
-	if c.Stdout == nil {
-		c.Stdout = &out
+// Run runs one command to its end, in a sandbox of its own. An output stream for which the command has
+// no writer is collected in the Result.
+func Run(
+	ctx context.Context, backend sandbox.Backend, spec sandbox.Spec, command sandbox.Command, timeout time.Duration,
+) (Result, error) {
+	var output Output
+	if command.Stdout == nil {
+		command.Stdout = &output
 	}
-	if c.Stderr == nil {
-		c.Stderr = &out
+	if command.Stderr == nil {
+		command.Stderr = &output
 	}
-	p, err := backend.Start(spec, c)
+	process, err := backend.Start(spec, command)
 	if err != nil {
 		return Result{}, err
 	}
 	deadline := time.NewTimer(timeout)
 	defer deadline.Stop()
-	var killed string
+
+	var result Result
 	select {
-	case <-p.Done():
-		killed = p.Breach()
+	case <-process.Done():
+		result.Killed = process.Breach()
 	case <-deadline.C:
-		killed = overTime(timeout)
+		result.Killed = timeoutReason(timeout)
 	case <-ctx.Done():
 	}
-	p.Kill()
-	return Result{Output: Clean(out.String()), Status: p.Wait(), Killed: killed}, context.Cause(ctx)
+	process.Kill()
+	result.Output = Clean(output.String())
+	result.Status = process.Wait()
+	return result, context.Cause(ctx)
 }
 
-func overTime(limit time.Duration) string { return fmt.Sprintf("more than %s", limit) }
+// timeoutReason returns Result.Killed for a command that ran out of time.
+func timeoutReason(timeout time.Duration) string {
+	return fmt.Sprintf("more than %s", timeout)
+}

@@ -20,11 +20,8 @@ var (
 	ErrIdle = errors.New("no command is running")
 )
 
-// grace is how long a shell gets to come back from an interrupt.
-const grace = 2 * time.Second
-
-// A Session is a shell on a PTY, in a sandbox, that keeps its folder and
-// variables from one command to the next. Its methods are for one goroutine.
+// A Session is a shell on a PTY, in a sandbox, that keeps its folder and variables from one command to
+// the next. Its methods are for one goroutine. bash.go describes how it talks to the shell.
 type Session struct {
 	Backend sandbox.Backend
 	Spec    sandbox.Spec
@@ -37,19 +34,20 @@ type Session struct {
 	// lines, and what follows the last of them only with the Result.
 	Stream func(text string)
 
-	bash    *bash
-	running *running
+	bash    *bash           // nil until the first command, and after the shell has ended
+	running *runningCommand // nil between commands
 
+	// The goroutine that reads the terminal writes these.
 	mu     sync.Mutex
-	output Output
+	output Output // since the last Result
 	unsent []byte // the start of a line that Stream has not had yet
 }
 
-// running is a command that has not been reported as ended.
-type running struct {
+// A runningCommand is a command that has not been reported as ended.
+type runningCommand struct {
 	done   chan struct{}
-	stop   context.CancelCauseFunc
-	result Result
+	stop   context.CancelCauseFunc // interrupts it; the cause becomes Result.Killed
+	result Result                  // valid once done is closed
 	began  time.Time
 }
 
@@ -65,49 +63,31 @@ func (s *Session) Run(ctx context.Context, command string, yield, timeout time.D
 			return Result{}, ErrBusy
 		}
 	}
-	if err := s.start(ctx); err != nil {
+	if err := s.ensureShell(ctx); err != nil {
 		return Result{}, err
 	}
 	file := filepath.Join(s.Dir, "in", "command")
-	if err := errors.Join(os.WriteFile(file, []byte(command+"\n"), 0o600), s.bash.terminal.reset()); err != nil {
+	writeErr := os.WriteFile(file, []byte(command+"\n"), 0o600)
+	if err := errors.Join(writeErr, s.bash.terminal.reset()); err != nil {
 		return Result{}, err
 	}
 	s.bash.send(". " + Quote(file) + " </dev/tty >/dev/tty 2>&1")
-
-	// The limit holds whether or not anyone is waiting.
-	life, stop := context.WithCancelCause(context.Background())
-	limit := time.AfterFunc(timeout, func() { stop(errors.New(overTime(timeout))) })
-	r, b := &running{done: make(chan struct{}), stop: stop, began: time.Now()}, s.bash
-	s.running = r
-	go func() {
-		defer close(r.done)
-		defer limit.Stop()
-		r.result = await(life, b)
-	}()
+	s.running = superviseCommand(s.bash, timeout)
 	return s.Wait(ctx, yield)
 }
 
-// await waits for the shell's next prompt, and interrupts the command when life ends.
-func await(life context.Context, b *bash) (r Result) {
-	ended, giveUp := life.Done(), (<-chan time.Time)(nil)
-	for {
-		select {
-		case r.Status = <-b.prompts:
-			return r
-		case <-b.process.Done():
-			if breach := b.process.Breach(); breach != "" {
-				r.Killed = breach
-			}
-			r.Status, r.Fresh = b.stop(), true
-			return r
-		case <-ended:
-			r.Killed = context.Cause(life).Error()
-			b.terminal.interrupt()
-			ended, giveUp = nil, time.After(grace)
-		case <-giveUp:
-			b.process.Kill()
-		}
-	}
+// superviseCommand waits in the background for the command that was just sent to b, so that the timeout
+// holds whether or not anyone calls Wait.
+func superviseCommand(b *bash, timeout time.Duration) *runningCommand {
+	ctx, stop := context.WithCancelCause(context.Background())
+	timer := time.AfterFunc(timeout, func() { stop(errors.New(timeoutReason(timeout))) })
+	command := &runningCommand{done: make(chan struct{}), stop: stop, began: time.Now()}
+	go func() {
+		defer close(command.done)
+		defer timer.Stop()
+		command.result = b.awaitPrompt(ctx)
+	}()
+	return command
 }
 
 // Wait waits up to yield for the running command, and returns its new output.
@@ -135,7 +115,7 @@ func (s *Session) Send(ctx context.Context, input string, yield time.Duration) (
 		return Result{}, ErrIdle
 	}
 	// If nothing takes the input, the command has ended or is not reading, which the Result shows.
-	_ = s.bash.terminal.master.SetWriteDeadline(time.Now().Add(grace))
+	_ = s.bash.terminal.master.SetWriteDeadline(time.Now().Add(gracePeriod))
 	_, _ = s.bash.terminal.master.WriteString(input)
 	return s.Wait(ctx, yield)
 }
@@ -146,13 +126,14 @@ func (s *Session) Interrupt(ctx context.Context) (Result, error) {
 		return Result{}, ErrIdle
 	}
 	s.running.stop(errors.New("an interrupt"))
-	return s.Wait(ctx, 3*grace)
+	// This is long enough for a shell that ignores the interrupt to be killed, and its output to be read.
+	return s.Wait(ctx, 3*gracePeriod)
 }
 
 // IsRunning reports whether the last command has yet to be reported as ended.
 func (s *Session) IsRunning() bool { return s.running != nil }
 
-// Root returns where the host sees the files as the session's shell does, or "".
+// Root returns the host path that shows the file system as the session's shell sees it, or "" if there is none.
 func (s *Session) Root() string {
 	if s.bash == nil {
 		return ""
@@ -173,6 +154,7 @@ func (s *Session) Close() {
 	}
 }
 
+// finish forgets the running command, which must have ended, and returns its result.
 func (s *Session) finish() Result {
 	result := s.running.result
 	s.running.stop(nil)
@@ -183,7 +165,8 @@ func (s *Session) finish() Result {
 	return result
 }
 
-func (s *Session) start(ctx context.Context) error {
+// ensureShell starts a shell unless there is a live one, and waits until it is ready.
+func (s *Session) ensureShell(ctx context.Context) error {
 	if s.bash != nil {
 		select {
 		case <-s.bash.process.Done(): // a background job brought it down
@@ -192,30 +175,37 @@ func (s *Session) start(ctx context.Context) error {
 			return nil
 		}
 	}
-	// We write to a folder that the sandbox cannot, or it could leave a link there.
-	in, out := filepath.Join(s.Dir, "in"), filepath.Join(s.Dir, "out")
+	// We write only to in, and the sandbox only to out. In a shared folder, a command could leave a
+	// symbolic link that redirects our next write.
+	in := filepath.Join(s.Dir, "in")
+	out := filepath.Join(s.Dir, "out")
 	if err := errors.Join(os.MkdirAll(in, 0o700), os.MkdirAll(out, 0o700)); err != nil {
 		return err
 	}
 	spec := s.Spec
-	spec.Mounts = append(slices.Clone(spec.Mounts), sandbox.Mount{Path: in}, sandbox.Mount{Path: out, Access: sandbox.Writable})
+	spec.Mounts = append(slices.Clone(spec.Mounts),
+		sandbox.Mount{Path: in, Access: sandbox.ReadOnly},
+		sandbox.Mount{Path: out, Access: sandbox.Writable},
+	)
 	b, err := startBash(s.Backend, spec, filepath.Join(out, "state"), s.Private, sessionWriter{s})
 	if err != nil {
 		return err
 	}
-	ready := await(ctx, b)
-	if output := s.takeOutput(); ready.Fresh {
-		return errors.Join(context.Cause(ctx), fmt.Errorf("the shell did not start: %s", output))
+	firstPrompt := b.awaitPrompt(ctx)
+	startupOutput := s.takeOutput() // it is no part of the first command's
+	if firstPrompt.Fresh {
+		return errors.Join(context.Cause(ctx), fmt.Errorf("the shell did not start: %s", startupOutput))
 	}
 	s.bash = b
 	return nil
 }
 
+// takeOutput returns the output since it was last called, and gives Stream the unfinished last line.
 func (s *Session) takeOutput() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	text := s.output.String()
-	// The end of a line that was cut at the cap could be half of a secret, which no mask would know.
+	// A line that was cut at the cap is not streamed: it could end in half a secret, which would not be masked.
 	if len(s.unsent) > 0 && s.output.total <= DefaultCap {
 		s.Stream(Clean(string(s.unsent)))
 	}
@@ -224,26 +214,21 @@ func (s *Session) takeOutput() string {
 	return Clean(text)
 }
 
-type sessionWriter struct{ s *Session }
+// A sessionWriter collects the shell's output in a Session, and passes whole lines to its Stream.
+type sessionWriter struct{ session *Session }
 
 func (w sessionWriter) Write(p []byte) (int, error) {
-	w.s.mu.Lock()
-	defer w.s.mu.Unlock()
-	room := DefaultCap - w.s.output.total
-	if w.s.Stream != nil && room > 0 {
-		text := append(w.s.unsent, p[:min(int64(len(p)), room)]...)
-		end := bytes.LastIndexByte(text, '\n') + 1
-		if end > 0 {
-			w.s.Stream(Clean(string(text[:end])))
+	s := w.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	room := DefaultCap - s.output.total
+	if s.Stream != nil && room > 0 {
+		text := append(s.unsent, p[:min(int64(len(p)), room)]...)
+		endOfLines := bytes.LastIndexByte(text, '\n') + 1
+		if endOfLines > 0 {
+			s.Stream(Clean(string(text[:endOfLines])))
 		}
-		w.s.unsent = text[end:]
+		s.unsent = text[endOfLines:]
 	}
-	return w.s.output.Write(p)
-}
-
-func waitBriefly(done <-chan struct{}) {
-	select {
-	case <-done:
-	case <-time.After(grace):
-	}
+	return s.output.Write(p)
 }

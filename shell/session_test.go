@@ -15,13 +15,18 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
+// long is a yield or a timeout that a test does not expect to reach.
 const long = time.Minute
 
 func newSession(t *testing.T) *Session {
 	s := &Session{
 		Backend: sandboxtest.Backend(t),
-		Spec:    sandbox.Spec{Shadow: sandboxtest.Dir(t, map[string]string{"sub/f": "x"}), Project: "/work/it's here", Env: Environment()},
-		Dir:     t.TempDir(),
+		Spec: sandbox.Spec{
+			Shadow:  sandboxtest.Dir(t, map[string]string{"sub/f": "x"}),
+			Project: "/work/it's here",
+			Env:     Environment(),
+		},
+		Dir: t.TempDir(),
 	}
 	t.Cleanup(s.Close)
 	return s
@@ -43,20 +48,26 @@ func expect(t *testing.T, s *Session, command string, want Result) {
 	}
 }
 
-// started runs command, and returns once it has printed "ready".
-func started(t *testing.T, s *Session, command string) {
+// runUntilReady runs command, and returns once it has printed "ready".
+func runUntilReady(t *testing.T, s *Session, command string) {
 	t.Helper()
 	r, err := s.Run(t.Context(), command, 10*time.Millisecond, long)
-	for output := r.Output; err == nil && !strings.Contains(output, "ready"); output += r.Output {
+	output := r.Output
+	for err == nil && !strings.Contains(output, "ready") {
 		r, err = s.Wait(t.Context(), 10*time.Millisecond)
+		output += r.Output
 	}
 	if err != nil || !r.Running {
 		t.Fatalf("%s: %+v, %v", command, r, err)
 	}
 }
 
-func TestC1FolderAndVariablesAreKept(t *testing.T) {
-	for name, backend := range map[string]sandbox.Backend{"sandbox": sandboxtest.Backend(t), "unconfined": sandbox.Unconfined{}} {
+func TestFolderAndVariablesAreKept(t *testing.T) {
+	backends := map[string]sandbox.Backend{
+		"sandbox":    sandboxtest.Backend(t),
+		"unconfined": sandbox.Unconfined{},
+	}
+	for name, backend := range backends {
 		t.Run(name, func(t *testing.T) {
 			s := newSession(t)
 			s.Backend = backend
@@ -71,7 +82,9 @@ func TestCommandsOfAnyShape(t *testing.T) {
 	expect(t, s, "printf 'no newline'; (exit 3)", Result{Output: "no newline", Status: 3})
 	expect(t, s, "cat <<'X'\nhi!\nX", Result{Output: "hi!\n"})
 	expect(t, s, "echo "+strings.Repeat("x", 1<<20)+" | wc -c", Result{Output: "1048577\n"})
-	expect(t, s, `printf '\033[31mred\033[0m\n10%%\r100%%\n\033]777;x;0\007'; false`, Result{Output: "red\n100%\n", Status: 1})
+	// Colour, a line that is redrawn, and a prompt marker with the wrong nonce.
+	const escapes = `printf '\033[31mred\033[0m\n10%%\r100%%\n\033]777;x;0\007'; false`
+	expect(t, s, escapes, Result{Output: "red\n100%\n", Status: 1})
 	if r := run(t, s, `echo "unclosed`); r.Status == 0 || !strings.Contains(r.Output, "unexpected EOF") {
 		t.Errorf("an unclosed quote gave %+v", r)
 	}
@@ -89,7 +102,12 @@ func TestEndedShellIsRestored(t *testing.T) {
 }
 
 func TestTimeoutKeepsTheSession(t *testing.T) {
-	for _, command := range []string{"sleep 300; echo after", "while :; do :; done", "trap '' INT; while :; do :; done"} {
+	commands := []string{
+		"sleep 300; echo after",
+		"while :; do :; done",
+		"trap '' INT; while :; do :; done",
+	}
+	for _, command := range commands {
 		s := newSession(t)
 		run(t, s, "export A=1")
 		r, err := s.Run(t.Context(), command, long, 200*time.Millisecond)
@@ -100,39 +118,48 @@ func TestTimeoutKeepsTheSession(t *testing.T) {
 	}
 }
 
-func TestC3BackgroundJobReturnsAtOnce(t *testing.T) {
+func TestBackgroundJobReturnsAtOnce(t *testing.T) {
 	if r := run(t, newSession(t), "sleep 600 & echo ok"); !r.OK() || !strings.HasSuffix(r.Output, "ok\n") {
 		t.Errorf("got %+v", r)
 	}
 }
 
-func TestC4InputAndInterrupt(t *testing.T) {
+func TestInputAndInterrupt(t *testing.T) {
 	s := newSession(t)
-	started(t, s, "echo ready; read x; echo got $x")
+	runUntilReady(t, s, "echo ready; read x; echo got $x")
 	if _, err := s.Run(t.Context(), "true", long, long); !errors.Is(err, ErrBusy) {
 		t.Errorf("a second command gave %v", err)
 	}
 	if r, err := s.Send(t.Context(), "hello\nunread\n", long); err != nil || r != (Result{Output: "got hello\n"}) {
 		t.Errorf("Send gave %+v, %v", r, err)
 	}
-	started(t, s, "echo ready; cat")
-	if r, err := s.Interrupt(t.Context()); err != nil || r.Running || r.OK() || strings.Contains(r.Output, "unread") {
+	runUntilReady(t, s, "echo ready; cat")
+	r, err := s.Interrupt(t.Context())
+	if err != nil || r.Running || r.OK() || strings.Contains(r.Output, "unread") {
 		t.Errorf("Interrupt gave %+v, %v", r, err)
 	}
 	expect(t, s, "echo $x", Result{Output: "hello\n"})
 }
 
-func TestC5FloodKeepsHeadAndTail(t *testing.T) {
+func TestFloodKeepsHeadAndTail(t *testing.T) {
 	s := newSession(t)
 	streamed := 0
 	s.Stream = func(text string) { streamed += len(text) }
 	r, err := s.Run(t.Context(), "seq 1 50000000", 5*long, 5*long)
-	// seq prints 438,888,897 bytes.
+	if err != nil {
+		t.Fatal(err)
+	}
+	const printed = 438_888_897 // bytes
 	head, rest, _ := strings.Cut(r.Output, "\n[... ")
 	omitted, tail, _ := strings.Cut(rest, " bytes omitted ...]\n")
-	if err != nil || !strings.HasPrefix(head, "1\n2\n") || !strings.HasSuffix(tail, "\n50000000\n") ||
-		omitted != strconv.Itoa(438888897-len(head)-len(tail)) || len(r.Output) > DefaultCap+100 {
-		t.Errorf("got %d bytes, %v: %.100q", len(r.Output), err, r.Output)
+	if !strings.HasPrefix(head, "1\n2\n") || !strings.HasSuffix(tail, "\n50000000\n") {
+		t.Errorf("the head or the tail is missing: %.100q", r.Output)
+	}
+	if want := strconv.Itoa(printed - len(head) - len(tail)); omitted != want {
+		t.Errorf("%s bytes are said to be omitted, want %s", omitted, want)
+	}
+	if len(r.Output) > DefaultCap+100 {
+		t.Errorf("kept %d bytes", len(r.Output))
 	}
 	if streamed == 0 || streamed > DefaultCap {
 		t.Errorf("streamed %d bytes", streamed)
@@ -149,10 +176,10 @@ func TestOutputHoldsConstantMemory(t *testing.T) {
 	}
 }
 
-func TestC6CancelLeavesNoProcess(t *testing.T) {
+func TestCancelLeavesNoProcess(t *testing.T) {
 	s := newSession(t)
 	marker := "survivor-" + rand.Text()
-	started(t, s, "setsid sh -c 'echo ready; sleep 300; : "+marker+"' & sleep 300")
+	runUntilReady(t, s, "setsid sh -c 'echo ready; sleep 300; : "+marker+"' & sleep 300")
 	if !sandboxtest.Running(marker) {
 		t.Fatal("the process did not start")
 	}
@@ -166,7 +193,7 @@ func TestC6CancelLeavesNoProcess(t *testing.T) {
 	}
 }
 
-func TestC8HomeIsNotReached(t *testing.T) {
+func TestHomeIsNotReached(t *testing.T) {
 	home := sandboxtest.Dir(t, map[string]string{"private": "x"})
 	t.Setenv("HOME", home)
 	s := newSession(t)
@@ -179,7 +206,7 @@ func TestC8HomeIsNotReached(t *testing.T) {
 	}
 }
 
-func TestS2EnvironmentIsScrubbed(t *testing.T) {
+func TestEnvironmentIsScrubbed(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "hunter2")
 	t.Setenv("DATABASE_URL", "let-in")
 	s := newSession(t)
@@ -192,7 +219,8 @@ func TestS2EnvironmentIsScrubbed(t *testing.T) {
 
 func TestRunTimesOut(t *testing.T) {
 	s := newSession(t)
-	r, err := Run(t.Context(), s.Backend, s.Spec, sandbox.Command{Argv: []string{"sleep", "300"}}, 50*time.Millisecond)
+	command := sandbox.Command{Argv: []string{"sleep", "300"}}
+	r, err := Run(t.Context(), s.Backend, s.Spec, command, 50*time.Millisecond)
 	if err != nil || r.OK() || r.Killed != "more than 50ms" {
 		t.Errorf("got %+v, %v", r, err)
 	}

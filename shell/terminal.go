@@ -8,9 +8,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A terminal is a PTY. We hold both ends, so it outlives any one shell.
+// The size that commands see. It is wide, so that tools wrap and truncate few lines.
+const (
+	terminalRows    = 50
+	terminalColumns = 200
+)
+
+// A terminal is a PTY. We hold both ends open, so it does not hang up when a process closes it.
 type terminal struct {
-	master, slave *os.File
+	master *os.File // we read output from it, and write input to it
+	slave  *os.File // the commands' end
 }
 
 func openTerminal() (*terminal, error) {
@@ -25,9 +32,10 @@ func openTerminal() (*terminal, error) {
 		slave.Close()
 		return nil, err
 	}
-	err = unix.SetNonblock(fd, true)
-	t := &terminal{os.NewFile(uintptr(fd), "pty"), slave}
-	if err = errors.Join(err, pty.Setsize(slave, &pty.Winsize{Rows: 50, Cols: 200}), t.reset()); err != nil {
+	nonblockErr := unix.SetNonblock(fd, true) // before NewFile, which looks at the mode
+	t := &terminal{master: os.NewFile(uintptr(fd), "pty"), slave: slave}
+	sizeErr := pty.Setsize(slave, &pty.Winsize{Rows: terminalRows, Cols: terminalColumns})
+	if err := errors.Join(nonblockErr, sizeErr, t.reset()); err != nil {
 		t.close()
 		return nil, err
 	}
@@ -42,8 +50,12 @@ func (t *terminal) reset() error {
 	if err != nil {
 		return err
 	}
-	modes.Lflag = modes.Lflag&^(unix.ECHO|unix.TOSTOP) | unix.NOFLSH | unix.ICANON | unix.ISIG
-	modes.Oflag &^= unix.OPOST
+	modes.Lflag &^= unix.ECHO   // input does not show up as output
+	modes.Lflag &^= unix.TOSTOP // background jobs may write
+	modes.Lflag |= unix.NOFLSH  // an interrupt does not discard output
+	modes.Lflag |= unix.ICANON  // input is read by lines, and Ctrl-D ends it
+	modes.Lflag |= unix.ISIG    // Ctrl-C sends a signal
+	modes.Oflag &^= unix.OPOST  // "\n" is not turned into "\r\n"
 	return errors.Join(unix.IoctlSetTermios(fd, setModes, modes), DropInput(fd))
 }
 
@@ -56,9 +68,13 @@ func (t *terminal) interrupt() {
 		return
 	}
 	_ = conn.Control(func(fd uintptr) { // a closed terminal has nothing to interrupt
-		group, err1 := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
-		shell, err2 := sessionOf(int(fd), group)
-		if err1 != nil || err2 != nil || shell <= 1 || group <= 1 {
+		group, err := unix.IoctlGetInt(int(fd), unix.TIOCGPGRP)
+		if err != nil {
+			return
+		}
+		shell, err := sessionLeader(int(fd), group)
+		// To kill(2), 0 and -1 mean our own group and every process.
+		if err != nil || shell <= 1 || group <= 1 {
 			return
 		}
 		_ = unix.Kill(shell, unix.SIGINT)

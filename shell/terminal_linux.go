@@ -2,9 +2,18 @@ package shell
 
 import "golang.org/x/sys/unix"
 
-const getModes, setModes = unix.TCGETS, unix.TCSETS
+// The ioctl requests that read and set a terminal's modes.
+const (
+	getModes = unix.TCGETS
+	setModes = unix.TCSETS
+)
 
 // DropInput discards what has been typed at a terminal and not yet read.
-func DropInput(fd int) error { return unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
+func DropInput(fd int) error {
+	return unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH)
+}
 
-func sessionOf(fd, _ int) (int, error) { return unix.IoctlGetInt(fd, unix.TIOCGSID) }
+// sessionLeader returns the process that leads the session of the terminal fd.
+func sessionLeader(fd, _ int) (int, error) {
+	return unix.IoctlGetInt(fd, unix.TIOCGSID)
+}
