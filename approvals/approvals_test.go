@@ -22,12 +22,15 @@ func must[T any](v T, err error) T {
 
 func regular(text string) Content { return Content{[]byte(text), shadow.Regular} }
 
-func TestGate(t *testing.T) {
-	if err := errors.Join(Gate{Confined: true}.Command("1", "ls"), Gate{Confined: true, Ask: true}.Checks()); err != nil {
+func TestGateAsksWithoutASandboxAndKeepsAnswers(t *testing.T) {
+	confined := Gate{Confined: true}
+	asking := Gate{Confined: true, Ask: true}
+	unconfined := Gate{}
+	if err := errors.Join(confined.Command("1", "ls"), asking.Checks()); err != nil {
 		t.Errorf("in a sandbox: %v", err)
 	}
-	pending, ok := errors.AsType[*Pending](Gate{}.Command("1", "ls"))
-	if !ok || (Gate{}).Checks() == nil || (Gate{Confined: true, Ask: true}).Command("1", "ls") == nil {
+	pending, ok := errors.AsType[*Pending](unconfined.Command("1", "ls"))
+	if !ok || unconfined.Checks() == nil || asking.Command("1", "ls") == nil {
 		t.Fatal("something ran unasked")
 	}
 	g := Gate{Answers: []Answer{{Approval: pending.ID, Yes: true}}}
@@ -40,16 +43,16 @@ func TestGate(t *testing.T) {
 	}
 }
 
-func TestConform(t *testing.T) {
-	for _, c := range [][3]string{
+func TestConformKeepsLineEndingsAndByteOrderMark(t *testing.T) {
+	for _, c := range []struct{ text, existing, want string }{
 		{"a\nB\nX\nc\n", "a\r\nb\r\nc\r\n", "a\r\nB\r\nX\r\nc\r\n"},
 		{"a\nb\nc\nD\n", "a\nb\r\nc\r\nd\r\n", "a\nb\r\nc\r\nD\r\n"},
 		{"new\n", BOM + "old\n", BOM + "new\n"},
 		{BOM + "new\n", BOM + "old\n", BOM + "new\n"},
 		{"caf\xe9\r\nB", "caf\xe9\nb", "caf\xe9\nB"},
 	} {
-		if got := Conform(c[0], c[1]); got != c[2] {
-			t.Errorf("Conform(%q, %q) = %q", c[0], c[1], got)
+		if got := Conform(c.text, c.existing); got != c.want {
+			t.Errorf("Conform(%q, %q) = %q", c.text, c.existing, got)
 		}
 	}
 }
@@ -65,13 +68,41 @@ func TestRebase(t *testing.T) {
 		current Content
 		want    string // or the conflict
 	}{
-		"U2 a far line":        {edit, regular("1\n2\n3\nfour\n"), "one\n2\n3\nfour\n"},
-		"U2 the changed line":  {edit, regular("uno\n2\n3\n4\n"), "conflict in f: the same lines have changed since the run began"},
-		"applied already":      {edit, regular("one\n2\n3\nfour\n"), "one\n2\n3\nfour\n"},
-		"saved with CRLF":      {edit, regular(BOM + "1\r\n2\r\n3\r\nfour\r\n"), BOM + "one\r\n2\r\n3\r\nfour\r\n"},
-		"deleted meanwhile":    {edit, Content{}, "conflict in f: it has been deleted since the run began"},
-		"U5 created meanwhile": {shadow.Change{Path: "f", New: edit.New}, regular("mine"), "conflict in f: it is new in the proposal, and you have a file of that name"},
-		"deleting an edit":     {shadow.Change{Path: "f", Old: edit.Old}, regular("mine"), "conflict in f: it has changed since the run began"},
+		"another line changed": {
+			change:  edit,
+			current: regular("1\n2\n3\nfour\n"),
+			want:    "one\n2\n3\nfour\n",
+		},
+		"the same line changed": {
+			change:  edit,
+			current: regular("uno\n2\n3\n4\n"),
+			want:    "conflict in f: the same lines have changed since the run began",
+		},
+		"applied already": {
+			change:  edit,
+			current: regular("one\n2\n3\nfour\n"),
+			want:    "one\n2\n3\nfour\n",
+		},
+		"saved with CRLF": {
+			change:  edit,
+			current: regular(BOM + "1\r\n2\r\n3\r\nfour\r\n"),
+			want:    BOM + "one\r\n2\r\n3\r\nfour\r\n",
+		},
+		"deleted meanwhile": {
+			change:  edit,
+			current: Content{},
+			want:    "conflict in f: it has been deleted since the run began",
+		},
+		"created meanwhile": {
+			change:  shadow.Change{Path: "f", New: edit.New},
+			current: regular("mine"),
+			want:    "conflict in f: it is new in the proposal, and you have a file of that name",
+		},
+		"deleting an edited file": {
+			change:  shadow.Change{Path: "f", Old: edit.Old},
+			current: regular("mine"),
+			want:    "conflict in f: it has changed since the run began",
+		},
 	} {
 		w, err := Rebase(t.Context(), store, c.change, c.current)
 		got := string(w.To.Data)
@@ -89,13 +120,18 @@ func TestATransactionIsAllOrNothing(t *testing.T) {
 	must(0, os.Chmod(dir+"/a", 0o600))
 	root := must(os.OpenRoot(dir))
 	defer root.Close()
+	// tree returns the paths of two levels, and the content of a.
 	tree := func() string {
-		top, below := must(filepath.Glob(dir+"/*")), must(filepath.Glob(dir+"/*/*"))
-		return strings.ReplaceAll(strings.Join(append(top, below...), " "), dir+"/", "") + ": " + sandboxtest.Read(dir, "a")
+		paths := append(must(filepath.Glob(dir+"/*")), must(filepath.Glob(dir+"/*/*"))...)
+		return strings.ReplaceAll(strings.Join(paths, " "), dir+"/", "") + ": " + sandboxtest.Read(dir, "a")
 	}
 	commit := func(writes ...Write) error { return Transaction{Writes: writes}.Commit(root) }
 	private := func(text string) Content { return Content{[]byte(text), shadow.ModeOf(0o600)} }
-	writes := []Write{{"a", private("a"), private("A")}, {"old/b", regular("b"), Content{}}, {"new/d", Content{}, regular("d")}}
+	writes := []Write{
+		{Path: "a", From: private("a"), To: private("A")},
+		{Path: "old/b", From: regular("b")},
+		{Path: "new/d", To: regular("d")},
+	}
 
 	if err := commit(append(writes, Write{"c", regular("c"), regular("C")})...); err == nil {
 		t.Error("a file that had changed was replaced")
@@ -108,22 +144,33 @@ func TestATransactionIsAllOrNothing(t *testing.T) {
 		t.Errorf("success left %s", got)
 	}
 	must(0, os.Symlink("new", dir+"/link"))
-	if commit(Write{"link/e", Content{}, regular("e")}) == nil || sandboxtest.Read(dir, "new/e") != sandboxtest.Missing {
+	err := commit(Write{Path: "link/e", To: regular("e")})
+	if err == nil || sandboxtest.Read(dir, "new/e") != sandboxtest.Missing {
 		t.Error("a write went through a link")
 	}
 }
 
+// someTexts generates texts with mixed line endings, invalid UTF-8, and lines that look like a patch's own.
 var someTexts = rapid.Custom(func(t *rapid.T) string {
-	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "d\r\n", "\n", "-- x\n", "caf\xe9\n"}), 0, 30).Draw(t, "lines")
+	line := rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "d\r\n", "\n", "-- x\n", "caf\xe9\n"})
+	lines := rapid.SliceOfN(line, 0, 30).Draw(t, "lines")
 	return strings.Join(lines, "") + rapid.SampledFrom([]string{"", "end"}).Draw(t, "last")
 })
 
 func TestGitAppliesTheReviewedDiff(t *testing.T) {
 	store := shadow.Store{Dir: t.TempDir()}
-	files, want := map[string]string{"gone": "x\n"}, map[string]string{"gone": sandboxtest.Missing, "new \"odd\"\nname": "n", "empty": "", "caf\u00e9 2": "x", "caf\xe9": "y"}
+	files := map[string]string{"gone": "x\n"}
+	want := map[string]string{
+		"gone":              sandboxtest.Missing,
+		"new \"odd\"\nname": "n",
+		"empty":             "",
+		"caf\u00e9 2":       "x",
+		"caf\xe9":           "y",
+	}
 	for seed := range 200 {
 		name := strings.Repeat("f", seed+1)
-		files[name], want[name] = someTexts.Example(2*seed), someTexts.Example(2*seed+1)
+		files[name] = someTexts.Example(2 * seed)
+		want[name] = someTexts.Example(2*seed + 1)
 	}
 	snapshot := func(files map[string]string) (s shadow.Snapshot) {
 		for name, text := range files {

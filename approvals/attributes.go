@@ -1,7 +1,7 @@
 package approvals
 
-// A file has more to it than a snapshot holds: an owner, the setuid, setgid and
-// sticky bits, and extended attributes, among which is its access control list.
+// This file preserves the metadata that a snapshot does not hold: a file's owner, its setuid, setgid and
+// sticky bits, and its extended attributes, which include its access control list.
 
 import (
 	"io/fs"
@@ -16,12 +16,13 @@ import (
 
 const (
 	specialBits = fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
-	// maxAttribute is Linux's limit on an attribute's value, and on the list of their names.
-	maxAttribute = 64 << 10
+	// maxAttributeSize is Linux's limit on an attribute's value, and on the list of their names.
+	maxAttributeSize = 64 << 10
 )
 
-// inherit gives a new file all that of the file which it replaces, as far as we may set it.
-func inherit(root *os.Root, file string, replacement *os.File, mode shadow.Mode) error {
+// copyMetadata gives replacement the metadata of the file that it will replace, as far as we are
+// permitted to, and the permissions of mode.
+func copyMetadata(root *os.Root, file string, replacement *os.File, mode shadow.Mode) error {
 	old, err := root.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil //nolint:nilerr // replacing the file reports that it has changed
@@ -34,22 +35,24 @@ func inherit(root *os.Root, file string, replacement *os.File, mode shadow.Mode)
 	owner := info.Sys().(*syscall.Stat_t)
 	_ = replacement.Chown(int(owner.Uid), int(owner.Gid)) // only root may change the user, and only root needs to
 	for _, name := range attributeNames(old) {
-		value := make([]byte, maxAttribute)
+		value := make([]byte, maxAttributeSize)
 		if n, err := unix.Fgetxattr(int(old.Fd()), name, value); err == nil {
-			_ = unix.Fsetxattr(int(replacement.Fd()), name, value[:n], 0) // some are the system's to set
+			_ = unix.Fsetxattr(int(replacement.Fd()), name, value[:n], 0) // only the system may set some
 		}
 	}
 	// This comes last: a new owner clears the special bits, and an access control list sets the others.
 	return replacement.Chmod(mode.Perm() | info.Mode()&specialBits)
 }
 
+// attributeNames returns the names of a file's extended attributes.
 func attributeNames(f *os.File) []string {
 	size, err := unix.Flistxattr(int(f.Fd()), nil)
 	if err != nil || size == 0 {
 		return nil // not every file system has them
 	}
-	list := make([]byte, maxAttribute)
-	if size, err = unix.Flistxattr(int(f.Fd()), list); err != nil {
+	list := make([]byte, maxAttributeSize)
+	size, err = unix.Flistxattr(int(f.Fd()), list)
+	if err != nil {
 		return nil
 	}
 	return strings.FieldsFunc(string(list[:size]), func(r rune) bool { return r == 0 })

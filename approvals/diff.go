@@ -2,7 +2,6 @@ package approvals
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -18,14 +17,8 @@ import (
 func Diff(store shadow.Store, changes []shadow.Change) (string, error) {
 	var files []*diff.FileDiff
 	for _, c := range changes {
-		t, err := textsOf(store, c)
+		file, err := fileDiff(store, c)
 		if err != nil {
-			return "", err
-		}
-		file := header(c)
-		if t.isBinary {
-			file.Extended = append(file.Extended, "Binary files "+file.OrigName+" and "+file.NewName+" differ")
-		} else if file.Hunks, err = t.hunks(); err != nil {
 			return "", err
 		}
 		files = append(files, file)
@@ -34,29 +27,54 @@ func Diff(store shadow.Store, changes []shadow.Change) (string, error) {
 	return string(patch), err
 }
 
-func header(c shadow.Change) *diff.FileDiff {
-	a, b := quoteName("a/"+c.Path), quoteName("b/"+c.Path)
-	file := &diff.FileDiff{OrigName: a, NewName: b, Extended: []string{"diff --git " + a + " " + b}}
+// fileDiff returns the part of a patch that makes one change.
+func fileDiff(store shadow.Store, c shadow.Change) (*diff.FileDiff, error) {
+	texts, err := textsOf(store, c)
+	if err != nil {
+		return nil, err
+	}
+	file := &diff.FileDiff{
+		OrigName: quoteName("a/" + c.Path),
+		NewName:  quoteName("b/" + c.Path),
+	}
+	file.Extended = append([]string{"diff --git " + file.OrigName + " " + file.NewName}, modeLines(c)...)
 	switch {
 	case !c.Old.Exists():
-		file.OrigName, file.Extended = "/dev/null", append(file.Extended, "new file mode "+string(shownMode(c.New.Mode)))
+		file.OrigName = "/dev/null"
 	case !c.New.Exists():
-		file.NewName, file.Extended = "/dev/null", append(file.Extended, "deleted file mode "+string(shownMode(c.Old.Mode)))
-	case c.Old.Mode != c.New.Mode:
-		file.Extended = append(file.Extended, "old mode "+string(c.Old.Mode), "new mode "+string(c.New.Mode))
+		file.NewName = "/dev/null"
 	}
-	return file
+	if texts.isBinary {
+		file.Extended = append(file.Extended, "Binary files "+file.OrigName+" and "+file.NewName+" differ")
+		return file, nil
+	}
+	file.Hunks, err = texts.hunks()
+	return file, err
 }
 
-// shownMode returns git's mode for a file that has the usual permissions, and any other in full.
+// modeLines returns git's header lines for a change that creates or deletes a file, or changes its mode.
+func modeLines(c shadow.Change) []string {
+	switch {
+	case !c.Old.Exists():
+		return []string{"new file mode " + string(shownMode(c.New.Mode))}
+	case !c.New.Exists():
+		return []string{"deleted file mode " + string(shownMode(c.Old.Mode))}
+	case c.Old.Mode != c.New.Mode:
+		return []string{"old mode " + string(c.Old.Mode), "new mode " + string(c.New.Mode)}
+	}
+	return nil
+}
+
+// shownMode returns git's mode for a file with the permissions that the umask gives, and any other in full.
 func shownMode(mode shadow.Mode) shadow.Mode {
-	if mode == shadow.NewFileMode() || mode == shadow.ModeOf(shadow.NewFolderPerm()) {
+	newExecutableMode := shadow.ModeOf(shadow.NewFolderPerm())
+	if mode == shadow.NewFileMode() || mode == newExecutableMode {
 		return mode.Git()
 	}
 	return mode
 }
 
-// quoteName spells a name as git does, so that one with a newline in it cannot pass for more of the patch.
+// quoteName quotes a name as git does, so that one with a newline in it cannot pass for more of the patch.
 func quoteName(name string) string {
 	var b strings.Builder
 	for rest := name; rest != ""; {
@@ -79,54 +97,89 @@ func quoteName(name string) string {
 	return `"` + b.String() + `"`
 }
 
-// texts are the two sides of a change, in the form in which their lines are compared.
-type texts struct {
-	old, proposed string
-	isBinary      bool
-	encoding      Encoding // which turns such a text into a file's content again
+// changeTexts are the two sides of a change, in the form in which their lines are compared.
+type changeTexts struct {
+	old      string
+	proposed string
+	isBinary bool     // the change cannot be shown as lines
+	encoding Encoding // turns such a text back into a file's content
 }
 
-// textsOf decodes only UTF-16. Other encodings have their lines where UTF-8 has, and a patch needs their bytes.
-func textsOf(store shadow.Store, c shadow.Change) (texts, error) {
-	old, proposed, err := contents(store, c)
-	t := texts{string(old), string(proposed), IsBinary(old) || IsBinary(proposed), UTF8}
-	from, to := EncodingOf(old), EncodingOf(proposed)
-	switch {
-	case t.isBinary, !from.isUTF16() && !to.isUTF16():
-	case from != to && len(old) > 0 && len(proposed) > 0:
-		t.isBinary = true // the same text could hide a change of every byte
-	default:
-		t.old, t.proposed, t.encoding = Decode(old), Decode(proposed), to
+// textsOf returns the two sides of a change. It decodes only UTF-16: the other encodings end their lines
+// with the same bytes as UTF-8, and a patch needs their bytes as they are.
+func textsOf(store shadow.Store, c shadow.Change) (changeTexts, error) {
+	old, proposed, err := readBothSides(store, c)
+	if err != nil {
+		return changeTexts{}, err
 	}
-	return t, err
+	texts := changeTexts{
+		old:      string(old),
+		proposed: string(proposed),
+		isBinary: IsBinary(old) || IsBinary(proposed),
+		encoding: UTF8,
+	}
+	oldEncoding := EncodingOf(old)
+	newEncoding := EncodingOf(proposed)
+	hasUTF16 := oldEncoding.isUTF16() || newEncoding.isUTF16()
+	if texts.isBinary || !hasUTF16 {
+		return texts, nil
+	}
+	if oldEncoding != newEncoding && len(old) > 0 && len(proposed) > 0 {
+		texts.isBinary = true // a diff of the decoded texts would hide that every byte changes
+		return texts, nil
+	}
+	texts.old = Decode(old)
+	texts.proposed = Decode(proposed)
+	texts.encoding = newEncoding
+	return texts, nil
 }
 
-func (t texts) hunks() ([]*diff.Hunk, error) {
+// readBothSides returns a file's content before and after a change. It is nil where there is no file.
+func readBothSides(store shadow.Store, c shadow.Change) (old, proposed []byte, err error) {
+	old, err = store.Read(c.Old)
+	if err != nil {
+		return nil, nil, err
+	}
+	proposed, err = store.Read(c.New)
+	return old, proposed, err
+}
+
+// hunks returns the hunks of a unified diff of the two texts. A binary change has none.
+func (t changeTexts) hunks() ([]*diff.Hunk, error) {
 	if t.isBinary {
 		return nil, nil
 	}
-	old, proposed := t.old, t.proposed
-	unified, err := udiff.ToUnifiedDiff("", "", old, Edits(old, proposed), udiff.DefaultContextLines)
+	unified, err := udiff.ToUnifiedDiff("", "", t.old, Edits(t.old, t.proposed), udiff.DefaultContextLines)
 	if err != nil {
 		return nil, err
 	}
-	var result []*diff.Hunk
-	shift := int32(0)
+	var hunks []*diff.Hunk
+	var linesAdded int32 // by the hunks so far, net
 	for _, h := range unified.Hunks {
-		hunk := &diff.Hunk{OrigStartLine: int32(h.FromLine), NewStartLine: int32(h.FromLine) + shift}
+		hunk := &diff.Hunk{
+			OrigStartLine: int32(h.FromLine),
+			NewStartLine:  int32(h.FromLine) + linesAdded,
+		}
 		var body bytes.Buffer
 		for _, line := range h.Lines {
-			body.WriteString(map[udiff.OpKind]string{udiff.Equal: " ", udiff.Delete: "-", udiff.Insert: "+"}[line.Kind] + line.Content)
+			switch line.Kind {
+			case udiff.Equal:
+				body.WriteByte(' ')
+				hunk.OrigLines++
+				hunk.NewLines++
+			case udiff.Delete:
+				body.WriteByte('-')
+				hunk.OrigLines++
+			case udiff.Insert:
+				body.WriteByte('+')
+				hunk.NewLines++
+			}
+			body.WriteString(line.Content)
 			if !strings.HasSuffix(line.Content, "\n") {
 				body.WriteString("\n\\ No newline at end of file\n")
 			}
-			if line.Kind != udiff.Insert {
-				hunk.OrigLines++
-			}
-			if line.Kind != udiff.Delete {
-				hunk.NewLines++
-			}
 		}
+		hunk.Body = body.Bytes()
 		// An empty range is numbered by the line before it.
 		if hunk.OrigLines == 0 {
 			hunk.OrigStartLine--
@@ -134,50 +187,8 @@ func (t texts) hunks() ([]*diff.Hunk, error) {
 		if hunk.NewLines == 0 {
 			hunk.NewStartLine--
 		}
-		hunk.Body, shift = body.Bytes(), shift+hunk.NewLines-hunk.OrigLines
-		result = append(result, hunk)
+		linesAdded += hunk.NewLines - hunk.OrigLines
+		hunks = append(hunks, hunk)
 	}
-	return result, nil
-}
-
-// Shown is a change as a side-by-side view has it.
-type Shown struct {
-	Old, New string
-	Note     string   // what the texts do not show
-	Hunks    [][2]int // the first and last line of New that each one changes, from 1
-}
-
-// Show returns a change's texts, and its hunks as Diff numbers them.
-func Show(store shadow.Store, c shadow.Change) (s Shown, err error) {
-	t, err := textsOf(store, c)
-	if err != nil {
-		return s, err
-	}
-	s.Note = strings.Join(header(c).Extended[1:], ", ")
-	if t.isBinary {
-		s.Note = strings.TrimSpace("binary " + s.Note)
-		return s, nil
-	}
-	s.Old = PlainText([]byte(t.old))
-	s.New = PlainText([]byte(t.proposed))
-	if !c.Old.Exists() || !c.New.Exists() {
-		s.Note = strings.TrimSuffix(s.Note, " mode "+string(shadow.Regular))
-	}
-	if s.Old == s.New && s.Note == "" {
-		s.Note = "line endings or encoding only"
-	}
-	all, err := t.hunks()
-	for _, h := range all {
-		line, span := int(h.NewStartLine), [2]int{}
-		for text := range bytes.Lines(h.Body) {
-			if text[0] == '+' || text[0] == '-' {
-				span = [2]int{cmp.Or(span[0], max(line, 1)), max(line, 1)}
-			}
-			if text[0] == '+' || text[0] == ' ' {
-				line++
-			}
-		}
-		s.Hunks = append(s.Hunks, span)
-	}
-	return s, err
+	return hunks, nil
 }

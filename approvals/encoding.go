@@ -3,6 +3,7 @@ package approvals
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -10,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// An Encoding is how a file spells its text. Decoding a file and encoding it
-// again gives the same bytes. A byte order mark stays in the text, as BOM.
+// An Encoding is a file's character encoding. Decoding a file and encoding it again gives the same
+// bytes, because a byte order mark stays in the decoded text, as BOM.
 type Encoding struct {
 	Name  string
 	codec encoding.Encoding
@@ -28,19 +29,27 @@ var (
 
 // EncodingOf returns the encoding of a file's content.
 func EncodingOf(content []byte) Encoding {
-	isWide := func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }
 	switch {
 	case bytes.HasPrefix(content, []byte{0xFF, 0xFE}):
 		return utf16LE
 	case bytes.HasPrefix(content, []byte{0xFE, 0xFF}):
 		return utf16BE
-	case utf8.Valid(content), bytes.ContainsFunc(content, isWide): // the second is UTF-8 with stray bytes
+	case utf8.Valid(content):
 		return UTF8
+	case bytes.ContainsFunc(content, isMultibyte):
+		return UTF8 // with some stray bytes
 	}
 	return latin1
 }
 
-func (e Encoding) isUTF16() bool { return e == utf16LE || e == utf16BE }
+// isMultibyte reports whether r was decoded from a valid UTF-8 sequence of several bytes.
+func isMultibyte(r rune) bool {
+	return r >= utf8.RuneSelf && r != utf8.RuneError
+}
+
+func (e Encoding) isUTF16() bool {
+	return e == utf16LE || e == utf16BE
+}
 
 // Decode returns the text of a file.
 func Decode(content []byte) string {
@@ -64,8 +73,9 @@ func IsBinary(content []byte) bool {
 		return bytes.IndexByte(content, 0) >= 0
 	}
 	text := Decode(content)
-	again, _ := e.Encode(text) // UTF-16 has every character
-	return !bytes.Equal(again, content) || bytes.IndexByte([]byte(text), 0) >= 0
+	encodedAgain, _ := e.Encode(text) // UTF-16 has every character
+	isValidUTF16 := bytes.Equal(encodedAgain, content)
+	return !isValidUTF16 || strings.Contains(text, "\x00")
 }
 
 // Rewrite returns text as it would be saved in the file that now holds old: in
@@ -78,4 +88,6 @@ func Rewrite(old []byte, text string) ([]byte, error) {
 }
 
 // PlainText returns a file's text with no byte order mark and with LF line endings.
-func PlainText(content []byte) string { return Plain(Decode(content)) }
+func PlainText(content []byte) string {
+	return Plain(Decode(content))
+}

@@ -36,7 +36,7 @@ func (f *Folder) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// A Survey is what there is around the files that some changes touch.
+// A Survey describes the folders around the files that some changes touch.
 type Survey struct {
 	// Folders are those that the changes may remove, or put files in, the outermost first.
 	Folders []Folder
@@ -44,14 +44,15 @@ type Survey struct {
 	Reshapes bool
 }
 
+// A surveyor collects a Survey.
 type surveyor struct {
 	root     *os.Root
-	deleted  map[string]bool
+	deleted  map[string]bool // the files that the changes delete
 	folders  map[string]fs.FileMode
 	reshapes bool
 }
 
-// Look surveys the places of changes. It returns a *Conflict if something that
+// Look surveys the paths of changes. It returns a *Conflict if something that
 // they do not delete stands where they need a file or a folder.
 func Look(root *os.Root, changes []shadow.Change) (Survey, error) {
 	s := surveyor{root: root, deleted: map[string]bool{}, folders: map[string]fs.FileMode{}}
@@ -59,7 +60,7 @@ func Look(root *os.Root, changes []shadow.Change) (Survey, error) {
 		s.deleted[c.Path] = !c.New.Exists()
 	}
 	for _, c := range changes {
-		if err := s.look(c); err != nil {
+		if err := s.surveyPath(c); err != nil {
 			return Survey{}, err
 		}
 	}
@@ -73,7 +74,8 @@ func sortedFolders(perms map[string]fs.FileMode) (folders []Folder) {
 	return folders
 }
 
-func (s *surveyor) look(c shadow.Change) error {
+// surveyPath follows the path of a change from the root, as far as it exists.
+func (s *surveyor) surveyPath(c shadow.Change) error {
 	for _, name := range append(foldersOf(c.Path), c.Path) {
 		info, err := s.root.Lstat(name)
 		switch {
@@ -82,16 +84,17 @@ func (s *surveyor) look(c shadow.Change) error {
 		case err != nil:
 			return err
 		case name == c.Path && info.IsDir() && c.New.Exists():
-			s.reshapes = true
-			return s.lookInside(name, info, c.Path)
+			s.reshapes = true // a file replaces a folder
+			return s.surveyReplacedFolder(name, info, c.Path)
 		case name == c.Path:
 			return nil
 		case info.IsDir():
 			s.folders[name] = permOf(info)
+		// In the remaining cases, a file or a link stands where the path needs a folder.
 		case !c.New.Exists():
-			return nil
+			return nil // a deletion needs no folder
 		case s.deleted[name]:
-			s.reshapes = true
+			s.reshapes = true // a folder replaces a file
 			return nil
 		default:
 			return &Conflict{Path: c.Path, Reason: name + " is not a folder"}
@@ -100,8 +103,9 @@ func (s *surveyor) look(c shadow.Change) error {
 	return nil
 }
 
-// lookInside demands that a folder which file replaces hold nothing but what is deleted.
-func (s *surveyor) lookInside(dir string, info fs.FileInfo, file string) error {
+// surveyReplacedFolder records a folder that file will replace, and the folders in it. It returns a
+// *Conflict if they hold a file that is not deleted.
+func (s *surveyor) surveyReplacedFolder(dir string, info fs.FileInfo, file string) error {
 	s.folders[dir] = permOf(info)
 	entries, err := shadow.ReadDir(s.root, dir)
 	if err != nil {
@@ -120,7 +124,7 @@ func (s *surveyor) lookInside(dir string, info fs.FileInfo, file string) error {
 		if err != nil {
 			return err
 		}
-		if err := s.lookInside(name, info, file); err != nil {
+		if err := s.surveyReplacedFolder(name, info, file); err != nil {
 			return err
 		}
 	}
@@ -131,8 +135,15 @@ func permOf(info fs.FileInfo) fs.FileMode {
 	return info.Mode() & (fs.ModePerm | fs.ModeSetgid | fs.ModeSticky)
 }
 
-// MovedFolders returns the new folders that files are moved to from a private
-// one, so that moving a folder does not open it to other users.
+// isPrivate reports whether perm gives other users less access than a new folder would.
+func isPrivate(perm fs.FileMode) bool {
+	const groupAndOthers = 0o077
+	withheld := shadow.NewFolderPerm() &^ perm
+	return withheld&groupAndOthers != 0
+}
+
+// MovedFolders returns the new folders that files are moved to from a private one, with the old folder's
+// permissions, so that moving a folder does not open it to other users.
 func (s Survey) MovedFolders(changes []shadow.Change) []Folder {
 	existing := map[string]fs.FileMode{}
 	for _, f := range s.Folders {
@@ -140,6 +151,7 @@ func (s Survey) MovedFolders(changes []shadow.Change) []Folder {
 	}
 	moved := map[string]fs.FileMode{}
 	for to, from := range shadow.Moves(changes) {
+		// Go up both paths together, for as long as the new one's folders do not exist.
 		for {
 			to = path.Dir(to)
 			from = path.Dir(from)
@@ -148,9 +160,9 @@ func (s Survey) MovedFolders(changes []shadow.Change) []Folder {
 				break
 			}
 			perm, known := existing[from]
-			isPrivate := known && shadow.NewFolderPerm()&^perm&0o077 != 0
-			if isPrivate && !strings.HasPrefix(to, from+"/") {
-				moved[to] = perm | 0o700
+			staysInside := strings.HasPrefix(to, from+"/")
+			if known && isPrivate(perm) && !staysInside {
+				moved[to] = perm | 0o700 // we must be able to put the files in it
 			}
 		}
 	}

@@ -32,6 +32,9 @@ func (k Kind) WithArticle() string {
 	return "a " + string(k)
 }
 
+// approvalIDLength is how many hex digits of the hash make an approval's ID.
+const approvalIDLength = 12
+
 // An Approval is a question that waits for the user.
 type Approval struct {
 	ID      string `json:"id"`
@@ -43,12 +46,13 @@ type Approval struct {
 // New returns the approval of subject on one occasion. Its ID is a hash of
 // both, so an answer never covers something that the user has not seen.
 func New(kind Kind, occasion, subject, reason string) Approval {
-	return Approval{shadow.Hash(fmt.Appendf(nil, "%s %q %q", kind, occasion, subject))[:12], kind, subject, reason}
+	hash := shadow.Hash(fmt.Appendf(nil, "%s %q %q", kind, occasion, subject))
+	return Approval{ID: hash[:approvalIDLength], Kind: kind, Subject: subject, Reason: reason}
 }
 
 // An Answer is what the user said to an approval.
 type Answer struct {
-	Approval string `json:"approval"`
+	Approval string `json:"approval"` // its ID
 	Yes      bool   `json:"yes"`
 	Reason   string `json:"reason,omitempty"` // of a no, for the model
 	Always   bool   `json:"always,omitempty"` // the yes covers Subject for the rest of the run
@@ -72,19 +76,21 @@ func (d *Denied) Error() string {
 
 // A Gate lets through only what needs no approval or has one.
 type Gate struct {
-	Confined    bool     // commands run in a sandbox that passed its self-test
-	Ask         bool     // the user wants to be asked even so
-	Allow, Deny []string // rules: the first words of commands
-	Answers     []Answer
+	Confined bool     // commands run in a sandbox that passed its self-test
+	Ask      bool     // the user wants to be asked even so
+	Allow    []string // rules for commands that need no asking; see rules.go
+	Deny     []string // rules for commands that never run
+	Answers  []Answer // what the user has said so far
 }
 
 const noSandbox = "there is no sandbox, so this would run with your own rights (see `vouch doctor`)"
 
 // Command decides on one of the model's commands. It returns nil, *Pending or *Denied.
 func (g Gate) Command(occasion, command string) error {
-	switch rule := denies(g.Deny, command); {
-	case rule != "":
-		return &Denied{fmt.Sprintf("their settings deny %q", rule)}
+	if rule := denyingRule(g.Deny, command); rule != "" {
+		return &Denied{Reason: fmt.Sprintf("their settings deny %q", rule)}
+	}
+	switch {
 	case !g.Confined:
 		return g.Require(New(Command, occasion, command, noSandbox))
 	case g.Ask && !allows(g.Allow, command):
@@ -93,7 +99,7 @@ func (g Gate) Command(occasion, command string) error {
 	return nil
 }
 
-// Outside decides on a call of a tool that no sandbox holds.
+// Outside decides on a call of a tool that runs outside the sandbox. It always needs approval.
 func (g Gate) Outside(occasion, call string) error {
 	return g.Require(New(Command, occasion, call, "this tool runs outside the sandbox"))
 }
@@ -103,7 +109,8 @@ func (g Gate) Checks() error {
 	if g.Confined {
 		return nil
 	}
-	return g.Require(New(Command, "checks", "build and run the project and the model's code, to check them", noSandbox))
+	const subject = "build and run the project and the model's code, to check them"
+	return g.Require(New(Command, "checks", subject, noSandbox))
 }
 
 // AnswerTo returns what the user has said to a.
@@ -119,10 +126,13 @@ func (g Gate) AnswerTo(a Approval) (Answer, bool) {
 // Require returns nil if a has been approved, else *Pending or *Denied.
 func (g Gate) Require(a Approval) error {
 	for _, answer := range g.Answers {
-		if answer.Yes && (answer.Approval == a.ID || answer.Always && answer.Subject == a.Subject) {
+		answersThis := answer.Approval == a.ID
+		coversSubject := answer.Always && answer.Subject == a.Subject
+		if answer.Yes && (answersThis || coversSubject) {
 			return nil
-		} else if answer.Approval == a.ID {
-			return &Denied{answer.Reason}
+		}
+		if answersThis {
+			return &Denied{Reason: answer.Reason}
 		}
 	}
 	return &Pending{a}

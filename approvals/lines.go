@@ -1,5 +1,9 @@
 package approvals
 
+// This file computes line diffs. It finds the lines that two texts have in common with Myers' algorithm,
+// and turns each gap between them into an edit. The library that has the algorithm compares runes, so
+// each distinct line is first given a rune of its own.
+
 import (
 	"slices"
 	"strings"
@@ -13,9 +17,8 @@ import (
 // An Edit replaces the bytes from Start to End, which are whole lines.
 type Edit = udiff.Edit
 
-// Myers' algorithm takes time in the square of the differences. Up to
-// maxExactLines it may take what it needs. Beyond that it gets diffTimeout, and
-// then gives a diff that is right but longer than it need be.
+// Myers' algorithm takes time in the square of the differences. Up to maxExactLines it may take what it
+// needs. Beyond that it gets diffTimeout, and then gives a diff that is correct but not minimal.
 const (
 	maxExactLines = 40_000
 	diffTimeout   = 5 * time.Second
@@ -24,8 +27,8 @@ const (
 // firstLineRune is the rune for the first distinct line. It is past the surrogates, which are not valid in a string.
 const firstLineRune = 0xE000
 
-// Edits returns the least edits, in order, that turn one text into another.
-// udiff's own search gives up after 100 differences.
+// Edits returns the minimal edits, in order, that turn one text into another.
+// It does not use udiff's own search, which gives up after 100 differences.
 func Edits(from, to string) (edits []Edit) {
 	if from == to {
 		return nil
@@ -34,8 +37,8 @@ func Edits(from, to string) (edits []Edit) {
 	newLines := slices.Collect(strings.Lines(to))
 	// The ends of the texts count as one more common line, so that the last edit is like any other.
 	common := append(commonLines(oldLines, newLines), linePair{len(oldLines), len(newLines)})
-	offset := 0
-	var next linePair
+	offset := 0       // in from, in bytes
+	var next linePair // the lines after the last common one
 	for _, pair := range common {
 		edit := Edit{Start: offset, New: strings.Join(newLines[next.to:pair.to], "")}
 		for _, line := range oldLines[next.from:pair.from] {
@@ -56,7 +59,7 @@ func Edits(from, to string) (edits []Edit) {
 // A linePair is the index of one line in each of two texts.
 type linePair struct{ from, to int }
 
-// commonLines returns a longest common subsequence.
+// commonLines returns a longest common subsequence of two lists of lines.
 func commonLines(from, to []string) (common []linePair) {
 	// A line that only one side has cannot be common. Leaving those out first,
 	// as GNU diff does, makes the rewrite of a whole file cheap.

@@ -14,67 +14,76 @@ type Pick struct {
 	Hunk int    `json:"hunk,omitempty"` // from 1; 0 is all of the file
 }
 
+// wholeFile is the Hunk of a Pick that takes all of a file.
+const wholeFile = 0
+
 // Picked returns the part of changes that picks name.
-func Picked(store shadow.Store, changes []shadow.Change, picks []Pick) (part []shadow.Change, err error) {
-	numbers := map[string][]int{}
+func Picked(store shadow.Store, changes []shadow.Change, picks []Pick) (picked []shadow.Change, err error) {
+	hunksByPath := map[string][]int{}
 	for _, p := range picks {
 		if !slices.ContainsFunc(changes, func(c shadow.Change) bool { return c.Path == p.Path }) {
 			return nil, fmt.Errorf("the proposal does not change %s", p.Path)
 		}
-		numbers[p.Path] = append(numbers[p.Path], p.Hunk)
+		hunksByPath[p.Path] = append(hunksByPath[p.Path], p.Hunk)
 	}
-	staying := shadow.Snapshot{} // the files whose deletion is not picked
+	notDeleted := shadow.Snapshot{} // the files whose deletion is not picked
 	for _, c := range changes {
-		own := numbers[c.Path]
-		if own == nil {
-			if !c.New.Exists() {
-				staying[c.Path] = c.Old
-			}
-			continue
-		}
-		if !slices.Contains(own, 0) {
-			if c, err = withHunks(store, c, own); err != nil {
+		hunks, isPicked := hunksByPath[c.Path]
+		switch {
+		case slices.Contains(hunks, wholeFile):
+			picked = append(picked, c)
+		case isPicked:
+			partial, err := withOnlyHunks(store, c, hunks)
+			if err != nil {
 				return nil, err
 			}
-		}
-		part = append(part, c)
-	}
-	for _, c := range part {
-		others := staying.Clashes(c.Path)
-		if c.New.Exists() && others != nil {
-			return nil, fmt.Errorf("%s takes the place of %s, so it needs that deletion too", c.Path, slices.Min(others))
+			picked = append(picked, partial)
+		case !c.New.Exists():
+			notDeleted[c.Path] = c.Old
 		}
 	}
-	return part, nil
+	for _, c := range picked {
+		inTheWay := notDeleted.Clashes(c.Path)
+		if c.New.Exists() && inTheWay != nil {
+			first := slices.Min(inTheWay)
+			return nil, fmt.Errorf("%s takes the place of %s, so it needs that deletion too", c.Path, first)
+		}
+	}
+	return picked, nil
 }
 
-func withHunks(store shadow.Store, c shadow.Change, numbers []int) (shadow.Change, error) {
-	t, err := textsOf(store, c)
+// withOnlyHunks returns the change that makes only the hunks of c with these numbers, and stores its content.
+func withOnlyHunks(store shadow.Store, c shadow.Change, numbers []int) (shadow.Change, error) {
+	texts, err := textsOf(store, c)
 	if err != nil {
 		return c, err
 	}
-	all, err := t.hunks()
+	hunks, err := texts.hunks()
 	if err != nil {
 		return c, err
 	}
 	for _, n := range numbers {
-		if n < 1 || n > len(all) {
+		if n < 1 || n > len(hunks) {
 			return c, fmt.Errorf("%s has no hunk %d", c.Path, n)
 		}
 	}
-	if len(all) == 1 {
+	if len(hunks) == 1 {
 		return c, nil
 	}
-	lines := slices.Collect(strings.Lines(t.old))
-	newLines := slices.Collect(strings.Lines(t.proposed))
-	for i, h := range slices.Backward(all) {
-		// With several hunks, each has context on both sides of the diff, so neither range is empty.
-		if slices.Contains(numbers, i+1) {
-			start := int(h.OrigStartLine - 1)
-			lines = slices.Replace(lines, start, start+int(h.OrigLines), newLines[h.NewStartLine-1:][:h.NewLines]...)
+	lines := slices.Collect(strings.Lines(texts.old))
+	proposedLines := slices.Collect(strings.Lines(texts.proposed))
+	// Going backwards keeps the line numbers of the remaining hunks valid.
+	for i, hunk := range slices.Backward(hunks) {
+		if !slices.Contains(numbers, i+1) {
+			continue
 		}
+		// With several hunks, each has context lines, so neither of its ranges is empty.
+		oldStart := int(hunk.OrigStartLine - 1)
+		newStart := int(hunk.NewStartLine - 1)
+		replacement := proposedLines[newStart : newStart+int(hunk.NewLines)]
+		lines = slices.Replace(lines, oldStart, oldStart+int(hunk.OrigLines), replacement...)
 	}
-	content, err := t.encoding.Encode(strings.Join(lines, ""))
+	content, err := texts.encoding.Encode(strings.Join(lines, ""))
 	if err != nil {
 		return c, err
 	}
@@ -92,47 +101,50 @@ type Part struct {
 
 // Parts returns the parts of a change.
 func Parts(store shadow.Store, c shadow.Change) (parts []Part, err error) {
-	t, err := textsOf(store, c)
+	texts, err := textsOf(store, c)
 	if err != nil {
 		return nil, err
 	}
-	all, err := t.hunks()
+	hunks, err := texts.hunks()
 	if err != nil {
 		return nil, err
 	}
-	if len(all) == 0 {
+	if len(hunks) == 0 {
 		key := shadow.Hash(fmt.Appendf(nil, "%q %v", c.Path, c.New))
-		return []Part{{Pick: Pick{Path: c.Path}, Key: key}}, nil
+		return []Part{{Pick: Pick{Path: c.Path, Hunk: wholeFile}, Key: key}}, nil
 	}
-	for i, h := range all {
-		text := fmt.Sprintf("@@ line %d @@\n%s", h.OrigStartLine, h.Body)
-		key := shadow.Hash(fmt.Appendf(nil, "%q %s", c.Path, text))
-		parts = append(parts, Part{Pick{c.Path, i + 1}, key, text})
+	for i, hunk := range hunks {
+		text := fmt.Sprintf("@@ line %d @@\n%s", hunk.OrigStartLine, hunk.Body)
+		parts = append(parts, Part{
+			Pick: Pick{Path: c.Path, Hunk: i + 1},
+			Key:  shadow.Hash(fmt.Appendf(nil, "%q %s", c.Path, text)),
+			Text: text,
+		})
 	}
 	return parts, nil
 }
 
 // PickAt returns the hunk at a line, from 0, of a text that ends in the Diff of changes.
-func PickAt(changes []shadow.Change, text string, line int) (p Pick, ok bool) {
-	file := -1
-	for own := range strings.Lines(text) {
-		if line--; line < -1 {
+// A line in a file's header picks the whole file.
+func PickAt(changes []shadow.Change, text string, line int) (Pick, bool) {
+	files := 0 // how many file headers there are up to the line
+	hunks := 0 // and how many hunk headers since the last of them
+	number := 0
+	for current := range strings.Lines(text) {
+		if number > line {
 			break
-		} else if strings.HasPrefix(own, "diff --git ") {
-			file, p.Hunk = file+1, 0
-		} else if strings.HasPrefix(own, "@@ ") {
-			p.Hunk++
+		}
+		number++
+		switch {
+		case strings.HasPrefix(current, "diff --git "):
+			files++
+			hunks = 0
+		case strings.HasPrefix(current, "@@ "):
+			hunks++
 		}
 	}
-	if ok = 0 <= file && file < len(changes); ok {
-		p.Path = changes[file].Path
+	if files == 0 || files > len(changes) {
+		return Pick{}, false
 	}
-	return p, ok
-}
-
-func contents(store shadow.Store, c shadow.Change) (old, proposed []byte, err error) {
-	if old, err = store.Read(c.Old); err == nil {
-		proposed, err = store.Read(c.New)
-	}
-	return old, proposed, err
+	return Pick{Path: changes[files-1].Path, Hunk: hunks}, true
 }

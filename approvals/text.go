@@ -20,34 +20,43 @@ func LineEnding(text string) string {
 	return "\n"
 }
 
-// Conform returns text as it would be saved in the file that now holds like:
-// with its byte order mark, with the same bytes for the lines that they share,
-// and with its usual ending on the others.
-func Conform(text, like string) string {
-	if like == "" {
+// Conform returns text as it would be saved in a file that now holds existing. The result has the file's
+// byte order mark, the lines that they share keep their own endings, and new lines get the usual one.
+func Conform(text, existing string) string {
+	if existing == "" {
 		return text
 	}
 	var out strings.Builder
-	like, hasBOM := strings.CutPrefix(like, BOM)
+	existing, hasBOM := strings.CutPrefix(existing, BOM)
 	if hasBOM {
 		out.WriteString(BOM)
 	}
-	plain, ending := strings.ReplaceAll(like, "\r\n", "\n"), LineEnding(like)
-	// raw walks like as at walks plain.
-	at, raw := 0, 0
-	advance := func(to int) string {
-		from := raw
-		for ; at < to; at, raw = at+1, raw+1 {
-			if strings.HasPrefix(like[raw:], "\r\n") {
-				raw++
-			}
-		}
-		return like[from:raw]
-	}
-	for _, edit := range Edits(plain, Plain(text)) {
-		out.WriteString(advance(edit.Start))
-		advance(edit.End)
+	ending := LineEnding(existing)
+	withLF := strings.ReplaceAll(existing, "\r\n", "\n")
+	rest := existing // what has been neither copied nor skipped
+	offset := 0      // where rest starts in withLF, which the edits refer to
+	for _, edit := range Edits(withLF, Plain(text)) {
+		unchanged := lengthWithCRLF(rest, edit.Start-offset)
+		out.WriteString(rest[:unchanged])
+		rest = rest[unchanged:]
+
+		replaced := lengthWithCRLF(rest, edit.End-edit.Start)
 		out.WriteString(strings.ReplaceAll(edit.New, "\n", ending))
+		rest = rest[replaced:]
+		offset = edit.End
 	}
-	return out.String() + like[raw:]
+	out.WriteString(rest)
+	return out.String()
+}
+
+// lengthWithCRLF returns the length of the prefix of text that has lengthWithLF bytes once each CRLF is an LF.
+func lengthWithCRLF(text string, lengthWithLF int) int {
+	length := 0
+	for range lengthWithLF {
+		if strings.HasPrefix(text[length:], "\r\n") {
+			length++
+		}
+		length++
+	}
+	return length
 }

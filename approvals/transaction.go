@@ -2,15 +2,14 @@ package approvals
 
 // This file writes to the user's files, all or nothing.
 //
-// Whatever can run out or be refused comes first: each new content is written
-// to a temporary file and synced. Then come the deletions, and then the renames
-// that put the new contents in place, in that order so that a file can take the
-// place of a folder and the reverse. Each step first checks that the file still
-// holds what it is to replace. If one fails, the steps before it are taken back.
+// The work that is most likely to fail, for lack of space or permission, comes first: each new content
+// is staged, that is, written to a temporary file and synced. Then come the deletions, and then the renames
+// that put the new contents in place, in that order so that a file can take the place of a folder and
+// the reverse. Each step first checks that the file still holds what it is to replace. If one fails, the
+// steps before it are rolled back.
 //
-// A kill can stop that at any point, but leaves each file in its old or its new
-// state. The caller has journalled both, and finishes in either direction with a
-// new transaction.
+// If the process is killed, each file is left in either its old or its new state. The caller has
+// recorded both in the journal, and can finish in either direction with a new transaction.
 
 import (
 	"errors"
@@ -23,7 +22,7 @@ import (
 	"vouch/shell/shadow"
 )
 
-// A Transaction is writes to the files of one project. Only one may be committed at a time.
+// A Transaction is a set of writes to the files of one project. Only one may be committed at a time.
 type Transaction struct {
 	Writes []Write
 	// Folders exist afterwards, and get these permissions if they must be made.
@@ -35,77 +34,79 @@ type Transaction struct {
 
 // Commit makes all the writes or none.
 func (t Transaction) Commit(root *os.Root) error {
-	var places []shadow.Change
+	var paths []shadow.Change
 	for _, w := range t.Writes {
-		places = append(places, shadow.Change{Path: w.Path})
+		paths = append(paths, shadow.Change{Path: w.Path})
 	}
-	before, err := Look(root, places)
+	before, err := Look(root, paths) // the folders that a rollback must restore
 	if err != nil {
 		return err
 	}
-	done, err := t.try(root)
+	done, err := t.apply(root)
 	if err == nil {
 		return nil
 	}
-	back := Transaction{Folders: before.Folders}
+	rollback := Transaction{Folders: before.Folders}
 	for _, w := range t.Writes {
 		if done[w.Path] {
-			back.Writes = append(back.Writes, w.Reversed())
+			rollback.Writes = append(rollback.Writes, w.Reversed())
 		}
 	}
-	if _, backErr := back.try(root); backErr != nil {
-		return &HalfDone{errors.Join(err, backErr)}
+	if _, rollbackErr := rollback.apply(root); rollbackErr != nil {
+		return &HalfDone{errors.Join(err, rollbackErr)}
 	}
 	for _, w := range t.Writes {
-		back.removeEmptyFolders(root, w.Path)
+		rollback.removeEmptyFolders(root, w.Path)
 	}
 	return err
 }
 
-// HalfDone is the error of a transaction that could be neither finished nor taken back.
+// HalfDone is the error of a transaction that could be neither finished nor rolled back.
 type HalfDone struct{ error }
 
-// try makes the writes until one fails, and returns the paths of those that it has made.
-func (t Transaction) try(root *os.Root) (done map[string]bool, err error) {
-	staged := map[string]string{}
+// apply makes the writes until one fails, and returns the paths of those that it has made.
+func (t Transaction) apply(root *os.Root) (done map[string]bool, err error) {
+	var replacements, deletions []Write
+	for _, w := range t.Writes {
+		if w.To.Exists() {
+			replacements = append(replacements, w)
+		} else {
+			deletions = append(deletions, w)
+		}
+	}
+	staged := map[string]string{} // the temporary file for each path that is still to be replaced
 	defer func() {
 		for _, temporary := range staged {
 			_ = root.Remove(temporary) // the next transaction looks for it again
 		}
 	}()
-	for _, w := range t.Writes {
-		if w.To.Exists() {
-			staged[w.Path] = temporaryFor(root, w.Path)
-			if err := stage(root, staged[w.Path], w); err != nil {
-				return nil, fmt.Errorf("cannot write %s: %w", w.Path, shadow.Cause(err))
-			}
+	for _, w := range replacements {
+		staged[w.Path] = stagingPath(root, w.Path)
+		if err := stage(root, staged[w.Path], w); err != nil {
+			return nil, fmt.Errorf("cannot write %s: %w", w.Path, shadow.Cause(err))
 		}
 	}
+
 	done = map[string]bool{}
-	for _, w := range t.Writes {
-		if !w.To.Exists() {
-			if err := remove(root, w); err != nil {
-				return done, err
-			}
-			done[w.Path] = true
+	for _, w := range deletions {
+		if err := remove(root, w); err != nil {
+			return done, err
 		}
+		done[w.Path] = true
 	}
 	if err := t.makeFolders(root); err != nil {
 		return done, err
 	}
-	for _, w := range t.Writes {
-		if w.To.Exists() {
-			if err := replace(root, w, staged[w.Path]); err != nil {
-				return done, err
-			}
-			delete(staged, w.Path)
-			done[w.Path] = true
+	for _, w := range replacements {
+		if err := replace(root, w, staged[w.Path]); err != nil {
+			return done, err
 		}
+		delete(staged, w.Path)
+		done[w.Path] = true
 	}
-	for _, w := range t.Writes {
-		if !w.To.Exists() {
-			t.removeEmptyFolders(root, w.Path)
-		}
+
+	for _, w := range deletions {
+		t.removeEmptyFolders(root, w.Path)
 	}
 	for _, file := range t.Deleted {
 		t.removeEmptyFolders(root, file)
@@ -113,17 +114,17 @@ func (t Transaction) try(root *os.Root) (done map[string]bool, err error) {
 	return done, nil
 }
 
-// temporaryFor returns where to stage a file: in the innermost folder on the way to it that exists.
-func temporaryFor(root *os.Root, file string) string {
-	home := "."
+// stagingPath returns where to stage a file: in the innermost folder on the way to it that exists.
+func stagingPath(root *os.Root, file string) string {
+	innermost := "."
 	for _, dir := range foldersOf(file) {
 		info, err := root.Lstat(dir)
 		if err != nil || !info.IsDir() {
 			break
 		}
-		home = dir
+		innermost = dir
 	}
-	return path.Join(home, shadow.TemporaryName(file))
+	return path.Join(innermost, shadow.TemporaryName(file))
 }
 
 // RemoveTemporaries removes what a killed transaction may have left for these files.
@@ -136,9 +137,13 @@ func RemoveTemporaries(root *os.Root, changes []shadow.Change) {
 	}
 }
 
+// stage writes the new content of w to a temporary file, with the metadata of the old file, and syncs it.
 func stage(root *os.Root, temporary string, w Write) error {
-	if err := shadow.Create(root, temporary, w.To.Data, w.To.Mode); err != nil || w.To.Mode == shadow.Link {
+	if err := shadow.Create(root, temporary, w.To.Data, w.To.Mode); err != nil {
 		return err
+	}
+	if w.To.Mode == shadow.Link {
+		return nil
 	}
 	f, err := root.Open(temporary)
 	if err != nil {
@@ -146,31 +151,36 @@ func stage(root *os.Root, temporary string, w Write) error {
 	}
 	defer f.Close()
 	if w.From.Mode.IsRegular() {
-		if err := inherit(root, w.Path, f, w.To.Mode); err != nil {
+		if err := copyMetadata(root, w.Path, f, w.To.Mode); err != nil {
 			return err
 		}
 	}
 	return f.Sync()
 }
 
-// expect returns an error unless the file holds what the write starts from.
-func expect(root *os.Root, w Write) error {
-	now, err := ReadContent(root, w.Path)
-	if err == nil && !now.Equal(w.From) {
+// checkUnchanged returns an error unless the file holds what the write starts from.
+func checkUnchanged(root *os.Root, w Write) error {
+	current, err := ReadContent(root, w.Path)
+	if err != nil {
+		return err
+	}
+	if !current.Equal(w.From) {
 		return fmt.Errorf("%s changed while it was being written: try again", w.Path)
 	}
-	return err
+	return nil
 }
 
+// remove makes a write that deletes its file.
 func remove(root *os.Root, w Write) error {
-	if err := expect(root, w); err != nil {
+	if err := checkUnchanged(root, w); err != nil {
 		return err
 	}
 	return root.Remove(w.Path)
 }
 
+// replace makes a write whose content has been staged.
 func replace(root *os.Root, w Write, temporary string) error {
-	if err := expect(root, w); err != nil {
+	if err := checkUnchanged(root, w); err != nil {
 		return err
 	}
 	if !w.From.Exists() {
@@ -183,15 +193,23 @@ func replace(root *os.Root, w Write, temporary string) error {
 
 // makeWayFor makes the folders on the way to a new file, and removes any empty ones in its place.
 func makeWayFor(root *os.Root, file string) error {
-	for _, dir := range foldersOf(file) {
-		if _, err := makeFolder(root, dir, 0o777); err != nil {
-			return err
-		}
+	if err := makeParents(root, file); err != nil {
+		return err
 	}
 	return removeEmptyTree(root, file)
 }
 
-// makeFolder reports whether it had to make the folder. A link in its place is an error.
+// makeParents makes the missing folders on the way to a path, with the default permissions.
+func makeParents(root *os.Root, name string) error {
+	for _, dir := range foldersOf(name) {
+		if _, err := makeFolder(root, dir, fs.ModePerm); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// makeFolder makes a folder unless it exists, and reports whether it had to. A link in its place is an error.
 func makeFolder(root *os.Root, dir string, perm fs.FileMode) (bool, error) {
 	info, err := root.Lstat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -227,16 +245,15 @@ func removeEmptyTree(root *os.Root, dir string) error {
 	return root.Remove(dir)
 }
 
+// makeFolders makes those of t.Folders that are missing.
 func (t Transaction) makeFolders(root *os.Root) error {
 	for _, f := range t.Folders {
-		for _, parent := range foldersOf(f.Path) {
-			if _, err := makeFolder(root, parent, 0o777); err != nil {
-				return err
-			}
+		if err := makeParents(root, f.Path); err != nil {
+			return err
 		}
 		made, err := makeFolder(root, f.Path, f.Perm)
 		if err == nil && made {
-			err = root.Chmod(f.Path, f.Perm) // past the umask
+			err = root.Chmod(f.Path, f.Perm) // Mkdir has applied the umask
 		}
 		if err != nil {
 			return err
@@ -245,7 +262,7 @@ func (t Transaction) makeFolders(root *os.Root) error {
 	return nil
 }
 
-// removeEmptyFolders removes the empty folders on the way to a file, but for those that are to stay.
+// removeEmptyFolders removes the empty folders on the way to a file, except those in t.Folders.
 func (t Transaction) removeEmptyFolders(root *os.Root, file string) {
 	var dirs []string
 	for _, dir := range foldersOf(file) {
@@ -257,8 +274,11 @@ func (t Transaction) removeEmptyFolders(root *os.Root, file string) {
 	}
 	for _, dir := range slices.Backward(dirs) {
 		stays := slices.ContainsFunc(t.Folders, func(f Folder) bool { return f.Path == dir })
-		if stays || root.Remove(dir) != nil {
+		if stays {
 			return
+		}
+		if err := root.Remove(dir); err != nil {
+			return // it is not empty, so neither are those above it
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"vouch/shell/shadow"
 )
 
-// Content is a file's bytes and mode. Without a mode it is no file.
+// Content is a file's bytes and mode. The zero Content stands for a file that does not exist.
 type Content struct {
 	Data []byte
 	Mode shadow.Mode
@@ -26,7 +26,7 @@ func (c Content) Equal(other Content) bool {
 	return c.Mode == other.Mode && bytes.Equal(c.Data, other.Data)
 }
 
-// IsUTF8 reports whether c is a file whose bytes are what an editor reports of it.
+// IsUTF8 reports whether c is a text file in valid UTF-8, so that an editor's text of it equals its bytes.
 func (c Content) IsUTF8() bool {
 	return c.Mode.IsRegular() && utf8.Valid(c.Data) && !IsBinary(c.Data)
 }
@@ -67,8 +67,10 @@ type Write struct {
 	From, To Content
 }
 
-// Reversed returns the write that takes w back.
-func (w Write) Reversed() Write { return Write{Path: w.Path, From: w.To, To: w.From} }
+// Reversed returns the write that undoes w.
+func (w Write) Reversed() Write {
+	return Write{Path: w.Path, From: w.To, To: w.From}
+}
 
 // Stored returns the write as a change, with its contents in store.
 func (w Write) Stored(store shadow.Store) (shadow.Change, error) {
