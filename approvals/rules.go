@@ -107,11 +107,20 @@ func (p *parsedScript) addCall(call *syntax.CallExpr, depth int) {
 		nested := parseScript(strings.ReplaceAll(words[at], unknownWord, "$x"), depth+1)
 		p.commands = append(p.commands, nested.commands...)
 		p.hasOtherEffects = p.hasOtherEffects || nested.hasOtherEffects
-		if at == 2 && len(words) == 3 && (words[0] == "sh" || words[0] == "bash") {
-			return // a bare `sh -c SCRIPT` does nothing but what is inside
+		if isBareShellCall(words) {
+			return // it does nothing but what is inside
 		}
 	}
 	p.commands = append(p.commands, words)
+}
+
+// isBareShellCall reports whether a command is just `sh -c SCRIPT`, or the same with bash or -lc.
+func isBareShellCall(words []string) bool {
+	if len(words) != 3 {
+		return false
+	}
+	isShell := words[0] == "sh" || words[0] == "bash"
+	return isShell && (words[1] == "-c" || words[1] == "-lc")
 }
 
 // nestedScriptIndex returns the index of the script in a command such as `bash -c SCRIPT` or `eval SCRIPT`.
@@ -154,9 +163,10 @@ func mayWriteFile(redirect *syntax.Redirect) bool {
 	return target != "/dev/null"
 }
 
-// isDescriptor reports whether the target of >& is a file descriptor, as in 2>&1, rather than a file.
+// isDescriptor reports whether the target of >& is a file descriptor, as in 2>&1, or closes one, as in 2>&-.
+// Bash takes any other target for a file.
 func isDescriptor(target string) bool {
-	return len(target) == 1 && target <= "9"
+	return len(target) == 1 && strings.Contains("0123456789-", target)
 }
 
 // literalValue returns a word without its quotes, or unknownWord if it is not exactly one fixed string.

@@ -10,6 +10,7 @@ func TestEveryCommandOfAScriptMustBeAllowed(t *testing.T) {
 	allowed := []string{
 		"ls -l",
 		"ls | ls 2>&1",
+		"ls 2>&-",
 		"'ls' \"$HOME\"",
 		"go test ./... >/dev/null",
 		"bash -c 'ls; ls'",
@@ -28,6 +29,9 @@ func TestEveryCommandOfAScriptMustBeAllowed(t *testing.T) {
 		"ls <(touch m)",
 		"ls > m",
 		"ls >&m",
+		"ls >&,",
+		"ls >&*",
+		"bash eval ls", // runs a file named eval
 		"PATH=. ls",
 		"ls() { touch m; }; ls",
 		"$X",
