@@ -1,4 +1,8 @@
-// Package model talks to providers: streaming, retries and usage.
+// Package model calls language models through OpenAI-compatible endpoints.
+//
+// [Client.Complete] streams one reply, by the chat completions API or the Responses API, and retries failures that are
+// temporary. The package hides the ways in which providers differ: the shapes of their chunks and errors, the
+// reasoning data that they want sent back, models that cannot call tools, and servers that silently cut a long prompt.
 package model
 
 import (
@@ -7,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"os/exec"
 	"strings"
 	"time"
@@ -18,10 +21,11 @@ import (
 	"vouch/runtime/record"
 )
 
-// A Tool is declared to the model.
+// A Tool describes to the model a tool that it may call.
 type Tool struct {
-	Name, Description string
-	Schema            any // marshals to a JSON Schema of the arguments
+	Name        string
+	Description string
+	Schema      any // marshals to a JSON Schema of the arguments
 }
 
 // A Request is one call of the model.
@@ -29,7 +33,7 @@ type Request struct {
 	System   string
 	Messages []record.Message
 	Tools    []Tool
-	// Progress, if set, is told in one line how the call is going.
+	// Progress, if set, receives lines that say how the call is going.
 	Progress func(string)
 }
 
@@ -43,114 +47,177 @@ type Reply struct {
 type Client struct {
 	Endpoint config.Endpoint
 	config.Model
-	Backoff time.Duration // before the first retry; it doubles
-	Stall   time.Duration // how long the provider may send nothing
+	Backoff time.Duration // the wait before the first retry; it doubles for each later one
+	Stall   time.Duration // how long the provider may send nothing before the request is given up
 }
 
 const (
-	maxTries   = 5
-	maxBackoff = 2 * time.Minute
+	maxTries       = 5
+	defaultBackoff = 500 * time.Millisecond
+	maxBackoff     = 2 * time.Minute // rather than wait longer, the call fails
+	defaultStall   = 5 * time.Minute // a model on a CPU can take minutes over a long prompt
+
+	keyCommandTimeout = 2 * time.Minute // the user may have to unlock a password manager
 )
 
-// New returns a client for the model that the settings choose, or else for one
-// in a local Ollama.
-func New(ctx context.Context, s config.Settings) (*Client, error) {
-	endpoint, err := s.Endpoint()
+// Values of the settings model.api and model.tools. Any other value means "auto".
+const (
+	apiChat      = "chat"
+	apiResponses = "responses"
+	toolsNative  = "native"
+	toolsText    = "text"
+)
+
+// New returns a client for the model that the settings choose, or else for one in a local Ollama. With an error, the
+// client still holds as much of the endpoint as was found.
+func New(ctx context.Context, settings config.Settings) (*Client, error) {
+	endpoint, err := findEndpoint(ctx, settings)
+	return &Client{Endpoint: endpoint, Model: settings.Model, Backoff: defaultBackoff, Stall: defaultStall}, err
+}
+
+func findEndpoint(ctx context.Context, settings config.Settings) (config.Endpoint, error) {
+	endpoint, err := settings.Endpoint()
 	if err == nil && endpoint.BaseURL == "" {
 		endpoint, err = findOllama(ctx, endpoint.Model)
 	}
-	if err == nil && endpoint.Key == "" && len(s.Model.KeyCommand) > 0 && endpoint.BaseURL == strings.TrimRight(s.Model.BaseURL, "/") {
-		endpoint.KeyName = "model.key_command"
-		endpoint.Key, err = keyFrom(ctx, s.Model.KeyCommand)
+	if err != nil {
+		return endpoint, err
 	}
-	// A model on a CPU can take minutes over a long prompt.
-	return &Client{endpoint, s.Model, 500 * time.Millisecond, 5 * time.Minute}, err
+	// The command's key is for the endpoint in the settings, and must not go to one that a variable has chosen.
+	isFromSettings := endpoint.BaseURL == strings.TrimRight(settings.Model.BaseURL, "/")
+	if endpoint.Key == "" && len(settings.Model.KeyCommand) > 0 && isFromSettings {
+		endpoint.KeyName = "model.key_command"
+		endpoint.Key, err = runKeyCommand(ctx, settings.Model.KeyCommand)
+	}
+	return endpoint, err
 }
 
-// keyFrom returns the first line that a password manager prints.
-func keyFrom(ctx context.Context, argv []string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+// runKeyCommand returns the first line that a command, such as a password manager, prints.
+func runKeyCommand(ctx context.Context, argv []string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, keyCommandTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = "/"
+	cmd.Dir = "/" // not the project, whose files must have no say in what runs
 	out, err := cmd.Output()
-	if key, _, _ := strings.Cut(string(out), "\n"); err == nil && strings.TrimSpace(key) != "" {
-		return strings.TrimSpace(key), nil
+	firstLine, _, _ := strings.Cut(string(out), "\n")
+	key := strings.TrimSpace(firstLine)
+	if err == nil && key == "" {
+		err = errors.New("it printed nothing")
 	}
-	return "", config.Setupf("model.key_command gave no key (%v): run it yourself to see why", cmp.Or(err, errors.New("it printed nothing")))
+	if err != nil {
+		return "", config.Setupf("model.key_command gave no key (%v): run it yourself to see why", err)
+	}
+	return key, nil
 }
 
-// servesOpenAI reports whether the models at the endpoint are OpenAI's own.
-func (c *Client) servesOpenAI() bool {
-	return c.Endpoint.Host() == "api.openai.com" || strings.HasSuffix(c.Endpoint.Host(), ".openai.azure.com")
-}
-
-// try makes one try, by the API and the form of tools that suit the model.
-func (c *Client) try(ctx context.Context, req Request) (reply Reply, err error) {
-	inText, sent := c.Tools == "text" && len(req.Tools) > 0, req
-	if inText {
-		sent = asText(req)
-	}
-	// OpenAI's newest models take tools only through the Responses API.
-	if c.API == "responses" || c.API != "chat" && c.servesOpenAI() {
-		reply, err = c.responses(ctx, sent)
-	} else {
-		reply, err = c.chat(ctx, sent)
-	}
-	if inText {
-		takeCalls(&reply.Message, len(req.Messages))
-	}
-	used := &reply.Usage
-	used.Cost = (float64(used.Input-used.Cached)*c.PriceInput + float64(used.Cached)*cmp.Or(c.PriceCached, c.PriceInput) + float64(used.Output)*c.PriceOutput) / 1e6
-	return reply, err
-}
-
-// Complete calls the model, and again after a failure that may pass.
+// Complete calls the model, and retries with exponential backoff after a temporary failure. If the request is too
+// large for the model, the error is an *Overflow.
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 	if req.Progress == nil {
 		req.Progress = func(string) {}
 	}
 	for try := 1; ; try++ {
-		reply, err := c.try(ctx, req)
+		reply, err := c.completeOnce(ctx, req)
 		if ctx.Err() != nil {
 			return Reply{}, context.Cause(ctx)
 		}
-		f, ok := errors.AsType[*failure](err)
-		if !ok {
+		f, isFailure := errors.AsType[*failure](err)
+		switch {
+		case !isFailure:
 			return reply, err
-		}
-		if c.Tools != "text" && c.Tools != "native" && len(req.Tools) > 0 && refusesTools.MatchString(f.message) {
+		case c.mayFallBackToTextTools(req) && f.refusesTools():
 			req.Progress("the model cannot call tools, so it will spell its calls out")
-			c.Tools = "text"
-			continue
-		} else if f.status == http.StatusRequestEntityTooLarge || f.status < 500 && f.status != http.StatusTooManyRequests && overflows.MatchString(f.code+" "+f.message) {
+			c.Tools = toolsText
+		case f.isOverflow():
 			return Reply{}, &Overflow{Text: c.explain(f).Error()}
-		}
-		wait := c.Backoff << (try - 1)
-		wait = max(f.retryAfter, wait+rand.N(wait/2+1))
-		if !f.passing() || try >= maxTries || wait > maxBackoff {
-			return Reply{}, c.explain(f)
-		}
-		req.Progress(fmt.Sprintf("%v; trying again in %s", c.explain(f), wait.Round(100*time.Millisecond)))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return Reply{}, context.Cause(ctx)
+		default:
+			if err := c.waitToRetry(ctx, req, f, try); err != nil {
+				return Reply{}, err
+			}
 		}
 	}
 }
 
-// Probe reports whether the endpoint is there and takes the key, at no cost in tokens.
-func (c *Client) Probe(ctx context.Context) error {
-	library := c.library(&transport{alive: func() {}})
-	_, err := library.ListModels(ctx)
-	// Anthropic's list, and OpenAI's for a restricted key, refuse a key that is good for chat. No server answers a chat with no messages.
-	if f, ok := errors.AsType[*failure](err); ok && f.refusesKey() {
-		_, err = library.CreateChatCompletion(ctx, openai.ChatCompletionRequest{Model: c.Endpoint.Model, Messages: []openai.ChatCompletionMessage{}})
-	}
-	// Not every server lists its models, and any other answer shows that it is there.
-	if f, ok := errors.AsType[*failure](err); ok && (f.unreachable || f.status == 0 || f.refusesKey()) {
+func (c *Client) mayFallBackToTextTools(req Request) bool {
+	return len(req.Tools) > 0 && c.Tools != toolsText && c.Tools != toolsNative
+}
+
+// waitToRetry waits after a try has failed. It returns an error instead if there is to be no further try.
+func (c *Client) waitToRetry(ctx context.Context, req Request, f *failure, try int) error {
+	backoff := c.Backoff << (try - 1)
+	jitter := rand.N(backoff/2 + 1)
+	wait := max(f.retryAfter, backoff+jitter)
+	if !f.isTemporary() || try >= maxTries || wait > maxBackoff {
 		return c.explain(f)
 	}
+	req.Progress(fmt.Sprintf("%v; trying again in %s", c.explain(f), wait.Round(100*time.Millisecond)))
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// completeOnce sends a request once, by the API and with the form of tools that suit the model.
+func (c *Client) completeOnce(ctx context.Context, req Request) (Reply, error) {
+	send := c.chat
+	if c.usesResponsesAPI() {
+		send = c.responses
+	}
+	usesTextTools := c.Tools == toolsText && len(req.Tools) > 0
+	sent := req
+	if usesTextTools {
+		sent = withTextTools(req)
+	}
+	reply, err := send(ctx, sent)
+	if usesTextTools {
+		extractTextCalls(&reply.Message, len(req.Messages))
+	}
+	reply.Usage.Cost = c.cost(reply.Usage)
+	return reply, err
+}
+
+func (c *Client) usesResponsesAPI() bool {
+	switch c.API {
+	case apiResponses:
+		return true
+	case apiChat:
+		return false
+	default:
+		return c.servesOpenAI() // OpenAI's newest models take tools only through the Responses API
+	}
+}
+
+// servesOpenAI reports whether the models at the endpoint are OpenAI's own.
+func (c *Client) servesOpenAI() bool {
+	host := c.Endpoint.Host()
+	return host == "api.openai.com" || strings.HasSuffix(host, ".openai.azure.com")
+}
+
+// cost returns the price of the tokens, by the prices in the settings.
+func (c *Client) cost(usage record.Usage) float64 {
+	const tokensPerPrice = 1e6
+	uncached := float64(usage.Input-usage.Cached) * c.PriceInput
+	cached := float64(usage.Cached) * cmp.Or(c.PriceCached, c.PriceInput)
+	output := float64(usage.Output) * c.PriceOutput
+	return (uncached + cached + output) / tokensPerPrice
+}
+
+// Probe checks that the endpoint answers and accepts the key, at no cost in tokens.
+func (c *Client) Probe(ctx context.Context) error {
+	client := c.openAIClient(&transport{onActivity: func() {}})
+	_, err := client.ListModels(ctx)
+	// Anthropic, and OpenAI for a restricted key, refuse to list models for a key that is good for chat. So try a chat
+	// with no messages: no server answers it, but its error shows whether the key was accepted.
+	if f, ok := errors.AsType[*failure](err); ok && f.refusesKey() {
+		empty := openai.ChatCompletionRequest{Model: c.Endpoint.Model, Messages: []openai.ChatCompletionMessage{}}
+		_, err = client.CreateChatCompletion(ctx, empty)
+	}
+	f, ok := errors.AsType[*failure](err)
+	if ok && (f.unreachable || f.status == noStatus || f.refusesKey()) {
+		return c.explain(f)
+	}
+	// Not every server lists its models, and any other error shows that it is there.
 	return nil
 }

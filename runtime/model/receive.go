@@ -11,56 +11,72 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-// chunks are the events of a stream, undecoded.
-type chunks interface {
+// progressInterval is how often the size of a reply is reported while it arrives.
+const progressInterval = 5 * time.Second
+
+// A chunkStream yields the events of a streamed reply, undecoded.
+type chunkStream interface {
 	RecvRaw() ([]byte, error)
 	Close() error
 }
 
-// A sink joins chunks into a reply.
-type sink interface {
+// A streamDecoder joins the chunks of one API into a reply.
+type streamDecoder interface {
 	add(chunk []byte) error
-	size() int // of what the model has written
-	whole(sawDone bool) bool
+	// size returns the bytes that the model has written so far.
+	size() int
+	// isComplete reports whether a stream that has ended had the whole reply. sawDone says if it ended with [DONE].
+	isComplete(sawDone bool) bool
 }
 
-func (c *Client) library(t *transport) *openai.Client {
+// A streamRequest is the part of a streamed call that depends on the API.
+type streamRequest struct {
+	open        func(context.Context, *openai.Client) (chunkStream, error)
+	rewriteBody func([]byte) ([]byte, error) // optional: changes the request's JSON before it is sent
+	decoder     streamDecoder
+	progress    func(string)
+}
+
+// openAIClient returns a go-openai client for the endpoint that sends its requests through t.
+func (c *Client) openAIClient(t *transport) *openai.Client {
 	cfg := openai.DefaultConfig(c.Endpoint.Key)
-	cfg.BaseURL, cfg.HTTPClient = c.Endpoint.BaseURL, t
+	cfg.BaseURL = c.Endpoint.BaseURL
+	cfg.HTTPClient = t
 	return openai.NewClientWithConfig(cfg)
 }
 
-// receive opens a stream and feeds it to d. It fails unless all of it came.
-func (c *Client) receive(ctx context.Context, req Request, rewrite func([]byte) ([]byte, error), d sink, open func(context.Context, *openai.Client) (chunks, error)) error {
+// receive opens a stream and feeds it to the decoder. It fails if the stream stalls, or ends before the reply does.
+func (c *Client) receive(ctx context.Context, req streamRequest) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(c.Stall, func() { cancel(fmt.Errorf("nothing came for %s", c.Stall)) })
-	defer stall.Stop()
-	t := &transport{alive: func() { stall.Reset(c.Stall) }, rewrite: rewrite}
-	stream, err := open(ctx, c.library(t))
+	stallTimer := time.AfterFunc(c.Stall, func() { cancel(fmt.Errorf("nothing came for %s", c.Stall)) })
+	defer stallTimer.Stop()
+	t := &transport{rewriteBody: req.rewriteBody, onActivity: func() { stallTimer.Reset(c.Stall) }}
+	stream, err := req.open(ctx, c.openAIClient(t))
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	for told := time.Now(); ; {
+
+	lastProgress := time.Now()
+	for {
 		chunk, err := stream.RecvRaw()
-		_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 		switch {
-		case tooLarge:
-			return fmt.Errorf("%s sent a reply of more than %d MiB", c.Endpoint, maxReply>>20)
-		case errors.Is(err, io.EOF) && d.whole(t.done):
+		case errors.As(err, new(*http.MaxBytesError)):
+			return fmt.Errorf("%s sent a reply of more than %d MiB", c.Endpoint, maxReplyBytes>>20)
+		case errors.Is(err, io.EOF) && req.decoder.isComplete(t.sawDone):
 			return nil
 		case errors.Is(err, io.EOF):
 			return &failure{message: "the reply was cut off"}
 		case err != nil:
 			return &failure{message: err.Error()}
 		}
-		if err := d.add(chunk); err != nil {
+		if err := req.decoder.add(chunk); err != nil {
 			return err
 		}
-		if time.Since(told) > 5*time.Second {
-			told = time.Now()
-			req.Progress(fmt.Sprintf("the model has written %d characters", d.size()))
+		if time.Since(lastProgress) > progressInterval {
+			lastProgress = time.Now()
+			req.progress(fmt.Sprintf("the model has written %d characters", req.decoder.size()))
 		}
 	}
 }

@@ -1,92 +1,170 @@
 package model
 
+// This file speaks OpenAI's Responses API.
+//
+// In that API a conversation is a list of items: messages, reasoning, calls and their results. vouch has the provider
+// store nothing, so it keeps the items of each reply, with their encrypted reasoning, and sends them back as they came.
+
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/sashabaranov/go-openai"
 
 	"vouch/runtime/record"
 )
 
-// echoItems is the key in a message's Echo of the Responses API's own items.
+// echoItems is the key, in a message's Echo, of the items that the message came as.
 const echoItems = "items"
 
-// responses makes one try at a request, through the Responses API. Nothing is
-// stored at the provider, so each reply's items, with their encrypted
-// reasoning, go back as they came.
+// responses sends a request once, through the Responses API.
 func (c *Client) responses(ctx context.Context, req Request) (Reply, error) {
+	var decoder responsesDecoder
+	err := c.receive(ctx, streamRequest{
+		open: func(ctx context.Context, client *openai.Client) (chunkStream, error) {
+			return client.CreateResponseStream(ctx, c.responsesRequest(req))
+		},
+		decoder:  &decoder,
+		progress: req.Progress,
+	})
+	return decoder.reply(), err
+}
+
+func (c *Client) responsesRequest(req Request) openai.CreateResponseRequest {
+	var input []any
+	for _, m := range req.Messages {
+		input = append(input, responseItems(m)...)
+	}
 	request := openai.CreateResponseRequest{
-		Model: c.Endpoint.Model, Instructions: req.System, Input: responseItems(req.Messages), MaxOutputTokens: c.MaxTokens,
-		Store: new(false), Include: []openai.ResponseInclude{"reasoning.encrypted_content"},
+		Model:           c.Endpoint.Model,
+		Instructions:    req.System,
+		Input:           input,
+		MaxOutputTokens: c.MaxTokens,
+		Store:           new(false),
+		Include:         []openai.ResponseInclude{"reasoning.encrypted_content"},
 	}
 	if c.Temperature != nil {
 		request.Temperature = new(float32(*c.Temperature))
 	}
 	var tools []any
 	for _, tool := range req.Tools {
-		// Strict, the default here, would make every optional argument required.
-		tools = append(tools, map[string]any{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Schema, "strict": false})
+		tools = append(tools, map[string]any{
+			"type":        "function",
+			"name":        tool.Name,
+			"description": tool.Description,
+			"parameters":  tool.Schema,
+			"strict":      false, // true, this API's default, would make every optional argument required
+		})
 	}
 	if tools != nil {
 		request.ExtraBody = map[string]any{"tools": tools}
 	}
-	d := &responseDecoder{Reply: Reply{Message: record.Message{Role: record.Assistant}}}
-	err := c.receive(ctx, req, nil, d, func(ctx context.Context, client *openai.Client) (chunks, error) {
-		return client.CreateResponseStream(ctx, request)
-	})
-	if items, _ := json.Marshal(d.items); d.items != nil { // they came as JSON
-		d.Message.Echo = map[string]json.RawMessage{echoItems: items}
-	}
-	return d.Reply, err
+	return request
 }
 
-func responseItems(messages []record.Message) (items []any) {
-	for _, m := range messages {
-		var own []json.RawMessage
-		switch _ = json.Unmarshal(m.Echo[echoItems], &own); { // a message from another API has none
-		case own != nil:
-			for _, item := range own {
-				items = append(items, item)
-			}
-		case m.Role == record.Tool:
-			items = append(items, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: m.CallID, Output: m.Text})
-		default:
-			items = append(items, openai.ResponseInputMessage{Role: m.Role, Content: m.Text})
-			for _, call := range m.Calls {
-				items = append(items, map[string]string{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments})
-			}
+// responseItems returns the items that stand for one message in a request.
+func responseItems(m record.Message) []any {
+	var received []json.RawMessage
+	_ = json.Unmarshal(m.Echo[echoItems], &received) // a message that did not come from this API has none
+
+	var items []any
+	switch {
+	case received != nil:
+		for _, item := range received {
+			items = append(items, item)
+		}
+	case m.Role == record.Tool:
+		output := openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: m.CallID, Output: m.Text}
+		items = append(items, output)
+	default:
+		items = append(items, openai.ResponseInputMessage{Role: m.Role, Content: m.Text})
+		for _, call := range m.Calls {
+			items = append(items, map[string]string{
+				"type":      "function_call",
+				"call_id":   call.ID,
+				"name":      call.Name,
+				"arguments": call.Arguments,
+			})
 		}
 	}
 	return items
 }
 
-// A responseDecoder takes each item once it is done: only then is its reasoning whole.
-type responseDecoder struct {
-	Reply
+// A responsesDecoder is the streamDecoder for the Responses API. It takes each item when that is done, and not piece by
+// piece, because only then does the item have all of its reasoning.
+type responsesDecoder struct {
+	message record.Message
+	usage   record.Usage
 	items   []json.RawMessage
-	written int
+	written int // the bytes in the pieces so far
 	ended   bool
 }
 
-func (d *responseDecoder) size() int { return d.written }
+func (d *responsesDecoder) size() int { return d.written }
 
-// This API has no [DONE]: a stream is whole if it says that the response is.
-func (d *responseDecoder) whole(bool) bool { return d.ended }
+// isComplete ignores sawDone. This API has no [DONE], but an event that ends the response.
+func (d *responsesDecoder) isComplete(bool) bool { return d.ended }
 
-func (d *responseDecoder) add(data []byte) error {
-	var e struct {
+func (d *responsesDecoder) add(data []byte) error {
+	var event struct {
 		Type     string
 		Delta    any
 		Item     json.RawMessage
 		Response json.RawMessage
 	}
-	var item struct {
-		Type, Name, Arguments string
-		CallID                string `json:"call_id"`
-		Content, Summary      []struct{ Text, Refusal string }
+	if err := json.Unmarshal(data, &event); err != nil {
+		return unreadableChunk(err)
 	}
+	if text, ok := event.Delta.(string); ok {
+		d.written += len(text)
+	}
+	switch event.Type {
+	case "response.output_item.done":
+		return d.addItem(event.Item)
+	case "response.completed":
+		return d.end(event.Response)
+	case "response.incomplete":
+		d.message.Cut = true
+		return d.end(event.Response)
+	case "response.failed", "error":
+		return midStreamFailure(event.Response, data)
+	}
+	return nil
+}
+
+func (d *responsesDecoder) addItem(data json.RawMessage) error {
+	type part struct{ Text, Refusal string }
+	var item struct {
+		Type    string
+		Summary []part
+		Content []part
+
+		// For a function call.
+		CallID    string `json:"call_id"`
+		Name      string
+		Arguments string
+	}
+	if err := json.Unmarshal(data, &item); err != nil {
+		return unreadableChunk(err)
+	}
+	d.items = append(d.items, data)
+	for _, part := range slices.Concat(item.Summary, item.Content) {
+		if item.Type == "message" {
+			d.message.Text += part.Text + part.Refusal
+		} else {
+			d.message.Reasoning += part.Text
+		}
+	}
+	if item.Type == "function_call" {
+		call := record.Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments}
+		d.message.Calls = append(d.message.Calls, call)
+	}
+	return nil
+}
+
+// end takes the usage from the response object of a stream's last event.
+func (d *responsesDecoder) end(data json.RawMessage) error {
 	var response struct {
 		Usage struct {
 			Input   int `json:"input_tokens"`
@@ -96,31 +174,21 @@ func (d *responseDecoder) add(data []byte) error {
 			} `json:"input_tokens_details"`
 		}
 	}
-	err := json.Unmarshal(data, &e)
-	switch e.Type {
-	case "response.output_item.done":
-		err, d.items = json.Unmarshal(e.Item, &item), append(d.items, e.Item)
-		for _, part := range append(item.Summary, item.Content...) {
-			if item.Type == "message" {
-				d.Message.Text += part.Text + part.Refusal
-			} else {
-				d.Message.Reasoning += part.Text
-			}
-		}
-		if item.Type == "function_call" {
-			d.Message.Calls = append(d.Message.Calls, record.Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
-		}
-	case "response.completed", "response.incomplete":
-		err, d.ended, d.Message.Cut = json.Unmarshal(e.Response, &response), true, e.Type == "response.incomplete"
-		d.Usage = record.Usage{Input: response.Usage.Input, Output: response.Usage.Output, Cached: response.Usage.Details.Cached}
-	case "response.failed", "error":
-		return cmp.Or(parseFailure(e.Response), parseFailure(data), &failure{message: "the provider reported an error in mid-reply"})
+	if err := json.Unmarshal(data, &response); err != nil {
+		return unreadableChunk(err)
 	}
-	if text, ok := e.Delta.(string); ok {
-		d.written += len(text)
-	}
-	if err != nil {
-		return &failure{message: "a part of the reply cannot be read: " + err.Error()}
-	}
+	usage := response.Usage
+	d.usage = record.Usage{Input: usage.Input, Output: usage.Output, Cached: usage.Details.Cached}
+	d.ended = true
 	return nil
+}
+
+func (d *responsesDecoder) reply() Reply {
+	message := d.message
+	message.Role = record.Assistant
+	if d.items != nil {
+		items, _ := json.Marshal(d.items) // they came as JSON, so this cannot fail
+		message.Echo = map[string]json.RawMessage{echoItems: items}
+	}
+	return Reply{Message: message, Usage: d.usage}
 }

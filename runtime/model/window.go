@@ -1,92 +1,98 @@
 package model
 
+// This file estimates how much of a model's context window a request takes, and notices when it did not fit.
+//
+// Most providers refuse a prompt that is too long. Some local servers shorten it and answer anyway: Ollama drops old
+// messages, and others cut the text at their window. The model then works without its instructions. The only sign is
+// that the server counts fewer input tokens than the request should have had.
+
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math/bits"
-	"net/http"
-	"regexp"
-	"strings"
-	"time"
 
 	"vouch/runtime/record"
 )
 
-// An Overflow is a request that is more than the model can take.
+// BytesPerToken converts sizes to tokens. It is low for code and prose, so an estimate errs toward too many tokens.
+const BytesPerToken = 3
+
+// Estimates of the bytes that each part of a request takes, besides the text that is counted.
+const (
+	toolOverhead    = 250
+	messageOverhead = 16
+	callOverhead    = 40
+)
+
+// Thresholds for noticing a truncated prompt.
+const (
+	minWindow       = 1024 // the smallest window that is recognised from a count of tokens
+	minOllamaWindow = 2048 // a prompt of fewer tokens than this is taken to fit, without asking Ollama
+	windowSlack     = 8    // how many tokens short of its window a server may cut a prompt
+
+	maxPlausibleBytesPerToken = 4.5 // with fewer bytes for each token counted, the server has seen the whole prompt
+	implausibleBytesPerToken  = 6   // with more, it cannot have
+)
+
+// An Overflow is the error of a request that is too large for the model.
 type Overflow struct {
-	Window int // in tokens, if that is known
+	Window int // the model's context window in tokens, or 0 if it is not known
 	Text   string
 }
 
 func (o *Overflow) Error() string { return o.Text }
 
-var overflows = regexp.MustCompile(`(?i)context.length.exceeded|exceed_context_size|maximum context length|context (size|window)|prompt is too long|input token count.*exceeds`)
-
-// Size returns the bytes of a request's text.
+// Size estimates the bytes of a request.
 func (r Request) Size() int {
-	n := len(r.System) + 250*len(r.Tools)
+	size := len(r.System) + toolOverhead*len(r.Tools)
 	for _, m := range r.Messages {
-		n += SizeOf(m)
+		size += SizeOf(m)
 	}
-	return n
+	return size
 }
 
-// SizeOf returns the bytes of a message's text.
+// SizeOf estimates the bytes that a message adds to a request.
 func SizeOf(m record.Message) int {
-	n := len(m.Text) + 16
+	size := len(m.Text) + messageOverhead
 	for _, call := range m.Calls {
-		n += len(call.Arguments) + 40
+		size += len(call.Arguments) + callOverhead
 	}
-	return n
+	return size
 }
 
-// BytesPerToken is low for code and prose, so an estimate errs toward too many tokens.
-const BytesPerToken = 3
-
-// truncated reports a prompt that the server has shortened without saying so.
-// Ollama drops old messages to fit its window, and others cut the prompt at theirs.
-func (c *Client) truncated(ctx context.Context, req Request, used record.Usage, isOllama bool) error {
-	window, size := 0, req.Size()
-	if n := used.Input + 8; n >= 1024 && n-1<<(bits.Len(uint(n))-1) <= 8 && size > 6*used.Input {
-		window = used.Input // just short of a power of two, and far too few
-	} else if isOllama && size > 2048*BytesPerToken {
+// checkNotTruncated returns an *Overflow if the reply in decoder shows that the server has shortened the prompt.
+func (c *Client) checkNotTruncated(ctx context.Context, req Request, decoder *chatDecoder) error {
+	size := req.Size()
+	counted := decoder.usage.Input
+	var window int
+	switch {
+	case isAtTypicalWindow(counted) && size > implausibleBytesPerToken*counted:
+		window = counted
+	case decoder.isOllama && size > minOllamaWindow*BytesPerToken:
 		window = c.ollamaWindow(ctx)
-	}
-	// A prompt that may not have fitted is taken as cut, unless the server counted about as much as we sent.
-	if window == 0 || size/BytesPerToken <= window || used.Input < window-8 && 9*used.Input > 2*size {
+	default:
 		return nil
 	}
-	return &Overflow{window, fmt.Sprintf("%s has a window of %d tokens, and cut the prompt to fit: give its server a larger one (for Ollama, OLLAMA_CONTEXT_LENGTH)", c.Endpoint, window)}
+	if size/BytesPerToken <= window {
+		return nil
+	}
+	// The estimate errs high, so the prompt may have fitted after all. The server's count decides.
+	isBelowWindow := counted < window-windowSlack
+	isPlausible := float64(size) < maxPlausibleBytesPerToken*float64(counted)
+	if isBelowWindow && isPlausible {
+		return nil
+	}
+	text := fmt.Sprintf("%s has a window of %d tokens, and cut the prompt to fit: "+
+		"give its server a larger one (for Ollama, OLLAMA_CONTEXT_LENGTH)", c.Endpoint, window)
+	return &Overflow{Window: window, Text: text}
 }
 
-func (c *Client) ollamaWindow(ctx context.Context) int {
-	var loaded struct {
-		Models []struct {
-			Name   string
-			Window int `json:"context_length"`
-		}
+// isAtTypicalWindow reports whether tokens is a power of two, as windows are, or at most windowSlack short of one.
+func isAtTypicalWindow(tokens int) bool {
+	upperBound := tokens + windowSlack
+	if upperBound < minWindow {
+		return false
 	}
-	_ = getJSON(ctx, strings.TrimSuffix(c.Endpoint.BaseURL, "/v1")+"/api/ps", &loaded)
-	for _, m := range loaded.Models {
-		if strings.TrimSuffix(m.Name, ":latest") == strings.TrimSuffix(c.Endpoint.Model, ":latest") && m.Window > 0 {
-			return m.Window
-		}
-	}
-	return 4096 // its default, for a version that does not say
-}
-
-func getJSON(ctx context.Context, url string, into any) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	resp, err := httpClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	return json.NewDecoder(resp.Body).Decode(into)
+	powerOfTwo := 1 << (bits.Len(uint(upperBound)) - 1) // the largest that is at most upperBound
+	return tokens <= powerOfTwo
 }
