@@ -1,17 +1,17 @@
-// Package turn is the loop of a model and its tools. It knows no files, shell
-// or editor.
+// Package turn is the loop of a model and its tools. It knows no files, shell or editor.
+//
+// Each step calls the model and runs the tools that it asks for. The turn ends when the model answers without calling
+// a tool, or when it reaches a limit. Every message is emitted as an event, so a turn that is interrupted can be built
+// again from the journal and continued.
 package turn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	"vouch/approvals"
 	"vouch/runtime/model"
 	"vouch/runtime/record"
 	"vouch/shell/secret"
@@ -22,42 +22,25 @@ type Model interface {
 	Complete(context.Context, model.Request) (model.Reply, error)
 }
 
-// A Tool is something that the model may call.
-type Tool interface {
-	Declare() model.Tool
-	// Prepare checks a call and has no effects; the function that it returns has
-	// them. A *Mistake or *approvals.Denied from either goes to the model, an
-	// *approvals.Pending suspends the turn, and any other error ends it.
-	Prepare(record.Call) (func(context.Context) (string, error), error)
-}
-
-// A Mistake is an error of the model's, which it is told so that it can do better.
-type Mistake struct{ Text string }
-
-func (m *Mistake) Error() string { return m.Text }
-
-// Mistakef returns a *Mistake.
-func Mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(format, args...)} }
-
-// A Stop is the error of a turn that reached a limit.
+// A Stop is the error of a turn that has reached a limit. The turn can be resumed.
 type Stop struct {
-	Reason string // one word
+	Reason string // one word that names the limit
 	Text   string
 }
 
 func (s *Stop) Error() string { return s.Text }
 
-// A Turn is a conversation in which the user has spoken last, or which was
-// broken off. To resume one, build it again from its events.
+// A Turn is a conversation that waits for the model: the user has spoken last, or it was interrupted. To resume one,
+// build it again from its events.
 type Turn struct {
 	Model    Model
 	Tools    []Tool
 	System   string
 	History  []record.Message
-	Started  string // the id of a call that began before the turn was broken off
+	Started  string // the id of a call that had begun when the turn was interrupted, and must not be run again
 	MaxSteps int
-	Window   int // the model's, in tokens; 0 is no limit
-	// Spent, if set, is asked before each step for a reason to stop.
+	Window   int // the model's context window, in tokens; 0 is no limit
+	// Spent, if set, is called before each step. An error means that a budget is used up, and ends the turn.
 	Spent func() error
 	// Changed, if set, reports whether the last call has changed any file.
 	Changed func() bool
@@ -68,49 +51,133 @@ type Turn struct {
 	// Emit gets every Said, Called, Compacted and Progress event. Its error ends the turn.
 	Emit func(record.Event) error
 
-	rut rut
+	loops loopDetector
 }
 
-// Run goes on until the model answers without calling a tool, and returns that answer.
+// Run takes steps until the model answers without calling a tool, and returns that answer.
 func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 	for steps := 0; ; steps++ {
 		if err := t.answerCalls(ctx); err != nil {
 			return record.Message{}, err
 		}
-		if last := t.History[len(t.History)-1]; last.Role == record.Assistant {
+		if last := t.lastMessage(); last.Role == record.Assistant {
 			return last, nil
 		}
-		switch {
-		case t.rut.stop != nil:
-			return record.Message{}, t.rut.stop
-		case steps == t.MaxSteps:
-			return record.Message{}, &Stop{"steps", fmt.Sprintf("it has taken %s (limits.steps)", record.Count(steps, "step"))}
-		case t.Spent != nil && t.Spent() != nil:
-			return record.Message{}, t.Spent()
+		if err := t.checkLimits(steps); err != nil {
+			return record.Message{}, err
 		}
-		reply, err := t.ask(ctx)
+		reply, err := t.callModel(ctx)
 		if err != nil {
 			return record.Message{}, err
 		}
-		if t.isCutShort(reply.Message) {
-			// It is left out of the history, so that resuming asks again.
-			used := record.Event{Kind: record.Progress, Text: "the reply was cut off", Usage: reply.Usage}
-			return record.Message{}, cmp.Or(t.Emit(used), error(&Stop{"reply", cutOff}))
-		}
-		if t.isNoAnswer(reply.Message) {
-			used := record.Event{Kind: record.Progress, Text: "the reply was empty", Usage: reply.Usage}
-			return record.Message{}, cmp.Or(t.Emit(used), errNoAnswer)
-		}
-		if err := t.say(reply.Message, reply.Usage); err != nil {
+		if err := t.addReply(reply); err != nil {
 			return record.Message{}, err
 		}
 	}
 }
 
-const cutOff = "the model's reply was cut off at its token limit: raise model.max_tokens, or ask for less"
+// Tell adds the user's message to the history. Calls that have no result are first answered as interrupted.
+func (t *Turn) Tell(text string) error {
+	_, calls := Unanswered(t.History)
+	for _, call := range calls {
+		if err := t.addResult(call, "Error: "+callInterrupted); err != nil {
+			return err
+		}
+	}
+	return t.addMessage(record.Message{Role: record.User, Text: text}, record.Usage{})
+}
 
-// isCutShort reports whether a reply ends the turn only because the model ran out of tokens.
-// Without tools the reply is the whole result, and the caller judges it.
+func (t *Turn) lastMessage() record.Message {
+	return t.History[len(t.History)-1]
+}
+
+// checkLimits returns an error if a turn that has taken this many steps may not take another.
+func (t *Turn) checkLimits(steps int) error {
+	switch {
+	case t.loops.stop != nil:
+		return t.loops.stop
+	case steps == t.MaxSteps:
+		return &Stop{Reason: "steps", Text: fmt.Sprintf("it has taken %s (limits.steps)", record.Count(steps, "step"))}
+	case t.Spent != nil:
+		return t.Spent()
+	}
+	return nil
+}
+
+// callModel sends the history to the model. If the model refuses it as too large, callModel lowers Window and tries
+// again, for as long as that makes the request smaller.
+func (t *Turn) callModel(ctx context.Context) (model.Reply, error) {
+	req := t.newRequest()
+	if err := t.fitHistory(&req); err != nil {
+		return model.Reply{}, err
+	}
+	for {
+		reply, err := t.Model.Complete(ctx, req)
+		overflow, isOverflow := errors.AsType[*model.Overflow](err)
+		if !isOverflow {
+			return reply, err
+		}
+		refusedSize := req.Size()
+		t.Window = windowAfter(overflow, refusedSize)
+		if err := t.fitHistory(&req); err != nil {
+			return model.Reply{}, err
+		}
+		if req.Size() >= refusedSize {
+			return model.Reply{}, fmt.Errorf("the request is too large for the model even when compacted: %w", overflow)
+		}
+	}
+}
+
+// newRequest returns a request that lacks only its messages.
+func (t *Turn) newRequest() model.Request {
+	req := model.Request{System: t.System}
+	req.Progress = func(text string) {
+		// If the journal cannot be written, the next event fails too, and that error ends the turn.
+		_ = t.Emit(record.Event{Kind: record.Progress, Text: text})
+	}
+	for _, tool := range t.Tools {
+		req.Tools = append(req.Tools, tool.Declare())
+	}
+	return req
+}
+
+// windowAfter guesses the model's window once it has refused a request of refusedSize bytes: two thirds of that
+// request, or the window that the provider reports if that is smaller.
+func windowAfter(overflow *model.Overflow, refusedSize int) int {
+	guess := refusedSize / model.BytesPerToken * 2 / 3
+	if overflow.Window == 0 {
+		return guess
+	}
+	return min(overflow.Window, guess)
+}
+
+const replyCutOff = "the model's reply was cut off at its token limit: raise model.max_tokens, or ask for less"
+
+var errEmptyReply = errors.New("the model's reply was empty: resume the run to ask again, or try another model")
+
+// addReply adds the model's reply to the history. A reply that is of no use ends the turn with an error instead. It is
+// left out of the history, so that resuming asks again, and only its usage is recorded.
+func (t *Turn) addReply(reply model.Reply) error {
+	var status string
+	var problem error
+	switch {
+	case t.isCutShort(reply.Message):
+		status = "the reply was cut off"
+		problem = &Stop{Reason: "reply", Text: replyCutOff}
+	case t.isEmptyAnswer(reply.Message):
+		status = "the reply was empty"
+		problem = errEmptyReply
+	default:
+		return t.addMessage(reply.Message, reply.Usage)
+	}
+	if err := t.Emit(record.Event{Kind: record.Progress, Text: status, Usage: reply.Usage}); err != nil {
+		return err
+	}
+	return problem
+}
+
+// isCutShort reports whether a reply would end the turn only because the model ran out of tokens. In a turn without
+// tools the reply is the whole result, and the caller judges it.
 func (t *Turn) isCutShort(m record.Message) bool {
 	if !m.Cut || len(m.Calls) > 0 || len(t.Tools) == 0 {
 		return false
@@ -118,127 +185,31 @@ func (t *Turn) isCutShort(m record.Message) bool {
 	return t.NeedsWholeAnswer || strings.TrimSpace(m.Text) == ""
 }
 
-var errNoAnswer = errors.New("the model's reply was empty: resume the run to ask again, or try another model")
-
-// isNoAnswer reports whether the model has met the user's message with neither text nor a call.
-// After a tool's result, an empty reply is a common way of being done.
-func (t *Turn) isNoAnswer(m record.Message) bool {
+// isEmptyAnswer reports whether the model has answered the user's message with neither text nor a call. After a tool's
+// result, an empty reply is a common way of being done.
+func (t *Turn) isEmptyAnswer(m record.Message) bool {
 	isEmpty := len(m.Calls) == 0 && strings.TrimSpace(m.Text) == ""
-	return isEmpty && len(t.Tools) > 0 && t.History[len(t.History)-1].Role == record.User
+	return isEmpty && len(t.Tools) > 0 && t.lastMessage().Role == record.User
 }
 
-// ask calls the model, and compacts the history before it overflows, or after.
-func (t *Turn) ask(ctx context.Context) (model.Reply, error) {
-	req := model.Request{System: t.System}
-	// A journal that cannot be written fails again on the next event, which counts.
-	req.Progress = func(text string) { _ = t.Emit(record.Event{Kind: record.Progress, Text: text}) }
-	for _, tool := range t.Tools {
-		req.Tools = append(req.Tools, tool.Declare())
-	}
-	var overflow *model.Overflow
-	for refused := math.MaxInt; ; {
-		if req.Messages = t.fitted(t.History); t.Window > 0 && req.Size() > t.room() {
-			if err := t.compact(req); err != nil {
-				return model.Reply{}, err
-			}
-			req.Messages = t.fitted(t.History)
-		}
-		if req.Size() >= refused {
-			return model.Reply{}, fmt.Errorf("the request is too large for the model even when compacted: %w", overflow)
-		}
-		reply, err := t.Model.Complete(ctx, req)
-		if !errors.As(err, &overflow) {
-			return reply, err
-		}
-		refused = req.Size()
-		t.Window = min(cmp.Or(overflow.Window, math.MaxInt), refused/model.BytesPerToken*2/3)
-	}
-}
-
-// Tell adds the user's message, after a result for any call that was left without one.
-func (t *Turn) Tell(text string) error {
-	_, open := Unanswered(t.History)
-	for _, call := range open {
-		if err := t.say(record.Message{Role: record.Tool, CallID: call.ID, Text: "Error: " + interrupted}, record.Usage{}); err != nil {
-			return err
-		}
-	}
-	return t.say(record.Message{Role: record.User, Text: text}, record.Usage{})
-}
-
-const interrupted = "this call was interrupted, and may have had part of its effect: look before you repeat it"
-
-// aboutPlaceholders follows the first message that has one.
-const aboutPlaceholders = "\n\n[" + secret.Prefix + "... stands for a secret that is kept from you. " +
+// placeholderNote is appended to the first message in which the model sees the placeholder of a secret.
+const placeholderNote = "\n\n[" + secret.Prefix + "... stands for a secret that is kept from you. " +
 	"Write it exactly as it is where that value belongs: files get the real value. Commands do not.]"
 
-func (t *Turn) say(m record.Message, usage record.Usage) error {
+// addMessage masks a message, adds it to the history, and emits it.
+func (t *Turn) addMessage(m record.Message, usage record.Usage) error {
 	if t.Mask != nil {
 		m = m.Masked(t.Mask)
 	}
-	isExplained := func(earlier record.Message) bool { return strings.Contains(earlier.Text, aboutPlaceholders) }
-	if m.Role != record.Assistant && secret.HasPlaceholder(m.Text) && !slices.ContainsFunc(t.History, isExplained) {
-		m.Text += aboutPlaceholders
+	if m.Role != record.Assistant && secret.HasPlaceholder(m.Text) && !t.hasExplainedPlaceholders() {
+		m.Text += placeholderNote
 	}
 	t.History = append(t.History, m)
 	return t.Emit(record.Event{Kind: record.Said, Message: &m, Usage: usage})
 }
 
-// answerCalls gives each call of the model's last message its one result, so
-// that the history is valid whenever it is sent.
-func (t *Turn) answerCalls(ctx context.Context) error {
-	asked, open := Unanswered(t.History)
-	for _, call := range open {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		result, err := t.call(ctx, call, asked.Cut && call.ID == asked.Calls[len(asked.Calls)-1].ID)
-		_, isMistake := errors.AsType[*Mistake](err)
-		if _, isDenied := errors.AsType[*approvals.Denied](err); isMistake || isDenied {
-			result = "Error: " + err.Error()
-		} else if err != nil {
-			return err
-		}
-		result += t.rut.note(call, result, err != nil, t.Changed == nil || t.Changed())
-		if err := t.say(record.Message{Role: record.Tool, CallID: call.ID, Text: result}, record.Usage{}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Unanswered returns the model's last message, and those of its calls that have no result.
-func Unanswered(history []record.Message) (record.Message, []record.Call) {
-	for i, m := range slices.Backward(history) {
-		if m.Role != record.Tool {
-			return m, m.Calls[min(len(history)-1-i, len(m.Calls)):]
-		}
-	}
-	return record.Message{}, nil
-}
-
-func (t *Turn) call(ctx context.Context, call record.Call, cut bool) (string, error) {
-	var names []string
-	for _, tool := range t.Tools {
-		names = append(names, tool.Declare().Name)
-	}
-	i := slices.Index(names, call.Name)
-	switch {
-	case call.ID == t.Started:
-		return "", Mistakef(interrupted)
-	case len(names) == 0:
-		return "", Mistakef("there is no tool %q, nor any other: answer in text", call.Name)
-	case i < 0:
-		return "", Mistakef("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
-	case cut:
-		return "", Mistakef("the call was not run, because your reply was cut off at the token limit: work in smaller pieces")
-	}
-	run, err := t.Tools[i].Prepare(call)
-	if err != nil {
-		return "", err
-	}
-	if err := t.Emit(record.Event{Kind: record.Called, Call: &call}); err != nil {
-		return "", err
-	}
-	return run(ctx)
+func (t *Turn) hasExplainedPlaceholders() bool {
+	return slices.ContainsFunc(t.History, func(m record.Message) bool {
+		return strings.Contains(m.Text, placeholderNote)
+	})
 }
