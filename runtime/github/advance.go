@@ -1,11 +1,11 @@
 package github
 
+// This file does what the state of a thread's run calls for.
+
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/go-github/v93/github"
@@ -17,126 +17,218 @@ import (
 	"vouch/shell/shadow"
 )
 
-// advance does whatever the run's state calls for, and brings the status comment up to date.
+// advance takes the thread's run as far as it can go without a person, and updates the status comment.
 func (t *thread) advance(ctx context.Context) error {
 	if t.Run == "" {
 		return nil
 	}
 	run, err := runs.Load(t.Run)
-	status := t.Outcome
 	switch {
-	case status != "":
-		err = t.followUp(ctx, run)
-	case run.State == record.Damaged:
-		return t.post(ctx, "status", "The run's journal is damaged. Comment `/vouch` to start again.")
-	case err != nil:
-	case run.State == record.Interrupted:
-		return t.then(ctx, func(e *runs.Engine) (record.Run, error) { return e.Resume(ctx, t.Run) })
-	// Nobody here can judge what a project's settings would let out of this machine.
-	case run.State == record.Waiting && run.Approval.Kind == approvals.Trust:
-		return t.then(ctx, func(e *runs.Engine) (record.Run, error) { return e.Answer(ctx, t.Run, approvals.Answer{}) })
-	case run.State == record.Waiting:
-		status, err = t.ask(ctx, question{run.Approval.ID, run.Approval.ID}, run.Approval.Kind.WithArticle(), run.Approval.Subject)
-	case run.State == record.Proposed && run.Verdict() == record.Failed:
-		status = "The work failed its checks, so nothing is pushed. Comment `/vouch` and what to do about it.\n\n" + evidence(run)
-	case run.State == record.Proposed:
-		if status, err = t.deliver(ctx, run); err == nil && t.Outcome != "" {
-			return t.advance(ctx)
+	case t.Outcome != "":
+		if err := t.fileFollowUps(ctx, run); err != nil {
+			return err
 		}
-	case run.State == record.Errored || run.State == record.Paused:
-		status = "The run has stopped, and nothing is pushed. Comment `/vouch` to go on.\n" + evidence(run)
-	case run.State == record.Answered:
-		status = "Nothing changed.\n" + evidence(run)
-	default:
-		status = "The run is " + string(run.State) + "."
-	}
-	if err == nil && !run.State.Unfinished() {
-		err = shadow.RemoveAll(t.clone.dir)
-	}
-	if err != nil {
+		return t.conclude(ctx, run, t.Outcome)
+	case run.State == record.Damaged:
+		return t.postStatus(ctx, "The run's journal is damaged. Comment `/vouch` to start again.")
+	case err != nil:
 		return err
+	case run.State == record.Interrupted:
+		return t.driveAndAdvance(ctx, func(engine *runs.Engine) (record.Run, error) {
+			return engine.Resume(ctx, t.Run)
+		})
+	case run.State == record.Waiting:
+		return t.relayApproval(ctx, run)
+	case run.State == record.Proposed && run.Verdict() != record.Failed:
+		return t.deliver(ctx, run)
+	default:
+		return t.conclude(ctx, run, stoppedStatus(run))
 	}
-	return t.post(ctx, "status", status)
 }
 
-func (t *thread) then(ctx context.Context, work func(*runs.Engine) (record.Run, error)) error {
-	if err := t.drive(ctx, nil, work); err != nil {
+func (t *thread) driveAndAdvance(ctx context.Context, call engineCall) error {
+	if err := t.drive(ctx, nil, call); err != nil {
 		return err
 	}
 	return t.advance(ctx)
 }
 
-// ask posts a question whole, and returns the status of waiting for its answer.
-func (t *thread) ask(ctx context.Context, q question, what, subject string) (string, error) {
-	if len(defused(subject)) > maxQuoted {
-		return "There is " + what + " that is too long to be shown here, and so cannot be approved. Comment `/vouch revise` and ask for less, or `/vouch cancel`.", nil
+// conclude posts the status with which advance ends. If the run is over, it first removes the clone.
+func (t *thread) conclude(ctx context.Context, run record.Run, status string) error {
+	if !run.State.Unfinished() {
+		if err := shadow.RemoveAll(t.clone.dir); err != nil {
+			return err
+		}
 	}
-	text := "Approve " + what + "?\n" + quoted(subject) + "Answer with `/vouch approve`, `/vouch revise` and what to change, or `/vouch cancel`."
-	return "Waiting for the approval of " + what + ".", cmp.Or(t.change(func() { t.Asked = q }), t.post(ctx, q.Key, text))
+	return t.postStatus(ctx, status)
 }
 
-// workflowDiff returns the part of a proposal that GitHub itself would obey.
+// stoppedStatus returns the status of a run that has nothing to push and nothing to ask.
+func stoppedStatus(run record.Run) string {
+	switch run.State {
+	case record.Proposed:
+		return "The work failed its checks, so nothing is pushed. Comment `/vouch` and what to do about it.\n\n" +
+			evidence(run)
+	case record.Errored, record.Paused:
+		return "The run has stopped, and nothing is pushed. Comment `/vouch` to go on.\n" + evidence(run)
+	case record.Answered:
+		return "Nothing changed.\n" + evidence(run)
+	default:
+		return "The run is " + string(run.State) + "."
+	}
+}
+
+// relayApproval posts the approval that the run waits for as a question.
+func (t *thread) relayApproval(ctx context.Context, run record.Run) error {
+	approval := run.Approval
+	// Trust is always denied. Nobody on GitHub can judge what a project's settings would let out of this machine.
+	if approval.Kind == approvals.Trust {
+		return t.driveAndAdvance(ctx, func(engine *runs.Engine) (record.Run, error) {
+			return engine.Answer(ctx, t.Run, approvals.Answer{Yes: false})
+		})
+	}
+	q := question{Key: approval.ID, Approval: approval.ID}
+	status, err := t.ask(ctx, q, approval.Kind.WithArticle(), approval.Subject)
+	if err != nil {
+		return err
+	}
+	return t.postStatus(ctx, status)
+}
+
+// ask posts a request to approve subject, and returns the status to show meanwhile. The noun says what subject is, as
+// in "a plan". A subject that cannot be shown in full cannot be approved.
+func (t *thread) ask(ctx context.Context, q question, noun, subject string) (status string, err error) {
+	if len(sanitize(subject)) > maxQuotedBytes {
+		return "There is " + noun + " that is too long to be shown here, and so cannot be approved. " +
+			"Comment `/vouch revise` and ask for less, or `/vouch cancel`.", nil
+	}
+	if err := t.update(func() { t.Asked = q }); err != nil {
+		return "", err
+	}
+	text := "Approve " + noun + "?\n" + quote(subject) +
+		"Answer with `/vouch approve`, `/vouch revise` and what to change, or `/vouch cancel`."
+	return "Waiting for the approval of " + noun + ".", t.post(ctx, q.Key, text)
+}
+
+// workflowDiff returns the diff of a proposal's changes under .github/. GitHub acts on those as soon as they are
+// pushed, before anyone has reviewed them.
 func workflowDiff(run record.Run) (string, error) {
-	changes := slices.DeleteFunc(slices.Clone(run.Proposal.Changes), func(c shadow.Change) bool { return !strings.HasPrefix(strings.ToLower(c.Path)+"/", ".github/") })
+	var changes []shadow.Change
+	for _, change := range run.Proposal.Changes {
+		topLevel, _, _ := strings.Cut(change.Path, "/")
+		if strings.ToLower(topLevel) == ".github" {
+			changes = append(changes, change)
+		}
+	}
 	return approvals.Diff(runs.Project(run.Base.Scope).Store, changes)
 }
 
-// deliver pushes a proposal and sees that it has a pull request, unless it must ask first.
-func (t *thread) deliver(ctx context.Context, run record.Run) (string, error) {
+// deliver pushes a run's proposal and makes sure that it has a pull request. If the proposal changes .github/, it asks
+// first.
+func (t *thread) deliver(ctx context.Context, run record.Run) error {
 	diff, err := workflowDiff(run)
-	if key := "push " + run.Approval.ID; err != nil {
-		return "", err
-	} else if diff != "" && !slices.Contains(t.Granted, key) {
-		return t.ask(ctx, question{Key: key}, "a change under `.github/`", diff)
+	if err != nil {
+		return err
 	}
-	title, commit := defused(record.Line(t.Title, 200)), ""
-	if err = t.clone.checkOut(ctx, t.Head); err == nil {
-		commit, err = t.clone.commit(ctx, t.Head, fmt.Sprintf("%s\n\nFor #%d. Verdict: %s.", title, t.number, run.Verdict()), run)
+	if key := "push " + run.Approval.ID; diff != "" && !t.isGranted(key) {
+		status, err := t.ask(ctx, question{Key: key}, "a change under `.github/`", diff)
+		if err != nil {
+			return err
+		}
+		return t.postStatus(ctx, status)
 	}
-	if err == nil {
-		err = t.clone.push(ctx, commit, t.Branch)
+
+	title := sanitizeLine(t.Title, maxTitleLength)
+	commit, err := t.pushProposal(ctx, run, title)
+	if reason, ok := errors.AsType[refusal](err); ok {
+		return t.giveUpDelivery(ctx, reason)
 	}
-	if why, ok := errors.AsType[refusal](err); ok {
-		return "", t.change(func() {
-			t.Outcome = "The work could not be pushed. If the branch has moved, ask again, and it is done on the new head.\n" + quoted(string(why))
-		})
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return err
 	}
-	pull, err := t.m.pull(ctx, t.clone.repository, t.Branch, t.Base, title, fmt.Sprintf("Closes #%d.\n\n%sThis is for %s. Review it to have more commits made.", t.number, evidence(run), commit))
+
+	body := fmt.Sprintf("Closes #%d.\n\n%sThis is for %s. Review it to have more commits made.",
+		t.number, evidence(run), commit)
+	wanted := newPull{branch: t.Branch, base: t.Base, title: title, body: body}
+	pull, err := t.manager.findOrOpenPull(ctx, t.repo, wanted)
 	if refused, ok := errors.AsType[*pullRefusal](err); ok {
-		return fmt.Sprintf("The work is pushed to `%s`, but GitHub refused to open the pull request.\n%s"+
-			"%s. Then comment `/vouch`, or open the pull request yourself.\n\n%s",
-			t.Branch, quoted(refused.cause.Error()), refused.fix, evidence(run)), nil
+		// The thread gets no outcome, so the next `/vouch` tries the delivery again.
+		return t.postStatus(ctx, pullRefusedStatus(run, refused))
 	}
+	if err != nil {
+		return err
+	}
+	return t.finishDelivery(ctx, run, commit, pull)
+}
+
+// pushProposal commits a run's proposal on the commit that the run began from, pushes it, and returns the new commit.
+func (t *thread) pushProposal(ctx context.Context, run record.Run, title string) (string, error) {
+	if err := t.clone.checkOut(ctx, t.Head); err != nil {
+		return "", err
+	}
+	message := fmt.Sprintf("%s\n\nFor #%d. Verdict: %s.", title, t.number, run.Verdict())
+	commit, err := t.clone.commitProposal(ctx, run, t.Head, message)
 	if err != nil {
 		return "", err
 	}
-	outcome := fmt.Sprintf("Pushed %s to #%d.\n\n%s", commit, pull.GetNumber(), evidence(run))
-	if pull.GetNumber() != t.number && !strings.Contains(pull.GetBody(), commit) {
-		// The pull request's own text is about an earlier commit.
-		_, _, err = t.m.api.Issues.CreateComment(ctx, t.clone.Owner, t.clone.Name, pull.GetNumber(), github.IssueCommentRequest{Body: outcome})
-	}
-	if err = cmp.Or(err, t.change(func() { t.Outcome = outcome })); err == nil {
-		_, err = (&runs.Engine{}).Delivered(ctx, run.ID)
-	}
-	return "", err
+	return commit, t.clone.push(ctx, commit, t.Branch)
 }
 
-// followUp offers to file what the plan of a delivered run has left out, and does so once that is approved.
-func (t *thread) followUp(ctx context.Context, run record.Run) error {
-	later, key := actions.Later(run), "issues "+run.ID
-	if run.State != record.Applied || t.Filed >= len(later) {
-		return nil
-	} else if !slices.Contains(t.Granted, key) {
-		_, err := t.ask(ctx, question{Key: key}, "an issue for each thing that the plan has left out", strings.Join(later, "\n"))
+// giveUpDelivery makes it the thread's outcome that the proposal cannot be pushed.
+func (t *thread) giveUpDelivery(ctx context.Context, reason refusal) error {
+	outcome := "The work could not be pushed. If the branch has moved, ask again, and it is done on the new head.\n" +
+		quote(string(reason))
+	if err := t.update(func() { t.Outcome = outcome }); err != nil {
 		return err
 	}
-	for _, text := range later[t.Filed:] {
-		body := fmt.Sprintf("The plan for #%d has left this out:\n%s", t.number, quoted(text))
-		if _, _, err := t.m.api.Issues.Create(ctx, t.clone.Owner, t.clone.Name, github.CreateIssueRequest{Title: defused(record.Line(text, 120)), Body: &body}); err != nil {
+	return t.advance(ctx)
+}
+
+func pullRefusedStatus(run record.Run, refused *pullRefusal) string {
+	return fmt.Sprintf("The work is pushed to `%s`, but GitHub refused to open the pull request.\n%s"+
+		"%s. Then comment `/vouch`, or open the pull request yourself.\n\n%s",
+		refused.branch, quote(refused.cause.Error()), refused.fix, evidence(run))
+}
+
+// finishDelivery records, in the thread and in the run, that the proposal is in a pull request.
+func (t *thread) finishDelivery(ctx context.Context, run record.Run, commit string, pull *github.PullRequest) error {
+	outcome := fmt.Sprintf("Pushed %s to #%d.\n\n%s", commit, pull.GetNumber(), evidence(run))
+	// A pull request that was already open describes an earlier commit, so the evidence for this one goes in a comment.
+	// If the pull request is this thread, its status comment has that evidence.
+	var commentErr error
+	if pull.GetNumber() != t.number && !strings.Contains(pull.GetBody(), commit) {
+		request := github.IssueCommentRequest{Body: outcome}
+		_, _, commentErr = t.manager.api.Issues.CreateComment(ctx, t.repo.Owner, t.repo.Name, pull.GetNumber(), request)
+	}
+	saveErr := t.update(func() { t.Outcome = outcome })
+	if err := errors.Join(commentErr, saveErr); err != nil {
+		return err
+	}
+	if _, err := (&runs.Engine{}).Delivered(ctx, run.ID); err != nil {
+		return err
+	}
+	return t.advance(ctx)
+}
+
+// fileFollowUps offers to file an issue for each thing that the plan of a delivered run has left for later, and files
+// them once that is approved.
+func (t *thread) fileFollowUps(ctx context.Context, run record.Run) error {
+	later := actions.Later(run)
+	if run.State != record.Applied || t.IssuesFiled >= len(later) {
+		return nil
+	}
+	if key := "issues " + run.ID; !t.isGranted(key) {
+		const noun = "an issue for each thing that the plan has left out"
+		_, err := t.ask(ctx, question{Key: key}, noun, strings.Join(later, "\n"))
+		return err
+	}
+	for _, text := range later[t.IssuesFiled:] {
+		body := fmt.Sprintf("The plan for #%d has left this out:\n%s", t.number, quote(text))
+		request := github.CreateIssueRequest{Title: sanitizeLine(text, maxIssueTitleLength), Body: &body}
+		if _, _, err := t.manager.api.Issues.Create(ctx, t.repo.Owner, t.repo.Name, request); err != nil {
 			return err
-		} else if err := t.change(func() { t.Filed++ }); err != nil {
+		}
+		if err := t.update(func() { t.IssuesFiled++ }); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package github
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -10,70 +9,125 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
-	"vouch/approvals"
 	"vouch/runtime/record"
-	"vouch/runtime/runs"
 	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
 )
 
-// A clone is a git folder, and the means to reach its repository. The token is in no file and on no command line.
+// Bounds on what an error quotes, in characters.
+const (
+	maxURLLength    = 200
+	maxStderrLength = 500
+)
+
+// checkoutDepth is the number of commits of history that a run gets to see.
+const checkoutDepth = "50"
+
+// gitOptions keep git from running anything that a repository configures, from converting line endings, and from
+// collecting garbage in the background.
+var gitOptions = []string{
+	"-c", "core.hooksPath=" + os.DevNull,
+	"-c", "core.fsmonitor=false",
+	"-c", "core.autocrlf=false",
+	"-c", "gc.auto=0",
+}
+
+// A clone is a local git repository, with the means to reach its counterpart on GitHub.
 type clone struct {
-	repository
-	dir string
-	env []string
+	repo repository
+	dir  string
+	env  []string // git's environment. The token is passed only in here: in no file and on no command line
 }
 
-func (m *Manager) cloneAt(dir string, r repository) (clone, error) {
-	remote, err := url.Parse(r.URL)
-	api, _ := url.Parse(m.url) // the client has parsed it
-	if err != nil || remote.Scheme != api.Scheme || remote.Hostname() != api.Hostname() && "api."+remote.Hostname() != api.Hostname() {
-		return clone{}, fmt.Errorf("%s is not on the host of GITHUB_API_URL, so the token does not go there", record.Line(r.URL, 200))
+// cloneAt returns a clone of repo in dir. It does not touch the folder.
+func (m *Manager) cloneAt(dir string, repo repository) (clone, error) {
+	if !m.isOnAPIHost(repo.URL) {
+		return clone{}, fmt.Errorf("%s is not on the host of GITHUB_API_URL, so the token does not go there",
+			record.Line(repo.URL, maxURLLength))
 	}
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_SSL_") })
-	header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+m.token))
-	return clone{r, dir, append(env, "GIT_TERMINAL_PROMPT=0", "GIT_LFS_SKIP_SMUDGE=1", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http."+r.URL+".extraHeader", "GIT_CONFIG_VALUE_0="+header)}, nil
+	// The user's GIT_ variables could point git at another repository. Those for TLS may be needed to connect.
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_SSL_")
+	})
+	credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + m.token))
+	env = append(env,
+		"GIT_TERMINAL_PROMPT=0",
+		"GIT_LFS_SKIP_SMUDGE=1",
+		"GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=http."+repo.URL+".extraHeader",
+		"GIT_CONFIG_VALUE_0=Authorization: Basic "+credentials,
+	)
+	return clone{repo: repo, dir: dir, env: env}, nil
 }
 
-func (c clone) with(env ...string) clone {
-	c.env = slices.Concat(c.env, env)
+// isOnAPIHost reports whether a repository's URL belongs to the GitHub that the token is for. The API of github.com is
+// at api.github.com, and that of an Enterprise Server is on the server's own host.
+func (m *Manager) isOnAPIHost(repoURL string) bool {
+	remote, err := url.Parse(repoURL)
+	if err != nil {
+		return false
+	}
+	api, _ := url.Parse(m.apiURL) // New has seen it parse
+	if remote.Scheme != api.Scheme {
+		return false
+	}
+	return api.Hostname() == remote.Hostname() || api.Hostname() == "api."+remote.Hostname()
+}
+
+// withEnv returns a copy of the clone with more environment variables.
+func (c clone) withEnv(variables ...string) clone {
+	c.env = slices.Concat(c.env, variables)
 	return c
 }
 
-func (c clone) pipe(ctx context.Context, input []byte, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.autocrlf=false", "-c", "gc.auto=0"}, args...)...)
+// gitRaw runs git with input on its standard input, and returns its output exactly.
+func (c clone) gitRaw(ctx context.Context, input []byte, args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = c.dir, c.env, bytes.NewReader(input), &stderr, sandbox.Tied(&syscall.SysProcAttr{})
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(gitOptions, args)...)
+	cmd.Dir = c.dir
+	cmd.Env = c.env
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{})
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, record.Line(stderr.String(), 500))
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, record.Line(stderr.String(), maxStderrLength))
 	}
 	return string(out), nil
 }
 
+// git runs git, and returns its output without surrounding space.
 func (c clone) git(ctx context.Context, args ...string) (string, error) {
-	out, err := c.pipe(ctx, nil, args...)
+	out, err := c.gitRaw(ctx, nil, args...)
 	return strings.TrimSpace(out), err
 }
 
-// head returns the commit that a ref of the repository is at, or "".
-func (c clone) head(ctx context.Context, ref string) (string, error) {
-	out, err := c.pipe(ctx, nil, "ls-remote", c.URL, ref)
+// remoteCommit returns the commit that a ref is at on GitHub, or "" if there is no such ref.
+func (c clone) remoteCommit(ctx context.Context, ref string) (string, error) {
+	out, err := c.gitRaw(ctx, nil, "ls-remote", c.repo.URL, ref)
+	if err != nil {
+		return "", err
+	}
+	// ls-remote also lists refs whose names only end like this one.
 	for line := range strings.Lines(out) {
 		if commit, ok := strings.CutSuffix(line, "\t"+ref+"\n"); ok {
 			return commit, nil
 		}
 	}
-	return "", err
+	return "", nil
 }
 
-// renew makes the folder an empty repository. What a killed git has left in it is of no use.
-func (c clone) renew(ctx context.Context) error {
+// branchHead returns the commit that a branch is at on GitHub, or "" if there is no such branch.
+func (c clone) branchHead(ctx context.Context, branch string) (string, error) {
+	return c.remoteCommit(ctx, "refs/heads/"+branch)
+}
+
+// reset makes the folder an empty repository. That also clears away whatever a killed git has left in it.
+func (c clone) reset(ctx context.Context) error {
 	if err := errors.Join(shadow.RemoveAll(c.dir), os.MkdirAll(c.dir, 0o700)); err != nil {
 		return err
 	}
@@ -81,87 +135,30 @@ func (c clone) renew(ctx context.Context) error {
 	return err
 }
 
-// checkOut makes the folder hold a commit of the repository's, with some of its history.
+// checkOut makes the folder hold a commit from GitHub, with some of its history.
 func (c clone) checkOut(ctx context.Context, commit string) error {
-	if now, _ := c.git(ctx, "--git-dir=.git", "rev-parse", "HEAD"); now == commit { // there need be no folder yet
+	current, _ := c.git(ctx, "--git-dir=.git", "rev-parse", "HEAD") // this fails if there is no clone yet
+	if current == commit {
 		return nil
 	}
-	err := c.renew(ctx)
-	if err == nil {
-		_, err = c.git(ctx, "fetch", "--quiet", "--depth=50", c.URL, commit)
+	if err := c.reset(ctx); err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = c.git(ctx, "checkout", "--quiet", "--detach", commit)
+	if _, err := c.git(ctx, "fetch", "--quiet", "--depth="+checkoutDepth, c.repo.URL, commit); err != nil {
+		return err
 	}
+	_, err := c.git(ctx, "checkout", "--quiet", "--detach", commit)
 	return err
 }
 
-// record returns a commit of the tree that fill puts in an index of its own. The same work at the same time gives the same commit.
-func (c clone) record(ctx context.Context, parent, message string, when int64, fill func(clone) error) (string, error) {
-	dir, err := os.MkdirTemp("", "vouch-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	c = c.with("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
-	for _, role := range []string{"AUTHOR", "COMMITTER"} {
-		c = c.with("GIT_"+role+"_NAME=vouch", "GIT_"+role+"_EMAIL=vouch@localhost", fmt.Sprintf("GIT_%s_DATE=@%d +0000", role, when))
-	}
-	if err := fill(c); err != nil {
-		return "", err
-	}
-	tree, err := c.git(ctx, "write-tree")
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
-	if parent != "" {
-		args = append(args, "-p", parent)
-	}
-	if err != nil {
-		return "", err
-	}
-	return c.git(ctx, args...)
-}
-
-// commit returns parent with a run's proposal on top. It touches no file, index or ref.
-func (c clone) commit(ctx context.Context, parent, message string, run record.Run) (string, error) {
-	store := runs.Project(run.Base.Scope).Store
-	return c.record(ctx, parent, message, run.Began.Unix(), func(c clone) error {
-		entries := ""
-		for _, change := range run.Proposal.Changes {
-			old, errOld := store.Read(change.Old)
-			proposed, errNew := store.Read(change.New)
-			committed, absent := c.pipe(ctx, nil, "cat-file", "blob", parent+":"+change.Path)
-			if err := errors.Join(errOld, errNew); err != nil {
-				return err
-			} else if (absent == nil) != change.Old.Exists() || approvals.Plain(committed) != approvals.Plain(string(old)) {
-				return refusal(change.Path + " was not as it is committed when the run began")
-			} else if committed != string(old) {
-				proposed = []byte(approvals.Conform(string(proposed), committed)) // git has changed its line endings on the way out
-			}
-			blob, err := c.pipe(ctx, proposed, "hash-object", "-w", "--no-filters", "--stdin")
-			if err != nil {
-				return err
-			}
-			entries += fmt.Sprintf("%s %s\t%s\x00", cmp.Or(change.New.Mode.Git(), "0"), strings.TrimSpace(blob), change.Path)
-		}
-		_, err := c.git(ctx, "read-tree", parent)
-		if err == nil {
-			_, err = c.pipe(ctx, []byte(entries), "update-index", "-z", "--index-info")
-		}
-		return err
-	})
-}
-
-// A refusal is a reason that trying again cannot change.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-// push moves a branch forward, and never the default one.
+// push moves a branch on GitHub forward to a commit. It never forces, and never pushes to the default branch.
 func (c clone) push(ctx context.Context, commit, branch string) error {
-	if branch == c.DefaultBranch {
+	if branch == c.repo.DefaultBranch {
 		return refusal("vouch never pushes to the default branch")
 	}
-	_, err := c.git(ctx, "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", c.URL, commit+":refs/heads/"+branch)
+	refspec := commit + ":refs/heads/" + branch
+	_, err := c.git(ctx, "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", c.repo.URL, refspec)
+	// git prints "[rejected]" or "[remote rejected]".
 	if err != nil && strings.Contains(err.Error(), "rejected]") {
 		return refusal(err.Error())
 	}

@@ -1,5 +1,7 @@
 package github
 
+// This file acts on a trigger.
+
 import (
 	"cmp"
 	"context"
@@ -7,10 +9,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -25,230 +25,310 @@ import (
 	"vouch/shell/shadow"
 )
 
-// Handle does what an event asks for, as far as that goes without a person.
+const lockPollInterval = 100 * time.Millisecond
+
+// Handle does what an event asks for, until the work is done or needs a person. The kind is GitHub's name for the
+// event, such as "issue_comment".
 func (m *Manager) Handle(ctx context.Context, kind string, payload []byte) error {
-	o, err := orderIn(kind, payload)
+	trig, err := parseTrigger(kind, payload)
 	if err != nil {
 		return config.Setupf("%v", err)
-	} else if o == nil {
+	}
+	if trig == nil {
 		return nil
 	}
-	return m.handle(ctx, o)
+	return m.handle(ctx, trig)
 }
 
-// handle can be repeated with one order, after a kill or for a redelivery, and then does only what is left to do.
-func (m *Manager) handle(ctx context.Context, o *order) (err error) {
-	if allowed, err := m.canWrite(ctx, o.Repository, o.Sender); !allowed {
+// handle locks a trigger's thread, loads its state, and handles the trigger. It ignores a sender without write access.
+func (m *Manager) handle(ctx context.Context, trig *trigger) error {
+	allowed, err := m.canWrite(ctx, trig.Repository, trig.Sender)
+	if err != nil || !allowed {
 		return err
 	}
-	lock := flock.New(threadFile(o) + ".lock")
-	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err != nil {
-		return err
-	} else if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	lock, err := lockThread(ctx, trig)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	c, err := m.cloneAt(filepath.Join(config.CacheDir(), "github", o.Repository.Owner, o.Repository.Name, strconv.Itoa(o.Number)), o.Repository)
-	if err == nil {
-		err = os.MkdirAll(c.dir, 0o700)
-	}
-	packed := ""
-	if err == nil && m.Travels {
-		packed, err = (&thread{clone: c, number: o.Number}).unpack(ctx)
-	}
+
+	t, err := m.newThread(trig.Repository, trig.Number)
 	if err != nil {
 		return err
 	}
-	t, err := readThread(o)
+	var stateCommit string
+	if m.Travels {
+		stateCommit, err = t.downloadState(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	t.threadState, err = readThreadState(t.file())
 	if err != nil {
 		return err
 	}
-	if t.m, t.clone = m, c; m.Travels {
-		defer func() { err = errors.Join(err, t.change(func() {}), t.pack(context.WithoutCancel(ctx), packed)) }()
-	}
-	err = bug.Catch(func() error { return t.carryOut(ctx, o) })
-	// The status must not go on saying that work is under way. Work that is interrupted is taken up again.
-	if err != nil && ctx.Err() == nil {
-		stopped := "The work has stopped, for this error. Comment `/vouch` to try again.\n" + quoted(err.Error())
-		_ = t.post(ctx, "status", stopped) // if GitHub is what fails, the caller's log has the error
+	err = t.handleAndReport(ctx, trig)
+	if m.Travels {
+		// The state is uploaded even after an error or a cancellation, since the next job needs it to go on.
+		saveErr := t.save()
+		uploadErr := t.uploadState(context.WithoutCancel(ctx), stateCommit)
+		return errors.Join(err, saveErr, uploadErr)
 	}
 	return err
 }
 
-func (t *thread) carryOut(ctx context.Context, o *order) (err error) {
-	if !slices.Contains(t.Taken, o.ID) {
-		err = t.take(ctx, o)
+// lockThread waits until no other process or goroutine is handling a trigger of the same thread.
+func lockThread(ctx context.Context, trig *trigger) (*flock.Flock, error) {
+	path := threadFile(trig.Repository, trig.Number) + ".lock"
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
 	}
-	if why, ok := errors.AsType[refusal](err); ok {
-		err = errors.Join(t.post(ctx, o.ID, "Nothing was done: "+string(why)+"."), t.taken(o))
+	lock := flock.New(path)
+	if _, err := lock.TryLockContext(ctx, lockPollInterval); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return err
-	}
-	return t.advance(ctx)
+	return lock, nil
 }
 
-func (t *thread) taken(o *order) error {
-	return t.change(func() {
-		if o != nil && !slices.Contains(t.Taken, o.ID) {
-			t.Taken = append(t.Taken, o.ID)
+// newThread returns a thread that has a folder for its clone, and whose state is yet to be read.
+func (m *Manager) newThread(repo repository, number int) (*thread, error) {
+	dir := filepath.Join(config.CacheDir(), "github", repo.Owner, repo.Name, strconv.Itoa(number))
+	c, err := m.cloneAt(dir, repo)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return &thread{manager: m, repo: repo, number: number, clone: c}, nil
+}
+
+// handleAndReport handles a trigger. After an error or a panic it updates the status, which must not go on saying that
+// work is under way. Work that was only interrupted keeps its status, because it will be resumed.
+func (t *thread) handleAndReport(ctx context.Context, trig *trigger) error {
+	err := bug.Catch(func() error {
+		if err := t.actOnce(ctx, trig); err != nil {
+			return err
 		}
+		return t.advance(ctx)
+	})
+	if err != nil && ctx.Err() == nil {
+		status := "The work has stopped, for this error. Comment `/vouch` to try again.\n" + quote(err.Error())
+		_ = t.postStatus(ctx, status) // if it is GitHub that fails, the caller's log still has the error
+	}
+	return err
+}
+
+// actOnce acts on a trigger unless that has been done before. A refusal is posted as a reply, and is not an error.
+func (t *thread) actOnce(ctx context.Context, trig *trigger) error {
+	if t.isHandled(trig) {
+		return nil
+	}
+	err := t.act(ctx, trig)
+	if reason, ok := errors.AsType[refusal](err); ok {
+		postErr := t.post(ctx, trig.ID, "Nothing was done: "+string(reason)+".")
+		return errors.Join(postErr, t.markHandled(trig))
+	}
+	return err
+}
+
+// act does what a new trigger asks for.
+func (t *thread) act(ctx context.Context, trig *trigger) error {
+	run, _ := runs.Load(t.Run) // a new thread has no run, and then its state is empty
+	if trig.ReviewID != 0 {
+		text, err := t.reviewText(ctx, trig.ReviewID)
+		if err != nil || text == "" {
+			return err
+		}
+		trig.Text = text
+	}
+	switch {
+	case trig.Verb == verbCancel:
+		return t.cancel(ctx, trig, run)
+	case trig.Verb == verbApprove:
+		return t.approve(ctx, trig)
+	case trig.Verb == verbRevise && trig.Text == "":
+		return refusal("say what to revise")
+	case t.continuesRun(trig, run):
+		return t.continueRun(ctx, trig, run)
+	default:
+		return t.startRun(ctx, trig, run)
+	}
+}
+
+// continuesRun reports whether a trigger is for the thread's latest run, and does not call for a new one.
+func (t *thread) continuesRun(trig *trigger, run record.Run) bool {
+	if t.Outcome == "" && run.State.Unfinished() {
+		return true
+	}
+	// A bare `/vouch` retries what has failed.
+	isBareCommand := trig.CommentID != 0 && trig.Text == ""
+	return isBareCommand && (run.State == record.Errored || runs.HasTasksLeft(run))
+}
+
+// continueRun passes a trigger's text to the run as a reply or, if it has none, resumes the run.
+func (t *thread) continueRun(ctx context.Context, trig *trigger, run record.Run) error {
+	if trig.Text != "" {
+		return t.drive(ctx, trig, func(engine *runs.Engine) (record.Run, error) {
+			return engine.Reply(ctx, t.Run, trig.Text)
+		})
+	}
+	isProposed := run.State == record.Proposed
+	if isProposed && run.Verdict() != record.Failed && t.Asked.Key == "" {
+		// Nothing holds this proposal back, so its delivery must have failed. advance tries that again.
+		return t.markHandled(trig)
+	}
+	if run.State == record.Waiting || (isProposed && !runs.HasTasksLeft(run)) {
+		return refusal("a run waits for an answer already")
+	}
+	return t.drive(ctx, trig, func(engine *runs.Engine) (record.Run, error) {
+		return engine.Resume(ctx, t.Run)
 	})
 }
 
-// take acts on an order that is new.
-func (t *thread) take(ctx context.Context, o *order) (err error) {
-	run, _ := runs.Load(t.Run) // there need be none
-	if o.Review != 0 {
-		if o.Text, err = t.review(ctx, o); err != nil || o.Text == "" {
-			return err
-		}
-	}
-	goesOn := t.Outcome == "" && run.State.Unfinished() || o.Text == "" && o.Comment != 0 && (run.State == record.Errored || runs.HasTasksLeft(run))
-	switch {
-	case o.Verb == "cancel":
-		return t.cancel(ctx, o, run)
-	case o.Verb == "approve":
-		return t.approve(ctx, o)
-	case o.Verb == "revise" && o.Text == "":
-		return refusal("say what to revise")
-	case !goesOn:
-		return t.start(ctx, o, run)
-	case o.Text != "":
-		return t.drive(ctx, o, func(e *runs.Engine) (record.Run, error) { return e.Reply(ctx, t.Run, o.Text) })
-	case run.State == record.Proposed && run.Verdict() != record.Failed && t.Asked.Key == "":
-		return t.taken(o) // its delivery has failed, and is tried again
-	case run.State == record.Waiting || run.State == record.Proposed && !runs.HasTasksLeft(run):
-		return refusal("a run waits for an answer already")
-	}
-	return t.drive(ctx, o, func(e *runs.Engine) (record.Run, error) { return e.Resume(ctx, t.Run) })
-}
-
-// review returns all that a review says, with the place of each comment.
-func (t *thread) review(ctx context.Context, o *order) (string, error) {
-	pulls, r := t.m.api.PullRequests, o.Repository
-	review, _, err := pulls.GetReview(ctx, r.Owner, r.Name, o.Number, o.Review)
+// reviewText returns all that a review says, with the place of each comment, or "" if it says nothing.
+func (t *thread) reviewText(ctx context.Context, id int64) (string, error) {
+	pulls := t.manager.api.PullRequests
+	review, _, err := pulls.GetReview(ctx, t.repo.Owner, t.repo.Name, t.number, id)
 	if err != nil {
 		return "", err
 	}
-	text := strings.TrimPrefix(review.GetBody(), "/vouch")
-	for c, err := range pulls.ListReviewCommentsIter(ctx, r.Owner, r.Name, o.Number, o.Review, &github.ListOptions{PerPage: 100}) {
+	text := strings.TrimPrefix(review.GetBody(), commandPrefix)
+	options := &github.ListOptions{PerPage: pageSize}
+	for c, err := range pulls.ListReviewCommentsIter(ctx, t.repo.Owner, t.repo.Name, t.number, id, options) {
 		if err != nil {
 			return "", err
 		}
-		text += fmt.Sprintf("\n\nOn line %d of %s: %s", cmp.Or(c.GetLine(), c.GetOriginalLine()), c.GetPath(), strings.TrimPrefix(c.GetBody(), "/vouch"))
+		line := cmp.Or(c.GetLine(), c.GetOriginalLine()) // an outdated comment has only the second
+		body := strings.TrimPrefix(c.GetBody(), commandPrefix)
+		text += fmt.Sprintf("\n\nOn line %d of %s: %s", line, c.GetPath(), body)
 	}
-	if text = strings.TrimSpace(text); text != "" {
-		text = "A review asks for this:\n\n" + text
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", nil
 	}
-	return text, nil
+	return "A review asks for this:\n\n" + text, nil
 }
 
-func (t *thread) cancel(ctx context.Context, o *order, run record.Run) (err error) {
-	switch e := (&runs.Engine{Recipes: t.m.Recipes}); {
+// cancel ends the run, withdraws any question, and declines the run's follow-up issues.
+func (t *thread) cancel(ctx context.Context, trig *trigger, run record.Run) error {
+	engine := &runs.Engine{Recipes: t.manager.Recipes}
+	var stopErr error
+	switch {
 	case run.State == record.Proposed:
-		_, err = e.Reject(ctx, t.Run)
+		_, stopErr = engine.Reject(ctx, t.Run)
 	case run.State.Unfinished():
-		_, err = e.Stop(ctx, t.Run, record.Cancelled)
+		_, stopErr = engine.Stop(ctx, t.Run, record.Cancelled)
 	}
-	// That also declines to file its follow-up issues.
-	return errors.Join(err, t.change(func() { t.Asked, t.Filed = question{}, len(actions.Later(run)) }), t.taken(o))
+	saveErr := t.update(func() {
+		t.Asked = question{}
+		t.IssuesFiled = len(actions.Later(run))
+		t.addHandled(trig)
+	})
+	return errors.Join(stopErr, saveErr)
 }
 
-// approve takes a yes only for a question that was there, in these very words, when it was given.
-func (t *thread) approve(ctx context.Context, o *order) error {
-	asked, r := t.Asked, o.Repository
-	c := t.Comments[asked.Key]
-	if c == nil || c.ID == 0 {
+// approve answers yes to the question that waits.
+func (t *thread) approve(ctx context.Context, trig *trigger) error {
+	if err := t.checkQuestionWasSeen(ctx, trig); err != nil {
+		return err
+	}
+	asked := t.Asked
+	if asked.Approval == "" {
+		// The question was the thread's own. advance sees that it is granted, and goes on.
+		return t.update(func() {
+			t.Granted = append(t.Granted, asked.Key)
+			t.Asked = question{}
+			t.addHandled(trig)
+		})
+	}
+	return t.drive(ctx, trig, func(engine *runs.Engine) (record.Run, error) {
+		return engine.Answer(ctx, t.Run, approvals.Answer{Approval: asked.Approval, Yes: true})
+	})
+}
+
+// checkQuestionWasSeen returns a refusal unless the waiting question was posted before the approval, and still reads
+// exactly as vouch wrote it. Nobody must approve something that they have not seen.
+func (t *thread) checkQuestionWasSeen(ctx context.Context, approval *trigger) error {
+	posted := t.Comments[t.Asked.Key]
+	if posted == nil || posted.ID == 0 {
 		return refusal("nothing waits for an approval")
-	} else if o.Comment < c.ID {
+	}
+	if approval.CommentID < posted.ID { // ids increase with time
 		return refusal("that approval is older than what now waits for one. Read that, and approve again")
 	}
-	posted, _, err := t.m.api.Issues.GetComment(ctx, r.Owner, r.Name, c.ID)
-	if isNotFound(err) || err == nil && hashOf(posted.GetBody()) != c.Hash {
-		return cmp.Or[error](t.change(func() { delete(t.Comments, asked.Key) }), refusal("the question has been edited or deleted since it was posted, so it is posted again"))
-	} else if err != nil {
+	isIntact, err := t.isAsPosted(ctx, posted)
+	if err != nil || isIntact {
 		return err
 	}
-	if asked.Approval == "" {
-		return t.change(func() { t.Granted, t.Asked, t.Taken = append(t.Granted, asked.Key), question{}, append(t.Taken, o.ID) })
+	// Once the comment is forgotten, advance posts the question anew.
+	if err := t.update(func() { delete(t.Comments, t.Asked.Key) }); err != nil {
+		return err
 	}
-	return t.drive(ctx, o, func(e *runs.Engine) (record.Run, error) {
-		return e.Answer(ctx, t.Run, approvals.Answer{Approval: asked.Approval, Yes: true})
-	})
+	return refusal("the question has been edited or deleted since it was posted, so it is posted again")
 }
 
-// start begins a run on the thread's branch as it is now. Work that is under review, or goes on from a pushed branch, needs no plan.
-func (t *thread) start(ctx context.Context, o *order, last record.Run) error {
-	r, action := o.Repository, actions.Plan
-	branch, base := fmt.Sprint(branchPrefix, "issue-", o.Number), r.DefaultBranch
-	if o.IsPull {
-		pull, _, err := t.m.api.PullRequests.Get(ctx, r.Owner, r.Name, o.Number)
-		if err != nil {
-			return err
-		} else if branch, base = pull.GetHead().GetRef(), pull.GetBase().GetRef(); !strings.EqualFold(pull.GetHead().GetRepo().GetFullName(), r.Owner+"/"+r.Name) {
-			return refusal("this pull request is from a fork, which vouch cannot push to")
-		} else if branch == r.DefaultBranch {
-			return refusal("this pull request is from the default branch, which vouch never pushes to")
-		}
-	}
-	head, err := t.clone.head(ctx, "refs/heads/"+branch)
-	if o.Review != 0 || head != "" && strings.HasPrefix(branch, branchPrefix) && o.Text != "" {
-		action = actions.Do
-	}
-	if head == "" && err == nil {
-		head, err = t.clone.head(ctx, "refs/heads/"+base)
-	}
+// startRun begins a new run on the head of the thread's branch or, if that does not exist yet, of its base.
+func (t *thread) startRun(ctx context.Context, trig *trigger, previous record.Run) error {
+	branch, base, err := t.branches(ctx, trig)
 	if err != nil {
 		return err
-	} else if head == "" {
-		return refusal("the repository has no commit to start from")
 	}
-	if last.State.Open() {
-		_, _ = (&runs.Engine{}).Reject(ctx, last.ID) // if it stays, it only takes room
-	}
-	if err := t.change(func() { t.Branch, t.Base, t.Head, t.Title, t.Run, t.Filed = branch, base, head, o.Title, "", 0 }); err != nil {
+	head, err := t.clone.branchHead(ctx, branch)
+	if err != nil {
 		return err
 	}
-	return t.drive(ctx, o, func(e *runs.Engine) (record.Run, error) {
-		return e.Start(ctx, record.Request{Action: action, Path: shadow.Resolve(t.clone.dir), Text: instruction(o)})
+	// A review, or an instruction about work that vouch has already pushed, needs no plan.
+	action := actions.Plan
+	hasPushedWork := head != "" && strings.HasPrefix(branch, branchPrefix)
+	if trig.ReviewID != 0 || (hasPushedWork && trig.Text != "") {
+		action = actions.Do
+	}
+	if head == "" {
+		head, err = t.clone.branchHead(ctx, base)
+		if err != nil {
+			return err
+		}
+	}
+	if head == "" {
+		return refusal("the repository has no commit to start from")
+	}
+
+	if previous.State.Open() {
+		_, _ = (&runs.Engine{}).Reject(ctx, previous.ID) // if this fails, the old run only takes up space
+	}
+	err = t.update(func() {
+		t.Branch = branch
+		t.Base = base
+		t.Head = head
+		t.Title = trig.Title
+		t.Run = ""
+		t.IssuesFiled = 0
+	})
+	if err != nil {
+		return err
+	}
+	return t.drive(ctx, trig, func(engine *runs.Engine) (record.Run, error) {
+		request := record.Request{Action: action, Path: shadow.Resolve(t.clone.dir), Text: instruction(trig)}
+		return engine.Start(ctx, request)
 	})
 }
 
-// statusEvery is how often the status comment is brought up to date. GitHub limits how fast content is made.
-const statusEvery = 20 * time.Second
-
-// drive does work on the run, with its project in place and its progress shown. An order is taken once the run's journal has it.
-func (t *thread) drive(ctx context.Context, o *order, work func(*runs.Engine) (record.Run, error)) error {
-	if err := cmp.Or(t.post(ctx, "status", "Working."), t.clone.checkOut(ctx, t.Head)); err != nil {
-		return err
+// branches returns the branch that the thread's work is pushed to, and the one that it is to be merged into.
+func (t *thread) branches(ctx context.Context, trig *trigger) (branch, base string, err error) {
+	if !trig.IsPull {
+		return fmt.Sprint(branchPrefix, "issue-", t.number), t.repo.DefaultBranch, nil
 	}
-	var first sync.Once
-	var saveErr error
-	var showing sync.WaitGroup
-	ended := make(chan struct{})
-	showing.Go(func() {
-		for tick := time.Tick(statusEvery); ; {
-			select {
-			case <-ended:
-				return
-			case <-tick:
-				t.mu.Lock()
-				id := t.Run
-				t.mu.Unlock()
-				run, _ := runs.Load(id)                  // the next tick, or the end, tries again
-				_ = t.post(ctx, "status", progress(run)) // likewise
-			}
-		}
-	})
-	run, err := work(&runs.Engine{Recipes: t.m.Recipes, Observe: func(run record.Run, _ record.Event) {
-		first.Do(func() {
-			saveErr = errors.Join(t.change(func() { t.Run, t.Outcome, t.Asked = run.ID, "", question{} }), t.taken(o))
-		})
-	}})
-	close(ended)
-	if showing.Wait(); run.State == record.Errored {
-		err = nil // the status says why
+	pull, _, err := t.manager.api.PullRequests.Get(ctx, t.repo.Owner, t.repo.Name, t.number)
+	if err != nil {
+		return "", "", err
 	}
-	return errors.Join(err, saveErr, context.Cause(ctx))
+	source := pull.GetHead()
+	if !strings.EqualFold(source.GetRepo().GetFullName(), t.repo.Owner+"/"+t.repo.Name) {
+		return "", "", refusal("this pull request is from a fork, which vouch cannot push to")
+	}
+	if source.GetRef() == t.repo.DefaultBranch {
+		return "", "", refusal("this pull request is from the default branch, which vouch never pushes to")
+	}
+	return source.GetRef(), pull.GetBase().GetRef(), nil
 }

@@ -1,5 +1,13 @@
 package github
 
+// This file receives webhooks.
+//
+// GitHub waits only seconds for an answer, and does not deliver an event again by itself. So the server writes each
+// trigger to a file in its inbox, answers, and handles the trigger in the background. The file is removed when that has
+// succeeded, and a server that starts takes up the files that are left.
+//
+// Each trigger has a goroutine, which waits for the previous trigger of its thread and then for a free worker.
+
 import (
 	"context"
 	"encoding/json"
@@ -11,7 +19,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -23,134 +30,208 @@ import (
 	"vouch/shell/shadow"
 )
 
-// Limits on what is received. GitHub sends no payload over 25 MB.
+// MaxPayload bounds the bytes of a webhook's body. GitHub sends none over 25 MB.
+const MaxPayload = 25 << 20
+
 const (
-	MaxPayload = 25 << 20
-	maxQueued  = 1000
+	maxQueued   = 1000 // triggers that have been received and not yet handled
+	readTimeout = 30 * time.Second
+	idleTimeout = time.Minute
+
+	// A trigger that fails is tried again, after a delay that grows each time.
+	maxTriesPerTrigger = 4
+	firstRetryDelay    = 5 * time.Second
+	retryDelayFactor   = 4
+
+	maxLoggedErrorLength = 1000
 )
 
-// A server keeps each order in a file from when it is received until it has been handled.
+// A server is the handler of webhooks, with its queue of triggers.
 type server struct {
-	*Manager
-	ctx     context.Context
-	secret  []byte
-	slots   chan struct{}
-	working sync.WaitGroup
+	manager  *Manager
+	ctx      context.Context
+	secret   []byte         // signs the webhooks
+	workers  chan struct{}  // a semaphore: it holds a value for each trigger that is being handled
+	handlers sync.WaitGroup // the goroutines of the triggers
 
-	mu     sync.Mutex
-	last   map[string]chan struct{} // by thread: closed when its latest order has been handled
-	queued int
+	mu         sync.Mutex
+	latestDone map[string]chan struct{} // by thread's file: closed when the thread's latest trigger has been handled
+	queued     int
 }
 
-func inbox() string { return filepath.Join(config.StateDir(), "github", "inbox.d") }
+func inboxDir() string {
+	return filepath.Join(config.StateDir(), "github", "inbox.d")
+}
 
-// Serve receives webhooks until ctx ends, and works on at most workers threads at once. It first takes up what an earlier one has left.
+// Serve receives webhooks until ctx ends, and works on at most workers threads at once. It first takes up the triggers
+// that an earlier server has left.
 func (m *Manager) Serve(ctx context.Context, listener net.Listener, secret string, workers int) error {
-	s := &server{Manager: m, ctx: ctx, secret: []byte(secret), slots: make(chan struct{}, workers), last: map[string]chan struct{}{}}
-	defer s.working.Wait()
-	left, _ := filepath.Glob(filepath.Join(inbox(), "*.json")) // at first there is none
-	for _, file := range left {
-		o := &order{}
-		if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, o) != nil {
-			log.Printf("%s cannot be read, and is left", file)
-			continue
-		}
-		s.enqueue(o, file)
+	s := &server{
+		manager:    m,
+		ctx:        ctx,
+		secret:     []byte(secret),
+		workers:    make(chan struct{}, workers),
+		latestDone: map[string]chan struct{}{},
 	}
-	web := &http.Server{Handler: s, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { web.Close() })()
-	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	defer s.handlers.Wait()
+	s.enqueueInbox()
+
+	httpServer := &http.Server{Handler: s, ReadTimeout: readTimeout, IdleTimeout: idleTimeout}
+	stopWatching := context.AfterFunc(ctx, func() { httpServer.Close() })
+	defer stopWatching()
+	if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	status, text := s.receive(w, r)
-	http.Error(w, text, status)
+// enqueueInbox queues the triggers in the inbox, oldest first.
+func (s *server) enqueueInbox() {
+	files, _ := filepath.Glob(filepath.Join(inboxDir(), "*.json")) // the folder need not exist
+	for _, file := range files {
+		trig, err := readFromInbox(file)
+		if err != nil {
+			log.Printf("%s cannot be read, and is left", file)
+			continue
+		}
+		s.enqueue(trig, file)
+	}
 }
 
+func readFromInbox(file string) (*trigger, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var trig trigger
+	err = json.Unmarshal(data, &trig)
+	return &trig, err
+}
+
+// writeToInbox saves a trigger, and returns its file. The names of the files sort by time.
+func writeToInbox(trig *trigger) (string, error) {
+	data, err := json.Marshal(trig)
+	if err != nil {
+		return "", err
+	}
+	file := filepath.Join(inboxDir(), fmt.Sprintf("%020d-%.8s.json", time.Now().UnixNano(), shadow.Hash(data)))
+	return file, shadow.ReplaceFile(file, data)
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	status, text := s.receive(w, r)
+	http.Error(w, text, status) // writes a plain text response, whatever the status
+}
+
+// receive checks a webhook and queues its trigger. It returns the response.
 func (s *server) receive(w http.ResponseWriter, r *http.Request) (status int, text string) {
+	const (
+		tooLarge    = "a payload may have at most 25 MiB"
+		unavailable = "it cannot be kept now: deliver it again later"
+	)
 	switch {
 	case r.URL.Path != "/":
 		return http.StatusNotFound, "webhooks go to /"
 	case r.Method != http.MethodPost:
 		return http.StatusMethodNotAllowed, "a webhook is a POST"
+	case r.ContentLength > MaxPayload:
+		return http.StatusRequestEntityTooLarge, tooLarge
 	}
-	var body []byte
-	var err error
-	if r.ContentLength <= MaxPayload {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxPayload))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxPayload))
+	if err != nil {
+		return http.StatusRequestEntityTooLarge, tooLarge
 	}
-	if r.ContentLength > MaxPayload || err != nil {
-		return http.StatusRequestEntityTooLarge, "a payload may have at most 25 MiB"
-	} else if github.ValidateSignature(r.Header.Get(github.SHA256SignatureHeader), body, s.secret) != nil {
+	if err := github.ValidateSignature(r.Header.Get(github.SHA256SignatureHeader), body, s.secret); err != nil {
 		return http.StatusUnauthorized, "the signature is wrong"
 	}
-	o, err := orderIn(github.WebHookType(r), body)
+	trig, err := parseTrigger(github.WebHookType(r), body)
 	if err != nil {
 		return http.StatusBadRequest, err.Error() + ". The webhook's content type must be application/json"
-	} else if o == nil {
+	}
+	if trig == nil {
 		return http.StatusOK, "not for vouch"
 	}
-	s.mu.Lock()
-	isFull := s.queued >= maxQueued
-	s.mu.Unlock()
-	data, _ := json.Marshal(o) // it came from JSON
-	file := filepath.Join(inbox(), fmt.Sprintf("%020d-%.8s.json", time.Now().UnixNano(), shadow.Hash(data)))
-	if isFull || shadow.ReplaceFile(file, data) != nil {
-		return http.StatusServiceUnavailable, "it cannot be kept now: deliver it again later"
+	if s.isFull() {
+		return http.StatusServiceUnavailable, unavailable
 	}
-	s.enqueue(o, file)
+	file, err := writeToInbox(trig)
+	if err != nil {
+		return http.StatusServiceUnavailable, unavailable
+	}
+	s.enqueue(trig, file)
 	return http.StatusAccepted, "accepted"
 }
 
-// enqueue has an order handled after the earlier ones of its thread.
-func (s *server) enqueue(o *order, file string) {
+func (s *server) isFull() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key, done := threadFile(o), make(chan struct{})
-	before := s.last[key]
-	s.last[key], s.queued = done, s.queued+1
-	s.working.Go(func() {
-		if before != nil {
-			s.interrupt(o)
-			<-before
+	return s.queued >= maxQueued
+}
+
+// enqueue has a trigger, which is saved in file, handled after the earlier ones of its thread.
+func (s *server) enqueue(trig *trigger, file string) {
+	key := threadFile(trig.Repository, trig.Number)
+	done := make(chan struct{})
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	previousDone := s.latestDone[key]
+	s.latestDone[key] = done
+	s.queued++
+	s.handlers.Go(func() {
+		if previousDone != nil {
+			s.cancelEarly(trig)
+			<-previousDone
 		}
-		s.work(o, file)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.queued--; s.last[key] == done {
-			delete(s.last, key)
-		}
-		close(done)
+		s.handleWithRetries(trig, file)
+		s.dequeue(key, done)
 	})
 }
 
-// interrupt stops the run that a cancel would otherwise wait behind.
-func (s *server) interrupt(o *order) {
-	if t, err := readThread(o); err == nil && o.Verb == "cancel" && t.Run != "" && !slices.Contains(t.Taken, o.ID) {
-		if allowed, _ := s.canWrite(s.ctx, o.Repository, o.Sender); allowed { // in its turn it is tried again
-			_, _ = (&runs.Engine{}).Stop(s.ctx, t.Run, record.Cancelled)
-		}
+// dequeue reverses enqueue, and lets the thread's next trigger go ahead.
+func (s *server) dequeue(key string, done chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queued--
+	if s.latestDone[key] == done {
+		delete(s.latestDone, key)
+	}
+	close(done)
+}
+
+// cancelEarly stops the thread's run if the trigger is a cancel, which would otherwise wait for that very run to end.
+// Errors are ignored, because the trigger is still handled in its turn.
+func (s *server) cancelEarly(trig *trigger) {
+	if trig.Verb != verbCancel {
+		return
+	}
+	state, err := readThreadState(threadFile(trig.Repository, trig.Number))
+	if err != nil || state.Run == "" || state.isHandled(trig) {
+		return
+	}
+	if allowed, _ := s.manager.canWrite(s.ctx, trig.Repository, trig.Sender); allowed {
+		_, _ = (&runs.Engine{}).Stop(s.ctx, state.Run, record.Cancelled)
 	}
 }
 
-func (s *server) work(o *order, file string) {
-	for try := 0; try < 4 && s.ctx.Err() == nil; try++ {
-		s.slots <- struct{}{}
-		err := s.handle(s.ctx, o)
-		<-s.slots
-		name := fmt.Sprintf("%s/%s#%d, %s", o.Repository.Owner, o.Repository.Name, o.Number, o.ID)
+// handleWithRetries handles a trigger and removes its file. If every try fails, the file stays for the next server.
+func (s *server) handleWithRetries(trig *trigger, file string) {
+	name := fmt.Sprintf("%s/%s#%d, %s", trig.Repository.Owner, trig.Repository.Name, trig.Number, trig.ID)
+	delay := firstRetryDelay
+	for try := 0; try < maxTriesPerTrigger && s.ctx.Err() == nil; try++ {
+		s.workers <- struct{}{}
+		err := s.manager.handle(s.ctx, trig)
+		<-s.workers
 		if err == nil {
 			os.Remove(file)
 			log.Printf("%s: handled", name)
 			return
 		}
-		log.Printf("%s: %s", name, record.Line(err.Error(), 1000))
+		log.Printf("%s: %s", name, record.Line(err.Error(), maxLoggedErrorLength))
 		select {
-		case <-time.After(5 * time.Second << (2 * try)):
+		case <-time.After(delay):
 		case <-s.ctx.Done():
 		}
+		delay *= retryDelayFactor
 	}
 }

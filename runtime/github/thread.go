@@ -1,177 +1,130 @@
 package github
 
 import (
-	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
-	"time"
-
-	"github.com/google/go-github/v93/github"
 
 	"vouch/runtime/config"
-	"vouch/runtime/runs"
 	"vouch/shell/shadow"
 )
 
-// format is the version of a thread's file.
-const format = 1
+// threadFormat is the version of a thread's file.
+const threadFormat = 1
 
-// A thread is all that is known of one issue or pull request.
-type thread struct {
-	Format       int
-	Branch, Base string // where the work goes, and what that is to be merged into
-	Title        string
-	Head         string // the commit that the run began from
-	Run          string
-	Outcome      string   // of the run, once nothing more is to be done for it
-	Asked        question // what waits for an answer
-	Granted      []string // the keys of questions of ours that were approved
-	Filed        int      // follow-up issues of the run
-	Taken        []string // the ids of orders
-	Comments     map[string]*comment
-
-	m      *Manager
-	number int
-	clone  clone
-	mu     sync.Mutex // the status is written beside the work
+// A threadState is all that is saved about one issue or pull request. Its JSON is a stored format.
+type threadState struct {
+	Format int
+	Branch string // where the work is pushed
+	Base   string // the branch that Branch is to be merged into
+	Title  string
+	Head   string // the commit that the run began from
+	Run    string // the id of the latest run
+	// Outcome is the final status of the run, once its work has been pushed or cannot be.
+	Outcome string
+	// Asked is the question that waits for an answer, if any.
+	Asked question
+	// Granted has the keys of the approved questions that were the thread's own, and not the run's.
+	Granted []string
+	// IssuesFiled counts the follow-up issues of the run that have been filed or declined.
+	IssuesFiled int `json:"Filed"`
+	// Handled has the ids of the triggers that have been acted on.
+	Handled []string `json:"Taken"`
+	// Comments are those that vouch has posted, by key.
+	Comments map[string]*comment
 }
 
-// A question is one that has been posted.
+// A question is a request for approval that has been posted as a comment.
 type question struct {
 	Key      string // of its comment
-	Approval string // if it is the run's
+	Approval string // the id of the run's approval, or "" for a question of the thread's own, such as whether to push
 }
 
-// A comment is one of ours. Its mark is saved before it is posted, so that after a kill it is found and not posted again.
-type comment struct {
-	Mark string
-	ID   int64
-	Hash string // of its text
+// A thread is an issue or pull request while one of its triggers is being handled.
+type thread struct {
+	// mu guards changes to threadState, because the status comment is updated by a goroutine of its own.
+	mu sync.Mutex
+	threadState
+
+	manager *Manager
+	repo    repository
+	number  int
+	clone   clone
 }
 
-func threadFile(o *order) string {
-	return filepath.Join(config.StateDir(), "github", o.Repository.Owner, o.Repository.Name, strconv.Itoa(o.Number)+".json")
+// threadFile returns the path of a thread's saved state.
+func threadFile(repo repository, number int) string {
+	return filepath.Join(config.StateDir(), "github", repo.Owner, repo.Name, strconv.Itoa(number)+".json")
 }
 
-func readThread(o *order) (*thread, error) {
-	t := &thread{Format: format, Comments: map[string]*comment{}, number: o.Number}
-	data, err := os.ReadFile(threadFile(o))
+// readThreadState reads a thread's file. If there is none, it returns the state of a new thread.
+func readThreadState(path string) (threadState, error) {
+	state := threadState{Format: threadFormat, Comments: map[string]*comment{}}
+	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return t, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, t)
+		return state, nil
 	}
-	if t.Format > format {
-		err = fmt.Errorf("%s was written by a newer vouch: upgrade to open it", threadFile(o))
+	if err != nil {
+		return state, err
 	}
-	return t, err
+	err = json.Unmarshal(data, &state)
+	// This comes before the error, since a newer format may not decode.
+	if state.Format > threadFormat {
+		return state, fmt.Errorf("%s was written by a newer vouch: upgrade to open it", path)
+	}
+	return state, err
+}
+
+func (s *threadState) isHandled(trig *trigger) bool {
+	return slices.Contains(s.Handled, trig.ID)
+}
+
+// addHandled notes that a trigger must not be acted on again. A nil trigger is ignored.
+func (s *threadState) addHandled(trig *trigger) {
+	if trig != nil && !s.isHandled(trig) {
+		s.Handled = append(s.Handled, trig.ID)
+	}
+}
+
+func (s *threadState) isGranted(key string) bool {
+	return slices.Contains(s.Granted, key)
 }
 
 func (t *thread) file() string {
-	return threadFile(&order{Repository: t.clone.repository, Number: t.number})
+	return threadFile(t.repo, t.number)
 }
 
-// change makes a change and saves it.
-func (t *thread) change(f func()) error {
+// update calls change with the lock held, and saves the state.
+func (t *thread) update(change func()) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	f()
-	data, err := json.Marshal(t)
+	change()
+	data, err := json.Marshal(t.threadState)
 	if err != nil {
 		return err
 	}
 	return shadow.ReplaceFile(t.file(), data)
 }
 
-// post makes the comment with a key say text, whether or not there is one yet.
-func (t *thread) post(ctx context.Context, key, text string) error {
-	issues, r := t.m.api.Issues, t.clone.repository
-	var c comment
-	isNew := false
-	if err := t.change(func() {
-		if isNew = t.Comments[key] == nil; isNew {
-			t.Comments[key] = &comment{Mark: markPrefix + rand.Text() + " -->"}
-		}
-		c = *t.Comments[key]
-	}); err != nil {
-		return err
-	}
-	body := github.IssueCommentRequest{Body: text + "\n\n" + c.Mark}
-	if hashOf(body.Body) == c.Hash {
-		return nil
-	}
-	if c.ID == 0 && !isNew {
-		for posted, err := range issues.ListCommentsIter(ctx, r.Owner, r.Name, t.number, &github.IssueListCommentsOptions{ListOptions: github.ListOptions{PerPage: 100}}) {
-			if err != nil {
-				return err
-			} else if c.ID == 0 && strings.Contains(posted.GetBody(), c.Mark) {
-				c.ID = posted.GetID()
-			}
-		}
-	}
-	var err error
-	if c.ID != 0 {
-		_, _, err = issues.UpdateComment(ctx, r.Owner, r.Name, c.ID, body)
-	}
-	if c.ID == 0 || isNotFound(err) {
-		var made *github.IssueComment
-		made, _, err = issues.CreateComment(ctx, r.Owner, r.Name, t.number, body)
-		c.ID = made.GetID()
-	}
-	if c.Hash = hashOf(body.Body); err != nil {
-		return err
-	}
-	return t.change(func() { t.Comments[key] = &c })
+// save saves the state as it is.
+func (t *thread) save() error {
+	return t.update(func() {})
 }
 
-func hashOf(text string) string {
-	return shadow.Hash([]byte(strings.TrimSpace(strings.ReplaceAll(text, "\r", ""))))
+// markHandled saves that a trigger must not be acted on again.
+func (t *thread) markHandled(trig *trigger) error {
+	return t.update(func() { t.addHandled(trig) })
 }
 
-// The state of a thread that travels is a ref of its own, which is no branch, and which only those with write access can move.
-func (t *thread) luggage() (clone, string) {
-	c := t.clone
-	c.dir += "-state"
-	return c.with("GIT_DIR="+filepath.Join(c.dir, ".git"), "GIT_WORK_TREE="+config.StateDir()), fmt.Sprint("refs/vouch/threads/", t.number)
-}
-
-// unpack brings the thread's state from its repository, and returns the commit that holds it, or "".
-func (t *thread) unpack(ctx context.Context) (string, error) {
-	c, ref := t.luggage()
-	err := errors.Join(clone{dir: c.dir, env: t.clone.env}.renew(ctx), os.MkdirAll(config.StateDir(), 0o700))
-	if err != nil {
-		return "", err
-	}
-	commit, err := c.head(ctx, ref)
-	for _, args := range [][]string{{"fetch", "--quiet", "--depth=1", c.URL, ref}, {"read-tree", commit}, {"-C", config.StateDir(), "checkout-index", "--all", "--force"}} {
-		if err == nil && commit != "" {
-			_, err = c.git(ctx, args...)
-		}
-	}
-	return commit, err
-}
-
-// pack sends the thread and its run to its repository.
-func (t *thread) pack(ctx context.Context, parent string) error {
-	c, ref := t.luggage()
-	paths := []string{t.file()}
-	if run, err := runs.Load(t.Run); err == nil {
-		paths = append(paths, runs.Files(run)...)
-	}
-	commit, err := c.record(ctx, parent, "The state of vouch's work", time.Now().Unix(), func(c clone) error {
-		_, err := c.pipe(ctx, []byte(strings.Join(paths, "\x00")), "-C", config.StateDir(), "update-index", "--add", "-z", "--stdin")
-		return err
-	})
-	if err == nil {
-		_, err = c.git(ctx, "push", "--quiet", c.URL, commit+":"+ref)
-	}
-	return errors.Join(err, shadow.RemoveAll(c.dir))
+// runID returns the id of the thread's run. Unlike the field, it may be read from any goroutine.
+func (t *thread) runID() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.Run
 }
