@@ -5,9 +5,10 @@ import "runtime"
 // maxWorkers bounds the goroutines of one walk or copy.
 const maxWorkers = 8
 
-// cores bounds the work on files of all runs together. More at once would end no sooner.
+// cores is a semaphore that bounds the work on files of all runs together. More at once would end no sooner.
 var cores = make(chan struct{}, runtime.NumCPU())
 
+// takeCore waits until a core is free for work on files, and takes it.
 func takeCore() (release func()) {
 	cores <- struct{}{}
 	return func() { <-cores }

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// markers are the files that make a folder a project, where there is no repository.
-var markers = []string{
+// projectMarkers are the files that make a folder a project, where there is no repository.
+var projectMarkers = []string{
 	".vouch.toml", "go.work", "go.mod", "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle",
 	"build.gradle.kts", "pyproject.toml", "setup.py", "setup.cfg", "package.json", "Cargo.toml",
 }
@@ -21,52 +21,75 @@ type Scope struct {
 	Only []string `json:"only,omitempty"`
 }
 
-// Find returns the project around path, which is absolute and holds no links:
-// the nearest repository, else the nearest folder with a build file. The home
-// folder and those above it are never projects. Failing that, a folder or a
-// Python package is a project of its own, and a file comes with its siblings
-// that end as it does or match a pattern in also.
+// Find returns the project around path, which is absolute and holds no links. It is the first of these:
+//
+//  1. the nearest repository
+//  2. the nearest folder with a build file
+//  3. path itself, if it is a folder
+//  4. the outermost Python package around the file
+//  5. the file with those of its siblings that have its extension or match a pattern in also
+//
+// The home folder, those above it and the temporary folder are never projects as a whole.
 func Find(path string, also ...string) (Scope, error) {
+	info, err := os.Stat(path)
+	isFolder := err == nil && info.IsDir()
 	dir := path
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !isFolder {
 		dir = filepath.Dir(path)
 	}
-	for _, names := range [][]string{{".git"}, markers} {
-		for at := dir; !tooWide(at); at = filepath.Dir(at) {
-			if holds(at, names...) {
-				return Scope{Root: at}, nil
-			}
-		}
+	if root, ok := nearestContaining(dir, ".git"); ok {
+		return Scope{Root: root}, nil
 	}
-	if dir == path && tooWide(dir) {
-		return Scope{}, fmt.Errorf("%s is not a project: change to the project's folder", dir)
+	if root, ok := nearestContaining(dir, projectMarkers...); ok {
+		return Scope{Root: root}, nil
 	}
-	if dir == path {
-		return Scope{Root: dir}, nil
-	}
-	if holds(dir, "__init__.py") && !tooWide(dir) {
-		for parent := filepath.Dir(dir); holds(parent, "__init__.py") && !tooWide(parent); parent = filepath.Dir(dir) {
-			dir = parent
+	if isFolder {
+		if isTooWide(dir) {
+			return Scope{}, fmt.Errorf("%s is not a project: change to the project's folder", dir)
 		}
 		return Scope{Root: dir}, nil
 	}
+	if isPythonPackage(dir) {
+		for isPythonPackage(filepath.Dir(dir)) {
+			dir = filepath.Dir(dir)
+		}
+		return Scope{Root: dir}, nil
+	}
+	patterns := slices.Clone(also)
 	if ext := filepath.Ext(path); ext != "" {
-		also = append(slices.Clone(also), "*"+ext)
+		patterns = append(patterns, "*"+ext)
 	}
-	return Scope{Root: dir, Only: append(also, filepath.Base(path))}, nil
+	return Scope{Root: dir, Only: append(patterns, filepath.Base(path))}, nil
 }
 
-func holds(dir string, names ...string) bool {
+// nearestContaining returns dir, or the nearest folder above it, that contains one of names and may be a project.
+func nearestContaining(dir string, names ...string) (string, bool) {
+	for ; !isTooWide(dir); dir = filepath.Dir(dir) {
+		if containsAny(dir, names...) {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+func isPythonPackage(dir string) bool {
+	return containsAny(dir, "__init__.py") && !isTooWide(dir)
+}
+
+// containsAny reports whether dir has an entry with one of these names.
+func containsAny(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	})
 }
 
-func tooWide(dir string) bool {
+// isTooWide reports whether dir holds too much of the user's to be a project.
+func isTooWide(dir string) bool {
 	home, _ := os.UserHomeDir()
 	rel, err := filepath.Rel(dir, Resolve(home))
-	return dir == "/" || dir == Resolve(os.TempDir()) || err == nil && filepath.IsLocal(rel)
+	containsHome := err == nil && filepath.IsLocal(rel)
+	return containsHome || dir == "/" || dir == Resolve(os.TempDir())
 }
 
 // Resolve returns path as an absolute path without links, so that a file has one
@@ -91,4 +114,6 @@ func (s Scope) Rel(path string) (string, bool) {
 }
 
 // Abs returns the absolute path of a snapshot's file.
-func (s Scope) Abs(file string) string { return filepath.Join(s.Root, filepath.FromSlash(file)) }
+func (s Scope) Abs(file string) string {
+	return filepath.Join(s.Root, filepath.FromSlash(file))
+}

@@ -33,10 +33,10 @@ func GitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 }
 
 // IsRepository reports whether dir is the top of a git work tree.
-func IsRepository(dir string) bool { return holds(dir, ".git") }
+func IsRepository(dir string) bool { return containsAny(dir, ".git") }
 
-// git asks the repository in dir a question, and returns "" if it has no answer.
-func git(ctx context.Context, dir string, args ...string) string {
+// gitOutput runs git in dir and returns its output, or "" if dir is no repository or git fails.
+func gitOutput(ctx context.Context, dir string, args ...string) string {
 	if !IsRepository(dir) {
 		return ""
 	}
@@ -55,19 +55,18 @@ func (p *Project) HasCheckedOut(submodule string) bool {
 	return submodule != "." && filepath.IsLocal(submodule) && isInPlace && IsRepository(dir)
 }
 
-// tracked returns the files that the project's repository and its submodules track.
-func (p *Project) tracked(ctx context.Context) []string { return p.trackedIn(ctx, ".") }
-
-func (p *Project) trackedIn(ctx context.Context, dir string) (files []string) {
-	for entry := range strings.SplitSeq(git(ctx, p.Abs(dir), "ls-files", "-z", "--stage"), "\x00") {
-		fields, name, ok := strings.Cut(entry, "\t")
+// trackedFiles returns the files that the repository at dir in the project tracks, and those of its submodules.
+func (p *Project) trackedFiles(ctx context.Context, dir string) (files []string) {
+	listing := gitOutput(ctx, p.Abs(dir), "ls-files", "-z", "--stage")
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		fields, name, ok := strings.Cut(entry, "\t") // MODE OBJECT STAGE <tab> NAME
 		if !ok {
 			continue
 		}
 		file := path.Join(dir, name)
 		files = append(files, file)
 		if strings.HasPrefix(fields, GitlinkMode) && file != dir && p.HasCheckedOut(file) {
-			files = append(files, p.trackedIn(ctx, file)...)
+			files = append(files, p.trackedFiles(ctx, file)...)
 		}
 	}
 	return files
@@ -79,7 +78,8 @@ func GitUserFile(dir, configured, name string) string {
 	home, _ := os.UserHomeDir() // without one, no such file is found
 	switch {
 	case configured == "":
-		return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", name)
+		configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+		return filepath.Join(configHome, "git", name)
 	case strings.HasPrefix(configured, "~/"):
 		return filepath.Join(home, configured[len("~/"):])
 	case filepath.IsAbs(configured):
@@ -88,34 +88,47 @@ func GitUserFile(dir, configured, name string) string {
 	return filepath.Join(dir, configured)
 }
 
-// excludes returns the ignore rules that are not in a .gitignore.
-func (p *Project) excludes(ctx context.Context) rules {
-	p.ignoring.Do(func() { p.ignored = p.readExcludes(context.WithoutCancel(ctx)) })
-	return p.ignored
+// excludes returns the ignore rules that are not in a .gitignore: those of git's exclude files, and
+// those that keep vouch's own folders out. They are read once.
+func (p *Project) excludes(ctx context.Context) ignoreRules {
+	p.excludesOnce.Do(func() {
+		// The result outlives this caller, so its cancellation must not cut it short.
+		p.excludeRules = p.loadExcludes(context.WithoutCancel(ctx))
+	})
+	return p.excludeRules
 }
 
-func (p *Project) readExcludes(ctx context.Context) (r rules) {
-	if IsRepository(p.Root) {
-		global := GitUserFile(p.Root, git(ctx, p.Root, "config", "--path", "core.excludesFile"), "ignore")
-		own := p.Abs(".git/info/exclude")
-		// In a worktree or a submodule, .git is a file that names another folder.
-		if info, err := os.Stat(p.Abs(".git")); err == nil && !info.IsDir() {
-			own = git(ctx, p.Root, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
-		}
-		for _, file := range []string{global, own} {
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-				text, _ := os.ReadFile(file) // git, too, goes on without one that it cannot read
-				r = r.with(text, ".")
-			}
+func (p *Project) loadExcludes(ctx context.Context) (rules ignoreRules) {
+	for _, file := range p.excludeFiles(ctx) {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			text, _ := os.ReadFile(file) // git, too, goes on without one that it cannot read
+			rules = rules.withPatterns(text, ".")
 		}
 	}
-	for _, dir := range p.own {
+	for _, dir := range p.ownDirs {
 		if rel, ok := p.Rel(dir); ok {
-			r = r.with([]byte("/"+rel+"/"), ".")
+			rules = rules.withPatterns([]byte("/"+rel+"/"), ".")
 		}
 	}
-	return r
+	return rules
 }
 
-// ReadExcludes does now what the first scan of a shadow would otherwise have to.
-func (p *Project) ReadExcludes(ctx context.Context) { p.excludes(ctx) }
+// excludeFiles returns the paths of the user's global ignore file and of the repository's info/exclude.
+func (p *Project) excludeFiles(ctx context.Context) []string {
+	if !IsRepository(p.Root) {
+		return nil
+	}
+	configured := gitOutput(ctx, p.Root, "config", "--path", "core.excludesFile")
+	global := GitUserFile(p.Root, configured, "ignore")
+	local := p.Abs(".git/info/exclude")
+	// In a worktree or a submodule, .git is a file that names another folder.
+	if info, err := os.Stat(p.Abs(".git")); err == nil && !info.IsDir() {
+		local = gitOutput(ctx, p.Root, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
+	}
+	return []string{global, local}
+}
+
+// ReadExcludes reads git's exclude files ahead of time, so that the first scan of a shadow need not.
+func (p *Project) ReadExcludes(ctx context.Context) {
+	p.excludes(ctx)
+}

@@ -8,13 +8,13 @@ import (
 	"vouch/shell/secret"
 )
 
-// Limits on what a glance takes.
+// Limits on what a partial capture takes.
 const (
-	maxGlanced      = 500
-	maxGlancedBytes = 16 << 20
+	maxPartialFiles = 500
+	maxPartialBytes = 16 << 20
 )
 
-// A Filter says whether a glance takes a file, or looks into a folder.
+// A Filter says whether a partial capture takes a file, or looks into a folder.
 type Filter func(path string, isDir bool) bool
 
 // Named returns the Filter that takes these files.
@@ -23,17 +23,21 @@ func Named(files ...string) Filter {
 	return func(path string, _ bool) bool { return named[path] }
 }
 
-// Glance is a Capture of the pinned files and those that wants accepts, in a time that does not grow
-// with the rest of the project. It reports false if they are many, or it takes a whole Capture to judge them.
-func (p *Project) Glance(ctx context.Context, buffers map[string][]byte, pinned []string, wants Filter) (Capture, bool) {
+// Glance takes a partial capture: the pinned files and those that filter accepts. Its time does not grow
+// with the rest of the project, because it neither asks git for the tracked files nor loads the index.
+// It reports false if the caller needs a whole Capture, as when the files are many or a pinned one is withheld.
+func (p *Project) Glance(
+	ctx context.Context, buffers map[string][]byte, pinned []string, filter Filter,
+) (Capture, bool) {
 	if p.Only != nil {
 		return Capture{}, false
 	}
-	c, err := p.capture(ctx, buffers, pinned, survey{wants: wants, maxFiles: maxGlanced, maxBytes: maxGlancedBytes})
-	return c, err == nil
+	options := captureOptions{filter: filter, maxFiles: maxPartialFiles, maxBytes: maxPartialBytes}
+	capture, err := p.capture(ctx, buffers, pinned, options)
+	return capture, err == nil
 }
 
-// Top returns the names at the top of the project that are neither ignored nor secret, a folder's with a slash.
+// Top returns the names in the project's root that are neither ignored nor secret. A folder's ends in a slash.
 func (p *Project) Top(ctx context.Context) (names []string) {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
@@ -41,13 +45,16 @@ func (p *Project) Top(ctx context.Context) (names []string) {
 	}
 	defer root.Close()
 	entries, _ := fs.ReadDir(root.FS(), ".") // a capture reports an unreadable root
-	ignore := p.excludes(ctx).enter(root, ".")
+	ignore := p.excludes(ctx).withGitignore(root, ".")
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() {
 			name += "/"
 		}
-		if !isGit(entry.Name()) && !secret.HasSecretName(name, false) && !ignore.drops(root, entry.Name(), entry.IsDir()) {
+		if isGit(entry.Name()) || secret.HasSecretName(name, false) {
+			continue
+		}
+		if !ignore.drops(root, entry.Name(), entry.IsDir()) {
 			names = append(names, name)
 		}
 	}

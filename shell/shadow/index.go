@@ -1,27 +1,19 @@
 package shadow
 
 import (
-	"bytes"
 	"encoding/binary"
-	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"sync"
-	"syscall"
-	"time"
 )
 
-// MaxFileSize is the size of the largest file that a snapshot holds.
-const MaxFileSize = 64 << 20
-
-// An index remembers the hashes of a directory's files, so that a scan reads
-// only those that have changed.
+// An index remembers the hashes of a directory's files, as git's does, so that a capture or a scan reads
+// only those whose stamps have changed.
 type index struct {
 	mu      sync.Mutex
-	entries map[string]indexEntry
-	changed bool
+	entries map[string]indexEntry // by path
+	changed bool                  // since it was loaded
 }
 
 type indexEntry struct {
@@ -29,118 +21,115 @@ type indexEntry struct {
 	File  File
 }
 
-type stamp struct {
-	Size, Modified, Changed int64
-	Inode                   uint64
-}
+// The index file is a sequence of entries. Each is a header of five little-endian 64-bit numbers, at
+// these offsets, and then the path, the hash in hex and the mode.
+const (
+	sizeOffset       = 0
+	modifiedOffset   = 8
+	changedOffset    = 16
+	inodeOffset      = 24
+	pathLengthOffset = 32
+	entryHeaderSize  = 40
 
-func stampOf(info fs.FileInfo) stamp {
-	stat := info.Sys().(*syscall.Stat_t)
-	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(stat), stat.Ino}
-}
+	hashLength = 64
+	modeLength = len(Regular)
 
-// isSettled reports whether a change from now on would give another stamp. The
-// coarsest clock of a file system has steps of two seconds; one that shows fractions has far finer ones.
-func (s stamp) isSettled() bool {
-	age := time.Since(time.Unix(0, s.Changed))
-	return age > 2*time.Second || s.Changed%1e9 != 0 && age > 30*time.Millisecond
-}
+	// These only size allocations.
+	shortEntrySize = 128
+	longEntrySize  = 160
+)
 
-// loadIndex returns an empty index if there is none to be read: it is a cache.
-// An entry is a stamp, the length of a path, and then that, a hash and a mode.
+// loadIndex reads an index file. As that is only a cache, a missing or truncated one is not an error.
 func loadIndex(path string) *index {
 	data, _ := os.ReadFile(path)
-	x, text := &index{entries: make(map[string]indexEntry, len(data)/128)}, string(data)
-	for at := 0; at+entryHead <= len(data); {
-		n := func(i int) int64 { return int64(binary.LittleEndian.Uint64(data[at+8*i:])) }
-		name, end := at+entryHead, at+entryHead+int(n(4))
-		if end < name || end+entryTail > len(data) {
+	x := &index{entries: make(map[string]indexEntry, len(data)/shortEntrySize)}
+	text := string(data) // the entries' strings all share this one allocation
+	for start := 0; start+entryHeaderSize <= len(data); {
+		header := data[start:]
+		pathStart := start + entryHeaderSize
+		hashStart := pathStart + int(readInt64(header, pathLengthOffset))
+		modeStart := hashStart + hashLength
+		end := modeStart + modeLength
+		if hashStart < pathStart || end > len(data) {
 			break
 		}
-		x.entries[text[name:end]] = indexEntry{stamp{n(0), n(1), n(2), uint64(n(3))}, File{text[end : end+64], Mode(text[end+64 : end+entryTail])}}
-		at = end + entryTail
+		x.entries[text[pathStart:hashStart]] = indexEntry{
+			Stamp: stamp{
+				Size:     readInt64(header, sizeOffset),
+				Modified: readInt64(header, modifiedOffset),
+				Changed:  readInt64(header, changedOffset),
+				Inode:    uint64(readInt64(header, inodeOffset)),
+			},
+			File: File{Hash: text[hashStart:modeStart], Mode: Mode(text[modeStart:end])},
+		}
+		start = end
 	}
 	return x
 }
 
-const entryHead, entryTail = 5 * 8, 64 + len(Regular)
+func readInt64(data []byte, offset int) int64 {
+	return int64(binary.LittleEndian.Uint64(data[offset:]))
+}
 
+// save writes the index file, if the index has changed.
 func (x *index) save(path string) error {
 	if !x.changed {
 		return nil
 	}
-	data := make([]byte, 0, 160*len(x.entries))
-	for name, e := range x.entries {
-		for _, n := range []int64{e.Stamp.Size, e.Stamp.Modified, e.Stamp.Changed, int64(e.Stamp.Inode), int64(len(name))} {
-			data = binary.LittleEndian.AppendUint64(data, uint64(n))
-		}
-		data = append(append(append(data, name...), e.File.Hash...), e.File.Mode...)
+	data := make([]byte, 0, longEntrySize*len(x.entries))
+	for file, entry := range x.entries {
+		data = binary.LittleEndian.AppendUint64(data, uint64(entry.Stamp.Size))
+		data = binary.LittleEndian.AppendUint64(data, uint64(entry.Stamp.Modified))
+		data = binary.LittleEndian.AppendUint64(data, uint64(entry.Stamp.Changed))
+		data = binary.LittleEndian.AppendUint64(data, entry.Stamp.Inode)
+		data = binary.LittleEndian.AppendUint64(data, uint64(len(file)))
+		data = append(data, file...)
+		data = append(data, entry.File.Hash...)
+		data = append(data, entry.File.Mode...)
 	}
 	return ReplaceFile(path, data)
 }
 
-func (x *index) known(path string, info fs.FileInfo) (File, bool) {
+// lookup returns the File at path, if the index has it and info shows that it has not changed.
+func (x *index) lookup(path string, info fs.FileInfo) (File, bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	e, ok := x.entries[path]
-	return e.File, ok && e.Stamp == stampOf(info) && e.File.Mode == ModeOf(info.Mode())
+	entry, ok := x.entries[path]
+	isCurrent := ok && entry.Stamp == stampOf(info) && entry.File.Mode == ModeOf(info.Mode())
+	return entry.File, isCurrent
 }
 
-func (x *index) note(path string, e indexEntry) {
+func (x *index) add(path string, entry indexEntry) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.entries[path], x.changed = e, true
+	x.entries[path] = entry
+	x.changed = true
 }
 
-// keep forgets the files that are not among these.
-func (x *index) keep(files Snapshot) {
-	if len(x.entries) > len(files) {
-		maps.DeleteFunc(x.entries, func(path string, _ indexEntry) bool { return !files[path].Exists() })
+// prune forgets the files that are not in a snapshot, if the index has grown larger than that.
+func (x *index) prune(snapshot Snapshot) {
+	if len(x.entries) > len(snapshot) {
+		maps.DeleteFunc(x.entries, func(path string, _ indexEntry) bool { return !snapshot[path].Exists() })
 		x.changed = true
 	}
 }
 
-// file returns the File at path, which is name in dir, with its content in the store.
-func (x *index) file(dir *os.Root, name, path string, info fs.FileInfo, store Store) (File, error) {
-	if f, ok := x.known(path, info); ok {
+// lookupOrStore returns the File at path. If the index does not have it, it reads the file, which is
+// name in dir, and puts its content in the store.
+func (x *index) lookupOrStore(dir *os.Root, name, path string, info fs.FileInfo, store Store) (File, error) {
+	if f, ok := x.lookup(path, info); ok {
 		return f, nil
 	}
-	settled := stampOf(info).isSettled()
+	fileStamp := stampOf(info)
+	isReliable := fileStamp.isReliable() // asked before reading, so that a write during the read shows later
 	content, mode, err := ReadFile(dir, name)
 	if err != nil {
 		return File{}, err
 	}
 	hash, err := store.Put(content)
-	if err == nil && settled {
-		x.note(path, indexEntry{stampOf(info), File{hash, mode}})
+	f := File{Hash: hash, Mode: mode}
+	if err == nil && isReliable {
+		x.add(path, indexEntry{Stamp: fileStamp, File: f})
 	}
-	return File{hash, mode}, err
+	return f, err
 }
-
-// ReadFile reads a file, or the target of a link, from a tree that is not
-// trusted: it neither blocks on a pipe nor reads past MaxFileSize.
-func ReadFile(root *os.Root, path string) ([]byte, Mode, error) {
-	if target, err := root.Readlink(path); err == nil {
-		return []byte(target), Link, nil
-	}
-	f, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, "", err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return nil, "", err
-	case !info.Mode().IsRegular():
-		return nil, "", fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > MaxFileSize:
-		return nil, "", fmt.Errorf("%s is larger than %d MiB", path, MaxFileSize>>20)
-	}
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(io.LimitReader(f, MaxFileSize))
-	return content.Bytes(), ModeOf(info.Mode()), err
-}
-
-// Links returns how many names a file has.
-func Links(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Nlink) }

@@ -9,7 +9,7 @@ import (
 
 // A Mode is the kind of a file and its permissions, in octal as git spells
 // them. Unlike git's, it has all nine permission bits: 100600 is a private file.
-// The empty Mode is no file.
+// The empty Mode stands for a file that does not exist.
 type Mode string
 
 // The modes that git knows.
@@ -19,7 +19,14 @@ const (
 	Link       Mode = "120000" // the content is the link's target
 )
 
-// umask is read once, before any goroutine could create a file while it is unset.
+// The permission bits of a file's owner.
+const (
+	ownerRead    = 0o400
+	ownerExecute = 0o100
+)
+
+// umask is the process's umask. It can be read only by setting it, so that is done once, before any
+// goroutine could create a file meanwhile.
 var umask = func() fs.FileMode {
 	mask := syscall.Umask(0)
 	syscall.Umask(mask)
@@ -48,7 +55,7 @@ func ModeOf(mode fs.FileMode) Mode {
 
 // Perm returns the permission bits.
 func (m Mode) Perm() fs.FileMode {
-	bits, _ := strconv.ParseUint(string(m), 8, 32) // no file has no permissions
+	bits, _ := strconv.ParseUint(string(m), 8, 32) // the empty Mode gives 0
 	return fs.FileMode(bits).Perm()
 }
 
@@ -60,7 +67,7 @@ func (m Mode) Git() Mode {
 	switch {
 	case !m.IsRegular():
 		return m
-	case m.Perm()&0o100 != 0:
+	case m.Perm()&ownerExecute != 0:
 		return Executable
 	}
 	return Regular

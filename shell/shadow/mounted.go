@@ -22,7 +22,7 @@ type MountedWrite struct {
 
 // MountedWrites returns what has been written since a time to the dependency
 // folders of a running sandbox, whose files the host sees at sandboxRoot.
-func (p *Project) MountedWrites(sandboxRoot string, dependencies []string, since time.Time) (writes []MountedWrite) {
+func (p *Project) MountedWrites(sandboxRoot string, dependencies []string, since time.Time) []MountedWrite {
 	// A sandbox that has just ended, or a folder that cannot be read, shows nothing.
 	root, err := os.OpenRoot(sandboxRoot)
 	if err != nil {
@@ -34,35 +34,50 @@ func (p *Project) MountedWrites(sandboxRoot string, dependencies []string, since
 		return nil
 	}
 	defer project.Close()
-	var search func(dir string)
-	search = func(dir string) {
-		entries, _ := ReadDir(project, dir)
-		for _, entry := range entries {
-			file := path.Join(dir, entry.Name())
-			info, err := entry.Info()
-			switch {
-			// An overlay makes its own copy of every folder on the way to a write, so the others need no look.
-			case err != nil || len(writes) == maxOmissions || !p.isWrittenSince(file, info, since):
-			case entry.IsDir() && !slices.Contains(toolCaches, entry.Name()):
-				search(file)
-			case info.Mode().IsRegular():
-				content, _, _ := ReadFile(project, file)
-				writes = append(writes, MountedWrite{file, Hash(content)})
-			}
-		}
-	}
+	finder := mountedWriteFinder{project: p, inSandbox: project, since: since}
 	for _, dir := range dependencies {
-		search(dir)
+		finder.search(dir)
 	}
-	return writes
+	return finder.writes
 }
 
-// isWrittenSince tells a command's write from one that the user has made to the real folder meanwhile.
+type mountedWriteFinder struct {
+	project   *Project
+	inSandbox *os.Root // the project as the sandbox sees it
+	since     time.Time
+	writes    []MountedWrite
+}
+
+// search collects the writes under dir, up to maxOmissions in all.
+func (f *mountedWriteFinder) search(dir string) {
+	entries, _ := ReadDir(f.inSandbox, dir)
+	for _, entry := range entries {
+		if len(f.writes) == maxOmissions {
+			return
+		}
+		file := path.Join(dir, entry.Name())
+		info, err := entry.Info()
+		// An overlay makes its own copy of every folder on the way to a write, so the others need no search.
+		if err != nil || !f.project.isWrittenSince(file, info, f.since) {
+			continue
+		}
+		switch {
+		case entry.IsDir() && !slices.Contains(toolCaches, entry.Name()):
+			f.search(file)
+		case info.Mode().IsRegular():
+			content, _, _ := ReadFile(f.inSandbox, file)
+			f.writes = append(f.writes, MountedWrite{Path: file, Hash: Hash(content)})
+		}
+	}
+}
+
+// isWrittenSince reports whether a command has written a file since a time, given its info in the sandbox.
+// If the user has written to the real folder meanwhile, the real file has the same time of change.
 func (p *Project) isWrittenSince(file string, info fs.FileInfo, since time.Time) bool {
 	changed := stampOf(info).Changed
-	if changed < since.Add(-clockSlack).UnixNano() {
+	if changed < since.Add(-coarseClockStep).UnixNano() {
 		return false
 	}
-	own, err := os.Lstat(filepath.Join(p.Root, file))
-	return err != nil || stampOf(own).Changed != changed
+	onHost, err := os.Lstat(filepath.Join(p.Root, file))
+	return err != nil || stampOf(onHost).Changed != changed
 }

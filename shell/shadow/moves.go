@@ -1,5 +1,19 @@
 package shadow
 
+// This file detects files that a command has moved to a path that a scan sets aside, such as an ignored
+// folder. Without it, `mv data.csv ignored/` would be proposed as the deletion of data.csv.
+//
+// The files that have gone are the sources, and those that are set aside are the candidates. They are
+// matched in four passes, from the surest evidence to the weakest:
+//
+//  1. the same inode
+//  2. the same content
+//  3. mostly the same lines
+//  4. the same name, for a source that would itself be left out if it were new
+//
+// A candidate that matches is taken into the snapshot after all. If a snapshot cannot hold it, its source
+// is kept instead.
+
 import (
 	"context"
 	"errors"
@@ -18,20 +32,20 @@ type source struct {
 	path string
 	hash string
 	size int64
-	// isExceptional means that the file is in the project although a new one like
+	// wouldBeLeftOut means that the file is in the project although a new one like
 	// it would be left out, as with a file that is tracked but ignored.
-	isExceptional bool
-	isFound       bool
+	wouldBeLeftOut bool
+	isFound        bool // a candidate has matched it
 }
 
-// A search looks for sources among the files that a scan has set aside.
-type search struct {
+// A moveSearch looks for sources among the files that a scan has set aside.
+type moveSearch struct {
 	*scan
 	bySize  map[int64][]*source
 	byPath  map[string]*source
 	byLine  map[string][]*source // made when it is first needed
 	byInode map[uint64]*source
-	byName  map[string][]*source // the exceptional ones
+	byName  map[string][]*source // only those that would be left out
 	denied  error                // of a candidate that could not be read
 }
 
@@ -44,7 +58,29 @@ func (sc *scan) followMoves(ctx context.Context) error {
 	if len(sources) == 0 {
 		return nil
 	}
-	s := &search{
+	candidates, err := sc.candidates(ctx)
+	if err != nil {
+		return err
+	}
+	s := newMoveSearch(sc, sources)
+	// Each pass goes over all candidates before the next, so that a look-alike cannot claim the source of another.
+	passes := []func(candidate) *source{s.sameFile, s.sameContent, s.similarContent, s.sameName}
+	for _, findSource := range passes {
+		for _, c := range candidates {
+			if s.moved[c.path] {
+				continue
+			}
+			if err := s.follow(findSource(c), c); err != nil {
+				return err
+			}
+		}
+	}
+	s.keepCompressedSources(candidates)
+	return s.denied
+}
+
+func newMoveSearch(sc *scan, sources []*source) *moveSearch {
+	s := &moveSearch{
 		scan:    sc,
 		bySize:  map[int64][]*source{},
 		byPath:  map[string]*source{},
@@ -55,41 +91,22 @@ func (sc *scan) followMoves(ctx context.Context) error {
 		s.bySize[from.size] = append(s.bySize[from.size], from)
 		s.byPath[from.path] = from
 		s.byInode[sc.stamps[from.path].Inode] = from
-		if from.isExceptional {
+		if from.wouldBeLeftOut {
 			s.byName[path.Base(from.path)] = append(s.byName[path.Base(from.path)], from)
 		}
 	}
-	var candidates []candidate
-	for _, a := range sc.aside {
-		err := walkAll(sc.Root, a.path, func(file string, info fs.FileInfo) error {
-			if !info.IsDir() && !isSpecial(info.Mode()) {
-				candidates = append(candidates, candidate{file, info, a.isDir && a.reason == Product})
-			}
-			return context.Cause(ctx)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	// The surest sign is tried on all files first, so that a look-alike cannot claim the source of another.
-	for _, sourceOf := range []func(candidate) *source{s.sameFile, s.sameContent, s.similarContent, s.sameName} {
-		for _, c := range candidates {
-			if s.moved[c.path] {
-				continue
-			}
-			if err := s.follow(sourceOf(c), c); err != nil {
-				return err
-			}
-		}
-	}
-	// Compressing a file moves it too, but the result is not what the user's ignore rules let in.
+	return s
+}
+
+// keepCompressedSources keeps a source if a candidate has its path and one more extension, as after
+// gzip. The candidate is not taken: the user's ignore rules let in the source, but not such a file.
+func (s *moveSearch) keepCompressedSources(candidates []candidate) {
 	for _, c := range candidates {
 		from := s.byPath[strings.TrimSuffix(c.path, path.Ext(c.path))]
 		if from != nil && !from.isFound && !s.moved[c.path] {
 			s.keepSource(from.path)
 		}
 	}
-	return s.denied
 }
 
 // A candidate is a file that has been set aside, and may be where a source has gone.
@@ -98,6 +115,23 @@ type candidate struct {
 	info fs.FileInfo
 	// A build copies files into its output, so there only the very same file counts.
 	inBuildOutput bool
+}
+
+// candidates returns the files and links at or under the paths that have been set aside.
+func (sc *scan) candidates(ctx context.Context) (candidates []candidate, err error) {
+	for _, a := range sc.aside {
+		isBuildOutput := a.isDir && a.reason == Product
+		err := walkAll(sc.Root, a.path, func(file string, info fs.FileInfo) error {
+			if !info.IsDir() && !isSpecial(info.Mode()) {
+				candidates = append(candidates, candidate{path: file, info: info, inBuildOutput: isBuildOutput})
+			}
+			return context.Cause(ctx)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return candidates, nil
 }
 
 // gone returns the files that the base or the last scan had, and that are no longer there.
@@ -115,7 +149,7 @@ func (sc *scan) gone() (files []string) {
 		if sc.now[file].Exists() || sc.base[file].Exists() {
 			continue
 		}
-		// A new file may still be there, under an ignore rule that is newer yet.
+		// A file that a command has made may still be there, hidden by an ignore rule that was added since.
 		if _, err := sc.Root.Lstat(file); err != nil {
 			files = append(files, file)
 		}
@@ -124,13 +158,13 @@ func (sc *scan) gone() (files []string) {
 	return files
 }
 
-// sources returns the files that have gone, but for those that have a new place in the snapshot.
+// sources returns the files that have gone, except those that have been renamed within the snapshot.
 func (sc *scan) sources(ctx context.Context) (sources []*source) {
 	gone := sc.gone()
 	if len(gone) == 0 {
 		return nil
 	}
-	arrived := map[uint64]string{} // content by inode
+	arrived := map[uint64]string{} // the hashes of new and changed files, by inode
 	for file, f := range sc.now {
 		if f.Hash != sc.base[file].Hash {
 			arrived[sc.stamps[file].Inode] = f.Hash
@@ -142,18 +176,18 @@ func (sc *scan) sources(ctx context.Context) (sources []*source) {
 			continue
 		}
 		sources = append(sources, &source{
-			path:          file,
-			hash:          hash,
-			size:          sc.project.Store.Size(hash),
-			isExceptional: sc.project.isExceptional(ctx, file),
+			path:           file,
+			hash:           hash,
+			size:           sc.project.Store.Size(hash),
+			wouldBeLeftOut: sc.project.wouldBeLeftOut(ctx, file),
 		})
 	}
 	return sources
 }
 
-// isExceptional reports whether a file of the project would be left out if it
+// wouldBeLeftOut reports whether a file of the project would be left out if it
 // were new. It asks the user's tree, as the shadow's ignore rules may have moved too.
-func (p *Project) isExceptional(ctx context.Context, file string) bool {
+func (p *Project) wouldBeLeftOut(ctx context.Context, file string) bool {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
 		return false
@@ -167,7 +201,7 @@ func (p *Project) isExceptional(ctx context.Context, file string) bool {
 }
 
 // follow takes the target of a move. If a snapshot cannot hold it, its source is kept instead.
-func (s *search) follow(from *source, to candidate) error {
+func (s *moveSearch) follow(from *source, to candidate) error {
 	if from == nil {
 		return nil
 	}
@@ -177,11 +211,12 @@ func (s *search) follow(from *source, to candidate) error {
 		return nil
 	}
 	s.moved[to.path] = true
-	markWithFolders(s.known, to.path)
+	addWithFolders(s.known, to.path) // so that later scans take it too
 	return s.take(to.path, to.info)
 }
 
-func (s *search) canHold(file string, info fs.FileInfo) bool {
+// canHold reports whether the snapshot can hold a file as the target of a move.
+func (s *moveSearch) canHold(file string, info fs.FileInfo) bool {
 	if info.Size() > MaxFileSize || hasGitPart(file) {
 		return false
 	}
@@ -198,7 +233,7 @@ func (s *search) canHold(file string, info fs.FileInfo) bool {
 }
 
 // sameFile returns the source that has been renamed to c, or nil.
-func (s *search) sameFile(c candidate) *source {
+func (s *moveSearch) sameFile(c candidate) *source {
 	from := s.byInode[stampOf(c.info).Inode]
 	if from == nil || from.isFound {
 		return nil
@@ -212,7 +247,7 @@ func (s *search) sameFile(c candidate) *source {
 }
 
 // sameContent returns a source that has been copied to c and then deleted, or nil.
-func (s *search) sameContent(c candidate) *source {
+func (s *moveSearch) sameContent(c candidate) *source {
 	sameSize := s.bySize[c.info.Size()]
 	if len(sameSize) == 0 || c.info.Size() == 0 || c.inBuildOutput {
 		return nil
@@ -230,10 +265,11 @@ func (s *search) sameContent(c candidate) *source {
 const maxCompared = 1 << 20
 
 // similarContent returns a source that has been moved to c and edited, or nil.
-// As for git, that is one of which more than half is still there.
-func (s *search) similarContent(c candidate) *source {
+// As for git, that is one of which more than half is still there, counted in the bytes of shared lines.
+func (s *moveSearch) similarContent(c candidate) *source {
 	// A file that was there at the last scan has been compared then, or is older than the deletion.
-	if c.inBuildOutput || c.info.Size() > maxCompared || stampOf(c.info).Changed < s.scanned {
+	predatesLastScan := stampOf(c.info).Changed < s.lastScanBegan
+	if c.inBuildOutput || c.info.Size() > maxCompared || predatesLastScan {
 		return nil
 	}
 	if s.byLine == nil {
@@ -250,14 +286,20 @@ func (s *search) similarContent(c candidate) *source {
 			}
 		}
 	}
-	// The second condition keeps a bundle from counting for each file that has gone into it.
-	if best == nil || 2*shared[best] <= best.size || 4*shared[best] <= c.info.Size() {
+	if best == nil {
+		return nil
+	}
+	isMostOfSource := 2*shared[best] > best.size
+	// This keeps a bundle from counting as the move of a file that has gone into it.
+	isQuarterOfCandidate := 4*shared[best] > c.info.Size()
+	if !isMostOfSource || !isQuarterOfCandidate {
 		return nil
 	}
 	return best
 }
 
-func (s *search) indexLines() {
+// indexLines fills byLine with the sources that have not been found yet.
+func (s *moveSearch) indexLines() {
 	s.byLine = map[string][]*source{}
 	for _, file := range slices.Sorted(maps.Keys(s.byPath)) {
 		from := s.byPath[file]
@@ -275,8 +317,8 @@ func distinctLines(content []byte) []string {
 	return slices.Compact(slices.Sorted(strings.Lines(string(content))))
 }
 
-// sameName returns an exceptional source that has been moved to c and rewritten, or nil.
-func (s *search) sameName(c candidate) *source {
+// sameName returns a source that has been moved to c and rewritten, or nil. It finds only those that would be left out.
+func (s *moveSearch) sameName(c candidate) *source {
 	for _, from := range s.byName[path.Base(c.path)] {
 		if !from.isFound && !c.inBuildOutput {
 			return from
@@ -286,7 +328,7 @@ func (s *search) sameName(c candidate) *source {
 }
 
 // hashOf returns the hash of a candidate's content, which is not stored unless the file is taken.
-func (s *search) hashOf(c candidate) string {
+func (s *moveSearch) hashOf(c candidate) string {
 	content, _, err := ReadFile(s.Root, c.path)
 	if errors.Is(err, fs.ErrPermission) {
 		s.denied = err

@@ -1,7 +1,5 @@
 package shadow
 
-import "slices"
-
 // An Omission is something that happened in a shadow and is not in its snapshot.
 type Omission struct {
 	Path   string `json:"path"` // a folder's ends in a slash
@@ -32,5 +30,9 @@ const (
 
 // MayHoldWork reports whether what is left out could be something that the user wanted.
 func (o Omission) MayHoldWork() bool {
-	return !slices.Contains([]Reason{Product, EmptyFolder, FolderMode, ResetMode, Unreadable}, o.Reason)
+	switch o.Reason {
+	case Product, EmptyFolder, FolderMode, ResetMode, Unreadable:
+		return false
+	}
+	return true
 }

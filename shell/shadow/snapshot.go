@@ -1,5 +1,10 @@
 // Package shadow takes snapshots of a project, stores their contents, and lays
 // them out in private directories where commands can work.
+//
+// A run uses it in this order. [Find] and [Open] give a [Project]. [Project.Capture] takes a [Snapshot]
+// of the user's files, whose contents go to the [Store]. [Project.Shadow] copies the snapshot to a
+// [Shadow], where commands run. [Shadow.Scan] reads that back as a new snapshot, and [Snapshot.Diff]
+// gives the changes to propose. Nothing here writes to the user's files.
 package shadow
 
 import (
@@ -11,7 +16,7 @@ import (
 	"strings"
 )
 
-// A File is a content hash and a mode. The zero File is no file.
+// A File is a content hash and a mode. The zero File stands for a file that does not exist.
 type File struct {
 	Hash string `json:"hash"`
 	Mode Mode   `json:"mode"`
@@ -45,21 +50,24 @@ func (s Snapshot) ID() string { return Hash(s.manifest()) }
 // Diff returns the changes that lead from s to other, in the order of their paths.
 func (s Snapshot) Diff(other Snapshot) []Change {
 	var changes []Change
-	added := len(other)
+	// Counting the files that only other has lets the second loop stop early, usually at once.
+	additions := len(other)
 	for path, old := range s {
-		now, ok := other[path]
+		now, inOther := other[path]
 		if now != old {
-			changes = append(changes, Change{path, old, now})
+			changes = append(changes, Change{Path: path, Old: old, New: now})
 		}
-		if ok && old.Exists() {
-			added--
+		if inOther && old.Exists() {
+			additions--
 		}
 	}
 	for path, file := range other {
-		if added == 0 {
+		if additions == 0 {
 			break
-		} else if !s[path].Exists() {
-			changes, added = append(changes, Change{Path: path, New: file}), added-1
+		}
+		if !s[path].Exists() {
+			changes = append(changes, Change{Path: path, New: file})
+			additions--
 		}
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
@@ -80,8 +88,8 @@ func (s Snapshot) With(changes ...Change) Snapshot {
 	return result
 }
 
-// Clashes returns the files that keep s from having a file at this path: one
-// that stands where a folder of its must be, or those in a folder of its name.
+// Clashes returns the files that keep s from having a file at this path. For a/b, that is
+// a file named a, or else all the files under a/b/.
 func (s Snapshot) Clashes(file string) (others []string) {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
 		if s[dir].Exists() {
@@ -97,75 +105,30 @@ func (s Snapshot) Clashes(file string) (others []string) {
 	return others
 }
 
-// Reversed returns the changes that take changes back.
-func Reversed(changes []Change) []Change {
-	back := make([]Change, len(changes))
-	for i, c := range changes {
-		back[i] = Change{Path: c.Path, Old: c.New, New: c.Old}
-	}
-	return back
-}
-
-// Moves pairs new files with deleted files of the same content, and returns the old path by the new.
-func Moves(changes []Change) map[string]string {
-	deleted := map[string][]string{}
-	for _, c := range changes {
-		if !c.New.Exists() {
-			deleted[c.Old.Hash] = append(deleted[c.Old.Hash], c.Path)
-		}
-	}
-	moves := map[string]string{}
-	for _, c := range changes {
-		sources := deleted[c.New.Hash]
-		if !c.Old.Exists() && len(sources) > 0 {
-			moves[c.Path] = sources[0]
-			deleted[c.New.Hash] = sources[1:]
-		}
-	}
-	return moves
-}
-
-// Deletes reports whether changes delete a file that they do not move.
-func Deletes(changes []Change) bool {
-	deletions := 0
-	for _, c := range changes {
-		if !c.New.Exists() {
-			deletions++
-		}
-	}
-	return deletions > len(Moves(changes))
-}
-
-// Then returns what changes and later ones add up to.
-func Then(changes, later []Change) []Change {
-	if len(later) == 0 {
-		return changes
-	}
-	before := Snapshot{}
-	for _, c := range slices.Backward(slices.Concat(changes, later)) {
-		if before[c.Path] = c.Old; !c.Old.Exists() {
-			delete(before, c.Path)
-		}
-	}
-	return before.Diff(before.With(changes...).With(later...))
-}
-
-// manifest spells each file as "MODE HASH PATH\x00". JSON would change a name
-// that is not UTF-8.
+// manifest returns the stored form of a snapshot, with "MODE HASH PATH\x00" for each file.
+// JSON would change a name that is not UTF-8.
 func (s Snapshot) manifest() []byte {
-	b := make([]byte, 0, 112*len(s))
+	const usualEntrySize = 112
+	manifest := make([]byte, 0, usualEntrySize*len(s))
 	for _, path := range s.Paths() {
-		f := s[path]
-		b = append(append(append(append(append(append(b, f.Mode...), ' '), f.Hash...), ' '), path...), 0)
+		file := s[path]
+		manifest = append(manifest, file.Mode...)
+		manifest = append(manifest, ' ')
+		manifest = append(manifest, file.Hash...)
+		manifest = append(manifest, ' ')
+		manifest = append(manifest, path...)
+		manifest = append(manifest, 0)
 	}
-	return b
+	return manifest
 }
 
+// parseManifest reverses Snapshot.manifest.
 func parseManifest(manifest []byte) Snapshot {
 	s := Snapshot{}
 	for entry := range strings.SplitSeq(string(manifest), "\x00") {
-		if parts := strings.SplitN(entry, " ", 3); len(parts) == 3 {
-			s[parts[2]] = File{parts[1], Mode(parts[0])}
+		mode, rest, _ := strings.Cut(entry, " ")
+		if hash, path, ok := strings.Cut(rest, " "); ok {
+			s[path] = File{Hash: hash, Mode: Mode(mode)}
 		}
 	}
 	return s

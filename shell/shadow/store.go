@@ -21,11 +21,13 @@ func (s Store) Path(hash string) string {
 // Put stores content and returns its hash.
 func (s Store) Put(content []byte) (string, error) {
 	hash := Hash(content)
-	if f, err := os.OpenFile(s.Path(hash), os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600); err == nil {
+	// New content is written in place, which is faster than through a temporary file. Read checks the hash.
+	const createNew = os.O_WRONLY | os.O_CREATE | os.O_EXCL | syscall.O_NONBLOCK
+	if f, err := os.OpenFile(s.Path(hash), createNew, 0o600); err == nil {
 		_, err = f.Write(content)
 		return hash, errors.Join(err, f.Close())
 	}
-	// One that is short is still being written, or its writer was cut off.
+	// The file exists, or its folder does not. A short file is still being written, or its writer was killed.
 	if info, err := os.Stat(s.Path(hash)); err == nil && info.Size() == int64(len(content)) {
 		return hash, nil
 	}
@@ -55,7 +57,7 @@ func (s Store) Size(hash string) int64 {
 // Write returns a copy of snapshot in which path holds content.
 func (s Store) Write(snapshot Snapshot, path string, content []byte) (Snapshot, error) {
 	hash, err := s.Put(content)
-	file := File{hash, NewFileMode()}
+	file := File{Hash: hash, Mode: NewFileMode()}
 	if snapshot[path].Mode.IsRegular() {
 		file.Mode = snapshot[path].Mode
 	}
@@ -63,7 +65,9 @@ func (s Store) Write(snapshot Snapshot, path string, content []byte) (Snapshot, 
 }
 
 // Save stores a snapshot's list of files and returns its ID.
-func (s Store) Save(snapshot Snapshot) (string, error) { return s.Put(snapshot.manifest()) }
+func (s Store) Save(snapshot Snapshot) (string, error) {
+	return s.Put(snapshot.manifest())
+}
 
 // Load returns a saved snapshot.
 func (s Store) Load(id string) (Snapshot, error) {
@@ -73,21 +77,29 @@ func (s Store) Load(id string) (Snapshot, error) {
 
 // ReplaceFile writes a private file so that a reader sees all of it or none.
 func ReplaceFile(path string, content []byte) error {
-	f, err := os.CreateTemp(filepath.Dir(path), "tmp-")
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
-			f, err = os.CreateTemp(filepath.Dir(path), "tmp-")
-		}
-	}
+	f, err := createTemporary(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = syscall.Rename(f.Name(), path) // os.Rename would look at the target first
+	_, writeErr := f.Write(content)
+	err = errors.Join(writeErr, f.Close())
+	if err == nil {
+		err = syscall.Rename(f.Name(), path) // os.Rename would stat the target first
 	}
 	if err != nil {
 		os.Remove(f.Name())
 	}
 	return err
+}
+
+// createTemporary creates a temporary file in dir, and dir itself if that is missing.
+func createTemporary(dir string) (*os.File, error) {
+	f, err := os.CreateTemp(dir, "tmp-")
+	if !errors.Is(err, fs.ErrNotExist) {
+		return f, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(dir, "tmp-")
 }

@@ -18,69 +18,169 @@ import (
 )
 
 // A walker visits the files of a tree that belong in a snapshot.
+//
+// It goes breadth first, and reads the folders of each level in parallel. Its callbacks are called under
+// one lock, so they need none of their own. A path is dropped if it is ignored or a build product, unless
+// it is known. Git directories, pipes, sockets and devices are always dropped.
 type walker struct {
 	root *os.Root
 	// known holds the files that belong whatever the ignore rules say, and their folders.
 	known map[string]bool
-	wants Filter // if set, what it refuses and is not known is passed over
-	visit func(file string, info fs.FileInfo) error
-	// dropped, if set, is told of each file or folder that is left out.
-	dropped func(file string, entry fs.DirEntry) error
-	// entered, if set, is told of each folder beneath the root that is read, and of how many entries it has.
-	entered func(dir string, info fs.FileInfo, entries int) error
+	// knownOnly drops every path that is not known.
+	knownOnly bool
+	// filter, if set, skips the paths that it refuses and that are not known. No callback hears of them.
+	filter Filter
 	// strict makes it an error if any path may not be read, and not only a known one.
 	strict bool
 
-	mu    sync.Mutex // folders are read side by side, and their files are visited one folder at a time
-	below []folder   // found on this level of the tree
+	// onFile is called for each file or link that belongs.
+	onFile func(file string, info fs.FileInfo) error
+	// onDropped, if set, is called for each file or folder that is dropped.
+	onDropped func(file string, entry fs.DirEntry) error
+	// onFolder, if set, is called for each folder beneath the root that is read, with its number of entries.
+	onFolder func(dir string, info fs.FileInfo, entries int) error
+
+	mu        sync.Mutex
+	nextLevel []pendingFolder
 }
 
-// A folder is one to be read. If all is set, every path in it that is not known is dropped.
-type folder struct {
-	dir   string
-	entry fs.DirEntry // nil for the root
-	rules rules
-	all   bool
+// A pendingFolder is a folder that the walker has yet to read.
+type pendingFolder struct {
+	dir       string
+	entry     fs.DirEntry // nil for the root
+	rules     ignoreRules
+	knownOnly bool // as in an ignored folder that is entered only for the tracked files in it
 }
 
+// withFolders returns the set of these files and of all the folders on the way to them.
 func withFolders(files []string) map[string]bool {
-	known := make(map[string]bool, len(files))
+	set := make(map[string]bool, len(files))
 	for _, file := range files {
-		markWithFolders(known, file)
+		addWithFolders(set, file)
 	}
-	return known
+	return set
 }
 
-func markWithFolders(known map[string]bool, file string) {
-	for ; file != "." && file != "/" && !known[file]; file = path.Dir(file) {
-		known[file] = true
+// addWithFolders adds a file and the folders on the way to it to a set.
+func addWithFolders(set map[string]bool, file string) {
+	for file != "." && file != "/" && !set[file] {
+		set[file] = true
+		file = path.Dir(file)
 	}
 }
 
-// walk visits the tree, a level at a time. If all is set, every path in it that is not known is dropped.
-func (w *walker) walk(ctx context.Context, r rules, all bool) error {
-	for level := []folder{{dir: ".", rules: r, all: all}}; level != nil; level, w.below = w.below, nil {
-		var taken atomic.Int64
-		group, ctx := errgroup.WithContext(ctx)
-		for range min(runtime.NumCPU(), maxWorkers, len(level)) {
-			group.Go(bug.Catching(func() (err error) {
-				for i := int(taken.Add(1)); i <= len(level) && err == nil; i = int(taken.Add(1)) {
-					if err = context.Cause(ctx); err == nil {
-						err = w.read(level[i-1])
-					}
-				}
-				return err
-			}))
+// walk visits the tree. The rules hold in addition to those of the .gitignore files that it finds.
+func (w *walker) walk(ctx context.Context, rules ignoreRules) error {
+	level := []pendingFolder{{dir: ".", rules: rules, knownOnly: w.knownOnly}}
+	for len(level) > 0 {
+		if err := w.readLevel(ctx, level); err != nil {
+			return err
 		}
-		if err := group.Wait(); err != nil {
+		level = w.nextLevel
+		w.nextLevel = nil
+	}
+	return nil
+}
+
+// readLevel reads folders in parallel.
+func (w *walker) readLevel(ctx context.Context, folders []pendingFolder) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64 // how many of the folders the workers have begun
+	worker := func() error {
+		for {
+			next := int(taken.Add(1)) - 1
+			if next >= len(folders) {
+				return nil
+			}
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			if err := w.readFolder(folders[next]); err != nil {
+				return err
+			}
+		}
+	}
+	for range min(runtime.NumCPU(), maxWorkers, len(folders)) {
+		group.Go(bug.Catching(worker))
+	}
+	return group.Wait()
+}
+
+// readFolder visits the files in one folder, and queues the folders in it for the next level.
+func (w *walker) readFolder(folder pendingFolder) error {
+	release := takeCore()
+	defer release()
+	entries, err := ReadDir(w.root, folder.dir)
+	if err != nil {
+		if folder.dir == "." {
+			return err
+		}
+		return w.unlessHarmless(folder.dir, err)
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+		folder.rules = folder.rules.withGitignore(w.root, folder.dir)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.visitFolder(folder, len(entries)); err != nil {
+		return w.unlessHarmless(folder.dir, err)
+	}
+	prefix := strings.TrimPrefix(folder.dir+"/", "./")
+	for _, entry := range entries {
+		file := prefix + entry.Name()
+		err := w.visitEntry(folder, file, entry)
+		if err := w.unlessHarmless(file, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// matters returns err, unless it is of a file that an editor or a build has removed while we looked, or that is none of our business.
-func (w *walker) matters(file string, err error) error {
+func (w *walker) visitFolder(folder pendingFolder, entries int) error {
+	if w.onFolder == nil || folder.entry == nil {
+		return nil
+	}
+	info, err := folder.entry.Info()
+	if err != nil {
+		return err
+	}
+	return w.onFolder(folder.dir, info, entries)
+}
+
+// visitEntry drops, skips, queues or visits one entry of a folder.
+func (w *walker) visitEntry(parent pendingFolder, file string, entry fs.DirEntry) error {
+	isDir := entry.IsDir()
+	isKnown := w.known[file]
+	// Matching the rules is slow, and makes no difference for a known file. For a known folder it does.
+	needsRules := isDir || !isKnown
+	isExcluded := parent.knownOnly || (needsRules && parent.rules.drops(w.root, file, isDir))
+	switch {
+	case isGit(entry.Name()), isSpecial(entry.Type()), isExcluded && !isKnown:
+		if w.onDropped == nil {
+			return nil
+		}
+		return w.onDropped(file, entry)
+	case w.isFilteredOut(file, isDir):
+		return nil
+	case isDir:
+		child := pendingFolder{dir: file, entry: entry, rules: parent.rules, knownOnly: isExcluded}
+		w.nextLevel = append(w.nextLevel, child)
+		return nil
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	return w.onFile(file, info)
+}
+
+func (w *walker) isFilteredOut(file string, isDir bool) bool {
+	return w.filter != nil && !w.known[file] && !w.filter(file, isDir)
+}
+
+// unlessHarmless returns err, or nil if the walk can go on without the file: an editor or a build has
+// removed it meanwhile, or we may not read it and do not need it.
+func (w *walker) unlessHarmless(file string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -90,63 +190,10 @@ func (w *walker) matters(file string, err error) error {
 	return err
 }
 
-// read visits the files in one folder, and notes its folders.
-func (w *walker) read(f folder) error {
-	defer takeCore()()
-	entries, err := ReadDir(w.root, f.dir)
-	if err != nil && f.dir != "." {
-		return w.matters(f.dir, err)
-	} else if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		f.rules = f.rules.enter(w.root, f.dir)
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := w.enter(f, len(entries)); err != nil {
-		return w.matters(f.dir, err)
-	}
-	prefix := strings.TrimPrefix(f.dir+"/", "./")
-	for _, entry := range entries {
-		file, isDir := prefix+entry.Name(), entry.IsDir()
-		special, isKnown := isSpecial(entry.Type()), w.known[file]
-		drop := f.all || (isDir || !isKnown) && f.rules.drops(w.root, file, isDir)
-		var err error
-		switch {
-		case isGit(entry.Name()) || special || drop && !isKnown:
-			if w.dropped != nil {
-				err = w.dropped(file, entry)
-			}
-		case w.skips(file, isDir):
-		case isDir:
-			w.below = append(w.below, folder{file, entry, f.rules, drop})
-		default:
-			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
-				err = w.visit(file, info)
-			}
-		}
-		if err != nil && w.matters(file, err) != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *walker) enter(f folder, entries int) error {
-	if w.entered == nil || f.entry == nil {
-		return nil
-	}
-	info, err := f.entry.Info()
-	if err != nil {
-		return err
-	}
-	return w.entered(f.dir, info, entries)
-}
-
 // isSpecial reports whether a mode is that of a pipe, a socket or a device.
-func isSpecial(mode fs.FileMode) bool { return mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 }
+func isSpecial(mode fs.FileMode) bool {
+	return mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
+}
 
 // walkAll visits name and, if it is a folder, all that is beneath it, whatever
 // the rules say. Unlike fs.WalkDir, it takes names that are not UTF-8.
@@ -158,8 +205,11 @@ func walkAll(root *os.Root, name string, visit func(name string, info fs.FileInf
 	if err != nil {
 		return err
 	}
-	if err := visit(name, info); err != nil || !info.IsDir() {
+	if err := visit(name, info); err != nil {
 		return err
+	}
+	if !info.IsDir() {
+		return nil
 	}
 	entries, err := ReadDir(root, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -171,18 +221,4 @@ func walkAll(root *os.Root, name string, visit func(name string, info fs.FileInf
 		}
 	}
 	return nil
-}
-
-func (w *walker) skips(file string, isDir bool) bool {
-	return w.wants != nil && !w.known[file] && !w.wants(file, isDir)
-}
-
-// ReadDir returns the entries of a folder, in no order. Unlike fs.ReadDir, it takes a name that is not UTF-8.
-func ReadDir(root *os.Root, dir string) ([]fs.DirEntry, error) {
-	f, err := root.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.ReadDir(-1)
 }

@@ -16,8 +16,8 @@ const (
 )
 
 // EachWithheld calls found with every file of the project that is withheld for
-// its name, so that its values can be masked wherever else they stand. A first
-// request waits for this, so it reads only the folders that have changed since the last time.
+// its name, so that its values can be masked wherever else they appear. The first request to the
+// model waits for this, so it reads only the folders that have changed since the last time.
 func (p *Project) EachWithheld(ctx context.Context, found func(file string, content []byte)) error {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
@@ -41,26 +41,27 @@ const wholeFolder = -1
 type withheldFinder struct {
 	project  *Project
 	root     *os.Root
-	listings *listings
+	listings *listingCache
 	found    func(file string, content []byte)
 }
 
 // search looks in dir, and in depth levels of folders beneath it.
-func (f withheldFinder) search(ctx context.Context, dir string, r rules, depth int) {
+func (f withheldFinder) search(ctx context.Context, dir string, r ignoreRules, depth int) {
 	if ctx.Err() != nil {
 		return
 	}
-	listing := f.listings.of(f.project.Scope, dir)
+	listing := f.listings.get(f.project.Scope, dir)
 	for _, name := range listing.Withheld {
 		f.read(path.Join(dir, name))
 	}
 	if listing.HasRules && len(listing.Folders) > 0 {
-		r = r.enter(f.root, dir)
+		r = r.withGitignore(f.root, dir)
 	}
 	for _, name := range listing.Folders {
 		folder := path.Join(dir, name)
 		switch {
 		case depth == 0 || isGit(name):
+			continue
 		case isProduct(f.root, folder, true):
 			f.search(ctx, folder, r, 0)
 		case depth != wholeFolder:
@@ -73,6 +74,7 @@ func (f withheldFinder) search(ctx context.Context, dir string, r rules, depth i
 	}
 }
 
+// read passes a file's content to found, if it can be read and is not too large.
 func (f withheldFinder) read(file string) {
 	// A link is followed: .env often leads to a file that is kept elsewhere.
 	info, err := os.Stat(f.project.Abs(file))

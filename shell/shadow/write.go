@@ -16,7 +16,10 @@ const temporaryPrefix = ".vouch-tmp-"
 
 // TemporaryName returns the name under which file is written before it takes its
 // place. It is the same every time, so what a killed process has left can be found.
-func TemporaryName(file string) string { return temporaryPrefix + Hash([]byte(file))[:12] }
+func TemporaryName(file string) string {
+	const digits = 12
+	return temporaryPrefix + Hash([]byte(file))[:digits]
+}
 
 // Create makes a file or a link that does not exist yet, with exactly this mode.
 func Create(root *os.Root, name string, content []byte, mode Mode) error {
@@ -29,7 +32,7 @@ func Create(root *os.Root, name string, content []byte, mode Mode) error {
 	}
 	_, err = f.Write(content)
 	if err == nil && mode.Perm()&umask != 0 {
-		err = f.Chmod(mode.Perm())
+		err = f.Chmod(mode.Perm()) // OpenFile has applied the umask
 	}
 	return errors.Join(err, f.Close())
 }
@@ -43,18 +46,18 @@ func (r *Refusal) Error() string {
 
 // Write gives a file new content, whole or not at all, and keeps its mode.
 func (s *Shadow) Write(ctx context.Context, file string, content []byte) error {
-	if reason := s.refusal(ctx, file, len(content)); reason != "" {
-		return &Refusal{Omission{file, reason}}
+	if reason := s.reasonToRefuse(ctx, file, len(content)); reason != "" {
+		return &Refusal{Omission{Path: file, Reason: reason}}
 	}
-	written := File{Mode: NewFileMode()}
+	mode := NewFileMode()
 	if info, err := s.Root.Lstat(file); err == nil && info.Mode().IsRegular() {
-		written.Mode = ModeOf(info.Mode())
+		mode = ModeOf(info.Mode())
 	}
-	var err error
-	if written.Hash, err = s.project.Store.Put(content); err != nil {
+	hash, err := s.project.Store.Put(content)
+	if err != nil {
 		return err
 	}
-	return s.put(file, content, written)
+	return s.put(file, content, File{Hash: hash, Mode: mode})
 }
 
 // PutBack gives the shadow a stored file again, unless something has taken its place.
@@ -69,6 +72,7 @@ func (s *Shadow) PutBack(file string, f File) error {
 	return s.put(file, content, f)
 }
 
+// put writes a file whose content is in the store, and records it as a scan would have.
 func (s *Shadow) put(file string, content []byte, written File) error {
 	info, err := s.replace(file, content, written.Mode)
 	if err != nil {
@@ -79,11 +83,13 @@ func (s *Shadow) put(file string, content []byte, written File) error {
 	return nil
 }
 
-func (s *Shadow) refusal(ctx context.Context, file string, size int) Reason {
+// reasonToRefuse returns why a scan would leave out a file of this name and size, or "".
+func (s *Shadow) reasonToRefuse(ctx context.Context, file string, size int) Reason {
+	wasMovedHere := s.known[file] && s.last[file].Exists()
 	switch {
 	case size > MaxFileSize:
 		return TooLarge
-	case s.base[file].Exists() || s.known[file] && s.last[file].Exists():
+	case s.base[file].Exists() || wasMovedHere:
 		return ""
 	case hasGitPart(file):
 		return InGit
@@ -95,6 +101,7 @@ func (s *Shadow) refusal(ctx context.Context, file string, size int) Reason {
 	return ""
 }
 
+// replace writes a file through a temporary one, making its folders if need be.
 func (s *Shadow) replace(file string, content []byte, mode Mode) (fs.FileInfo, error) {
 	if err := s.Root.MkdirAll(path.Dir(file), 0o777); err != nil {
 		return nil, err
@@ -111,5 +118,5 @@ func (s *Shadow) replace(file string, content []byte, mode Mode) (fs.FileInfo, e
 	return s.Root.Lstat(file)
 }
 
-// Last returns what the shadow holds, if no command has run since it was laid or last scanned.
+// Last returns what the shadow holds, if no command has run since it was filled or last scanned.
 func (s *Shadow) Last() Snapshot { return s.last }
