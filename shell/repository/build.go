@@ -1,5 +1,12 @@
 package repository
 
+// This file builds the private git directory of a work tree. It gets the user's HEAD, index, ignore rules
+// and harmless settings, and then their history in one of two ways:
+//
+//   - If no withheld file has ever been committed or staged (scan.go), the user's objects are borrowed:
+//     mounted read-only, and named as an alternate. That is fast and gives the whole history.
+//   - Otherwise recent history is copied, without the contents of the withheld files (recent.go).
+
 import (
 	"context"
 	"errors"
@@ -24,7 +31,10 @@ type builder struct {
 	path         string    // of the work tree, in the project
 	scanDeadline time.Time // for the project and all its submodules together
 
-	gitDir, sharedDir, borrowedDir string
+	// This work tree's parts of the repository's folder.
+	gitDir      string
+	sharedDir   string
+	borrowedDir string
 
 	source   *source
 	git      git // in gitDir
@@ -47,7 +57,7 @@ func (e entry) isSubmodule() bool { return e.mode == shadow.GitlinkMode }
 // build makes the private repositories of a project and its submodules in dir.
 func build(ctx context.Context, project *shadow.Project, base shadow.Snapshot, dir string) (manifest, error) {
 	m := manifest{WorkTrees: []workTree{{Path: "."}}}
-	scanDeadline := time.Now().Add(scanTime)
+	scanDeadline := time.Now().Add(scanTimeout)
 	// The list grows as submodules are found.
 	for i := 0; i < len(m.WorkTrees); i++ {
 		isProject := i == 0
@@ -55,10 +65,13 @@ func build(ctx context.Context, project *shadow.Project, base shadow.Snapshot, d
 			continue
 		}
 		b := &builder{
-			project: project, base: base, path: m.WorkTrees[i].Path, scanDeadline: scanDeadline,
-			gitDir:      filepath.Join(dir, privateFolder, strconv.Itoa(i)),
-			sharedDir:   filepath.Join(dir, sharedFolder, strconv.Itoa(i)),
-			borrowedDir: filepath.Join(dir, borrowedFolder, strconv.Itoa(i)),
+			project:      project,
+			base:         base,
+			path:         m.WorkTrees[i].Path,
+			scanDeadline: scanDeadline,
+			gitDir:       filepath.Join(dir, privateFolder, strconv.Itoa(i)),
+			sharedDir:    filepath.Join(dir, sharedFolder, strconv.Itoa(i)),
+			borrowedDir:  filepath.Join(dir, borrowedFolder, strconv.Itoa(i)),
 		}
 		if err := b.build(ctx); err != nil {
 			if isProject || ctx.Err() != nil {
@@ -78,7 +91,8 @@ func build(ctx context.Context, project *shadow.Project, base shadow.Snapshot, d
 }
 
 func (b *builder) build(ctx context.Context) (err error) {
-	if b.source, err = readSource(ctx, b.project.Abs(b.path)); err != nil {
+	b.source, err = readSource(ctx, b.project.Abs(b.path))
+	if err != nil {
 		return err
 	}
 	b.git = privateGit(b.gitDir)
@@ -168,7 +182,7 @@ func (b *builder) copyIndex(ctx context.Context) error {
 	}
 	for _, record := range records {
 		header, file, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(header)
+		fields := strings.Fields(header) // the mode, the object and the stage
 		if len(fields) != 3 {
 			return fmt.Errorf("cannot read the index entry %q", record)
 		}
@@ -208,10 +222,12 @@ func (b *builder) borrowObjects() error {
 	)
 }
 
+// readObjectsFrom makes dir the repository's one alternate folder of objects.
 func (b *builder) readObjectsFrom(dir string) error {
 	return b.write("objects/info/alternates", dir+"\n")
 }
 
+// writeShallow tells git that history ends at these commits.
 func (b *builder) writeShallow(commits []string) error {
 	if len(commits) == 0 {
 		return nil // even an empty file makes a repository shallow
@@ -219,6 +235,7 @@ func (b *builder) writeShallow(commits []string) error {
 	return b.write("shallow", joinItems(commits, "\n"))
 }
 
+// writeRefs writes refs to packed-refs, except the symbolic ones, which need a file each.
 func (b *builder) writeRefs(refs []ref) (err error) {
 	var packed strings.Builder
 	for _, r := range refs {
@@ -231,10 +248,12 @@ func (b *builder) writeRefs(refs []ref) (err error) {
 	return errors.Join(err, b.write("packed-refs", packed.String()))
 }
 
+// submodules returns the submodules in the work tree's index.
 func (b *builder) submodules() []workTree {
 	var found []workTree
 	for _, e := range b.index {
-		if file := b.inProject(e.path); e.isSubmodule() && file != b.path && filepath.IsLocal(e.path) {
+		file := b.inProject(e.path)
+		if e.isSubmodule() && file != b.path && filepath.IsLocal(e.path) {
 			found = append(found, workTree{Path: file})
 		}
 	}
@@ -254,7 +273,7 @@ func (b *builder) hasSecretName(file string) bool {
 	return secret.HasSecretName(b.inProject(file), true)
 }
 
-// isWithheld is hasSecretName for files that the user has not let into the snapshot.
+// isWithheld reports whether a file has the name of a secret, and the user has not let it into the snapshot.
 func (b *builder) isWithheld(file string) bool {
 	return b.hasSecretName(file) && !b.base[b.inProject(file)].Exists()
 }

@@ -28,7 +28,7 @@ func cacheKey(parts ...string) string {
 	return shadow.Hash([]byte(version + "\x00" + joinItems(parts, "\x00")))
 }
 
-// historyKey covers all that decides what a copy of recent history holds.
+// historyKey returns the cache key of a copy of recent history. It covers all that decides what that holds.
 func (b *builder) historyKey() string {
 	parts := slices.Concat(b.source.currentCommits(), b.source.shallow)
 	for _, r := range b.source.refs {
@@ -37,14 +37,14 @@ func (b *builder) historyKey() string {
 	for _, e := range b.index {
 		parts = append(parts, e.path, e.object)
 	}
-	var letIn []string
+	var includedSecrets []string
 	for file := range b.base {
 		if secret.HasSecretName(file, true) {
-			letIn = append(letIn, file)
+			includedSecrets = append(includedSecrets, file)
 		}
 	}
-	slices.Sort(letIn)
-	return cacheKey(append(parts, letIn...)...)
+	slices.Sort(includedSecrets)
+	return cacheKey(append(parts, includedSecrets...)...)
 }
 
 func (b *builder) cachedPackDir() string { return filepath.Join(b.cacheDir(), "pack") }
@@ -52,11 +52,11 @@ func (b *builder) cachedPackDir() string { return filepath.Join(b.cacheDir(), "p
 // cachedHistory puts the cached copy in place, if it has this key. The run gets
 // links of its own to the pack, so that it survives the emptying of the cache.
 func (b *builder) cachedHistory(key string) (h recentHistory, ok bool) {
-	if !load(filepath.Join(b.cacheDir(), "recent"), &h) || h.Key != key {
+	if !loadGob(filepath.Join(b.cacheDir(), "recent"), &h) || h.Key != key {
 		return h, false
 	}
 	for _, name := range h.PackFiles {
-		if linkFile(filepath.Join(b.cachedPackDir(), name), filepath.Join(b.packDir(), name)) != nil {
+		if err := linkFile(filepath.Join(b.cachedPackDir(), name), filepath.Join(b.packDir(), name)); err != nil {
 			return h, false
 		}
 	}
@@ -78,5 +78,5 @@ func (b *builder) cacheHistory(h recentHistory) error {
 			return err
 		}
 	}
-	return save(filepath.Join(b.cacheDir(), "recent"), h)
+	return saveGob(filepath.Join(b.cacheDir(), "recent"), h)
 }

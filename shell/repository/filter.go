@@ -36,13 +36,13 @@ func (b *builder) addFilters(ctx context.Context) error {
 		return err
 	}
 	script := filepath.Join(b.sharedDir, "filter.sh")
-	userObjects := b.copyDir()
+	userObjects := b.copiedObjectsDir()
 	if b.borrowed != nil {
 		userObjects = b.borrowedDir
 	}
 	command := "sh"
 	for _, path := range []string{script, table, userObjects, filepath.Join(b.gitDir, "filter")} {
-		command += " " + strings.ReplaceAll(shell.Quote(path), "%", "%%")
+		command += " " + strings.ReplaceAll(shell.Quote(path), "%", "%%") // git expands a single %
 	}
 	for _, name := range filters {
 		// Git puts the file's name in the place of %f, quoted.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,16 +19,21 @@ type git struct {
 
 // userGit is for the user's repository. Give it only commands that read, and that run no hook or filter.
 func userGit(workTree string) git {
-	return git{workTree, []string{
+	return git{dir: workTree, env: []string{
 		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(workTree),
-		// The private repository has neither, so its history is the one that the commits spell out.
-		"GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=" + os.DevNull,
+		// The private repository gets neither replace refs nor grafts, so history is read without them.
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_GRAFT_FILE=" + os.DevNull,
 	}}
 }
 
 // privateGit is for a git directory that is being built, and whose only settings are ours.
 func privateGit(gitDir string) git {
-	return git{gitDir, []string{"GIT_DIR=" + gitDir, "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}}
+	return git{dir: gitDir, env: []string{
+		"GIT_DIR=" + gitDir,
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_CONFIG_NOSYSTEM=1",
+	}}
 }
 
 // run returns what a command prints.
@@ -37,11 +41,11 @@ func (g git) run(ctx context.Context, input string, args ...string) (string, err
 	cmd := shadow.GitCommand(ctx, g.dir, args...)
 	cmd.Env = append(cmd.Env, g.env...)
 	cmd.Stdin = strings.NewReader(input)
-	var complaint bytes.Buffer
-	cmd.Stderr = &complaint
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return string(out), nil
 }
@@ -70,47 +74,4 @@ func splitItems(text, terminator string) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(text, terminator), terminator)
-}
-
-// writeFile writes a private file, and makes the folders on the way to it.
-func writeFile(file, content string) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(file, []byte(content), 0o600)
-}
-
-// copyFile copies a file to a new one, and makes the folders on the way to it.
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	// The name may be a hard link, whose other names must keep their content.
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err := io.Copy(target, source); err != nil {
-		target.Close()
-		return err
-	}
-	return target.Close()
-}
-
-// linkFile is copyFile for a file of our own that never changes, which can share its storage.
-func linkFile(from, to string) error {
-	if os.MkdirAll(filepath.Dir(to), 0o700) == nil && os.Link(from, to) == nil {
-		return nil
-	}
-	return copyFile(from, to)
-}
-
-func isRegularFile(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular()
 }

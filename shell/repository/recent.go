@@ -18,15 +18,18 @@ import (
 	"time"
 )
 
-// An extent is how much history to copy.
-type extent struct {
+// A historyLimit is how much history to copy.
+type historyLimit struct {
 	commits  int // of the current branch, and as many again of all refs together
 	branches int // whose last commit is copied however old it is, apart from the main ones
 	timeout  time.Duration
 }
 
-// extents are tried in turn. The last is for history that is huge, or only partly on this machine.
-var extents = []extent{{commits: 500, branches: 20, timeout: 10 * time.Second}, {timeout: time.Minute}}
+// historyLimits are tried in turn. The last is for history that is huge, or only partly on this machine.
+var historyLimits = []historyLimit{
+	{commits: 500, branches: 20, timeout: 10 * time.Second},
+	{commits: 0, branches: 0, timeout: time.Minute},
+}
 
 var mainBranches = []string{"main", "master", "trunk", "develop", "HEAD"}
 
@@ -39,16 +42,17 @@ type recentHistory struct {
 	Withheld  []string // the IDs of the contents that are left out
 }
 
-func (b *builder) copyDir() string { return filepath.Join(b.sharedDir, "objects") }
+func (b *builder) copiedObjectsDir() string { return filepath.Join(b.sharedDir, "objects") }
 
-func (b *builder) packDir() string { return filepath.Join(b.copyDir(), "pack") }
+func (b *builder) packDir() string { return filepath.Join(b.copiedObjectsDir(), "pack") }
 
 // copyRecentHistory gives the repository recent history, without the contents of withheld files.
 func (b *builder) copyRecentHistory(ctx context.Context) (err error) {
 	key := b.historyKey()
 	h, isCached := b.cachedHistory(key)
 	if !isCached {
-		if h, err = b.packMostHistory(ctx); err != nil {
+		h, err = b.packMostHistory(ctx)
+		if err != nil {
 			return err
 		}
 		h.Key = key
@@ -58,7 +62,7 @@ func (b *builder) copyRecentHistory(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(b.readObjectsFrom(b.copyDir()), b.writeShallow(h.Shallow)); err != nil {
+	if err := errors.Join(b.readObjectsFrom(b.copiedObjectsDir()), b.writeShallow(h.Shallow)); err != nil {
 		return err
 	}
 	replacements, err := b.storeNotices(ctx, h.Withheld, contents)
@@ -68,22 +72,26 @@ func (b *builder) copyRecentHistory(ctx context.Context) (err error) {
 	return b.writeRefs(append(b.refsTo(h.Commits), replacements...))
 }
 
+// packMostHistory packs history with the first of historyLimits that succeeds.
 func (b *builder) packMostHistory(ctx context.Context) (h recentHistory, err error) {
-	for _, e := range extents {
-		if h, err = b.packHistory(ctx, e); err == nil {
+	for _, limit := range historyLimits {
+		h, err = b.packHistory(ctx, limit)
+		if err == nil {
 			break
 		}
 	}
 	return h, err
 }
 
-func (b *builder) packHistory(ctx context.Context, e extent) (h recentHistory, err error) {
-	ctx, cancel := context.WithTimeout(ctx, e.timeout)
+// packHistory writes a pack of recent history to packDir, without the contents of withheld files.
+func (b *builder) packHistory(ctx context.Context, limit historyLimit) (h recentHistory, err error) {
+	ctx, cancel := context.WithTimeout(ctx, limit.timeout)
 	defer cancel()
 	if err := errors.Join(os.RemoveAll(b.packDir()), os.MkdirAll(b.packDir(), 0o700)); err != nil {
 		return h, err
 	}
-	if h.Commits, h.Shallow, err = b.chooseCommits(ctx, e); err != nil {
+	h.Commits, h.Shallow, err = b.chooseCommits(ctx, limit)
+	if err != nil {
 		return h, err
 	}
 	// From here on, git sees no further back than the chosen commits.
@@ -110,16 +118,20 @@ func (b *builder) packHistory(ctx context.Context, e extent) (h recentHistory, e
 }
 
 // chooseCommits returns the commits to copy, and those at which the copied history ends.
-func (b *builder) chooseCommits(ctx context.Context, e extent) (chosen map[string]bool, shallow []string, err error) {
+func (b *builder) chooseCommits(
+	ctx context.Context, limit historyLimit,
+) (chosen map[string]bool, shallow []string, err error) {
 	current := b.source.currentCommits()
 	var tips []string
 	for _, r := range b.source.refs {
 		tips = append(tips, r.commit)
 	}
 	chosen = map[string]bool{}
-	ends := slices.Concat(current, b.branchTips(e.branches))
+	// These are copied too. Any that is not among the recent commits is copied without its parents.
+	ends := slices.Concat(current, b.branchTips(limit.branches))
+	maxCount := strconv.Itoa(limit.commits)
 	for _, from := range [][]string{current, tips} {
-		lines, err := b.git.lines(ctx, from, "rev-list", "--parents", "--max-count", strconv.Itoa(e.commits), "--stdin")
+		lines, err := b.git.lines(ctx, from, "rev-list", "--parents", "--max-count", maxCount, "--stdin")
 		if err != nil {
 			return nil, nil, err
 		}
@@ -159,10 +171,12 @@ func (b *builder) withheldContents(ctx context.Context, commits map[string]bool)
 	if err != nil {
 		return nil, err
 	}
-	withheld, ordinary := map[string]bool{}, map[string]bool{}
+	withheld := map[string]bool{}
+	ordinary := map[string]bool{}
 	for _, e := range slices.Concat(versions, b.index) {
 		switch {
 		case e.isSubmodule():
+			continue // its object is a commit of another repository
 		case b.isWithheld(e.path):
 			withheld[e.object] = true
 		default:
@@ -190,6 +204,7 @@ func (b *builder) listObjects(ctx context.Context, commits map[string]bool) ([]s
 		"rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
 }
 
+// refsTo returns the user's refs that lead to one of these commits.
 func (b *builder) refsTo(commits map[string]bool) []ref {
 	return slices.DeleteFunc(slices.Clone(b.source.refs), func(r ref) bool { return !commits[r.commit] })
 }

@@ -15,9 +15,7 @@
 package repository
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -44,9 +42,10 @@ type Repository struct {
 	manifest
 }
 
+// A manifest is what later processes need to know of a repository that has been built.
 type manifest struct {
 	WorkTrees []workTree
-	Borrowed  []sandbox.Mount
+	Borrowed  []sandbox.Mount // the user's folders of objects
 }
 
 // A workTree is the project or one of its submodules.
@@ -59,7 +58,7 @@ type workTree struct {
 // Base is the snapshot of the user's files, without any change of the model's.
 func Open(ctx context.Context, project *shadow.Project, base shadow.Snapshot, dir string) (*Repository, error) {
 	r := &Repository{dir: dir}
-	if r.load() {
+	if r.loadManifest() {
 		return r, nil
 	}
 	if err := shadow.RemoveAll(dir); err != nil {
@@ -70,16 +69,17 @@ func Open(ctx context.Context, project *shadow.Project, base shadow.Snapshot, di
 		return nil, errors.Join(err, shadow.RemoveAll(dir))
 	}
 	r.manifest = built
-	return r, save(filepath.Join(dir, manifestFile), built)
+	return r, saveGob(filepath.Join(dir, manifestFile), built)
 }
 
-func (r *Repository) load() bool {
+// loadManifest reads the manifest of a repository that has been built, and reports whether that can be used.
+func (r *Repository) loadManifest() bool {
 	// Without mounts, a command could have put a link in the place of the writable folder.
 	info, err := os.Lstat(filepath.Join(r.dir, privateFolder))
-	return err == nil && info.IsDir() && load(filepath.Join(r.dir, manifestFile), &r.manifest)
+	return err == nil && info.IsDir() && loadGob(filepath.Join(r.dir, manifestFile), &r.manifest)
 }
 
-// Attach makes a freshly laid shadow the work tree of the repository. No command may be running in it.
+// Attach makes a newly filled shadow the work tree of the repository. No command may be running in it.
 func (r *Repository) Attach(tree *os.Root) error {
 	private, err := os.OpenRoot(filepath.Join(r.dir, privateFolder))
 	if err != nil {
@@ -88,8 +88,11 @@ func (r *Repository) Attach(tree *os.Root) error {
 	defer private.Close()
 	for _, w := range r.WorkTrees {
 		// A snapshot has no empty folders, and git takes a submodule without one for deleted.
-		if tree.MkdirAll(w.Path, 0o755) != nil || w.GitDir == "" {
+		if err := tree.MkdirAll(w.Path, 0o755); err != nil {
 			continue // the model may have put a file in its place
+		}
+		if w.GitDir == "" {
+			continue
 		}
 		// A command that was killed may have left the lock behind.
 		_ = private.Remove(path.Join(filepath.Base(w.GitDir), "index.lock"))
@@ -136,19 +139,4 @@ func (r *Repository) RefreshCommand(root string) string {
 		}
 	}
 	return fmt.Sprintf("{ %s; } >/dev/null 2>&1", strings.Join(commands, "; "))
-}
-
-// save writes a value as gob, which unlike JSON keeps file names that are not UTF-8.
-func save(file string, value any) error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(value); err != nil {
-		return err
-	}
-	return shadow.ReplaceFile(file, encoded.Bytes())
-}
-
-// load reads what save wrote, and reports whether it could.
-func load(file string, value any) bool {
-	encoded, err := os.ReadFile(file)
-	return err == nil && gob.NewDecoder(bytes.NewReader(encoded)).Decode(value) == nil
 }

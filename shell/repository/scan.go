@@ -1,5 +1,9 @@
 package repository
 
+// This file searches the user's history for files with the names of secrets, to decide whether a sandbox
+// may see their objects. The search goes from the oldest commit to the newest, in batches, and its
+// progress is cached, so each run has to look only at the commits that no earlier run has.
+
 import (
 	"context"
 	"fmt"
@@ -11,18 +15,22 @@ import (
 )
 
 const (
-	// scanTime bounds the search of history for withheld files. A search that
+	// scanTimeout bounds the search of history for withheld files. A search that
 	// runs out of time counts as finding one, and the next run takes it further.
-	scanTime = time.Second
-	// scanBatch is how many commits are searched between two points from which a search can go on.
-	scanBatch = 1000
+	scanTimeout = time.Second
+	// scanBatchSize is how many commits are searched between two points from which a search can go on.
+	scanBatchSize = 1000
 )
 
-// A scan is how far the history of a repository has been searched. It is cached.
-type scan struct {
+// A historyScan is how far the history of a repository has been searched. It is cached.
+type historyScan struct {
 	Key   string
 	Tips  map[string]bool // these commits and their ancestors have been searched
 	Found map[string]bool // the files with the names of secrets
+}
+
+func newHistoryScan(key string) historyScan {
+	return historyScan{Key: key, Tips: map[string]bool{}, Found: map[string]bool{}}
 }
 
 // mayBorrowObjects reports whether the user's objects are known to hold no withheld file.
@@ -34,9 +42,9 @@ func (b *builder) mayBorrowObjects(ctx context.Context) bool {
 	// Deepening a shallow clone adds history beneath the same tips.
 	key := cacheKey(b.source.shallow...)
 	file := filepath.Join(b.cacheDir(), "scan")
-	s := scan{Tips: map[string]bool{}, Found: map[string]bool{}}
-	if !load(file, &s) || s.Key != key {
-		s = scan{Key: key, Tips: map[string]bool{}, Found: map[string]bool{}}
+	s := newHistoryScan("")
+	if !loadGob(file, &s) || s.Key != key {
+		s = newHistoryScan(key)
 	}
 	if b.hasFoundWithheld(s) {
 		return false
@@ -44,16 +52,16 @@ func (b *builder) mayBorrowObjects(ctx context.Context) bool {
 	ctx, cancel := context.WithDeadline(ctx, b.scanDeadline)
 	defer cancel()
 	err := b.searchHistory(ctx, s)
-	_ = save(file, s) // without it, the next run searches again
+	_ = saveGob(file, s) // without it, the next run searches again
 	return err == nil && !b.hasFoundWithheld(s)
 }
 
-func (b *builder) hasFoundWithheld(s scan) bool {
+func (b *builder) hasFoundWithheld(s historyScan) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(s.Found)), b.isWithheld)
 }
 
 // searchHistory adds to s what any ref or reflog leads to, until it has found a withheld file.
-func (b *builder) searchHistory(ctx context.Context, s scan) error {
+func (b *builder) searchHistory(ctx context.Context, s historyScan) error {
 	revisions := b.source.currentCommits()
 	for _, r := range b.source.refs {
 		revisions = append(revisions, r.commit) // in case it has moved since it was read
@@ -67,7 +75,7 @@ func (b *builder) searchHistory(ctx context.Context, s scan) error {
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(parseCommits(lines), scanBatch) {
+	for batch := range slices.Chunk(parseCommits(lines), scanBatchSize) {
 		var ids []string
 		for _, c := range batch {
 			ids = append(ids, c.id)
@@ -104,7 +112,7 @@ func parseCommits(lines []string) []commit {
 	commits := make([]commit, len(lines))
 	for i, line := range lines {
 		id, parents, _ := strings.Cut(line, " ")
-		commits[i] = commit{id, strings.Fields(parents)}
+		commits[i] = commit{id: id, parents: strings.Fields(parents)}
 	}
 	return commits
 }
@@ -118,9 +126,11 @@ func (b *builder) versionsAddedBy(ctx context.Context, commits []string) ([]entr
 	}
 	var versions []entry
 	for pair := range slices.Chunk(splitItems(out, "\x00"), 2) {
-		// A header has a colon for each parent; the parents' modes and the commit's; their objects; and a status.
+		// Each file is a header and a path. The header has a colon for each parent, then the modes in the
+		// parents and in the commit, the objects likewise, and a status: ":100644 100755 OLD NEW M".
 		header := strings.TrimLeft(pair[0], ":")
-		parents, fields := len(pair[0])-len(header), strings.Fields(header)
+		parents := len(pair[0]) - len(header)
+		fields := strings.Fields(header)
 		if len(pair) != 2 || len(fields) != 2*(parents+1)+1 {
 			return nil, fmt.Errorf("cannot read the difference %q", pair)
 		}

@@ -48,9 +48,14 @@ func splitKey(key string) (section, subsection, name string) {
 // private returns the settings of a private repository that stands in for one with these.
 func (s settings) private(objectFormat string) settings {
 	result := settings{
-		"core.repositoryformatversion": "0", "core.bare": "false",
-		"core.splitindex": "false", "core.untrackedcache": "false", "gc.auto": "0", "maintenance.auto": "false",
-		"user.name": "vouch", "user.email": "vouch@localhost",
+		"core.repositoryformatversion": "0",
+		"core.bare":                    "false",
+		"core.splitindex":              "false",
+		"core.untrackedcache":          "false",
+		"gc.auto":                      "0",
+		"maintenance.auto":             "false",
+		"user.name":                    "vouch",
+		"user.email":                   "vouch@localhost",
 	}
 	if objectFormat == "sha256" {
 		result["core.repositoryformatversion"] = "1"
@@ -64,7 +69,7 @@ func (s settings) private(objectFormat string) settings {
 		}
 		switch {
 		case section == "remote" && strings.Contains(subsection, ":"):
-			// Some tools name a remote by its URL.
+			continue // some tools name a remote by its URL, which may hold credentials
 		case slices.Contains(copiedSettings, pattern):
 			result[key] = value
 		case pattern == "branch.*.remote" && s.isRemoteName(value):
@@ -81,7 +86,10 @@ func (s settings) private(objectFormat string) settings {
 
 // isRemoteName tells a branch's remote from a URL, which may stand in the same place.
 func (s settings) isRemoteName(remote string) bool {
-	return remote == "." || s["remote."+remote+".fetch"] != "" && !strings.Contains(remote, ":")
+	if remote == "." {
+		return true // the repository itself
+	}
+	return s["remote."+remote+".fetch"] != "" && !strings.Contains(remote, ":")
 }
 
 // hasFilter reports whether the user's git runs a program for a filter attribute.

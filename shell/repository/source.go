@@ -1,7 +1,6 @@
 package repository
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -33,8 +32,8 @@ type ref struct {
 	target string // of a symbolic ref, such as origin/HEAD
 }
 
-// progressHeads name the commits of a merge, or the like, that has stopped at a conflict.
-var progressHeads = []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"}
+// inProgressHeads name the commits of a merge, or the like, that has stopped at a conflict.
+var inProgressHeads = []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"}
 
 func readSource(ctx context.Context, workTree string) (*source, error) {
 	s := &source{git: userGit(workTree), inProgress: map[string]string{}}
@@ -45,20 +44,24 @@ func readSource(ctx context.Context, workTree string) (*source, error) {
 	if len(facts) != 3 {
 		return nil, fmt.Errorf("cannot tell where the repository of %s is", workTree)
 	}
-	s.gitDir, s.commonDir, s.objectFormat = facts[0], facts[1], facts[2]
+	s.gitDir = facts[0]
+	s.commonDir = facts[1]
+	s.objectFormat = facts[2]
 	if !filepath.IsAbs(s.commonDir) {
 		s.commonDir = filepath.Join(workTree, s.commonDir)
 	}
-	if s.settings, err = readSettings(ctx, s.git); err != nil {
+	s.settings, err = readSettings(ctx, s.git)
+	if err != nil {
 		return nil, err
 	}
-	if s.refs, err = readRefs(ctx, s.git); err != nil {
+	s.refs, err = readRefs(ctx, s.git)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.readHead(ctx); err != nil {
 		return nil, err
 	}
-	for _, name := range progressHeads {
+	for _, name := range inProgressHeads {
 		if content, err := os.ReadFile(filepath.Join(s.gitDir, name)); err == nil {
 			s.inProgress[name] = string(content)
 		}
@@ -68,22 +71,48 @@ func readSource(ctx context.Context, workTree string) (*source, error) {
 	return s, nil
 }
 
+// refFormat prints a ref for parseRef. The fields with a star are those of what an annotated tag points to.
+const refFormat = "%(refname) %(symref) %(objectname) %(objecttype) %(*objectname) %(*objecttype)"
+
+// readRefs returns the branches and tags that lead to commits, the newest first.
 func readRefs(ctx context.Context, g git) ([]ref, error) {
-	const format = "%(refname) %(symref) %(objectname) %(objecttype) %(*objectname) %(*objecttype)"
 	lines, err := g.lines(ctx, nil,
-		"for-each-ref", "--sort=-committerdate", "--format="+format, "refs/heads", "refs/remotes", "refs/tags")
+		"for-each-ref", "--sort=-committerdate", "--format="+refFormat, "refs/heads", "refs/remotes", "refs/tags")
 	var refs []ref
 	for _, line := range lines {
-		fields := strings.Split(line, " ")
-		// A tag can name a tree or a blob, whose files no scan of commits would see.
-		if len(fields) == 6 && cmp.Or(fields[5], fields[3]) == "commit" {
-			commit := cmp.Or(fields[4], fields[2])
-			refs = append(refs, ref{name: fields[0], target: fields[1], object: fields[2], commit: commit})
+		if r, ok := parseRef(line); ok {
+			refs = append(refs, r)
 		}
 	}
 	return refs, err
 }
 
+// parseRef reads a line in refFormat. It reports false unless the ref leads to a commit: a tag can also
+// name a tree or a blob, whose files no scan of commits would see.
+func parseRef(line string) (ref, bool) {
+	const (
+		name = iota
+		target
+		object
+		objectType
+		taggedObject
+		taggedType
+		fieldCount
+	)
+	fields := strings.Split(line, " ")
+	if len(fields) != fieldCount {
+		return ref{}, false
+	}
+	r := ref{name: fields[name], target: fields[target], object: fields[object]}
+	if fields[taggedObject] != "" {
+		r.commit = fields[taggedObject]
+		return r, fields[taggedType] == "commit"
+	}
+	r.commit = r.object
+	return r, fields[objectType] == "commit"
+}
+
+// readHead sets branch and head. It needs the refs.
 func (s *source) readHead(ctx context.Context) error {
 	branch, err := s.git.run(ctx, "", "symbolic-ref", "--quiet", "HEAD")
 	if err != nil {
@@ -103,7 +132,7 @@ func (s *source) readHead(ctx context.Context) error {
 // currentCommits returns HEAD, and the commits that are being merged into it.
 func (s *source) currentCommits() []string {
 	commits := strings.Fields(s.head)
-	for _, name := range progressHeads {
+	for _, name := range inProgressHeads {
 		commits = append(commits, strings.Fields(s.inProgress[name])...)
 	}
 	return commits
