@@ -2,13 +2,18 @@ package secret
 
 import "strings"
 
+// caseBit is the bit that is set in a lower-case ASCII letter, and clear in its capital.
+const caseBit = 0x20
+
+// Classes of bytes. A byte wraps around when it is subtracted from, so c-'a' < 26 tests both ends of the range.
+
 func isLower(c byte) bool        { return c-'a' < 26 }
 func isUpper(c byte) bool        { return c-'A' < 26 }
-func isLetter(c byte) bool       { return isLower(c | 0x20) }
+func isLetter(c byte) bool       { return isLower(c | caseBit) }
 func isDigit(c byte) bool        { return c-'0' < 10 }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func isLowerHex(c byte) bool     { return isDigit(c) || c-'a' < 6 }
-func isHex(c byte) bool          { return isDigit(c) || (c|0x20)-'a' < 6 }
+func isHex(c byte) bool          { return isDigit(c) || (c|caseBit)-'a' < 6 }
 func isBlank(c byte) bool        { return c == ' ' || c == '\t' }
 func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' }
@@ -22,7 +27,7 @@ func isOneOf(c byte, set string) bool {
 
 func toLower(c byte) byte {
 	if isUpper(c) {
-		return c | 0x20
+		return c | caseBit
 	}
 	return c
 }
@@ -53,10 +58,12 @@ func skipBack(text string, to, limit int, class func(byte) bool) int {
 	return to
 }
 
+// all reports whether every byte of text is of a class.
 func all(text string, class func(byte) bool) bool {
 	return skip(text, 0, len(text), class) == len(text)
 }
 
+// some reports whether any byte of text is of a class.
 func some(text string, class func(byte) bool) bool {
 	for i := range len(text) {
 		if class(text[i]) {
@@ -96,17 +103,19 @@ func inList(list, word string) bool {
 }
 
 // beginsWord reports whether no letter or digit precedes text[at]. The last
-// character of an escape such as \n, \u0022, %3D or a terminal's colour is none.
+// character of an escape such as \n, \u0022, %3D or a terminal's colour does not count as one.
 func beginsWord(text string, at int) bool {
 	previous := byteAt(text, at-1)
 	switch {
 	case !isAlphanumeric(previous):
 		return true
-	case byteAt(text, at-2) == '\\':
+	case byteAt(text, at-2) == '\\': // \n
 		return isOneOf(previous, "nrt")
-	case byteAt(text, at-3) == '%', byteAt(text, at-6) == '\\' && byteAt(text, at-5) == 'u':
+	case byteAt(text, at-3) == '%': // %3D
 		return isHex(previous)
-	case previous == 'm' || previous == 'K':
+	case byteAt(text, at-6) == '\\' && byteAt(text, at-5) == 'u': // \u0022
+		return isHex(previous)
+	case previous == 'm' || previous == 'K': // ESC [ 1;31 m, ESC [ K
 		const maxParameters = 16
 		start := skipBack(text, at-1, maxParameters, func(c byte) bool { return isDigit(c) || c == ';' })
 		return strings.HasSuffix(text[:start], "\x1b[")

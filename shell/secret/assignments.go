@@ -4,21 +4,21 @@ import "strings"
 
 const (
 	maxNameLength = 64
-	// maxLinkLength bounds what may stand between a name and its value.
-	maxLinkLength = 64
+	// maxConnectorLength bounds what may stand between a name and its value.
+	maxConnectorLength = 64
 
 	minPasswordLength   = 10
 	minCredentialLength = 16
 
-	// linkWords may stand between a name and its value: types, the prefixes of string
+	// connectorWords may stand between a name and its value: types, the prefixes of string
 	// literals, and the schemes of an Authorization header.
-	linkWords = "str string const static byte b r u value default from bearer token apikey bot"
+	connectorWords = "str string const static byte b r u value default from bearer token apikey bot"
 	// dsnWords are the other keys of a connection string.
 	dsnWords = "host= server= source= dbname= database= user= id= uid= dsn= driver= ://"
 )
 
-// A link is what stands between a name and its value, such as `": "` or ` = `.
-type link struct {
+// A connector is what stands between a name and its value, such as `": "` or ` = `.
+type connector struct {
 	end   int  // where the value begins
 	quote byte // the quote that opens the value, or 0
 }
@@ -30,70 +30,99 @@ func (s *scanner) readAssignment(at int) int {
 		start: skipBack(text, at, maxNameLength, isURLSafe),
 		end:   skip(text, at, maxNameLength, isURLSafe),
 	}
-	link, isLinked := findLink(text, name)
-	if !isLinked {
+	conn, found := findConnector(text, name)
+	if !found {
 		return name.end
 	}
-	if link.end == name.end+1 && text[name.end] == '=' && s.readDSNPassword(name) {
+	isBareEquals := conn.end == name.end+1 && text[name.end] == '='
+	if isBareEquals && s.readDSNPassword(name) {
 		return name.end
 	}
-	end, isWhole := findValueEnd(text, link)
-	if link.quote == 0 && !isVisible(byteAt(text, skipBack(text, name.start, maxNameLength, isTokenByte)-1)) {
-		if lineEnd, found := findSettingEnd(text, link.end); found {
-			end, isWhole = lineEnd, true
+	isQuoted := conn.quote != 0
+	start := conn.end
+	end, isWhole := findValueEnd(text, conn)
+	if !isQuoted && followsSpace(text, name) {
+		if lineEnd, found := findSettingEnd(text, start); found {
+			end = lineEnd
+			isWhole = true
 		}
 	}
-	value := text[link.end:end]
-	if link.quote == 0 {
-		value = strings.TrimRight(value, ".")
+	value := text[start:end]
+	if !isQuoted {
+		value = strings.TrimRight(value, ".") // It may end a sentence.
 	}
-	if isWhole && len(value) >= minPasswordLength && isSecretLiteral(name.in(text), value, link.quote != 0) {
-		s.add(link.end, link.end+len(value))
+	if isWhole && len(value) >= minPasswordLength && isSecretLiteral(name.in(text), value, isQuoted) {
+		s.add(start, start+len(value))
 		if len(value) >= minFirstKeyLine && strings.HasPrefix(value, derPrefix) {
 			// A key without its header often goes on in further string literals.
-			return max(end, s.readKey(link.end))
+			return max(end, s.readKey(start))
 		}
 	}
-	if len(value) > maxNameLength && link.quote == 0 || len(value) > maxUserInfoLength {
+	isLong := len(value) > maxUserInfoLength || (!isQuoted && len(value) > maxNameLength)
+	if isLong {
 		// Reading a long value again for each keyword in it would take quadratic time.
 		return end
 	}
 	return name.end
 }
 
-// findLink reads from the end of a name to the start of its value.
-func findLink(text string, name span) (result link, found bool) {
-	at := name.end
+// followsSpace reports whether a name, with any prefix such as "spring.datasource.", begins a line or follows a space.
+func followsSpace(text string, name span) bool {
+	start := skipBack(text, name.start, maxNameLength, isTokenByte)
+	return !isVisible(byteAt(text, start-1))
+}
+
+// findConnector reads from the end of a name to the start of its value. It reports false if the name is given none.
+func findConnector(text string, name span) (connector, bool) {
+	from := name.end
 	if isQuote(byteAt(text, name.start-1)) {
-		at = skip(text, at, 1, func(c byte) bool { return c == '\\' })
-		at = skip(text, at, 1, isQuote)
+		// Skip the name's closing quote, which may be escaped.
+		from = skip(text, from, 1, func(c byte) bool { return c == '\\' })
+		from = skip(text, from, 1, isQuote)
 	}
-	from := at
-	isWrapped := false
-	for limit := min(len(text), at+maxLinkLength); at < limit; at++ {
+	isOnNextLine := false
+	limit := min(len(text), from+maxConnectorLength)
+	for at := from; at < limit; at++ {
 		c := text[at]
 		switch {
 		case isQuote(c):
-			result = link{end: skip(text, at, len(`"""`), func(next byte) bool { return next == c }), quote: c}
-			if hasPrefixFold(text[result.end:], "token ") {
-				result.end += len("token ")
-			}
-			return result, assigns(text, name, text[from:at])
-		case c == '\n' && !isWrapped:
-			isWrapped = true
+			return connector{end: quotedValueStart(text, at), quote: c}, assigns(text, name, text[from:at])
+		case c == '\n' && !isOnNextLine:
+			isOnNextLine = true
+			continue
 		case isBlank(c) || isOneOf(c, "=:(>,\r\\[]&"):
-		default:
-			word := text[at:skip(text, at, len("default"), isLetter)]
-			if !isOneOf(byteAt(text, at+len(word)), " =:(;\"'") || !inList(linkWords, strings.ToLower(word)) {
-				// Only a value in quotes can be told from the next statement.
-				return link{end: at}, !isWrapped && isOneOf(text[at-1], " \t=:>") && assigns(text, name, text[from:at])
-			}
-			// In Kubernetes, the line after "name: API_KEY" is "value: ...".
-			isWrapped = isWrapped && word != "value"
-			at += len(word) - 1
+			continue
 		}
+		word, isConnectorWord := connectorWordAt(text, at)
+		if !isConnectorWord {
+			// The value begins here. On the next line, only one in quotes could be told from a new statement.
+			isValue := !isOnNextLine && isOneOf(text[at-1], " \t=:>") && assigns(text, name, text[from:at])
+			return connector{end: at}, isValue
+		}
+		if word == "value" {
+			isOnNextLine = false // In Kubernetes, the line after "name: API_KEY" is "value: ...".
+		}
+		at += len(word) - 1
 	}
-	return link{}, false
+	return connector{}, false
+}
+
+// quotedValueStart returns where a value begins, given its opening quote. It skips up to three quotes,
+// and the scheme in an Authorization header such as "token VALUE".
+func quotedValueStart(text string, quote int) int {
+	start := skip(text, quote, len(`"""`), func(c byte) bool { return c == text[quote] })
+	if hasPrefixFold(text[start:], "token ") {
+		start += len("token ")
+	}
+	return start
+}
+
+// connectorWordAt returns the word at a position, and whether it is one of connectorWords.
+func connectorWordAt(text string, at int) (string, bool) {
+	const longestWord = len("default")
+	end := skip(text, at, longestWord, isLetter)
+	word := text[at:end]
+	return word, isOneOf(byteAt(text, end), " =:(;\"'") && inList(connectorWords, strings.ToLower(word))
 }
 
 // assigns reports whether what stands between a name and a value gives the one to the other.
@@ -111,23 +140,30 @@ func assigns(text string, name span, between string) bool {
 			}
 		}
 		return false
-	case between == "" || strings.Contains(between, ",") && !isQuote(byteAt(text, name.start-1)):
+	case between == "":
 		return false
+	case strings.Contains(between, ",") && !isQuote(byteAt(text, name.start-1)):
+		return false // The name is a variable, and the value is just the next argument.
 	}
 	// getenv("API_KEY", "..."), a flag and a Dockerfile's ENV have no operator.
 	// Their names are not plain words, as they would be in prose.
 	return strings.ContainsAny(name.in(text), "_-")
 }
 
-// findValueEnd returns the end of the value after a link, and whether it is a whole literal with no spaces.
-func findValueEnd(text string, l link) (end int, isWhole bool) {
-	if l.quote != 0 {
-		end = skip(text, l.end, maxTokenLength, func(c byte) bool { return isVisible(c) && c != l.quote && c != '\\' })
-		// In JSON that is itself in a string, the closing quote is escaped.
-		return end, byteAt(text, end) == l.quote || byteAt(text, end) == '\\' && byteAt(text, end+1) == l.quote
+// findValueEnd returns the end of the value after a connector, and whether it is a whole literal with no spaces.
+func findValueEnd(text string, conn connector) (end int, isWhole bool) {
+	if conn.quote == 0 {
+		isValueByte := func(c byte) bool { return isURLByte(c) && !isOneOf(c, "&;,<>()[]{}") }
+		end = skip(text, conn.end, maxTokenLength, isValueByte)
+		return end, !isOneOf(byteAt(text, end), "([{") // Otherwise it is a call or an index.
 	}
-	end = skip(text, l.end, maxTokenLength, func(c byte) bool { return isURLByte(c) && !isOneOf(c, "&;,<>()[]{}") })
-	return end, !isOneOf(byteAt(text, end), "([{")
+	isValueByte := func(c byte) bool { return isVisible(c) && c != conn.quote && c != '\\' }
+	end = skip(text, conn.end, maxTokenLength, isValueByte)
+	closing := end
+	if byteAt(text, end) == '\\' {
+		closing++ // In JSON that is itself in a string, the closing quote is escaped.
+	}
+	return end, byteAt(text, closing) == conn.quote
 }
 
 // findSettingEnd returns the end of a value that has no quotes but has punctuation, as
@@ -141,11 +177,15 @@ func findSettingEnd(text string, start int) (end int, found bool) {
 
 // isSecretLiteral reports whether a value in ordinary text is a secret, given its name.
 func isSecretLiteral(name, value string, isQuoted bool) bool {
-	isRandom, isComplex := looksRandom(value), meetsPasswordPolicy(value)
-	if !isRandom && !isComplex || strings.Contains(name, Prefix) {
+	isRandom := looksRandom(value)
+	switch {
+	case !isRandom && !meetsPasswordPolicy(value):
 		return false
-	}
-	if !isQuoted && couldBeExpression(value) || isTemplate(value) || isLocation(value) || isPasswordHash(value) {
+	case strings.Contains(name, Prefix):
+		return false // The keyword is the "SECRET" of a placeholder.
+	case !isQuoted && couldBeExpression(value):
+		return false
+	case isTemplate(value), isLocation(value), isPasswordHash(value):
 		return false
 	}
 	isMarkupOrPattern := strings.ContainsAny(value, ";|<>[") && len(value) < 2*minCredentialLength

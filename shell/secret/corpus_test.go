@@ -20,7 +20,7 @@ func BenchmarkCorpus(b *testing.B) {
 		b.Skip("VOUCH_SECRET_CORPUS names no folder")
 	}
 	names, texts := readTextFiles(b, root)
-	size, hits, filesWithHits, filesWithMarks := 0, 0, 0, 0
+	var size, hits, filesWithHits, filesWithMarks int
 	for i, text := range texts {
 		spans := NewMasker(nil).find(text)
 		size += len(text)

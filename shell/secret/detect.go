@@ -15,11 +15,11 @@ import (
 // again, which keeps the time linear when a text repeats a keyword.
 type reader func(s *scanner, at int) int
 
-// A context is a kind of place in which a secret stands. Each has its reader.
-type context int
+// A contextKind is a kind of place in which a secret stands. Each has its reader.
+type contextKind int
 
 const (
-	contextAssignment context = iota
+	contextAssignment contextKind = iota
 	contextURL
 	contextMySQL
 	contextOracle
@@ -46,7 +46,7 @@ var readers = [contextCount]reader{
 // triggers are matched in any case. Each has at least triggerLength bytes.
 var triggers = [...]struct {
 	keyword string
-	context context
+	context contextKind
 }{
 	{"pass", contextAssignment},
 	{"pwd", contextAssignment},
@@ -75,6 +75,7 @@ const (
 )
 
 // triggerTable maps the hash of three bytes to the set of triggers that may begin with them.
+// Bit i of a set stands for triggers[i].
 var triggerTable struct {
 	once sync.Once
 	sets [1 << triggerTableBits]uint32
@@ -94,9 +95,10 @@ func buildTriggerTable() {
 func triggerIndex(window uint32) uint32 {
 	const (
 		caseBits   = 0x202020
-		multiplier = 0x9e3779b1
+		multiplier = 0x9e3779b1 // Fibonacci hashing: the top bits of the product are the hash
 	)
-	return (window | caseBits) << 8 * multiplier >> (32 - triggerTableBits)
+	lastThree := (window | caseBits) << 8
+	return (lastThree * multiplier) >> (32 - triggerTableBits)
 }
 
 // A scanner holds the state of one search of one text.
@@ -122,8 +124,9 @@ func detect(text string) []span {
 	return s.spans
 }
 
+// dispatch calls the reader of each trigger in set whose keyword really is at the position.
 func (s *scanner) dispatch(set uint32, at int) {
-	for ; set != 0; set &= set - 1 {
+	for ; set != 0; set &= set - 1 { // clears the lowest bit
 		trigger := &triggers[bits.TrailingZeros32(set)]
 		if at >= s.resume[trigger.context] && hasPrefixFold(s.text[at:], trigger.keyword) {
 			s.resume[trigger.context] = readers[trigger.context](s, at)

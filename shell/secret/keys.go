@@ -45,7 +45,8 @@ func (s *scanner) readArmor(at int) int {
 	}
 	end = skip(text, end, len("-----"), func(c byte) bool { return c == '-' })
 
-	switch words := strings.TrimSpace(text[start:at]); {
+	words := strings.TrimSpace(text[start:at])
+	switch {
 	case strings.HasPrefix(words, "BEGIN"):
 		return s.readKey(end)
 	case strings.HasPrefix(words, "END"):
@@ -86,32 +87,44 @@ func (s *scanner) addKeyBody(body []span) {
 
 // findKeyBody returns the runs of a body that begins near from, and where the search ended.
 func findKeyBody(text string, from int) (body []span, end int) {
-	gapStart, maxLines := from, maxLinesAfterHeader
-	lines, escapedLines, shortLines := 0, 0, 0
+	gap := keyGap{start: from, maxLines: maxLinesAfterHeader}
 	at := from
-	for at < len(text) && at-gapStart <= maxGapBytes && max(lines, escapedLines) <= maxLines {
+	for at < len(text) && !gap.isTooWide(at) {
 		if strings.HasPrefix(text[at:], armorDashes) {
 			break
 		}
 		run, next := base64Run(text, at)
 		switch {
 		case text[at] == '\n':
-			lines++
+			gap.lines++
 		case strings.HasPrefix(text[at:], `\n`):
-			escapedLines++
+			gap.escapedLines++
 		case strings.HasPrefix(strings.TrimPrefix(text[at:], "+"), Prefix):
-			maxLines = maxLinesInBody // The body has begun, and is masked already.
+			gap.maxLines = maxLinesInBody // The body has begun, and is masked already.
 		case isKeyLine(text, run, minKeyLine) && (len(body) > 0 || beginsBody(text, from, run)):
 			body = append(body, run)
-			gapStart, maxLines = next, maxLinesInBody
-			lines, escapedLines, shortLines = 0, 0, 0
-		case len(body) > 0 && shortLines < maxShortLines && isLastKeyLine(text, run):
+			gap = keyGap{start: next, maxLines: maxLinesInBody}
+		case len(body) > 0 && gap.shortLines < maxShortLines && isLastKeyLine(text, run):
 			body = append(body, run)
-			shortLines++
+			gap.shortLines++
 		}
 		at = next
 	}
 	return body, at
+}
+
+// A keyGap is the text since the header of a key, or since the last full line of its body.
+type keyGap struct {
+	start        int
+	maxLines     int
+	lines        int // real line endings
+	escapedLines int // \n in a string literal
+	shortLines   int // runs that were taken for the end of the body
+}
+
+// isTooWide reports whether the body must have ended before a position.
+func (g keyGap) isTooWide(at int) bool {
+	return at-g.start > maxGapBytes || max(g.lines, g.escapedLines) > g.maxLines
 }
 
 // findKeyLine returns the first run from a position on that could be a line of a key.
@@ -145,19 +158,24 @@ func base64Run(text string, at int) (run span, next int) {
 	return span{start: at, end: end}, end
 }
 
+// isKeyLine reports whether a run could be a line of a key. minLength is minKeyLine where a key is
+// expected, and minFirstKeyLine elsewhere.
 func isKeyLine(text string, run span, minLength int) bool {
 	if run.end-run.start < minLength {
 		return false
 	}
 	// A path in the output of grep, or a part of an identifier, goes on after the run.
 	next := byteAt(text, run.end)
-	goesOn := next == '_' || next == ':' || isOneOf(next, ".-") && isAlphanumeric(byteAt(text, run.end+1))
+	goesOn := next == '_' || next == ':' || (isOneOf(next, ".-") && isAlphanumeric(byteAt(text, run.end+1)))
 	value := run.in(text)
 	if goesOn || isBlankedOut(value) {
 		return false
 	}
 	isInBody := minLength == minKeyLine
-	return isInBody && fillsLine(text, run) || !looksLikeWords(value) && !isHexadecimal(value)
+	if isInBody && fillsLine(text, run) {
+		return true
+	}
+	return !looksLikeWords(value) && !isHexadecimal(value)
 }
 
 // beginsBody reports whether a run is the first line of the key whose header ends at from. Code

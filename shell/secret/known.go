@@ -16,17 +16,19 @@ const (
 	// minEmbeddedLength is that of the shortest one that is masked inside a longer word.
 	minEmbeddedLength = 10
 
-	filterBits = 22
+	filterBits  = 22 // the width of a hash
+	filterWords = (1 << filterBits) / 64
 )
 
 // A valueSet finds any of its values in a text, at a cost that hardly depends on
 // their number. The values are in a radix tree. A bitmap of the hashes of their
 // first bytes says at which few positions the tree is worth a look.
 type valueSet struct {
-	filter *[1 << filterBits / 64]uint64
+	filter *[filterWords]uint64 // nil until there is a value
 	root   node
 }
 
+// A node is a node of a radix tree.
 type node struct {
 	label    string // the bytes between the parent and this node
 	isValue  bool
@@ -36,8 +38,9 @@ type node struct {
 
 // filterIndex hashes the minValueLength bytes that were shifted into window last.
 func filterIndex(window uint64) uint64 {
-	const multiplier = 0x9e3779b97f4a7c15
-	return window << (64 - 8*minValueLength) * multiplier >> (64 - filterBits)
+	const multiplier = 0x9e3779b97f4a7c15 // Fibonacci hashing: the top bits of the product are the hash
+	lastBytes := window << (64 - 8*minValueLength)
+	return (lastBytes * multiplier) >> (64 - filterBits)
 }
 
 func (v *valueSet) add(value string) {
@@ -45,7 +48,7 @@ func (v *valueSet) add(value string) {
 		return
 	}
 	if v.filter == nil {
-		v.filter = new([1 << filterBits / 64]uint64)
+		v.filter = new([filterWords]uint64)
 	}
 	var window uint64
 	for i := range minValueLength {
@@ -79,7 +82,10 @@ func (v *valueSet) appendMatches(spans []span, text string, from, to int) []span
 		}
 		length := v.root.longestPrefix(text[start:to])
 		end := start + length
-		if length >= minEmbeddedLength || length > 0 && standsAlone(text, start, end) {
+		if length == 0 {
+			continue
+		}
+		if length >= minEmbeddedLength || standsAlone(text, start, end) {
 			spans = append(spans, span{start: start, end: end})
 			from = end
 			i = end - 1
@@ -103,7 +109,7 @@ func (n *node) child(initial byte) *node {
 	return n.children[index]
 }
 
-func (n *node) adopt(child *node) {
+func (n *node) addChild(child *node) {
 	n.initials = append(n.initials, child.label[0])
 	n.children = append(n.children, child)
 }
@@ -112,7 +118,7 @@ func (n *node) insert(value string) {
 	for value != "" {
 		child := n.child(value[0])
 		if child == nil {
-			n.adopt(&node{label: value, isValue: true})
+			n.addChild(&node{label: value, isValue: true})
 			return
 		}
 		shared := 1
@@ -120,10 +126,11 @@ func (n *node) insert(value string) {
 			shared++
 		}
 		if shared < len(child.label) {
+			// Split the child where the value leaves its label.
 			lower := *child
 			lower.label = child.label[shared:]
 			*child = node{label: child.label[:shared]}
-			child.adopt(&lower)
+			child.addChild(&lower)
 		}
 		n = child
 		value = value[shared:]
@@ -184,6 +191,7 @@ func escapeNonASCII(text string) string {
 	return result.String()
 }
 
+// unescapeOnly undoes the percent-encoding of these characters.
 func unescapeOnly(escaped, characters string) string {
 	for character := range strings.SplitSeq(characters, "") {
 		escaped = strings.ReplaceAll(escaped, url.QueryEscape(character), character)

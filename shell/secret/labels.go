@@ -6,6 +6,7 @@ import (
 )
 
 // A label is what the name of a variable or a setting says about its value.
+// The order matters: labelSecret and those after it name a secret outright.
 type label int
 
 const (
@@ -51,7 +52,7 @@ func labelOf(name string) label {
 		return labelNone
 	}
 	if name == "PWD" || name == "OLDPWD" {
-		return labelPublic
+		return labelPublic // the working directory
 	}
 	last := words[len(words)-1]
 	if inList(publicEndings, last) && !strings.HasSuffix(strings.Join(words, " "), "secret id") {
@@ -81,7 +82,8 @@ func labelOfEnding(previous, last string) label {
 	for _, ending := range []string{"password", "passwd", "passphrase", "secret", "token", "key"} {
 		head, hasEnding := strings.CutSuffix(last, ending)
 		if hasEnding && head != "" {
-			previous, last = head, ending
+			previous = head
+			last = ending
 		}
 	}
 	switch last {
@@ -96,8 +98,11 @@ func labelOfEnding(previous, last string) label {
 	case "token":
 		return credentialIf(inList(credentialTokens, previous))
 	case "key":
-		if inList(credentialKeys, previous) || inList(cipherKeys, previous) {
-			return credentialIf(inList(credentialKeys, previous))
+		if inList(credentialKeys, previous) {
+			return labelCredential
+		}
+		if inList(cipherKeys, previous) {
+			return labelSecret
 		}
 		return labelHint
 	}
@@ -113,8 +118,8 @@ func credentialIf(isCredential bool) label {
 
 // isPublicKind reports whether a word near the end of a name marks it as public.
 func isPublicKind(words []string) bool {
-	const reach = 3
-	return slices.ContainsFunc(words[max(0, len(words)-reach):], func(word string) bool {
+	const lastWords = 3
+	return slices.ContainsFunc(words[max(0, len(words)-lastWords):], func(word string) bool {
 		return inList(publicWords, word)
 	})
 }

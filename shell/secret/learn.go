@@ -50,6 +50,7 @@ type learner struct {
 	nesting int
 }
 
+// readFile takes the secret values of a file, or of a value that is a document of its own.
 func (l *learner) readFile(name, text string) {
 	l.readDetected(text)
 	public := map[string]bool{}
@@ -73,7 +74,7 @@ func (l *learner) readDetected(text string) bool {
 		if repeatsUser(text, s) {
 			continue
 		}
-		if s.distinctive || isChosenPassword(value) && len(value) >= minPresumedLength {
+		if s.distinctive || (isChosenPassword(value) && len(value) >= minPresumedLength) {
 			l.values = append(l.values, value)
 		}
 		// A password in a URL is percent-encoded, and a program prints it decoded.
@@ -85,12 +86,13 @@ func (l *learner) readDetected(text string) bool {
 	return len(spans) > 0
 }
 
+// readSetting takes a setting's value, or the parts of it, that look secret.
 func (l *learner) readSetting(s setting) {
 	value := strings.TrimSpace(s.value)
 	if len(value) < minValueLength {
 		return
 	}
-	if strings.ContainsAny(value, "\r\n") || strings.HasPrefix(value, `{"`) || strings.Contains(value, armorDashes) {
+	if isDocument(value) {
 		l.readNested(s.name, value)
 		return
 	}
@@ -107,14 +109,15 @@ func (l *learner) readSetting(s setting) {
 	label := labelOf(s.name)
 	// A name such as orders_db may say what a secret is for, and not what it is.
 	isGenerated := !isEncoded && len(value) >= minDistinctiveLength && looksRandom(value)
-	if s.presumed && (label == labelNone || label == labelPublic && isGenerated) {
+	nameSaysLittle := label == labelNone || (label == labelPublic && isGenerated)
+	if s.presumed && nameSaysLittle {
 		label = labelHint
 	}
 	if isEncoded && (label != labelPublic || s.presumed) {
 		count := len(l.values)
 		l.readEncoded(s, decoded)
 		if len(l.values) > count {
-			l.values = append(l.values, value)
+			l.values = append(l.values, value) // It encodes a secret, so it is one too.
 			return
 		}
 	}
@@ -122,6 +125,11 @@ func (l *learner) readSetting(s setting) {
 	if !isCertificate && isSecretValue(label, value) {
 		l.values = append(l.values, value)
 	}
+}
+
+// isDocument reports whether a value has several lines, or is JSON or PEM.
+func isDocument(value string) bool {
+	return strings.ContainsAny(value, "\r\n") || strings.HasPrefix(value, `{"`) || strings.Contains(value, armorDashes)
 }
 
 // readNested reads a value that is a file of its own, such as a key or a JSON document.
@@ -167,7 +175,8 @@ func isSecretValue(label label, value string) bool {
 	}
 	isRandom := len(value) >= minCredentialLength && looksRandom(value)
 	if label == labelHint {
-		return isRandom || some(value, isLetter) && some(value, isDigit)
+		isMixed := some(value, isLetter) && some(value, isDigit)
+		return isRandom || isMixed
 	}
 	// With no help from its name, a value must not be a list, a pattern or a UUID.
 	isUUID := isHexadecimal(value) && strings.Contains(value, "-")

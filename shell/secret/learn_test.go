@@ -7,10 +7,13 @@ import (
 	"testing"
 )
 
+// A withheldFile has § in its content where the secret goes.
+type withheldFile struct{ name, content string }
+
 func TestAValueInAWithheldFileIsMaskedEverywhere(t *testing.T) {
 	const password = learnedPassword
 	const kubernetes = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n"
-	files := [][2]string{
+	files := []withheldFile{
 		{".env", "DB_PASSWORD=§"},
 		{".env", "\ufeffexport DB_PASSWORD=\"§\" # the real one\r\nDEBUG=true\r\n"},
 		{".env", "A=\nDB_PASS='§'\n"},
@@ -52,10 +55,10 @@ func TestAValueInAWithheldFileIsMaskedEverywhere(t *testing.T) {
 		{"token.txt", "§\n"},
 	}
 	for _, file := range files {
-		t.Run(file[0], func(t *testing.T) {
-			t.Log(file[1])
+		t.Run(file.name, func(t *testing.T) {
+			t.Log(file.content)
 			m := newMasker()
-			m.Learn(file[0], []byte(fill(file[1], password)))
+			m.Learn(file.name, []byte(fill(file.content, password)))
 			checkMasks(t, m, "login as app failed with "+password+".", password)
 		})
 	}
@@ -68,9 +71,9 @@ func TestPasswordsOfManyShapesAreLearned(t *testing.T) {
 		"p=ss#w0rd", "pässwörd-ñ", "/" + g.text(base64Digits, 39), g.text(hexDigits, 32),
 		g.text(base64Digits, 22) + "==", "123e4567-e89b-12d3-a456-426614174000",
 	} {
-		for _, file := range [][2]string{{".env", "A=1\nDB_PASSWORD=§\n"}, {"secrets/db_password.txt", "§\n"}} {
+		for _, file := range []withheldFile{{".env", "A=1\nDB_PASSWORD=§\n"}, {"secrets/db_password.txt", "§\n"}} {
 			m := newMasker()
-			m.Learn(file[0], []byte(fill(file[1], password)))
+			m.Learn(file.name, []byte(fill(file.content, password)))
 			checkMasks(t, m, "got '"+password+"'", password)
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	// maxRemembered bounds the bytes that a Masker keeps of the values that it
 	// meets in text. Beyond it, new values are masked only where they are detected.
 	maxRemembered = 16 << 20
-	// maxStudied leaves half of that for the values that the model is shown.
+	// maxStudied is the bound for Study. It leaves half of the room for the values that Mask meets.
 	maxStudied = maxRemembered / 2
 	// entryOverhead is roughly what a value costs to keep, apart from its text.
 	entryOverhead = 256
@@ -44,12 +44,17 @@ type Masker struct {
 // NewMasker returns a Masker whose placeholders are derived from key. The key
 // must stay private: with it, a guess of a value can be tested against its placeholder.
 func NewMasker(key []byte) *Masker {
-	return &Masker{key: slices.Clone(key), issued: map[string]string{}, pieces: pieceSet{values: map[string]bool{}}}
+	return &Masker{
+		key:    slices.Clone(key),
+		issued: map[string]string{},
+		pieces: pieceSet{values: map[string]bool{}},
+	}
 }
 
 // A span is the place of a secret value in a text. It never holds a line ending.
 type span struct {
-	start, end int
+	start int
+	end   int
 	// distinctive says that the value is a secret without its context too.
 	distinctive bool
 }
@@ -82,15 +87,16 @@ func (m *Masker) Study(text string) {
 
 // find returns the secret values in text, in order and without overlaps.
 func (m *Masker) find(text string) []span {
-	spans := m.findNarrow(text)
-	if isWide(text) {
-		spans = mergeSpans(append(spans, widen(m.findNarrow(withoutNULs(text)), text)...))
+	spans := m.findInUTF8(text)
+	if looksLikeUTF16(text) {
+		inUTF16 := spansWithNULs(m.findInUTF8(withoutNULs(text)), text)
+		spans = mergeSpans(append(spans, inUTF16...))
 	}
 	return spans
 }
 
-// findNarrow is find for text in UTF-8.
-func (m *Masker) findNarrow(text string) []span {
+// findInUTF8 is find for text in UTF-8.
+func (m *Masker) findInUTF8(text string) []span {
 	if len(text) < minValueLength {
 		return nil
 	}
@@ -103,6 +109,7 @@ func (m *Masker) findNarrow(text string) []span {
 
 	m.mu.RLock()
 	defer m.mu.RUnlock()
+	// Known values are looked for between the placeholders.
 	from := 0
 	for _, placeholder := range placeholders {
 		spans = m.known.appendMatches(spans, text, from, placeholder.start)
@@ -154,6 +161,7 @@ func (m *Masker) issue(value string) string {
 	return placeholder
 }
 
+// placeholder returns Prefix and the start of the value's HMAC.
 func (m *Masker) placeholder(value string) string {
 	mac := hmac.New(sha256.New, m.key)
 	mac.Write([]byte(withoutNULs(value)))
@@ -191,6 +199,7 @@ func indexPlaceholder(text string, from int) int {
 	}
 }
 
+// findPlaceholders returns the places of the well-formed placeholders in text, in order.
 func findPlaceholders(text string) []span {
 	var spans []span
 	for at := indexPlaceholder(text, 0); at >= 0; at = indexPlaceholder(text, at+placeholderLength) {
@@ -201,6 +210,7 @@ func findPlaceholders(text string) []span {
 
 // overlapsAny reports whether s overlaps one of the sorted spans.
 func overlapsAny(sorted []span, s span) bool {
+	// The only one that can is the first that ends after s begins.
 	next, _ := slices.BinarySearchFunc(sorted, s.start+1, func(other span, at int) int {
 		return cmp.Compare(other.end, at)
 	})

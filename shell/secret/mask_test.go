@@ -54,7 +54,8 @@ func TestEveryRuleCompiles(t *testing.T) {
 
 func TestAnAWSSecretIsMaskedBesideItsNameOrItsID(t *testing.T) {
 	g := newGenerator("aws")
-	id, secret := g.tokens()[0], "wJalrXUtnFEMI/K7MDENG/"+"bPxRfiCYEXAMPLEKEY"
+	id := g.tokens()[0]
+	secret := "wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY"
 	for _, place := range []string{
 		"aws_secret_access_key = §", "AWS_SECRET_ACCESS_KEY=§\n", `{"SecretAccessKey": "§"}`, "secret_key: §",
 		"aws configure set aws_secret_access_key §", "AWS_SECRET = '§'",
@@ -126,7 +127,8 @@ func TestTemplatesInURLsAreNotMasked(t *testing.T) {
 
 func TestOrdinaryCodeIsNotMasked(t *testing.T) {
 	g := newGenerator("ordinary")
-	digest, data := g.text(hexDigits, 64), g.text(base64Digits, 86)+"=="
+	digest := g.text(hexDigits, 64)
+	data := g.text(base64Digits, 86) + "=="
 	for _, text := range []string{
 		"commit " + digest[:40], `id = "123e4567-e89b-12d3-a456-426614174000"`,
 		"golang.org/x/oauth2 v0.35.0 h1:" + data[:43] + "=", `"js-tokens": {"integrity": "sha512-` + data + `"}`,
@@ -159,26 +161,42 @@ func TestOrdinaryCodeIsNotMasked(t *testing.T) {
 
 func TestAPrivateKeyIsMaskedLineByLineInAnyForm(t *testing.T) {
 	g := newGenerator("keys")
-	forms := [][2]string{
-		{"", "\n"}, {"", "\r\n"}, {"    ", "\n"}, {"+", "\n"}, {"-", "\n"}, {"# ", "\n"}, {"    12\t", "\n"},
-		{"src/main/resources/config/signing.yaml:12:  ", "\n"}, {"/tmp/x8Zq3kLw0Rt5Vb7N/key-12-", "\n"},
-		{"\t\"", "\\n\" +\n"}, {`text.append("`, "\\n\");\n"}, {"b'", "',\n"}, {"", `\n`}, {"", `\r\n`}, {"", `\\n`},
+	forms := []struct{ prefix, suffix string }{
+		{"", "\n"},
+		{"", "\r\n"},
+		{"    ", "\n"},
+		{"+", "\n"}, // a diff
+		{"-", "\n"},
+		{"# ", "\n"},
+		{"    12\t", "\n"}, // cat -n
+		{"src/main/resources/config/signing.yaml:12:  ", "\n"}, // grep
+		{"/tmp/x8Zq3kLw0Rt5Vb7N/key-12-", "\n"},
+		{"\t\"", "\\n\" +\n"}, // string literals
+		{`text.append("`, "\\n\");\n"},
+		{"b'", "',\n"},
+		{"", `\n`}, // all on one line
+		{"", `\r\n`},
+		{"", `\\n`},
 		{"", " "},
 	}
 	for _, label := range []string{"", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "} {
-		for _, d := range forms {
+		for _, form := range forms {
 			body := g.keyBody()
 			key := armored(label+privateKeyWords, body)
-			checkMasks(t, newMasker(), wrapLines(d[0], key, d[1]), body...)
-			checkMasks(t, newMasker(), wrapLines(d[0], key[1:], d[1]), body...)
-			checkMasks(t, newMasker(), wrapLines(d[0], key[:4], d[1])+"FAILED\nKeyError\n", body[:3]...)
+			whole := wrapLines(form.prefix, key, form.suffix)
+			withoutHeader := wrapLines(form.prefix, key[1:], form.suffix)
+			cutShort := wrapLines(form.prefix, key[:4], form.suffix) + "FAILED\nKeyError\n"
+			checkMasks(t, newMasker(), whole, body...)
+			checkMasks(t, newMasker(), withoutHeader, body...)
+			checkMasks(t, newMasker(), cutShort, body[:3]...)
 		}
 	}
 }
 
 func TestOtherKindsOfPrivateKeyAreMasked(t *testing.T) {
 	g := newGenerator("other keys")
-	body, public := g.keyBody(), g.keyBody()
+	body := g.keyBody()
+	public := g.keyBody()
 	fields := []string{"Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC," + g.text(digits+"ABCDEF", 32), ""}
 	encrypted := armored("RSA "+privateKeyWords, slices.Concat(fields, body))
 	checkMasks(t, newMasker(), wrapLines("", encrypted, "\n"), body...)

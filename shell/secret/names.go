@@ -1,5 +1,14 @@
 // Package secret keeps credentials out of what leaves vouch. It withholds whole
 // files by their names, and masks values in any other text by their content.
+//
+// [HasSecretName] (names.go) says which files are withheld. A [Masker] (mask.go) replaces values with
+// placeholders such as VOUCH_SECRET_0123456789ab, and finds the values in three ways:
+//
+//   - by their form or context, such as a GitHub token or the password in a URL (detect.go)
+//   - because it has met them before, in a withheld file (learn.go) or in earlier text (known.go)
+//   - as pieces of such values, in strings that a test runner has shortened (shortened.go)
+//
+// [Masker.Restore] puts the values back in what the model writes, and a [Stream] masks output as it comes.
 package secret
 
 import (
@@ -113,6 +122,7 @@ func isSSHKey(name string) bool {
 	return false
 }
 
+// hasSecretWord reports whether a data file's name begins or ends with one of secretWords.
 func hasSecretWord(name string) bool {
 	extension := path.Ext(name)
 	if !slices.Contains(dataExtensions, extension) {
@@ -133,7 +143,10 @@ func hasSecretWord(name string) bool {
 func isValueFile(folder, name string) bool {
 	stem, isText := strings.CutSuffix(name, ".txt")
 	isHidden := path.Ext(name) == name
-	if !isText && !isHidden || labelOf(stem) < labelSecret || isUnder(folder, textWords...) {
+	if !isText && !isHidden {
+		return false
+	}
+	if labelOf(stem) < labelSecret || isUnder(folder, textWords...) {
 		return false
 	}
 	namesValue := false

@@ -19,7 +19,8 @@ func TestFilesWithTheNamesOfSecretsAreWithheld(t *testing.T) {
 }
 
 func TestCodeAboutSecretsIsNotWithheld(t *testing.T) {
-	ordinary := `.env.example secrets.py secret.go secrets/store.go secrets/README.md secrets/package.json secrets/go.mod
+	ordinary := `.env.example secrets.py secret.go
+		secrets/store.go secrets/README.md secrets/package.json secrets/go.mod
 		id_rsa.pub id_rsa_test.go kubeconfig.go secretary.json docs/secrets.md templates/password_reset.txt
 		secrets.yaml.sample config.yaml password_reset.txt reset_password.txt emails/password.txt
 		passwords.txt common-password.txt tokens.txt docs/topics/token.txt auth.txt first_pass.txt public_key.txt

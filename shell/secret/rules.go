@@ -68,14 +68,14 @@ func isUsable(r rule) bool {
 // A format is a rule that is ready for use.
 type format struct {
 	id       string
-	imported bool
-	pattern  func() *regexp.Regexp
+	imported bool                  // from gitleaks
+	pattern  func() *regexp.Regexp // compiles it when it is first needed
 }
 
-// A keyword leads to a format, by its index.
+// A keyword is a way in which the tokens of a format begin.
 type keyword struct {
 	text   string
-	format int
+	format int // an index in formatIndex.formats
 }
 
 // A formatIndex holds the formats, with their keywords by first byte.

@@ -16,7 +16,8 @@ import (
 
 // A setting is a named value in a withheld file.
 type setting struct {
-	name, value string
+	name  string
+	value string
 	// presumed says that the value stands where secrets are kept, whatever its name.
 	presumed bool
 }
@@ -44,14 +45,16 @@ func decodeText(content []byte) string {
 // parseSettings returns the values in a file. Where its syntax is ambiguous, it returns each reading.
 func parseSettings(file, text string) []setting {
 	text = strings.TrimSpace(text)
-	var document any
 	switch {
 	case strings.HasSuffix(file, "netrc"):
 		return parseNetrc(text)
 	case strings.Contains(file, "pgpass"):
 		return parsePgpass(text)
-	case isOneOf(byteAt(text, 0), "{[") && json.Unmarshal([]byte(text), &document) == nil:
-		return appendJSON(nil, setting{}, document)
+	case isOneOf(byteAt(text, 0), "{["):
+		var document any
+		if err := json.Unmarshal([]byte(text), &document); err == nil {
+			return appendJSON(nil, setting{}, document)
+		}
 	}
 	stem := strings.TrimSuffix(file, ".txt")
 	if inList("db database", stem) {
@@ -77,7 +80,7 @@ func isOneValue(file, text string) bool {
 		return true
 	}
 	isPlainFile := inList(".txt .key", path.Ext(file)) || path.Ext(file) == ""
-	isSetting := labelOf(name) != labelNone || len(name) > 2 && isEnvironmentName(name)
+	isSetting := labelOf(name) != labelNone || (len(name) > 2 && isEnvironmentName(name))
 	return isPlainFile && !isSetting && all(text, isVisible)
 }
 
@@ -133,8 +136,8 @@ func appendJSON(settings []setting, holder setting, value any) []setting {
 		}
 	case map[string]any:
 		for name, member := range value {
-			inner := setting{name: name, presumed: holder.presumed}
-			inner.presumed = inner.presumed || value["kind"] == "Secret" && isKubernetesData(name)
+			isSecretData := value["kind"] == "Secret" && isKubernetesData(name)
+			inner := setting{name: name, presumed: holder.presumed || isSecretData}
 			if name == "value" {
 				// Terraform writes {"password": {"value": ...}}, and others {"name": "password", "value": ...}.
 				inner.name = holder.name
@@ -178,8 +181,10 @@ func (p *lineParser) add(name, value string) {
 	p.settings = append(p.settings, setting{name: name, value: value, presumed: p.inData})
 }
 
+// parseLine reads one line, without the space around it.
 func (p *lineParser) parseLine(line string) {
-	begin, end := strings.LastIndex(line, "--BEGIN "), strings.LastIndex(line, "--END ")
+	begin := strings.LastIndex(line, "--BEGIN ")
+	end := strings.LastIndex(line, "--END ")
 	if begin >= 0 || end >= 0 {
 		p.inArmor = begin > end
 		return
@@ -194,12 +199,14 @@ func (p *lineParser) parseLine(line string) {
 
 	name, value, isPair := cutPair(line)
 	fields := strings.Fields(line)
+	isPaddedBase64 := strings.Trim(value, "=") == "" && strings.HasSuffix(line, "==")
 	switch {
-	case isPair && strings.Trim(value, "=") != "" || isPair && !strings.HasSuffix(line, "=="):
+	case isPair && !isPaddedBase64:
 		if !isComment || all(value, isVisible) || isQuote(value[0]) {
 			p.parsePair(name, value)
 		}
 	case isComment, strings.HasPrefix(line, "["):
+		// Neither prose nor the header of a section has a value.
 	case len(fields) == 2 && labelOf(fields[0]) >= labelSecret:
 		p.parseValue(fields[0], fields[1]) // as in redis.conf
 	default:
@@ -218,6 +225,7 @@ func cutPair(line string) (name, value string, found bool) {
 	return "", "", false
 }
 
+// parsePair reads a line of the form name=value or name: value.
 func (p *lineParser) parsePair(name, value string) {
 	if p.isKubernetes && inList("data stringData metadata kind apiVersion type", name) {
 		p.inData = isKubernetesData(name)
@@ -236,6 +244,7 @@ func (p *lineParser) parsePair(name, value string) {
 	}
 }
 
+// parseValue reads the rest of a line as the value of name, leaving out a trailing comment.
 func (p *lineParser) parseValue(name, value string) {
 	if value == "" {
 		return
@@ -262,11 +271,13 @@ func (p *lineParser) parseItems(name, text string) {
 			item, text = cutQuoted(text)
 		} else {
 			end := skip(text, 1, len(text), func(c byte) bool { return !isOneOf(c, " ,}]=:") })
-			item, text = text[:end], text[end:]
+			item = text[:end]
+			text = text[end:]
 		}
 		text = strings.TrimLeft(text, " \t")
 		if isOneOf(byteAt(text, 0), "=:") {
-			name, text = item, text[1:]
+			name = item // It is a key in an inline table.
+			text = text[1:]
 			continue
 		}
 		p.add(name, unescape(item))
@@ -293,6 +304,7 @@ func cutQuoted(text string) (inside, rest string) {
 	return text[1:], ""
 }
 
+// unescape undoes backslash escapes and doubled single quotes. Text with an invalid escape keeps its backslashes.
 func unescape(quoted string) string {
 	plain, err := strconv.Unquote(`"` + strings.ReplaceAll(quoted, `\$`, "$") + `"`)
 	if err != nil {

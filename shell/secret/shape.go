@@ -10,21 +10,44 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // commonSuccessors lists, for each letter from a to z, the letters that often follow
 // it. Together they make up 97% of the pairs in the words of code and its manuals.
 var commonSuccessors = [26]string{
-	"bcdfgiklmnprstuvy", "aceilorsu", "acehiklorstuy", "abdeilorsuy", "abcdefgilmnopqrstvwxy", "aefilortuy",
-	"aeghilnorsu", "aeiort", "abcdefglmnoprstvxz", "aeos", "aeis", "acdeilopstuvy", "abeimopsuy",
-	"acdefghiklnostuvy", "abcdfgiklmnoprstuvwx", "aehiloprstuy", "u", "acdefgiklmnoprstuvy", "acehiklmopqstuwy",
-	"acdehiloprstuy", "abcdegilmnprst", "aeio", "aehinors", "ceipt", "eilmnpst", "aei",
+	"bcdfgiklmnprstuvy",     // a
+	"aceilorsu",             // b
+	"acehiklorstuy",         // c
+	"abdeilorsuy",           // d
+	"abcdefgilmnopqrstvwxy", // e
+	"aefilortuy",            // f
+	"aeghilnorsu",           // g
+	"aeiort",                // h
+	"abcdefglmnoprstvxz",    // i
+	"aeos",                  // j
+	"aeis",                  // k
+	"acdeilopstuvy",         // l
+	"abeimopsuy",            // m
+	"acdefghiklnostuvy",     // n
+	"abcdfgiklmnoprstuvwx",  // o
+	"aehiloprstuy",          // p
+	"u",                     // q
+	"acdefgiklmnoprstuvy",   // r
+	"acehiklmopqstuwy",      // s
+	"acdehiloprstuy",        // t
+	"abcdegilmnprst",        // u
+	"aeio",                  // v
+	"aehinors",              // w
+	"ceipt",                 // x
+	"eilmnpst",              // y
+	"aei",                   // z
 }
 
 // Shares of unusual pairs. Identifiers have about 0.15, and random strings 0.5 to 0.75.
 const (
-	wordsShare  = 0.3
-	randomShare = 0.42
+	wordsShare  = 0.3  // below this, a value looks like words
+	randomShare = 0.42 // from this on, it looks random
 )
 
 // Words, separated by spaces, that stand in for a value in examples and defaults.
@@ -39,12 +62,12 @@ const (
 const algorithmWords = `sha md pbkdf argon id i d bcrypt scrypt blake b hmac with aes gcm cbc ctr chacha poly
 	rsa oaep pss pkcs ecdsa ed hs rs es`
 
-// longEndings are the endings of host names and file names that have more than three letters.
-const longEndings = "local localhost internal cloud test example json yaml toml p12"
+// longSuffixes are the endings of host names and file names that have more than three letters.
+const longSuffixes = "local localhost internal cloud test example json yaml toml p12"
 
 // unusualShare returns the share of neighbouring characters that are unusual in words.
 func unusualShare(value string) float64 {
-	pairs, unusual := 0, 0
+	var pairs, unusual int
 	for i := 1; i < len(value); i++ {
 		a, b := value[i-1], value[i]
 		if isSeparator(a) || isSeparator(b) {
@@ -68,7 +91,7 @@ func isUnusualPair(a, b byte) bool {
 		return true
 	case isLetter(a) && isLetter(b):
 		return !isOneOf(toLower(b), commonSuccessors[toLower(a)-'a'])
-	case isDigit(a) && isDigit(b), a >= 0x80 && b >= 0x80:
+	case isDigit(a) && isDigit(b), a >= utf8.RuneSelf && b >= utf8.RuneSelf:
 		return false
 	}
 	return true
@@ -78,7 +101,7 @@ func isUnusualPair(a, b byte) bool {
 func isPatterned(value string) bool {
 	steps := 0
 	for i := 1; i < len(value); i++ {
-		if value[i]-value[i-1] <= 1 {
+		if value[i] == value[i-1] || value[i] == value[i-1]+1 {
 			steps++
 		}
 	}
@@ -137,6 +160,7 @@ func isFormatVerb(value string) bool {
 	return len(value) <= maxLength || value[1] == '(' || value[1] == '['
 }
 
+// isVariable recognises $NAME.
 func isVariable(value string) bool {
 	name, hasDollar := strings.CutPrefix(value, "$")
 	return hasDollar && all(name, isURLSafe) && unusualShare(name) < randomShare
@@ -155,6 +179,7 @@ func isBlankedOut(value string) bool {
 	return false
 }
 
+// hasTemplateWord recognises words without digits, such as your-key-here or changeme.
 func hasTemplateWord(value string) bool {
 	if unusualShare(value) >= wordsShare {
 		return false
@@ -169,7 +194,10 @@ func hasTemplateWord(value string) bool {
 
 // isPasswordHash recognises $2b$12$..., Django's pbkdf2_sha256$1000$... and LDAP's {SSHA}....
 func isPasswordHash(value string) bool {
-	const minFields, minDigestLength = 3, 22
+	const (
+		minFields       = 3
+		minDigestLength = 22
+	)
 	if value[0] == '{' {
 		return true
 	}
@@ -202,7 +230,7 @@ func isPath(value string) bool {
 		return true
 	}
 	// Base64 has slashes too.
-	hasFolders := value[0] == '/' || strings.Contains(value, "/") && !some(value, isUpper)
+	hasFolders := value[0] == '/' || (strings.Contains(value, "/") && !some(value, isUpper))
 	return hasFolders && all(value, isLocationByte) && unusualShare(value) < randomShare
 }
 
@@ -218,7 +246,7 @@ func isAddress(value string) bool {
 	dot := strings.LastIndexByte(host, '.')
 	ending := host[dot+1:]
 	isShort := (len(ending) == 2 || len(ending) == 3) && all(ending, isLower)
-	return dot > 0 && (isShort || inList(longEndings, ending))
+	return dot > 0 && (isShort || inList(longSuffixes, ending))
 }
 
 // isTimestamp recognises a date with a time, such as 2015-01-09T00:51:51Z.
@@ -252,20 +280,24 @@ func isChosenPassword(value string) bool {
 	if len(value) < minValueLength || isTemplate(value) || isLocation(value) {
 		return false
 	}
-	if !some(value, isLetter) && all(value, func(c byte) bool { return isDigit(c) || isSeparator(c) }) {
+	isNumeric := all(value, func(c byte) bool { return isDigit(c) || isSeparator(c) })
+	if isNumeric {
 		return len(value) >= minNumberLength && all(value, isDigit) && !isPatterned(value)
 	}
-	if !all(value, func(c byte) bool { return isLetter(c) || isSeparator(c) }) {
+	isOnlyWords := all(value, func(c byte) bool { return isLetter(c) || isSeparator(c) })
+	if !isOnlyWords {
 		return !isNumberedName(value)
 	}
 	words := splitWords(value)
-	for _, word := range words {
-		if !inList(defaultWords, word) {
-			isPhrase := len(words) > 1 || unusualShare(value) >= randomShare
-			return len(value) >= minWordLength || isPhrase && len(value) >= minPhraseLength
-		}
+	hasOwnWord := slices.ContainsFunc(words, func(word string) bool { return !inList(defaultWords, word) })
+	if !hasOwnWord {
+		return false
 	}
-	return false
+	isPhrase := len(words) > 1 || unusualShare(value) >= randomShare
+	if isPhrase {
+		return len(value) >= minPhraseLength
+	}
+	return len(value) >= minWordLength
 }
 
 // isNumberedName recognises the names of regions and machines, such as us-east-1.

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// markReach is how far from a mark, on its line, pieces are looked for.
-	markReach = 160
+	// maxMarkDistance is how far from a mark, on its line, pieces are looked for.
+	maxMarkDistance = 160
 	// maxNeighbourLength is how much of the word on each side of a mark is judged.
 	maxNeighbourLength = 24
 	// minEdgeLength is the length of the shortest beginning or end of a value that is masked beside a mark.
@@ -37,8 +37,8 @@ var marks = [...]struct {
 }{
 	{"...", isCutAtEllipsis},
 	{"…", isCutAtEllipsis},
-	{" chars]", func(before, _ string) bool { return strings.HasSuffix(strings.TrimRight(before, "0123456789"), "[") }},
-	{"> but was:<", func(_, after string) bool { return strings.Contains(after, "[") }},
+	{" chars]", isCutByUnittest},
+	{"> but was:<", isCutByJUnit},
 	{"E    ", isCutInDiff},
 }
 
@@ -59,8 +59,8 @@ func findShortened(text string) []span {
 			}
 			at := from + offset
 			from = at + len(mark.text)
-			start := skipBack(text, at, markReach, isInLine)
-			end := skip(text, from, markReach, isInLine)
+			start := skipBack(text, at, maxMarkDistance, isInLine)
+			end := skip(text, from, maxMarkDistance, isInLine)
 			if mark.isCut(text[start:at], text[from:end]) {
 				places = append(places, span{start: start, end: end})
 			}
@@ -69,6 +69,17 @@ func findShortened(text string) []span {
 	return mergeSpans(places)
 }
 
+// isCutByUnittest recognises [27 chars].
+func isCutByUnittest(before, _ string) bool {
+	return strings.HasSuffix(strings.TrimRight(before, "0123456789"), "[")
+}
+
+// isCutByJUnit recognises a comparison of strings, in which JUnit puts brackets around what differs.
+func isCutByJUnit(_, after string) bool {
+	return strings.Contains(after, "[")
+}
+
+// isCutAtEllipsis recognises an ellipsis in a failed assertion, inside a quoted string, or beside data.
 func isCutAtEllipsis(before, after string) bool {
 	isWordByte := func(c byte) bool { return isURLSafe(c) || isOneOf(c, "/+=:@!#$%^&*") }
 	left := before[skipBack(before, len(before), maxNeighbourLength, isWordByte):]
@@ -122,6 +133,7 @@ func (p *pieceSet) current() pieceIndex {
 	return pieceIndex{p.index}
 }
 
+// A pieceIndex is a suffix array of the values, each between two valueSeparators.
 type pieceIndex struct{ *suffixarray.Index }
 
 func (x pieceIndex) has(piece string) bool {
@@ -131,7 +143,7 @@ func (x pieceIndex) has(piece string) bool {
 // appendMatches appends the pieces of values within a place in text to spans.
 func (x pieceIndex) appendMatches(spans []span, text string, place span) []span {
 	for at := place.start; at+minEdgeLength <= place.end; at++ {
-		rest := text[at:min(place.end, at+markReach)]
+		rest := text[at:min(place.end, at+maxMarkDistance)]
 		if !x.has(rest[:minEdgeLength]) {
 			continue
 		}
@@ -147,14 +159,22 @@ func (x pieceIndex) appendMatches(spans []span, text string, place span) []span 
 
 // isSecret reports whether a piece is from the value that has it, and not the same by chance.
 func (x pieceIndex) isSecret(text string, s span) bool {
-	piece, before, after := s.in(text), text[:s.start], text[s.end:]
+	piece := s.in(text)
+	before := text[:s.start]
+	after := text[s.end:]
 	followsMark := strings.HasSuffix(before, "...") || strings.HasSuffix(before, "…") || strings.HasSuffix(before, "]")
 	precedesMark := strings.HasPrefix(after, "...") || strings.HasPrefix(after, "…") || strings.HasPrefix(after, "[")
-	if followsMark && x.has(piece+valueSeparator) || precedesMark && x.has(valueSeparator+piece) {
+	switch {
+	case followsMark && x.has(piece+valueSeparator):
+		return true // the end of a value
+	case precedesMark && x.has(valueSeparator+piece):
+		return true // the beginning of one
+	case x.has(valueSeparator + piece + valueSeparator):
+		return true // a whole one
+	case looksLikeData(piece):
 		return true
 	}
-	isWhole := x.has(valueSeparator + piece + valueSeparator)
-	return isWhole || looksLikeData(piece) || len(piece) >= minValueLength && (followsMark || precedesMark)
+	return len(piece) >= minValueLength && (followsMark || precedesMark)
 }
 
 // findPieces returns what is left of secret values in the shortened strings of text.

@@ -81,7 +81,8 @@ func TestCodeAndProseAreNotTakenForShortenedStrings(t *testing.T) {
 }
 
 func TestStudyingLeavesRoomForTheValuesThatAreShown(t *testing.T) {
-	g, m := newGenerator("room"), newMasker()
+	g := newGenerator("room")
+	m := newMasker()
 	var vectors strings.Builder
 	for range maxRemembered / entryOverhead {
 		vectors.WriteString("API_KEY=" + g.text(alphanumeric, 32) + "\n")

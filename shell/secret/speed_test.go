@@ -43,7 +43,8 @@ func BenchmarkLearnedValues(b *testing.B) {
 	text := strings.Repeat(string(code), 100)
 	for _, count := range []int{0, 10, 1000, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			g, m := newGenerator("learned"), newMasker()
+			g := newGenerator("learned")
+			m := newMasker()
 			for range count {
 				m.LearnVariable("API_KEY", g.text(alphanumeric, 32))
 			}

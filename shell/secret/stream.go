@@ -74,7 +74,9 @@ func (s *Stream) checkLines() int {
 // linesToWait returns for how many lines after this one a private key could go on.
 func linesToWait(line string, wait int) int {
 	if footer := strings.LastIndex(line, "--END "); footer >= 0 {
-		line, wait = line[footer:], 0
+		// The key has ended. Only what follows the footer can begin another.
+		line = line[footer:]
+		wait = 0
 	}
 	minLength := minFirstKeyLine
 	if wait > 0 {
@@ -105,7 +107,8 @@ func (s *Stream) overflowPoint() int {
 	return cut
 }
 
-// release masks and removes about length bytes of pending, judging by the first visible bytes.
+// release removes the first length bytes of pending, or more if that would split a secret, and returns
+// them masked. It looks for secrets in the first visible bytes of pending.
 func (s *Stream) release(length, visible int) string {
 	if length == 0 {
 		return ""

@@ -9,11 +9,15 @@ import (
 func TestAStreamReleasesEachFinishedLineAtOnce(t *testing.T) {
 	stream := newMasker().NewStream()
 	key := wrapLines("", armored(privateKeyWords, newGenerator("release").keyBody()), "\n")
-	for _, step := range [][2]string{
-		{"one\ntw", "one\n"}, {"o", ""}, {"\n10%\r20", "two\n10%\r"}, {"%\n", "20%\n"}, {key, newMasker().Mask(key)},
+	for _, step := range []struct{ chunk, want string }{
+		{"one\ntw", "one\n"},
+		{"o", ""},
+		{"\n10%\r20", "two\n10%\r"},
+		{"%\n", "20%\n"},
+		{key, newMasker().Mask(key)},
 	} {
-		if got := stream.Next(step[0]); got != step[1] {
-			t.Errorf("Next(%q) = %q, want %q", step[0], got, step[1])
+		if got := stream.Next(step.chunk); got != step.want {
+			t.Errorf("Next(%q) = %q, want %q", step.chunk, got, step.want)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func userInfoOf(rest string) string {
 	if end := strings.IndexAny(password, "/?#,"); end >= 0 {
 		port := password[:end]
 		isDrive := len(user) == 1 && port == ""
-		if isDrive || port != "" && (all(port, isDigit) || port == "port" || isTemplate(port)) {
+		if isDrive || isPort(port) {
 			return ""
 		}
 	}
@@ -64,6 +64,11 @@ func userInfoOf(rest string) string {
 	// They leave @ unescaped too. The host follows the last one.
 	hostEnd := skip(rest, first, len(rest), func(c byte) bool { return !isOneOf(c, "/?,;)>]") })
 	return rest[:strings.LastIndexByte(rest[:hostEnd], '@')]
+}
+
+// isPort reports whether text is a port number, or stands in for one.
+func isPort(text string) bool {
+	return text != "" && (all(text, isDigit) || text == "port" || isTemplate(text))
 }
 
 // isImageDigest recognises what follows the @ in docker://image:tag@sha256:digest.
@@ -113,8 +118,8 @@ func (s *scanner) readUserFlag(at int) int {
 
 // lineBefore returns the near part of the line that precedes a position.
 func (s *scanner) lineBefore(at int) string {
-	const reach = 256
-	before := s.text[max(0, at-reach):at]
+	const maxLength = 256
+	before := s.text[max(0, at-maxLength):at]
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
@@ -126,7 +131,7 @@ func (s *scanner) addPassword(start, end int) {
 		return
 	}
 	if isEnvironmentName(password) && labelOf(password) >= labelSecret && !some(password, isDigit) {
-		return
+		return // It is the name of a variable, such as DB_PASSWORD.
 	}
 	// A password of plain words is masked here only: elsewhere they are likely to be just words.
 	isMixed := some(password, isDigit) || looksRandom(password)
@@ -165,5 +170,9 @@ func decodeBase64Text(value string) (string, bool) {
 	}
 	decoded, err := base64.StdEncoding.DecodeString(value)
 	text := string(decoded)
-	return text, err == nil && all(text, func(c byte) bool { return c >= ' ' && c < 0x7f || isOneOf(c, "\t\r\n") })
+	return text, err == nil && all(text, isPrintableASCII)
+}
+
+func isPrintableASCII(c byte) bool {
+	return (c >= ' ' && c <= '~') || isOneOf(c, "\t\r\n")
 }

@@ -10,8 +10,8 @@ func withoutNULs(text string) string {
 	return strings.ReplaceAll(text, nul, "")
 }
 
-// isWide reports whether a part of text has a NUL in every other byte.
-func isWide(text string) bool {
+// looksLikeUTF16 reports whether a part of text has a NUL in every other byte.
+func looksLikeUTF16(text string) bool {
 	const minCharacters = minValueLength - 1
 	first := strings.Index(text, nul)
 	if first < 0 {
@@ -29,9 +29,11 @@ func isWide(text string) bool {
 	return characters == minCharacters
 }
 
-// widen turns sorted spans in withoutNULs(text) into those of the same characters in text.
-func widen(spans []span, text string) []span {
-	at, passed := 0, 0 // passed counts the bytes before text[at] that are not NUL
+// spansWithNULs turns sorted spans in withoutNULs(text) into those of the same characters in text.
+func spansWithNULs(spans []span, text string) []span {
+	at := 0
+	passed := 0 // how many bytes before text[at] are not NUL
+	// position returns where the byte at index in withoutNULs(text) is in text. It only moves forward.
 	position := func(index int) int {
 		for ; passed < index || text[at] == 0; at++ {
 			if text[at] != 0 {
