@@ -94,7 +94,8 @@ func TestBuffersAreLaidOverTheDisk(t *testing.T) {
 	if got := must(p.Store.Read(snapshot["a.py"])); string(got) != "x=2" {
 		t.Errorf("a.py holds %q", got)
 	}
-	if _, err := p.Capture(t.Context(), buffers, ".env"); err == nil || !strings.Contains(err.Error(), "shadow.include") {
+	_, err := p.Capture(t.Context(), buffers, ".env")
+	if err == nil || !strings.Contains(err.Error(), "shadow.include") {
 		t.Errorf("pinning a secret gave %v", err)
 	}
 	expectPaths(t, must(p.Capture(t.Context(), nil, "x.log")).Snapshot, ".gitignore a.py x.log")
