@@ -1,10 +1,13 @@
 package runs
 
+// This file has the ways to settle a run other than applying it: answering, rejecting and restarting.
+
 import (
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"vouch/approvals"
@@ -17,14 +20,13 @@ var ErrStale = errors.New("that has been revised or answered since you saw it: r
 
 // expect returns an error unless the run is in one of states, and waits for approval if that is given.
 func (r *Run) expect(approval string, states ...record.State) error {
-	for _, state := range states {
-		if waiting := r.state.Approval; r.state.State == state && (approval == "" || waiting != nil && waiting.ID == approval) {
-			return nil
-		} else if r.state.State == state {
-			return ErrStale
-		}
+	if !slices.Contains(states, r.state.State) {
+		return fmt.Errorf("run %s is %s, not %s", r.ID, r.heldState(), states[0])
 	}
-	return fmt.Errorf("run %s is %s, not %s", r.ID, r.heldState(), states[0])
+	if approval != "" && approval != ApprovalID(r.state) {
+		return ErrStale
+	}
+	return nil
 }
 
 // heldState returns the state of a run that we hold the lease of and do not drive.
@@ -35,29 +37,37 @@ func (r *Run) heldState() record.State {
 	return r.state.State
 }
 
-// Answer answers the approval that a run waits for, and drives it on.
+// Answer answers the approval that a run waits for, and continues the run.
 func (e *Engine) Answer(ctx context.Context, id string, answer approvals.Answer) (record.Run, error) {
-	return e.with(ctx, id, func(r *Run) error {
+	return e.withLease(ctx, id, func(r *Run) error {
 		if err := r.expect(answer.Approval, record.Waiting); err != nil {
 			return err
 		}
-		answer.Approval, answer.Subject = r.state.Approval.ID, r.state.Approval.Subject
+		answer.Approval = r.state.Approval.ID
+		answer.Subject = r.state.Approval.Subject
 		r.typed = []string{answer.Reason}
-		if path := PlanFile(r.state); path != "" {
-			text, isOpen := r.engine.buffers()[shadow.Resolve(path)]
-			if !isOpen {
-				text, _ = os.ReadFile(path) // without the file, the plan is as it was shown
-			}
-			if edited := approvals.PlainText(text); edited != "" && edited != answer.Subject {
-				answer.Subject = r.Mask(edited)
-				r.typed = append(r.typed, edited)
-			}
+		if edited := r.currentPlan(); edited != "" && edited != answer.Subject {
+			answer.Subject = r.Mask(edited)
+			r.typed = append(r.typed, edited)
 		}
 		if err := r.emit(record.Event{Kind: record.Replied, Answer: &answer}); err != nil {
 			return err
 		}
-		return r.driveOn(ctx)
+		return r.resume(ctx)
 	})
+}
+
+// currentPlan returns the plan that the run waits with, as the user has it in a buffer or on the disk, or "".
+func (r *Run) currentPlan() string {
+	path := PlanFile(r.state)
+	if path == "" {
+		return ""
+	}
+	text, isOpen := r.engine.buffers()[shadow.Resolve(path)]
+	if !isOpen {
+		text, _ = os.ReadFile(path) // without the file, the plan is as it was shown
+	}
+	return approvals.PlainText(text)
 }
 
 // Reject ends a run that waits, and leaves the user's files as they were before it. It removes a damaged run.
@@ -70,7 +80,7 @@ func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
 		run.State = record.Rejected
 		return run, shadow.RemoveAll(Dir(id))
 	}
-	return e.with(ctx, id, func(r *Run) error {
+	return e.withLease(ctx, id, func(r *Run) error {
 		if err := r.expect("", record.Proposed, record.Waiting, record.Applying); err != nil {
 			return err
 		}
@@ -83,18 +93,18 @@ func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
 
 // Delivered ends a run whose proposal has gone somewhere other than the user's files.
 func (e *Engine) Delivered(ctx context.Context, id string) (record.Run, error) {
-	return e.with(ctx, id, func(r *Run) error { return r.enter(record.Applied, "") })
+	return e.withLease(ctx, id, func(r *Run) error { return r.enter(record.Applied, "") })
 }
 
 // Restart begins a run's request anew, on the files as they are now. What the old
-// run has left waiting is given up only once the new one is under way.
+// run has left waiting is abandoned only once the new one is under way.
 func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 	old, err := Load(id)
 	if err != nil {
 		return old, err
 	}
 	if old.Request.Parent != "" {
-		return old, fmt.Errorf("run %s is a task of run %s, and goes with that", id, old.Request.Parent)
+		return old, taskError(old)
 	}
 	if root := old.Base.Scope.Root; root != "" && !exists(root) {
 		return old, movedError(root)
@@ -112,17 +122,17 @@ func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 		learnWithheld(request)
 		request = typedRequest(old, Project(old.Base.Scope).Store)
 	}
-	var givingUp sync.Once
-	anew := *e
-	anew.Observe = func(run record.Run, event record.Event) {
+	var abandonOnce sync.Once
+	restarting := *e
+	restarting.Observe = func(run record.Run, event record.Event) {
 		if isUnderWay(event) {
-			givingUp.Do(func() { e.giveUp(ctx, old) })
+			abandonOnce.Do(func() { e.abandon(ctx, old) })
 		}
 		if e.Observe != nil {
 			e.Observe(run, event)
 		}
 	}
-	return anew.Start(ctx, request)
+	return restarting.Start(ctx, request)
 }
 
 // isUnderWay reports whether an event shows that a run has its project and its model.
@@ -136,8 +146,8 @@ func isUnderWay(e record.Event) bool {
 	return false
 }
 
-// giveUp ends a run that another replaces. If the user has answered it meanwhile, it stays as they left it.
-func (e *Engine) giveUp(ctx context.Context, old record.Run) {
+// abandon ends a run that another replaces. If the user has answered it meanwhile, it stays as they left it.
+func (e *Engine) abandon(ctx context.Context, old record.Run) {
 	if old.State.Open() {
 		_, _ = e.Reject(ctx, old.ID)
 	} else if old.State == record.Paused {

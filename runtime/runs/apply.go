@@ -38,7 +38,7 @@ func (e *Engine) Apply(ctx context.Context, id string, terms Terms) (record.Run,
 			return run, err
 		}
 	}
-	return e.with(ctx, id, func(r *Run) error { return r.apply(ctx, terms) })
+	return e.withLease(ctx, id, func(r *Run) error { return r.apply(ctx, terms) })
 }
 
 func (r *Run) apply(ctx context.Context, terms Terms) (err error) {
@@ -50,8 +50,7 @@ func (r *Run) apply(ctx context.Context, terms Terms) (err error) {
 			return err
 		}
 	}
-	isWhole := terms.Picks == nil
-	if r.isUnapplied() && r.state.Verdict() == record.Failed && isWhole && !terms.Force && !terms.IfPassed {
+	if r.isUnapplied() && r.state.Verdict() == record.Failed && terms.refuseFailedDraft() {
 		return ErrFailedDraft
 	}
 	if err := r.prepare(ctx); err != nil {
@@ -62,11 +61,21 @@ func (r *Run) apply(ctx context.Context, terms Terms) (err error) {
 		return err
 	}
 	defer root.Close()
-	if !isWhole {
+	if terms.Picks != nil {
 		if err := r.narrow(ctx, root, terms); err != nil {
 			return err
 		}
 	}
+	return r.applyOnTerms(ctx, root, terms)
+}
+
+// refuseFailedDraft reports whether it is an error to apply a failed draft on these terms.
+// It is none for a part, which gets its own checks, nor with IfPassed, which just leaves the draft waiting.
+func (t Terms) refuseFailedDraft() bool { return t.Picks == nil && !t.Force && !t.IfPassed }
+
+// applyOnTerms writes the proposal. With IfPassed, a proposal that would have to be merged is first moved onto the
+// user's files as they are now and checked there, as often as they change, and is left waiting if it does not pass.
+func (r *Run) applyOnTerms(ctx context.Context, root *os.Root, terms Terms) error {
 	for !terms.IfPassed || r.state.Verdict() == record.Passed {
 		w, isApplied, err := r.tryApply(ctx, root, terms)
 		if err != nil {
@@ -75,11 +84,7 @@ func (r *Run) apply(ctx context.Context, terms Terms) (err error) {
 		if isApplied {
 			return r.checkMerged(ctx, w)
 		}
-		draft, err := r.recheck(ctx, w.changes, true)
-		if err != nil {
-			return err
-		}
-		if err := r.propose(draft); err != nil {
+		if err := r.rebaseProposal(ctx, w.changes); err != nil {
 			return err
 		}
 	}
@@ -92,20 +97,20 @@ func (r *Run) isUnapplied() bool {
 }
 
 // tryApply writes the proposal, unless the terms ask that a merged result be checked first.
-func (r *Run) tryApply(ctx context.Context, root *os.Root, terms Terms) (w writing, isApplied bool, err error) {
+func (r *Run) tryApply(ctx context.Context, root *os.Root, terms Terms) (w writePlan, isApplied bool, err error) {
 	lock, err := r.lockProject(ctx)
 	if err != nil {
 		return w, false, err
 	}
 	defer lock.Close()
 	approvals.RemoveTemporaries(root, r.state.Proposal.Changes)
-	if w, err = r.planWriting(ctx, root, r.state.Proposal.Changes, nil); err != nil {
+	if w, err = r.planWrites(ctx, root, r.state.Proposal.Changes, nil); err != nil {
 		return w, false, err
 	}
 	w.stale = w.stale || r.originalHasChanged(root)
 	switch {
 	case r.state.State == record.Applied && w.isEmpty():
-		return writing{}, true, nil
+		return writePlan{}, true, nil
 	case r.state.State == record.Applied && !r.state.Unsaved && ShownState(r.state) == record.Applied:
 		return w, false, fmt.Errorf("run %s has been applied already, and its files have changed since", r.ID)
 	case terms.IfPassed && w.stale:
@@ -129,7 +134,7 @@ func (r *Run) originalHasChanged(root *os.Root) bool {
 }
 
 // write journals what it is about to do, so that after a kill it can be finished or undone, and then does it.
-func (r *Run) write(ctx context.Context, root *os.Root, w writing) error {
+func (r *Run) write(ctx context.Context, root *os.Root, w writePlan) error {
 	before := r.state.State
 	begun := record.Event{Kind: record.Entered, State: record.Applying}
 	// A second try finds some files done, and must not forget what they were.
@@ -148,14 +153,15 @@ func (r *Run) write(ctx context.Context, root *os.Root, w writing) error {
 		return errors.Join(err, r.emit(record.Event{Kind: record.Entered, State: before, Unsaved: r.state.Unsaved}))
 	}
 	if main := r.state.Proposal.Main; r.Request.To != "" && main != "" {
-		_ = noteOriginal(r.Project.Abs(main), r.Request.Path) // without it the original is looked for by name
+		// If this fails, the original is looked for by its name.
+		_ = recordOriginal(r.Project.Abs(main), r.Request.Path)
 	}
 	r.warnOfFoldersThatStay(root, w)
 	return r.emit(record.Event{Kind: record.Entered, State: record.Applied, Unsaved: len(w.buffers) > 0})
 }
 
 // warnOfFoldersThatStay names each folder that the proposal empties, and that holds files which the run never saw.
-func (r *Run) warnOfFoldersThatStay(root *os.Root, w writing) {
+func (r *Run) warnOfFoldersThatStay(root *os.Root, w writePlan) {
 	if !slices.ContainsFunc(w.changes, func(c shadow.Change) bool { return !c.New.Exists() }) {
 		return
 	}
@@ -185,7 +191,7 @@ func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
 		return config.Setupf("%v", err)
 	}
 	// A conflict is better reported before the checks than after them.
-	if _, err := r.planWriting(ctx, root, part.Changes, nil); err != nil {
+	if _, err := r.planWrites(ctx, root, part.Changes, nil); err != nil {
 		return err
 	}
 	part, err = r.Check(ctx, part)
@@ -202,42 +208,54 @@ func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
 }
 
 // checkMerged checks what has been applied, if that is not what was checked before.
-func (r *Run) checkMerged(ctx context.Context, w writing) error {
+func (r *Run) checkMerged(ctx context.Context, w writePlan) error {
 	if !w.stale {
 		return nil
 	}
-	if err := r.markStale("files changed during the run, and the merged result has not been checked yet"); err != nil {
+	const why = "files changed during the run, and the merged result has not been checked yet"
+	if err := r.markStale(why); err != nil {
 		return err
 	}
-	_, err := r.recheck(ctx, r.state.LastApplication().Written, false)
+	_, _, err := r.recheck(ctx, r.state.LastApplication().Written)
 	if err != nil && ctx.Err() == nil {
 		r.Warn("the merged result cannot be checked: " + err.Error())
 	}
 	return nil
 }
 
+// markStale replaces the verdict by unverified, because it no longer describes the user's files.
 func (r *Run) markStale(why string) error {
 	stale := record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: why}})
 	stale.Snapshot = r.state.Proposal.Report.Snapshot
 	return r.emit(record.Event{Kind: record.Checked, Report: &stale})
 }
 
-// recheck checks changes on the project as it is now. If rebase is set, that becomes the run's base.
-func (r *Run) recheck(ctx context.Context, changes []shadow.Change, rebase bool) (Draft, error) {
+// rebaseProposal makes the project as it is now the run's base, and proposes changes on that with a new verdict.
+func (r *Run) rebaseProposal(ctx context.Context, changes []shadow.Change) error {
+	draft, base, err := r.recheck(ctx, changes)
+	if err != nil {
+		return err
+	}
+	if base.Snapshot, err = r.Project.Store.Save(r.Base); err != nil {
+		return err
+	}
+	if err := r.emit(record.Event{Kind: record.Captured, Base: &base}); err != nil {
+		return err
+	}
+	return r.propose(draft)
+}
+
+// recheck captures the project as it is now, and checks changes on that.
+func (r *Run) recheck(ctx context.Context, changes []shadow.Change) (Draft, record.Base, error) {
 	r.Progress("files changed during the run: checking again")
 	base, now, err := r.capture(ctx, r.Project.Scope, r.savedBuffers(r.Project.Scope), nil)
 	if err != nil {
-		return Draft{}, err
+		return Draft{}, base, err
 	}
 	r.runner = r.newRunner(base)
-	r.Base = now.With(shadow.Reversed(changes)...)
+	r.Base = now.With(shadow.Reversed(changes)...) // the changes may have been written already
 	draft := Draft{Proposal: *r.state.Proposal, Answer: r.state.Text, Final: true}
 	draft.Changes = changes
-	if draft, err = r.Check(ctx, draft); err != nil || !rebase {
-		return draft, err
-	}
-	if base.Snapshot, err = r.Project.Store.Save(r.Base); err != nil {
-		return draft, err
-	}
-	return draft, r.emit(record.Event{Kind: record.Captured, Base: &base})
+	draft, err = r.Check(ctx, draft)
+	return draft, base, err
 }

@@ -32,21 +32,24 @@ type Response struct {
 	Changes []shadow.Change `json:"changes,omitempty"`
 }
 
-// Model finds the run's model, and says which it is.
-func (r *Run) Model(ctx context.Context) (_ *model.Client, err error) {
-	if r.client == nil && r.parent != nil {
-		// A client learns as it goes, so each task has a copy. Its parent has found the model before it began.
-		r.client = new(*r.parent.client)
-	} else if r.client == nil {
-		client, err := model.New(ctx, r.Settings)
-		if err != nil {
-			return nil, err
-		}
-		r.client = client
-		Masker().LearnVariable("VOUCH_API_KEY", client.Endpoint.Key)
-		r.Progress("using " + client.Endpoint.String())
+// Model returns the run's model. The first call finds it, and tells the user which it is.
+func (r *Run) Model(ctx context.Context) (*model.Client, error) {
+	if r.client != nil {
+		return r.client, nil
 	}
-	return r.client, nil
+	if r.parent != nil {
+		// A client adapts to its endpoint as it goes, so each task has a copy. The parent has found the model already.
+		r.client = new(*r.parent.client)
+		return r.client, nil
+	}
+	client, err := model.New(ctx, r.Settings)
+	if err != nil {
+		return nil, err
+	}
+	r.client = client
+	Masker().LearnVariable("VOUCH_API_KEY", client.Endpoint.Key)
+	r.Progress("using " + client.Endpoint.String())
+	return client, nil
 }
 
 // Ask runs a turn. If the journal has part of it already, it goes on from there.
@@ -56,62 +59,84 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		if err != nil {
 			return Response{}, err
 		}
-		t := &turn.Turn{Model: client, System: q.System, MaxSteps: r.Settings.Limits.Steps, Window: r.Settings.Model.Window, Spent: r.spent}
-		t.Mask = r.Mask
-		t.NeedsWholeAnswer = q.Tools && !q.ReadOnly
-		t.Emit = func(e record.Event) error {
-			r.root().tokens.Add(int64(e.Usage.Input - e.Usage.Cached + e.Usage.Output))
-			if e.Kind == record.Said || e.Kind == record.Compacted {
-				e.Turn, e.Stage = q.Turn, q.Stage
-			}
-			return r.emit(e)
-		}
-		if !r.recall(t, &q) {
+		t := r.newTurn(client, q)
+		if wasAsked := r.restore(t, &q); !wasAsked {
 			if err := t.Tell(q.Prompt); err != nil {
 				return Response{}, err
 			}
 		}
 		if q.Tools {
-			return r.work(ctx, t, q)
+			return r.runWithTools(ctx, t, q)
 		}
-		both, ctx := errgroup.WithContext(ctx)
-		both.Go(bug.Catching(func() error { return r.Complete(ctx) }))
-		answer, err := t.Run(ctx)
-		both.Go(func() error { return err }) // the first to fail ends the other
-		return Response{answer.Text, answer.Cut, q.Changes}, both.Wait()
+		return r.runWithoutTools(ctx, t, q)
 	})
 }
 
-// recall gives t the conversation so far and q its last checkpoint, and reports whether q has been put.
-func (r *Run) recall(t *turn.Turn, q *Question) (asked bool) {
+func (r *Run) newTurn(client *model.Client, q Question) *turn.Turn {
+	return &turn.Turn{
+		Model:            client,
+		System:           q.System,
+		MaxSteps:         r.Settings.Limits.Steps,
+		Window:           r.Settings.Model.Window,
+		Spent:            r.checkTokenLimit,
+		Mask:             r.Mask,
+		NeedsWholeAnswer: q.Tools && !q.ReadOnly,
+		Emit: func(e record.Event) error {
+			r.root().tokens.Add(int64(e.Usage.Input - e.Usage.Cached + e.Usage.Output))
+			if e.Kind == record.Said || e.Kind == record.Compacted {
+				e.Turn = q.Turn
+				e.Stage = q.Stage
+			}
+			return r.emit(e)
+		},
+	}
+}
+
+// runWithoutTools runs a turn, and captures the rest of the project while the model thinks.
+func (r *Run) runWithoutTools(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(bug.Catching(func() error { return r.Complete(ctx) }))
+	answer, err := t.Run(ctx)
+	group.Go(func() error { return err }) // the first to fail ends the other
+	return Response{Text: answer.Text, Cut: answer.Cut, Changes: q.Changes}, group.Wait()
+}
+
+// restore gives t the conversation so far and q its last checkpoint, and reports whether q has been asked before.
+func (r *Run) restore(t *turn.Turn, q *Question) (wasAsked bool) {
 	r.root().learnWithheld() // a journal of format 1 has not been masked
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	unsaved := "" // a call whose effects are in no checkpoint
-	dropResult := func(id string) {
-		if n := len(t.History) - 1; id != "" && n >= 0 && t.History[n].CallID == id {
-			t.History, t.Started = t.History[:n], id
-		}
-	}
+	unsavedCall := "" // a call whose effects are in no checkpoint
 	for _, e := range r.events {
 		switch {
 		case e.Kind == record.Said && e.Turn == q.Turn:
-			dropResult(e.Message.CallID) // an earlier resume has taken it back
+			dropResult(t, e.Message.CallID) // a second result for a call replaces one that an earlier resume dropped
 			t.History = append(t.History, e.Message.Masked(Masker().Mask))
 			t.Started = ""
-			asked = asked || e.Stage == q.Stage
+			wasAsked = wasAsked || e.Stage == q.Stage
 		case e.Kind == record.Compacted && e.Turn == q.Turn:
 			t.History = turn.Compacted(t.History, e.Keep)
-		case e.Kind == record.Called && asked:
-			if t.Started = e.Call.ID; !tools.OnlyLooks(*e.Call) {
-				unsaved = e.Call.ID
+		case e.Kind == record.Called && wasAsked:
+			t.Started = e.Call.ID
+			if !tools.OnlyLooks(*e.Call) {
+				unsavedCall = e.Call.ID
 			}
 		case e.Kind == record.Checkpoint && e.Stage == q.Stage:
-			if q.Changes = e.After(q.Changes); !e.Whole {
-				unsaved = ""
+			q.Changes = e.After(q.Changes)
+			if !e.Whole {
+				unsavedCall = ""
 			}
 		}
 	}
-	dropResult(unsaved)
-	return asked
+	dropResult(t, unsavedCall)
+	return wasAsked
+}
+
+// dropResult removes a call's result if that ends the conversation. The call then counts as interrupted.
+func dropResult(t *turn.Turn, callID string) {
+	last := len(t.History) - 1
+	if callID != "" && last >= 0 && t.History[last].CallID == callID {
+		t.History = t.History[:last]
+		t.Started = callID
+	}
 }

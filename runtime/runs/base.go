@@ -1,7 +1,11 @@
 package runs
 
+// This file takes a run's base: the snapshot of the project as the user sees it.
+//
+// Capturing a large project takes longer than the first prompt should wait. So a recipe can name the few files that
+// its prompt needs, and the run begins with a partial base of those. The rest is captured while the model thinks.
+
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,10 +24,10 @@ import (
 
 // scope returns the project that a request's changes go to.
 func (r *Run) scope() (shadow.Scope, error) {
-	siblings, other := r.recipe.Siblings, r.Request.Other
-	scope, err := shadow.Find(r.Request.Path, siblings...)
-	if _, inside := scope.Rel(other); err == nil && other != "" && (!inside || scope.Only != nil && filepath.Dir(other) != scope.Root) {
-		scope, err = shadow.Find(other, siblings...)
+	other := r.Request.Other
+	scope, err := shadow.Find(r.Request.Path, r.recipe.Siblings...)
+	if err == nil && other != "" && !covers(scope, other) {
+		scope, err = shadow.Find(other, r.recipe.Siblings...)
 	}
 	if err != nil {
 		return scope, config.Setupf("%v", err)
@@ -35,59 +39,81 @@ func (r *Run) scope() (shadow.Scope, error) {
 	return scope, nil
 }
 
-// A glance is a base that holds only what the first prompt needs.
-type glance struct {
-	base    record.Base
-	buffers map[string][]byte // as they were then
-	top     []string
+// covers reports whether a path belongs to a scope. A scope of loose files has no subfolders.
+func covers(scope shadow.Scope, path string) bool {
+	_, inside := scope.Rel(path)
+	return inside && (scope.Only == nil || filepath.Dir(path) == scope.Root)
 }
 
-// maxGlances bounds how often what a glance holds may show that more is needed.
-const maxGlances = 6
+// A partialBase describes a base that holds only what the first prompt needs.
+type partialBase struct {
+	base    record.Base
+	buffers map[string][]byte // as they were when it was taken
+	top     []string          // the names at the top of the project
+}
 
-// takeBase takes a glance if the recipe can begin with one, and else the whole project.
+// maxPartialRounds bounds how often the files of a partial base may show that more are needed, as imports do.
+const maxPartialRounds = 6
+
+// takeBase takes a partial base if the recipe can begin with one, and else the whole project.
 func (r *Run) takeBase(ctx context.Context, scope shadow.Scope) error {
-	r.Base, r.glance = nil, &glance{base: record.Base{Scope: scope}, buffers: r.savedBuffers(scope)}
-	for n := 1; r.recipe.Glance != nil; n++ {
-		wants := r.recipe.Glance(r)
-		if wants == nil {
-			break
-		}
-		seen, ok := r.Project.Glance(ctx, r.glance.buffers, r.pinned(scope, r.glance.buffers), wants)
-		if !ok {
-			break
-		}
-		grew := len(seen.Snapshot) > len(r.Base)
-		if r.Base, r.glance.base.Dependencies = seen.Snapshot, seen.Dependencies; !grew || n == maxGlances {
-			r.glance.top = r.Project.Top(ctx)
-			return nil
-		}
+	r.Base = nil
+	r.partial = &partialBase{base: record.Base{Scope: scope}, buffers: r.savedBuffers(scope)}
+	if r.recipe.Glance != nil && r.capturePartly(ctx) {
+		r.partial.top = r.Project.Top(ctx)
+		return nil
 	}
 	return r.Complete(ctx)
 }
 
-// IsGlance reports whether the base is still only a glance.
-func (r *Run) IsGlance() bool { return r.glance != nil }
+// capturePartly adds the files that the recipe asks for until it asks for no more.
+// It returns false if the recipe needs the whole project, or too much of it.
+func (r *Run) capturePartly(ctx context.Context) bool {
+	partial := r.partial
+	for range maxPartialRounds {
+		wanted := r.recipe.Glance(r)
+		if wanted == nil {
+			return false
+		}
+		capture, ok := r.Project.Glance(ctx, partial.buffers, r.pinned(partial.base.Scope, partial.buffers), wanted)
+		if !ok {
+			return false
+		}
+		grew := len(capture.Snapshot) > len(r.Base)
+		r.Base = capture.Snapshot
+		partial.base.Dependencies = capture.Dependencies
+		if !grew {
+			break
+		}
+	}
+	return true
+}
 
-// Complete takes the rest of a base that is only a glance. What Original has returned before is then out of date.
+// IsGlance reports whether the base is still partial.
+func (r *Run) IsGlance() bool { return r.partial != nil }
+
+// Complete takes the rest of a partial base. What Original has returned before is then out of date.
 func (r *Run) Complete(ctx context.Context) error {
-	if r.glance == nil {
+	if r.partial == nil {
 		return nil
 	}
-	base, snapshot, err := r.capture(ctx, r.glance.base.Scope, r.glance.buffers, r.Base)
+	base, snapshot, err := r.capture(ctx, r.partial.base.Scope, r.partial.buffers, r.Base)
 	if err != nil {
 		return err
 	}
-	r.Base, r.glance = snapshot, nil
-	r.runOn(base)
+	r.Base = snapshot
+	r.partial = nil
+	r.setRunner(base)
 	return r.emit(record.Event{Kind: record.Captured, Base: &base})
 }
 
-// runOn gives a new run its runner. Finding the sandbox takes time, which a first prompt need not wait for.
-func (r *Run) runOn(base record.Base) {
+// setRunner gives a new run its runner. It is called late because finding the sandbox takes time,
+// which the first prompt need not wait for.
+func (r *Run) setRunner(base record.Base) {
 	isFirst := r.runner == nil
 	r.runner = r.newRunner(base)
-	if r.runner.Project.Glances = r.IsGlance(); isFirst && !r.runner.Backend.Confines() {
+	r.runner.Project.Glances = r.IsGlance()
+	if isFirst && !r.runner.Backend.Confines() {
 		_, why := backend()
 		r.Warn(fmt.Sprint("there is no sandbox, so each command will ask first: ", why))
 	}
@@ -96,7 +122,7 @@ func (r *Run) runOn(base record.Base) {
 // Top returns the names at the top of the project, a folder's with a slash.
 func (r *Run) Top() []string {
 	if r.IsGlance() {
-		return r.glance.top
+		return r.partial.top
 	}
 	names := map[string]bool{}
 	for file := range r.Base {
@@ -115,9 +141,12 @@ const NotesFile = ".vouch/notes.md"
 // pinned returns the files that the run is about, which a snapshot holds even if they are ignored.
 func (r *Run) pinned(scope shadow.Scope, buffers map[string][]byte) (files []string) {
 	for _, path := range []string{r.Request.Path, r.Request.Other, scope.Abs(NotesFile)} {
-		info, err := os.Stat(path)
-		isFile := err == nil && !info.IsDir() || buffers[path] != nil || err != nil && path == r.Request.Path
-		if file, inside := scope.Rel(path); inside && isFile {
+		isFile := path == r.Request.Path // the request may be about a file that does not exist yet
+		if info, err := os.Stat(path); err == nil {
+			isFile = !info.IsDir()
+		}
+		file, inside := scope.Rel(path)
+		if inside && (isFile || buffers[path] != nil) {
 			files = append(files, file)
 		}
 	}
@@ -136,6 +165,7 @@ func (r *Run) savedBuffers(scope shadow.Scope) map[string][]byte {
 	return saved
 }
 
+// asSaved returns the text of a buffer in the encoding of its file.
 func asSaved(path string, text []byte) []byte {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > shadow.MaxFileSize {
@@ -145,8 +175,11 @@ func asSaved(path string, text []byte) []byte {
 	if err != nil {
 		return text
 	}
-	// The editor may have read a file that is not UTF-8 in another way than we would.
-	if approvals.PlainText(onDisk) == approvals.PlainText(text) || !utf8.Valid(onDisk) && !isUnsaved(path) {
+	if approvals.PlainText(onDisk) == approvals.PlainText(text) {
+		return onDisk
+	}
+	// The editor may have decoded a file that is not UTF-8 in another way than we would.
+	if !utf8.Valid(onDisk) && !isUnsaved(path) {
 		return onDisk
 	}
 	if approvals.EncodingOf(onDisk) == approvals.UTF8 {
@@ -158,19 +191,26 @@ func asSaved(path string, text []byte) []byte {
 	return text
 }
 
-// capture takes a snapshot of scope as the user sees it. What has been glanced at stays as the model has seen it.
-func (r *Run) capture(ctx context.Context, scope shadow.Scope, buffers map[string][]byte, glanced shadow.Snapshot) (record.Base, shadow.Snapshot, error) {
+// capture takes a snapshot of scope as the user sees it. The files in keep, which the model may have seen, stay as
+// they are there.
+func (r *Run) capture(
+	ctx context.Context, scope shadow.Scope, buffers map[string][]byte, keep shadow.Snapshot,
+) (record.Base, shadow.Snapshot, error) {
 	project := r.projectOf(scope)
 	project.Include = r.Settings.Shadow.Include
 	capture, err := project.Capture(ctx, buffers, r.pinned(scope, buffers)...)
-	if err != nil {
-		return record.Base{}, nil, cmp.Or(context.Cause(ctx), config.Setupf("%v", err))
+	if err != nil && ctx.Err() != nil {
+		return record.Base{}, nil, context.Cause(ctx)
 	}
-	maps.Copy(capture.Snapshot, glanced)
+	if err != nil {
+		return record.Base{}, nil, config.Setupf("%v", err)
+	}
+	maps.Copy(capture.Snapshot, keep)
 	id, err := project.Store.Save(capture.Snapshot)
 	return record.Base{Scope: scope, Snapshot: id, Dependencies: capture.Dependencies}, capture.Snapshot, err
 }
 
+// originalStage records the base of an original that is in another project.
 const originalStage = "original"
 
 // Original returns the file where the run began, in its own project, which
@@ -181,7 +221,7 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 		return compare.Side{}, err
 	}
 	if r.runner == nil {
-		r.runOn(r.glance.base)
+		r.setRunner(r.partial.base)
 	}
 	if scope.Root == r.Project.Root {
 		return compare.Side{Runner: r.runner, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil

@@ -30,7 +30,8 @@ func addFile(ctx context.Context, r *Run) (Draft, error) {
 }
 
 func TestABugInACheckCostsTheVerdictAndNotTheDraft(t *testing.T) {
-	run, err := start(t, Recipe{Make: addFile, Check: func(context.Context, *Run, Draft) (Draft, error) { panic("injected") }})
+	panics := func(context.Context, *Run, Draft) (Draft, error) { panic("injected") }
+	run, err := start(t, Recipe{Make: addFile, Check: panics})
 	if err != nil || run.State != record.Proposed || run.Verdict() != record.Unverified {
 		t.Fatalf("the run is %s and %s: %v", run.State, run.Verdict(), err)
 	}
@@ -40,12 +41,14 @@ func TestABugInACheckCostsTheVerdictAndNotTheDraft(t *testing.T) {
 }
 
 func TestABugInOneTaskCostsOnlyThatTask(t *testing.T) {
+	panics := Recipe{Make: func(context.Context, *Run) (Draft, error) { panic("injected") }}
+	succeeds := Recipe{Make: func(context.Context, *Run) (Draft, error) { return Draft{}, nil }}
 	var broken, sound record.Run
 	run, err := start(t, Recipe{Make: func(ctx context.Context, r *Run) (Draft, error) {
 		first, _ := r.NewChild("first", r.Base)
-		broken, _ = r.Child(ctx, first, Recipe{Make: func(context.Context, *Run) (Draft, error) { panic("injected") }})
+		broken, _ = r.Child(ctx, first, panics)
 		second, _ := r.NewChild("second", r.Base)
-		sound, _ = r.Child(ctx, second, Recipe{Make: func(context.Context, *Run) (Draft, error) { return Draft{}, nil }})
+		sound, _ = r.Child(ctx, second, succeeds)
 		return Draft{}, nil
 	}})
 	if err != nil || run.State != record.Answered || sound.State != record.Answered {

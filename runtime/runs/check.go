@@ -15,11 +15,14 @@ import (
 // maxCheckTries bounds how often checks are begun again because their shadow was damaged.
 const maxCheckTries = 3
 
-// Check gives a draft its report, by the run's recipe.
+// maxFileList bounds the characters of a list of files in a message.
+const maxFileList = 1000
+
+// Check gives a draft its report: the recipe's checks, and the engine's own of secrets and of what is left out.
 func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
-	var own []record.Check
+	var fileChecks []record.Check
 	if !draft.Final {
-		if draft, own, err = r.unmaskDraft(draft); err != nil {
+		if draft, fileChecks, err = r.unmaskDraft(draft); err != nil {
 			return draft, err
 		}
 	}
@@ -34,16 +37,19 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	case err != nil:
 		return draft, err
 	}
+
 	copies, dropsSecret := r.movesOfSecrets(checked.Changes)
 	if copies != nil {
-		text := "a secret of the project's is written to " + record.Line(strings.Join(copies, ", "), 1000)
+		text := "a secret of the project's is written to " + record.Line(strings.Join(copies, ", "), maxFileList)
 		if r.Request.To == "" {
-			own = append(own, record.Check{Name: record.Files, Verdict: record.Caveats, Summary: text})
+			fileChecks = append(fileChecks, record.Check{Name: record.Files, Verdict: record.Caveats, Summary: text})
 		} else {
 			checked.Report.Notes = append(checked.Report.Notes, text) // a translation has to have it
 		}
 	}
-	for _, c := range append(own, r.checkOmissions(checked.Changes, dropsSecret)...) {
+	mayBeMove := dropsSecret || shadow.Deletes(checked.Changes)
+	fileChecks = append(fileChecks, r.checkOmissions(checked.Changes, mayBeMove)...)
+	for _, c := range fileChecks {
 		checked.Report.Add(c)
 	}
 	checked.Report = checked.Report.Masked(r.Mask)
@@ -69,11 +75,10 @@ func (r *Run) checkOnIntactShadows(ctx context.Context, draft Draft) (checked Dr
 
 // checkOmissions returns a caveat if what is left out of a proposal may change what applying it means:
 // a file of the user's would not get its change, or the deletion of a file or a secret may really be a move.
-func (r *Run) checkOmissions(changes []shadow.Change, dropsSecret bool) []record.Check {
-	deletes := shadow.Deletes(changes) || dropsSecret
+func (r *Run) checkOmissions(changes []shadow.Change, mayBeMove bool) []record.Check {
 	var serious []shadow.Omission
 	for _, o := range r.State().LeftOutOf(changes) {
-		affectsUser := deletes || r.Base[o.Path].Exists() || o.Reason == shadow.Lost
+		affectsUser := mayBeMove || r.Base[o.Path].Exists() || o.Reason == shadow.Lost
 		if o.MayHoldWork() && affectsUser {
 			serious = append(serious, o)
 		}

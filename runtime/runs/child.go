@@ -1,7 +1,8 @@
 package runs
 
+// This file handles child runs, each of which does one task of its parent's.
+
 import (
-	"cmp"
 	"context"
 
 	"vouch/runtime/record"
@@ -23,38 +24,71 @@ func (r *Run) NewChild(title string, base shadow.Snapshot) (string, error) {
 		return "", err
 	}
 	defer journal.Close()
-	request := record.Request{Action: r.Request.Action, Path: r.Request.Path, Parent: r.ID, Name: title, Seed: r.Request.Seed}
-	return id, cmp.Or(journal.Append(&record.Event{Kind: record.Began, Request: &request}), journal.Append(&record.Event{Kind: record.Captured, Base: &captured}))
+	request := record.Request{
+		Action: r.Request.Action,
+		Path:   r.Request.Path,
+		Parent: r.ID,
+		Name:   title,
+		Seed:   r.Request.Seed,
+	}
+	if err := journal.Append(&record.Event{Kind: record.Began, Request: &request}); err != nil {
+		return id, err
+	}
+	return id, journal.Append(&record.Event{Kind: record.Captured, Base: &captured})
 }
 
-// Child drives a task's run until it ends or cannot go on, and returns it with
-// the reason. It has r's settings, limits and answers. One that has ended is returned as it is.
+// Child drives a task's run until it ends or cannot go on, and returns it with the reason.
+// It has r's settings, limits and answers. A run that has ended already is returned as it is.
 func (r *Run) Child(ctx context.Context, id string, recipe Recipe) (record.Run, error) {
-	c, err := r.engine.acquire(ctx, id)
+	child, err := r.engine.acquire(ctx, id)
 	if err != nil {
 		return record.Run{}, err
 	}
-	defer c.release()
-	if c.state.State == record.Proposed || c.state.State == record.Answered {
-		return c.state, nil
+	defer child.release()
+	if child.state.State == record.Proposed || child.state.State == record.Answered {
+		return child.state, nil
 	}
-	c.parent, c.recipe, c.Settings, c.Project, c.runner = r, recipe, r.Settings, r.Project, r.runner
-	if c.Base, err = r.Project.Store.Load(c.state.Base.Snapshot); err == nil && c.state.State != record.Running {
-		err = c.enter(record.Running, "")
+	if err := r.adopt(child, recipe); err != nil {
+		return child.state, err
 	}
-	if err != nil {
-		return c.state, err
+
+	draft, err := child.makeDraft(ctx)
+	if concludeErr := child.conclude(ctx, draft, err); concludeErr != nil {
+		err = concludeErr
 	}
-	draft, err := c.make(ctx)
-	err = cmp.Or(c.conclude(ctx, draft, err), err)
-	if omitted := c.State().Omitted; omitted != nil && c.State().State != record.Errored {
-		err = cmp.Or(err, r.emit(record.Event{Kind: record.LeftOut, Omitted: omitted}))
+	// What the task had to leave out is missing from the parent's proposal too.
+	final := child.State()
+	if final.Omitted != nil && final.State != record.Errored {
+		if emitErr := r.emit(record.Event{Kind: record.LeftOut, Omitted: final.Omitted}); err == nil {
+			err = emitErr
+		}
 	}
-	return c.State(), err
+	return final, err
 }
 
-// root returns the run that the user has asked for.
-func (r *Run) root() *Run { return cmp.Or(r.parent, r) }
+// adopt makes child ready to run as a task of r's.
+func (r *Run) adopt(child *Run, recipe Recipe) (err error) {
+	child.parent = r
+	child.recipe = recipe
+	child.Settings = r.Settings
+	child.Project = r.Project
+	child.runner = r.runner
+	if child.Base, err = r.Project.Store.Load(child.state.Base.Snapshot); err != nil {
+		return err
+	}
+	if child.state.State == record.Running {
+		return nil
+	}
+	return child.enter(record.Running, "")
+}
+
+// root returns the run that the user has asked for: r's parent, or r itself.
+func (r *Run) root() *Run {
+	if r.parent != nil {
+		return r.parent
+	}
+	return r
+}
 
 // Note records the new states of tasks, with what one has added to the merged result and what it has used.
 func (r *Run) Note(changes []shadow.Change, used record.Usage, tasks ...record.Task) error {

@@ -1,5 +1,5 @@
 // Package runs is the life of a run: its lease and journal, the driving of its
-// recipe, and the applying of its proposal.
+// recipe, the applying of its proposal, and the view of it that front ends show.
 package runs
 
 import (
@@ -74,15 +74,17 @@ func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run,
 		return record.Run{}, config.Setupf("there is no action %q", request.Action)
 	}
 	if len(request.Text) > MaxText {
-		return record.Run{}, config.Setupf("an instruction may have at most %d KiB: put the rest in a file, and name that with @path", MaxText>>10)
+		const format = "an instruction may have at most %d KiB: put the rest in a file, and name that with @path"
+		return record.Run{}, config.Setupf(format, MaxText>>10)
 	}
 	id, err := newID()
 	defer func() { Prune(time.Now()) }()
 	if err != nil {
 		return record.Run{}, err
 	}
-	return e.with(context.WithoutCancel(ctx), id, func(r *Run) error {
-		r.Request, r.recipe = request, e.Recipes[request.Action]
+	return e.withLease(context.WithoutCancel(ctx), id, func(r *Run) error {
+		r.Request = request
+		r.recipe = e.Recipes[request.Action]
 		r.typed = []string{request.Text, request.Cases, request.Map}
 		if err := r.emit(record.Event{Kind: record.Began, Request: &request}); err != nil {
 			return err
@@ -91,8 +93,8 @@ func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run,
 	})
 }
 
-// with does work under a run's lease.
-func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (record.Run, error) {
+// withLease does work under a run's lease.
+func (e *Engine) withLease(ctx context.Context, id string, work func(*Run) error) (record.Run, error) {
 	r, err := e.acquire(ctx, id)
 	if err != nil {
 		run, _ := Load(id) // it only adds to the error
@@ -100,40 +102,49 @@ func (e *Engine) with(ctx context.Context, id string, work func(*Run) error) (re
 	}
 	defer r.release()
 	if r.Request.Parent != "" {
-		return r.state, fmt.Errorf("run %s is a task of run %s, and goes with that", id, r.Request.Parent)
+		return r.state, taskError(r.state)
 	}
 	err = r.reportBug(bug.Catch(func() error { return work(r) }))
 	return r.State(), err
 }
 
+// taskError is the refusal to work on a task apart from its parent.
+func taskError(task record.Run) error {
+	return fmt.Errorf("run %s is a task of run %s, and goes with that", task.ID, task.Request.Parent)
+}
+
 // drive enters the recipe, and records how it comes out.
 func (r *Run) drive(ctx context.Context) error {
-	ctx, done := r.listen(ctx)
+	ctx, done := r.watchInbox(ctx)
 	defer done()
 	if err := bug.Catch(func() error { return r.prepare(ctx) }); err != nil {
 		return r.conclude(ctx, Draft{}, r.reportBug(err))
 	}
 	minutes := r.Settings.Limits.Minutes
-	defer time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
-		r.stop(&turn.Stop{Reason: "time", Text: fmt.Sprintf("it has run for %s (limits.minutes)", record.Count(minutes, "minute"))})
-	}).Stop()
-	draft, err := r.make(ctx)
+	timeLimit := time.AfterFunc(time.Duration(minutes)*time.Minute, func() {
+		text := fmt.Sprintf("it has run for %s (limits.minutes)", record.Count(minutes, "minute"))
+		r.stop(&turn.Stop{Reason: "time", Text: text})
+	})
+	defer timeLimit.Stop()
+	draft, err := r.makeDraft(ctx)
 	return r.conclude(ctx, draft, err)
 }
 
+// conclude journals the state that a run ends its drive in, given what its recipe has returned.
 func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
+	cause := context.Cause(ctx)
 	pending, isPending := errors.AsType[*approvals.Pending](err)
-	stop, isStop := errors.AsType[*turn.Stop](errors.Join(context.Cause(ctx), err))
+	limit, isAtLimit := errors.AsType[*turn.Stop](errors.Join(cause, err))
 	switch {
-	case isStop:
-		return r.emit(record.Event{Kind: record.Entered, State: record.Paused, Stop: stop.Reason, Text: stop.Text})
-	case errors.Is(context.Cause(ctx), errHurried) && r.State().Drafted:
+	case isAtLimit:
+		return r.emit(record.Event{Kind: record.Entered, State: record.Paused, Stop: limit.Reason, Text: limit.Text})
+	case errors.Is(cause, errSkipChecks) && r.State().Drafted:
 		return r.proposeUnchecked()
-	case errors.Is(context.Cause(ctx), errPaused), errors.Is(context.Cause(ctx), errHurried):
+	case errors.Is(cause, errPaused), errors.Is(cause, errSkipChecks):
 		return r.enter(record.Paused, "")
-	case errors.Is(context.Cause(ctx), ErrInterrupted):
+	case errors.Is(cause, ErrInterrupted):
 		return r.enter(record.Interrupted, "")
-	case ctx.Err() != nil:
+	case cause != nil:
 		return r.enter(record.Cancelled, "")
 	case errors.Is(err, ErrRejected):
 		return r.enter(record.Rejected, "")
@@ -142,12 +153,7 @@ func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 		if err := r.Complete(ctx); err != nil {
 			return r.conclude(ctx, draft, err)
 		}
-		if pending.Kind == approvals.Plan {
-			if err := os.WriteFile(planPath(r.ID, pending.ID), []byte(pending.Subject), 0o600); err != nil {
-				return err
-			}
-		}
-		return r.emit(record.Event{Kind: record.Entered, State: record.Waiting, Approval: &pending.Approval})
+		return r.waitFor(pending.Approval)
 	case err != nil:
 		return errors.Join(err, r.enter(record.Errored, err.Error()))
 	case len(draft.Changes) == 0:
@@ -156,8 +162,18 @@ func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 	return r.propose(draft)
 }
 
-// make enters the recipe. A bug in it ends this run or task, and no other.
-func (r *Run) make(ctx context.Context) (draft Draft, err error) {
+// waitFor leaves the run waiting for an approval. A plan is written to a file first, where the user can edit it.
+func (r *Run) waitFor(approval approvals.Approval) error {
+	if approval.Kind == approvals.Plan {
+		if err := os.WriteFile(planPath(r.ID, approval.ID), []byte(approval.Subject), 0o600); err != nil {
+			return err
+		}
+	}
+	return r.emit(record.Event{Kind: record.Entered, State: record.Waiting, Approval: &approval})
+}
+
+// makeDraft enters the recipe. A bug in it ends this run or task, and no other.
+func (r *Run) makeDraft(ctx context.Context) (draft Draft, err error) {
 	err = bug.Catch(func() (err error) {
 		draft, err = r.recipe.Make(ctx, r)
 		return err
@@ -166,14 +182,19 @@ func (r *Run) make(ctx context.Context) (draft Draft, err error) {
 }
 
 func (r *Run) propose(draft Draft) error {
-	return r.offer(record.Event{Kind: record.Entered, State: record.Proposed}, draft)
+	return r.emitDraft(record.Event{Kind: record.Entered, State: record.Proposed}, draft)
 }
 
-func (r *Run) offer(e record.Event, draft Draft) error {
-	e.Text, e.Proposal, e.Approval = draft.Answer, &draft.Proposal, new(approvals.New(approvals.Proposal, r.ID, r.Base.With(draft.Changes...).ID(), ""))
+// emitDraft emits an event with a draft, and an approval that is tied to the draft's content.
+func (r *Run) emitDraft(e record.Event, draft Draft) error {
+	snapshot := r.Base.With(draft.Changes...).ID()
+	e.Text = draft.Answer
+	e.Proposal = &draft.Proposal
+	e.Approval = new(approvals.New(approvals.Proposal, r.ID, snapshot, ""))
 	return r.emit(e)
 }
 
+// unchecked returns a draft with the verdict unverified, for a reason.
 func (r *Run) unchecked(draft Draft, why string) Draft {
 	draft.Report = record.Judge([]record.Check{{Name: record.Test, Verdict: record.Unverified, Summary: why}})
 	draft.Report.Snapshot = r.Base.With(draft.Changes...).ID()
@@ -185,7 +206,7 @@ func (r *Run) Offer(draft Draft) error {
 	if r.parent != nil {
 		return nil
 	}
-	return r.offer(record.Event{Kind: record.Drafted}, r.unchecked(draft, "the checks are still running"))
+	return r.emitDraft(record.Event{Kind: record.Drafted}, r.unchecked(draft, "the checks are still running"))
 }
 
 func (r *Run) proposeUnchecked() error {

@@ -11,10 +11,10 @@ import (
 // followWritesToMounts names what commands have written to dependency folders, where
 // it vanishes with their sandbox. If one of the deleted files was moved there, it
 // is put back.
-func (d *desk) followWritesToMounts(changes []shadow.Change) error {
+func (s *turnShadow) followWritesToMounts(changes []shadow.Change) error {
 	var writes []shadow.MountedWrite
-	for _, root := range d.set.Roots() {
-		writes = append(writes, d.Project.MountedWrites(root, d.runner.Dependencies, d.began)...)
+	for _, root := range s.set.Roots() {
+		writes = append(writes, s.Project.MountedWrites(root, s.runner.Dependencies, s.began)...)
 	}
 	var omitted []shadow.Omission
 	for _, w := range writes {
@@ -27,7 +27,7 @@ func (d *desk) followWritesToMounts(changes []shadow.Change) error {
 		if c.New.Exists() || !isMoved {
 			continue
 		}
-		if err := d.site.PutBack(c.Path, c.Old); err != nil {
+		if err := s.site.PutBack(c.Path, c.Old); err != nil {
 			return err
 		}
 		omitted = append(omitted, shadow.Omission{Path: c.Path, Reason: shadow.NotDeleted})
@@ -35,5 +35,5 @@ func (d *desk) followWritesToMounts(changes []shadow.Change) error {
 	if omitted == nil {
 		return nil
 	}
-	return d.emit(record.Event{Kind: record.LeftOut, Omitted: omitted})
+	return s.emit(record.Event{Kind: record.LeftOut, Omitted: omitted})
 }

@@ -29,6 +29,9 @@ var ErrAllRejected = errors.New("every hunk is rejected, so nothing is applied")
 // maxRejectedText bounds the bytes of rejected hunks that the model is shown.
 const maxRejectedText = 8 << 10
 
+// maxRejectedNames bounds the characters of the list of rejected parts that the user is shown.
+const maxRejectedNames = 2000
+
 func rejectionsPath(id string) string { return filepath.Join(Dir(id), "rejected.json") }
 
 // rejectedKeys returns the keys of the parts that the user has rejected, in this proposal or one that it revises.
@@ -92,12 +95,15 @@ func Decide(run record.Run, approval string, pick approvals.Pick, accepted bool)
 			keys = append(keys, part.Key)
 		}
 	}
-	data, _ := json.Marshal(keys) // strings always can be
+	data, _ := json.Marshal(keys) // encoding strings cannot fail
 	return shadow.ReplaceFile(rejectionsPath(run.ID), data)
 }
 
 func isUnderReview(run record.Run) bool {
-	return (run.State == record.Proposed || run.Drafted) && run.Proposal != nil && run.Approval != nil
+	if run.Proposal == nil || run.Approval == nil {
+		return false
+	}
+	return run.State == record.Proposed || run.Drafted
 }
 
 // A Choice is the parts of a proposal, by what the user has said to them. It is empty if they have rejected none.
@@ -169,5 +175,5 @@ func (c Choice) describe() string {
 			names = append(names, fmt.Sprintf("%s:%d", part.Path, part.Hunk))
 		}
 	}
-	return record.Line(strings.Join(names, ", "), 2000)
+	return record.Line(strings.Join(names, ", "), maxRejectedNames)
 }

@@ -16,13 +16,14 @@ import (
 	"vouch/shell/shadow"
 )
 
+// detected caches the sandbox of this process.
 var detected struct {
 	sync.Mutex
 	backend sandbox.Backend
 }
 
-// backend returns the sandbox, or else the lack of one, which the gate then
-// asks about. A failure is not kept: the user may mend it while the server runs.
+// backend returns the sandbox. If there is none it returns an unconfined back end, for which the gate asks first,
+// and the reason. A failure is not cached, because the user may fix it while the server runs.
 func backend() (sandbox.Backend, error) {
 	detected.Lock()
 	defer detected.Unlock()
@@ -57,7 +58,7 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if r.state.Typed != nil {
-		r.learnWithheld() // it reads the request, and so must be over
+		r.learnWithheld() // it reads r.Request, so it must be done before that is replaced
 		r.Request = typedRequest(r.state, r.Project.Store)
 	}
 	if isNew {
@@ -73,6 +74,7 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	return nil
 }
 
+// begin takes the base of a run that has none yet.
 func (r *Run) begin(ctx context.Context, scope shadow.Scope) error {
 	if err := r.trust(scope.Root); err != nil {
 		return err
@@ -90,26 +92,36 @@ func (r *Run) projectOf(scope shadow.Scope) *shadow.Project {
 }
 
 // trust asks whether the project's settings may widen what commands and the model can reach.
+// After a refusal the run goes on without those settings.
 func (r *Run) trust(root string) error {
 	if r.Settings.Untrusted == "" {
 		return nil
 	}
-	reason := filepath.Join(root, config.ProjectFile) + " would let commands and the model reach more. A yes holds until that file changes"
-	err := approvals.Gate{Answers: r.state.Answers}.Require(approvals.New(approvals.Trust, r.Settings.Hash, strings.TrimSpace(r.Settings.Untrusted), reason))
-	if _, denied := errors.AsType[*approvals.Denied](err); denied {
+	reason := filepath.Join(root, config.ProjectFile) +
+		" would let commands and the model reach more. A yes holds until that file changes"
+	approval := approvals.New(approvals.Trust, r.Settings.Hash, strings.TrimSpace(r.Settings.Untrusted), reason)
+	err := approvals.Gate{Answers: r.state.Answers}.Require(approval)
+	if _, isDenied := errors.AsType[*approvals.Denied](err); isDenied {
 		return nil
-	} else if err == nil {
-		err = config.Trust(r.Settings.Hash)
 	}
-	if err == nil {
-		r.Settings, err = config.Load(root)
+	if err != nil {
+		return err
 	}
+	if err := config.Trust(r.Settings.Hash); err != nil {
+		return err
+	}
+	r.Settings, err = config.Load(root)
 	return err
 }
 
 func (r *Run) newRunner(base record.Base) *check.Runner {
 	confinement, _ := backend() // the gate asks if there is none
-	return &check.Runner{Backend: confinement, Project: r.projectOf(base.Scope), Dependencies: base.Dependencies, Settings: r.Settings}
+	return &check.Runner{
+		Backend:      confinement,
+		Project:      r.projectOf(base.Scope),
+		Dependencies: base.Dependencies,
+		Settings:     r.Settings,
+	}
 }
 
 func (r *Run) runnerOf(base record.Base) (*check.Runner, shadow.Snapshot, error) {

@@ -232,7 +232,9 @@ func propose(t *testing.T, project string, seed uint64) (*Engine, *trial) {
 				return draft, err
 			}
 		}
-		tr.base, tr.shadow, tr.log = r.Base, readTree(t, sh.Dir), a.log
+		tr.base = r.Base
+		tr.shadow = readTree(t, sh.Dir)
+		tr.log = a.log
 		draft.Changes = r.Base.Diff(now)
 		return draft, nil
 	}
@@ -282,47 +284,56 @@ func TestRandomFileOperationsAreAppliedAndUndoneExactly(t *testing.T) {
 	useOwnFolders(t)
 	appliedAtOnce := map[int]int{}
 	for seed := range uint64(*rounds) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			project := newProject(t, seed)
-			before := readTree(t, project)
-			engine, first := propose(t, project, 2*seed+1000)
-			_, second := propose(t, project, 2*seed+1001)
-			defer func() {
-				if t.Failed() {
-					t.Logf("first: %s\n%v\nsecond: %s\n%v", strings.Join(first.log, "\n"), first.omitted, strings.Join(second.log, "\n"), second.omitted)
-				}
-			}()
-			trials := slices.DeleteFunc([]*trial{first, second}, func(tr *trial) bool { return tr.run.State != record.Proposed })
-			undo := func(applied ...*trial) {
-				for _, tr := range slices.Backward(applied) {
-					if run, err := engine.Undo(t.Context(), tr.run.ID); err != nil || run.State != record.Undone {
-						t.Fatalf("the undo left it %s: %v", run.State, err)
-					}
-				}
-				after := readTree(t, project)
-				for _, name := range before.differences(after) {
-					t.Fatalf("undoing %d leaves %q as %v, and it was %v", len(applied), name, after[name].mode, before[name].mode)
-				}
-			}
-
-			for _, tr := range trials {
-				if _, err := engine.Apply(t.Context(), tr.run.ID, Terms{}); err != nil {
-					t.Fatalf("applying it alone: %v", err)
-				}
-				tr.expectEqualToShadow(t, before, readTree(t, project))
-				undo(tr)
-			}
-
-			applied := race(t, engine, trials)
-			if len(applied) == 1 {
-				applied[0].expectEqualToShadow(t, before, readTree(t, project))
-			}
-			appliedAtOnce[len(applied)]++
-			undo(applied...)
-		})
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { appliedAtOnce[applyAndUndo(t, seed)]++ })
 	}
 	if appliedAtOnce[1] == 0 || appliedAtOnce[2] == 0 {
 		t.Errorf("the races, by how many applies succeeded, were %v: one outcome is not tested", appliedAtOnce)
+	}
+}
+
+// applyAndUndo makes two random proposals for a random project. It applies and undoes each alone, and then both at
+// once, and returns how many of those two applies succeeded.
+func applyAndUndo(t *testing.T, seed uint64) int {
+	project := newProject(t, seed)
+	before := readTree(t, project)
+	engine, first := propose(t, project, 2*seed+1000)
+	_, second := propose(t, project, 2*seed+1001)
+	defer func() {
+		if t.Failed() {
+			t.Logf("first: %s\n%v", strings.Join(first.log, "\n"), first.omitted)
+			t.Logf("second: %s\n%v", strings.Join(second.log, "\n"), second.omitted)
+		}
+	}()
+	trials := slices.DeleteFunc([]*trial{first, second}, func(tr *trial) bool {
+		return tr.run.State != record.Proposed
+	})
+
+	for _, tr := range trials {
+		if _, err := engine.Apply(t.Context(), tr.run.ID, Terms{}); err != nil {
+			t.Fatalf("applying it alone: %v", err)
+		}
+		tr.expectEqualToShadow(t, before, readTree(t, project))
+		expectExactUndo(t, engine, project, before, tr)
+	}
+
+	applied := race(t, engine, trials)
+	if len(applied) == 1 {
+		applied[0].expectEqualToShadow(t, before, readTree(t, project))
+	}
+	expectExactUndo(t, engine, project, before, applied...)
+	return len(applied)
+}
+
+// expectExactUndo undoes the applied trials, the last first, and demands that the project be as it was before.
+func expectExactUndo(t *testing.T, engine *Engine, project string, before tree, applied ...*trial) {
+	for _, tr := range slices.Backward(applied) {
+		if run, err := engine.Undo(t.Context(), tr.run.ID); err != nil || run.State != record.Undone {
+			t.Fatalf("the undo left it %s: %v", run.State, err)
+		}
+	}
+	after := readTree(t, project)
+	for _, name := range before.differences(after) {
+		t.Fatalf("undoing %d leaves %q as %v, and it was %v", len(applied), name, after[name].mode, before[name].mode)
 	}
 }
 
@@ -351,6 +362,8 @@ func race(t *testing.T, engine *Engine, trials []*trial) (applied []*trial) {
 			t.Errorf("an apply failed for something other than a conflict: %v", tr.err)
 		}
 	}
-	slices.SortFunc(applied, func(a, b *trial) int { return slices.Index(order, a.run.ID) - slices.Index(order, b.run.ID) })
+	slices.SortFunc(applied, func(a, b *trial) int {
+		return slices.Index(order, a.run.ID) - slices.Index(order, b.run.ID)
+	})
 	return applied
 }

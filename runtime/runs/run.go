@@ -29,76 +29,82 @@ type Run struct {
 	Project  *shadow.Project
 	Base     shadow.Snapshot
 
-	glance       *glance // while Base is only that
-	engine       *Engine
-	recipe       Recipe
-	parent       *Run // of a task
-	lease, inUse *flock.Flock
-	stop         context.CancelCauseFunc // ends the drive
-	tokens       atomic.Int64            // used in this drive, by its tasks too
-	runner       *check.Runner
-	client       *model.Client
-	learning     sync.Once  // of the values in withheld files
-	typed        []string   // what the user has typed in this drive, unmasked
-	mu           sync.Mutex // sessions emit from goroutines of their own
-	journal      *record.Journal
-	events       []record.Event
-	state        record.Run
+	engine    *Engine
+	recipe    Recipe
+	parent    *Run // set for a task
+	lease     *flock.Flock
+	pruneLock *flock.Flock
+
+	partial  *partialBase // set while Base holds only part of the project
+	runner   *check.Runner
+	client   *model.Client
+	stop     context.CancelCauseFunc // ends the drive
+	tokens   atomic.Int64            // used in this drive, by its tasks too
+	learning sync.Once               // of the values in withheld files
+	typed    []string                // what the user has typed in this drive, unmasked
+
+	mu      sync.Mutex // guards the fields below, since sessions emit from goroutines of their own
+	journal *record.Journal
+	events  []record.Event
+	state   record.Run
 }
 
 // ErrBusy means that another process, or another command, is at work on the run.
 var ErrBusy = errors.New("the run is being worked on")
 
-// acquire takes the lease. The last holder may be just letting go, so it waits a moment.
+// How long acquire waits for a lease, whose last holder may be just letting go, and how often it tries.
+const (
+	leaseTimeout  = 2 * time.Second
+	leaseInterval = 5 * time.Millisecond
+)
+
+// acquire takes a run's lease, and reads its journal.
 func (e *Engine) acquire(ctx context.Context, id string) (*Run, error) {
-	r := &Run{ID: id, engine: e, lease: leaseOf(id), inUse: housekeeping()}
-	brief, cancel := context.WithTimeout(ctx, 2*time.Second)
+	r := &Run{ID: id, engine: e, lease: leaseOf(id), pruneLock: pruneLock()}
+	ctx, cancel := context.WithTimeout(ctx, leaseTimeout)
 	defer cancel()
-	if _, err := r.lease.TryLockContext(brief, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	_, err := r.lease.TryLockContext(ctx, leaseInterval)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, ErrBusy
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	err := r.inUse.RLock()
+	err = r.pruneLock.RLock()
 	if err == nil {
 		r.journal, r.events, err = record.OpenJournal(journalPath(id))
 	}
 	if err != nil {
-		err = explainDamage(id, err)
-		r.inUse.Close()
+		r.pruneLock.Close()
 		r.lease.Close()
-		return nil, err
+		return nil, explainDamage(id, err)
 	}
 	r.state = record.Fold(id, r.events)
-	r.Request, r.recipe = r.state.Request, e.Recipes[r.state.Request.Action]
+	r.Request = r.state.Request
+	r.recipe = e.Recipes[r.Request.Action]
 	return r, nil
 }
 
 func (r *Run) release() {
 	r.journal.Close()
-	r.inUse.Close()
+	r.pruneLock.Close()
 	r.lease.Close()
 }
 
-// State returns what the journal adds up to.
+// State returns the run as its journal describes it now.
 func (r *Run) State() record.Run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.state
 }
 
+// emit masks an event, appends it to the journal, and passes it to the engine's observer.
 func (r *Run) emit(e record.Event) error {
 	e = e.Masked(r.Mask)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if e.Kind == record.Followed {
-		_ = markOpen(r.state, false) // while its files are still known
-	} else if r.parent == nil && (e.Kind == record.Began || e.Kind == record.Entered && e.State.Unfinished()) {
-		next := r.state
-		next.Add(e)
-		if err := markOpen(next, true); err != nil {
-			return err
-		}
+	if err := r.updateIndex(e); err != nil {
+		return err
 	}
 	if err := r.journal.Append(&e); err != nil {
 		return fmt.Errorf("cannot write the run's journal: %w", err)
@@ -107,8 +113,9 @@ func (r *Run) emit(e record.Event) error {
 		r.events = append(r.events, e)
 	}
 	r.state.Add(e)
-	if (e.Kind == record.Entered || e.Kind == record.Reverted) && !r.state.State.Unfinished() {
-		_ = markOpen(r.state, false) // removing a mark cannot fail
+	changesState := e.Kind == record.Entered || e.Kind == record.Reverted
+	if changesState && !r.state.State.Unfinished() {
+		Dismiss(r.state)
 		// The model's git repository can be large, and a follow-up makes it anew.
 		_ = shadow.RemoveAll(filepath.Join(sessionsDir(r.ID), "git"))
 	}
@@ -116,6 +123,22 @@ func (r *Run) emit(e record.Event) error {
 		r.engine.Observe(r.state, e)
 	}
 	return nil
+}
+
+// updateIndex prepares the index of open runs for an event. It comes before the journal,
+// so that a kill between the two never leaves a waiting run that no editor can find.
+func (r *Run) updateIndex(e record.Event) error {
+	if e.Kind == record.Followed {
+		Dismiss(r.state) // the event drops the proposal, and with it the list of its files
+		return nil
+	}
+	leavesUnfinished := e.Kind == record.Began || (e.Kind == record.Entered && e.State.Unfinished())
+	if r.parent != nil || !leavesUnfinished {
+		return nil
+	}
+	next := r.state
+	next.Add(e)
+	return markOpen(next)
 }
 
 func (r *Run) enter(state record.State, text string) error {
@@ -133,7 +156,8 @@ func (r *Run) Warn(text string) { _ = r.emit(record.Event{Kind: record.Warned, T
 // The result goes into the journal, so text in it from the project or a command must be masked.
 func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err error) {
 	if done, ok := r.State().Stages[name]; ok {
-		return result, json.Unmarshal(done, &result)
+		err = json.Unmarshal(done, &result)
+		return result, err
 	}
 	if result, err = work(); err != nil {
 		return result, err
@@ -148,7 +172,13 @@ func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err er
 // Gate returns the gate with the answers so far.
 func (r *Run) Gate() approvals.Gate {
 	rules := r.Settings.Approvals
-	return approvals.Gate{Confined: r.runner.Backend.Confines(), Ask: rules.Commands == "ask", Allow: rules.Allow, Deny: rules.Deny, Answers: r.root().State().Answers}
+	return approvals.Gate{
+		Confined: r.runner.Backend.Confines(),
+		Ask:      rules.Commands == "ask",
+		Allow:    rules.Allow,
+		Deny:     rules.Deny,
+		Answers:  r.root().State().Answers,
+	}
 }
 
 // Runner returns the means to run the project's code, once the gate allows that.

@@ -30,7 +30,7 @@ var Masker = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(mask
 // maskingKey returns the user's key for placeholders. With it they stay the same
 // from run to run, and nobody else can test a guess at a password against one.
 func maskingKey() []byte {
-	// A link comes into being whole, with what it says, so two first runs agree on it.
+	// The key is the target of a symbolic link, which is created atomically, so two first runs agree on it.
 	path := filepath.Join(config.StateDir(), "masking-key")
 	key, err := os.Readlink(path)
 	if err == nil {
@@ -52,7 +52,7 @@ func (r *Run) Mask(text string) string {
 	}
 	r.root().learnWithheld()
 	if secret.IsShortened(text) {
-		r.studyProject()
+		r.scanProjectForSecrets()
 	}
 	return Masker().Mask(text)
 }
@@ -80,7 +80,8 @@ func learnWithheld(request record.Request) {
 func (r *Run) learnVariables() {
 	names := slices.Clone(r.Settings.Sandbox.Env)
 	for _, server := range r.Settings.Servers {
-		names = append(append(names, server.TokenEnv), server.Env...)
+		names = append(names, server.TokenEnv)
+		names = append(names, server.Env...)
 	}
 	for _, name := range names {
 		if value := os.Getenv(name); value != "" {
@@ -129,11 +130,15 @@ func typedFiles(run record.Run) (files []shadow.File) {
 	return files
 }
 
+// textsOf yields the decoded content of each of the files that is text.
 func textsOf(store shadow.Store, files []shadow.File) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, f := range files {
 			content, err := store.Read(f)
-			if err == nil && len(content) > 0 && !approvals.IsBinary(content) && !yield(approvals.Decode(content)) {
+			if err != nil || len(content) == 0 || approvals.IsBinary(content) {
+				continue
+			}
+			if !yield(approvals.Decode(content)) {
 				return
 			}
 		}
@@ -169,7 +174,7 @@ func (r *Run) sources(file string, current shadow.Snapshot) iter.Seq2[shadow.Sto
 		if !yield(store, likeliest) || !yield(store, ordinaryFiles(r.Base)) || !yield(store, ordinaryFiles(current)) {
 			return
 		}
-		if original := originalOf(root); original.Snapshot != "" {
+		if original := originalBase(root); original.Snapshot != "" {
 			store = Project(original.Scope).Store
 			snapshot, _ := store.Load(original.Snapshot) // the translation has loaded it
 			yield(store, ordinaryFiles(snapshot))
@@ -256,11 +261,13 @@ func (r *Run) movesOfSecrets(changes []shadow.Change) (copies []string, drops bo
 
 var placeholderPattern = regexp.MustCompile(secret.Prefix + `[0-9a-f]+`)
 
-// baseHasAny tells secrets of the project's from those that the model has made up or the user has typed.
+// baseHasAny reports whether any of the placeholders stands for a secret in the project's files,
+// as opposed to one that the model has made up or the user has typed.
 func (r *Run) baseHasAny(placeholders []string) bool {
 	for text := range textsOf(r.Project.Store, ordinaryFiles(r.Base)) {
 		masked := r.Mask(text)
-		if masked != text && slices.ContainsFunc(placeholders, func(p string) bool { return strings.Contains(masked, p) }) {
+		isInText := func(placeholder string) bool { return strings.Contains(masked, placeholder) }
+		if masked != text && slices.ContainsFunc(placeholders, isInText) {
 			return true
 		}
 	}

@@ -1,5 +1,7 @@
 package runs
 
+// This file finds and loads runs in the state folder, where each has a folder with its journal and its lease.
+
 import (
 	"cmp"
 	"crypto/rand"
@@ -28,7 +30,7 @@ func journalPath(id string) string { return filepath.Join(Dir(id), "journal.json
 
 func leaseOf(id string) *flock.Flock { return flock.New(filepath.Join(Dir(id), "lease")) }
 
-// newID makes the folder of a new run.
+// newID makes the folder of a new run, and returns its name.
 func newID() (string, error) {
 	if err := os.MkdirAll(Dir(""), 0o700); err != nil {
 		return "", err
@@ -50,17 +52,24 @@ func Find(prefix string) (string, error) {
 	if _, err := os.Stat(journalPath(prefix)); err == nil && idPattern.MatchString(prefix) {
 		return prefix, nil
 	}
-	ids := slices.DeleteFunc(names(Dir("")), func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
-	if len(ids) > 1 {
-		return "", config.Setupf("%q could be any of the runs %s", prefix, strings.Join(ids, ", "))
-	} else if len(ids) == 0 {
-		return "", config.Setupf("there is no run %q: `vouch list` shows them", prefix)
+	var ids []string
+	for _, id := range entryNames(Dir("")) {
+		if prefix != "" && strings.HasPrefix(id, prefix) {
+			ids = append(ids, id)
+		}
 	}
-	return ids[0], nil
+	switch len(ids) {
+	case 0:
+		return "", config.Setupf("there is no run %q: `vouch list` shows them", prefix)
+	case 1:
+		return ids[0], nil
+	}
+	return "", config.Setupf("%q could be any of the runs %s", prefix, strings.Join(ids, ", "))
 }
 
-func names(dir string) (all []string) {
-	entries, _ := os.ReadDir(dir) // it is made with its first entry
+// entryNames returns the names in a folder, or nil if it does not exist yet.
+func entryNames(dir string) (all []string) {
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		all = append(all, entry.Name())
 	}
@@ -73,22 +82,26 @@ func Load(id string) (record.Run, error) {
 	return run, err
 }
 
-// LoadEvents is Load, with the events that the run adds up from.
+// LoadEvents is like Load, and also returns the run's events.
 func LoadEvents(id string) (record.Run, []record.Event, error) {
 	events, err := record.ReadJournal(journalPath(id))
 	run := record.Fold(id, events)
 	if _, isDamaged := errors.AsType[*record.DamageError](err); isDamaged {
 		return asDamaged(run, err), events, explainDamage(id, err)
 	}
-	if lease := leaseOf(id); run.State == record.Running {
-		if free, _ := lease.TryRLock(); free {
-			defer lease.Close()
-			// It may have ended between the two looks.
-			events, err = record.ReadJournal(journalPath(id))
-			if run = record.Fold(id, events); run.State == record.Running {
-				run.State = record.Interrupted
-			}
-		}
+	if run.State != record.Running {
+		return run, events, err
+	}
+	lease := leaseOf(id)
+	if isFree, _ := lease.TryRLock(); !isFree {
+		return run, events, err
+	}
+	defer lease.Close()
+	// Nobody drives it, but it may have ended since the journal was read.
+	events, err = record.ReadJournal(journalPath(id))
+	run = record.Fold(id, events)
+	if run.State == record.Running {
+		run.State = record.Interrupted
 	}
 	return run, events, err
 }
@@ -123,9 +136,10 @@ func IsDriven(id string) bool {
 // List returns all runs, the newest first, the damaged among them.
 // The error is for those that it has to leave out, such as a newer vouch's.
 func List() (all []record.Run, err error) {
-	for _, id := range names(Dir("")) {
+	for _, id := range entryNames(Dir("")) {
 		run, loadErr := Load(id)
-		if loadErr == nil && run.State != "" || run.State == record.Damaged {
+		hasBegun := loadErr == nil && run.State != ""
+		if hasBegun || run.State == record.Damaged {
 			all = append(all, run)
 		} else if !errors.Is(loadErr, fs.ErrNotExist) {
 			err = errors.Join(err, loadErr)
@@ -135,26 +149,35 @@ func List() (all []record.Run, err error) {
 	return all, err
 }
 
-// Latest returns the n runs last worked on that pass test, and are no tasks. It reads no more journals than it must.
-func Latest(n int, test func(record.Request) bool) (found []record.Run) {
-	ids, touched := names(Dir("")), map[string]int64{}
-	for _, id := range ids {
-		if info, err := os.Stat(journalPath(id)); err == nil {
-			touched[id] = info.ModTime().UnixNano()
-		}
-	}
-	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(touched[b], touched[a]) })
-	for _, id := range ids {
+// Latest returns the n runs last worked on whose request is wanted, leaving out tasks.
+// It reads no more journals than it must.
+func Latest(n int, wanted func(record.Request) bool) (found []record.Run) {
+	for _, id := range idsByLastWrite() {
 		if len(found) == n {
 			break
 		}
-		if first, err := record.ReadRequest(journalPath(id)); err == nil && first.Parent == "" && test(first) {
-			if run, err := Load(id); err == nil || run.State == record.Damaged {
-				found = append(found, run)
-			}
+		request, err := record.ReadRequest(journalPath(id))
+		if err != nil || request.Parent != "" || !wanted(request) {
+			continue
+		}
+		if run, err := Load(id); err == nil || run.State == record.Damaged {
+			found = append(found, run)
 		}
 	}
 	return found
+}
+
+// idsByLastWrite returns the ids of all runs, from the one whose journal was written last.
+func idsByLastWrite() []string {
+	ids := entryNames(Dir(""))
+	written := map[string]int64{}
+	for _, id := range ids {
+		if info, err := os.Stat(journalPath(id)); err == nil {
+			written[id] = info.ModTime().UnixNano()
+		}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(written[b], written[a]) })
+	return ids
 }
 
 func planPath(id, approval string) string { return filepath.Join(Dir(id), "plan-"+approval+".md") }
@@ -165,44 +188,6 @@ func PlanFile(run record.Run) string {
 		return ""
 	}
 	return planPath(run.ID, run.Approval.ID)
-}
-
-// byPath returns a place in the state folder that belongs to one of the user's files.
-func byPath(kind, path string) string {
-	return filepath.Join(config.StateDir(), kind, shadow.Hash([]byte(path))[:32])
-}
-
-// markOpen keeps the index by which an editor finds, without reading every
-// journal, the runs that wait in a file.
-func markOpen(run record.Run, open bool) error {
-	for _, path := range run.Places() {
-		dir := byPath("open", path)
-		if !open {
-			_ = os.Remove(filepath.Join(dir, run.ID)) // a mark that stays is checked against the journal
-			_ = os.Remove(dir)
-		} else if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, run.ID), nil, 0o600)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Dismiss stops a run that has been broken off from being offered in its file.
-func Dismiss(run record.Run) { _ = markOpen(run, false) } // removing a mark cannot fail
-
-// OpenIn returns the ids of the runs that may wait for the user in a file.
-func OpenIn(path string) []string { return names(byPath("open", path)) }
-
-// OriginalOf returns the file that path was applied as a translation of, or "".
-func OriginalOf(path string) string {
-	original, _ := os.Readlink(byPath("originals", path)) // most files have none
-	return original
-}
-
-func noteOriginal(path, original string) error {
-	link := byPath("originals", path)
-	_ = os.Remove(link) // there need not be one
-	return errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(original, link))
 }
 
 // Project returns the project of a run.

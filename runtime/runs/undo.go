@@ -15,7 +15,7 @@ import (
 // Undo takes a run's last apply out of the user's files again, and leaves what
 // they have done since. It can be repeated, for each earlier apply, and after a kill.
 func (e *Engine) Undo(ctx context.Context, id string) (record.Run, error) {
-	return e.with(ctx, id, func(r *Run) error { return r.undo(ctx) })
+	return e.withLease(ctx, id, func(r *Run) error { return r.undo(ctx) })
 }
 
 func (r *Run) undo(ctx context.Context) error {
@@ -35,7 +35,7 @@ func (r *Run) undo(ctx context.Context) error {
 	}
 	defer lock.Close()
 	approvals.RemoveTemporaries(root, last.Written)
-	w, err := r.planWriting(ctx, root, shadow.Reversed(effective(last.Written)), last.Folders)
+	w, err := r.planWrites(ctx, root, shadow.Reversed(effective(last.Written)), last.Folders)
 	if conflict, ok := errors.AsType[*approvals.Conflict](err); ok && conflict.Changed {
 		conflict.Reason = "it has been changed since the apply, in a way that the undo would lose"
 	}
@@ -75,8 +75,12 @@ func ShownState(run record.Run) record.State {
 	written := effective(last.Written)
 	undone := 0
 	for _, c := range written {
+		if !holds(root, store, c.Path, c.Old) {
+			continue
+		}
 		// An edit of a buffer is not on the disk until the user saves it.
-		if holds(root, store, c.Path, c.Old) && (!run.Unsaved || !isUnsaved(last.Base.Scope.Abs(c.Path))) {
+		isOnlyInBuffer := run.Unsaved && isUnsaved(last.Base.Scope.Abs(c.Path))
+		if !isOnlyInBuffer {
 			undone++
 		}
 	}

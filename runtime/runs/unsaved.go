@@ -11,7 +11,7 @@ import (
 // HoldUnsaved tells every vouch process that an editor has unsaved text for a
 // file, until the result is closed or this process ends.
 func HoldUnsaved(path string) (io.Closer, error) {
-	lock := flock.New(byPath("unsaved", path))
+	lock := flock.New(entryFor("unsaved", path))
 	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err != nil {
 		return nil, err
 	}
@@ -19,7 +19,7 @@ func HoldUnsaved(path string) (io.Closer, error) {
 }
 
 func isUnsaved(path string) bool {
-	lock := flock.New(byPath("unsaved", path), flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(entryFor("unsaved", path), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryLock()
 	return err == nil && !free

@@ -12,46 +12,56 @@ import (
 	"vouch/shell/bug"
 )
 
-// work runs a turn with tools.
-func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
-	d := &desk{Run: r, stage: q.Stage, set: tools.Set{Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)}}
-	d.began = time.Now()
+// readOnlyTools is how many of the tools, from the first, change nothing: read and search.
+const readOnlyTools = 2
+
+// runWithTools runs a turn in which the model has its tools, and a shadow to use them in.
+func (r *Run) runWithTools(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
+	s := &turnShadow{
+		Run:   r,
+		stage: q.Stage,
+		began: time.Now(),
+		set:   tools.Set{Timeout: config.Seconds(r.Settings.Limits.CommandSeconds)},
+	}
+	available := s.set.All()
 	ctx, cancel := context.WithCancelCause(ctx)
-	all := d.set.All()
-	d.busy.Go(func() {
-		d.err = bug.Catch(func() error { return d.lay(ctx, q.Changes) })
-		if d.err != nil {
-			cancel(d.err)
+	s.background.Go(func() {
+		s.err = bug.Catch(func() error { return s.setUp(ctx, q.Changes) })
+		if s.err != nil {
+			cancel(s.err)
 		}
 	})
 	defer func() {
 		cancel(nil)
-		d.busy.Wait()
-		d.close()
+		s.background.Wait()
+		s.close()
 	}()
+
 	servers := r.Settings.Servers
 	if q.ReadOnly {
-		all, servers = all[:2], nil
+		available = available[:readOnlyTools]
+		servers = nil
 	} else {
-		t.Changed = func() bool { return d.changed.Swap(false) }
+		t.Changed = func() bool { return s.changed.Swap(false) }
 	}
 	for _, server := range servers {
-		more, release, err := d.set.Connect(ctx, server)
+		more, release, err := s.set.Connect(ctx, server)
 		if err != nil {
 			r.Warn(fmt.Sprintf("the MCP server %s cannot be used: %v", server.Name, err))
 			continue
 		}
 		defer release()
-		all = append(all, more...)
+		available = append(available, more...)
 	}
-	for _, tool := range all {
-		t.Tools = append(t.Tools, onDesk{tool, d})
+	for _, tool := range available {
+		t.Tools = append(t.Tools, checkpointedTool{Tool: tool, shadow: s})
 	}
-	// The journal never has a reply to a result whose effects it lacks.
+
+	// The model's reply to a call is journalled only after that call's checkpoint, so a resume never lacks its effects.
 	emit := t.Emit
 	t.Emit = func(e record.Event) error {
 		if e.Kind == record.Said && e.Message.Role == record.Assistant {
-			d.busy.Wait()
+			s.background.Wait()
 		}
 		return emit(e)
 	}
@@ -59,6 +69,6 @@ func (r *Run) work(ctx context.Context, t *turn.Turn, q Question) (Response, err
 	if err != nil {
 		return Response{}, err
 	}
-	changes, err := d.finish(ctx)
-	return Response{answer.Text, answer.Cut, changes}, err
+	changes, err := s.finish(ctx)
+	return Response{Text: answer.Text, Cut: answer.Cut, Changes: changes}, err
 }

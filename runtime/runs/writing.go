@@ -37,9 +37,11 @@ type Editor interface {
 	Save(ctx context.Context, paths []string)
 }
 
+const projectLockInterval = 10 * time.Millisecond
+
 // lockProject waits until no other apply or undo, in any process, is writing to the project.
 func (r *Run) lockProject(ctx context.Context) (io.Closer, error) {
-	lock := flock.New(byPath("writing", r.Project.Root))
+	lock := flock.New(entryFor("writing", r.Project.Root))
 	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func (r *Run) lockProject(ctx context.Context) (io.Closer, error) {
 		return lock, err
 	}
 	r.Progress("waiting for another apply or undo in this project")
-	_, err := lock.TryLockContext(ctx, 10*time.Millisecond)
+	_, err := lock.TryLockContext(ctx, projectLockInterval)
 	return lock, err
 }
 
@@ -63,8 +65,8 @@ func movedError(root string) error {
 	return fmt.Errorf("the project is no longer at %s: move it back, or start a new run where it is now", root)
 }
 
-// A writing is how some changes would reach the user's files as they are now.
-type writing struct {
+// A writePlan is how some changes would reach the user's files as they are now.
+type writePlan struct {
 	survey   approvals.Survey
 	disk     approvals.Transaction
 	buffers  []approvals.Write
@@ -74,37 +76,37 @@ type writing struct {
 	warnings []string
 }
 
-func (w writing) isEmpty() bool { return len(w.disk.Writes)+len(w.buffers)+len(w.toSave) == 0 }
+func (w writePlan) isEmpty() bool { return len(w.disk.Writes)+len(w.buffers)+len(w.toSave) == 0 }
 
-// A planner works out a writing.
+// A planner works out a writePlan.
 type planner struct {
 	*Run
-	writing
+	writePlan
 	root *os.Root
 	open map[string][]byte
 	// editorCreates means that new files and deletions may go through the editor, where one undo takes all back.
 	editorCreates bool
 }
 
-// planWriting merges changes onto the current text of their files, and writes
+// planWrites merges changes onto the current text of their files, and writes
 // nothing. The folders are those that must exist afterwards.
-func (r *Run) planWriting(
+func (r *Run) planWrites(
 	ctx context.Context, root *os.Root, changes []shadow.Change, folders []approvals.Folder,
-) (writing, error) {
+) (writePlan, error) {
 	p := planner{Run: r, root: root}
 	var err error
 	if p.survey, err = approvals.Look(root, changes); err != nil {
-		return writing{}, err
+		return writePlan{}, err
 	}
 	p.disk.Folders = slices.Concat(folders, p.survey.MovedFolders(changes)) // of two, the first counts
 	p.editorCreates = p.load(ctx, changes) && !p.survey.Reshapes && !p.needsUnusualFolder()
 	p.open = r.engine.buffers()
 	for _, change := range changes {
 		if err := p.add(ctx, change); err != nil {
-			return writing{}, err
+			return writePlan{}, err
 		}
 	}
-	return p.writing, nil
+	return p.writePlan, nil
 }
 
 // load has the editor open the files that are edited, and reports whether it takes a whole proposal.
@@ -116,7 +118,8 @@ func (p *planner) load(ctx context.Context, changes []shadow.Change) bool {
 	for _, c := range changes {
 		path := p.Project.Abs(c.Path)
 		onDisk, _ := approvals.ReadContent(p.root, c.Path) // add reports what cannot be read
-		if c.New.Mode.IsRegular() && isPlain(onDisk) && isWritable(onDisk) && utf8.ValidString(path) && !isUnsaved(path) {
+		isEditable := c.New.Mode.IsRegular() && isPlain(onDisk) && isWritable(onDisk)
+		if isEditable && utf8.ValidString(path) && !isUnsaved(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -146,12 +149,13 @@ func isWritable(c approvals.Content) bool { return c.Mode.Perm()&0o200 != 0 }
 
 // A place is one of the user's files, on the disk and in the editor.
 type place struct {
-	file, path string
-	onDisk     approvals.Content
-	isUnsaved  bool // in any editor
-	isOpen     bool // in ours
-	inBuffer   bool // the change is made in the buffer, and not on the disk
-	current    approvals.Content
+	file      string // relative to the project
+	path      string // absolute
+	onDisk    approvals.Content
+	isUnsaved bool // in any editor
+	isOpen    bool // in ours
+	inBuffer  bool // the change is made in the buffer, and not on the disk
+	current   approvals.Content
 }
 
 func (p *planner) placeOf(change shadow.Change) (place, error) {
@@ -176,6 +180,7 @@ func (p *planner) placeOf(change shadow.Change) (place, error) {
 	return at, nil
 }
 
+// add merges one change onto the current text of its file, and plans the write.
 func (p *planner) add(ctx context.Context, change shadow.Change) error {
 	at, err := p.placeOf(change)
 	if err != nil {
@@ -220,8 +225,11 @@ func (p *planner) noteUnchanged(ctx context.Context, at place, change shadow.Cha
 		return
 	}
 	w, err := approvals.Rebase(ctx, p.Project.Store, change, at.onDisk)
+	if err != nil || w.To.Equal(w.From) {
+		return
+	}
 	// A buffer with other unsaved text is the user's to save.
-	if err == nil && !w.To.Equal(w.From) && approvals.PlainText(w.To.Data) == approvals.PlainText(at.current.Data) {
+	if approvals.PlainText(w.To.Data) == approvals.PlainText(at.current.Data) {
 		p.toSave = append(p.toSave, at.path)
 	}
 }
@@ -263,7 +271,8 @@ func (p *planner) toDisk(w approvals.Write) {
 	// Writing in place would keep the link, but could be cut short, and would change files that nobody has reviewed.
 	info, err := p.root.Lstat(w.Path)
 	if err == nil && w.From.Mode.IsRegular() && shadow.Links(info) > 1 {
-		p.warnings = append(p.warnings, w.Path+" was a hard link, and is no longer: its other names keep the old content")
+		const unlinked = " was a hard link, and is no longer: its other names keep the old content"
+		p.warnings = append(p.warnings, w.Path+unlinked)
 	}
 	if !w.To.Exists() && w.From.Mode.IsRegular() && approvals.HasSpecialAccess(p.root, w.Path) {
 		const lost = " had an access control list or special bits, which neither a move nor an undo keeps"
@@ -280,8 +289,8 @@ func (r *Run) sameText(a, b shadow.File) bool {
 	return approvals.PlainText(first) == approvals.PlainText(second)
 }
 
-// commit makes all of a writing or none of it. The caller holds the project's lock.
-func (r *Run) commit(ctx context.Context, root *os.Root, w writing) error {
+// commit makes all of a plan's writes or none of it. The caller holds the project's lock.
+func (r *Run) commit(ctx context.Context, root *os.Root, w writePlan) error {
 	if len(w.buffers) > 0 {
 		if err := r.engine.Editor.Edit(ctx, w.buffers); err != nil {
 			return err

@@ -11,36 +11,37 @@ import (
 	"vouch/shell/shadow"
 )
 
-// maxStudiedSize is the size of the largest file that is searched for secrets. Larger ones are data or generated.
-const maxStudiedSize = 1 << 20
+// maxScannedSize is the size of the largest file that is searched for secrets. Larger ones are data or generated.
+const maxScannedSize = 1 << 20
 
-// studied holds the hashes of the snapshots and files that the masker has read. Like
+// scanned holds the hashes of the snapshots and files that the masker has read. Like
 // the masker it belongs to the process, so a later run reads only what has changed.
-var studied = struct {
+var scanned = struct {
 	sync.Mutex
 	hashes map[string]bool
 }{hashes: map[string]bool{}}
 
-// studyProject has the masker read the files that the run began with. The caller must hold no run's mutex.
-func (r *Run) studyProject() {
+// scanProjectForSecrets has the masker read the files that the run began with. The caller must hold no run's mutex.
+func (r *Run) scanProjectForSecrets() {
 	// Unlike r.Base, the state is guarded by the mutex. A task's base adds only what the model has written.
 	root := r.root()
 	root.mu.Lock()
-	base, original := root.state.Base, originalOf(root.state)
+	base := root.state.Base
+	original := originalBase(root.state)
 	root.mu.Unlock()
-	study(base)
-	study(original)
+	scanForSecrets(base)
+	scanForSecrets(original)
 }
 
-// study returns when the masker has read the files of base, whichever goroutine has read them.
+// scanForSecrets returns when the masker has read the files of base, whichever goroutine has read them.
 // It must emit nothing, since emit calls it.
-func study(base record.Base) {
+func scanForSecrets(base record.Base) {
 	if base.Snapshot == "" {
-		return // The base is at most a glance, and the model's commands wait for the rest.
+		return // The base is still partial, and the model's commands wait for the rest.
 	}
-	studied.Lock()
-	defer studied.Unlock()
-	if studied.hashes[base.Snapshot] {
+	scanned.Lock()
+	defer scanned.Unlock()
+	if scanned.hashes[base.Snapshot] {
 		return
 	}
 	store := Project(base.Scope).Store
@@ -51,13 +52,13 @@ func study(base record.Base) {
 	var files []shadow.File
 	for _, name := range snapshot.Paths() {
 		file := snapshot[name]
-		if !studied.hashes[file.Hash] && store.Size(file.Hash) <= maxStudiedSize {
+		if !scanned.hashes[file.Hash] && store.Size(file.Hash) <= maxScannedSize {
 			files = append(files, file)
 		}
-		studied.hashes[file.Hash] = true
+		scanned.hashes[file.Hash] = true
 	}
 	for text := range textsOf(store, files) {
 		Masker().Study(text)
 	}
-	studied.hashes[base.Snapshot] = true
+	scanned.hashes[base.Snapshot] = true
 }
