@@ -289,6 +289,7 @@ func TestALocalProposalBecomesAGitHubPullRequest(t *testing.T) {
 	contains(t, w.vouch(wantFailed, "github", "pr", id, "--workflows"), "push or fetch it first")
 }
 
+// newProposingGitHubWorld returns a world in which labelling the issue leads straight to a pull request.
 func newProposingGitHubWorld(t *testing.T) (world, *fakeGitHub) {
 	w, gh := newGitHubWorld(t, modeltest.Say("## one: Add b"), sh("echo b > b"), done, noNotes)
 	w.Configure("approvals.plans = 'auto'")

@@ -63,11 +63,13 @@ func newPlanWorld(t *testing.T, project files, plan string, script taskScript) (
 	}
 }
 
-func taskStates(r result) (all string) {
-	for _, t := range r.Tasks {
-		all += fmt.Sprint(t.ID, " ", t.State, "; ")
+// taskStates describes a plan's tasks, as "top done; left pending; ".
+func taskStates(r result) string {
+	description := ""
+	for _, task := range r.Tasks {
+		description += fmt.Sprint(task.ID, " ", task.State, "; ")
 	}
-	return all
+	return description
 }
 
 // holdBranchesTogether holds the first steps of left and right back until both have been asked for.
@@ -89,14 +91,13 @@ func holdBranchesTogether(stepFor func(id string) modeltest.Step) taskScript {
 }
 
 func TestIndependentTasksRunTogetherAndTheirChangesToOneFileMerge(t *testing.T) {
-	w, attempts := newPlanWorld(t, files{
-		"f": "top\n\n\nleft\n\n\nright\n",
-	}, diamondPlan, holdBranchesTogether(func(id string) modeltest.Step {
+	capitalizeOwnLine := holdBranchesTogether(func(id string) modeltest.Step {
 		if id == "bottom" {
 			return sh("cp f seen")
 		}
 		return sh("sed -i s/" + id + "/" + strings.ToUpper(id) + "/ f")
-	}))
+	})
+	w, attempts := newPlanWorld(t, files{"f": "top\n\n\nleft\n\n\nright\n"}, diamondPlan, capitalizeOwnLine)
 	r := w.vouchJSON(wantOK, "run", "--plan", "shout", "--apply")
 	equal(t, w.Read("seen"), "TOP\n\n\nLEFT\n\n\nRIGHT\n")
 	equal(t, attempts(), "map[bottom:1 left:1 right:1 top:1]")
@@ -107,9 +108,8 @@ func TestIndependentTasksRunTogetherAndTheirChangesToOneFileMerge(t *testing.T) 
 }
 
 func TestTaskThatConflictsIsDoneAgain(t *testing.T) {
-	w, _ := newPlanWorld(t, files{
-		"f": "",
-	}, diamondPlan, holdBranchesTogether(func(id string) modeltest.Step { return sh("echo " + id + " >> f") }))
+	appendOwnName := holdBranchesTogether(func(id string) modeltest.Step { return sh("echo " + id + " >> f") })
+	w, _ := newPlanWorld(t, files{"f": ""}, diamondPlan, appendOwnName)
 	contains(t, w.vouch(wantOK, "run", "--plan", "append", "--apply"), "is done again on the merged work")
 	// Either branch may finish first.
 	if got := w.Read("f"); got != "top\nleft\nright\nbottom\n" && got != "top\nright\nleft\nbottom\n" {

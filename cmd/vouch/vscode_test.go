@@ -76,7 +76,10 @@ func TestEditorVSCode(t *testing.T) {
 	w.Configure("[approvals]\ncommands = 'ask'\nallow = ['sed', 'touch', 'sleep', 'rm']")
 	user := startVSCode(w)
 	wasSentTo := func(words, model, key string) func(*testing.T) {
-		return func(t *testing.T) { equal(t, modelAndKey(requestWith(t, w.Model, words)), []string{model, key}) }
+		return func(t *testing.T) {
+			request := requestWith(t, w.Model, words)
+			equal(t, modelAndKey(request), []string{model, key})
+		}
 	}
 	for _, part := range []struct {
 		name  string
