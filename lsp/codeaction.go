@@ -100,7 +100,7 @@ func (s *server) offerActions(c cursor) []offer {
 	for _, entry := range s.actions.Menu(place) {
 		title := entry.Title
 		if entry.Untrusted {
-			title = inert(title)
+			title = sanitize(title)
 		}
 		offers = append(offers, offer{codeActionKinds[entry.Kind], title, commandStart, entry.Request})
 	}

@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -18,7 +16,7 @@ import (
 	"vouch/shell/shadow"
 )
 
-// The commands. Each takes one object: a record.Request for the first, and an answer for the others.
+// The commands. Each takes one object: a record.Request for the first, and a runArgument for the others.
 const (
 	commandStart   = "vouch.start"
 	commandReview  = "vouch.review"
@@ -36,8 +34,8 @@ const (
 	commandDismiss = "vouch.dismiss"
 )
 
-// An answer says which run or task a command is for.
-type answer struct {
+// A runArgument says which run or task a command is for, and on what terms.
+type runArgument struct {
 	Run      string           `json:"run,omitempty"`
 	Approval string           `json:"approval,omitempty"`
 	Force    bool             `json:"force,omitempty"`
@@ -47,52 +45,41 @@ type answer struct {
 	Task     string           `json:"task,omitempty"`
 }
 
-var commands = map[string]func(s *server, argument []byte) error{
-	commandStart:  command((*server).start),
-	commandCancel: stopAt(record.Cancelled),
-	commandPause:  stopAt(record.Paused),
-	commandSkip:   stopAt(record.Proposed),
-	commandReview: command(func(s *server, a answer) error {
-		id, err := runs.Find(a.Run)
-		if err != nil {
-			return err
-		}
-		s.background(func() {
-			if err := s.review(s.ctx, id); err != nil {
-				s.say(protocol.MessageTypeError, err.Error())
-			}
-		})
-		return nil
-	}),
-	commandApply: onRun("applying", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Apply(ctx, a.Run, runs.Terms{Approval: a.Approval, Force: a.Force, Picks: a.Picks})
-	}),
-	commandApprove: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval, Yes: true, Always: a.Always})
-	}),
-	commandDeny: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval})
-	}),
-	commandReject: onRun("rejecting", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Reject(ctx, a.Run) }),
-	commandResume: onRun("going on", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Resume(ctx, a.Run) }),
-	commandReply: onRun("revising", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Reply(ctx, a.Run, a.Text)
-	}),
-	commandUndo: onRun("undoing", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) { return e.Undo(ctx, a.Run) }),
-	commandDismiss: command(func(s *server, a answer) error {
-		if w := s.waiting[a.Run]; w != nil && !w.State.Open() {
-			delete(s.waiting, a.Run)
-			runs.Dismiss(w.Run)
-			s.publish(w.Request.Path)
-		}
-		return nil
-	}),
-	commandRestart: onRun("starting again", func(ctx context.Context, e *runs.Engine, a answer) (record.Run, error) {
-		return e.Restart(ctx, a.Run)
-	}),
+// A commandHandler carries out a command, given its argument as JSON. It is called under s.mu, and must not wait.
+type commandHandler func(s *server, argument []byte) error
+
+var commands = map[string]commandHandler{
+	commandStart:   command((*server).start),
+	commandReview:  command((*server).review),
+	commandDismiss: command((*server).dismiss),
+	commandCancel:  stopAt(record.Cancelled),
+	commandPause:   stopAt(record.Paused),
+	commandSkip:    stopAt(record.Proposed),
+	commandApply:   asTask("applying", applyRun),
+	commandApprove: asTask("going on", approveRun),
+	commandDeny:    asTask("going on", denyRun),
+	commandResume:  asTask("going on", byID((*runs.Engine).Resume)),
+	commandReply:   asTask("revising", replyToRun),
+	commandReject:  asTask("rejecting", byID((*runs.Engine).Reject)),
+	commandUndo:    asTask("undoing", byID((*runs.Engine).Undo)),
+	commandRestart: asTask("starting again", byID((*runs.Engine).Restart)),
 }
 
-func command[A any](f func(*server, A) error) func(*server, []byte) error {
+// executeCommand returns at once: Emacs freezes while it waits, and Helix gives up.
+func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
+	handle, known := commands[params.Command]
+	if !known || len(params.Arguments) != 1 {
+		const format = "there is no command %q with %d arguments"
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, format, params.Command, len(params.Arguments))
+	}
+	if err := handle(s, params.Arguments[0]); err != nil {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%v", err)
+	}
+	return nil, nil
+}
+
+// command returns a handler that decodes the argument for f.
+func command[A any](f func(*server, A) error) commandHandler {
 	return func(s *server, data []byte) error {
 		var argument A
 		if err := json.Unmarshal(data, &argument); err != nil {
@@ -102,36 +89,71 @@ func command[A any](f func(*server, A) error) func(*server, []byte) error {
 	}
 }
 
-// onRun returns a command that does work on a run, as a task.
-func onRun(title string, work func(context.Context, *runs.Engine, answer) (record.Run, error)) func(*server, []byte) error {
-	return command(func(s *server, a answer) (err error) {
-		if a.Run, err = runs.Find(a.Run); err != nil {
-			return err
+func (s *server) start(r record.Request) error {
+	if err := validateRequest(r); err != nil {
+		return err
+	}
+	r.Parent = "" // only a run may start a task, whatever the client says
+	r.Path = shadow.Resolve(r.Path)
+	if r.Other != "" {
+		r.Other = shadow.Resolve(r.Other)
+	}
+	work := func(ctx context.Context, e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) }
+	s.startTask(s.recipes.Title(r), s.actions.ShownIn(r), work)
+	return nil
+}
+
+func validateRequest(r record.Request) error {
+	if !filepath.IsAbs(r.Path) || (r.Other != "" && !filepath.IsAbs(r.Other)) {
+		return errors.New("a request's paths must be absolute")
+	}
+	endsBeforeStart := r.EndLine != 0 && r.EndLine < r.Line
+	if r.Line < 0 || endsBeforeStart {
+		return fmt.Errorf("line %d and end_line %d are no place in a file: lines count from 1", r.Line, r.EndLine)
+	}
+	return nil
+}
+
+func (s *server) review(a runArgument) error {
+	id, err := runs.Find(a.Run)
+	if err != nil {
+		return err
+	}
+	s.background(func() {
+		if err := s.openReview(s.ctx, id); err != nil {
+			s.showMessage(protocol.MessageTypeError, err.Error())
 		}
-		path := ""
-		if w := s.waiting[a.Run]; w != nil {
-			path = w.Request.Path
-		}
-		s.begin(title, path, func(ctx context.Context, e *runs.Engine) (record.Run, error) { return work(ctx, e, a) })
-		return nil
 	})
+	return nil
+}
+
+// dismiss stops showing a run, unless it waits for an approval.
+func (s *server) dismiss(a runArgument) error {
+	if p := s.pending[a.Run]; p != nil && !p.State.Open() {
+		delete(s.pending, a.Run)
+		runs.Dismiss(p.Run)
+		s.publish(p.Request.Path)
+	}
+	return nil
 }
 
 // stopAt returns a command that stops a run, whichever process drives it, or else cancels a task of ours.
-func stopAt(state record.State) func(*server, []byte) error {
-	return command(func(s *server, a answer) error {
+func stopAt(state record.State) commandHandler {
+	return command(func(s *server, a runArgument) error {
 		if a.Run == "" {
-			s.cancel(a.Task)
+			s.cancelTask(a.Task)
 			return nil
 		}
 		id, err := runs.Find(a.Run)
 		if err != nil {
 			return err
 		}
-		isOurs := slices.ContainsFunc(slices.Collect(maps.Keys(s.tasks)), func(t *task) bool { return t.run.ID == id })
+		isOurs := s.drives(id)
 		s.background(func() {
-			// A task of ours says for itself how it has ended.
-			if run, err := (&runs.Engine{Recipes: s.recipes}).Stop(s.ctx, id, state); err != nil || !isOurs {
+			engine := &runs.Engine{Recipes: s.recipes}
+			run, err := engine.Stop(s.ctx, id, state)
+			// A task of ours announces for itself how it has ended.
+			if err != nil || !isOurs {
 				s.announce(run, err)
 			}
 		})
@@ -139,28 +161,45 @@ func stopAt(state record.State) func(*server, []byte) error {
 	})
 }
 
-// executeCommand returns at once: Emacs freezes while it waits, and Helix gives up.
-func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
-	run, known := commands[params.Command]
-	if !known || len(params.Arguments) != 1 {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "there is no command %q with %d arguments", params.Command, len(params.Arguments))
-	}
-	if err := run(s, params.Arguments[0]); err != nil {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%v", err)
-	}
-	return nil, nil
+// A runOperation is slow work on an existing run.
+type runOperation func(context.Context, *runs.Engine, runArgument) (record.Run, error)
+
+// asTask returns a command that does an operation as a task with this title.
+func asTask(title string, operation runOperation) commandHandler {
+	return command(func(s *server, a runArgument) (err error) {
+		if a.Run, err = runs.Find(a.Run); err != nil {
+			return err
+		}
+		path := ""
+		if p := s.pending[a.Run]; p != nil {
+			path = p.Request.Path
+		}
+		s.startTask(title, path, func(ctx context.Context, e *runs.Engine) (record.Run, error) {
+			return operation(ctx, e, a)
+		})
+		return nil
+	})
 }
 
-func (s *server) start(r record.Request) error {
-	if r.Parent = ""; !filepath.IsAbs(r.Path) || r.Other != "" && !filepath.IsAbs(r.Other) {
-		return errors.New("a request's paths must be absolute")
+// byID adapts a method of the engine that needs only a run's id.
+func byID(method func(*runs.Engine, context.Context, string) (record.Run, error)) runOperation {
+	return func(ctx context.Context, e *runs.Engine, a runArgument) (record.Run, error) {
+		return method(e, ctx, a.Run)
 	}
-	if r.Line < 0 || r.EndLine < 0 || r.EndLine > 0 && r.EndLine < r.Line {
-		return fmt.Errorf("line %d and end_line %d are no place in a file: lines count from 1", r.Line, r.EndLine)
-	}
-	if r.Path = shadow.Resolve(r.Path); r.Other != "" {
-		r.Other = shadow.Resolve(r.Other)
-	}
-	s.begin(s.recipes.Title(r), s.actions.ShownIn(r), func(ctx context.Context, e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
-	return nil
+}
+
+func applyRun(ctx context.Context, e *runs.Engine, a runArgument) (record.Run, error) {
+	return e.Apply(ctx, a.Run, runs.Terms{Approval: a.Approval, Force: a.Force, Picks: a.Picks})
+}
+
+func approveRun(ctx context.Context, e *runs.Engine, a runArgument) (record.Run, error) {
+	return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval, Yes: true, Always: a.Always})
+}
+
+func denyRun(ctx context.Context, e *runs.Engine, a runArgument) (record.Run, error) {
+	return e.Answer(ctx, a.Run, approvals.Answer{Approval: a.Approval})
+}
+
+func replyToRun(ctx context.Context, e *runs.Engine, a runArgument) (record.Run, error) {
+	return e.Reply(ctx, a.Run, a.Text)
 }

@@ -20,17 +20,17 @@ import (
 
 // A document is a file that is open in the editor.
 type document struct {
-	uri           string // as the editor spelled it
+	uri           string // exactly as the editor sent it
 	path          string
 	version       int32
 	text          string
-	customActions []string      // the titles of those in the settings for it
+	customActions []string      // the titles of the actions in the settings for it
 	changed       chan struct{} // closed, and replaced, when the text changes or the file is closed
 	unsaved       io.Closer     // held while the text differs from the disk's
 	modified      time.Time     // of the file, at the last look
 }
 
-// identifier is a document's, with its URI untouched: the protocol's type respells it.
+// identifier is a document's, with its URI untouched: the protocol's type normalises it.
 type identifier struct {
 	URI     string `json:"uri"`
 	Version int32  `json:"version"`
@@ -47,39 +47,49 @@ type documentParams struct {
 }
 
 // pathOf returns the path that a URI names, or "" if it is no file's.
-func pathOf(spelled string) string {
-	if u, err := uri.Parse(spelled); err == nil && u.IsFile() {
+func pathOf(rawURI string) string {
+	if u, err := uri.Parse(rawURI); err == nil && u.IsFile() {
 		return shadow.Resolve(u.FsPath())
 	}
 	return ""
 }
 
 // document returns the open document with this URI, or nil.
-func (s *server) document(spelled string) *document {
+func (s *server) document(rawURI string) *document {
 	for _, d := range s.documents {
-		if d.uri == spelled {
+		if d.uri == rawURI {
 			return d
 		}
 	}
-	return s.documents[pathOf(spelled)]
+	return s.documents[pathOf(rawURI)]
 }
+
+// isOpen reports whether the editor has a file open. The caller holds s.mu.
+func (s *server) isOpen(path string) bool { return s.documents[path] != nil }
 
 func (s *server) didOpen(params *documentParams) error {
 	item := params.TextDocument
-	d := &document{uri: item.URI, path: pathOf(item.URI), version: item.Version, text: item.Text, changed: make(chan struct{})}
-	if d.path == "" {
+	path := pathOf(item.URI)
+	if path == "" {
 		return nil
 	}
-	if old := s.documents[d.path]; old != nil {
+	if old := s.documents[path]; old != nil {
 		old.close()
 	}
-	close(s.opened)
-	s.documents[d.path], s.opened = d, make(chan struct{})
+	d := &document{uri: item.URI, path: path, version: item.Version, text: item.Text, changed: make(chan struct{})}
 	d.readSettings()
-	if s.refresh(d.path); len(s.waitingIn(d.path))+len(s.witnesses[d.path]) > 0 {
-		s.publish(d.path)
+	s.documents[path] = d
+	close(s.opened)
+	s.opened = make(chan struct{})
+
+	s.refresh(path)
+	if len(s.pendingIn(path)) > 0 || len(s.witnesses[path]) > 0 {
+		s.publish(path)
 	}
-	return d.compareWithDisk()
+	if d.wasOpenedSaved() {
+		return nil
+	}
+	return d.markUnsaved()
 }
 
 // readSettings keeps what the menu needs, so that listing it reads nothing.
@@ -92,21 +102,29 @@ func (d *document) readSettings() {
 	}
 }
 
-// compareWithDisk finds out whether a document that has just been opened is
-// unsaved, as after the editor has restored a session.
-func (d *document) compareWithDisk() error {
-	if info, err := os.Stat(d.path); err == nil && info.Mode().IsRegular() && info.Size() <= shadow.MaxFileSize {
-		// Neovim ends the last line whether or not the file does.
-		saved, _ := os.ReadFile(d.path)
-		if own, theirs := approvals.Plain(d.text), approvals.Plain(string(saved)); own == theirs || own == theirs+"\n" || !utf8.Valid(saved) {
-			return nil
-		}
-	} else if d.text == "" || d.text == "\n" {
-		return nil
+// wasOpenedSaved reports whether a document that has just been opened has its file's text.
+// It may not, as after the editor has restored a session.
+func (d *document) wasOpenedSaved() bool {
+	if _, ok := d.stat(); !ok {
+		return d.text == "" || d.text == "\n"
 	}
-	return d.markUnsaved()
+	saved, _ := os.ReadFile(d.path) // one that cannot be read counts as empty
+	if !utf8.Valid(saved) {
+		return true // we cannot know how the editor has decoded it
+	}
+	inBuffer := approvals.Plain(d.text)
+	onDisk := approvals.Plain(string(saved))
+	// Neovim ends the last line whether or not the file does.
+	return inBuffer == onDisk || inBuffer == onDisk+"\n"
 }
 
+// stat describes the document's file, if that is a regular file of a size that we read.
+func (d *document) stat() (info os.FileInfo, ok bool) {
+	info, err := os.Stat(d.path)
+	return info, err == nil && info.Mode().IsRegular() && info.Size() <= shadow.MaxFileSize
+}
+
+// markUnsaved keeps other vouch processes from writing the file beneath the buffer.
 func (d *document) markUnsaved() (err error) {
 	if d.unsaved == nil {
 		d.unsaved, err = runs.HoldUnsaved(d.path)
@@ -132,21 +150,25 @@ func (s *server) didChange(params *documentParams) error {
 		return nil
 	}
 	if params.TextDocument.Version < d.version {
-		return fmt.Errorf("%s: version %d is ignored, as it comes after %d", d.path, params.TextDocument.Version, d.version)
+		const format = "%s: version %d is ignored, as it comes after %d"
+		return fmt.Errorf(format, d.path, params.TextDocument.Version, d.version)
 	}
 	text := d.text
 	for _, change := range params.ContentChanges {
 		start, end := 0, len(text)
 		if change.Range != nil {
-			start, end = offsetOf(text, change.Range.Start), offsetOf(text, change.Range.End)
+			start = offsetOf(text, change.Range.Start)
+			end = offsetOf(text, change.Range.End)
 		}
 		if start > end {
 			return errors.Join(fmt.Errorf("%s: a change ends before it begins", d.path), d.markUnsaved())
 		}
 		text = text[:start] + change.Text + text[end:]
 	}
+	d.text = text
+	d.version = params.TextDocument.Version
 	close(d.changed)
-	d.text, d.version, d.changed = text, params.TextDocument.Version, make(chan struct{})
+	d.changed = make(chan struct{})
 	// An editor that reloads a file which has changed on disk reports that as a change too.
 	if d.matchesDisk() {
 		d.markSaved()
@@ -158,8 +180,8 @@ func (s *server) didChange(params *documentParams) error {
 // matchesDisk reports whether the text is the file's. It runs at every key, so it
 // reads only a file that has the text's size, or that has changed since the last look.
 func (d *document) matchesDisk() bool {
-	info, err := os.Stat(d.path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > shadow.MaxFileSize {
+	info, ok := d.stat()
+	if !ok {
 		return false
 	}
 	hasChanged := !info.ModTime().Equal(d.modified)
@@ -169,8 +191,11 @@ func (d *document) matchesDisk() bool {
 	}
 	saved, _ := os.ReadFile(d.path) // one that cannot be read matches no text but the empty one
 	// An editor that takes every file for UTF-8 replaces the bytes that are not.
-	return approvals.PlainText(saved) == approvals.Plain(d.text) || string([]rune(string(saved))) == d.text
+	return approvals.PlainText(saved) == approvals.Plain(d.text) || replaceInvalidUTF8(string(saved)) == d.text
 }
+
+// replaceInvalidUTF8 replaces each byte that is not UTF-8 by U+FFFD, as JSON encoders and most editors do.
+func replaceInvalidUTF8(text string) string { return string([]rune(text)) }
 
 func (s *server) didSave(params *documentParams) error {
 	if d := s.document(params.TextDocument.URI); d != nil {

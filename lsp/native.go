@@ -21,7 +21,8 @@ import (
 
 // This file has the vouch/* messages, which docs/protocol.md describes.
 
-type viewParams struct {
+// nativeParams holds the parameters of any of the requests.
+type nativeParams struct {
 	Run     string   `json:"run"`
 	Folders []string `json:"folders"`
 	From    int      `json:"from"`
@@ -34,17 +35,21 @@ type viewParams struct {
 
 const pickMethod = "vouch/pick"
 
-// views read journals, so they are answered beside the other messages and not among them.
-var views = map[string]func(*server, viewParams) (any, error){
+// A nativeHandler answers one of the requests. It is called without s.mu.
+type nativeHandler func(*server, nativeParams) (any, error)
+
+// nativeRequests read journals, so they are answered concurrently with the other messages.
+var nativeRequests = map[string]nativeHandler{
 	"vouch/runs":   (*server).listRuns,
 	"vouch/log":    (*server).logOf,
-	"vouch/review": ofRun((*server).reviewOf),
-	"vouch/files":  ofRun((*server).filesOf),
-	pickMethod:     ofRun((*server).pick),
+	"vouch/review": withRun((*server).reviewOf),
+	"vouch/files":  withRun((*server).filesOf),
+	pickMethod:     withRun((*server).pick),
 }
 
-func ofRun(f func(*server, record.Run, viewParams) (any, error)) func(*server, viewParams) (any, error) {
-	return func(s *server, p viewParams) (any, error) {
+// withRun returns a handler that loads the run for f.
+func withRun(f func(*server, record.Run, nativeParams) (any, error)) nativeHandler {
+	return func(s *server, p nativeParams) (any, error) {
 		id, err := runs.Find(p.Run)
 		if err != nil {
 			return nil, err
@@ -57,9 +62,8 @@ func ofRun(f func(*server, record.Run, viewParams) (any, error)) func(*server, v
 	}
 }
 
-func (s *server) answerView(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-	var p viewParams
-	view := views[req.Method()]
+func (s *server) answerNative(ctx context.Context, req *jsonrpc2.Request) (any, error) {
+	var p nativeParams
 	if err := json.Unmarshal(req.Params(), &p); err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%v", err)
 	}
@@ -67,47 +71,55 @@ func (s *server) answerView(ctx context.Context, req *jsonrpc2.Request) (any, er
 	if req.Method() != pickMethod {
 		jsonrpc2.Async(ctx)
 	}
-	result, err := view(s, p)
+	result, err := nativeRequests[req.Method()](s, p)
 	if err != nil {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%s", inert(err.Error()))
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%s", sanitize(err.Error()))
 	}
 	return plainJSON(result), nil
 }
 
 // plainJSON encodes one of our own types, whose text need not be UTF-8.
 func plainJSON(v any) protocol.LSPAny {
-	data, _ := json.Marshal(v) // they hold nothing that cannot be
+	data, _ := json.Marshal(v) // our types can always be encoded
 	return data
 }
 
+// maxListed bounds the runs that vouch/runs returns.
 const maxListed = 50
 
-func (s *server) listRuns(p viewParams) (any, error) {
-	found := []runView{}
-	for _, run := range runs.Latest(maxListed, func(r record.Request) bool {
-		return slices.ContainsFunc(p.Folders, func(folder string) bool {
-			_, inside := shadow.Scope{Root: shadow.Resolve(folder)}.Rel(r.Path)
+func (s *server) listRuns(p nativeParams) (any, error) {
+	var folders []shadow.Scope
+	for _, folder := range p.Folders {
+		folders = append(folders, shadow.Scope{Root: shadow.Resolve(folder)})
+	}
+	beganInFolder := func(r record.Request) bool {
+		return slices.ContainsFunc(folders, func(folder shadow.Scope) bool {
+			_, inside := folder.Rel(r.Path)
 			return inside
 		})
-	}) {
-		found = append(found, s.viewOf(run))
+	}
+	views := []runView{}
+	for _, run := range runs.Latest(maxListed, beganInFolder) {
+		views = append(views, s.viewOf(run))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return map[string]any{"runs": found, "busy": len(s.tasks) > 0}, nil
+	return map[string]any{"runs": views, "busy": len(s.tasks) > 0}, nil
 }
 
-func (s *server) logOf(p viewParams) (any, error) {
+func (s *server) logOf(p nativeParams) (any, error) {
 	id, err := runs.Find(p.Run)
 	if err != nil {
 		return nil, err
 	}
 	run, events, err := runs.LoadEvents(id)
-	// Its view says what is wrong, and has the offer to remove it.
+	// The view of a damaged run says what is wrong, and has the offer to remove it.
 	if run.State == record.Damaged {
-		events, err = nil, nil
+		events = nil
+		err = nil
 	}
-	return map[string]any{"run": s.viewOf(run), "blocks": runs.Blocks(run, events, p.From), "next": len(events)}, err
+	blocks := runs.Blocks(run, events, p.From)
+	return map[string]any{"run": s.viewOf(run), "blocks": blocks, "next": len(events)}, err
 }
 
 type reviewedFile struct {
@@ -120,21 +132,11 @@ type reviewedFile struct {
 	Rejected []int `json:"rejected"`
 }
 
-// rejectedOf returns, for each file of a proposal, the numbers of its rejected hunks.
-func rejectedOf(run record.Run) (map[string][]int, error) {
-	rejected := map[string][]int{}
-	for _, file := range run.Files() {
-		rejected[file] = []int{}
-	}
-	choice, err := runs.ChoiceOf(run)
-	maps.Copy(rejected, rejectedHunks(choice))
-	return rejected, err
-}
-
-func (s *server) pick(run record.Run, p viewParams) (any, error) {
+func (s *server) pick(run record.Run, p nativeParams) (any, error) {
 	pick := approvals.Pick{Path: p.Path, Hunk: p.Hunk}
 	for _, file := range run.Files() {
-		if shownName(file) == p.Path {
+		// The client has the name as JSON has encoded it.
+		if replaceInvalidUTF8(file) == p.Path {
 			pick.Path = file
 		}
 	}
@@ -144,50 +146,77 @@ func (s *server) pick(run record.Run, p viewParams) (any, error) {
 	if s.client.native {
 		s.sendChange(run, change{})
 	}
-	rejected, err := rejectedOf(run)
-	return map[string]any{"rejected": rejected[pick.Path]}, err
+	choice, err := runs.ChoiceOf(run)
+	return map[string]any{"rejected": nonNil(rejectedHunks(choice)[pick.Path])}, err
 }
 
-// shownName returns a file's name as a client gets it: JSON replaces each byte that is not UTF-8.
-func shownName(file string) string { return string([]rune(file)) }
-
-func (s *server) reviewOf(run record.Run, _ viewParams) (any, error) {
-	rejected, err := rejectedOf(run)
+func (s *server) reviewOf(run record.Run, _ nativeParams) (any, error) {
+	files, err := reviewedFiles(run)
 	if err != nil {
 		return nil, err
 	}
+	s.trackReview(run, "")
+	return map[string]any{
+		"run":      s.viewOf(run),
+		"approval": runs.ApprovalID(run),
+		"summary":  runs.Summary(run),
+		"files":    files,
+	}, nil
+}
+
+func reviewedFiles(run record.Run) ([]reviewedFile, error) {
 	files := []reviewedFile{}
-	for i := range run.Files() {
-		c := run.Proposal.Changes[i]
-		shown, err := approvals.Show(runs.Project(run.Base.Scope).Store, c)
+	if run.Proposal == nil {
+		return files, nil
+	}
+	choice, err := runs.ChoiceOf(run)
+	if err != nil {
+		return nil, err
+	}
+	rejected := rejectedHunks(choice)
+	store := runs.Project(run.Base.Scope).Store
+	for _, c := range run.Proposal.Changes {
+		shown, err := approvals.Show(store, c)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, reviewedFile{c.Path, shown.Old, shown.New, shown.Note, append([][2]int{}, shown.Hunks...), rejected[c.Path]})
+		files = append(files, reviewedFile{
+			Path:     c.Path,
+			Old:      shown.Old,
+			New:      shown.New,
+			Note:     shown.Note,
+			Hunks:    nonNil(shown.Hunks),
+			Rejected: nonNil(rejected[c.Path]),
+		})
 	}
-	s.mu.Lock()
-	s.track(run, "")
-	s.noteReview(run, "")
-	s.mu.Unlock()
-	approval := (&waiting{Run: run}).approval()
-	return map[string]any{"run": s.viewOf(run), "approval": approval, "summary": runs.Summary(run), "files": files}, nil
+	return files, nil
 }
 
 // filesOf returns a folder's entries, or a file's text, as the run has last left them.
-func (*server) filesOf(run record.Run, p viewParams) (any, error) {
+func (*server) filesOf(run record.Run, p nativeParams) (any, error) {
 	store := runs.Project(run.Base.Scope).Store
 	base, err := store.Load(run.Base.Snapshot)
 	if err != nil {
 		return nil, err
 	}
-	tip, entries := base.With(run.Changes...), map[string]bool{}
+	tip := base.With(run.Changes...)
 	shown, err := approvals.Show(store, shadow.Change{New: tip[p.Path]})
-	for file := range tip {
-		if rest, ok := strings.CutPrefix(file, p.Path); ok && rest != "" && (p.Path == "" || strings.HasSuffix(p.Path, "/")) {
-			entries[p.Path+strings.SplitAfter(rest, "/")[0]] = true
+	return map[string]any{"entries": nonNil(entriesOf(tip, p.Path)), "text": shown.New}, err
+}
+
+// entriesOf returns the paths directly inside a folder of a snapshot. The path of a folder is "" or ends in a slash.
+func entriesOf(snapshot shadow.Snapshot, folder string) []string {
+	if folder != "" && !strings.HasSuffix(folder, "/") {
+		return nil
+	}
+	entries := map[string]bool{}
+	for file := range snapshot {
+		if rest, ok := strings.CutPrefix(file, folder); ok {
+			name := strings.SplitAfter(rest, "/")[0]
+			entries[folder+name] = true
 		}
 	}
-	return map[string]any{"entries": append([]string{}, slices.Sorted(maps.Keys(entries))...), "text": shown.New}, err
+	return slices.Sorted(maps.Keys(entries))
 }
 
 // A change is the parameters of vouch/changed.
@@ -199,6 +228,7 @@ type change struct {
 	Review  bool                 `json:"review,omitempty"`
 }
 
+// sendChange tells a native client that a run has changed. The caller must not hold s.mu.
 func (s *server) sendChange(run record.Run, c change) {
 	if run.ID != "" {
 		c.Run = new(s.viewOf(run))
@@ -236,13 +266,15 @@ func (s *server) Load(ctx context.Context, paths []string) bool {
 	if !s.client.native {
 		return false
 	}
-	// A file that does not come to be open is written to disk.
-	_, _ = s.conn.Call(ctx, "vouch/open", urisOf(paths), nil)
-	for giveUp := time.After(loadGrace); ; {
+	_, _ = s.conn.Call(ctx, "vouch/open", urisOf(paths), nil) // a file that does not get opened is written to disk
+	isClosed := func(path string) bool { return !s.isOpen(path) }
+	giveUp := time.After(loadGrace)
+	for {
 		s.mu.Lock()
-		opened, lacking := s.opened, slices.ContainsFunc(paths, func(path string) bool { return s.documents[path] == nil })
+		opened := s.opened
+		allOpen := !slices.ContainsFunc(paths, isClosed)
 		s.mu.Unlock()
-		if !lacking {
+		if allOpen {
 			return true
 		}
 		select {

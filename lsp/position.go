@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"math"
 	"strings"
 	"unicode/utf16"
 
@@ -39,7 +40,8 @@ func offsetOf(text string, p protocol.Position) int {
 	line, start := lineAt(text, p.Line)
 	column := int(p.Character)
 	for i, r := range line {
-		if column -= utf16.RuneLen(r); column < 0 {
+		column -= utf16.RuneLen(r)
+		if column < 0 {
 			return start + i
 		}
 	}
@@ -54,40 +56,51 @@ func advance(p protocol.Position, text string) protocol.Position {
 			p.Character += uint32(len(utf16.Encode([]rune(line))))
 			return p
 		}
-		p, text = protocol.Position{Line: p.Line + 1}, rest
+		p = protocol.Position{Line: p.Line + 1}
+		text = rest
 	}
 }
 
-// lineRange returns the range of the text on line n.
+// lineRange returns the range of the text on line n, after its indentation.
 func lineRange(text string, n uint32) protocol.Range {
 	line, _ := lineAt(text, n)
 	start := protocol.Position{Line: n}
-	return protocol.Range{Start: advance(start, line[:len(line)-len(strings.TrimLeft(line, " \t"))]), End: advance(start, line)}
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	return protocol.Range{Start: advance(start, indent), End: advance(start, line)}
 }
 
 // textEdits returns the least edits that turn one text into another.
 func textEdits(from, to string) (edits []protocol.TextEdit) {
-	var at protocol.Position
+	lastLineEnd := len(strings.TrimSuffix(strings.TrimSuffix(from, "\n"), "\r"))
+	// Where the previous edit ends, as a position and as an offset.
+	var end protocol.Position
 	offset := 0
 	for _, e := range approvals.Edits(from, to) {
-		// To an edit that begins after the last line, Neovim adds an empty line.
-		if ending := from[len(strings.TrimSuffix(strings.TrimSuffix(from, "\n"), "\r")):]; e.Start == len(from) && e.Start-len(ending) >= offset {
-			e.Start, e.New = e.Start-len(ending), ending+e.New
+		// Neovim adds an empty line to an edit that begins after the last line, so begin before that line's ending.
+		if e.Start == len(from) && lastLineEnd >= offset {
+			e.Start = lastLineEnd
+			e.New = from[lastLineEnd:] + e.New
 		}
-		start := advance(at, from[offset:e.Start])
-		at, offset = advance(start, from[e.Start:e.End]), e.End
-		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: start, End: at}, NewText: e.New})
+		start := advance(end, from[offset:e.Start])
+		end = advance(start, from[e.Start:e.End])
+		offset = e.End
+		edits = append(edits, protocol.TextEdit{Range: protocol.Range{Start: start, End: end}, NewText: e.New})
 	}
 	return edits
 }
 
-// nearestLine returns the line closest to n that reads as line does, or else n.
-func nearestLine(text, line string, n uint32) uint32 {
-	best, distance, last := n, ^uint32(0), uint32(0)
-	for i, rest := uint32(0), text; rest != ""; i++ {
-		var own string
-		if own, rest, _ = cutLine(rest); own == line && max(i, n)-min(i, n) < distance {
-			best, distance = i, max(i, n)-min(i, n)
+// nearestLine returns the number of the line closest to n whose text is want, or else n, clamped to the text.
+func nearestLine(text, want string, n uint32) uint32 {
+	best := n
+	bestDistance := uint32(math.MaxUint32)
+	var last uint32
+	for i := uint32(0); text != ""; i++ {
+		var line string
+		line, text, _ = cutLine(text)
+		distance := max(i, n) - min(i, n)
+		if line == want && distance < bestDistance {
+			best = i
+			bestDistance = distance
 		}
 		last = i
 	}

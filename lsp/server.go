@@ -32,15 +32,16 @@ type server struct {
 	exited  chan struct{}
 	working sync.WaitGroup
 
-	// Set by initialize.
-	initialized, shutDown bool
-	client                client
+	// Set by initialize and shutdown.
+	initialized bool
+	shutDown    bool
+	client      client
 
-	mu        sync.Mutex
+	mu        sync.Mutex           // guards the fields below
 	documents map[string]*document // by path
 	opened    chan struct{}        // closed, and replaced, when one is opened
 	tasks     map[*task]bool
-	waiting   map[string]*waiting         // by run
+	pending   map[string]*pendingRun      // by run
 	witnesses map[string][]record.Witness // by the path of a translation
 }
 
@@ -49,10 +50,25 @@ var ErrNoShutdown = errors.New("the editor left without shutting the server down
 
 // Serve answers an editor until it exits or ctx ends. Runs at work then are left to be resumed.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, version string) error {
-	s := &server{
-		version: version, actions: actions.Builtin(), recipes: actions.Builtin().Recipes(), exited: make(chan struct{}), opened: make(chan struct{}),
-		documents: map[string]*document{}, tasks: map[*task]bool{}, waiting: map[string]*waiting{}, witnesses: map[string][]record.Witness{},
+	return newServer(actions.Builtin(), version).serve(ctx, in, out)
+}
+
+func newServer(table actions.Table, version string) *server {
+	return &server{
+		version:   version,
+		actions:   table,
+		recipes:   table.Recipes(),
+		exited:    make(chan struct{}),
+		documents: map[string]*document{},
+		opened:    make(chan struct{}),
+		tasks:     map[*task]bool{},
+		pending:   map[string]*pendingRun{},
+		witnesses: map[string][]record.Witness{},
 	}
+}
+
+func (s *server) serve(ctx context.Context, in io.ReadCloser, out io.Writer) error {
+	// When ctx ends, the tasks are to be interrupted and not cancelled, so they do not inherit its cause.
 	s.ctx, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	s.conn = jsonrpc2.NewConn(&stream{in: bufio.NewReader(in), closer: in, out: out}, jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(context.WithoutCancel(ctx), s.handle)
@@ -63,18 +79,19 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, version string)
 	}
 	s.mu.Lock()
 	s.stop(runs.ErrInterrupted)
-	clean := s.shutDown
+	wasShutDown := s.shutDown
 	s.mu.Unlock()
 	s.working.Wait()
-	if !clean {
+	if !wasShutDown {
 		return errors.Join(ErrNoShutdown, s.conn.Err())
 	}
 	return nil
 }
 
-// A handler answers one method.
+// A handler answers one method. It is called under s.mu.
 type handler func(s *server, params []byte) (any, error)
 
+// request returns a handler that decodes the parameters for f.
 func request[P, R any](f func(*server, *P) (R, error)) handler {
 	return func(s *server, data []byte) (any, error) {
 		params := new(P)
@@ -115,8 +132,8 @@ func (s *server) handle(ctx context.Context, req *jsonrpc2.Request) (result any,
 			err = nil
 		}
 	}()
-	if views[req.Method()] != nil && s.initialized && !s.shutDown {
-		return s.answerView(ctx, req)
+	if nativeRequests[req.Method()] != nil && s.initialized && !s.shutDown {
+		return s.answerNative(ctx, req)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

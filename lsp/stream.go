@@ -28,32 +28,46 @@ type stream struct {
 	out    io.Writer
 }
 
+// Read returns the next message. One that is too large or is not JSON is answered with an error, and passed over.
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		size, err := s.readHeader()
 		if err != nil {
 			return nil, 0, err
 		}
-		refusal := jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may have at most %d MiB", maxMessage>>20)
-		skip := size
-		if size <= maxMessage {
-			data, err := io.ReadAll(io.LimitReader(s.in, size))
-			if err != nil {
+		if size > maxMessage {
+			if err := s.skipOversized(ctx, size); err != nil {
 				return nil, 0, err
 			}
-			message, err := jsonrpc2.DecodeMessage(data)
-			if err == nil {
-				return message, size, nil
-			}
-			refusal, skip = jsonrpc2.ErrParse, 0
+			continue
 		}
-		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)); err != nil {
+		data, err := io.ReadAll(io.LimitReader(s.in, size))
+		if err != nil {
 			return nil, 0, err
 		}
-		if _, err := io.CopyN(io.Discard, s.in, skip); err != nil {
+		if message, err := jsonrpc2.DecodeMessage(data); err == nil {
+			return message, size, nil
+		}
+		if err := s.refuse(ctx, jsonrpc2.ErrParse); err != nil {
 			return nil, 0, err
 		}
 	}
+}
+
+// skipOversized refuses a message, and discards its body.
+func (s *stream) skipOversized(ctx context.Context, size int64) error {
+	reason := jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message may have at most %d MiB", maxMessage>>20)
+	if err := s.refuse(ctx, reason); err != nil {
+		return err
+	}
+	_, err := io.CopyN(io.Discard, s.in, size)
+	return err
+}
+
+// refuse answers a message whose id is not known.
+func (s *stream) refuse(ctx context.Context, reason error) error {
+	_, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, reason))
+	return err
 }
 
 // contentLength is not anchored at the start of its line: after a bad header, the body that it led comes before it.

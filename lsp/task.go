@@ -1,5 +1,7 @@
 package lsp
 
+// This file runs the work that goes on after a command has been answered, and reports its progress.
+
 import (
 	"cmp"
 	"context"
@@ -7,7 +9,6 @@ import (
 	"errors"
 	"log"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -26,56 +27,47 @@ type task struct {
 	path   string // the file where it can be cancelled
 	cancel context.CancelFunc
 	status chan string // holds the latest line that has not been shown
-	run    record.Run  // as it last was. It is under s.mu
+	run    record.Run  // as it last was; guarded by s.mu
 }
 
-// background runs f until it ends or the server does. The caller holds s.mu.
+// progressEndTimeout bounds how long a task's last message waits for its progress to end.
+const progressEndTimeout = time.Second
+
+// background runs f in a goroutine that the server waits for, unless the server is ending. The caller holds s.mu.
 func (s *server) background(f func()) {
-	if s.ctx.Err() == nil {
-		s.working.Go(func() {
-			err := bug.Catch(func() error {
-				f()
-				return nil
-			})
-			if caught, isBug := errors.AsType[*bug.Error](err); isBug {
-				log.Printf("%v\n%s", caught, caught.Stack)
-				s.say(protocol.MessageTypeError, caught.Error())
-			}
-		})
+	if s.ctx.Err() != nil {
+		return
 	}
+	s.working.Go(func() {
+		err := bug.Catch(func() error {
+			f()
+			return nil
+		})
+		if caught, isBug := errors.AsType[*bug.Error](err); isBug {
+			log.Printf("%v\n%s", caught, caught.Stack)
+			s.showMessage(protocol.MessageTypeError, caught.Error())
+		}
+	})
 }
 
-// makeRoom keeps a core and a thread free, or a request would wait its turn behind runs that copy files. An idle server is spared the threads' memory.
-var makeRoom = sync.OnceFunc(func() {
+// reserveCapacity keeps a core and a thread free, or a request would wait behind runs that copy files.
+// It is called with the first task, to spare an idle server the threads' memory.
+var reserveCapacity = sync.OnceFunc(func() {
 	shadow.SpareCore()
 	runtime.GOMAXPROCS(runtime.NumCPU() + 2)
 })
 
-// begin starts a task, with progress that always ends. The caller holds s.mu.
-func (s *server) begin(title, path string, work func(context.Context, *runs.Engine) (record.Run, error)) {
-	makeRoom()
+// startTask starts a task, with progress that always ends. The caller holds s.mu.
+func (s *server) startTask(title, path string, work func(context.Context, *runs.Engine) (record.Run, error)) {
+	reserveCapacity()
 	ctx, cancel := context.WithCancel(s.ctx)
 	t := &task{token: "vouch-" + rand.Text(), title: title, path: path, cancel: cancel, status: make(chan string, 1)}
 	s.tasks[t] = true
-	anchor := s.documents[path].textOrEmpty()
-	engine := &runs.Engine{Recipes: s.recipes, Editor: s, Observe: func(run record.Run, e record.Event) {
-		if e.Kind == record.Warned {
-			s.say(protocol.MessageTypeWarning, e.Text)
-		}
-		if run.Request.Parent != "" {
-			return
-		}
-		s.mu.Lock()
-		t.run = run
-		s.mu.Unlock()
-		if e.Status() != "" || e.Kind == record.Began || e.Kind == record.Drafted || e.State == record.Running {
-			t.report(cmp.Or(run.Status, "starting"))
-		}
-		s.observe(run, e, anchor)
-	}}
-	shown := make(chan struct{})
+	engine := s.engineFor(t)
+
+	progressEnded := make(chan struct{})
 	s.background(func() {
-		defer close(shown)
+		defer close(progressEnded)
 		s.showProgress(t)
 	})
 	s.background(func() {
@@ -87,8 +79,8 @@ func (s *server) begin(title, path string, work func(context.Context, *runs.Engi
 		close(t.status)
 		// Helix clears its one line when progress ends, so the message must come after that.
 		select {
-		case <-shown:
-		case <-time.After(time.Second):
+		case <-progressEnded:
+		case <-time.After(progressEndTimeout):
 		}
 		if s.ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 			s.announce(run, err)
@@ -96,11 +88,33 @@ func (s *server) begin(title, path string, work func(context.Context, *runs.Engi
 	})
 }
 
-func (d *document) textOrEmpty() string {
-	if d == nil {
-		return ""
+// engineFor returns an engine whose events become a task's progress and diagnostics. The caller holds s.mu.
+func (s *server) engineFor(t *task) *runs.Engine {
+	textAtStart := ""
+	if d := s.documents[t.path]; d != nil {
+		textAtStart = d.text
 	}
-	return d.text
+	observe := func(run record.Run, e record.Event) {
+		if e.Kind == record.Warned {
+			s.showMessage(protocol.MessageTypeWarning, e.Text)
+		}
+		if run.Request.Parent != "" {
+			return
+		}
+		s.mu.Lock()
+		t.run = run
+		s.mu.Unlock()
+		if isProgress(e) {
+			t.report(cmp.Or(run.Status, "starting"))
+		}
+		s.observe(run, e, textAtStart)
+	}
+	return &runs.Engine{Recipes: s.recipes, Editor: s, Observe: observe}
+}
+
+// isProgress reports whether an event changes what the editor shows of a run at work.
+func isProgress(e record.Event) bool {
+	return e.Status() != "" || e.Kind == record.Began || e.Kind == record.Drafted || e.State == record.Running
 }
 
 // report replaces the line that waits to be shown, so a slow editor never holds up a run.
@@ -112,36 +126,50 @@ func (t *task) report(line string) {
 	t.status <- line
 }
 
+// showProgress shows a task's status in the best way that the editor has, until the task ends.
 func (s *server) showProgress(t *task) {
-	if s.client.native {
+	switch {
+	case s.client.native:
 		for range t.status {
 			s.mu.Lock()
 			run := t.run
 			s.mu.Unlock()
 			s.sendChange(run, change{})
 		}
-	} else if s.client.progress {
-		if _, err := s.conn.Call(s.ctx, "window/workDoneProgress/create", protocol.WorkDoneProgressCreateParams{Token: protocol.String(t.token)}, nil); err == nil {
-			send := func(value any) { s.notify("$/progress", map[string]any{"token": t.token, "value": value}) }
-			send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: "Vouch: " + inert(t.title), Cancellable: new(true)})
-			for line := range t.status {
-				send(protocol.WorkDoneProgressReport{Kind: "report", Message: new(inert(line))})
-			}
-			send(protocol.WorkDoneProgressEnd{Kind: "end"})
+	case s.client.progress && s.createProgress(t):
+		s.reportProgress(t)
+	default:
+		for line := range t.status {
+			params := protocol.LogMessageParams{Type: protocol.MessageTypeInfo, Message: sanitize(line)}
+			s.notify("window/logMessage", params)
 		}
 	}
+}
+
+// createProgress reports whether the editor has accepted the task's token.
+func (s *server) createProgress(t *task) bool {
+	params := protocol.WorkDoneProgressCreateParams{Token: protocol.String(t.token)}
+	_, err := s.conn.Call(s.ctx, "window/workDoneProgress/create", params, nil)
+	return err == nil
+}
+
+func (s *server) reportProgress(t *task) {
+	send := func(value any) { s.notify("$/progress", map[string]any{"token": t.token, "value": value}) }
+	send(protocol.WorkDoneProgressBegin{Kind: "begin", Title: "Vouch: " + sanitize(t.title), Cancellable: new(true)})
 	for line := range t.status {
-		s.notify("window/logMessage", protocol.LogMessageParams{Type: protocol.MessageTypeInfo, Message: inert(line)})
+		send(protocol.WorkDoneProgressReport{Kind: "report", Message: new(sanitize(line))})
 	}
+	send(protocol.WorkDoneProgressEnd{Kind: "end"})
 }
 
 func (s *server) cancelProgress(params *protocol.WorkDoneProgressCancelParams) error {
 	token, _ := params.Token.(protocol.String)
-	s.cancel(string(token))
+	s.cancelTask(string(token))
 	return nil
 }
 
-func (s *server) cancel(token string) {
+// cancelTask cancels the task with this token, if there is one. The caller holds s.mu.
+func (s *server) cancelTask(token string) {
 	for t := range s.tasks {
 		if t.token == token {
 			t.cancel()
@@ -149,12 +177,12 @@ func (s *server) cancel(token string) {
 	}
 }
 
-// inert returns text as one line in which VS Code finds no link: its links can run commands.
-func inert(text string) string {
-	return strings.ReplaceAll(record.Line(runs.Masker().Mask(text), 400), "](", "] (")
-}
-
-// say shows one line. More would make Neovim wait for a key.
-func (s *server) say(kind protocol.MessageType, text string) {
-	s.notify("window/showMessage", protocol.ShowMessageParams{Type: kind, Message: "Vouch: " + inert(text)})
+// drives reports whether one of our tasks is at work on a run. The caller holds s.mu.
+func (s *server) drives(id string) bool {
+	for t := range s.tasks {
+		if t.run.ID == id {
+			return true
+		}
+	}
+	return false
 }

@@ -1,18 +1,22 @@
 package lsp
 
+// This file encodes a runs.View for a native client. docs/protocol.md describes the fields.
+
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
 	"vouch/approvals"
-	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
 
-// A runView is a run as a native client shows it.
+// Bounds, in characters, on the texts of a run that a client shows on one line.
+const (
+	maxTaskTitle = 200
+	maxFinding   = 1000 // a check's summary, or a witness
+)
+
+// A runView is a run as a native client gets it. No list is ever null.
 type runView struct {
 	ID        string              `json:"id"`
 	Parent    string              `json:"parent"`
@@ -57,59 +61,108 @@ type taskView struct {
 }
 
 type offerView struct {
-	Name     string `json:"name"`
-	Title    string `json:"title"`
-	Command  string `json:"command"`
-	Argument any    `json:"argument"`
+	Name     runs.Control `json:"name"`
+	Title    string       `json:"title"`
+	Command  string       `json:"command"`
+	Argument runArgument  `json:"argument"`
 }
 
+// viewOf returns a run as a native client gets it. The caller must not hold s.mu.
 func (s *server) viewOf(run record.Run) runView {
-	v := runView{
-		ID: run.ID, Parent: run.Request.Parent, Title: s.recipes.Title(run.Request), State: runs.ShownState(run), Status: run.Status, Path: run.Request.Path, Project: run.Base.Scope.Root,
-		Began: run.Began.UnixMilli(), Updated: run.Updated.UnixMilli(), Seconds: run.Elapsed().Seconds(), Tokens: run.Usage.Input + run.Usage.Output, Usage: run.Usage.String(),
-		Verdict: run.Verdict(), Checks: []record.Check{}, Witnesses: []witnessView{}, Files: run.Files(), Tasks: []taskView{}, Offers: []offerView{},
-	}
-	if run.State == record.Errored || run.State == record.Damaged || run.Stop != "" {
-		v.Status = record.Line(run.Text, 400)
-	}
-	if a := run.Approval; run.State == record.Waiting {
-		v.Approval = &approvals.Approval{ID: a.ID, Kind: a.Kind, Subject: record.Inert(a.Subject), Reason: record.Line(a.Reason, 400)}
-	}
-	if report := run.Report; report != nil {
-		for _, c := range report.Checks {
-			v.Checks = append(v.Checks, record.Check{Name: c.Name, Verdict: c.Verdict, Summary: record.Line(c.Summary, 1000)})
-		}
-		for _, w := range report.Witnesses {
-			v.Witnesses = append(v.Witnesses, witnessView{cmp.Or(witnessPath(run, w), run.Request.Path), max(w.Line, 1), record.Line(w.Text, 1000), w.Edge})
-		}
-	}
-	for _, t := range run.Graph() {
-		v.Tasks = append(v.Tasks, taskView{t.ID, record.Line(t.Title, 200), append([]string{}, t.Needs...), t.State, t.Run, t.Elapsed().Seconds()})
-	}
+	view := s.recipes.View(run)
 	choice, _ := runs.ChoiceOf(run) // a review or an apply reports picks that cannot be read
-	v.Rejected = rejectedHunks(choice)
-	v.ApprovalID = (&waiting{Run: run}).approval()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, o := range withPartialApply(s.controls(run), choice) {
-		v.Offers = append(v.Offers, offerView{offerName(run, o), o.title, o.command, o.argument})
+	return runView{
+		ID:         run.ID,
+		Parent:     run.Request.Parent,
+		Title:      view.Title,
+		State:      view.State,
+		Status:     view.Status(),
+		Path:       run.Request.Path,
+		Project:    run.Base.Scope.Root,
+		Began:      run.Began.UnixMilli(),
+		Updated:    run.Updated.UnixMilli(),
+		Seconds:    run.Elapsed().Seconds(),
+		Tokens:     run.Usage.Input + run.Usage.Output,
+		Usage:      run.Usage.String(),
+		Verdict:    run.Verdict(),
+		Checks:     checkViews(run),
+		Witnesses:  witnessViews(run),
+		Files:      run.Files(),
+		Tasks:      taskViews(run),
+		Approval:   questionView(run),
+		Offers:     offerViews(run.ID, view.Offers(s.seenOf(run), choice)),
+		ApprovalID: runs.ApprovalID(run),
+		Rejected:   rejectedHunks(choice),
 	}
-	return v
 }
 
-// offerName tells apart the offers that share a command.
-func offerName(run record.Run, o offer) string {
-	switch a := o.argument.(answer); {
-	case a.Always:
-		return "always"
-	case a.Force:
-		return "force"
-	case run.State == record.Damaged:
-		return "remove"
+// checkViews returns a run's checks without their logs.
+func checkViews(run record.Run) []record.Check {
+	views := []record.Check{}
+	if run.Report == nil {
+		return views
 	}
-	return strings.TrimPrefix(o.command, "vouch.")
+	for _, c := range run.Report.Checks {
+		summary := record.Line(c.Summary, maxFinding)
+		views = append(views, record.Check{Name: c.Name, Verdict: c.Verdict, Summary: summary})
+	}
+	return views
 }
 
+func witnessViews(run record.Run) []witnessView {
+	views := []witnessView{}
+	if run.Report == nil {
+		return views
+	}
+	for _, w := range run.Report.Witnesses {
+		views = append(views, witnessView{
+			Path: cmp.Or(runs.WitnessPath(run, w), run.Request.Path),
+			Line: max(w.Line, 1),
+			Text: record.Line(w.Text, maxFinding),
+			Edge: w.Edge,
+		})
+	}
+	return views
+}
+
+func taskViews(run record.Run) []taskView {
+	views := []taskView{}
+	for _, t := range run.Graph() {
+		views = append(views, taskView{
+			ID:      t.ID,
+			Title:   record.Line(t.Title, maxTaskTitle),
+			Needs:   nonNil(t.Needs),
+			State:   t.State,
+			Run:     t.Run,
+			Seconds: t.Elapsed().Seconds(),
+		})
+	}
+	return views
+}
+
+// questionView returns the question that a waiting run asks, or nil for any other run.
+func questionView(run record.Run) *approvals.Approval {
+	if run.State != record.Waiting {
+		return nil
+	}
+	return &approvals.Approval{
+		ID:      run.Approval.ID,
+		Kind:    run.Approval.Kind,
+		Subject: record.Inert(run.Approval.Subject),
+		Reason:  record.Line(run.Approval.Reason, maxLine),
+	}
+}
+
+func offerViews(id string, offers []runs.Offer) []offerView {
+	views := []offerView{}
+	for _, o := range offers {
+		command, argument := commandFor(id, o)
+		views = append(views, offerView{Name: o.Control, Title: o.Title, Command: command, Argument: argument})
+	}
+	return views
+}
+
+// rejectedHunks returns the numbers of the rejected hunks, for each file that has any.
 func rejectedHunks(choice runs.Choice) map[string][]int {
 	rejected := map[string][]int{}
 	for _, part := range choice.Rejected {
@@ -118,56 +171,10 @@ func rejectedHunks(choice runs.Choice) map[string][]int {
 	return rejected
 }
 
-// withPartialApply makes Apply say how much it takes once hunks are rejected. It is then
-// offered for a failed draft too, because what is left is checked by itself and may pass.
-func withPartialApply(offers []offer, choice runs.Choice) []offer {
-	i := slices.IndexFunc(offers, func(o offer) bool { return o.command == commandApply })
-	if i < 0 || choice.Rejected == nil {
-		return offers
+// nonNil returns a slice that JSON encodes as a list even if it is empty.
+func nonNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
 	}
-	whole := offers[i].argument.(answer)
-	total := len(choice.Accepted) + len(choice.Rejected)
-	title := fmt.Sprintf("Apply %d of %s", len(choice.Accepted), record.Count(total, "hunk"))
-	part := offer{quickFix, title, commandApply, answer{Run: whole.Run, Approval: whole.Approval}}
-	if whole.Force {
-		return slices.Insert(offers, i, part)
-	}
-	return slices.Replace(offers, i, i+1, part)
-}
-
-func witnessPath(run record.Run, w record.Witness) string {
-	if w.File != "" {
-		return run.Base.Scope.Abs(w.File)
-	}
-	return cmp.Or(mainPath(run), run.Request.Other)
-}
-
-// controls returns all that the user can do with a run. The caller holds s.mu.
-func (s *server) controls(run record.Run) (all []offer) {
-	add := func(when bool, title, command string) {
-		if when && run.Request.Parent == "" {
-			all = append(all, offer{quickFix, title, command, answer{Run: run.ID}})
-		}
-	}
-	state := run.State
-	if state == record.Damaged {
-		add(true, "Remove", commandReject)
-		return all
-	}
-	stopped := state == record.Paused || state == record.Interrupted
-	if add(state.Open(), "Review", commandReview); all != nil {
-		w := waiting{Run: run}
-		if known := s.waiting[run.ID]; known != nil && known.State == state {
-			w.reviewed, w.conflict = known.reviewed, known.conflict
-		}
-		all = append(all, w.answers(cmp.Or(w.reviewed, w.approval()))...)
-	}
-	add(state == record.Running && run.Drafted, "Skip the checks", commandSkip)
-	add(state == record.Running, "Pause", commandPause)
-	add(stopped || state == record.Errored || state == record.Cancelled, "Resume", commandResume)
-	add(state == record.Running || stopped, "Cancel", commandCancel)
-	add(state != record.Running && run.LastApplication() != nil, "Undo", commandUndo)
-	add(state != record.Running && state != record.Applying && run.Request.Action != actions.Compare, "Reply", commandReply)
-	add(all == nil || all[len(all)-1].command != commandRestart, "Restart", commandRestart)
-	return all
+	return list
 }
