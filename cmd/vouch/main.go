@@ -4,10 +4,12 @@ package main
 
 import (
 	"context"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
 
+	"vouch/runtime/actions"
 	"vouch/runtime/runs"
 )
 
@@ -22,9 +24,11 @@ func main() {
 		// Control-C means stop. Anything else, such as a closed terminal, leaves the run to be resumed.
 		if <-signals == os.Interrupt {
 			cancel(nil)
+		} else {
+			cancel(runs.ErrInterrupted)
 		}
-		cancel(runs.ErrInterrupted)
 		signal.Stop(signals)
 	}()
-	os.Exit(execute(ctx, os.Args[1:]))
+	log.SetOutput(maskedWriter{os.Stderr})
+	os.Exit(newApp(actions.Builtin()).execute(ctx, os.Args[1:]))
 }

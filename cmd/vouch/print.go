@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"vouch/approvals"
-	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -39,33 +38,55 @@ type result struct {
 	Error     string              `json:"error,omitempty"`
 }
 
-func resultOf(run record.Run) result {
+// Bounds, in characters, on lines that list what a run has done.
+const (
+	maxTaskLine = 200
+	maxPathList = 300
+)
+
+func (a *app) resultOf(run record.Run) result {
+	view := a.recipes.View(run)
 	r := result{
-		ID: run.ID, Action: run.Request.Action, Title: actions.Builtin().Recipes().Title(run.Request), Project: run.Base.Scope.Root, Began: run.Began, State: runs.ShownState(run),
-		Files: run.Files(), Checks: []record.Check{}, Witnesses: []record.Witness{}, Answer: run.Text, Approval: run.Approval, Usage: run.Usage, Stop: run.Stop,
-		Tasks: run.Graph(), Plan: runs.PlanFile(run),
+		ID:        run.ID,
+		Action:    run.Request.Action,
+		Title:     view.Title,
+		Project:   run.Base.Scope.Root,
+		Began:     run.Began,
+		State:     view.State,
+		Files:     run.Files(),
+		Checks:    []record.Check{},
+		Witnesses: []record.Witness{},
+		Tasks:     run.Graph(),
+		Plan:      runs.PlanFile(run),
+		Answer:    view.Answer(),
+		Approval:  run.Approval,
+		Usage:     run.Usage,
+		Stop:      run.Stop,
+		Error:     view.Problem(),
 	}
 	if report := run.Report; report != nil {
-		r.Verdict, r.Snapshot, r.Notes, r.Functions = report.Verdict, report.Snapshot, report.Notes, report.Functions
-		r.Checks, r.Witnesses = append(r.Checks, report.Checks...), append(r.Witnesses, report.Witnesses...)
+		r.Verdict = report.Verdict
+		r.Snapshot = report.Snapshot
+		r.Checks = append(r.Checks, report.Checks...)
+		r.Witnesses = append(r.Witnesses, report.Witnesses...)
+		r.Functions = report.Functions
+		r.Notes = report.Notes
 	}
 	r.Notes = slices.Concat(r.Notes, runs.Notes(run))
-	if run.State == record.Errored || run.State == record.Damaged || run.Stop != "" {
-		r.Answer, r.Error = "", run.Text
-	}
 	return r
 }
 
 func (a *app) printJSON(v any) {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // nobody is reading
+	_ = encoder.Encode(v) // it fails only if nobody is reading
 	a.printed = true
 }
 
-// print shows a run's diff and verdict, and passes on the error that came with it.
-func (a *app) print(run record.Run, runErr error) error {
-	if run.ID == "" || runErr != nil && !a.json && run.Proposal == nil {
+// printRun shows a run's diff and verdict, and passes on the error that came with it.
+func (a *app) printRun(run record.Run, runErr error) error {
+	errorSaysAll := runErr != nil && !a.json && run.Proposal == nil
+	if run.ID == "" || errorSaysAll {
 		return runErr
 	}
 	diff, err := runs.Diff(run)
@@ -73,8 +94,9 @@ func (a *app) print(run record.Run, runErr error) error {
 		return err
 	}
 	if a.json {
-		r := resultOf(run)
-		if r.Diff = diff; runErr != nil {
+		r := a.resultOf(run)
+		r.Diff = diff
+		if runErr != nil {
 			r.Error = runs.Masker().Mask(runErr.Error())
 		}
 		a.printJSON(r)
@@ -84,10 +106,18 @@ func (a *app) print(run record.Run, runErr error) error {
 		fmt.Println(coloured(record.Inert(diff)))
 	}
 	for _, t := range run.Graph() {
-		fmt.Println(record.Line(taskLine(t), 200))
+		fmt.Println(record.Line(taskLine(t), maxTaskLine))
 	}
 	fmt.Print(runs.Summary(run))
 	return runErr
+}
+
+// diffStyles holds the terminal's style for a line of a diff, by the line's first byte.
+var diffStyles = map[byte]string{
+	'+': "32", // green
+	'-': "31", // red
+	'@': "36", // cyan
+	'd': "1",  // bold, for "diff --git"
 }
 
 func coloured(diff string) string {
@@ -96,49 +126,60 @@ func coloured(diff string) string {
 	}
 	var b strings.Builder
 	for line := range strings.Lines(diff) {
-		if colour, ok := map[byte]string{'+': "32", '-': "31", '@': "36", 'd': "1"}[line[0]]; ok {
-			line = "\x1b[" + colour + "m" + strings.TrimRight(line, "\r\n") + "\x1b[m\n"
+		if style, ok := diffStyles[line[0]]; ok {
+			line = "\x1b[" + style + "m" + strings.TrimRight(line, "\r\n") + "\x1b[m\n"
 		}
 		b.WriteString(line)
 	}
 	return b.String()
 }
 
+// nextSteps holds, for a situation, what follows "Run ID is STATE".
+var nextSteps = map[runs.Situation]string{
+	runs.SituationPlan:     ": `vouch approve ID`, `vouch reply ID WHAT TO REVISE` or `vouch reject ID`",
+	runs.SituationTrust:    ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`",
+	runs.SituationQuestion: ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`",
+	runs.SituationStopped:  ": `vouch resume ID` goes on",
+	runs.SituationProposal: ", and nothing has changed: `vouch apply ID` or `vouch reject ID`",
+	runs.SituationFailedDraft: ", and nothing has changed: " +
+		"`vouch apply ID --force` keeps the draft, `vouch reject ID` drops it",
+	runs.SituationHalfApplied: ", and was stopped half-way: " +
+		"`vouch apply ID` finishes that, `vouch undo ID` takes it back",
+	runs.SituationPartlyUndone: ": `vouch undo ID` takes the rest out, `vouch apply ID` puts it back",
+	runs.SituationDamaged:      ": `vouch reject ID` removes it",
+}
+
 // printNext says where the run stands, and what can be done about it.
 func (a *app) printNext(run record.Run) {
-	next := ""
-	state := runs.ShownState(run)
+	if a.json {
+		return
+	}
+	view := a.recipes.View(run)
 	switch {
-	case a.json, run.State == record.Answered && run.Request.Action == actions.Compare:
+	case view.Situation == runs.SituationAnswered && view.Result == runs.ResultReport:
+		return // the report has said it all
+	case view.Situation == runs.SituationApplied:
+		fmt.Printf("Run %s is %s to %s. Verdict: %s.\n", run.ID, view.State, listOfPaths(run.Files()), run.Verdict())
 		return
-	case run.Drafted:
-		next = ": `vouch apply ID` takes its draft without waiting for the checks"
-	case run.Request.Parent != "":
-		next = ", as a task of run " + run.Request.Parent
-	case runs.PlanFile(run) != "":
+	case view.Situation == runs.SituationPlan:
 		fmt.Printf("To change the plan yourself, edit %s before you approve it.\n", runs.PlanFile(run))
-		next = ": `vouch approve ID`, `vouch reply ID WHAT TO REVISE` or `vouch reject ID`"
-	case run.State == record.Waiting:
-		next = ": `vouch approve ID`, `vouch reply ID WHY NOT` or `vouch reject ID`"
-	case run.State == record.Paused || run.State == record.Interrupted:
-		next = ": `vouch resume ID` goes on"
-	case run.State == record.Proposed && run.Verdict() == record.Failed:
-		next = ", and nothing has changed: `vouch apply ID --force` keeps the draft, `vouch reject ID` drops it"
-	case run.State == record.Proposed:
-		next = ", and nothing has changed: `vouch apply ID` or `vouch reject ID`"
-	case state == record.PartlyUndone:
-		next = ": `vouch undo ID` takes the rest out, `vouch apply ID` puts it back"
-	case state == record.Applying:
-		next = ", and was stopped half-way: `vouch apply ID` finishes that, `vouch undo ID` takes it back"
-	case state == record.Damaged:
-		next = ": `vouch reject ID` removes it"
-	case state == record.Applied:
-		next = " to " + record.Line(strings.Join(run.Files(), ", "), 300)
-		fmt.Printf("Run %s is %s%s. Verdict: %s.\n", run.ID, run.State, next, run.Verdict())
-		return
 	}
-	if next == "" && run.LastApplication() != nil && state != record.Undone {
-		next = ". Its earlier apply is in your files: `vouch undo ID` takes that out"
-	}
-	fmt.Printf("Run %s is %s%s.\n", run.ID, state, strings.ReplaceAll(next, "ID", run.ID))
+	fmt.Printf("Run %s is %s%s.\n", run.ID, view.State, strings.ReplaceAll(nextStep(view), "ID", run.ID))
 }
+
+func nextStep(view runs.View) string {
+	run := view.Run
+	switch {
+	case run.Drafted:
+		return ": `vouch apply ID` takes its draft without waiting for the checks"
+	case run.Request.Parent != "":
+		return ", as a task of run " + run.Request.Parent
+	case nextSteps[view.Situation] != "":
+		return nextSteps[view.Situation]
+	case run.LastApplication() != nil && view.State != record.Undone:
+		return ". Its earlier apply is in your files: `vouch undo ID` takes that out"
+	}
+	return ""
+}
+
+func listOfPaths(paths []string) string { return record.Line(strings.Join(paths, ", "), maxPathList) }

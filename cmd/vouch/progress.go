@@ -1,5 +1,7 @@
 package main
 
+// This file shows the progress of a run on standard error.
+
 import (
 	"fmt"
 	"os"
@@ -13,54 +15,105 @@ import (
 	"vouch/runtime/record"
 )
 
-// A board is a run's tasks, kept beneath its progress on a terminal.
-type board struct {
-	mu    sync.Mutex // tasks report from goroutines of their own
-	tasks []record.Task
-	drawn int // lines
-	tick  *time.Timer
+// Bounds on the list of tasks, for a small terminal.
+const (
+	minTaskRows    = 3
+	minTaskColumns = 40
+)
+
+// eraseLinesAbove moves the cursor up by a number of lines, and clears the screen from there.
+const eraseLinesAbove = "\x1b[%dF\x1b[J"
+
+// A progressPrinter prints a line for each step of a run. On a terminal it keeps a plan's tasks listed beneath those.
+type progressPrinter struct {
+	began      time.Time
+	quiet      bool // print only warnings
+	onTerminal bool
+
+	mu         sync.Mutex // tasks report from goroutines of their own
+	tasks      []record.Task
+	drawnLines int
+	redraw     *time.Timer
 }
 
-// print writes text above the board, and brings that up to date with run.
-func (b *board) print(run record.Run, text string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if run.Request.Parent == "" {
-		if b.tasks = run.Tasks; run.State != record.Running {
-			b.tasks = nil
-		}
-	}
-	b.draw(text)
-}
-
-// draw is print under b.mu. It draws again each second, for the tasks' times.
-func (b *board) draw(text string) {
-	if b.drawn > 0 {
-		fmt.Fprintf(os.Stderr, "\x1b[%dF\x1b[J", b.drawn)
-	}
-	fmt.Fprint(os.Stderr, text)
-	b.drawn = 0
-	width, height, err := term.GetSize(int(os.Stderr.Fd()))
-	if err != nil || b.tasks == nil {
+// observe is the engine's observer.
+func (p *progressPrinter) observe(run record.Run, e record.Event) {
+	text := p.textOf(run, e)
+	// A new state prints nothing, but may end the list of tasks.
+	if text == "" && (p.quiet || e.Kind != record.Entered) {
 		return
 	}
-	// Where there is no room for all, those that are done make way.
-	shown := slices.Clone(b.tasks)
-	if room := max(height/2, 3); len(shown) > room {
-		shown = slices.DeleteFunc(shown, func(t record.Task) bool { return t.State == record.Done })
-		shown = shown[:min(len(shown), room)]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if run.Request.Parent == "" {
+		p.tasks = nil
+		if run.State == record.Running {
+			p.tasks = run.Tasks
+		}
 	}
-	for _, t := range shown {
-		fmt.Fprintln(os.Stderr, record.Line(taskLine(t), max(width, 40)-2))
+	p.draw(text)
+}
+
+// textOf returns the lines to print for an event, if any.
+func (p *progressPrinter) textOf(run record.Run, e record.Event) string {
+	status := e.Status()
+	isTask := run.Request.Parent != ""
+	switch {
+	case e.Kind == record.Warned:
+		return "vouch: warning: " + status + "\n"
+	case p.quiet:
+		return ""
+	case status != "":
+		if isTask {
+			taskID, _, _ := strings.Cut(run.Request.Name, " ")
+			status = taskID + " " + status
+		}
+		return fmt.Sprintf("%5.1fs  %s\n", e.Time.Sub(p.began).Seconds(), status)
+	case e.Kind == record.Output && p.onTerminal && !isTask:
+		var quoted strings.Builder
+		for line := range strings.Lines(e.Text) {
+			fmt.Fprintln(&quoted, "        |", record.Inert(strings.TrimRight(line, "\n")))
+		}
+		return quoted.String()
 	}
-	if b.drawn = len(shown); b.tick != nil {
-		b.tick.Stop()
+	return ""
+}
+
+// draw prints text above the list of tasks, and then the list anew. The caller holds p.mu.
+func (p *progressPrinter) draw(text string) {
+	if p.drawnLines > 0 {
+		fmt.Fprintf(os.Stderr, eraseLinesAbove, p.drawnLines)
+		p.drawnLines = 0
 	}
-	b.tick = time.AfterFunc(time.Second, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.draw("")
+	fmt.Fprint(os.Stderr, text)
+	width, height, err := term.GetSize(int(os.Stderr.Fd()))
+	if err != nil || p.tasks == nil {
+		return
+	}
+	for _, t := range tasksThatFit(p.tasks, max(height/2, minTaskRows)) {
+		// A line that wrapped would not be erased whole.
+		fmt.Fprintln(os.Stderr, record.Line(taskLine(t), max(width, minTaskColumns)-2))
+		p.drawnLines++
+	}
+
+	// The tasks' times move on while nothing is printed.
+	if p.redraw != nil {
+		p.redraw.Stop()
+	}
+	p.redraw = time.AfterFunc(time.Second, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.draw("")
 	})
+}
+
+// tasksThatFit returns at most rows tasks. If there is no room for all, those that are done are left out first.
+func tasksThatFit(tasks []record.Task, rows int) []record.Task {
+	if len(tasks) <= rows {
+		return tasks
+	}
+	left := slices.DeleteFunc(slices.Clone(tasks), func(t record.Task) bool { return t.State == record.Done })
+	return left[:min(len(left), rows)]
 }
 
 func taskLine(t record.Task) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"vouch/lsp"
+	"vouch/runtime/actions"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -27,32 +28,64 @@ const (
 	statusWaiting    = 5
 )
 
+// maxErrorLength bounds the characters of an error message.
+const maxErrorLength = 2000
+
 // An app is one use of the command.
 type app struct {
-	json    bool
-	status  int
-	began   bool // the arguments were right
-	printed bool // the JSON object is out
+	actions actions.Table
+	recipes runs.Recipes
+
+	json          bool // --json
+	applyIfPassed bool // --apply
+
+	status    int  // the exit status, unless the command returns an error
+	validArgs bool // the arguments and flags have been accepted
+	printed   bool // the JSON object has been printed
 }
 
-func execute(ctx context.Context, args []string) int {
-	a := &app{}
+func newApp(table actions.Table) *app { return &app{actions: table, recipes: table.Recipes()} }
+
+const longDescription = "vouch runs a coding agent on a private copy of your project, checks the result itself, " +
+	"and changes nothing until you approve.\n\n" +
+	"Exit status: 0 passed or done, 1 failed or refused, 2 wrong use or set-up, 3 unverified, 4 caveats, " +
+	"5 waiting for an approval."
+
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use: "vouch", Version: version, SilenceErrors: true, SilenceUsage: true,
-		Short: "A coding agent that proposes changes with evidence",
-		Long: "vouch runs a coding agent on a private copy of your project, checks the result itself, and changes nothing until you approve.\n\n" +
-			"Exit status: 0 passed or done, 1 failed or refused, 2 wrong use or set-up, 3 unverified, 4 caveats, 5 waiting for an approval.",
+		Use:           "vouch",
+		Short:         "A coding agent that proposes changes with evidence",
+		Long:          longDescription,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateRequiredFlags()
-			a.began = err == nil
+			a.validArgs = err == nil
 			return err
 		},
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as one JSON object")
-	root.AddCommand(serveCommand(), setupCommand(), a.translateCommand(), a.compareCommand(), a.runCommand(), a.listCommand(), a.showCommand(), a.logCommand(), a.doctorCommand(), a.githubCommand())
-	root.AddCommand(a.decisionCommands()...)
+	root.AddCommand(
+		serveCommand(),
+		setupCommand(),
+		a.translateCommand(),
+		a.compareCommand(),
+		a.runCommand(),
+		a.listCommand(),
+		a.commandOnRun("show ID", "Show a run's diff and verdict", a.show),
+		a.commandOnRun("log ID", "Show a run's events", a.showLog),
+		a.doctorCommand(),
+		a.githubCommand(),
+	)
+	root.AddCommand(a.controlCommands()...)
+	return root
+}
+
+// execute runs a command line, and returns the exit status.
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := a.rootCommand()
 	root.SetArgs(args)
-	log.SetOutput(maskedWriter{os.Stderr})
 	cmd := root
 	err := bug.Catch(func() (err error) {
 		cmd, err = root.ExecuteContextC(ctx)
@@ -61,20 +94,26 @@ func execute(ctx context.Context, args []string) int {
 	if err == nil {
 		return a.status
 	}
-	if caught, isBug := errors.AsType[*bug.Error](err); isBug {
-		log.Print(caught.Stack)
-	}
-	text := record.Line(runs.Masker().Mask(err.Error()), 2000)
-	if !a.began {
-		text += " (see `" + cmd.CommandPath() + " --help`)"
-	}
-	if fmt.Fprintln(os.Stderr, "vouch:", text); a.json && !a.printed {
-		a.printJSON(map[string]string{"error": text})
-	}
-	if _, isSetup := errors.AsType[*config.SetupError](err); isSetup || !a.began {
+	a.printError(cmd, err)
+	_, isSetup := errors.AsType[*config.SetupError](err)
+	if isSetup || !a.validArgs {
 		return statusWrongUse
 	}
 	return statusFailed
+}
+
+func (a *app) printError(cmd *cobra.Command, err error) {
+	if caught, isBug := errors.AsType[*bug.Error](err); isBug {
+		log.Print(caught.Stack)
+	}
+	text := record.Line(runs.Masker().Mask(err.Error()), maxErrorLength)
+	if !a.validArgs {
+		text += " (see `" + cmd.CommandPath() + " --help`)"
+	}
+	fmt.Fprintln(os.Stderr, "vouch:", text)
+	if a.json && !a.printed {
+		a.printJSON(map[string]string{"error": text})
+	}
 }
 
 // A maskedWriter keeps secrets out of a log. Each write is one whole entry.
@@ -87,7 +126,9 @@ func (w maskedWriter) Write(entry []byte) (int, error) {
 
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "serve", Short: "Run the language server on standard input and output", Args: cobra.NoArgs,
+		Use:   "serve",
+		Short: "Run the language server on standard input and output",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return lsp.Serve(cmd.Context(), os.Stdin, os.Stdout, version)
 		},

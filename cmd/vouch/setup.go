@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,41 +25,50 @@ var helixLanguages = strings.Fields("python javascript typescript tsx go java c 
 func setupCommand() *cobra.Command {
 	editors := []string{"helix", "emacs", "neovim"}
 	return &cobra.Command{
-		Use: "setup " + strings.Join(editors, "|"), Short: "Print an editor's configuration", Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: editors,
-		RunE: func(_ *cobra.Command, args []string) error {
-			form, _ := setupFiles.ReadFile("setup/" + args[0] + ".txt") // it is embedded
-			text := "\n" + record.Fill(string(form), map[string]string{"vouch": quoted(ownCommand())}) + "\n"
-			if args[0] == "helix" {
-				languages, err := helixTables()
-				if err != nil {
-					return config.Setupf("Helix must be on PATH, as hx or helix, to say which servers it uses now (%v)", err)
-				}
-				text += languages
-			}
-			_, err := os.Stdout.WriteString(text)
-			return err
-		},
+		Use:       "setup " + strings.Join(editors, "|"),
+		Short:     "Print an editor's configuration",
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: editors,
+		RunE:      func(_ *cobra.Command, args []string) error { return printSetup(args[0]) },
 	}
 }
 
-// quoted spells strings as JSON does, which TOML, Lua and Lisp all read.
+func printSetup(editor string) error {
+	template, _ := setupFiles.ReadFile("setup/" + editor + ".txt") // it is embedded
+	text := "\n" + record.Fill(string(template), map[string]string{"vouch": quoted(ownCommand())}) + "\n"
+	if editor == "helix" {
+		languages, err := helixTables()
+		if err != nil {
+			return config.Setupf("Helix must be on PATH, as hx or helix, to say which servers it uses now (%v)", err)
+		}
+		text += languages
+	}
+	_, err := os.Stdout.WriteString(text)
+	return err
+}
+
+// quoted encodes strings as JSON does, which TOML, Lua and Lisp all read.
 func quoted(v any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // strings always can be
+	_ = encoder.Encode(v) // encoding strings cannot fail
 	return strings.TrimSpace(text.String())
 }
 
-// ownCommand returns how an editor can start this program.
+// ownCommand returns how an editor can start this program: by its name if that is on PATH, or else by its path.
 func ownCommand() string {
+	if _, err := exec.LookPath("vouch"); err == nil {
+		return "vouch"
+	}
 	self, err := os.Executable()
-	if _, notOnPath := exec.LookPath("vouch"); notOnPath == nil || err != nil {
+	if err != nil {
 		return "vouch"
 	}
 	return self
 }
 
+// helixTables returns the TOML that attaches vouch to each language.
 func helixTables() (text string, err error) {
 	for _, language := range helixLanguages {
 		servers, err := helixServers(language)
@@ -72,15 +80,23 @@ func helixTables() (text string, err error) {
 	return text, nil
 }
 
+// helixServer matches a server in the output of `hx --health`.
 var helixServer = regexp.MustCompile(`(?m)^ +[✓✘] ([^:\s]+):`)
 
-// helixServers returns the servers that Helix uses for a language, and then vouch. A list replaces the one before it.
-func helixServers(language string) (servers []string, err error) {
-	hx, _ := exec.LookPath("hx")
-	health, err := exec.Command(cmp.Or(hx, "helix"), "--health", language).Output()
-	listed, _, _ := strings.Cut(shell.Clean(string(health)), "Configured debug adapter")
-	for _, m := range helixServer.FindAllStringSubmatch(listed, -1) {
-		servers = append(servers, m[1])
+// helixServers returns the servers that Helix uses for a language, and then vouch.
+// They must all be named, because a list in the user's settings replaces Helix's own.
+func helixServers(language string) ([]string, error) {
+	program, _ := exec.LookPath("hx") // some distributions call it helix
+	health, err := exec.Command(cmp.Or(program, "helix"), "--health", language).Output()
+	if err != nil {
+		return nil, err
 	}
-	return append(slices.DeleteFunc(servers, func(name string) bool { return name == "vouch" }), "vouch"), err
+	listed, _, _ := strings.Cut(shell.Clean(string(health)), "Configured debug adapter")
+	var servers []string
+	for _, match := range helixServer.FindAllStringSubmatch(listed, -1) {
+		if name := match[1]; name != "vouch" {
+			servers = append(servers, name)
+		}
+	}
+	return append(servers, "vouch"), nil
 }

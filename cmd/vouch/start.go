@@ -1,5 +1,7 @@
 package main
 
+// This file has the commands that start a run.
+
 import (
 	"context"
 	"io"
@@ -17,44 +19,51 @@ import (
 	"vouch/shell/shadow"
 )
 
-// comparing holds the flags that translate and compare share.
-type comparing struct {
-	request      record.Request
-	cases, names string
+// comparisonFlags holds the flags that translate and compare share.
+type comparisonFlags struct {
+	request   record.Request
+	casesFile string
+	mapFile   string
 }
 
-func (c *comparing) addFlags(cmd *cobra.Command) {
+func (c *comparisonFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.request.Function, "function", "", "only this function, Class or Class.method")
-	cmd.Flags().StringVar(&c.cases, "cases", "", "a `file` of inputs, one JSON object a line")
-	cmd.Flags().StringVar(&c.names, "map", "", "a JSON `file` that says what the other side calls things")
+	cmd.Flags().StringVar(&c.casesFile, "cases", "", "a `file` of inputs, one JSON object a line")
+	cmd.Flags().StringVar(&c.mapFile, "map", "", "a JSON `file` that says what the other side calls things")
 	cmd.Flags().Uint64Var(&c.request.Seed, "seed", 0, "the same seed gives the same inputs")
 }
 
-// complete returns the request for an action on a file, with the texts of the flags' files.
-func (c *comparing) complete(action, path string) (r record.Request, err error) {
-	r = c.request
-	r.Action, r.Path = action, shadow.Resolve(path)
-	if info, err := os.Stat(path); err != nil {
+// requestFor returns the request for an action on a file or folder, with the texts of the flags' files.
+func (c *comparisonFlags) requestFor(action, path string) (record.Request, error) {
+	r := c.request
+	info, err := os.Stat(path)
+	if err != nil {
 		return r, config.Setupf("%v", err)
-	} else if !info.Mode().IsRegular() && !info.IsDir() {
+	}
+	if !info.Mode().IsRegular() && !info.IsDir() {
 		return r, config.Setupf("%s is neither a file nor a folder", path)
 	}
+	r.Action = action
+	r.Path = shadow.Resolve(path)
 	if r.Other != "" {
 		r.Other = shadow.Resolve(r.Other)
 	}
-	if r.Cases, err = readFlagFile(c.cases); err != nil {
+	if r.Cases, err = readFlagFile(c.casesFile); err != nil {
 		return r, err
-	} else if _, err := compare.ParseCases(r.Cases); err != nil {
-		return r, config.Setupf("%s, %v", c.cases, err)
 	}
-	if r.Map, err = readFlagFile(c.names); err != nil {
+	if _, err := compare.ParseCases(r.Cases); err != nil {
+		return r, config.Setupf("%s, %v", c.casesFile, err)
+	}
+	if r.Map, err = readFlagFile(c.mapFile); err != nil {
 		return r, err
-	} else if _, err := compare.ParseMap(r.Map); err != nil {
-		return r, config.Setupf("%s: %v", c.names, err)
+	}
+	if _, err := compare.ParseMap(r.Map); err != nil {
+		return r, config.Setupf("%s: %v", c.mapFile, err)
 	}
 	return r, nil
 }
 
+// readFlagFile returns the text of the file that a flag names, or "" if the flag is not set.
 func readFlagFile(path string) (string, error) {
 	if path == "" {
 		return "", nil
@@ -76,72 +85,91 @@ func readFlagFile(path string) (string, error) {
 	return string(data), nil
 }
 
-const applyUsage = "apply the proposal if its verdict is passed"
-
 func (a *app) translateCommand() *cobra.Command {
-	var c comparing
-	var apply bool
+	var c comparisonFlags
 	cmd := &cobra.Command{
-		Use: "translate PATH --to go|java", Short: "Translate a function, a file or a package, and check it against the original", Args: cobra.ExactArgs(1),
+		Use:   "translate PATH --to go|java",
+		Short: "Translate a function, a file or a package, and check it against the original",
+		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := c.complete(actions.Translate, args[0])
+			r, err := c.requestFor(actions.Translate, args[0])
 			if err != nil {
 				return err
 			}
-			return a.start(cmd.Context(), r, apply)
+			return a.start(cmd.Context(), r)
 		},
 	}
 	c.addFlags(cmd)
 	cmd.Flags().StringVar(&c.request.To, "to", "", "the `language` to translate to")
 	cmd.Flags().StringVarP(&c.request.Other, "output", "o", "", "the `path` to translate into")
-	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
+	a.addApplyFlag(cmd)
 	_ = cmd.MarkFlagRequired("to") // it exists
 	return cmd
 }
 
 func (a *app) compareCommand() *cobra.Command {
-	var c comparing
+	var c comparisonFlags
 	cmd := &cobra.Command{
-		Use: "compare ORIGINAL OTHER", Short: "Look for an input on which two files or folders differ; needs no model", Args: cobra.ExactArgs(2),
+		Use:   "compare ORIGINAL OTHER",
+		Short: "Look for an input on which two files or folders differ; needs no model",
+		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.request.Other = args[1]
-			r, err := c.complete(actions.Compare, args[0])
+			r, err := c.requestFor(actions.Compare, args[0])
 			if err != nil {
 				return err
 			}
-			return a.start(cmd.Context(), r, false)
+			return a.start(cmd.Context(), r)
 		},
 	}
 	c.addFlags(cmd)
 	return cmd
 }
 
+// runFlags holds the flags of `vouch run`.
+type runFlags struct {
+	action string
+	plan   bool
+	path   string
+}
+
+// requestFor returns the request for an instruction, which may be empty.
+func (f runFlags) requestFor(table actions.Table, text string) (record.Request, error) {
+	r := record.Request{Path: shadow.Resolve(f.path), Text: strings.TrimSpace(text)}
+	r = table.WithFlag(r, f.action)
+	if r.Text == "" && table.Lookup(r.Action).NeedsText {
+		return r, config.Setupf("say what to do: vouch run TEXT")
+	}
+	if f.plan {
+		if r.Action != actions.Do {
+			return r, config.Setupf("--plan takes an instruction, and no --action")
+		}
+		r.Action = actions.Plan
+	}
+	return r, nil
+}
+
 func (a *app) runCommand() *cobra.Command {
-	var apply, plan bool
-	var r record.Request
+	var flags runFlags
 	cmd := &cobra.Command{
-		Use: "run TEXT", Short: "Carry out a task in the project around the current folder",
+		Use:   "run TEXT",
+		Short: "Carry out a task in the project around the current folder",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if r.Text, r.Path = strings.TrimSpace(strings.Join(args, " ")), shadow.Resolve(r.Path); r.Text == "" && r.Action == actions.Do {
-				return config.Setupf("say what to do: vouch run TEXT")
+			r, err := flags.requestFor(a.actions, strings.Join(args, " "))
+			if err != nil {
+				return err
 			}
-			if plan && r.Action != actions.Do {
-				return config.Setupf("--plan takes an instruction, and no --action")
-			} else if plan {
-				r.Action = actions.Plan
-			} else {
-				r = actions.Builtin().WithFlag(r, r.Action)
-			}
-			return a.start(cmd.Context(), r, apply)
+			return a.start(cmd.Context(), r)
 		},
 	}
-	cmd.Flags().StringVar(&r.Action, "action", actions.Do, actions.Builtin().FlagValues()+", or the title of one in the settings")
-	cmd.Flags().BoolVar(&plan, "plan", false, "make a plan of tasks first, for you to approve")
-	cmd.Flags().StringVar(&r.Path, "file", ".", "the `path` that the task is about")
-	cmd.Flags().BoolVar(&apply, "apply", false, applyUsage)
+	actionUsage := a.actions.FlagValues() + ", or the title of one in the settings"
+	cmd.Flags().StringVar(&flags.action, "action", actions.Do, actionUsage)
+	cmd.Flags().BoolVar(&flags.plan, "plan", false, "make a plan of tasks first, for you to approve")
+	cmd.Flags().StringVar(&flags.path, "file", ".", "the `path` that the task is about")
+	a.addApplyFlag(cmd)
 	return cmd
 }
 
-func (a *app) start(ctx context.Context, r record.Request, apply bool) error {
-	return a.follow(ctx, apply, func(e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
+func (a *app) start(ctx context.Context, r record.Request) error {
+	return a.follow(ctx, func(e *runs.Engine) (record.Run, error) { return e.Start(ctx, r) })
 }
