@@ -36,7 +36,7 @@ func serveInProcess(t *testing.T, table actions.Table) *inProcessClient {
 	go func() { ended <- newServer(table, "test").serve(t.Context(), serverEnd, serverEnd) }()
 	t.Cleanup(func() {
 		<-ended
-		clientEnd.Close()
+		_ = clientEnd.Close()
 	})
 
 	c := &inProcessClient{t: t, messages: make(chan string, 100)}
