@@ -1,9 +1,14 @@
 -- A clone that has been built has its own binary.
 local built = vim.fs.normalize(vim.fs.joinpath(debug.getinfo(1, "S").source:sub(2), "../../../../bin/vouch"))
 
+local program = "vouch"
+if vim.fn.executable(program) == 0 and vim.fn.executable(built) == 1 then
+  program = built
+end
+
 ---@type vim.lsp.Config
 return {
-  cmd = { vim.fn.executable("vouch") == 0 and vim.fn.executable(built) == 1 and built or "vouch", "serve" },
+  cmd = { program, "serve" },
   capabilities = { experimental = { vouch = true } },
   on_init = function(client)
     require("vouch.client").adopt(client)

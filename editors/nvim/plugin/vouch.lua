@@ -14,8 +14,11 @@ end, {
   end,
 })
 
-for name in ("translate-go translate-java do plan fix test refactor explain compare runs log review apply reject cancel"):gmatch("%S+") do
-  vim.keymap.set({ "n", "x" }, "<Plug>(vouch-" .. name .. ")", ":Vouch " .. name:gsub("-", " ") .. "<CR>", { silent = true })
+local mapped = "translate-go translate-java do plan fix test refactor explain compare "
+  .. "runs log review apply reject cancel"
+for name in mapped:gmatch("%S+") do
+  local command = ":Vouch " .. name:gsub("-", " ") .. "<CR>"
+  vim.keymap.set({ "n", "x" }, "<Plug>(vouch-" .. name .. ")", command, { silent = true })
 end
 
 -- vim.lsp.enable would miss a buffer that has no file type.

@@ -1,4 +1,5 @@
 -- The connection to the server. docs/protocol.md has its messages.
+local MessageType = vim.lsp.protocol.MessageType
 local M = {}
 
 ---@class vouch.Offer
@@ -37,25 +38,40 @@ local M = {}
 --- Whether the user has pressed a key since they last gave the server a command.
 M.typed = true
 
+--- How long a request waits for the server to start.
+local start_timeout_ms = 5000
+
+--- Returns the server's client, started if need be.
 ---@return vim.lsp.Client?
 local function start()
   local config = vim.lsp.config.vouch
-  local id = config
-    and vim.fn.executable(config.cmd[1]) == 1
-    and vim.lsp.start(config, {
-      attach = false,
-      -- One server must see every buffer, whatever project each is in.
-      reuse_client = function(client)
-        return client.name == "vouch" and not client:is_stopped()
-      end,
-    })
+  if not config or vim.fn.executable(config.cmd[1]) == 0 then
+    return nil
+  end
+  local id = vim.lsp.start(config, {
+    attach = false,
+    -- One server must see every buffer, whatever project each is in.
+    reuse_client = function(client)
+      return client.name == "vouch" and not client:is_stopped()
+    end,
+  })
   return id and vim.lsp.get_client_by_id(id) or nil
+end
+
+---@param client vim.lsp.Client
+---@return boolean
+local function wait_until_initialized(client)
+  local function is_initialized()
+    return client.initialized == true
+  end
+  return (vim.wait(start_timeout_ms, is_initialized, 5))
 end
 
 ---@param buffer integer
 function M.attach(buffer)
   local name = vim.api.nvim_buf_get_name(buffer)
-  local client = vim.bo[buffer].buftype == "" and name:sub(1, 1) == "/" and start()
+  local is_file = vim.bo[buffer].buftype == "" and vim.startswith(name, "/")
+  local client = is_file and start()
   if client then
     vim.lsp.buf_attach_client(buffer, client.id)
   end
@@ -74,7 +90,8 @@ function M.say(text, kind)
   if vim.fn.strdisplaywidth(text) > room then
     text = vim.fn.strcharpart(text, 0, room - 14) .. "… :Vouch log"
   end
-  vim.notify(text, (kind == 1 or kind == 2) and vim.log.levels.WARN or vim.log.levels.INFO)
+  local is_problem = kind == MessageType.Error or kind == MessageType.Warning
+  vim.notify(text, is_problem and vim.log.levels.WARN or vim.log.levels.INFO)
 end
 
 ---@param method string
@@ -83,15 +100,13 @@ end
 ---@param failed fun()? called once the error has been shown
 function M.request(method, params, done, failed)
   local client = start()
-  if not client or not vim.wait(5000, function()
-    return client.initialized == true
-  end, 5) then
-    return M.say("Vouch: the server does not start. See :checkhealth vouch", 1)
+  if not client or not wait_until_initialized(client) then
+    return M.say("Vouch: the server does not start. See :checkhealth vouch", MessageType.Error)
   end
   ---@diagnostic disable-next-line: param-type-mismatch
   client:request(method, params, function(err, result)
     if err then
-      M.say("Vouch: " .. err.message, 1)
+      M.say("Vouch: " .. err.message, MessageType.Error)
       if failed then
         failed()
       end
@@ -139,7 +154,8 @@ function M.adopt(client)
   client.request = function(self, method, params, ...)
     if method == "textDocument/codeAction" then
       local buffer = vim.uri_to_bufnr(params.textDocument.uri)
-      params.context = { only = params.context.only, diagnostics = problems(buffer, params.range.start.line, params.range["end"].line) }
+      local diagnostics = problems(buffer, params.range.start.line, params.range["end"].line)
+      params.context = { only = params.context.only, diagnostics = diagnostics }
     elseif method == "workspace/executeCommand" then
       M.typed = false
     end

@@ -1,7 +1,13 @@
 -- :Vouch and its subcommands.
-local client, views = require("vouch.client"), require("vouch.views")
-local place, scratch = require("vouch.place"), require("vouch.scratch")
+local client = require("vouch.client")
+local views = require("vouch.views")
+local place = require("vouch.place")
+local scratch = require("vouch.scratch")
+local MessageType = vim.lsp.protocol.MessageType
 local M = {}
+
+--- A log from here on has no blocks, and so is a cheap way to read one run.
+local past_all_events = 2 ^ 30
 
 ---@param prompt string
 ---@param text string
@@ -52,22 +58,22 @@ end
 local function with_run(test, choose, done)
   local id = views.current()
   if id then
-    return client.request("vouch/log", { run = id, from = 2 ^ 30 }, function(log)
+    return client.request("vouch/log", { run = id, from = past_all_events }, function(log)
       if test(log.run) then
         return done(log.run)
       end
-      client.say("Vouch: that cannot be done with this run now", 2)
+      client.say("Vouch: that cannot be done with this run now", MessageType.Warning)
     end)
   end
   if scratch.is_ours(0) then
-    return client.say("Vouch: there is no run under the cursor", 2)
+    return client.say("Vouch: there is no run under the cursor", MessageType.Warning)
   end
   client.runs(function(runs)
     local fitting = vim.tbl_filter(test, runs)
     if #fitting > 0 then
       return choose(fitting, done)
     end
-    client.say("Vouch: there is no run to do that with", 2)
+    client.say("Vouch: there is no run to do that with", MessageType.Warning)
   end)
 end
 
@@ -139,12 +145,14 @@ for _, action in ipairs({ "do", "plan" }) do
 end
 
 -- These two depend on what the server knows of the place, so they are taken from its code actions.
-for name, lacking in pairs({ fix = "nothing is reported on this line", compare = "no original of this file is known" }) do
+local why_none = { fix = "nothing is reported on this line", compare = "no original of this file is known" }
+for name, reason in pairs(why_none) do
   subcommands[name] = function(_, lines)
     if not place.current(lines) then
-      return client.say("Vouch: this buffer is not a file", 2)
+      return client.say("Vouch: this buffer is not a file", MessageType.Warning)
     end
-    local first, last = lines.line, lines.end_line or lines.line
+    local first = lines.line
+    local last = lines.end_line or lines.line
     local range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last - 1, character = 1 } }
     local params = { textDocument = { uri = vim.uri_from_bufnr(0) }, range = range, context = {} }
     client.request("textDocument/codeAction", params, function(actions)
@@ -154,7 +162,7 @@ for name, lacking in pairs({ fix = "nothing is reported on this line", compare =
       if found then
         return client.execute(found.command.command, found.command.arguments[1])
       end
-      client.say("Vouch: " .. lacking, 2)
+      client.say("Vouch: " .. reason, MessageType.Warning)
     end)
   end
 end
@@ -220,7 +228,7 @@ function M.run(command)
   elseif subcommands[name] then
     subcommands[name](text, { line = command.line1, end_line = command.range > 0 and command.line2 or nil })
   else
-    client.say("Vouch: there is no subcommand " .. name .. ". See :help vouch", 2)
+    client.say("Vouch: there is no subcommand " .. name .. ". See :help vouch", MessageType.Warning)
   end
 end
 
@@ -232,7 +240,12 @@ function M.complete(lead, line)
   if words[1] == "translate" and #words == 3 then
     return vim.fn.getcompletion(lead, "file")
   end
-  local names = #words == 1 and vim.tbl_keys(subcommands) or words[1] == "translate" and #words == 2 and { "go", "java" } or {}
+  local names = {}
+  if #words == 1 then
+    names = vim.tbl_keys(subcommands)
+  elseif words[1] == "translate" and #words == 2 then
+    names = { "go", "java" }
+  end
   table.sort(names)
   return vim.tbl_filter(function(name)
     return vim.startswith(name, lead)

@@ -41,7 +41,8 @@ end
 local function is_stale(change)
   local buffer = vim.uri_to_bufnr(change.uri or change.textDocument.uri)
   if change.kind then
-    return vim.bo[buffer].modified or change.kind == "create" and vim.uv.fs_stat(vim.uri_to_fname(change.uri)) ~= nil
+    local would_overwrite = change.kind == "create" and vim.uv.fs_stat(vim.uri_to_fname(change.uri)) ~= nil
+    return vim.bo[buffer].modified or would_overwrite
   end
   local version = change.textDocument.version
   return type(version) == "number" and (version ~= vim.lsp.util.buf_versions[buffer] or not vim.bo[buffer].modifiable)

@@ -1,5 +1,6 @@
 -- What the server says unasked. None of it moves the cursor while the user types.
 local client = require("vouch.client")
+local MessageType = vim.lsp.protocol.MessageType
 local M = {}
 
 ---@class vouch.Change
@@ -8,6 +9,7 @@ local M = {}
 ---@field type lsp.MessageType?
 ---@field review boolean?
 
+--- Reports whether the user still waits for their last command: they have pressed no key since.
 ---@return boolean
 local function is_awaited()
   return not client.typed and vim.fn.mode() == "n"
@@ -24,7 +26,13 @@ function M.show(uri)
   return true
 end
 
-local hints = { proposed = ". :Vouch review", waiting = ". :Vouch review", answered = ". :Vouch log", paused = ". :Vouch resume" }
+--- What a message ends with, by the state of its run.
+local hints = {
+  proposed = ". :Vouch review",
+  waiting = ". :Vouch review",
+  answered = ". :Vouch log",
+  paused = ". :Vouch resume",
+}
 
 ---@param change vouch.Change
 function M.changed(change)
@@ -37,7 +45,11 @@ function M.changed(change)
   if run and change.review then
     require("vouch.review").open(run.id, is_awaited)
   elseif change.message then
-    client.say("Vouch: " .. change.message .. (run and change.type ~= 1 and hints[run.state] or ""), change.type)
+    local hint = ""
+    if run and change.type ~= MessageType.Error then
+      hint = hints[run.state] or ""
+    end
+    client.say("Vouch: " .. change.message .. hint, change.type)
     if run and #run.witnesses > 0 then
       require("vouch.views").witnesses(run)
     end

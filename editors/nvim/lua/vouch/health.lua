@@ -15,8 +15,14 @@ function M.check()
     return vim.health.error("`vouch doctor` failed: " .. result.stderr)
   end
   for _, finding in ipairs(report.findings) do
-    local say = finding.ok and vim.health.ok or finding.required and vim.health.error or vim.health.info
-    say(finding.name .. ": " .. finding.text)
+    local text = finding.name .. ": " .. finding.text
+    if finding.ok then
+      vim.health.ok(text)
+    elseif finding.required then
+      vim.health.error(text)
+    else
+      vim.health.info(text)
+    end
   end
 end
 

@@ -1,5 +1,6 @@
 -- Where an action starts. Nothing here takes a folder for the code that the user is looking at.
 local client = require("vouch.client")
+local MessageType = vim.lsp.protocol.MessageType
 local M = {}
 
 ---@class vouch.Lines
@@ -54,7 +55,8 @@ local function save_and_use(lines, done)
       vim.cmd.saveas({ args = { path }, magic = { file = false, bar = false }, mods = { silent = true } })
     end)
     if not ok then
-      return client.say("Vouch: not saved: " .. (tostring(failure):match("E%d+: [^\n]*") or tostring(failure)), 1)
+      local reason = tostring(failure):match("E%d+: [^\n]*") or tostring(failure)
+      return client.say("Vouch: not saved: " .. reason, MessageType.Error)
     end
     done({ path = path, line = lines.line, end_line = lines.end_line })
   end)

@@ -1,4 +1,5 @@
--- A line for each run at work, and for what ends while the user types, in a corner. Neovim shows no progress by itself.
+-- Shows in a corner a line for each run at work, and for what ends while the user types.
+-- Neovim shows no progress by itself.
 local M = {}
 
 ---@type table<string, vouch.Run>
@@ -24,10 +25,11 @@ local function draw()
   if window and vim.api.nvim_win_is_valid(window) then
     vim.api.nvim_win_close(window, true)
   end
-  local lines, width = M.lines(), 1
+  local lines = M.lines()
   if #lines == 0 or vim.g.vouch_progress == false then
     return
   end
+  local width = 1
   for _, line in ipairs(lines) do
     width = math.max(width, vim.fn.strdisplaywidth(line))
   end
@@ -69,8 +71,12 @@ end
 
 ---@param run vouch.Run
 function M.update(run)
-  if run.updated > (latest[run.id] or 0) or run.updated == latest[run.id] and working[run.id] then
-    latest[run.id], working[run.id] = run.updated, run.state == "running" and run or nil
+  local is_newer = run.updated > (latest[run.id] or 0)
+  -- Of two changes in one millisecond, the one that ends the run counts.
+  local may_end_it = run.updated == latest[run.id] and working[run.id] ~= nil
+  if is_newer or may_end_it then
+    latest[run.id] = run.updated
+    working[run.id] = run.state == "running" and run or nil
     -- No window can be opened or closed from the command-line window, and the next update tries again.
     pcall(draw)
   end

@@ -1,5 +1,6 @@
 -- A proposal in a tab of its own: the verdict above, and each file's old and new text side by side.
-local client, scratch = require("vouch.client"), require("vouch.scratch")
+local client = require("vouch.client")
+local scratch = require("vouch.scratch")
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("vouch.review")
@@ -26,6 +27,9 @@ local reviews = {}
 local accepted_mark = { " ✓ accepted ", "DiagnosticOk" }
 local rejected_mark = { " ✗ rejected ", "DiagnosticError" }
 
+--- The cursor is on a hunk from this many lines above it.
+local context_lines = 3
+
 --- How long a key waits for the server to record a pick.
 local pick_timeout_ms = 2000
 
@@ -37,30 +41,44 @@ local function is_rejected(review, hunk)
   return vim.list_contains(review.run.rejected[review.files[review.index].path] or {}, hunk)
 end
 
+--- Returns the line where a hunk begins, or 1 if the file has no such hunk.
+---@param file vouch.File
+---@param hunk integer
+---@return integer
+local function first_line(file, hunk)
+  return file.hunks[hunk] and file.hunks[hunk][1] or 1
+end
+
+--- Shows beside each hunk whether it is accepted.
 ---@param review vouch.Review
 local function mark(review)
   if #review.files == 0 or not vim.api.nvim_win_is_valid(review.windows[2]) then
     return
   end
-  local file, buffer = review.files[review.index], vim.api.nvim_win_get_buf(review.windows[2])
+  local file = review.files[review.index]
+  local buffer = vim.api.nvim_win_get_buf(review.windows[2])
   if vim.b[buffer].vouch_run ~= review.run.id then
     return -- the user has opened something else in that window
   end
   vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for i = math.min(#file.hunks, 1), #file.hunks do
-    local line = math.min((file.hunks[i] or { 1 })[1], vim.api.nvim_buf_line_count(buffer))
+    local line = math.min(first_line(file, i), vim.api.nvim_buf_line_count(buffer))
     local text = is_rejected(review, i) and rejected_mark or accepted_mark
-    vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, 0, { virt_text = { text }, virt_text_pos = "right_align" })
+    local options = { virt_text = { text }, virt_text_pos = "right_align" }
+    vim.api.nvim_buf_set_extmark(buffer, namespace, line - 1, 0, options)
   end
 end
 
 ---@param review vouch.Review
 ---@param whole boolean
 local function toggle(review, whole)
-  local file, line = review.files[review.index], vim.fn.line(".", review.windows[2])
+  local file = review.files[review.index]
+  local line = vim.fn.line(".", review.windows[2])
   local nearest = math.min(#file.hunks, 1)
   for i, hunk in ipairs(file.hunks) do
-    nearest = hunk[1] - 3 <= line and i or nearest
+    if hunk[1] - context_lines <= line then
+      nearest = i
+    end
   end
   local is_answered = false
   local function answered()
@@ -117,13 +135,14 @@ local function show(review, step)
     vim.api.nvim_win_set_buf(review.windows[i], buffer)
     -- Not the file type, which would start other servers on it.
     vim.bo[buffer].syntax = vim.filetype.match({ filename = file.path }) or ""
-    local title = ("%s: %s (%d of %d) %s"):format(side, vim.fn.strtrans(file.path), review.index, #review.files, file.note)
+    local name = vim.fn.strtrans(file.path)
+    local title = ("%s: %s (%d of %d) %s"):format(side, name, review.index, #review.files, file.note)
     vim.wo[review.windows[i]].winbar = title:gsub("%%", "%%%%")
     vim.api.nvim_win_call(review.windows[i], vim.cmd.diffthis)
     map(review, buffer, show)
   end
   vim.api.nvim_set_current_win(review.windows[2])
-  vim.fn.cursor((file.hunks[1] or { 1 })[1], 1)
+  vim.fn.cursor(first_line(file, 1), 1)
   mark(review)
 end
 
@@ -150,13 +169,16 @@ function M.open(id, is_awaited)
       return client.say("Vouch: not opened, since you went on typing. :Vouch review")
     end
     close(id)
-    local summary, lines = scratch.buffer(id .. "/verdict"), scratch.lines(review.summary)
+    local summary = scratch.buffer(id .. "/verdict")
+    local lines = scratch.lines(review.summary)
     scratch.write(summary, 0, -1, lines)
     vim.cmd("tab sbuffer " .. summary)
     local top = vim.api.nvim_get_current_win()
     vim.wo[top][0].winbar = review.run.state == "waiting" and "A approve   R reject   m more   q close"
       or "A apply   R reject   x this hunk, or not   X this file   ]f next file   m more   q close"
-    review.index, review.tab, reviews[id] = 1, vim.api.nvim_get_current_tabpage(), review
+    review.index = 1
+    review.tab = vim.api.nvim_get_current_tabpage()
+    reviews[id] = review
     map(review, summary, show)
     if #review.files > 0 then
       local old = vim.api.nvim_open_win(summary, true, { split = "below" })

@@ -6,7 +6,9 @@ local M = {}
 ---@return integer
 function M.buffer(name)
   local buffer = vim.fn.bufadd("vouch://" .. name)
-  vim.bo[buffer].buftype, vim.bo[buffer].swapfile, vim.bo[buffer].bufhidden = "nofile", false, "wipe"
+  vim.bo[buffer].buftype = "nofile"
+  vim.bo[buffer].swapfile = false
+  vim.bo[buffer].bufhidden = "wipe"
   vim.bo[buffer].modeline = false -- the model's text must set no option
   vim.fn.bufload(buffer)
   vim.bo[buffer].modifiable = false
