@@ -4,14 +4,22 @@ import * as vscode from "vscode";
 import { codePlace, instructionPlace } from "./place";
 import type { Server } from "./server";
 
-/** Runs one of the server's code actions at the cursor. Only it knows whether there is one. */
-async function codeAction(server: Server, action: string, lacking: string): Promise<void> {
+/** Returns the code actions for the selection, or else for the cursor's line. */
+async function codeActionsAtCursor(): Promise<vscode.CodeAction[]> {
   const editor = vscode.window.activeTextEditor;
-  const range = editor?.selection.isEmpty ? editor.document.lineAt(editor.selection.active).range : editor?.selection;
-  const all = editor ? await vscode.commands.executeCommand<vscode.CodeAction[]>("vscode.executeCodeActionProvider", editor.document.uri, range) : [];
-  const request = all.map((a) => a.command?.arguments?.[0] as { action?: string } | undefined).find((argument) => argument?.action === action);
+  if (!editor) return [];
+  const { document, selection } = editor;
+  const range = selection.isEmpty ? document.lineAt(selection.active).range : selection;
+  return vscode.commands.executeCommand<vscode.CodeAction[]>("vscode.executeCodeActionProvider", document.uri, range);
+}
+
+/** Runs one of the server's code actions at the cursor. Only the server knows whether there is one. */
+async function codeAction(server: Server, action: string, whyNone: string): Promise<void> {
+  const offered = await codeActionsAtCursor();
+  const requests = offered.map(({ command }) => command?.arguments?.[0] as { action?: string } | undefined);
+  const request = requests.find((argument) => argument?.action === action);
   if (request) await server.execute("vouch.start", request);
-  else void vscode.window.showWarningMessage(`Vouch: ${lacking}`);
+  else void vscode.window.showWarningMessage(`Vouch: ${whyNone}`);
 }
 
 export function registerActions(server: Server): vscode.Disposable[] {

@@ -1,10 +1,11 @@
 // Joins the parts, and tells the user what waits for them.
 
 import * as vscode from "vscode";
+import { MessageType } from "vscode-languageclient/node";
 import { registerActions } from "./actions";
 import { registerControls } from "./controls";
 import { Logs } from "./log";
-import type { Change, Offer, Run } from "./protocol";
+import { offerOf, type Change, type Run } from "./protocol";
 import { Reviews } from "./review";
 import { Server } from "./server";
 import { askForModel, modelFaults, storeModel } from "./setup";
@@ -14,32 +15,71 @@ import { watchAppliedFiles } from "./watch";
 
 /** What a notification shows whole. Anything longer is approved where it can be read. */
 const SHORT = /^.{1,200}$/;
+/** How long a message that needs no answer stays in the status bar. */
+const STATUS_MESSAGE_MS = 8000;
+/** How many characters of a run's status the status bar shows. */
+const STATUS_LENGTH = 50;
 
 let server: Server;
 
-async function announce(context: vscode.ExtensionContext, logs: Logs, change: Change): Promise<void> {
-  const { run, message, type, setup } = change;
-  const asked = run?.approval && run.approval.kind !== "plan" && SHORT.test(run.approval.subject) ? run.approval : undefined;
-  const names = asked ? ["approve", "always", "deny"] : type === 1 ? [] : ["review", ...(run?.state === "paused" ? ["resume"] : [])];
-  const offers: Partial<Offer>[] = run?.offers.filter((offer) => names.includes(offer.name)) ?? [];
-  if (setup) offers.push({ title: "Set Up a Model" });
-  else if (run && offers.length === 0 && ["failed", "answered"].includes(run.state)) offers.push({ title: "Show Log" });
-  const text = plain(asked ? `Vouch: allow this ${asked.kind}? ${asked.subject} (${asked.reason})` : `Vouch: ${message}`);
-  if (offers.length === 0 && type === 3) return void vscode.window.setStatusBarMessage(text, 8000);
-  const show = type === 1 ? vscode.window.showErrorMessage : type === 2 ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-  const title = await show(text, ...offers.map((offer) => offer.title ?? ""));
-  const offer = offers.find((o) => o.title === title);
-  if (offer?.command) await server.execute(offer.command, offer.argument ?? {});
-  else if (offer && setup) await setUp(context, logs, run);
-  else if (offer && run) logs.show(run.id);
+/** A button of a notification. */
+interface Button {
+  title: string;
+  click: () => unknown;
 }
 
-function showStatus(item: vscode.StatusBarItem): void {
-  const working = server.latest().filter((run) => run.state === "running");
-  const waiting = server.latest().filter((run) => run.offers.some((offer) => offer.name === "review"));
-  const doing = working.length > 1 ? `${working.length} runs` : plain(working[0]?.status.slice(0, 50) || "starting");
-  item.text = working.length > 0 ? `$(loading~spin) Vouch: ${doing}` : waiting.length > 0 ? `$(bell-dot) Vouch: ${waiting.length} to review` : "$(verified) Vouch";
-  item.show();
+/** Returns the question that a run asks, if it can be answered in a notification. */
+function shortQuestion(run: Run | undefined): Run["approval"] {
+  const approval = run?.approval;
+  return approval && approval.kind !== "plan" && SHORT.test(approval.subject) ? approval : undefined;
+}
+
+/** Returns the names of the offers that a notification has buttons for. */
+function notifiedOffers({ run, type }: Change): string[] {
+  if (shortQuestion(run)) return ["approve", "always", "deny"];
+  if (type === MessageType.Error) return [];
+  return run?.state === "paused" ? ["review", "resume"] : ["review"];
+}
+
+function buttonsFor(context: vscode.ExtensionContext, logs: Logs, change: Change): Button[] {
+  const { run } = change;
+  const names = notifiedOffers(change);
+  const buttons: Button[] = (run?.offers ?? [])
+    .filter((offer) => names.includes(offer.name))
+    .map(({ title, command, argument }) => ({ title, click: () => server.execute(command, argument) }));
+  if (change.setup) {
+    buttons.push({ title: "Set Up a Model", click: () => setUp(context, logs, run) });
+  } else if (run && buttons.length === 0 && ["failed", "answered"].includes(run.state)) {
+    buttons.push({ title: "Show Log", click: () => logs.show(run.id) });
+  }
+  return buttons;
+}
+
+function notify(type: number | undefined, text: string, titles: string[]): Thenable<string | undefined> {
+  if (type === MessageType.Error) return vscode.window.showErrorMessage(text, ...titles);
+  if (type === MessageType.Warning) return vscode.window.showWarningMessage(text, ...titles);
+  return vscode.window.showInformationMessage(text, ...titles);
+}
+
+async function announce(context: vscode.ExtensionContext, logs: Logs, change: Change): Promise<void> {
+  const question = shortQuestion(change.run);
+  const message = question ? `allow this ${question.kind}? ${question.subject} (${question.reason})` : change.message;
+  const text = plain(`Vouch: ${message}`);
+  const buttons = buttonsFor(context, logs, change);
+  if (buttons.length === 0 && change.type === MessageType.Info) {
+    vscode.window.setStatusBarMessage(text, STATUS_MESSAGE_MS);
+    return;
+  }
+  const clicked = await notify(change.type, text, buttons.map((button) => button.title));
+  await buttons.find((button) => button.title === clicked)?.click();
+}
+
+function statusText(runs: Run[]): string {
+  const working = runs.filter((run) => run.state === "running");
+  if (working.length > 1) return `$(loading~spin) Vouch: ${working.length} runs`;
+  if (working[0]) return `$(loading~spin) Vouch: ${plain(working[0].status.slice(0, STATUS_LENGTH) || "starting")}`;
+  const waiting = runs.filter((run) => offerOf(run, "review"));
+  return waiting.length > 0 ? `$(bell-dot) Vouch: ${waiting.length} to review` : "$(verified) Vouch";
 }
 
 /** Sets up a model, and then resumes the run that has failed for the lack of one. */
@@ -50,7 +90,7 @@ async function setUp(context: vscode.ExtensionContext, logs: Logs, failed?: Run)
   const progress = { location: vscode.ProgressLocation.Notification, title: "Vouch: trying the model" };
   const faults = await vscode.window.withProgress(progress, () => modelFaults(context));
   if (faults.length > 0) {
-    await announce(context, logs, { run: failed, message: faults.join("; "), type: 1, setup: true });
+    await announce(context, logs, { run: failed, message: faults.join("; "), type: MessageType.Error, setup: true });
   } else if (failed?.state === "failed") {
     await server.execute("vouch.resume", { run: failed.id });
   } else {
@@ -82,7 +122,8 @@ export function activate(context: vscode.ExtensionContext): void {
     // Another window may have stored a new key for the same endpoint.
     context.secrets.onDidChange(() => server.configure()),
     server.onChange(async (change) => {
-      showStatus(status);
+      status.text = statusText(server.latest());
+      status.show();
       if (change.message) await announce(context, logs, change);
       if (!change.review || !change.run) return;
       if (change.run.files.length === 0 || change.run.approval) return logs.show(change.run.id);

@@ -1,4 +1,4 @@
-// The panels that show a run's log, and a plan's board. page.ts is what runs in them.
+// The panels that show a run's log, and a plan's graph. page.ts is what runs in them.
 
 import * as vscode from "vscode";
 import { offerOf, type Run } from "./protocol";
@@ -6,6 +6,28 @@ import type { Server } from "./server";
 import { plain } from "./text";
 
 export type FromPage = { ready: true } | { offer: string; approval?: string } | { task: string };
+
+/** How often the log of a run at work is read. */
+const POLL_MS = 400;
+
+function pageFor(webview: vscode.Webview, root: vscode.Uri): string {
+  const file = (path: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, path)).toString();
+  const policy = `default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}`;
+  return `<!DOCTYPE html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy" content="${policy}">
+        <link rel="stylesheet" href="${file("media/page.css")}">
+      </head>
+      <body>
+        <header></header>
+        <nav aria-label="Tasks"></nav>
+        <main role="log"></main>
+        <script src="${file("dist/page.js")}"></script>
+      </body>
+    </html>`;
+}
 
 export class Logs implements vscode.WebviewPanelSerializer<{ run?: string } | undefined> {
   private readonly panels = new Map<string, vscode.WebviewPanel>();
@@ -30,22 +52,24 @@ export class Logs implements vscode.WebviewPanelSerializer<{ run?: string } | un
 
   private follow(panel: vscode.WebviewPanel, id: string): void {
     const { webview } = panel;
-    const file = (path: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.root, path)).toString();
     this.panels.set(id, panel);
     webview.options = { enableScripts: true, localResourceRoots: [this.root] };
-    webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; script-src ${webview.cspSource}">
-      <link rel="stylesheet" href="${file("media/page.css")}"></head>
-      <body><header></header><nav aria-label="Tasks"></nav><main role="log"></main><script src="${file("dist/page.js")}"></script></body></html>`;
+    webview.html = pageFor(webview, this.root);
 
-    let [from, queue, timer, shown] = [0, Promise.resolve(), undefined as NodeJS.Timeout | undefined, undefined as Run | undefined];
+    let from = 0;
+    let shown: Run | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    let queue = Promise.resolve();
     const read = async (anew: boolean): Promise<void> => {
       clearTimeout(timer);
-      if (!this.panels.has(id) || !panel.visible || (!shown && !anew)) return;
+      const isPageReady = anew || shown !== undefined;
+      if (!this.panels.has(id) || !panel.visible || !isPageReady) return;
       const log = await this.server.request("vouch/log", { run: id, from: anew ? 0 : from });
-      [from, shown, panel.title] = [log.next, log.run, plain(log.run.title)];
+      from = log.next;
+      shown = log.run;
+      panel.title = plain(log.run.title);
       await webview.postMessage({ ...log, anew });
-      if (log.run.state === "running") timer = setTimeout(update, 400);
+      if (log.run.state === "running") timer = setTimeout(update, POLL_MS);
     };
     const update = (anew = false): void => {
       queue = queue.then(() => read(anew)).catch(() => undefined);

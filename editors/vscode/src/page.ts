@@ -1,55 +1,109 @@
 // What runs in a log's panel.
 
-import { Board } from "./board";
 import { element } from "./dom";
+import { TaskGraph } from "./graph";
 import type { FromPage } from "./log";
 import { duration, type Block, type Log, type Offer, type Run } from "./protocol";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void; setState(state: { run: string }): void };
 
-const editor = acquireVsCodeApi();
-const [header, nav, main] = ["header", "nav", "main"].map((tag) => document.querySelector(tag)) as [HTMLElement, HTMLElement, HTMLElement];
-const board = new Board(nav, (task) => editor.postMessage({ task }));
-const [title, facts, question, buttons] = [element("h1", ""), element("p", "facts"), element("div", "question"), element("div", "offers")];
-header.append(title, facts, question, buttons);
+/** The offers whose buttons stand out. */
+const PRIMARY_OFFERS = ["review", "approve", "resume"];
+/** The kinds of block that begin folded. */
+const FOLDED_KINDS = ["prompt", "thinking", "tool"];
+/** A result of at least this many characters begins folded too. */
+const LONG_RESULT = 400;
+/** The page follows new blocks while it is scrolled to within this many pixels of its end. */
+const FOLLOW_MARGIN = 40;
+/** The class of a line of a diff, by its first character. */
+const DIFF_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "place" };
 
-let offered = "";
+const find = (tag: string): HTMLElement => document.querySelector(tag) as HTMLElement;
+
+const editor = acquireVsCodeApi();
+const main = find("main");
+const graph = new TaskGraph(find("nav"), (task) => editor.postMessage({ task }));
+const title = element("h1", "");
+const facts = element("p", "facts");
+const question = element("div", "question");
+const buttons = element("div", "offers");
+find("header").append(title, facts, question, buttons);
+
+/** What the question and the buttons were last made from. */
+let drawnOffers = "";
+
+function factsOf(run: Run): string[] {
+  const all = [run.state];
+  if (run.verdict) all.push(run.verdict);
+  if (run.tasks.length > 0) {
+    const done = run.tasks.filter((task) => task.state === "done").length;
+    all.push(`${done} of ${run.tasks.length} tasks done`);
+  }
+  all.push(duration(run.seconds));
+  if (run.tokens > 0) all.push(run.usage);
+  return all;
+}
 
 function showRun(run: Run): void {
-  const done = run.tasks.filter((task) => task.state === "done").length;
   title.textContent = run.title;
-  facts.textContent = [run.state, run.verdict, run.tasks.length > 0 && `${done} of ${run.tasks.length} tasks done`, duration(run.seconds), run.tokens > 0 && run.usage]
-    .filter(Boolean).join(" · ");
-  board.update(run.tasks);
+  facts.textContent = factsOf(run).join(" · ");
+  graph.update(run.tasks);
   // Buttons that were made anew would lose the focus.
-  if (offered === (offered = JSON.stringify([run.offers, run.approval]))) return;
-  question.replaceChildren(...(run.approval ? [element("p", "", `Waiting for your approval, because ${run.approval.reason}:`), element("pre", "", run.approval.subject)] : []));
-  const offers = run.offers.filter((offer) => offer.name !== "review" || !run.approval || run.approval.kind === "plan");
-  buttons.replaceChildren(...offers.map(buttonFor));
+  const offers = JSON.stringify([run.offers, run.approval]);
+  if (offers === drawnOffers) return;
+  drawnOffers = offers;
+  showOffers(run);
+}
+
+function showOffers({ approval, offers }: Run): void {
+  question.replaceChildren();
+  if (approval) {
+    const reason = element("p", "", `Waiting for your approval, because ${approval.reason}:`);
+    question.append(reason, element("pre", "", approval.subject));
+  }
+  // This page is itself the review of any question but a plan.
+  const isReview = approval !== undefined && approval.kind !== "plan";
+  const shown = isReview ? offers.filter((offer) => offer.name !== "review") : offers;
+  buttons.replaceChildren(...shown.map(buttonFor));
 }
 
 function buttonFor({ name, title, argument }: Offer): HTMLButtonElement {
-  const button = element("button", ["review", "approve", "resume"].includes(name) ? "first" : "", title);
+  const button = element("button", PRIMARY_OFFERS.includes(name) ? "first" : "", title);
   button.onclick = () => editor.postMessage({ offer: name, approval: argument.approval });
   return button;
 }
 
-function showBlock({ kind, title, text }: Block): void {
+function diffLines(diff: string): HTMLElement[] {
+  return diff.split(/(?<=\n)/).map((line) => element("span", DIFF_CLASSES[line.charAt(0)] ?? "", line));
+}
+
+function foldableBlock({ kind, title, text }: Block): HTMLElement {
+  const content = kind === "diff" ? diffLines(text) : [text];
+  const className = `block ${kind} ${kind === "verdict" ? title : ""}`;
+  const block = element("details", className, element("summary", "", title), element("pre", "", ...content));
+  const isLongResult = kind === "result" && text.length >= LONG_RESULT;
+  block.open = !FOLDED_KINDS.includes(kind) && !isLongResult;
+  return block;
+}
+
+function showBlock(block: Block): void {
   const last = main.lastElementChild;
-  if (kind === "output" && last?.classList.contains("output")) return void last.querySelector("pre")?.append(text);
-  if (!text) return void main.append(element("p", `block ${kind}`, title));
-  const lines = kind === "diff" ? text.split(/(?<=\n)/).map((line) => element("span", { "+": "added", "-": "removed", "@": "place" }[line[0] ?? ""] ?? "", line)) : [text];
-  const block = element("details", `block ${kind} ${kind === "verdict" ? title : ""}`, element("summary", "", title), element("pre", "", ...lines));
-  block.open = !["prompt", "thinking", "tool"].includes(kind) && (kind !== "result" || text.length < 400);
-  main.append(block);
+  if (block.kind === "output" && last?.classList.contains("output")) {
+    last.querySelector("pre")?.append(block.text);
+  } else if (block.text) {
+    main.append(foldableBlock(block));
+  } else {
+    main.append(element("p", `block ${block.kind}`, block.title));
+  }
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<Log & { anew: boolean }>) => {
-  const follows = window.scrollY + window.innerHeight >= document.body.scrollHeight - 40 && data.run.tasks.length === 0;
+  const isAtEnd = window.scrollY + window.innerHeight >= document.body.scrollHeight - FOLLOW_MARGIN;
   editor.setState({ run: data.run.id });
   if (data.anew) main.replaceChildren();
   showRun(data.run);
   data.blocks.forEach(showBlock);
-  if (follows && data.blocks.length > 0) window.scrollTo(0, document.body.scrollHeight);
+  // A plan's graph is at the top, and stays in view.
+  if (isAtEnd && data.run.tasks.length === 0 && data.blocks.length > 0) window.scrollTo(0, document.body.scrollHeight);
 });
 editor.postMessage({ ready: true });

@@ -7,7 +7,11 @@ import type { Model } from "./protocol";
 const PROVIDERS = [
   { label: "OpenAI", endpoint: "https://api.openai.com/v1", model: "gpt-6.1-terra" },
   { label: "Anthropic", endpoint: "https://api.anthropic.com/v1", model: "claude-sonnet-5-5" },
-  { label: "Gemini", endpoint: "https://generativelanguage.googleapis.com/v1beta/openai", model: "gemini-flash-latest" },
+  {
+    label: "Gemini",
+    endpoint: "https://generativelanguage.googleapis.com/v1beta/openai",
+    model: "gemini-flash-latest",
+  },
   { label: "OpenRouter", endpoint: "https://openrouter.ai/api/v1", model: "openai/gpt-6.1-terra" },
   { label: "DeepSeek", endpoint: "https://api.deepseek.com/v1", model: "deepseek-flash" },
   { label: "Ollama", endpoint: "http://localhost:11434/v1", model: "qwen2.5-coder:7b", keyless: true },

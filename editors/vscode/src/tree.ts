@@ -7,13 +7,14 @@ import type { Reviews } from "./review";
 import { runRow, SHADOW, type Row } from "./rows";
 import type { Server } from "./server";
 
-function looksOf({ item, version, children }: Row): string {
+/** Returns a text that changes whenever the row must be redrawn. */
+function fingerprint({ item, version, children }: Row): string {
   return JSON.stringify([item, version, children?.map((row) => row.item.id)]);
 }
 
 /** Brings a row up to date in place, and returns the outermost rows that must be refreshed. */
 function merge(row: Row, fresh: Row): Row[] {
-  const hasChanged = looksOf(row) !== looksOf(fresh);
+  const hasChanged = fingerprint(row) !== fingerprint(fresh);
   const known = new Map(row.children?.map((child) => [child.item.id, child]));
   const changed: Row[] = [];
   const children = fresh.children?.map((child) => {
