@@ -46,6 +46,8 @@ type fakeGitHub struct {
 	requestCount int
 	afterComment func(body string)
 	refusal      func(pull object) (status int, message string)
+
+	failsPullComments bool
 }
 
 // newFakeGitHub commits a project, and serves a clone of it.
@@ -177,6 +179,10 @@ func (gh *fakeGitHub) addComment(number int, body string) object {
 }
 
 func (gh *fakeGitHub) createComment(c apiCall) any {
+	if gh.failsPullComments && c.number >= firstPullNumber {
+		c.response.WriteHeader(http.StatusInternalServerError)
+		return object{"message": "comments are out of order"}
+	}
 	c.response.WriteHeader(http.StatusCreated)
 	body := c.body["body"].(string)
 	comment := gh.addComment(c.number, body)
@@ -258,6 +264,20 @@ func (gh *fakeGitHub) refusePulls(refusal func(pull object) (status int, message
 	gh.mu.Lock()
 	defer gh.mu.Unlock()
 	gh.refusal = refusal
+}
+
+// failPullComments sets whether a comment on a pull request gets a server's error.
+func (gh *fakeGitHub) failPullComments(fail bool) {
+	gh.mu.Lock()
+	defer gh.mu.Unlock()
+	gh.failsPullComments = fail
+}
+
+// openPull adds a pull request from a branch, as if someone had opened it earlier.
+func (gh *fakeGitHub) openPull(branch string) {
+	gh.mu.Lock()
+	defer gh.mu.Unlock()
+	gh.pulls = append(gh.pulls, object{"number": firstPullNumber + len(gh.pulls), "head": object{"ref": branch}})
 }
 
 // onComment sets a function that runs once a comment is stored, and before its request is answered.

@@ -17,6 +17,10 @@ import (
 	"vouch/shell/shadow"
 )
 
+// pushedPrefix begins the outcome of a thread whose work is in a pull request, and no other outcome. Saved threads
+// have it, so it must not change.
+const pushedPrefix = "Pushed "
+
 // advance takes the thread's run as far as it can go without a person, and updates the status comment.
 func (t *thread) advance(ctx context.Context) error {
 	if t.Run == "" {
@@ -24,6 +28,8 @@ func (t *thread) advance(ctx context.Context) error {
 	}
 	run, err := runs.Load(t.Run)
 	switch {
+	case strings.HasPrefix(t.Outcome, pushedPrefix) && run.State == record.Proposed:
+		return t.markDelivered(ctx)
 	case t.Outcome != "":
 		if err := t.fileFollowUps(ctx, run); err != nil {
 			return err
@@ -190,21 +196,28 @@ func pullRefusedStatus(run record.Run, refused *pullRefusal) string {
 		refused.branch, quote(refused.cause.Error()), refused.fix, evidence(run))
 }
 
-// finishDelivery records, in the thread and in the run, that the proposal is in a pull request.
+// finishDelivery makes it the thread's outcome that the proposal is in a pull request. Until that is saved, a retry
+// repeats the delivery. Once it is, advance marks the run as delivered, now or after a kill.
 func (t *thread) finishDelivery(ctx context.Context, run record.Run, commit string, pull *github.PullRequest) error {
-	outcome := fmt.Sprintf("Pushed %s to #%d.\n\n%s", commit, pull.GetNumber(), evidence(run))
+	outcome := pushedPrefix + fmt.Sprintf("%s to #%d.\n\n%s", commit, pull.GetNumber(), evidence(run))
 	// A pull request that was already open describes an earlier commit, so the evidence for this one goes in a comment.
 	// If the pull request is this thread, its status comment has that evidence.
-	var commentErr error
 	if pull.GetNumber() != t.number && !strings.Contains(pull.GetBody(), commit) {
 		request := github.IssueCommentRequest{Body: outcome}
-		_, _, commentErr = t.manager.api.Issues.CreateComment(ctx, t.repo.Owner, t.repo.Name, pull.GetNumber(), request)
+		_, _, err := t.manager.api.Issues.CreateComment(ctx, t.repo.Owner, t.repo.Name, pull.GetNumber(), request)
+		if err != nil {
+			return err
+		}
 	}
-	saveErr := t.update(func() { t.Outcome = outcome })
-	if err := errors.Join(commentErr, saveErr); err != nil {
+	if err := t.update(func() { t.Outcome = outcome }); err != nil {
 		return err
 	}
-	if _, err := (&runs.Engine{}).Delivered(ctx, run.ID); err != nil {
+	return t.advance(ctx)
+}
+
+// markDelivered ends the thread's run, whose proposal is in a pull request.
+func (t *thread) markDelivered(ctx context.Context) error {
+	if _, err := (&runs.Engine{}).Delivered(ctx, t.Run); err != nil {
 		return err
 	}
 	return t.advance(ctx)
