@@ -217,21 +217,38 @@ func (s *server) cancelEarly(trig *trigger) {
 // handleWithRetries handles a trigger and removes its file. If every try fails, the file stays for the next server.
 func (s *server) handleWithRetries(trig *trigger, file string) {
 	name := fmt.Sprintf("%s/%s#%d, %s", trig.Repository.Owner, trig.Repository.Name, trig.Number, trig.ID)
-	delay := firstRetryDelay
-	for try := 0; try < maxTriesPerTrigger && s.ctx.Err() == nil; try++ {
+	try := func() (succeeded bool) {
 		s.workers <- struct{}{}
 		err := s.manager.handle(s.ctx, trig)
 		<-s.workers
-		if err == nil {
-			os.Remove(file)
-			log.Printf("%s: handled", name)
+		if err != nil {
+			log.Printf("%s: %s", name, record.Line(err.Error(), maxLoggedErrorLength))
+			return false
+		}
+		os.Remove(file)
+		log.Printf("%s: handled", name)
+		return true
+	}
+	retry(s.ctx, try, sleep)
+}
+
+// retry calls try until it succeeds, ctx ends, or maxTriesPerTrigger tries have failed. It calls wait between tries.
+// It does not wait after the last one, because that would only hold up the thread's next trigger.
+func retry(ctx context.Context, try func() (succeeded bool), wait func(context.Context, time.Duration)) {
+	delay := firstRetryDelay
+	for tries := 1; ctx.Err() == nil; tries++ {
+		if try() || tries == maxTriesPerTrigger {
 			return
 		}
-		log.Printf("%s: %s", name, record.Line(err.Error(), maxLoggedErrorLength))
-		select {
-		case <-time.After(delay):
-		case <-s.ctx.Done():
-		}
+		wait(ctx, delay)
 		delay *= retryDelayFactor
+	}
+}
+
+// sleep returns after delay, or as soon as ctx ends.
+func sleep(ctx context.Context, delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
 	}
 }
