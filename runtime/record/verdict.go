@@ -43,7 +43,21 @@ type Check struct {
 	Summary string  `json:"summary"`
 	Log     string  `json:"log,omitempty"`
 	Tests   Tally   `json:"tests,omitzero"`
+	// Cause is for the code that has asked for the check, and is not stored.
+	Cause Cause `json:"-"`
 }
+
+// A Cause says why a check has not passed, where other code acts on that.
+type Cause int
+
+// The causes.
+const (
+	OtherCause Cause = iota
+	// NothingToRun is a check that has found no tests, which a comparison can make up for.
+	NothingToRun
+	// MayLackPackage is a check that may pass once a package has been installed.
+	MayLackPackage
+)
 
 // runsCode reports whether the check observes what the code does, as opposed to only reading or building it.
 func (c Check) runsCode() bool {
