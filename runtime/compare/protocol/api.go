@@ -1,0 +1,80 @@
+// Package protocol is how vouch talks to a driver, the program that calls one side's code.
+// It holds the inputs, the observations and the host's end of the conversation.
+// docs/driver-protocol.md is the specification.
+package protocol
+
+import (
+	"slices"
+
+	"vouch/runtime/compare/value"
+)
+
+// An API is what a driver found in its side's file.
+type API struct {
+	Callables []*Callable `json:"callables"`
+	// Lines are those that a call can reach. They are known only for a side that is measured.
+	Lines []int `json:"lines"`
+}
+
+// A Role is the way in which a callable is called.
+type Role string
+
+// The roles.
+const (
+	Function    Role = "function"
+	Constructor Role = "constructor"
+	Method      Role = "method"
+	Field       Role = "field" // read by a call without arguments
+)
+
+// A Callable is one overload of something that a driver can call.
+type Callable struct {
+	// ID is its index in the API.
+	ID     int           `json:"-"`
+	Role   Role          `json:"role"`
+	Class  string        `json:"class"`
+	Name   string        `json:"name"`
+	Params []value.Param `json:"params"`
+	// Result names the type of its result, where options are made by functions, or the class in full.
+	Result string `json:"result"`
+	// TypeArguments are those that make this instance of a generic, with their brackets.
+	TypeArguments string `json:"typeArguments"`
+	Public        bool   `json:"public"`
+	// Stateless marks a method of a class that has no state, which is treated as a function.
+	Stateless bool `json:"stateless"`
+	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
+	HasResult bool `json:"hasResult"`
+	// Lenient says that any argument can be left out. Recorded calls show which are meant to be.
+	Lenient bool `json:"lenient"`
+	// Keywords says that it takes named arguments beyond its Params.
+	Keywords bool `json:"keywords"`
+	// Problem says why it cannot be called.
+	Problem string `json:"problem"`
+}
+
+// String returns the name by which a user knows the callable.
+func (c *Callable) String() string {
+	switch {
+	case c.Role == Constructor:
+		return c.Class
+	case c.Role == Function && c.Class == "", c.Stateless:
+		return c.Name
+	}
+	return c.Class + "." + c.Name
+}
+
+// IsFunction reports whether c can be called without making an object first.
+func (c *Callable) IsFunction() bool {
+	return c.Role == Function || c.Role == Method && c.Stateless
+}
+
+// IsNamed reports whether name, alone or after the class's, is c's in some naming convention.
+func (c *Callable) IsNamed(name string) bool {
+	folded := value.Fold(name)
+	return folded == value.Fold(c.Name) || folded == value.Fold(c.Class+"."+c.Name)
+}
+
+// Filter returns the callables that pass a test.
+func (a *API) Filter(test func(*Callable) bool) []*Callable {
+	return slices.DeleteFunc(slices.Clone(a.Callables), func(c *Callable) bool { return !test(c) })
+}

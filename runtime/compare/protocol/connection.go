@@ -1,0 +1,176 @@
+package protocol
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"vouch/runtime/workspace"
+	"vouch/shell"
+	"vouch/shell/bug"
+)
+
+// Limits that the host sends with each request.
+const (
+	// MaxOutput bounds the bytes that one input may print, and those of its results.
+	MaxOutput = 4 << 20
+	maxDepth  = 60
+	maxTrace  = 2000
+)
+
+// maxLine bounds one message, which may hold both the results and, in base64, the output.
+const maxLine = 3 * MaxOutput
+
+// A request is one line to a driver.
+type request struct {
+	Limits limits  `json:"limits"`
+	Detail Detail  `json:"detail,omitempty"`
+	Inputs []Input `json:"inputs"`
+}
+
+// limits apply to each input of a request. Zero steps or milliseconds means no limit.
+type limits struct {
+	Steps        int64 `json:"steps"`
+	Milliseconds int64 `json:"milliseconds"`
+	Output       int   `json:"output"`
+	Depth        int   `json:"depth"`
+	Trace        int   `json:"trace"`
+}
+
+// A message is one line from a driver. It has one of these fields.
+type message struct {
+	API         *API         `json:"api"`
+	LoadError   *LoadError   `json:"loadError"`
+	Observation *observation `json:"observation"`
+	Signal      *Signal      `json:"signal"`  // sent ahead, because the code may end the process
+	Failure     *Error       `json:"failure"` // of a program that is about to exit
+	Ask         *question    `json:"ask"`
+	Bug         string       `json:"bug"` // why the driver's own code cannot go on
+
+	size int // of the line
+}
+
+type observation struct {
+	Observation
+	// Restart says that the process is not fit for another input.
+	Restart bool `json:"restart"`
+}
+
+// The files in the scratch folder that stand in for the standard streams of the code under test.
+const (
+	stdinFile  = "stdin"
+	stdoutFile = "stdout"
+)
+
+// moveStreams runs a driver with the process's standard streams as its descriptors 3 and 4. That
+// leaves 0 and 1 to the code under test, which can then print in any way without disturbing the protocol.
+const moveStreams = `exec "$@" 3<&0 4>&1 <"$VOUCH_STDIN" >>"$VOUCH_STDOUT"`
+
+// A connection is one process of a driver.
+type connection struct {
+	process *workspace.Process
+	lines   *bufio.Scanner
+	stderr  errorLog
+}
+
+// connect starts a command whose code will read stdin.
+func connect(ctx context.Context, w *workspace.Workspace, command workspace.Command, stdin []byte) (*connection, error) {
+	stdinPath, err := w.Put(stdinFile, stdin)
+	if err != nil {
+		return nil, err
+	}
+	stdoutPath, err := w.Put(stdoutFile, nil)
+	if err != nil {
+		return nil, err
+	}
+	c := &connection{}
+	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
+	command.Env = slices.Concat(command.Env, []string{"TZ=UTC", "VOUCH_STDIN=" + stdinPath, "VOUCH_STDOUT=" + stdoutPath})
+	command.Stderr = &c.stderr
+	command.ReadOnly = true
+	command.FileSize = 8 * MaxOutput
+	if c.process, err = w.Start(ctx, command); err != nil {
+		return nil, err
+	}
+	c.lines = bufio.NewScanner(c.process)
+	c.lines.Buffer(nil, maxLine)
+	return c, nil
+}
+
+// The ways in which a driver fails to reply.
+var (
+	errExited   = errors.New("it exited")
+	errTimedOut = errors.New("it does not end")
+	errFlooded  = errors.New("it gives more than 4 MiB")
+)
+
+// driverBug returns the error for a failure of the driver's own code.
+func driverBug(text string) error {
+	return &bug.Error{Value: text, Place: "a comparison's driver"}
+}
+
+// send writes one line. A driver that is not reading shows when its reply is awaited.
+func (c *connection) send(line any, deadline time.Time) {
+	_ = c.process.SetDeadline(deadline)
+	_ = json.NewEncoder(c.process).Encode(line)
+}
+
+// receive returns the next message that is not a question. It answers the questions on the way.
+func (c *connection) receive(deadline time.Time) (message, error) {
+	if err := c.process.SetDeadline(deadline); err != nil {
+		return message{}, err
+	}
+	// After an error, the scanner returns what it has of the last line.
+	for c.lines.Scan() && c.lines.Err() == nil {
+		m := message{size: len(c.lines.Bytes())}
+		err := json.Unmarshal(c.lines.Bytes(), &m)
+		switch {
+		case err != nil:
+			return m, driverBug("its reply cannot be read: " + err.Error())
+		case m.Bug != "":
+			return m, driverBug(m.Bug)
+		case m.Ask == nil:
+			return m, nil
+		}
+		c.send(m.Ask.answer(), deadline)
+	}
+	if errors.Is(c.lines.Err(), bufio.ErrTooLong) {
+		return message{}, errFlooded
+	}
+	select {
+	case <-c.process.Done():
+		return message{}, errExited
+	case <-time.After(time.Until(deadline)):
+		return message{}, errTimedOut
+	}
+}
+
+// An errorLog keeps the two ends of what a process has written to its standard error since the last reset.
+type errorLog struct {
+	mu  sync.Mutex
+	out shell.Output
+}
+
+func (l *errorLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.out.Write(p)
+}
+
+func (l *errorLog) reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.out = shell.Output{}
+}
+
+func (l *errorLog) String() string {
+	const maxShown = 2000
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.TrimSpace(shell.Clean(shell.Cap(l.out.String(), maxShown)))
+}

@@ -1,0 +1,81 @@
+package protocol
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"vouch/shell"
+)
+
+// An Executor runs inputs on one side of a comparison.
+type Executor interface {
+	// API returns what the side offers. A program's Lines may be known only after it has run once.
+	API() *API
+	// Run returns one observation for each input. Whatever an input does to the process, the
+	// next gets a working one. An error is a fault of vouch or of the machine, never of the code.
+	Run(ctx context.Context, batch []Input, options Options) ([]Observation, error)
+	// Restart makes the next input the first of a new process.
+	Restart()
+	// Close ends the process.
+	Close()
+}
+
+// Options say how the inputs of a batch are run.
+type Options struct {
+	Budget Budget
+	Detail Detail
+	// Timeout bounds each input by the clock. It is a backstop behind the budget.
+	Timeout time.Duration
+}
+
+// A Budget is how much work a measured side may spend on one input.
+type Budget int
+
+// The budgets.
+const (
+	// Full is for an input that somebody wrote.
+	Full Budget = iota
+	// Quick is for a generated input, which is given up on early. It grows with the heaviest Full input so far.
+	Quick
+)
+
+// A Detail is something more that a driver is asked to report. One that cannot leaves it out.
+type Detail string
+
+// The details.
+const (
+	NoDetail Detail = ""
+	// WithTrace asks for the calls that are made inside the code.
+	WithTrace Detail = "trace"
+	// WithSource asks for the arguments and results as source code.
+	WithSource Detail = "source"
+)
+
+// A LoadError is a side that does not build or load.
+type LoadError struct {
+	Cause LoadCause `json:"cause"`
+	Log   string    `json:"log"`
+}
+
+// A LoadCause says whose fault a LoadError is.
+type LoadCause string
+
+// The causes.
+const (
+	// BrokenSource is a fault in the text of the code, such as a syntax error.
+	BrokenSource LoadCause = "source"
+	// MissingDependency is a package, module or header that is not there.
+	MissingDependency LoadCause = "dependency"
+	// UnknownCause may lie in the surroundings, as when a module opens a file while it loads.
+	UnknownCause LoadCause = "unknown"
+)
+
+func (e *LoadError) Error() string {
+	return e.Log
+}
+
+// BuildError returns the LoadError for a compiler that has failed.
+func BuildError(result shell.Result, cause LoadCause) *LoadError {
+	return &LoadError{Cause: cause, Log: strings.TrimSpace(result.Output + "\n" + result.Killed)}
+}

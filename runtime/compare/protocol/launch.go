@@ -1,0 +1,293 @@
+package protocol
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"vouch/runtime/record"
+	"vouch/runtime/workspace"
+)
+
+// A Launch says how to run a side that has been built.
+type Launch struct {
+	Argv []string
+	// Env, if set, returns more variables. It is given the number of restarts so far, by which a language can
+	// vary its hash order, so that a result that depends on that order shows.
+	Env func(restarts int) []string
+	// Without is as in [workspace.Command].
+	Without string
+	// PerInput says that Argv is a program and no driver. Each input then gets a process, with its own
+	// arguments after Argv. Such a process may send the messages api, signal and failure.
+	PerInput bool
+	// Lines are the API's, if the build has found them.
+	Lines []int
+
+	// QuickSteps and FullSteps are the budgets, in the unit of the driver's Signal.Steps. Zero means no limit.
+	QuickSteps, FullSteps int64
+	// StepTime, if set, gives a budget a limit in time too: this much for each step.
+	StepTime time.Duration
+
+	// Measure, if set, is called after each input of a program that cannot report its own coverage.
+	// It returns the lines that there are, or nil if it has no news, and those that have been reached.
+	Measure func(ctx context.Context) (all, reached []int, err error)
+	// CrashLine, if set, matches the line to show of what a crashing process prints.
+	CrashLine *regexp.Regexp
+}
+
+const (
+	// startTimeout bounds the loading of a side.
+	startTimeout = 60 * time.Second
+	// quickHeadroom is how many times the work of the heaviest full input a quick one may take.
+	quickHeadroom = 3
+	// signalled is the lowest exit status of a process that a signal has killed.
+	signalled = 129
+)
+
+// A processExecutor is an Executor that speaks the protocol to processes in a workspace.
+type processExecutor struct {
+	workspace *workspace.Workspace
+	launch    Launch
+	api       API
+
+	connection *connection // nil while no process runs
+	restarts   int
+	heaviest   int64 // the most steps that an input with a full budget has taken
+}
+
+// Start starts a driver and learns its API. If the side does not load, the error is a [*LoadError].
+func Start(ctx context.Context, w *workspace.Workspace, launch Launch) (Executor, error) {
+	e := &processExecutor{workspace: w, launch: launch, api: API{Lines: launch.Lines}}
+	if launch.PerInput {
+		return e, nil
+	}
+	if err := e.startDriver(ctx); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *processExecutor) API() *API {
+	return &e.api
+}
+
+func (e *processExecutor) Restart() {
+	e.Close()
+	e.restarts++
+}
+
+func (e *processExecutor) Close() {
+	if e.connection != nil {
+		e.connection.process.Close()
+		e.connection = nil
+	}
+}
+
+func (e *processExecutor) connect(ctx context.Context, world World) (err error) {
+	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, world.Argv), Without: e.launch.Without}
+	if e.launch.Env != nil {
+		command.Env = e.launch.Env(e.restarts)
+	}
+	e.connection, err = connect(ctx, e.workspace, command, world.Stdin)
+	return err
+}
+
+// startDriver starts a process, and waits until it has loaded the side.
+func (e *processExecutor) startDriver(ctx context.Context) error {
+	if err := e.connect(ctx, World{}); err != nil {
+		return err
+	}
+	deadline := time.Now().Add(startTimeout)
+	for {
+		m, err := e.connection.receive(deadline)
+		switch {
+		case err == nil && m.API != nil:
+			e.learn(m.API)
+			return nil
+		case err == nil && m.LoadError != nil:
+			err = m.LoadError
+		case err == nil:
+			continue // the code that runs while the side loads may send signals
+		case isFault(err):
+			err = &LoadError{Cause: UnknownCause, Log: cmp.Or(e.connection.stderr.String(), err.Error())}
+		}
+		e.Close()
+		return cmp.Or(context.Cause(ctx), err)
+	}
+}
+
+// isFault reports whether an error of receive is the code's doing.
+func isFault(err error) bool {
+	return errors.Is(err, errExited) || errors.Is(err, errTimedOut) || errors.Is(err, errFlooded)
+}
+
+// learn takes the first API that a process sends. Later processes send the same, and callers hold its callables.
+func (e *processExecutor) learn(api *API) {
+	if e.api.Callables == nil {
+		e.api.Callables = slices.DeleteFunc(api.Callables, func(c *Callable) bool { return c == nil })
+		for i, c := range e.api.Callables {
+			c.ID = i
+		}
+	}
+	if api.Lines != nil {
+		e.api.Lines = api.Lines
+	}
+}
+
+func (e *processExecutor) Run(ctx context.Context, batch []Input, options Options) ([]Observation, error) {
+	observations := make([]Observation, 0, len(batch))
+	isSent := false
+	for i, in := range batch {
+		// An input that ends the process takes the rest of its request with it.
+		if !isSent || e.connection == nil {
+			if err := e.send(ctx, batch[i:], options); err != nil {
+				return nil, err
+			}
+			isSent = true
+		}
+		o, err := e.observe(ctx, in, options)
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+			e.Close()
+			return nil, err
+		}
+		observations = append(observations, o)
+	}
+	return observations, nil
+}
+
+// send gives inputs to a driver, or starts a program on the first of them.
+func (e *processExecutor) send(ctx context.Context, inputs []Input, options Options) error {
+	if e.launch.PerInput {
+		return e.connect(ctx, inputs[0].World)
+	}
+	if e.connection == nil {
+		if err := e.startDriver(ctx); err != nil {
+			return err
+		}
+	}
+	e.connection.stderr.reset()
+	r := request{Limits: e.limits(options.Budget), Detail: options.Detail, Inputs: inputs}
+	e.connection.send(r, time.Now().Add(startTimeout))
+	return nil
+}
+
+func (e *processExecutor) limits(budget Budget) limits {
+	steps := e.launch.FullSteps
+	if budget == Quick && e.launch.QuickSteps > 0 {
+		steps = max(e.launch.QuickSteps, quickHeadroom*e.heaviest)
+	}
+	return limits{
+		Steps:        steps,
+		Milliseconds: (time.Duration(steps) * e.launch.StepTime).Milliseconds(),
+		Output:       MaxOutput,
+		Depth:        maxDepth,
+		Trace:        maxTrace,
+	}
+}
+
+// observe waits for the end of one input that has been sent.
+func (e *processExecutor) observe(ctx context.Context, in Input, options Options) (Observation, error) {
+	began := time.Now()
+	o, err := e.await(in, began.Add(options.Timeout))
+	if err != nil {
+		return o, err
+	}
+	o.Took = time.Since(began)
+	isOverBudget := slices.ContainsFunc(o.Outcomes, func(o Outcome) bool { return o.FailedWith(OverBudget) })
+	if options.Budget == Full && !isOverBudget {
+		e.heaviest = max(e.heaviest, o.Signal.Steps)
+	}
+	if e.launch.Measure == nil || o.Fault != nil {
+		return o, nil
+	}
+	all, reached, err := e.launch.Measure(ctx)
+	e.learn(&API{Lines: all})
+	o.Signal.Lines = reached
+	return o, err
+}
+
+// await reads messages until an input's observation comes, or the process ends.
+func (e *processExecutor) await(in Input, deadline time.Time) (Observation, error) {
+	var signal Signal
+	var failure *Error
+	for {
+		m, err := e.connection.receive(deadline)
+		switch {
+		case isFault(err):
+			o := e.afterEnd(err, in, failure)
+			o.Signal = signal
+			return o, nil
+		case err != nil:
+			return Observation{}, err
+		case m.API != nil:
+			e.learn(m.API)
+		case m.Signal != nil:
+			signal.add(*m.Signal)
+		case m.Failure != nil:
+			failure = m.Failure
+		case m.Observation != nil:
+			m.Observation.Signal.add(signal)
+			return e.accept(m, in)
+		}
+	}
+}
+
+// accept returns the observation in a message, unless it is too large or cannot be one of in.
+func (e *processExecutor) accept(m message, in Input) (Observation, error) {
+	o := m.Observation.Observation
+	if len(o.Outcomes) == 0 || len(o.Outcomes) > max(1, len(in.Calls)) {
+		return o, driverBug(fmt.Sprintf("it gave %d outcomes for %d calls", len(o.Outcomes), len(in.Calls)))
+	}
+	if m.Observation.Restart || e.launch.PerInput {
+		e.Close()
+	}
+	printed := len(o.Stdout())
+	if printed > MaxOutput || m.size-base64.StdEncoding.EncodedLen(printed) > MaxOutput {
+		return Observation{Signal: o.Signal, Fault: &Fault{Kind: Flooded, Message: errFlooded.Error()}}, nil
+	}
+	return o, nil
+}
+
+// afterEnd returns the observation of an input that no driver has reported on, and ends the process.
+// The failure is the last that the process has announced, if any.
+func (e *processExecutor) afterEnd(cause error, in Input, failure *Error) Observation {
+	ended := e.connection
+	e.Close()
+	printed := e.workspace.Get(stdoutFile)
+	result := ended.process.Wait()
+	var fault Fault
+	switch {
+	case errors.Is(cause, errFlooded) || len(printed) > MaxOutput:
+		fault = Fault{Kind: Flooded, Message: errFlooded.Error()}
+	case errors.Is(cause, errTimedOut):
+		fault = Fault{Kind: TimedOut, Message: errTimedOut.Error()}
+	case result.Killed != "":
+		fault = Fault{Kind: Crashed, Message: "it takes " + result.Killed}
+	case result.Status >= signalled || len(in.Calls) > 1: // of several calls, it is not known which one exited
+		fault = Fault{Kind: Crashed, Message: "it crashes: " + e.crashLine(ended, result.Status)}
+	default:
+		if !in.IsProgram() {
+			failure = &Error{Kind: Exited, Message: fmt.Sprint("exit with status ", result.Status)}
+		}
+		return Observation{
+			Outcomes: []Outcome{{Error: failure}},
+			Effects:  []Effect{{Kind: Stdout, Data: printed}},
+			Status:   result.Status,
+		}
+	}
+	return Observation{Fault: &fault, Status: result.Status}
+}
+
+func (e *processExecutor) crashLine(ended *connection, status int) string {
+	const maxShown = 200
+	text := ended.stderr.String()
+	if e.launch.CrashLine != nil {
+		text = cmp.Or(e.launch.CrashLine.FindString(text), text)
+	}
+	return record.Line(cmp.Or(text, fmt.Sprint("status ", status)), maxShown)
+}

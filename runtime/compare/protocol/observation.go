@@ -1,0 +1,179 @@
+package protocol
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"vouch/runtime/compare/value"
+)
+
+// An Observation is what one side did with one input.
+type Observation struct {
+	// Outcomes has one for each call that was made. The calls end early if a constructor fails. A program has one.
+	Outcomes []Outcome `json:"outcomes"`
+	Effects  []Effect  `json:"effects"`
+	Signal   Signal    `json:"signal"`
+	// Status is a program's exit status.
+	Status int `json:"status"`
+	// Trace holds the calls that were made inside the code, if WithTrace was asked for.
+	Trace []InnerCall `json:"trace"`
+
+	// Fault, if set, says why there are no outcomes.
+	Fault *Fault        `json:"-"`
+	Took  time.Duration `json:"-"`
+}
+
+// Stdout returns what the input printed.
+func (o Observation) Stdout() string {
+	var printed strings.Builder
+	for _, effect := range o.Effects {
+		if effect.Kind == Stdout {
+			printed.Write(effect.Data)
+		}
+	}
+	return printed.String()
+}
+
+// An Outcome is how one call ended.
+type Outcome struct {
+	Value value.Value `json:"value"`
+	// Void says that the function has no result.
+	Void bool `json:"void"`
+	// Multiple says that Value is a tuple of the function's several results.
+	Multiple bool `json:"multiple"`
+	// Args holds the arguments that the call changed, and Absent for the others. It is nil if none changed.
+	Args  []value.Value `json:"args"`
+	Error *Error        `json:"error"`
+
+	// Literals and Results are the arguments and results as source code, if WithSource was asked for.
+	Literals []string `json:"literals"`
+	Results  []string `json:"results"`
+}
+
+// FailedWith reports whether the call ended in an error of one of the kinds.
+func (o Outcome) FailedWith(kinds ...ErrorKind) bool {
+	return o.Error != nil && slices.Contains(kinds, o.Error.Kind)
+}
+
+// An Error is a call that gave no value. Verdicts rest on its Kind; the Message is only shown.
+type Error struct {
+	Kind ErrorKind `json:"kind"`
+	// Type is the language's own name for the error, such as ValueError, if it has one.
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
+
+// An ErrorKind classifies an Error in the same way for every language.
+type ErrorKind string
+
+// The kinds with which the code itself can fail.
+const (
+	// Raised is an exception or a panic that the project's own code makes on purpose.
+	Raised ErrorKind = "raised"
+	// Returned is an error that the function returns as a value.
+	Returned ErrorKind = "returned"
+	// Exited is a function that ends the process.
+	Exited ErrorKind = "exited"
+	// Unexpected is an error that the language or a library raises, such as an index out of range.
+	Unexpected ErrorKind = "unexpected"
+	// NullDereference is the unexpected error of using a null reference.
+	NullDereference ErrorKind = "null"
+)
+
+// The kinds that say that the call was not made, or not finished.
+const (
+	// OverBudget is a call that was stopped at its limit of steps or memory.
+	OverBudget ErrorKind = "budget"
+	// TypeMismatch is an argument that cannot be converted to its parameter's type.
+	TypeMismatch ErrorKind = "mismatch"
+	// OutOfRange is a number of the right kind that is too large or too small for its parameter's type.
+	OutOfRange ErrorKind = "range"
+)
+
+var errorKinds = []ErrorKind{
+	Raised, Returned, Exited, Unexpected, NullDereference, OverBudget, TypeMismatch, OutOfRange,
+}
+
+// UnmarshalText refuses a kind that is not known, on which no verdict could rest.
+func (k *ErrorKind) UnmarshalText(text []byte) error {
+	*k = ErrorKind(text)
+	if !slices.Contains(errorKinds, *k) {
+		return fmt.Errorf("unknown kind of error %q", text)
+	}
+	return nil
+}
+
+// An Effect is something that the code did besides returning.
+type Effect struct {
+	Kind EffectKind `json:"kind"`
+	Data []byte     `json:"data"`
+}
+
+// An EffectKind says what an Effect is.
+type EffectKind string
+
+// Stdout is the effect of printing.
+const Stdout EffectKind = "stdout"
+
+// A Signal is what an input showed of a measured side's code. Each line is reported once in the
+// life of a process, by the first input that reaches it.
+type Signal struct {
+	// Lines are those of the side's own file that were reached.
+	Lines []int `json:"lines"`
+	// Entered holds all the lines of each function in another file of the project that was entered.
+	Entered []Place `json:"entered"`
+	// Reached holds those of such lines that were reached.
+	Reached []Place `json:"reached"`
+	// Steps is how much work the input took, in the driver's own unit.
+	Steps int64 `json:"steps"`
+}
+
+func (s *Signal) add(more Signal) {
+	s.Lines = append(s.Lines, more.Lines...)
+	s.Entered = append(s.Entered, more.Entered...)
+	s.Reached = append(s.Reached, more.Reached...)
+	s.Steps += more.Steps
+}
+
+// A Place is a line of one of the project's files. Drivers spell it FILE:LINE.
+type Place struct {
+	File string
+	Line int
+}
+
+// UnmarshalText reads FILE:LINE.
+func (p *Place) UnmarshalText(text []byte) (err error) {
+	colon := bytes.LastIndexByte(text, ':')
+	p.File = string(text[:max(colon, 0)])
+	p.Line, err = strconv.Atoi(string(text[colon+1:]))
+	return err
+}
+
+// An InnerCall is a call that the code made of one of its project's functions.
+type InnerCall struct {
+	File  string        `json:"file"` // empty if it is the side's own
+	Name  string        `json:"name"`
+	Depth int           `json:"depth"`
+	Args  []value.Value `json:"args"` // one for each parameter
+}
+
+// A Fault is an input that the process did not survive.
+type Fault struct {
+	Kind FaultKind
+	// Message is a sentence about the side, such as "it does not end". It is only shown.
+	Message string
+}
+
+// A FaultKind classifies a Fault.
+type FaultKind int
+
+// The kinds of fault.
+const (
+	Crashed  FaultKind = iota // it died, or was killed for the memory or the processes that it took
+	TimedOut                  // it did not end within Options.Timeout
+	Flooded                   // it printed or returned more than MaxOutput
+)
