@@ -1,0 +1,100 @@
+package lang
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"strings"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/workspace"
+)
+
+// A Driver runs a language's code as one side of a comparison.
+type Driver struct {
+	// Start builds a side in its workspace, which it may change, and returns an executor for it.
+	// If the side does not build or load, the error is a [*protocol.LoadError].
+	Start func(ctx context.Context, w *workspace.Workspace, side Side) (protocol.Executor, error)
+
+	// Callers, if set, returns the files that may call a file. Otherwise those are its [Dependants].
+	Callers func(files workspace.Files, file string) []string
+	// Record, if set, returns a command that runs tests, which may be none, and the file's own examples.
+	// The command writes each call of the file's functions to the scratch file RecordingFile, as a
+	// [protocol.RecordedCall]. Record may change the workspace.
+	Record func(w *workspace.Workspace, file string, tests []string) (workspace.Command, error)
+	// CountExamples, if set, returns how many runnable examples the documentation in source has.
+	CountExamples func(source string) int
+
+	// OnlyPrograms says that its functions cannot be called one by one.
+	OnlyPrograms bool
+	// ProcessPerProgram says that each input of a program takes a process, which has no budget of steps.
+	ProcessPerProgram bool
+	// RejectsWrongTypes says that untyped code fails on an argument of the wrong type, and does not convert it.
+	RejectsWrongTypes bool
+	// RejectsMalformedInput says that a program fails on input of the wrong form, and does not read on regardless.
+	RejectsMalformedInput bool
+	// HasOneNumberType says that 1.0 and 1 are the same value.
+	HasOneNumberType bool
+	// ListsInstances says that the callables of one name are instances of a generic function, and not overloads.
+	ListsInstances bool
+}
+
+// RecordingFile is the name in the scratch folder of what a Driver's Record command writes.
+const RecordingFile = "recording"
+
+// A Mode is the way in which a side is run.
+type Mode int
+
+// The modes.
+const (
+	CallFunctions Mode = iota
+	RunProgram
+)
+
+// String returns the word by which a driver is told the mode.
+func (m Mode) String() string {
+	if m == RunProgram {
+		return "program"
+	}
+	return "functions"
+}
+
+// A Side is the file that a driver is to run.
+type Side struct {
+	File string
+	Mode Mode
+	// IsMeasured says that its lines and steps are counted.
+	IsMeasured bool
+	// Without is as in [workspace.Command], and applies wherever the side's own code runs.
+	Without string
+}
+
+// MeterWord returns the word by which a driver is told whether to measure.
+func (s Side) MeterWord() string {
+	if s.IsMeasured {
+		return "measure"
+	}
+	return "plain"
+}
+
+// PutFiles copies the files in a folder of sources, other than Go tests, to the top of the scratch folder.
+func PutFiles(w *workspace.Workspace, sources fs.FS, dir string) error {
+	for name, content := range ReadFiles(sources, dir) {
+		if _, err := w.Put(name, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadFiles returns the files in a folder of embedded sources, other than Go tests, by name.
+func ReadFiles(sources fs.FS, dir string) map[string][]byte {
+	files := map[string][]byte{}
+	entries, _ := fs.ReadDir(sources, dir) // they are embedded
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), "_test.go") {
+			files[entry.Name()], _ = fs.ReadFile(sources, path.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}

@@ -1,0 +1,190 @@
+package lang
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"vouch/runtime/workspace"
+)
+
+// A Target places a model's translation in a project, and gives it tests.
+// Its methods return the text of files by their paths, and write nothing.
+type Target interface {
+	// Prompt returns what a model is told of the language.
+	Prompt() Prompt
+
+	// Locate completes the place for the translation of a file that is called stem and is in dir.
+	Locate(files workspace.Files, dir, stem string, at Place) Place
+	// Homes returns the folders, besides the source's own, whose files decide where a translation goes
+	// and what it can use. It is asked before the whole project has been read, so it may look at files.Disk.
+	Homes(files workspace.Files, source string) []string
+	// Declared returns the names that a translation can use where it goes.
+	Declared(files workspace.Files, at Place) []string
+
+	// NewPackage returns the layout of a package that is translated into dir. The name is its original folder's.
+	NewPackage(host *workspace.Host, files workspace.Files, dir, name string) Package
+	// LocateModule returns the place in a package for the translation of a module, whose id is one word.
+	LocateModule(pkg Package, id string) Place
+
+	// Fit makes the model's code belong at its place, and merges it into what is there. It returns the place,
+	// which it may have changed, and the files, with the least that the code needs to build.
+	Fit(host *workspace.Host, files workspace.Files, code Code) (Place, map[string]string)
+
+	// Tests returns a file of tests made from examples, and its path. It returns no text if none can be made.
+	// The name of the original is for a comment.
+	Tests(files workspace.Files, at Place, original string, examples []Example) (file, text string)
+	// RunTests runs the tests in a file that Tests has made.
+	RunTests(ctx context.Context, w *workspace.Workspace, file string) (Outcome, error)
+}
+
+// A Prompt is what a model is told of a target, and how its reply is recognised.
+type Prompt struct {
+	// Tags are those of the language's fenced blocks. The first is used in prompts.
+	Tags []string
+	// CodeStart matches the first line of code in a reply that has no tagged block.
+	CodeStart *regexp.Regexp
+	// Rules says how errors, optional parameters and libraries are best written.
+	Rules string
+	// Types says which types all the parts of a package keep to.
+	Types string
+	// Task asks for one part of a package. In it, {{part}}, {{file}} and {{class}} are filled in.
+	Task string
+	// Traps apply to a translation from any language.
+	Traps []string
+}
+
+// A Place is where a translation goes. It is stored in journals.
+type Place struct {
+	File    string `json:"file"`
+	Package string `json:"package,omitempty"`
+	Fixed   bool   `json:"fixed,omitempty"` // the file's name may not change
+	Program bool   `json:"program,omitempty"`
+}
+
+// A Package is the layout of a translated package.
+type Package struct {
+	Name string
+	// Sources is the folder of its source files.
+	Sources string
+	// Scaffold holds the files that make its folder a project, if that is not one yet.
+	Scaffold map[string]string
+	// Manifest, if set, is a file whose dependencies must be installed before the whole is built.
+	Manifest string
+	// IsFlat says that all its files share one namespace. Otherwise each type has a file named for it.
+	IsFlat bool
+}
+
+// Code is a model's translation, with what is needed to fit it.
+type Code struct {
+	Place Place
+	Text  string
+	// Others are the reply's other blocks in the language, which may be examples of use or further types.
+	Others []string
+	// Libraries is the model's list of them, for a language whose imports do not name them.
+	Libraries string
+	// Original is the source that was translated.
+	Original string
+	// Replaces reports whether the code's definition of a name takes the place of one that is there.
+	Replaces func(name string) bool
+	// Part says what of a package the code is, if it is not a file by itself.
+	Part Part
+}
+
+// A Part says how much of a package's module some code is.
+type Part int
+
+// The parts.
+const (
+	SingleFile  Part = iota // it is in no package that is being translated
+	WholeModule             // so nothing of an earlier attempt needs to stay
+	Fragment                // so it is added to the fragments before it
+)
+
+// An Example is an input on which the two sides agreed, in the target's terms.
+type Example struct {
+	Subject string // the function or class; empty for a program
+	File    string // the translation's
+	Steps   []Step // none for a program
+
+	Stdin, Stdout string
+	Argv          []string
+}
+
+// A Step is one call of the translation, with its arguments and results as source code.
+type Step struct {
+	IsConstructor, IsMethod, IsField bool
+
+	Class, Name   string
+	Type          string // the class's name in full
+	TypeArguments string // of a generic, with their brackets
+
+	Arguments, Results []string
+	// Fails says that the call ends in an error, and Panics that the error is not a returned one.
+	Fails, Panics bool
+}
+
+// TestsHeading returns the comment at the top of a file of tests, without its comment mark.
+func TestsHeading(original string) string {
+	return "The expected results in these tests are what " + original + " gave."
+}
+
+// BySubject groups examples under names for their tests, and returns the names in order.
+func BySubject(examples []Example) ([]string, map[string][]Example) {
+	var names []string
+	groups := map[string][]Example{}
+	for _, e := range examples {
+		name := "Program"
+		if e.Subject != "" {
+			name = Camel(e.Subject)
+		}
+		if groups[name] == nil {
+			names = append(names, name)
+		}
+		groups[name] = append(groups[name], e)
+	}
+	return names, groups
+}
+
+// MoreArguments returns texts as further arguments of a call: each is quoted, and follows a comma.
+func MoreArguments(texts []string, quote func(string) string) string {
+	var list strings.Builder
+	for _, text := range texts {
+		list.WriteString(", " + quote(text))
+	}
+	return list.String()
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]+`)
+
+// Camel returns a name in CamelCase that can be a class's.
+func Camel(stem string) string {
+	name := ""
+	for _, part := range notAlphanumeric.Split(stem, -1) {
+		if part != "" {
+			name += strings.ToUpper(part[:1]) + part[1:]
+		}
+	}
+	if name == "" || unicode.IsDigit(rune(name[0])) {
+		return "Port" + name
+	}
+	return name
+}
+
+// Snake returns a name with an underscore in place of each run of other marks, and none at its ends.
+func Snake(stem string) string {
+	return strings.Trim(notAlphanumeric.ReplaceAllString(stem, "_"), "_")
+}
+
+// PackageName returns a folder's name as that of a package: its letters and digits, in lower case.
+func PackageName(folder string) string {
+	return strings.ToLower(notAlphanumeric.ReplaceAllString(folder, ""))
+}
+
+var identifier = regexp.MustCompile(`[\w$]+`)
+
+// Words returns all that may be identifiers in text, in order and with repeats.
+func Words(text string) []string {
+	return identifier.FindAllString(text, -1)
+}
