@@ -1,0 +1,67 @@
+"""Sorts Python's exceptions into the protocol's kinds of error."""
+
+from __future__ import annotations
+
+import dis
+import os
+import traceback
+
+from vouch_host import Json
+
+MAX_MESSAGE = 300
+
+# These say something about the machine or about unfinished work, whoever raises them.
+NEVER_DELIBERATE = (OSError, NotImplementedError, RecursionError)
+
+PROJECT_PREFIX = os.path.join(os.getcwd(), "")
+
+
+class OverBudget(BaseException):
+    """Stops a call that takes too long to be worth comparing. `except Exception` does not catch it."""
+
+
+class Mismatch(Exception):
+    """An argument that its parameter cannot hold."""
+
+
+def is_project_file(path: str) -> bool:
+    return path.startswith(PROJECT_PREFIX) and "site-packages" not in path
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Reports whether a raise or assert statement of the project's own made the error."""
+    last = error.__traceback__
+    if last is None or isinstance(error, NEVER_DELIBERATE):
+        return False
+    while last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code
+    return is_project_file(code.co_filename) and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
+def outcome_of(error: BaseException) -> Json:
+    """Returns the outcome of a call that has ended in an error."""
+    if isinstance(error, (OverBudget, MemoryError)):
+        return {"error": {"kind": "budget", "message": "it takes too long"}}
+    if isinstance(error, Mismatch):
+        return {"error": {"kind": "mismatch", "message": str(error)}}
+    kind = "unexpected"
+    if isinstance(error, SystemExit):
+        kind = "exited"
+    elif is_deliberate(error):
+        kind = "raised"
+    name = type(error).__name__
+    return {"error": {"kind": kind, "type": name, "message": f"{name}: {error}"[:MAX_MESSAGE]}}
+
+
+def load_error_of(error: BaseException) -> Json:
+    """Returns the load error for a file that has failed to load, with the last frame that is not the driver's."""
+    cause = "unknown"
+    if isinstance(error, ModuleNotFoundError):
+        cause = "dependency"
+    elif isinstance(error, SyntaxError) or type(error) is NameError:
+        cause = "source"
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not os.path.basename(frame.filename).startswith("vouch_")]
+    lines = traceback.format_list(theirs[-1:]) + traceback.format_exception_only(type(error), error)
+    return {"cause": cause, "log": "".join(lines)}

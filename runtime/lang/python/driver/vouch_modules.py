@@ -1,0 +1,102 @@
+"""Finds the name by which a file is imported, and loads it. The checks and the driver share this."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import importlib
+import os
+import sys
+import types
+
+
+@functools.lru_cache(maxsize=None)
+def parse(path: str) -> ast.Module:
+    with open(path, "rb") as file:
+        return ast.parse(file.read(), path)
+
+
+def project_roots() -> list[str]:
+    """Returns the folders from which a project's code is usually imported."""
+    return [os.getcwd(), os.path.abspath("src")]
+
+
+def is_index(path: str) -> bool:
+    return os.path.basename(path) == "__init__.py"
+
+
+def climb_packages(folder: str, names: list[str]) -> tuple[str, list[str]]:
+    """Moves up while folder is a package. Returns the folder above those, and names with theirs in front."""
+    while os.path.exists(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        names = [package, *names]
+    return folder, names
+
+
+def locate(path: str) -> tuple[str, list[str]]:
+    """Returns the folder from which a file is imported, and the parts of its dotted name."""
+    folder, name = os.path.split(os.path.abspath(path))
+    return climb_packages(folder, [] if is_index(path) else [os.path.splitext(name)[0]])
+
+
+def make_importable(path: str) -> str:
+    """Puts the root of a file's package on the import path, and returns the file's dotted name."""
+    root, names = locate(path)
+    sys.path.insert(0, root)
+    return ".".join(names)
+
+
+def import_file(path: str) -> types.ModuleType:
+    """Imports a file as a test runner would."""
+    name = make_importable(path)
+    sys.modules.pop(name, None)  # the standard library may have a module of that name
+    return importlib.import_module(name)
+
+
+def has_relative_import(path: str) -> bool:
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in parse(path).body)
+
+
+def make_side_importable(path: str) -> str:
+    """Is make_importable for a comparison, which does what it can to load a file.
+
+    It also offers the project's roots, and takes a folder without __init__.py for a package if the file does.
+    """
+    root, names = locate(path)
+    if len(names) == 1 and not is_index(path) and has_relative_import(path):
+        above, package = os.path.split(root)
+        root, names = climb_packages(above, [package, *names])
+    sys.path.insert(0, root)
+    sys.path.extend(project_roots())
+    return ".".join(names)
+
+
+def load_side(path: str) -> types.ModuleType:
+    """Loads a file whose functions are to be called."""
+    name = make_side_importable(path)
+    if "." not in name and not is_index(path):
+        return load_script(name, path)
+    # A module of the driver's or of the standard library may have the package's name already.
+    top = name.partition(".")[0]
+    for loaded in list(sys.modules):
+        if loaded.partition(".")[0] == top:
+            del sys.modules[loaded]
+    return importlib.import_module(name)
+
+
+def load_script(name: str, path: str) -> types.ModuleType:
+    """Loads a file that is in no package."""
+    module = types.ModuleType(name)
+    module.__file__ = path
+    sys.modules[name] = module
+    tree = parse(path)
+    try:
+        exec(compile(tree, path, "exec"), vars(module))
+    except (EOFError, SystemExit, ValueError, IndexError):
+        # It wants its input or its arguments. Its definitions can be had without them.
+        for statement in tree.body:
+            if not isinstance(statement, (ast.Expr, ast.For, ast.While)):
+                with contextlib.suppress(Exception, SystemExit):
+                    exec(compile(ast.Module([statement], []), path, "exec"), vars(module))
+    return module
