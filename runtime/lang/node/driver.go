@@ -1,0 +1,106 @@
+package node
+
+// This file builds one side of a comparison, and starts the driver on it. The driver itself is in the folder driver.
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/lang"
+	"vouch/runtime/workspace"
+)
+
+var driver = &lang.Driver{
+	Start:             start,
+	Record:            recordCommand,
+	ProcessPerProgram: true,
+	HasOneNumberType:  true,
+}
+
+// V8 counts no steps that a driver could stop at, so a step is a millisecond.
+const (
+	stepTime   = time.Millisecond
+	quickSteps = 100
+)
+
+//go:embed driver/*.ts
+var driverSources embed.FS
+
+// The two programs in the folder driver, each bundled when it is first needed.
+var (
+	driverScript   = sync.OnceValues(func() (script, error) { return bundleOwn("driver.ts") })
+	recorderScript = sync.OnceValues(func() (script, error) { return bundleOwn("record.ts") })
+)
+
+func bundleOwn(entry string) (script, error) {
+	var files workspace.Files
+	for name, source := range lang.ReadFiles(driverSources, "driver") {
+		files = files.With(name, string(source))
+	}
+	bundled, err := bundle(files, entry, "/"+entry)
+	if loadError, ok := errors.AsType[*protocol.LoadError](err); ok {
+		// It must not pass for a fault of the side.
+		return script{}, fmt.Errorf("vouch's own %s does not build: %s", entry, loadError.Log)
+	}
+	return bundled, err
+}
+
+// putOwn writes one of those programs to the scratch folder, and returns its path.
+func putOwn(w *workspace.Workspace, name string, build func() (script, error)) (string, error) {
+	built, err := build()
+	if err != nil {
+		return "", err
+	}
+	// The extension keeps a package.json further up from calling it an ES module.
+	return w.Put(name+".cjs", []byte(built.code))
+}
+
+func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protocol.Executor, error) {
+	argv, err := sideCommand(w, side)
+	if err != nil {
+		return nil, err
+	}
+	return protocol.Start(ctx, w, protocol.Launch{
+		Argv:       argv,
+		Without:    side.Without,
+		PerInput:   side.Mode == lang.RunProgram,
+		QuickSteps: quickSteps,
+		StepTime:   stepTime,
+	})
+}
+
+// sideCommand writes what a side needs to the scratch folder, and returns the command that runs it.
+func sideCommand(w *workspace.Workspace, side lang.Side) ([]string, error) {
+	built, err := buildSide(w, side)
+	_, isBroken := errors.AsType[*protocol.LoadError](err)
+	if isBroken && side.Mode == lang.RunProgram && !dialectOf(side.File).hasTypes {
+		// It may await at its top level, which CommonJS cannot. Node then runs it without a driver.
+		return []string{program, "./" + side.File}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	driverPath, driverErr := putOwn(w, "driver", driverScript)
+	codePath, codeErr := w.Put("code.js", []byte(built.code))
+	mapPath, mapErr := w.Put("code.map", []byte(built.sourceMap))
+	argv := []string{program, driverPath, side.Mode.String(), side.File, side.MeterWord(), codePath, mapPath}
+	return argv, errors.Join(driverErr, codeErr, mapErr)
+}
+
+// buildSide returns a side as a CommonJS module.
+func buildSide(w *workspace.Workspace, side lang.Side) (script, error) {
+	m := parse(side.File, w.Text(side.File))
+	code := m.source
+	if side.Mode == lang.CallFunctions {
+		code = m.withScope()
+	}
+	if !m.hasTypes && !m.hasModuleSyntax() {
+		return script{code: code}, nil
+	}
+	return bundle(w.With(side.File, code), side.File, w.Path(side.File))
+}

@@ -1,0 +1,147 @@
+// The messages of docs/driver-protocol.md, and the driver's end of the streams.
+
+import { ftruncateSync, openSync, readSync, writeSync } from "node:fs";
+
+/** A value as the protocol spells it: its kind, and then its parts. */
+export type Wire = [string, ...(string | Wire)[]];
+
+export interface Type {
+  kind: string;
+  name?: string;
+  /** The element; a map's key and element; the parts of a tuple or a union. */
+  items?: Type[];
+  fields?: Param[];
+  /** All that there are, for an enum or a literal type. */
+  values?: Wire[];
+}
+
+/** A parameter of a function, or a field of an object. */
+export interface Param {
+  name: string;
+  type: Type;
+  optional?: boolean;
+  variadic?: boolean;
+  unused?: boolean;
+  default?: Wire;
+}
+
+export interface Limits {
+  milliseconds: number;
+  output: number;
+  depth: number;
+  trace: number;
+}
+
+export interface Call {
+  id: number;
+  receiver?: number;
+  args: Wire[];
+}
+
+export interface Input {
+  calls?: Call[];
+  world?: object;
+}
+
+export interface Request {
+  limits: Limits;
+  detail?: string;
+  inputs: Input[];
+}
+
+export interface Failure {
+  kind: "raised" | "unexpected" | "budget" | "mismatch" | "range";
+  type?: string;
+  message: string;
+}
+
+export interface Outcome {
+  value?: Wire;
+  args?: Wire[];
+  error?: Failure;
+}
+
+export interface Question {
+  kind: "field" | "member";
+  name: string;
+  type: string;
+  owner: string;
+  among: string[];
+}
+
+const REQUESTS = 3;
+const MESSAGES = 4;
+const CHUNK_SIZE = 1 << 16;
+
+export function send(message: object): void {
+  const bytes = Buffer.from(JSON.stringify(message) + "\n");
+  let written = 0;
+  while (written < bytes.length) {
+    written += writeSync(MESSAGES, bytes, written);
+  }
+}
+
+const chunk = Buffer.allocUnsafe(CHUNK_SIZE);
+let unread = chunk.subarray(0, 0);
+
+/** Waits for the host's next line. It returns undefined once the host has gone. */
+export function receive(): unknown {
+  const parts: Buffer[] = [];
+  while (!unread.includes("\n")) {
+    parts.push(Buffer.from(unread)); // a copy, since the chunk is used again
+    unread = chunk.subarray(0, readSync(REQUESTS, chunk));
+    if (unread.length === 0) {
+      return undefined;
+    }
+  }
+  const end = unread.indexOf("\n");
+  const line = Buffer.concat([...parts, unread.subarray(0, end)]);
+  unread = unread.subarray(end + 1);
+  return JSON.parse(line.toString());
+}
+
+const answers = new Map<string, number>();
+
+/** Returns the index of the driver's own name that stands for a name in an input, or -1. */
+export function ask(question: Question): number {
+  const exact = question.among.indexOf(question.name);
+  if (exact >= 0 || question.among.length === 0) {
+    return exact;
+  }
+  const key = JSON.stringify(question);
+  let index = answers.get(key);
+  if (index === undefined) {
+    send({ ask: question });
+    index = (receive() as { index: number }).index;
+    answers.set(key, index);
+  }
+  return index;
+}
+
+/** The file that the code's standard output goes to. Node writes to a file at once, so there is nothing to flush. */
+export class OutputFile {
+  private readonly descriptor = openSync(process.env.VOUCH_STDOUT ?? "", "r+");
+  private readonly buffer = Buffer.allocUnsafe(CHUNK_SIZE);
+
+  clear(): void {
+    ftruncateSync(this.descriptor);
+  }
+
+  /** Empties the file, and returns what it held, up to a number of bytes. */
+  take(limit: number): Buffer {
+    const parts: Buffer[] = [];
+    let size = 0;
+    while (size < limit) {
+      const length = readSync(this.descriptor, this.buffer, 0, Math.min(CHUNK_SIZE, limit - size), size);
+      if (length === 0) {
+        break;
+      }
+      parts.push(Buffer.from(this.buffer.subarray(0, length)));
+      size += length;
+    }
+    if (size > 0) {
+      this.clear();
+    }
+    return Buffer.concat(parts);
+  }
+}
