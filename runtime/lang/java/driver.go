@@ -1,0 +1,134 @@
+package java
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/lang"
+	"vouch/runtime/workspace"
+)
+
+// quickSteps is how many statements a generated input may run.
+const quickSteps = 10_000_000
+
+// The files that building the driver leaves in its folder.
+const (
+	driverJar = "driver.jar"
+	// compilerArchive holds the compiler's classes, ready to map. It halves the time that a side's build takes.
+	compilerArchive = "build.jsa"
+)
+
+var crashLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`.*OutOfMemoryError.*`)
+})
+
+func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (protocol.Executor, error) {
+	driverDir, err := buildDriver(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	libraries, err := libraryJars(ctx, w, side.File)
+	if err != nil {
+		return nil, err
+	}
+	built, err := buildSide(ctx, w, side, driverDir, libraries)
+	if err != nil {
+		return nil, err
+	}
+	argv := driverJVM(
+		"-Xss64m", "-cp", path.Join(driverDir, driverJar), "vouchdriver.Driver",
+		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries),
+	)
+	return protocol.Start(ctx, w, protocol.Launch{
+		Argv:       append(argv, built.Classes...),
+		Without:    side.Without,
+		Lines:      built.Lines,
+		QuickSteps: quickSteps,
+		CrashLine:  crashLine(),
+	})
+}
+
+func classPath(entries ...[]string) string {
+	return strings.Join(slices.Concat(entries...), ":")
+}
+
+// driverJVM returns the command that runs one of the driver's classes.
+func driverJVM(args ...string) []string {
+	argv := []string{
+		"java",
+		"-XX:-OmitStackTraceInFastThrow",   // or a frequent exception loses the trace that tells who threw it
+		"-XX:+IgnoreUnrecognizedVMOptions", // a JDK before 13 cannot make the archive
+		"-Xlog:disable",
+		"-Dfile.encoding=UTF-8",
+	}
+	return slices.Concat(argv, jvmFlags, args)
+}
+
+// buildScript compiles the driver in the folder $0, and then runs its arguments, which may fail. Joining
+// strings inline spares each process the time that the JVM takes to set up its usual way of doing that.
+const buildScript = `cd "$0" && javac -XDstringConcat=inline -d classes *.java && ` +
+	`jar cf ` + driverJar + ` -C classes . && { "$@" >/dev/null; true; }`
+
+// buildDriver returns the folder of the compiled driver, which is made once for each JDK.
+func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
+	dir, result, err := w.BuildHelper(ctx, workspace.Helper{
+		Name:     languageName,
+		Compiler: w.Host.Program("javac") + w.Host.Fact(releaseFact),
+		Sources:  lang.ReadFiles(embedded, "driver"),
+		Build: func(dir string) []string {
+			// Compiling any file loads the classes that belong in the archive.
+			makeArchive := driverJVM(
+				"-XX:ArchiveClassesAtExit="+compilerArchive, "-cp", path.Join(dir, driverJar),
+				"vouchdriver.Build", "measure", "Json.java", "-proc:none", "-d", "/tmp",
+			)
+			return append([]string{"sh", "-c", buildScript, dir}, makeArchive...)
+		},
+	})
+	if err == nil && !result.OK() {
+		log := protocol.BuildError(result, protocol.UnknownCause).Log
+		return "", fmt.Errorf("cannot build the Java driver, which needs JDK 11 or later: %s", log)
+	}
+	return dir, err
+}
+
+// A buildReport is what the driver's Build class prints.
+type buildReport struct {
+	// Classes holds the full names of the file's top-level classes.
+	Classes []string `json:"classes"`
+	Lines   []int    `json:"lines"`
+	// Cause is set if the file does not compile.
+	Cause protocol.LoadCause `json:"cause"`
+}
+
+// buildSide compiles a side, and the sources that it needs, into the scratch folder.
+func buildSide(
+	ctx context.Context, w *workspace.Workspace, side lang.Side, driverDir string, libraries []string,
+) (buildReport, error) {
+	jar := path.Join(driverDir, driverJar)
+	argv := driverJVM(
+		"-XX:SharedArchiveFile="+path.Join(driverDir, compilerArchive), "-cp", jar,
+		"vouchdriver.Build", side.MeterWord(), side.File,
+		"-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-d", w.Scratch(classesFolder),
+		"-sourcepath", sourceRoot(w.Files, side.File), "-cp", classPath(libraries, []string{jar}),
+	)
+	report := buildReport{Cause: protocol.UnknownCause}
+	printed, result, err := w.Output(ctx, workspace.Command{Argv: argv, ReadOnly: true})
+	if err != nil {
+		return report, err
+	}
+	err = json.Unmarshal([]byte(printed), &report)
+	if !result.OK() {
+		return report, protocol.BuildError(result, report.Cause)
+	}
+	if err != nil {
+		return report, fmt.Errorf("the Java driver's outline cannot be read: %w", err)
+	}
+	return report, nil
+}

@@ -1,0 +1,138 @@
+package vouchdriver;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Calls the methods of classes, or runs one as a program, as docs/driver-protocol.md specifies.
+ *
+ * <p>Usage: Driver functions|program CLASS_PATH CLASS...
+ *
+ * <p>The code that every process runs has no lambdas and no streams, whose first use adds to the JVM's start.
+ */
+public final class Driver {
+    /** The status of a process that has aborted. The host takes any above 128 for a crash. */
+    private static final int CRASHED = 134;
+
+    private final Streams streams = new Streams();
+    private final Api api = new Api();
+    private final Program program;
+
+    private Driver(Program program) throws IOException {
+        this.program = program;
+    }
+
+    /** Serves the host until it has no more requests. */
+    public static void main(String[] args) throws IOException {
+        Host.connect();
+        URL[] classPath = parseClassPath(args[1]);
+        List<String> classes = Arrays.asList(args).subList(2, args.length);
+        Driver driver = new Driver(new Program(classPath, classes));
+        if (args[0].equals("functions") && !driver.load(classPath, classes)) {
+            return;
+        }
+        Host.send("api", Json.object("callables", driver.api.descriptions()));
+        // What the code under test throws is an outcome, so what is caught here is no result of its own.
+        try {
+            driver.serve();
+        } catch (IOException | InterruptedException | RuntimeException | StackOverflowError e) {
+            Host.send("bug", e.toString());
+        } catch (Error e) {
+            crash(e);
+        }
+    }
+
+    /** Ends a process that has run out of memory or the like, in which printing may fail too. */
+    private static void crash(Error error) {
+        try {
+            error.printStackTrace();
+        } finally {
+            Runtime.getRuntime().halt(CRASHED);
+        }
+    }
+
+    private static URL[] parseClassPath(String classPath) throws IOException {
+        String[] entries = classPath.split(":");
+        URL[] urls = new URL[entries.length];
+        for (int i = 0; i < entries.length; i++) {
+            urls[i] = Path.of(entries[i]).toUri().toURL();
+        }
+        return urls;
+    }
+
+    /** Finds the callables of classes. If they do not load, it tells the host and returns false. */
+    private boolean load(URL[] classPath, List<String> classes) {
+        ClassLoader loader = new URLClassLoader(classPath, Driver.class.getClassLoader());
+        try {
+            for (String name : classes) {
+                api.add(Class.forName(name, false, loader));
+            }
+            return true;
+        } catch (ClassNotFoundException | LinkageError e) {
+            StringWriter log = new StringWriter();
+            e.printStackTrace(new PrintWriter(log));
+            String cause = e.getCause() instanceof ClassNotFoundException ? "dependency" : "unknown";
+            Host.send("loadError", Json.object("cause", cause, "log", log.toString()));
+            return false;
+        }
+    }
+
+    private void serve() throws IOException, InterruptedException {
+        for (Map<String, Object> request = Host.receive(); request != null; request = Host.receive()) {
+            Options options = new Options(request);
+            for (Object input : Json.asList(request.get("inputs"))) {
+                Map<String, Object> observation = observe(Json.asObject(input), options);
+                Host.send("observation", observation);
+                if (observation.containsKey("restart")) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private Map<String, Object> observe(Map<String, Object> input, Options options)
+            throws IOException, InterruptedException {
+        World world = new World(Json.asObject(input.get("world")));
+        List<Object> calls = Json.asList(input.get("calls"));
+        streams.reset(world.stdin);
+        Meter.start(options.steps);
+
+        Map<String, Object> observation = Json.object();
+        if (calls.isEmpty()) {
+            runProgram(world.argv, observation);
+        } else {
+            observation.put("outcomes", new Calls(api, options).run(calls));
+        }
+        observation.put("signal", Json.object("steps", Meter.steps()));
+        byte[] printed = streams.printed(options.output + 1);
+        if (printed.length > 0) {
+            String data = Base64.getEncoder().encodeToString(printed);
+            observation.put("effects", Json.list(Json.object("kind", "stdout", "data", data)));
+        }
+        if (!streams.areOpen()) {
+            observation.put("restart", true);
+        }
+        return observation;
+    }
+
+    private void runProgram(String[] argv, Map<String, Object> observation) throws IOException, InterruptedException {
+        Failure failure = program.run(argv);
+        if (failure == null) {
+            observation.put("outcomes", Json.list(Json.object()));
+            return;
+        }
+        observation.put("outcomes", Json.list(Json.object("error", failure.toJson())));
+        observation.put("status", 1);
+        if (failure.isOverBudget()) {
+            observation.put("restart", true); // its other threads may still be running
+        }
+    }
+}

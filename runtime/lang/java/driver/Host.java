@@ -1,0 +1,75 @@
+package vouchdriver;
+
+import java.io.BufferedReader;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The connection to vouch, which sends requests to descriptor 3 and reads messages from descriptor 4. */
+final class Host {
+    /** The host's answer to each question that has been asked. */
+    private static final Map<List<Object>, Integer> ANSWERS = new HashMap<>();
+
+    private static BufferedReader requests;
+    private static OutputStream messages;
+
+    private Host() {}
+
+    static void connect() throws IOException {
+        requests = new BufferedReader(new InputStreamReader(new FileInputStream("/dev/fd/3"), StandardCharsets.UTF_8));
+        messages = new FileOutputStream("/dev/fd/4");
+    }
+
+    /** Sends one message. Any thread of the code under test may report a line. */
+    static synchronized void send(String kind, Object content) {
+        String line = Json.format(Json.object(kind, content)) + "\n";
+        try {
+            messages.write(line.getBytes(StandardCharsets.US_ASCII));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the host's next line, or null if it has no more. */
+    static Map<String, Object> receive() {
+        try {
+            String line = requests.readLine();
+            return line == null ? null : Json.asObject(Json.parse(line));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns the index of the one of a class's own names that a field's name stands for, or -1. */
+    static int matchField(String name, Class<?> owner, List<String> among) {
+        return match("field", name, "", owner, among);
+    }
+
+    /** Returns the index of the constant that stands for a member of the other side's enum, or -1. */
+    static int matchMember(String name, String theirEnum, Class<?> owner, List<String> among) {
+        return match("member", name, theirEnum, owner, among);
+    }
+
+    private static int match(String kind, String name, String type, Class<?> owner, List<String> among) {
+        int exact = among.indexOf(name);
+        if (exact >= 0 || among.isEmpty()) {
+            return exact;
+        }
+        List<Object> question = List.of(kind, name, type, owner, among);
+        Integer answer = ANSWERS.get(question);
+        if (answer == null) {
+            String ownerName = owner.getSimpleName();
+            send("ask", Json.object("kind", kind, "name", name, "type", type, "owner", ownerName, "among", among));
+            answer = Json.asInt(receive().get("index"));
+            ANSWERS.put(question, answer);
+        }
+        return answer;
+    }
+}

@@ -1,0 +1,64 @@
+package vouchdriver;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+
+/** The standard streams of the code under test. They are files, so it may read and print in any way. */
+final class Streams {
+    private final FileInputStream stdin = new FileInputStream(FileDescriptor.in);
+    private final FileOutputStream stdout = new FileOutputStream(FileDescriptor.out);
+    private final RandomAccessFile inputFile;
+    private final RandomAccessFile outputFile;
+    private boolean hasHadInput;
+
+    Streams() throws IOException {
+        inputFile = new RandomAccessFile(System.getenv("VOUCH_STDIN"), "rw");
+        outputFile = new RandomAccessFile(System.getenv("VOUCH_STDOUT"), "rw");
+    }
+
+    /** Gives an input streams of its own, which its code may close without harm to the next. */
+    void reset(byte[] input) throws IOException {
+        // The last input may have left this thread interrupted, in which state using a channel closes it.
+        Thread.interrupted();
+        hasHadInput |= input.length > 0;
+        if (hasHadInput) {
+            inputFile.setLength(0);
+            inputFile.write(input);
+            stdin.getChannel().position(0);
+        }
+        outputFile.setLength(0);
+        System.setIn(new BufferedInputStream(stdin) {
+            @Override
+            public void close() {}
+        });
+        System.setOut(new PrintStream(new BufferedOutputStream(stdout), true, StandardCharsets.UTF_8) {
+            @Override
+            public void close() {
+                flush();
+            }
+        });
+    }
+
+    /** Returns the first bytes that have been printed since the last reset. */
+    byte[] printed(int limit) throws IOException {
+        System.out.flush();
+        byte[] printed = new byte[(int) Math.min(outputFile.length(), limit)];
+        if (printed.length > 0) {
+            outputFile.seek(0);
+            outputFile.readFully(printed);
+        }
+        return printed;
+    }
+
+    /** Reports whether the descriptors are still open. Code that makes its own streams of them can close them. */
+    boolean areOpen() {
+        return FileDescriptor.in.valid() && FileDescriptor.out.valid();
+    }
+}

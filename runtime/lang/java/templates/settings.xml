@@ -1,0 +1,32 @@
+<settings>
+  <proxies>{{proxies}}</proxies>
+  <mirrors>
+    <mirror>
+      <id>central</id>
+      <mirrorOf>*,!own</mirrorOf>
+      <url>{{registry}}</url>
+    </mirror>
+  </mirrors>
+  <profiles>
+    <profile>
+      <id>own</id>
+      <repositories>
+        <repository>
+          <id>own</id>
+          <url>{{own}}</url>
+          <releases><checksumPolicy>ignore</checksumPolicy></releases>
+        </repository>
+      </repositories>
+      <pluginRepositories>
+        <pluginRepository>
+          <id>own</id>
+          <url>{{own}}</url>
+          <releases><checksumPolicy>ignore</checksumPolicy></releases>
+        </pluginRepository>
+      </pluginRepositories>
+    </profile>
+  </profiles>
+  <activeProfiles>
+    <activeProfile>own</activeProfile>
+  </activeProfiles>
+</settings>
