@@ -1,0 +1,209 @@
+//go:build go1.21
+
+package driver
+
+// This file spells values as Go expressions, for the tests that go with a translation.
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// unwritable is in the literal of a value that has none. The host drops such an example.
+	unwritable = "\x00"
+	// maxLiteralDepth keeps literals readable, and ends cycles.
+	maxLiteralDepth = 12
+)
+
+// A position is where a literal stands, which decides how much it must say of its type.
+type position int
+
+const (
+	// assigned is an argument or a field, which gives a constant its type.
+	assigned position = iota
+	// standalone has no type from its context.
+	standalone
+	// element is in a slice or a map, where a composite literal can leave its type out too.
+	element
+)
+
+// argumentLiterals returns expressions for the arguments of a call of fn.
+func argumentLiterals(fn reflect.Type, args []reflect.Value) []string {
+	var literals []string
+	for i, arg := range args {
+		if !fn.IsVariadic() || i < len(args)-1 {
+			literals = append(literals, literal(arg, assigned, 0))
+			continue
+		}
+		for j := 0; j < arg.Len(); j++ {
+			literals = append(literals, literal(arg.Index(j), assigned, 0))
+		}
+	}
+	return literals
+}
+
+// resultLiterals returns expressions that have the results' types wherever they stand.
+// An error is "error" or "nil error", and the object under test is "self".
+func (c *invocation) resultLiterals(results []reflect.Value) []string {
+	var literals []string
+	for _, result := range results {
+		switch isError := result.Type() == errorType; {
+		case isError && result.IsNil():
+			literals = append(literals, "nil error")
+		case isError:
+			literals = append(literals, "error")
+		case c.isConstructor() || c.isObject(result):
+			literals = append(literals, "self")
+		default:
+			literals = append(literals, literal(result, standalone, 0))
+		}
+	}
+	return literals
+}
+
+var usualSpelling = strings.NewReplacer("interface {}", "any", "struct {}", "struct{}", "[]uint8", "[]byte")
+
+// typeName spells a type as the package's own tests would.
+func typeName(t reflect.Type) string {
+	qualifier := regexp.MustCompile(`\b` + tested.Name + `\.`)
+	name := usualSpelling.Replace(qualifier.ReplaceAllString(t.String(), ""))
+	if strings.Contains(name, "/") { // reflection gives a type argument its full import path
+		return unwritable
+	}
+	return name
+}
+
+func literal(v reflect.Value, at position, depth int) string {
+	if name, isMember := memberName(v); isMember {
+		return name
+	}
+	switch {
+	case depth > maxLiteralDepth:
+		return unwritable
+	case v.Type() == contextType:
+		return "context.Background()"
+	case v.Kind() == reflect.Interface && v.IsNil():
+		return "nil"
+	}
+	if text, defaultType, ok := untypedLiteral(v); ok {
+		if at != standalone {
+			return text
+		}
+		return withType(text, defaultType, typeName(v.Type()))
+	}
+	if text, ok := libraryLiteral(v); ok {
+		return text
+	}
+	return compositeLiteral(v, at, depth)
+}
+
+// untypedLiteral spells a constant or nil, and returns the type that this has by default.
+func untypedLiteral(v reflect.Value) (text, defaultType string, ok bool) {
+	switch {
+	case v.Kind() == reflect.Bool:
+		return strconv.FormatBool(v.Bool()), "bool", true
+	case v.Kind() == reflect.String:
+		return strconv.Quote(v.String()), "string", true
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10), "int", true
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10), "int", true
+	case v.CanFloat() && !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0):
+		text = strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
+		if !strings.ContainsAny(text, ".e") {
+			text += ".0"
+		}
+		return text, "float64", true
+	case canBeNil(v) && v.IsNil():
+		return "nil", "", true
+	}
+	return "", "", false
+}
+
+// withType converts an untyped literal to the wanted type, unless it has that by default.
+func withType(text, defaultType, wanted string) string {
+	switch {
+	case wanted == defaultType:
+		return text
+	case strings.HasPrefix(wanted, "*"):
+		return "(" + wanted + ")(" + text + ")"
+	}
+	return wanted + "(" + text + ")"
+}
+
+// libraryLiteral spells the values that have a spelling of their own.
+func libraryLiteral(v reflect.Value) (string, bool) {
+	switch x := v.Interface().(type) {
+	case *big.Int:
+		// Zero has two representations, which reflect.DeepEqual tells apart.
+		if !x.IsInt64() || x.Sign() == 0 {
+			return unwritable, true
+		}
+		return "big.NewInt(" + x.String() + ")", true
+	case time.Time:
+		if x.Location() != time.UTC {
+			return unwritable, true
+		}
+		return x.GoString(), true
+	case []byte:
+		return fmt.Sprintf("[]byte(%q)", x), v.Kind() == reflect.Slice
+	}
+	return "", false
+}
+
+func compositeLiteral(v reflect.Value, at position, depth int) string {
+	var parts []string
+	switch v.Kind() {
+	case reflect.Interface:
+		return literal(v.Elem(), standalone, depth)
+	case reflect.Pointer:
+		return pointerLiteral(v.Elem(), depth+1)
+	case reflect.Slice, reflect.Array:
+		for i := 0; i < v.Len(); i++ {
+			parts = append(parts, literal(v.Index(i), element, depth+1))
+		}
+	case reflect.Map:
+		for _, key := range sortedKeys(v) {
+			parts = append(parts, literal(key, element, depth+1)+": "+literal(v.MapIndex(key), element, depth+1))
+		}
+	case reflect.Struct:
+		// The fields of another package's struct may be out of reach.
+		if name, _, _ := strings.Cut(typeName(v.Type()), "["); strings.Contains(name, ".") {
+			return unwritable
+		}
+		parts = fieldLiterals(pointerTo(v).Elem(), depth+1)
+	default:
+		return unwritable
+	}
+	body := "{" + strings.Join(parts, ", ") + "}"
+	if at == element {
+		return body
+	}
+	return typeName(v.Type()) + body
+}
+
+// pointerLiteral spells a pointer to target. Only the address of a composite literal or of its element can be taken.
+func pointerLiteral(target reflect.Value, depth int) string {
+	if target.Kind() == reflect.Struct {
+		return "&" + literal(target, standalone, depth)
+	}
+	return "&[]" + typeName(target.Type()) + "{" + literal(target, element, depth) + "}[0]"
+}
+
+// fieldLiterals spells the fields of an addressable struct that are not zero.
+func fieldLiterals(v reflect.Value, depth int) []string {
+	var parts []string
+	for i := 0; i < v.NumField(); i++ {
+		if field := exposed(v.Field(i)); !field.IsZero() {
+			parts = append(parts, v.Type().Field(i).Name+": "+literal(field, assigned, depth))
+		}
+	}
+	return parts
+}

@@ -1,0 +1,51 @@
+//go:build go1.21
+
+// Package driver is compiled into the Go side of a comparison, where it speaks docs/driver-protocol.md.
+//
+// It is copied into the user's module, so it imports only the standard library. The build line of each file
+// lets it use Go 1.21 in a module whose go.mod is older, and keeps it from using anything newer.
+//
+// A program needs only messages.go, meter.go and crash.go, which must therefore build without the other files.
+package driver
+
+import (
+	"encoding/json"
+	"os"
+)
+
+// The descriptors on which the host talks to a driver.
+const (
+	requestDescriptor = 3
+	messageDescriptor = 4
+)
+
+var messages = os.NewFile(messageDescriptor, "messages")
+
+// send writes one message, such as an "observation". Any goroutine may call it.
+func send(name string, content any) {
+	line, _ := json.Marshal(map[string]any{name: content}) // messages hold nothing that JSON cannot
+	_, _ = messages.Write(append(line, '\n'))              // a host that has gone also kills this process
+}
+
+// A signal is what the meter has seen.
+type signal struct {
+	Lines []int `json:"lines,omitempty"`
+	Steps int64 `json:"steps,omitempty"`
+}
+
+// A failure says why a call or a program gave no value.
+type failure struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// The kinds of failure.
+const (
+	raised          = "raised"
+	returned        = "returned"
+	unexpected      = "unexpected"
+	nullDereference = "null"
+	overBudget      = "budget"
+	typeMismatch    = "mismatch"
+	outOfRange      = "range"
+)

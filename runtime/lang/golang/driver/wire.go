@@ -1,0 +1,30 @@
+//go:build go1.21
+
+package driver
+
+// A wire is a value in the protocol's form: its kind, then strings, then other values.
+type wire []any
+
+func (w wire) kind() string {
+	return w.text(0)
+}
+
+// text returns the string at an index, or "" if there is none.
+func (w wire) text(index int) string {
+	if index >= len(w) {
+		return ""
+	}
+	text, _ := w[index].(string)
+	return text
+}
+
+// items returns the values in a wire that has come from the host.
+func (w wire) items() []wire {
+	items := make([]wire, 0, len(w))
+	for _, part := range w {
+		if item, isValue := part.([]any); isValue {
+			items = append(items, item)
+		}
+	}
+	return items
+}
