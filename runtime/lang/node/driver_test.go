@@ -34,14 +34,14 @@ func expect(t *testing.T, got, want string) {
 	}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func readArchive(t *testing.T, name string) files {
+func readArchive(t testing.TB, name string) files {
 	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 	check(t, err)
 	all := files{}
@@ -203,8 +203,8 @@ func TestProgramAnnouncesItsUncaughtError(t *testing.T) {
 
 func TestProgramMayAwaitAtItsTopLevel(t *testing.T) {
 	t.Parallel()
-	project := files{"a.mjs": "import fs from 'node:fs/promises';\nconsole.log(`${await fs.readFile('/dev/stdin')}`);\n"}
-	executor := startSide(t, project, lang.Side{File: "a.mjs", Mode: lang.RunProgram})
+	const source = "import fs from 'node:fs/promises';\nconsole.log(`${await fs.readFile('/dev/stdin')}`);\n"
+	executor := startSide(t, files{"a.mjs": source}, lang.Side{File: "a.mjs", Mode: lang.RunProgram})
 	expect(t, observe(t, executor, protocol.ProgramInput("in"), "").Stdout(), "in\n")
 }
 

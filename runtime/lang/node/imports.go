@@ -81,6 +81,9 @@ func (m *module) hasModuleSyntax() bool {
 	return slices.ContainsFunc(m.statements, func(s statement) bool { return s.isExported || m.isImportDeclaration(s) })
 }
 
+// moduleEndings are what an import may leave out of a module's path.
+var moduleEndings = []string{"", ".js", ".ts", ".tsx", "/index.js", "/index.ts"}
+
 // ImportGraph returns, for each of modules, the others that it imports by a relative path.
 func (syntax) ImportGraph(files workspace.Files, modules []string) map[string][]string {
 	return lang.Graph(modules, func(file string) []string {
@@ -91,7 +94,7 @@ func (syntax) ImportGraph(files workspace.Files, modules []string) map[string][]
 			}
 			// TypeScript names a file by what it is compiled to.
 			name := strings.TrimSuffix(path.Join(files.Root, path.Dir(file), imported.specifier), ".js")
-			if other, ok := lang.ModuleAt(files, modules, name, "", ".js", ".ts", ".tsx", "/index.js", "/index.ts"); ok {
+			if other, ok := lang.ModuleAt(files, modules, name, moduleEndings...); ok {
 				needs = append(needs, other)
 			}
 		}

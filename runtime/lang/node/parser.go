@@ -64,15 +64,24 @@ func (m *module) parseStatements(from, to int) []statement {
 func (m *module) parseStatement(first, nesting int) statement {
 	s := statement{first: first, head: first}
 	m.parseModifiers(&s)
-	if !m.beginsDeclaration(s.head) {
+	switch {
+	case m.beginsDeclaration(s.head):
+		m.parseDeclaration(&s)
+	case s.isExported:
+		s.end = m.expressionEnd(s.head) // a brace here begins no block
+	default:
 		s.end = m.controlEnd(s.head, nesting)
-		return s
 	}
+	return s
+}
+
+// parseDeclaration fills in a statement whose head is the keyword of a declaration.
+func (m *module) parseDeclaration(s *statement) {
 	s.keyword = m.at(s.head).text
 	if s.isVariable() {
 		s.end = m.expressionEnd(s.head)
-		s.names = m.variableNames(s)
-		return s
+		s.names = m.variableNames(*s)
+		return
 	}
 	name := s.head + 1
 	if m.at(name).is("*") {
@@ -86,7 +95,6 @@ func (m *module) parseStatement(first, nesting int) statement {
 	} else {
 		s.body, s.end = m.findBody(s.head)
 	}
-	return s
 }
 
 // parseModifiers moves a statement's head past its decorators and modifiers.

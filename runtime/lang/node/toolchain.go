@@ -84,7 +84,8 @@ func testCommand(tip *workspace.Workspace, unit lang.Unit) []string {
 	case canSelect && strings.HasPrefix(script, "jest"):
 		return append([]string{"npm", "test", "--", "--verbose", "--passWithNoTests", "--findRelatedTests"}, sources...)
 	case canSelect && strings.HasPrefix(script, "vitest"):
-		return append([]string{"npx", "vitest", "related", "--run", "--reporter=verbose", "--passWithNoTests"}, sources...)
+		argv := []string{"npx", "vitest", "related", "--run", "--reporter=verbose", "--passWithNoTests"}
+		return append(argv, sources...)
 	}
 	return []string{"npm", "test", "--"}
 }
