@@ -18,6 +18,11 @@ const (
 	manifest   = "go.mod"
 )
 
+var traps = []lang.Trap{{
+	To:   []string{"java"},
+	Text: "`int` has 64 bits and Java's has 32. Strings count bytes. Structs and arrays are copied on assignment.",
+}}
+
 func newLanguage() *lang.Language {
 	l := &lang.Language{
 		Name:        "go",
@@ -25,10 +30,7 @@ func newLanguage() *lang.Language {
 		Extensions:  []string{extension},
 		Program:     "go",
 		LineComment: "//",
-		Traps: []lang.Trap{{
-			To:   []string{"java"},
-			Text: "`int` has 64 bits and Java's has 32. Strings count bytes. Structs and arrays are copied on assignment.",
-		}},
+		Traps:       traps,
 		Conventions: lang.Conventions{
 			Tests:     []string{"*" + testSuffix},
 			Manifests: []string{manifest, "go.sum", "go.work"},

@@ -76,7 +76,8 @@ type parsedFile struct {
 func parse(path, source string) (parsedFile, error) {
 	fset := token.NewFileSet()
 	base := token.Pos(fset.Base())
-	tree, err := parser.ParseFile(fset, path, source, parser.ParseComments|parser.SkipObjectResolution)
+	// Without AllErrors, the parser gives up after ten and returns nothing.
+	tree, err := parser.ParseFile(fset, path, source, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
 	return parsedFile{File: tree, path: path, source: source, positions: fset.File(base)}, err
 }
 

@@ -50,7 +50,8 @@ var buildWithTests = []string{"go", "test", "-vet=off", "-exec=true"}
 
 func probes(l *lang.Language, tip *workspace.Workspace, unit lang.Unit) []lang.Probe {
 	c := &unitChecker{unit: unit, listed: map[*workspace.Workspace][]string{}}
-	all := []lang.Probe{{Name: record.Build, Label: "go build", Needs: "go", Run: c.onPackages(compile(buildWithTests))}}
+	build := compile(buildWithTests)
+	all := []lang.Probe{{Name: record.Build, Label: "go build", Needs: "go", Run: c.onPackages(build)}}
 	lints, isConfigured := l.LintProbes(tip, linters, unit.Files)
 	all = append(all, lints...)
 	if !isConfigured {
