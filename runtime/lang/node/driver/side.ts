@@ -63,7 +63,7 @@ export function describeError(side: Side, error: unknown): Failure {
   }
   const { name, code, stack } = Object(error) as Thrown;
   if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
-    return { kind: "budget", message: "" };
+    return { kind: "budget", message: "it takes too long" };
   }
   // The language and its libraries throw only errors, and each of those has a stack.
   const isOnPurpose = typeof stack !== "string" || isMadeByProject(side, stack);
