@@ -106,7 +106,7 @@ func TestDriverConvertsValuesAndClassifiesErrors(t *testing.T) {
 		outcome := callFunction(t, shop, row.function, row.argument).Outcomes[0]
 		hasValue := row.want == "" || outcome.Value.String() == row.want
 		if outcome.Error != nil || !hasValue || !slices.Equal(outcome.Results, []string{row.literal}) {
-			t.Errorf("%s(%s) gave %s, %q, %+v", row.function, row.argument, outcome.Value, outcome.Results, outcome.Error)
+			t.Errorf("%s(%s) gave %+v and the error %+v", row.function, row.argument, outcome, outcome.Error)
 		}
 	}
 

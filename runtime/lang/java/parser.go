@@ -97,12 +97,11 @@ func (f *sourceFile) find(at, limit int, texts ...string) int {
 
 // inside returns the range of the tokens between an opening bracket and its closing one, if it has that.
 func (f *sourceFile) inside(open int) (at, limit int) {
-	last := f.tokens[open].after - 1
-	switch f.tokens[open].text + f.tokens[last].text {
-	case "{}", "()":
-		return open + 1, last
+	bracket := f.tokens[open]
+	if bracket.isClosed {
+		return open + 1, bracket.after - 1
 	}
-	return open + 1, last + 1
+	return open + 1, bracket.after
 }
 
 // dottedName reads a name such as java.util.*, and returns the index after it.
@@ -294,10 +293,11 @@ var statementWords = []string{
 func (f *sourceFile) parseMember(d *declaration, at, limit int) {
 	mark := f.find(at, limit, "(", "{", "=", ",", ";")
 	name := f.nameBefore(mark)
-	isQualified := f.has(mark-2, ".")
+	hasName := name != "" && at < mark && mark < limit
 	hasType := mark > at+1
+	isStatement := f.has(mark-2, ".") || slices.Contains(statementWords, f.token(at).text)
 	switch {
-	case mark == at || mark == limit || name == "" || isQualified || slices.Contains(statementWords, f.token(at).text):
+	case !hasName || isStatement:
 		f.parseBody(d, at, limit)
 	case f.has(mark, "("):
 		f.parseMethod(d, mark, limit)

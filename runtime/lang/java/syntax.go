@@ -98,7 +98,8 @@ func (f *sourceFile) readsArguments() bool {
 			continue
 		}
 		main := f.parseDeclaration(at, len(f.tokens))
-		if main.body != noToken && len(main.variables) == 1 && f.contains(main.body, main.last, main.variables[0].name) {
+		isComplete := main.body != noToken && len(main.variables) == 1
+		if isComplete && f.contains(main.body, main.last, main.variables[0].name) {
 			return true
 		}
 		at = main.last

@@ -26,6 +26,8 @@ type token struct {
 	start int // its byte offset
 	// after is the index of the next token, or for an opening bracket that of the token after its group.
 	after int
+	// isClosed says that an opening bracket has a closing one, which is the last token of its group.
+	isClosed bool
 }
 
 func (t token) end() int {
@@ -179,7 +181,9 @@ func (s *bracketStack) pop() *token {
 // close ends the innermost group with the token at i, if that group began with opener.
 func (s *bracketStack) close(opener string, i int) {
 	if s.top() == opener {
-		s.pop().after = i + 1
+		bracket := s.pop()
+		bracket.after = i + 1
+		bracket.isClosed = true
 	}
 }
 

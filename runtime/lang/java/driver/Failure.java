@@ -24,7 +24,7 @@ final class Failure {
             e = e.getCause();
         }
         if (e instanceof Meter.OverBudget) {
-            return new Failure(BUDGET, "", "");
+            return new Failure(BUDGET, "", "it takes too long");
         }
         if (e instanceof Mismatch) {
             return new Failure(((Mismatch) e).kind, "", e.getMessage());

@@ -33,7 +33,9 @@ final class Streams {
             inputFile.write(input);
             stdin.getChannel().position(0);
         }
-        outputFile.setLength(0);
+        if (outputFile.length() > 0) {
+            outputFile.setLength(0);
+        }
         System.setIn(new BufferedInputStream(stdin) {
             @Override
             public void close() {}
