@@ -9,28 +9,31 @@ import (
 	"vouch/runtime/workspace"
 )
 
-// A Target places a model's translation in a project, and gives it tests.
+// A FileTarget places a model's translation of one file in a project.
 // Its methods return the text of files by their paths, and write nothing.
-type Target interface {
+type FileTarget interface {
 	// Prompt returns what a model is told of the language.
 	Prompt() Prompt
-
-	// Locate completes the place for the translation of a file that is called stem and is in dir.
-	Locate(files workspace.Files, dir, stem string, at Place) Place
 	// Homes returns the folders, besides the source's own, whose files decide where a translation goes
 	// and what it can use. It is asked before the whole project has been read, so it may look at files.Disk.
 	Homes(files workspace.Files, source string) []string
+	// Locate completes the place for the translation of a file that is called stem and is in dir.
+	Locate(files workspace.Files, dir, stem string, at Place) Place
 	// Declared returns the names that a translation can use where it goes.
 	Declared(files workspace.Files, at Place) []string
+	// Fit makes the model's code belong at its place, and merges it into what is there. It returns the place,
+	// which it may have changed, and the files, with the least that the code needs to build.
+	Fit(host *workspace.Host, files workspace.Files, code Code) (Place, map[string]string)
+}
+
+// A Target also lays out whole packages, and gives a translation tests.
+type Target interface {
+	FileTarget
 
 	// NewPackage returns the layout of a package that is translated into dir. The name is its original folder's.
 	NewPackage(host *workspace.Host, files workspace.Files, dir, name string) Package
 	// LocateModule returns the place in a package for the translation of a module, whose id is one word.
 	LocateModule(pkg Package, id string) Place
-
-	// Fit makes the model's code belong at its place, and merges it into what is there. It returns the place,
-	// which it may have changed, and the files, with the least that the code needs to build.
-	Fit(host *workspace.Host, files workspace.Files, code Code) (Place, map[string]string)
 
 	// Tests returns a file of tests made from examples, and its path. It returns no text if none can be made.
 	// The name of the original is for a comment.

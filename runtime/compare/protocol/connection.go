@@ -99,7 +99,13 @@ func connect(ctx context.Context, w *workspace.Workspace, command workspace.Comm
 	}
 	c.lines = bufio.NewScanner(c.process)
 	c.lines.Buffer(nil, maxLine)
+	c.lines.Split(wholeLines)
 	return c, nil
+}
+
+// wholeLines is a [bufio.SplitFunc] that drops a last line which a dying process has not finished.
+func wholeLines(data []byte, _ bool) (advance int, line []byte, err error) {
+	return bufio.ScanLines(data, false)
 }
 
 // The ways in which a driver fails to reply.
@@ -125,8 +131,7 @@ func (c *connection) receive(deadline time.Time) (message, error) {
 	if err := c.process.SetDeadline(deadline); err != nil {
 		return message{}, err
 	}
-	// After an error, the scanner returns what it has of the last line.
-	for c.lines.Scan() && c.lines.Err() == nil {
+	for c.lines.Scan() {
 		m := message{size: len(c.lines.Bytes())}
 		err := json.Unmarshal(c.lines.Bytes(), &m)
 		switch {
