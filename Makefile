@@ -5,8 +5,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 NEED   := .scripts/need
 LINT   := .tools/lint/bin
-NODE   := runtime/compare/drivers/node
-PYTHON := $(wildcard runtime/*/drivers/*.py runtime/*/drivers/python/*.py)
+NODE   := runtime/lang/node/driver
+PYTHON := $(wildcard runtime/lang/python/driver/*.py)
 VSCODE := editors/vscode
 TOOLCHAINS := go git bwrap gcc g++ python3 javac node
 
@@ -40,12 +40,12 @@ demo: build
 	@.scripts/demo
 
 test:
-	@$(NEED) $(TOOLCHAINS) nvim tmux
+	@$(NEED) $(TOOLCHAINS) nvim tmux pytest
 	go test -race -skip '^Test(Slow|Editor)' ./...
 
 # Those that take minutes, or need a package registry.
 test-slow:
-	@$(NEED) $(TOOLCHAINS) mvn cargo linters
+	@$(NEED) $(TOOLCHAINS) mvn cargo linters jdk-sources
 	go test -timeout 60m -run '^TestSlow' ./...
 
 test-editors: vsix
@@ -68,7 +68,7 @@ lint: $(VSCODE)/node_modules
 	$(LINT)/ruff check $(PYTHON)
 	$(LINT)/ruff format --check $(PYTHON)
 	$(LINT)/mypy --strict $(PYTHON)
-	javac -Xlint:all -Werror --release 11 -d .tools/classes runtime/compare/drivers/java/*.java
+	javac -Xlint:all -Werror --release 11 -d .tools/classes runtime/lang/java/driver/*.java
 	cd $(NODE) && npm ci --silent && npx tsc && npx eslint .
 	cd $(VSCODE) && npx tsc && npx eslint .
 	luacheck -q editors/nvim testdata

@@ -13,11 +13,13 @@ import (
 
 	"vouch/lsp"
 	"vouch/lsp/lsptest"
+	"vouch/runtime/lang/all"
 	"vouch/runtime/model/modeltest"
 	"vouch/shell/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) {
+	all.Register()
 	lsptest.Main(m, func() {
 		if err := lsp.Serve(context.Background(), os.Stdin, os.Stdout, "test"); err != nil {
 			log.Fatal(err)

@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"vouch/runtime/check"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/sandbox/sandboxtest"
 )
 
@@ -75,7 +76,7 @@ func BenchmarkCompareTime(b *testing.B) {
 	var ours, bare, excess []float64
 	for chunk := range slices.Chunk(readPairs(b, "functions"), 29) {
 		p := chunk[0]
-		original := "source" + check.LanguageNamed(p.From).Extensions[0]
+		original := "source" + lang.Named(p.From).Extensions[0]
 		other := "target.go"
 		if p.To == "java" {
 			other = "Solution.java"
@@ -99,7 +100,7 @@ func timeBareRun(b *testing.B, p pair, original, other string) float64 {
 	dir := sandboxtest.Dir(b, files{original: p.Source})
 	interpreter := "node"
 	if p.From == "python" {
-		interpreter = must(check.Installed("python3"))
+		interpreter = must(workspace.Installed(lang.Toolchains(), "python3"))
 	}
 	var build, run []string
 	if p.To == "java" {

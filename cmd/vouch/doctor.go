@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"vouch/runtime/check"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/model"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
 )
@@ -93,11 +94,11 @@ func diagnose(ctx context.Context) []finding {
 
 	findings = append(findings, diagnoseModel(ctx, settings))
 
-	path, err := check.Installed("git")
+	path, err := workspace.Installed(lang.Toolchains(), "git")
 	findings = append(findings, requiredFinding("git", path, err))
 
-	for _, language := range check.Languages {
-		path, err := check.Installed(language.Program)
+	for _, language := range lang.Where((*lang.Language).CanRun) {
+		path, err := workspace.Installed(lang.Toolchains(), language.Program)
 		findings = append(findings, optionalFinding(language.Title, path, err))
 	}
 	return findings

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"vouch/runtime/actions"
+	"vouch/runtime/lang/all"
 	"vouch/runtime/runs"
 )
 
@@ -17,6 +18,7 @@ import (
 var version = "devel"
 
 func main() {
+	all.Register()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

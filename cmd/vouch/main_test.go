@@ -15,6 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"vouch/lsp/lsptest"
+	"vouch/runtime/lang"
+	"vouch/runtime/lang/all"
 )
 
 // TestMain runs the tests, unless a test has started this binary to play vouch or an MCP server.
@@ -22,6 +24,10 @@ func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == serveMCPArgument {
 		_ = ticketServer().Run(context.Background(), &mcp.StdioTransport{})
 		return
+	}
+	all.Register()
+	if os.Getenv(withTiny) != "" {
+		lang.Register(tiny)
 	}
 	lsptest.Main(m, main)
 }

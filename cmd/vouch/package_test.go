@@ -65,7 +65,7 @@ func TestSlowPackageIsTranslatedAndItsFaultyPartRepaired(t *testing.T) {
 			contains(t, w.vouch(wantOK, "log", r.ID),
 				"Witness: evaluate(",
 				"the deepest call that differs is floor_div(",
-				"mending _numbers.py",
+				"repairing _numbers.py",
 			)
 			equal(t, len(w.Model.Requests()), len(replies)+1)
 			var states []string

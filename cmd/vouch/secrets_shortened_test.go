@@ -70,9 +70,6 @@ func TestPiecesOfSecretsInPytestOutputAreMasked(t *testing.T) {
 	const pytest = "python3 -m pytest -p no:cacheprovider -k 'not test_all'"
 	w := newWorld(t, failingSecretsProject, sh(pytest+withoutWholeValues), done)
 	id := w.vouchJSON(wantOK, "run", "run the tests").ID
-	if strings.Contains(w.lastMessage(1), "No module named pytest") {
-		t.Skip("pytest is not installed")
-	}
 	contains(t, w.lastMessage(1), "'postgres://a...VOUCH_SECRET_", "identical leading characters")
 	w.expectNoPieces(w.vouch(wantOK, "log", id))
 }

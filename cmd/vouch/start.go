@@ -13,6 +13,7 @@ import (
 
 	"vouch/runtime/actions"
 	"vouch/runtime/compare"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -57,7 +58,7 @@ func (c *comparisonFlags) requestFor(action, path string) (record.Request, error
 	if r.Map, err = readFlagFile(c.mapFile); err != nil {
 		return r, err
 	}
-	if _, err := compare.ParseMap(r.Map); err != nil {
+	if _, err := match.ParseMap(r.Map); err != nil {
 		return r, config.Setupf("%s: %v", c.mapFile, err)
 	}
 	return r, nil

@@ -51,7 +51,7 @@ type Action struct {
 	// NeedsText says that it cannot start without an instruction.
 	NeedsText bool
 
-	// RunTitle returns the title of one of its runs. If it is nil or returns "", the title is that of [runs.Title].
+	// RunTitle returns the title of one of its runs. If it is nil or returns "", the title is made of its name and the request.
 	RunTitle func(record.Request) string
 	// ShownIn returns the file in which an editor lets the user cancel a run. If it is nil, that is Request.Path.
 	ShownIn func(record.Request) string
@@ -106,7 +106,7 @@ func Builtin() Table {
 			Kind:     Rewrite,
 			Offer:    forEachTarget,
 			RunTitle: translationTitle,
-			Recipe:   translate.Recipe,
+			Recipe:   translate.Recipe(),
 		},
 		{
 			Name:   "refactor",

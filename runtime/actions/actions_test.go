@@ -1,10 +1,12 @@
 package actions
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"vouch/runtime/lang/all"
 	"vouch/runtime/record"
 	"vouch/shell/sandbox/sandboxtest"
 )
@@ -60,4 +62,9 @@ func TestRunsAreTitledByTheirAction(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestMain(m *testing.M) {
+	all.Register()
+	os.Exit(m.Run())
 }

@@ -8,9 +8,11 @@ import (
 
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
 	"vouch/runtime/runs"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
 
@@ -35,7 +37,7 @@ func attemptPrompt(run *runs.Run, task string, a repair.Attempt) string {
 	case a.Reply:
 		return replyPrompt(run, a.Feedback)
 	default:
-		return "The checks of your change failed. Find the cause and mend it.\n\n" + a.Feedback
+		return "The checks of your change failed. Find the cause and fix it.\n\n" + a.Feedback
 	}
 }
 
@@ -60,14 +62,14 @@ func draftOf(response runs.Response, basis []byte) runs.Draft {
 
 // checkChanges formats a draft, and runs the project's checks on it.
 func checkChanges(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
-	runner, err := run.Runner()
+	host, err := run.Host()
 	if err != nil {
 		return draft, err
 	}
 	tip := run.Base.With(draft.Changes...)
 	var preliminary []record.Check // formatting and installs
 	if !draft.Final {
-		tip, preliminary, err = runner.Format(ctx, run.Base, tip)
+		tip, preliminary, err = check.Format(ctx, host, run.Base, tip)
 		if err != nil {
 			return draft, err
 		}
@@ -83,14 +85,14 @@ func checkChanges(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 	}
 
 	options := check.Options{Progress: run.Progress}
-	checks, err := runner.Changes(ctx, run.Base, tip, options)
+	checks, err := check.Changes(ctx, host, run.Base, tip, options)
 	if err == nil && !draft.Final && slices.ContainsFunc(checks, lacksPackage) {
 		before := tip
 		var installs []record.Check
-		tip, installs, err = installImports(ctx, run, runner, tip)
+		tip, installs, err = installImports(ctx, run, host, tip)
 		if err == nil && (installs != nil || len(before.Diff(tip)) > 0) {
 			preliminary = append(preliminary, installs...)
-			checks, err = runner.Changes(ctx, run.Base, tip, options)
+			checks, err = check.Changes(ctx, host, run.Base, tip, options)
 		}
 	}
 	draft.Changes = run.Base.Diff(tip)
@@ -108,19 +110,19 @@ func firstNewFile(changes []shadow.Change) string {
 	return ""
 }
 
-func lacksPackage(c record.Check) bool { return check.LacksPackage.MatchString(c.Log) }
+func lacksPackage(c record.Check) bool { return c.Cause == record.MayLackPackage }
 
 // maxImportingFiles bounds the changed files whose imports are looked at.
 const maxImportingFiles = 8
 
-// installImports installs what the changed files import, and returns tip with the go.mod that it then has.
+// installImports installs what the changed files import, and returns tip with the manifests that it then has.
 func installImports(
-	ctx context.Context, run *runs.Run, runner *check.Runner, tip shadow.Snapshot,
+	ctx context.Context, run *runs.Run, host *workspace.Host, tip shadow.Snapshot,
 ) (shadow.Snapshot, []record.Check, error) {
 	var sides []*compare.Side
 	for _, c := range run.Base.Diff(tip) {
-		if c.New.Exists() && check.LanguageOf(c.Path) != nil && len(sides) < maxImportingFiles {
-			sides = append(sides, &compare.Side{Runner: runner, Snapshot: tip, File: c.Path})
+		if c.New.Exists() && lang.Of(c.Path).CanRun() && len(sides) < maxImportingFiles {
+			sides = append(sides, &compare.Side{Host: host, Snapshot: tip, File: c.Path})
 		}
 	}
 	installs, err := run.Provide(ctx, sides...)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"vouch/runtime/check"
 	"vouch/runtime/compare"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -32,15 +32,15 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 		}
 		return result.Check, err
 	}
-	request.Map, err = compare.ParseMap(run.Request.Map)
+	request.Map, err = match.ParseMap(run.Request.Map)
 	if err == nil {
 		_, installs, err = run.Providing(ctx, try, &request.Original, &request.Other)
 	}
-	if _, isMapError := errors.AsType[*compare.MapError](err); isMapError {
+	if _, isMapError := errors.AsType[*match.MapError](err); isMapError {
 		return draft, config.Setupf("%v", err)
 	}
 	// A package that is not installed says nothing against either side.
-	if result.Check.Name == record.Build && check.LacksPackage.MatchString(result.Check.Log) {
+	if result.Check.Name == record.Build && result.Check.Cause == record.MayLackPackage {
 		result.Check.Verdict = record.Unverified
 	}
 	draft.Report = record.Judge(append(installs, result.Check), result.Witnesses...)
@@ -67,7 +67,7 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 	if isFile(r.Original) && !isFile(r.Other) {
 		return r, config.Setupf("cannot read %s: it is not a file", run.Request.Other)
 	}
-	r.Other.Runner, err = run.Runner()
+	r.Other.Host, err = run.Host()
 	return r, err
 }
 

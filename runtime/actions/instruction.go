@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
 	"vouch/runtime/runs"
+	"vouch/runtime/workspace"
 )
 
 var instructionPattern = regexp.MustCompile(
@@ -42,7 +42,7 @@ func instructionOf(run *runs.Run) string {
 		return r.Text
 	}
 	file := run.File(r.Path)
-	lines := strings.Split(check.TextOf(run.Project, run.Base[file]), "\n")
+	lines := strings.Split(workspace.FilesOf(run.Project, run.Base).Text(file), "\n")
 	line := lines[min(r.Line, len(lines))-1]
 	if text, _ := parseInstruction(line); text == r.Text {
 		return fmt.Sprintf("Do what the comment at line %d of %s says: %s", r.Line, file, r.Text)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -58,7 +58,7 @@ func (p Place) isReview() bool { return strings.HasPrefix(p.Path, runs.Dir("")+"
 
 // isCode reports whether the place is in a source file, or is a selection in any other file of the user's.
 func (p Place) isCode() bool {
-	return !p.isReview() && (check.LanguageOf(p.Path) != nil || p.EndLine != 0)
+	return !p.isReview() && (lang.Of(p.Path) != nil || p.EndLine != 0)
 }
 
 // OnCode offers an action in source files, and on a selection in any other file.
@@ -103,21 +103,14 @@ func forEachCustom(at Place, entry Entry) []Entry {
 	return entries
 }
 
-var (
-	// targetLanguages are those that a file can be translated to.
-	targetLanguages = []*check.Language{check.Go, check.Java}
-	// originalLanguages are those in which the original of a translation is looked for, in order.
-	originalLanguages = []*check.Language{check.Python, check.TypeScript, check.JavaScript, check.C, check.CPP}
-)
-
 // forEachTarget offers a translation of a source file to each target language other than its own.
 func forEachTarget(at Place, entry Entry) []Entry {
-	from := check.LanguageOf(at.Path)
-	if from == nil {
+	from := lang.Of(at.Path)
+	if !from.CanRun() {
 		return nil
 	}
 	var entries []Entry
-	for _, to := range targetLanguages {
+	for _, to := range lang.Where((*lang.Language).IsTarget) {
 		if to != from {
 			translation := entry
 			translation.Title += " to " + to.Title
@@ -130,7 +123,7 @@ func forEachTarget(at Place, entry Entry) []Entry {
 
 // onTranslation offers an action in a translation: a file that vouch made, or one beside a source of the same name.
 func onTranslation(at Place, entry Entry) []Entry {
-	if !slices.Contains(targetLanguages, check.LanguageOf(at.Path)) {
+	if !lang.Of(at.Path).IsTarget() {
 		return nil
 	}
 	for _, original := range possibleOriginals(at.Path) {
@@ -154,7 +147,8 @@ func possibleOriginals(path string) []string {
 	stems := slices.Compact([]string{stem, snake, kebab})
 
 	paths := []string{runs.OriginalOf(path)}
-	for _, language := range originalLanguages {
+	isOnlyASource := func(l *lang.Language) bool { return l.CanRun() && !l.IsTarget() }
+	for _, language := range lang.Where(isOnlyASource) {
 		for _, name := range stems {
 			paths = append(paths, filepath.Join(filepath.Dir(path), name+language.Extensions[0]))
 		}

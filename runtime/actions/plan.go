@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"vouch/approvals"
+	"vouch/runtime/check"
 	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
@@ -90,7 +91,7 @@ func repairMerged(ctx context.Context, run *runs.Run, p plan.Plan, tip shadow.Sn
 			a.Feedback = repair.Feedback(*run.State().Report)
 		}
 		prompt := "This plan has been carried out, in parts:\n\n" + p.Overview +
-			"\nThe checks of the whole failed. Find the cause and mend it.\n\n" + a.Feedback
+			"\nThe checks of the whole failed. Find the cause and fix it.\n\n" + a.Feedback
 		response, err := run.Ask(ctx, editingQuestion(a, prompt))
 		return draftOf(response, merged.Basis), err
 	})
@@ -133,7 +134,7 @@ func checkPlanned(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 
 // addCommandCheck runs one of the plan's commands as a check. The model wrote it, so the gate must allow it.
 func addCommandCheck(ctx context.Context, run *runs.Run, draft runs.Draft, name, command string) (runs.Draft, error) {
-	runner, err := run.Runner()
+	host, err := run.Host()
 	if err == nil && command != "" {
 		err = run.Gate().Command(name, command)
 	}
@@ -142,7 +143,8 @@ func addCommandCheck(ctx context.Context, run *runs.Run, draft runs.Draft, name,
 		checks = []record.Check{{Name: name, Verdict: record.Caveats, Summary: command + ": " + denied.Error()}}
 		err = nil
 	} else if err == nil {
-		checks, err = runner.Command(ctx, run.Base, run.Base.With(draft.Changes...), name, command, run.Progress)
+		c := check.Command{Name: name, Line: command, Progress: run.Progress}
+		checks, err = c.Run(ctx, host, run.Base, run.Base.With(draft.Changes...))
 	}
 	draft.Report = record.Judge(append(draft.Report.Checks, checks...))
 	return draft, err

@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"vouch/approvals"
-	"vouch/runtime/check"
-	"vouch/runtime/check/outline"
 	"vouch/runtime/compare"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -29,7 +28,7 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 	if err != nil || record.BuildFails(draft.Report.Checks) {
 		return draft, err
 	}
-	runner, _ := run.Runner() // checkChanges has just used it
+	host, _ := run.Host() // checkChanges has just used it
 	tip := run.Base.With(draft.Changes...)
 	checks := draft.Report.Checks
 	isTested := slices.ContainsFunc(checks, testsPass)
@@ -39,12 +38,12 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 		if err != nil {
 			return draft, err
 		}
-		if changed == nil || runner.Program(check.LanguageOf(c.Path).Program) == "" {
+		if changed == nil || host.Program(lang.Of(c.Path).Program) == "" {
 			continue
 		}
 		result, err := compare.Compare(ctx, compare.Request{
-			Original: compare.Side{Runner: runner, Snapshot: run.Base, File: c.Path},
-			Other:    compare.Side{Runner: runner, Snapshot: tip, File: c.Path},
+			Original: compare.Side{Host: host, Snapshot: run.Base, File: c.Path},
+			Other:    compare.Side{Host: host, Snapshot: tip, File: c.Path},
 			Changed:  changed,
 			Cases:    compare.Earlier(draft.Earlier),
 			Seed:     uint64(len(draft.Earlier)),
@@ -56,7 +55,7 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 		result.Check.Summary = c.Path + ": " + result.Check.Summary
 		// Either tests or a comparison are enough evidence. The lack of the other is then at most a caveat.
 		if result.Check.Verdict != record.Unverified {
-			checks = slices.DeleteFunc(checks, check.FoundNothingToRun)
+			checks = slices.DeleteFunc(checks, foundNothingToRun)
 		} else if isTested {
 			result.Check.Verdict = record.Caveats
 		}
@@ -75,8 +74,8 @@ func testsPass(c record.Check) bool {
 // changedDefinitions returns the names of the old definitions whose text a change alters, or nil for a file that
 // cannot be compared. If the change is elsewhere in the file, such as in an import, it may affect them all.
 func changedDefinitions(run *runs.Run, c shadow.Change) ([]string, error) {
-	language := check.LanguageOf(c.Path)
-	if language == nil || !c.Old.Exists() || !c.New.Exists() || check.IsTest(c.Path) {
+	language := lang.Of(c.Path)
+	if !language.CanRun() || !c.Old.Exists() || !c.New.Exists() || lang.IsTest(c.Path) {
 		return nil, nil
 	}
 	before, err := run.Text(run.Base, c.Path)
@@ -92,9 +91,9 @@ func changedDefinitions(run *runs.Run, c shadow.Change) ([]string, error) {
 
 	all := []string{}
 	var changed []string
-	for _, d := range outline.Of(language, before) {
+	for _, d := range language.Outline(c.Path, before).Units() {
 		all = append(all, d.Name)
-		text := strings.TrimSpace(before[d.Start:d.End]) + "\n"
+		text := strings.TrimSpace(d.Text(before)) + "\n"
 		if d.Name != "" && !strings.Contains(after, text) {
 			changed = append(changed, strings.Split(d.Name, ".")...)
 		}

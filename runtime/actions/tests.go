@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
@@ -27,7 +27,7 @@ func writeTests(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 func checkTests(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
 	draft, err := checkChanges(ctx, run, draft)
 	checks := draft.Report.Checks
-	onlyTests := !slices.ContainsFunc(draft.Changes, func(c shadow.Change) bool { return !check.IsTest(c.Path) })
+	onlyTests := !slices.ContainsFunc(draft.Changes, func(c shadow.Change) bool { return !lang.IsTest(c.Path) })
 	claimsBug := strings.HasPrefix(strings.TrimSpace(draft.Answer), bugPrefix)
 
 	newTests := 0
@@ -55,5 +55,9 @@ func onlyNewTestsFail(c record.Check) bool {
 
 // testRunnerWorked reports whether a check has run the project's tests, even if it found none.
 func testRunnerWorked(c record.Check) bool {
-	return c.Name == record.Test && (c.Verdict != record.Unverified || check.FoundNothingToRun(c))
+	return c.Name == record.Test && (c.Verdict != record.Unverified || foundNothingToRun(c))
+}
+
+func foundNothingToRun(c record.Check) bool {
+	return c.Cause == record.NothingToRun
 }

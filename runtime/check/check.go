@@ -1,57 +1,17 @@
+// Package check runs the checks of a change and judges them. They run in clean
+// workspaces, apart from the model and its shells. It knows no language: each
+// language's [lang.Toolchain] supplies the probes, and this package decides what their outcomes mean.
 package check
 
 import (
 	"context"
-	"path"
-	"regexp"
 	"slices"
 
-	"vouch/approvals"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
-
-// A toolchain checks the changed files of one unit: a module, a Maven project.
-type toolchain struct {
-	extensions []string
-	marks      []string // files that make a folder a unit
-	// probes returns the checks for files, builds first. Without a unit, dir is "".
-	probes func(s *Site, dir string, files []string) []probe
-}
-
-var toolchains = []toolchain{
-	{Go.Extensions, []string{"go.mod"}, goProbes},
-	{[]string{".java", ".kt"}, []string{"pom.xml", "build.gradle", "build.gradle.kts"}, javaProbes},
-	{Python.Extensions, []string{"pyproject.toml", "setup.py", "setup.cfg"}, pythonProbes},
-	{slices.Concat(JavaScript.Extensions, TypeScript.Extensions), []string{"package.json"}, nodeProbes},
-	{[]string{".rs"}, []string{"Cargo.toml"}, cargoProbes},
-	{nil, []string{"Makefile"}, makeProbes}, // for whatever the others leave
-}
-
-// dataExtensions are of files that a unit's tests may cover without being in its language.
-var dataExtensions = []string{"", ".json", ".yaml", ".yml", ".toml", ".xml", ".ini", ".cfg", ".txt", ".csv", ".mod", ".sum", ".lock",
-	".properties", ".tmpl", ".html", ".sql", ".golden", ".mk", ".gradle", ".kts"}
-
-type unit struct {
-	toolchain int
-	dir       string
-}
-
-// unitOf returns the unit that checks file.
-func unitOf(snapshot shadow.Snapshot, file string) (best unit, found bool) {
-	language := LanguageOf(file)
-	for i, t := range toolchains {
-		dir, marked := Nearest(snapshot, file, t.marks...)
-		if slices.Contains(t.extensions, path.Ext(file)) {
-			return unit{i, dir}, true
-		}
-		isData := IsTest(file) || language == nil && slices.Contains(dataExtensions, path.Ext(file))
-		if marked && (isData || t.extensions == nil) && (!found || len(dir) > len(best.dir) && t.extensions != nil) {
-			best, found = unit{i, dir}, true
-		}
-	}
-	return best, found
-}
 
 // Options adjust the checks of a change.
 type Options struct {
@@ -61,167 +21,156 @@ type Options struct {
 
 // Changes checks the way from base to tip. The base is run only where that is
 // needed to tell old failures from new, or to see that no test went missing.
-func (r *Runner) Changes(ctx context.Context, base, tip shadow.Snapshot, o Options) ([]record.Check, error) {
-	site, err := r.Open(ctx, tip)
+func Changes(ctx context.Context, host *workspace.Host, base, tip shadow.Snapshot, o Options) ([]record.Check, error) {
+	w, err := host.Open(ctx, tip)
 	if err != nil {
 		return nil, err
 	}
-	defer site.Release()
+	defer w.Release()
 	changes := base.Diff(tip)
-	var files []string
-	for _, c := range changes {
-		if !isProse(c.Path) {
-			files = append(files, c.Path)
-		}
-	}
-	named, files := namedProbes(r.Settings.Checks, files)
-	groups, unchecked := detect(site, files)
-	j := judge{site: site, base: base, progress: o.Progress}
-	j.testsChanged = slices.ContainsFunc(changes, func(c shadow.Change) bool { return IsTest(c.Path) || steersChecks(c.Path) })
-	defer j.release()
+	configured, rest := configuredProbes(host.Settings.Checks, filesToCheck(changes))
+	groups, unchecked := detectProbes(w, rest)
 
+	r := runner{tip: w, baseSnapshot: base, options: o}
+	r.testsChanged = slices.ContainsFunc(changes, func(c shadow.Change) bool {
+		return lang.IsTest(c.Path) || isCheckSetting(c.Path)
+	})
+	defer r.release()
 	var checks []record.Check
-	for _, probes := range append([][]probe{named}, groups...) {
-		for _, p := range probes {
-			if o.NoLint && p.name == record.Lint {
-				continue
-			}
-			check, err := j.run(ctx, p)
-			if err != nil {
-				return nil, err
-			}
-			if checks = append(checks, check); p.name == record.Build && check.Verdict != record.Passed {
-				break
-			}
+	for _, probes := range append([][]lang.Probe{configured}, groups...) {
+		more, err := r.runGroup(ctx, probes)
+		if err != nil {
+			return nil, err
 		}
+		checks = append(checks, more...)
 	}
-	if unchecked != nil {
-		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Unverified, Summary: noCheck + some(unchecked) + ": name one under [[checks]] in .vouch.toml"})
+
+	if len(unchecked) > 0 {
+		checks = append(checks, record.Check{
+			Name:    record.Test,
+			Verdict: record.Unverified,
+			Summary: "no check is known for " + listSome(unchecked) + ": name one under [[checks]] in .vouch.toml",
+			Cause:   record.NothingToRun,
+		})
 	}
-	if moved := r.movedGoalposts(changes); moved != nil && slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Test }) {
-		checks = append(checks, record.Check{Name: record.Test, Verdict: record.Caveats, Summary: "existing tests, or the way that checks run, changed: " + some(moved)})
+	hasTests := slices.ContainsFunc(checks, func(c record.Check) bool { return c.Name == record.Test })
+	if weakened := mayWeakenChecks(host, changes); hasTests && len(weakened) > 0 {
+		checks = append(checks, record.Check{
+			Name:    record.Test,
+			Verdict: record.Caveats,
+			Summary: "existing tests, or the way that checks run, changed: " + listSome(weakened),
+		})
 	}
 	return checks, nil
 }
 
-// detect returns the probes of each unit that files are in, and the files that are in none.
-func detect(tip *Site, files []string) (groups [][]probe, unchecked []string) {
-	units, order := map[unit][]string{}, []unit(nil)
-	for _, file := range files {
-		if u, ok := unitOf(tip.Snapshot, file); !ok {
-			unchecked = append(unchecked, file)
-		} else if units[u] = append(units[u], file); len(units[u]) == 1 {
-			order = append(order, u)
-		}
-	}
-	for _, u := range order {
-		if probes := toolchains[u.toolchain].probes(tip, u.dir, units[u]); probes != nil {
-			groups = append(groups, probes)
-		} else {
-			unchecked = append(unchecked, units[u]...)
-		}
-	}
-	if unchecked = slices.DeleteFunc(unchecked, steersChecks); len(unchecked) == 0 {
-		return groups, nil
-	}
-	return groups, unchecked
-}
-
-// A judge runs probes on the tip, and on the base when it must.
-type judge struct {
-	site, baseSite *Site
-	base           shadow.Snapshot
-	testsChanged   bool
-	progress       func(string)
-}
-
-func (j *judge) run(ctx context.Context, p probe) (record.Check, error) {
-	if p.needs != "" && j.site.Program(p.needs) == "" {
-		return p.check(record.Unverified, "", "%v", Missing(p.needs)), nil
-	}
-	if p.warm != nil {
-		j.progress("building the base once, for " + p.label)
-		if err := j.openBase(ctx); err != nil {
-			return record.Check{}, err
-		} else if err := p.warm(ctx, j.baseSite); err != nil {
-			return record.Check{}, err
-		}
-	}
-	j.progress("checking: " + p.label)
-	now, err := p.run(ctx, j.site)
-	if err != nil {
-		return record.Check{}, err
-	}
-	var base outcome
-	if !now.OK() || p.name == record.Test && j.testsChanged || p.name == record.Lint && finding.MatchString(now.Output) {
-		if err := j.openBase(ctx); err != nil {
-			return record.Check{}, err
-		}
-		j.progress("checking the base: " + p.label)
-		if base, err = p.run(ctx, j.baseSite); err != nil {
-			return record.Check{}, err
-		}
-		base.ran = true
-	}
-	if p.name == record.Test {
-		c := p.judgeTests(now, base)
-		c.Tests = tally(now, base)
-		return c, nil
-	}
-	return p.judgeFindings(now, base), nil
-}
-
-func (j *judge) openBase(ctx context.Context) (err error) {
-	if j.baseSite == nil {
-		j.baseSite, err = j.site.Open(ctx, j.base)
-	}
-	return err
-}
-
-func (j *judge) release() {
-	if j.baseSite != nil {
-		j.baseSite.Release()
-	}
-}
-
-// addition matches text that adds a test or an import, and leaves the other tests as they were.
-var addition = regexp.MustCompile(`^\s*(?:(?://|#).*\n\s*)*(?:$|func |def |async def |class |@Test|@pytest\.mark\.parametrize|#\[test\]|import |from |it\(|test\(|describe\(|"[\w./-]+"\s)`)
-
-// movedGoalposts returns the changed files that existing checks depend on for their strictness.
-func (r *Runner) movedGoalposts(changes []shadow.Change) (files []string) {
+// filesToCheck returns the changed files that are not prose.
+func filesToCheck(changes []shadow.Change) []string {
+	var files []string
 	for _, c := range changes {
-		moved := steersChecks(c.Path) && (c.Old.Exists() || !matches(c.Path, "pom.xml"))
-		if IsTest(c.Path) && c.Old.Exists() && !moved {
-			old, _ := r.Project.Store.Read(c.Old) // what cannot be read counts as changed
-			now, _ := r.Project.Store.Read(c.New)
-			moved = slices.ContainsFunc(approvals.Edits(string(old), string(now)), func(e approvals.Edit) bool {
-				return e.End > e.Start || !addition.MatchString(e.New)
-			})
-		}
-		if moved {
+		isProse := workspace.Matches(c.Path, "*.md", "*.rst", "*.adoc", "LICENSE*", ".gitignore")
+		if !isProse || lang.IsTest(c.Path) {
 			files = append(files, c.Path)
 		}
 	}
 	return files
 }
 
-// present returns those of files that the site has, in a language, relative to dir.
-func (s *Site) present(language *Language, dir string, files []string) (found []string) {
-	for _, file := range files {
-		if rel, ok := Within(dir, file); ok && s.Snapshot[file].Exists() && LanguageOf(file) == language {
-			found = append(found, "./"+rel) // never an option
-		}
-	}
-	return found
+// A runner runs probes on the tip, and on the base when it must.
+type runner struct {
+	tip          *workspace.Workspace
+	base         *workspace.Workspace // nil until it is needed
+	baseSnapshot shadow.Snapshot
+	testsChanged bool
+	options      Options
 }
 
-// onFiles returns the body of a probe that is one command, given those of files that exist.
-func onFiles(use Use, language *Language, dir string, files []string, argv ...string) func(context.Context, *Site) (outcome, error) {
-	return func(ctx context.Context, s *Site) (outcome, error) {
-		found := s.present(language, dir, files)
-		if found == nil {
-			return outcome{}, nil
+// runGroup runs the probes of one unit, up to a build that does not pass.
+func (r *runner) runGroup(ctx context.Context, probes []lang.Probe) ([]record.Check, error) {
+	var checks []record.Check
+	for _, probe := range probes {
+		if r.options.NoLint && probe.Name == record.Lint {
+			continue
 		}
-		return command(use, dir, slices.Concat(argv, found)...)(ctx, s)
+		c, err := r.run(ctx, probe)
+		if err != nil {
+			return nil, err
+		}
+		if mayLackPackage(c.Log) {
+			c.Cause = record.MayLackPackage
+		}
+		checks = append(checks, c)
+		if probe.Name == record.Build && c.Verdict != record.Passed {
+			break
+		}
+	}
+	return checks, nil
+}
+
+func (r *runner) run(ctx context.Context, probe lang.Probe) (record.Check, error) {
+	j := judge{Probe: probe}
+	if probe.Needs != "" {
+		if missing := r.tip.Host.Require(probe.Needs); missing != nil {
+			return j.check(record.Unverified, missing.Error(), ""), nil //nolint:nilerr // it is the check's result
+		}
+	}
+	if err := r.warm(ctx, probe); err != nil {
+		return record.Check{}, err
+	}
+	r.options.Progress("checking: " + probe.Label)
+	var err error
+	if j.now, err = probe.Run(ctx, r.tip); err != nil {
+		return record.Check{}, err
+	}
+	if r.needsBase(probe, j.now) {
+		if err := r.openBase(ctx); err != nil {
+			return record.Check{}, err
+		}
+		r.options.Progress("checking the base: " + probe.Label)
+		if j.base, err = probe.Run(ctx, r.base); err != nil {
+			return record.Check{}, err
+		}
+		j.hasBase = true
+	}
+	if probe.Name != record.Test {
+		return j.findings(), nil
+	}
+	c := j.tests()
+	c.Tests = j.tally()
+	return c, nil
+}
+
+func (r *runner) warm(ctx context.Context, probe lang.Probe) error {
+	if probe.Warm == nil {
+		return nil
+	}
+	r.options.Progress("building the base once, for " + probe.Label)
+	if err := r.openBase(ctx); err != nil {
+		return err
+	}
+	return probe.Warm(ctx, r.base)
+}
+
+// needsBase reports whether an outcome can be judged only beside the base's.
+func (r *runner) needsBase(probe lang.Probe, now lang.Outcome) bool {
+	switch {
+	case !now.OK():
+		return true
+	case probe.Name == record.Test:
+		return r.testsChanged
+	}
+	return probe.Name == record.Lint && findingLine.MatchString(now.Output)
+}
+
+func (r *runner) openBase(ctx context.Context) (err error) {
+	if r.base == nil {
+		r.base, err = r.tip.Host.Open(ctx, r.baseSnapshot)
+	}
+	return err
+}
+
+func (r *runner) release() {
+	if r.base != nil {
+		r.base.Release()
 	}
 }

@@ -2,94 +2,111 @@ package check
 
 import (
 	"context"
-	"go/format"
 	"strings"
 
 	"vouch/approvals"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell"
-	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
 )
 
 // Format formats the files that changed between base and tip, and returns the
 // result with a check that says what was done. A file that was not formatted
 // before is left alone, or the proposal would fill with hunks that nobody asked for.
-func (r *Runner) Format(ctx context.Context, base, tip shadow.Snapshot) (shadow.Snapshot, []record.Check, error) {
-	f := formatter{runner: r, tip: tip}
+func Format(
+	ctx context.Context, host *workspace.Host, base, tip shadow.Snapshot,
+) (shadow.Snapshot, []record.Check, error) {
+	f := formatter{host: host, tip: tip}
 	defer f.release()
 	var done []string
 	for _, c := range base.Diff(tip) {
-		if !c.New.Exists() || c.New.Mode == shadow.Link || LanguageOf(c.Path) == nil || strings.Contains("/"+c.Path, "/testdata/") {
+		content, err := f.formatChange(ctx, c)
+		if err != nil {
+			return nil, nil, err
+		}
+		if content == nil {
 			continue
 		}
-		old, err := r.Project.Store.Read(c.Old)
-		if err != nil {
+		if tip, err = host.Project.Store.Write(tip, c.Path, content); err != nil {
 			return nil, nil, err
 		}
-		content, err := r.Project.Store.Read(c.New)
-		if err != nil {
-			return nil, nil, err
-		}
-		if approvals.EncodingOf(content) != approvals.UTF8 {
-			continue // formatters read and write UTF-8
-		}
-		formatted, ok := f.format(ctx, c.Path, approvals.Plain(string(content)))
-		if plain := approvals.Plain(string(old)); ok && c.Old.Exists() {
-			before, parsed := f.format(ctx, c.Path, plain)
-			ok = !parsed || before == plain
-		}
-		if ok {
-			if tip, err = r.Project.Store.Write(tip, c.Path, []byte(approvals.Conform(formatted, string(content)))); err != nil {
-				return nil, nil, err
-			}
-			done = append(done, c.Path)
-		}
+		done = append(done, c.Path)
 	}
 	if done == nil {
-		return tip, nil, f.err
+		return tip, nil, nil
 	}
-	return tip, []record.Check{{Name: record.Format, Verdict: record.Passed, Summary: "formatted " + some(done)}}, f.err
+	return tip, []record.Check{{Name: record.Format, Verdict: record.Passed, Summary: "formatted " + listSome(done)}}, nil
 }
 
-// A formatter opens a site only for a language whose formatter is another program.
+// A formatter opens a workspace only for a language whose formatter is another program.
 type formatter struct {
-	runner *Runner
-	tip    shadow.Snapshot
-	site   *Site
-	err    error
+	host      *workspace.Host
+	tip       shadow.Snapshot
+	workspace *workspace.Workspace
 }
 
-// format reports false if there is no formatter, or the text does not parse, which the build reports.
-func (f *formatter) format(ctx context.Context, file, text string) (string, bool) {
-	var argv []string
-	switch LanguageOf(file) {
-	case Go:
-		formatted, err := format.Source([]byte(text))
-		return string(formatted), err == nil
-	case Python:
-		argv = []string{"ruff", "format", "--no-cache", "--stdin-filename=" + file}
-	case Java:
-		argv = []string{"google-java-format", "-"}
+// formatChange returns the new content of a changed file, formatted, or nil if it is to be left alone.
+func (f *formatter) formatChange(ctx context.Context, c shadow.Change) ([]byte, error) {
+	isData := strings.Contains("/"+c.Path, "/testdata/")
+	if l := lang.Of(c.Path); l == nil || l.Toolchain == nil || isData || !c.New.Exists() || c.New.Mode == shadow.Link {
+		return nil, nil
 	}
-	if argv == nil || f.err != nil {
-		return "", false
-	} else if argv[0] = f.runner.tool(argv[0], file); argv[0] == "" {
-		return "", false
+	content, err := f.host.Project.Store.Read(c.New)
+	if err != nil || approvals.EncodingOf(content) != approvals.UTF8 { // formatters read and write UTF-8
+		return nil, err
 	}
-	if f.site == nil {
-		if f.site, f.err = f.runner.Open(ctx, f.tip); f.err != nil {
-			return "", false
+	formatted, ok, err := f.format(ctx, c.Path, approvals.Plain(string(content)))
+	if !ok {
+		return nil, err
+	}
+	if c.Old.Exists() {
+		if wasTidy, err := f.wasFormatted(ctx, c); !wasTidy {
+			return nil, err
+		}
+	}
+	return append([]byte{}, approvals.Conform(formatted, string(content))...), nil
+}
+
+// wasFormatted reports whether the formatter would have left the old file as it was.
+func (f *formatter) wasFormatted(ctx context.Context, c shadow.Change) (bool, error) {
+	content, err := f.host.Project.Store.Read(c.Old)
+	if err != nil {
+		return false, err
+	}
+	old := approvals.Plain(string(content))
+	formatted, ok, err := f.format(ctx, c.Path, old)
+	return err == nil && (!ok || formatted == old), err
+}
+
+// format returns false if there is no formatter, or if the text does not parse, which the build reports.
+func (f *formatter) format(ctx context.Context, file, text string) (formatted string, ok bool, err error) {
+	toolchain := lang.Of(file).Toolchain
+	if toolchain.Format != nil {
+		formatted, ok = toolchain.Format(text)
+		return formatted, ok, nil
+	}
+	if toolchain.FormatCommand == nil {
+		return "", false, nil
+	}
+	argv := toolchain.FormatCommand(file)
+	argv[0] = f.host.Tool(argv[0], file)
+	if argv[0] == "" {
+		return "", false, nil
+	}
+	if f.workspace == nil {
+		if f.workspace, err = f.host.Open(ctx, f.tip); err != nil {
+			return "", false, err
 		}
 	}
 	out := shell.Output{Cap: 2 * shadow.MaxFileSize}
-	var result shell.Result
-	result, f.err = f.site.Pipe(ctx, Running, sandbox.Command{Argv: argv, Stdin: strings.NewReader(text), Stdout: &out})
-	return out.String(), f.err == nil && result.OK()
+	result, err := f.workspace.Run(ctx, workspace.Command{Argv: argv, Stdin: strings.NewReader(text), Stdout: &out})
+	return out.String(), err == nil && result.OK(), err
 }
 
 func (f *formatter) release() {
-	if f.site != nil {
-		f.site.Release()
+	if f.workspace != nil {
+		f.workspace.Release()
 	}
 }

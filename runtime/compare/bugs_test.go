@@ -2,17 +2,15 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"vouch/runtime/check"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/record"
-	"vouch/shell/bug"
-	"vouch/shell/sandbox"
 )
 
 var injectedBug = regexp.MustCompile(`a bug in vouch at compare/bugs_test\.go:\d+: injected`)
@@ -60,7 +58,7 @@ const twoFunctions = "def first(n: int):\n    return n + 1\n\ndef second(n: int)
 
 func TestPanicCostsOnlyTheFunctionThatMetIt(t *testing.T) {
 	t.Parallel()
-	for _, step := range []string{"guess", "render"} {
+	for _, step := range []string{"guess", "addExamples"} {
 		t.Run(step, func(t *testing.T) {
 			r := newRequest(t, files{"a.py": twoFunctions, "b.py": twoFunctions}, "a.py", "b.py")
 			r.WithExamples = true
@@ -96,7 +94,7 @@ func TestPanicWhileASideStartsIsUnverified(t *testing.T) {
 	t.Parallel()
 	// A side that does not load consults its context, in the goroutine that starts it.
 	r := newRequest(t, files{"a.py": twoFunctions, "b.py": "def ("}, "a.py", "b.py")
-	expectBug(t, must(Compare(panicIn(t, "spawn"), r)), record.Unverified, "all of it: a bug in vouch")
+	expectBug(t, must(Compare(panicIn(t, "startDriver"), r)), record.Unverified, "all of it: a bug in vouch")
 }
 
 func TestPanicInAFolderCostsAtMostOneModule(t *testing.T) {
@@ -132,11 +130,14 @@ func TestPanicInAFolderCostsAtMostOneModule(t *testing.T) {
 
 func TestPanicWhilePairingIsNotAMissingFunction(t *testing.T) {
 	t.Parallel()
-	x := &comparison{Request: &Request{}, original: &side{language: check.Python}, other: &side{}}
-	x.original.api.Callables = []*callable{{Role: function, Name: "f", Public: true}}
-	x.other.api.Callables = []*callable{nil}
-	result := (&tally{subjects: x.subjects()}).result()
-	const want = "not compared: f: a bug in vouch at compare/subject.go:"
+	f := &protocol.Callable{Role: protocol.Function, Name: "f", Public: true}
+	pairer := match.Pairer{
+		Original: &protocol.API{Callables: []*protocol.Callable{f}},
+		Other:    &protocol.API{Callables: []*protocol.Callable{nil}},
+	}
+	paired := pairer.Subjects(pairer.Original.Callables)[0]
+	result := (&tally{subjects: []*subject{{Subject: paired}}}).result()
+	const want = "not compared: f: a bug in vouch at match/pair.go:"
 	if !strings.HasPrefix(result.Check.Summary, want) || result.Unmatched != nil {
 		t.Errorf("got %+v", result)
 	}
@@ -150,29 +151,6 @@ func TestPanicOnOneCaseLeavesTheOthersChecked(t *testing.T) {
 	got := must(CheckOriginal(panicIn(t, "checkCase"), r))
 	if !strings.Contains(got.Summary, "gives 2 on second(1)") {
 		t.Errorf("got %+v", got)
-	}
-}
-
-// A projectDropper takes the project from a runner when asked for the root, which bundle
-// does last before it builds. Reading a file then panics, in one of the bundler's goroutines.
-type projectDropper struct {
-	sandbox.Backend
-	runner *check.Runner
-}
-
-func (d projectDropper) Root(spec sandbox.Spec) string {
-	d.runner.Project = nil
-	return d.Backend.Root(spec)
-}
-
-func TestPanicInTheBundlersCallbackIsNotABuildError(t *testing.T) {
-	t.Parallel()
-	r := newRequest(t, files{"a.ts": "export const n = 1;\n"}, "a.ts", "a.ts")
-	site := must(r.Original.Runner.Open(t.Context(), r.Original.Snapshot))
-	defer site.Release()
-	site.Backend = projectDropper{site.Backend, site.Runner}
-	if _, _, err := bundle(site, "a.ts", ""); !errors.As(err, new(*bug.Error)) {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -236,21 +214,5 @@ func Second(n int) int {
 				t.Errorf("got %s: %s\n%s", check.Verdict, check.Summary, check.Log)
 			}
 		})
-	}
-}
-
-func TestFunctionThatClosesItsOutputIsCompared(t *testing.T) {
-	t.Parallel()
-	const closing = "import sys\n\ndef show(n: int):\n    with sys.stdout as out:\n        print(n, file=out)\n    return n\n"
-	const right = "def show(n: int):\n    print(n)\n    return n\n"
-	for code, want := range map[string]record.Verdict{
-		right: record.Passed,
-		strings.Replace(right, "print(n)", "print(-n)", 1): record.Failed,
-	} {
-		r := newRequest(t, files{"a.py": closing, "b.py": code}, "a.py", "b.py")
-		check := must(Compare(t.Context(), r)).Check
-		if check.Verdict != want {
-			t.Errorf("want %s, got %s: %s", want, check.Verdict, check.Summary)
-		}
 	}
 }

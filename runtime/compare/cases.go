@@ -1,12 +1,17 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"vouch/approvals"
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/search"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
 )
@@ -14,22 +19,37 @@ import (
 // MaxCases bounds the bytes of a file of cases.
 const MaxCases = 8 << 20
 
+// maxCaseDepth keeps a case within what every driver can read. Two drivers
+// that died while reading one would look like two functions that fail alike.
+const maxCaseDepth = 200
+
 // A Case is an input that somebody has written down.
 type Case struct {
 	Line     int  // in the user's file; a case without one is only a hint, and may be wrong
 	Edge     bool // a difference on it is a caveat
 	Proposed bool // by a model, so it adds to our own inputs and never stands in for them
-	calls    []namedCall
-	stdin    input
-	want     value.Value
+
+	// It has either calls or a program's input.
+	calls   []namedCall
+	program *gen.Input
+	want    value.Value
 }
 
 // A namedCall is a call that is not yet bound to a callable.
 type namedCall struct {
 	name       string
-	isNew      bool
+	isNew      bool // it makes an object of the class with that name
 	positional []value.Value
 	named      value.Value
+}
+
+func caseOfCall(call namedCall) Case {
+	return Case{calls: []namedCall{call}}
+}
+
+// IsProgram reports whether the case is a program's.
+func (c Case) IsProgram() bool {
+	return c.program != nil
 }
 
 // ParseCases reads JSON Lines. Its error begins with the number of the line.
@@ -39,7 +59,7 @@ func ParseCases(text string) ([]Case, error) {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		c, err := parseCase([]byte(line))
+		c, err := parseCase(line)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
@@ -49,11 +69,12 @@ func ParseCases(text string) ([]Case, error) {
 	return cases, nil
 }
 
-// Hints returns those of lines that are cases.
-func Hints(lines ...string) (cases []Case) {
+// Hints returns those of lines that are cases, without what they want: only the original says what is expected.
+func Hints(lines ...string) []Case {
+	var cases []Case
 	for _, line := range lines {
-		if c, err := parseCase([]byte(line)); err == nil {
-			c.want = value.Value{} // what is expected comes from the original alone
+		if c, err := parseCase(line); err == nil {
+			c.want = value.Value{}
 			cases = append(cases, c)
 		}
 	}
@@ -61,7 +82,8 @@ func Hints(lines ...string) (cases []Case) {
 }
 
 // Earlier returns the inputs of witnesses.
-func Earlier(witnesses []record.Witness) (cases []Case) {
+func Earlier(witnesses []record.Witness) []Case {
+	var cases []Case
 	for _, w := range witnesses {
 		for _, c := range Hints(string(w.Case)) {
 			c.Edge = w.Edge
@@ -71,12 +93,17 @@ func Earlier(witnesses []record.Witness) (cases []Case) {
 	return cases
 }
 
-// IsProgram reports whether the case is a program's.
-func (c Case) IsProgram() bool { return c.stdin != nil }
-
+// caseKeys gives the kind of value that each key of a case takes.
 var caseKeys = map[string]value.Kind{
-	"function": value.String, "method": value.String, "new": value.String, "args": value.List, "kwargs": value.Map, "calls": value.List,
-	"stdin": value.String, "argv": value.List, "want": value.Any,
+	"function": value.String,
+	"method":   value.String,
+	"new":      value.String,
+	"args":     value.List,
+	"kwargs":   value.Map,
+	"calls":    value.List,
+	"stdin":    value.String,
+	"argv":     value.List,
+	"want":     value.Any,
 }
 
 func checkKeys(v value.Value) error {
@@ -84,29 +111,17 @@ func checkKeys(v value.Value) error {
 		return errors.New(`a case is one JSON object on one line, such as {"function": "f", "args": [1]}`)
 	}
 	for i, key := range v.Keys {
-		if kind, ok := caseKeys[key.Text]; !ok {
-			return fmt.Errorf("unknown key %s: the keys are function, args, kwargs, new, calls, stdin, argv and want", key)
-		} else if kind != value.Any && kind != v.Items[i].Kind {
+		kind, ok := caseKeys[key.Text]
+		if !ok {
+			const keys = "function, args, kwargs, new, calls, stdin, argv and want"
+			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
+		}
+		if kind != value.Any && kind != v.Items[i].Kind {
 			return fmt.Errorf("%s must be a %s", key, kind)
 		}
 	}
 	return nil
 }
-
-func parseCase(line []byte) (c Case, err error) {
-	v, err := value.Parse(line)
-	if err != nil {
-		return c, fmt.Errorf("it is not JSON on one line: %w", err)
-	}
-	if depthOf(v) > maxCaseDepth {
-		return c, fmt.Errorf("its values are nested more than %d deep", maxCaseDepth)
-	}
-	return caseOf(v)
-}
-
-// maxCaseDepth keeps a case within what every driver can read. Two drivers
-// that died while reading one would look like two functions that fail alike.
-const maxCaseDepth = 200
 
 // depthOf returns how many collections lie within one another in v.
 func depthOf(v value.Value) int {
@@ -117,61 +132,119 @@ func depthOf(v value.Value) int {
 	return depth
 }
 
-func caseOf(v value.Value) (c Case, err error) {
-	if err := checkKeys(v); err != nil {
-		return c, err
-	}
-	c.want = v.Field("want")
-	if stdin, argv := v.Field("stdin"), v.Field("argv"); !stdin.Is(value.Absent) || !argv.Is(value.Absent) {
-		if slices.ContainsFunc(argv.Items, func(arg value.Value) bool { return !arg.Is(value.String) || strings.Contains(arg.Text, "\x00") }) {
-			return c, errors.New(`"argv" must hold strings`)
-		}
-		c.stdin = programInput(stdin.Text, argv.Items...)
-		return c, nil
-	}
-	steps := v.Field("calls").Items
-	if !v.Field("new").Is(value.Absent) || len(steps) == 0 {
-		steps = append([]value.Value{v}, steps...)
-	}
-	for _, step := range steps {
-		if step.Is(value.List) && len(step.Items) > 0 { // ["push", 1]
-			step = object("function", step.Items[0], "args", value.OfList(step.Items[1:]...))
-		}
-		if err := checkKeys(step); err != nil {
-			return c, err
-		}
-		name := step.Field("function").Text + step.Field("method").Text + step.Field("new").Text
-		c.calls = append(c.calls, namedCall{name, step.Field("new").Text != "", step.Field("args").Items, step.Field("kwargs")})
-	}
-	return c, nil
+func hasKey(v value.Value, name string) bool {
+	return !v.Field(name).Is(value.Absent)
 }
 
-// bind returns the case as an input of the original's. A case that names no
-// function is for the one that is given as only.
-func (c Case) bind(a *api, only string) (in input, err error) {
-	class := ""
-	for _, step := range c.calls {
-		if step.name == "" {
-			step.name = only
+func parseCase(line string) (Case, error) {
+	v, err := value.Parse([]byte(line))
+	if err != nil {
+		return Case{}, fmt.Errorf("it is not JSON on one line: %w", err)
+	}
+	if depthOf(v) > maxCaseDepth {
+		return Case{}, fmt.Errorf("its values are nested more than %d deep", maxCaseDepth)
+	}
+	if err := checkKeys(v); err != nil {
+		return Case{}, err
+	}
+	c := Case{want: v.Field("want")}
+	if hasKey(v, "stdin") || hasKey(v, "argv") {
+		c.program, err = parseProgramInput(v)
+	} else {
+		c.calls, err = parseCalls(v)
+	}
+	return c, err
+}
+
+func parseProgramInput(v value.Value) (*gen.Input, error) {
+	var argv []string
+	for _, arg := range v.Field("argv").Items {
+		if !arg.Is(value.String) || strings.Contains(arg.Text, "\x00") {
+			return nil, errors.New(`"argv" must hold strings`)
 		}
-		candidates := a.filter(func(f *callable) bool {
-			if step.isNew {
-				return f.Role == constructor && value.Fold(f.Class) == value.Fold(step.name)
-			}
-			return f.named(step.name) && (class == "" && f.isFunction() || class == f.Class && f.Role != constructor)
-		})
-		bound, err := call{}, fmt.Errorf("the original has no %q", step.name)
-		for _, f := range candidates {
-			if bound, err = bindArgs(f, step.positional, step.named); err == nil {
-				break
-			}
+		argv = append(argv, arg.Text)
+	}
+	return new(gen.Program(v.Field("stdin").Text, argv...)), nil
+}
+
+func parseCalls(v value.Value) ([]namedCall, error) {
+	steps := v.Field("calls").Items
+	if hasKey(v, "new") || len(steps) == 0 {
+		steps = append([]value.Value{v}, steps...)
+	}
+	var calls []namedCall
+	for _, step := range steps {
+		// ["push", 1] is short for {"function": "push", "args": [1]}.
+		if step.Is(value.List) && len(step.Items) > 0 {
+			step = value.OfField("function", step.Items[0]).WithField("args", value.OfList(step.Items[1:]...))
 		}
-		if err != nil {
+		if err := checkKeys(step); err != nil {
 			return nil, err
 		}
-		if in = append(in, bound); step.isNew {
-			class = bound.callable.Class
+		calls = append(calls, namedCall{
+			name:       step.Field("function").Text + step.Field("method").Text + step.Field("new").Text,
+			isNew:      step.Field("new").Text != "",
+			positional: step.Field("args").Items,
+			named:      step.Field("kwargs"),
+		})
+	}
+	return calls, nil
+}
+
+// seed returns the case, whose input is in, as the search takes it.
+func (c Case) seed(in gen.Input) search.Seed {
+	return search.Seed{Input: in, Line: c.Line, Want: c.want, IsEdge: c.Edge, IsProposed: c.Proposed}
+}
+
+// soleFunction returns the name of the one function that is compared, or "" if there are several.
+func soleFunction(api *protocol.API, functions []string) string {
+	if wanted := match.Wanted(api, functions...); len(wanted) == 1 {
+		return wanted[0].Name
+	}
+	return ""
+}
+
+// bind returns the case as an input of the original's. A call that names no function is of the one with defaultName.
+func (c Case) bind(api *protocol.API, defaultName string) (gen.Input, error) {
+	if c.IsProgram() {
+		return *c.program, nil
+	}
+	var in gen.Input
+	class := "" // of the object that has been made
+	for _, step := range c.calls {
+		step.name = cmp.Or(step.name, defaultName)
+		call, err := step.bind(api, class)
+		if err != nil {
+			return gen.Input{}, err
+		}
+		in.Calls = append(in.Calls, call)
+		if step.isNew {
+			class = call.Callable.Class
 		}
 	}
 	return in, nil
+}
+
+// bind returns a call of the first overload that takes the arguments, or else the last overload's error.
+func (n namedCall) bind(api *protocol.API, class string) (gen.Call, error) {
+	err := fmt.Errorf("the original has no %q", n.name)
+	for _, c := range api.Callables {
+		if !n.refersTo(c, class) {
+			continue
+		}
+		var call gen.Call
+		if call, err = gen.NewCall(c, n.positional, n.named); err == nil {
+			return call, nil
+		}
+	}
+	return gen.Call{}, err
+}
+
+func (n namedCall) refersTo(c *protocol.Callable, class string) bool {
+	if n.isNew {
+		return c.Role == protocol.Constructor && value.SameName(c.Class, n.name)
+	}
+	isFunction := class == "" && c.IsFunction()
+	isMember := class == c.Class && c.Role != protocol.Constructor
+	return (isFunction || isMember) && c.IsNamed(n.name)
 }

@@ -1,128 +1,129 @@
 package compare
 
+// This file reads examples and quoted strings out of text: code, comments and documents alike.
+
 import (
 	"regexp"
 	"slices"
 	"strings"
 
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
+	"vouch/runtime/lang"
 )
 
 var callStart = regexp.MustCompile(`[A-Za-z_$][\w$]*\s?\(`)
 
-// examplesIn returns the calls in text, in code or in comments, that name one
-// of a's functions or classes and have only literals for arguments.
-func examplesIn(text string, a *api) (cases []Case) {
-	isNew := map[string]bool{}
-	for _, c := range a.Callables {
-		if c.Role == constructor {
-			isNew[value.Fold(c.Class)] = true
-		} else if c.isFunction() {
-			isNew[value.Fold(c.Name)] = false
+// examplesIn returns the calls in text that name one of an API's functions or classes,
+// and have only literals for arguments.
+func examplesIn(text string, api *protocol.API) []Case {
+	isClass := map[string]bool{} // for each folded name of a class or a function
+	for _, c := range api.Callables {
+		if c.Role == protocol.Constructor {
+			isClass[value.Fold(c.Class)] = true
+		} else if c.IsFunction() {
+			isClass[value.Fold(c.Name)] = false
 		}
 	}
+	var cases []Case
 	for _, at := range callStart.FindAllStringIndex(text, -1) {
 		name := strings.TrimRight(text[at[0]:at[1]], "( \t\n")
-		constructs, known := isNew[value.Fold(name)]
-		if !known {
+		isNew, isKnown := isClass[value.Fold(name)]
+		if !isKnown {
 			continue
 		}
 		scanner := value.Scanner{Rest: text[at[1]:]}
 		positional, named, ok := scanner.Arguments()
 		// With no arguments it is more likely the name in a sentence than a call.
 		if ok && len(positional)+named.Len() > 0 {
-			cases = append(cases, Case{calls: []namedCall{{name, constructs, positional, named}}})
+			cases = append(cases, caseOfCall(namedCall{name: name, isNew: isNew, positional: positional, named: named}))
 		}
 	}
 	return cases
 }
 
-// assignmentsIn returns the examples in a function's documentation that name
+// assignmentsIn returns the examples in the documentation of functions that name
 // each argument, as in "Input: xs = [1, 2], k = 1".
-func assignmentsIn(source string, a *api) (cases []Case) {
-	for _, c := range a.filter(func(c *callable) bool { return c.isFunction() && len(c.Params) > 0 }) {
-		var columns [][]value.Value
-		comments := a.commentsOn(source, c.Name)
-		for _, p := range c.Params {
-			var column []value.Value
-			for _, at := range regexp.MustCompile(`\b`+regexp.QuoteMeta(p.Name)+` ?= ?`).FindAllStringIndex(comments, -1) {
-				if v, ok := (&value.Scanner{Rest: comments[at[1]:]}).Literal(); ok {
-					column = append(column, v)
-				}
-			}
-			columns = append(columns, column)
-		}
-		// Unless each is named as often, it is not clear which values go together.
-		for i := 0; i < len(columns[0]) && !slices.ContainsFunc(columns, func(column []value.Value) bool { return len(column) != len(columns[0]) }); i++ {
-			step := namedCall{name: c.Name}
-			for _, column := range columns {
-				step.positional = append(step.positional, column[i])
-			}
-			cases = append(cases, Case{calls: []namedCall{step}})
+func assignmentsIn(source string, outline *lang.Outline, api *protocol.API) []Case {
+	var cases []Case
+	for _, c := range api.Callables {
+		if c.IsFunction() && len(c.Params) > 0 {
+			cases = append(cases, assignedCalls(c, commentsOn(source, outline, c.Name))...)
 		}
 	}
 	return cases
 }
 
-// commentsOn returns the lines of documentation in a definition, and just above it.
-func (a *api) commentsOn(source, name string) (comments string) {
-	lines, code := strings.Split(source, "\n"), strings.Split(codeOf(source), "\n")
-	for _, b := range a.Blocks {
-		if b.Name != name || b.Start < 1 || b.End > len(code) {
+// assignedCalls returns a call for the first values that text assigns to c's parameters, one for the second, and so on.
+func assignedCalls(c *protocol.Callable, text string) []Case {
+	var cases []Case
+	for i, p := range c.Params {
+		values := assignedValues(p.Name, text)
+		if i == 0 {
+			for range values {
+				cases = append(cases, caseOfCall(namedCall{name: c.Name}))
+			}
+		}
+		// Unless each parameter is named as often, it is not clear which values go together.
+		if len(values) != len(cases) {
+			return nil
+		}
+		for n, v := range values {
+			call := &cases[n].calls[0]
+			call.positional = append(call.positional, v)
+		}
+	}
+	return cases
+}
+
+func assignedValues(name, text string) []value.Value {
+	assignment := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + ` ?= ?`)
+	var values []value.Value
+	for _, at := range assignment.FindAllStringIndex(text, -1) {
+		scanner := value.Scanner{Rest: text[at[1]:]}
+		if v, ok := scanner.Literal(); ok {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// commentsOn returns the lines without code in a definition, and those just above it.
+func commentsOn(source string, outline *lang.Outline, name string) string {
+	lines := strings.Split(source, "\n")
+	code := strings.Split(outline.Code, "\n")
+	hasCode := func(i int) bool { return strings.TrimSpace(code[i]) != "" }
+	var comments strings.Builder
+	for _, b := range outline.Blocks {
+		if b.Name != name || !isWithin(b, code) {
 			continue
 		}
-		start := b.Start - 1
-		for start > 0 && strings.TrimSpace(code[start-1]) == "" {
+		start := b.First - 1
+		for start > 0 && !hasCode(start-1) {
 			start--
 		}
-		for i := start; i < b.End; i++ {
-			if strings.TrimSpace(code[i]) == "" {
-				comments += lines[i] + "\n"
+		for i := start; i < b.Last; i++ {
+			if !hasCode(i) {
+				comments.WriteString(lines[i] + "\n")
 			}
 		}
 	}
-	return comments
+	return comments.String()
 }
+
+const (
+	maxQuoted        = 600
+	maxQuotedPerFile = 2000 // counting repeats
+)
 
 var quotation = regexp.MustCompile(`"([^"\\\n]{1,60})"|'([^'\\\n]{1,60})'|` + "`([^`\\s'\"]{1,60})`")
 
-// quotedIn adds to all the short strings in text, up to a bound.
-func quotedIn(text string, all []string) []string {
-	for _, m := range quotation.FindAllStringSubmatch(text, 2000) {
-		if len(all) < 600 && !slices.Contains(all, m[1]+m[2]+m[3]) {
-			all = append(all, m[1]+m[2]+m[3])
+// appendQuoted adds the short strings in text that all does not have yet, up to a bound.
+func appendQuoted(all []string, text string) []string {
+	for _, m := range quotation.FindAllStringSubmatch(text, maxQuotedPerFile) {
+		if quoted := m[1] + m[2] + m[3]; len(all) < maxQuoted && !slices.Contains(all, quoted) {
+			all = append(all, quoted)
 		}
 	}
 	return all
-}
-
-var constantStart = regexp.MustCompile("[\"'`]|\\b\\d")
-
-// constants are the literals of a piece of code, which its inputs are likely to be tested against.
-type constants struct {
-	numbers []value.Value
-	strings []string
-}
-
-func constantsIn(code string) (c constants) {
-	seen := map[string]bool{}
-	for scanner := (value.Scanner{Rest: code}); len(seen) < 300; {
-		at := constantStart.FindStringIndex(scanner.Rest)
-		if at == nil {
-			break
-		}
-		scanner.Rest = scanner.Rest[at[0]:]
-		after := scanner.Rest[1:]
-		switch v, ok := scanner.Literal(); {
-		case !ok:
-			scanner.Rest = after
-		case seen[v.String()]:
-		case v.IsNumber():
-			c.numbers, seen[v.String()] = append(c.numbers, v), true
-		// Longer strings, and sentences, are messages.
-		case v.Len() > 0 && v.Len() <= 16 && strings.Count(strings.TrimSpace(v.Text), " ") == 0:
-			c.strings, seen[v.String()] = append(c.strings, v.Text), true
-		}
-	}
-	return c
 }

@@ -1,181 +1,215 @@
 package compare
 
+// This file compares two packages. A port may split and join files as it likes, so each of the
+// original's functions is compared against the other's file that defines its name.
+
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
-	"vouch/runtime/check/outline"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
 
 // A folder is the other side, where that is many files.
 type folder struct {
 	files    []string
-	declares map[string][]string // the files that have a name, folded
-	maps     map[string]Map      // for each of the original's modules
+	definers map[string][]string  // the files that define each folded name, or are called that
+	maps     map[string]match.Map // for each of the original's modules
 }
 
-func newFolder(other Side, files []string, names map[string]Map) *folder {
-	f := &folder{files, map[string][]string{}, names}
+func newFolder(other Side, files []string, maps map[string]match.Map) *folder {
+	f := &folder{files: files, definers: map[string][]string{}, maps: maps}
 	for _, file := range files {
-		other.File = file
-		names := []string{outline.Stem(file)}
-		for _, d := range outline.Of(check.LanguageOf(file), other.text()) {
-			names = append(names, d.Name)
-		}
-		for _, name := range names {
-			f.declares[value.Fold(name)] = append(f.declares[value.Fold(name)], file)
+		for _, name := range namesOf(other.withFile(file)) {
+			folded := value.Fold(name)
+			f.definers[folded] = append(f.definers[folded], file)
 		}
 	}
 	return f
 }
 
-// fileFor returns the other's file that has one of a module's names, best one that is named like the module, or "".
-func (f *folder) fileFor(module, name string) (best string) {
+// namesOf returns the name of a side's module, and then those of its definitions.
+func namesOf(s Side) []string {
+	names := []string{lang.Stem(s.File)}
+	for _, d := range s.outline().Units() {
+		if d.Name != "" {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+// fileFor returns the other's file that defines one of a module's names, or "". One named like the module is preferred.
+func (f *folder) fileFor(module, name string) string {
 	owner, _, _ := strings.Cut(name, ".")
-	for _, file := range f.declares[value.Fold(cmp.Or(f.maps[module].Functions[name], owner))] {
-		if best == "" || value.Fold(outline.Stem(file)) == value.Fold(outline.Stem(module)) {
+	theirName := cmp.Or(f.maps[module].Functions[name], owner)
+	best := ""
+	for _, file := range f.definers[value.Fold(theirName)] {
+		if best == "" || value.SameName(lang.Stem(file), lang.Stem(module)) {
 			best = file
 		}
 	}
 	return best
 }
 
+// mainFileFor returns the file against which a module is compared first, along with all of it that no file defines.
+func (f *folder) mainFileFor(module Side) string {
+	for _, name := range namesOf(module) {
+		if file := f.fileFor(module.File, name); file != "" {
+			return file
+		}
+	}
+	return f.files[0]
+}
+
+// mapFor returns a module's own map of names, or else the fallback.
+func (f *folder) mapFor(module string, fallback match.Map) match.Map {
+	if own, ok := f.maps[module]; ok {
+		return own
+	}
+	return fallback
+}
+
 // modulesOf returns the modules in a side's folder, without those of the other side's, if that is inside it.
 func modulesOf(s, other Side) []string {
-	snapshot := maps.Clone(s.Snapshot)
-	if _, nested := check.Within(s.File, other.File); nested && s.File != other.File && s.Runner.Project.Root == other.Runner.Project.Root {
-		maps.DeleteFunc(snapshot, func(file string, _ shadow.File) bool { return strings.HasPrefix(file, other.File+"/") })
+	_, isWithin := workspace.Within(s.File, other.File)
+	if isWithin && s.File != other.File && s.Host.Project.Root == other.Host.Project.Root {
+		s.Snapshot = maps.Clone(s.Snapshot)
+		maps.DeleteFunc(s.Snapshot, func(file string, _ shadow.File) bool {
+			return strings.HasPrefix(file, other.File+"/")
+		})
 	}
-	return outline.Modules(snapshot, s.File, nil)
+	return lang.Modules(s.files(), s.File, nil)
 }
 
 // Folders compares the public API of two packages. The sides' files are their folders.
 // A module may have a map of names in place of the request's.
-func Folders(ctx context.Context, r Request, names map[string]Map) (Result, error) {
-	t := tally{byFile: true}
+func Folders(ctx context.Context, r Request, names map[string]match.Map) (Result, error) {
+	t := tally{isOfFolders: true}
+	var other *folder
 	// Without an index of the other's files, every function would seem to be missing from them.
 	err := t.guardModule(r.Original.File, func() error {
-		r.folder = newFolder(r.Other, modulesOf(r.Other, r.Original), names)
+		other = newFolder(r.Other, modulesOf(r.Other, r.Original), names)
 		return nil
 	})
-	if r.folder == nil {
+	if other == nil {
 		return t.resultByFunction(), err
 	}
 	modules := modulesOf(r.Original, r.Other)
-	if len(modules) == 0 || len(r.folder.files) == 0 {
-		return Result{}, config.Setupf("each of the two folders must hold Python, JavaScript, TypeScript, Go or Java")
+	if len(modules) == 0 || len(other.files) == 0 {
+		languages := lang.Titles(lang.Where((*lang.Language).HasModules), "or")
+		return Result{}, config.Setupf("each of the two folders must hold %s", languages)
 	}
-	// A package's index offers again what its modules do, which is best compared where it is written.
-	slices.SortStableFunc(modules, func(a, b string) int { return strings.Compare(fmt.Sprint(isIndex(a)), fmt.Sprint(isIndex(b))) })
-	for _, module := range modules {
-		if outline.IsPrivate(r.Original.File, module) || r.Only != nil && r.Only[module] == nil {
-			continue
-		}
-		one := r
-		one.Original.File = module
-		one.Progress = func(text string) { r.Progress(path.Base(module) + ": " + text) }
-		var result *Result
+	for _, module := range r.modulesToCompare(modules) {
+		var broken *record.Check
 		err := t.guardModule(module, func() (err error) {
-			result, err = one.module(ctx, &t)
+			broken, err = newModuleComparison(r, other, module, &t).run(ctx)
 			return err
 		})
-		if result != nil || err != nil {
-			return *cmp.Or(result, &Result{}), err
+		if err != nil {
+			return Result{}, err
+		}
+		if broken != nil {
+			return Result{Check: *broken}, nil
 		}
 	}
 	for _, name := range r.Functions {
-		mayHave := func(s *subject) bool { return s.named(name) || s.name == wholeModule && s.bug != nil }
-		if !slices.ContainsFunc(t.subjects, mayHave) {
+		if !t.mayHave(name) {
 			return Result{}, config.Setupf("no public module has a function or class %q", name)
 		}
 	}
 	return t.resultByFunction(), nil
 }
 
-func (s *subject) named(name string) bool {
-	return value.Fold(name) == value.Fold(s.name) || value.Fold(name) == value.Fold(s.owner)
-}
-
-func isIndex(file string) bool {
-	return outline.Stem(file) != strings.TrimSuffix(path.Base(file), path.Ext(file))
-}
-
-// module compares one of the original's files with each of the other's that has a part of it.
-func (r Request) module(ctx context.Context, t *tally) (*Result, error) {
-	asked, module := r.Functions, r.Original.File
-	if r.Only != nil {
-		asked = r.Only[module]
-	}
-	if m, ok := r.folder.maps[module]; ok {
-		r.Map = m
-	}
-	r.Functions = nil
-	first := r.folder.fileFor(module, outline.Stem(module))
-	for _, d := range outline.Of(check.LanguageOf(module), r.Original.text()) {
-		first = cmp.Or(first, r.folder.fileFor(module, d.Name))
-	}
-	for files, i := []string{cmp.Or(first, r.folder.files[0])}, 0; i < len(files); i++ {
-		r.Other.File = files[i]
-		r.takes = func(s *subject) bool {
-			file := cmp.Or(r.folder.fileFor(module, s.owner), r.folder.fileFor(module, s.name), files[0])
-			isDone := isIndex(module) && slices.ContainsFunc(t.subjects, func(o *subject) bool { return o.name == s.name && o.owner == s.owner })
-			if isDone || asked != nil && !slices.ContainsFunc(asked, s.named) {
-				return false
-			} else if !slices.Contains(files, file) {
-				files = append(files, file)
-			}
-			return file == files[i]
+// modulesToCompare returns the public modules that the request wants. Indexes come last, because
+// they offer again what the others do, which is best compared where it is written.
+func (r Request) modulesToCompare(modules []string) []string {
+	var plain, indexes []string
+	for _, module := range modules {
+		switch {
+		case lang.IsPrivate(r.Original.File, module), r.Only != nil && r.Only[module] == nil:
+		case lang.IsIndex(module):
+			indexes = append(indexes, module)
+		default:
+			plain = append(plain, module)
 		}
-		if _, err := r.modes(); err != nil {
+	}
+	return append(plain, indexes...)
+}
+
+// mayHave reports whether a subject has a name, or a bug has hidden some module's names.
+func (t *tally) mayHave(name string) bool {
+	return slices.ContainsFunc(t.subjects, func(s *subject) bool {
+		return s.isNamed(name) || s.Name == wholeModule && s.Bug != nil
+	})
+}
+
+// A moduleComparison compares one of the original's modules with each of the other's files that has a part of it.
+type moduleComparison struct {
+	request Request // whose Original is the module
+	folder  *folder
+	tally   *tally
+	asked   []string // the names to compare, or nil for all
+	// files are the other's. The list grows as the module's subjects become known.
+	files []string
+}
+
+func newModuleComparison(r Request, other *folder, module string, t *tally) *moduleComparison {
+	m := &moduleComparison{request: r, folder: other, tally: t, asked: r.Functions}
+	if r.Only != nil {
+		m.asked = r.Only[module]
+	}
+	m.request.Original.File = module
+	m.request.Functions = nil
+	m.request.Map = other.mapFor(module, r.Map)
+	m.request.Progress = func(text string) { r.progress(path.Base(module) + ": " + text) }
+	m.files = []string{other.mainFileFor(m.request.Original)}
+	return m
+}
+
+// run returns a check only if one of the other's files is broken. A module that does not load is a gap.
+func (m *moduleComparison) run(ctx context.Context) (*record.Check, error) {
+	for i := 0; i < len(m.files); i++ {
+		c := &comparison{Request: m.request, mode: lang.CallFunctions, folder: m.folder}
+		c.Other.File = m.files[i]
+		c.includes = func(s *subject) bool { return m.assign(s) == c.Other.File }
+		if err := c.checkLanguages(); err != nil {
 			return nil, err
 		}
-		x := comparison{Request: &r, matcher: value.Matcher{Fields: r.Map.Fields}}
-		result, err := x.inMode(ctx, false, false, t)
-		if result != nil && result.Check.Verdict == record.Unverified {
-			gap := "it does not load: " + record.Line(result.Check.Log, 200)
-			t.subjects = append(t.subjects, &subject{name: wholeModule, module: module, gaps: []string{gap}})
-		} else if result != nil || err != nil {
-			return result, err
+		broken, err := c.run(ctx, m.tally)
+		if broken != nil && broken.Verdict == record.Unverified {
+			s := wholeModuleSubject(c.Original.File)
+			s.found.Gaps = []string{"it does not load: " + record.Line(broken.Log, maxReasonShown)}
+			m.tally.subjects = append(m.tally.subjects, s)
+		} else if broken != nil || err != nil {
+			return broken, err
 		}
 	}
 	return nil, nil
 }
 
-// resultByFunction is result, with a line for each function in place of a summary that names them all.
-func (t *tally) resultByFunction() Result {
-	r, counts := t.result(), map[string]int{}
-	for _, s := range t.subjects {
-		f := record.Compared{File: s.module, Name: s.name, State: "agreed", Text: strings.Join(append([]string{"on " + record.Count(s.agreed, "input")}, s.caveats...), "; ")}
-		if !strings.HasPrefix(s.name, s.owner) {
-			f.Name = s.owner + "." + s.name
-		}
-		switch gaps := t.gapsOf(s); {
-		case s.wrongWant != "":
-			f.State, f.Text = "differs", s.wrongWant
-		case s.witness != nil && (!s.witness.Edge || s.bug == nil):
-			f.State, f.Text = "differs", map[bool]string{true: "on an edge input only", false: "see its witness"}[s.witness.Edge]
-		case len(gaps) > 0:
-			f.State, f.Text = "not compared", strings.TrimPrefix(strings.Join(gaps, "; "), s.name+": ")
-		}
-		if f.State == "differs" && s.bug != nil {
-			f.Text += "; " + s.bug.Error()
-		}
-		r.Functions, counts[f.State] = append(r.Functions, f), counts[f.State]+1
+// assign returns the other's file for a subject, and adds it to the files. It returns "" for a subject that is not
+// asked for, or that an index only offers again.
+func (m *moduleComparison) assign(s *subject) string {
+	module := m.request.Original.File
+	isSame := func(done *subject) bool { return done.Name == s.Name && done.Owner == s.Owner }
+	isRepeat := lang.IsIndex(module) && slices.ContainsFunc(m.tally.subjects, isSame)
+	if isRepeat || m.asked != nil && !slices.ContainsFunc(m.asked, s.isNamed) {
+		return ""
 	}
-	if len(t.subjects) == 0 {
-		return r
+	file := cmp.Or(m.folder.fileFor(module, s.Owner), m.folder.fileFor(module, s.Name), m.files[0])
+	if !slices.Contains(m.files, file) {
+		m.files = append(m.files, file)
 	}
-	r.Check.Log, r.Check.Summary = "", fmt.Sprintf("of %d public functions and classes, %d agreed, %d differ and %d were not compared; %s",
-		len(t.subjects), counts["agreed"], counts["differs"], counts["not compared"], t.agreement(r.Inputs))
-	return r
+	return file
 }

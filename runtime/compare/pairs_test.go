@@ -1,5 +1,7 @@
 package compare
 
+// These tests measure the comparer on a data set of programs beside their translations.
+
 import (
 	"cmp"
 	"encoding/json"
@@ -12,7 +14,8 @@ import (
 	"sync"
 	"testing"
 
-	"vouch/runtime/check"
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell/sandbox/sandboxtest"
 )
@@ -32,13 +35,40 @@ type pair struct {
 	result Result
 }
 
-func (p pair) passes() bool { return p.Label == "passes_reference_tests" }
+func (p pair) passes() bool {
+	return p.Label == "passes_reference_tests"
+}
 
-func loadPairs(t testing.TB, names ...string) (all []pair) {
-	for _, name := range names {
+func failingFunction(p pair) bool {
+	return p.Function != "" && !p.passes()
+}
+
+func passingFunction(p pair) bool {
+	return p.Function != "" && p.passes()
+}
+
+func failingProgram(p pair) bool {
+	return p.Function == "" && !p.passes()
+}
+
+func passingProgram(p pair) bool {
+	return p.Function == "" && p.passes()
+}
+
+func anyPair(pair) bool {
+	return true
+}
+
+func loadPairs(t testing.TB) []pair {
+	var all []pair
+	wanted := regexp.MustCompile(*onlyPairs)
+	for _, name := range []string{"functions", "programs"} {
 		for line := range strings.Lines(sandboxtest.Read(sandboxtest.Data(t, "pairs/"+name+".jsonl"))) {
 			var p pair
-			if must(0, json.Unmarshal([]byte(line), &p)); regexp.MustCompile(*onlyPairs).MatchString(p.ID) {
+			if err := json.Unmarshal([]byte(line), &p); err != nil {
+				t.Fatal(err)
+			}
+			if wanted.MatchString(p.ID) {
 				all = append(all, p)
 			}
 		}
@@ -47,35 +77,61 @@ func loadPairs(t testing.TB, names ...string) (all []pair) {
 	return all
 }
 
+// selfPairs pairs each distinct source with itself.
+func selfPairs(pairs []pair) []pair {
+	var selves []pair
+	for _, p := range pairs {
+		p.Target = p.Source
+		p.To = p.From
+		if !slices.ContainsFunc(selves, func(other pair) bool { return other.Source == p.Source }) {
+			selves = append(selves, p)
+		}
+	}
+	return selves
+}
+
+// compare fills in the pair's result. Of settings, it uses only SeedsOnly.
+func (p *pair) compare(t testing.TB, settings Request) {
+	original := "original/source" + lang.Named(p.From).Extensions[0]
+	other := "other/target" + lang.Named(p.To).Extensions[0]
+	r := newRequest(t, files{original: p.Source, other: p.Target}, original, other)
+	r.SeedsOnly = settings.SeedsOnly
+	if p.Function != "" {
+		r.Functions = []string{p.Function}
+	}
+	for i, example := range p.Examples {
+		r.Cases = append(r.Cases, Case{Line: i + 1, program: new(gen.Program(example.Stdin))})
+	}
+	var err error
+	if p.result, err = Compare(t.Context(), r); err != nil {
+		p.result.Check = record.Check{Verdict: record.Unverified, Summary: err.Error()}
+	}
+	if err := os.RemoveAll(r.Other.Host.Project.Cache); err != nil {
+		t.Error(err)
+	}
+}
+
 // compareAll fills in the results, two pairs at a time.
-func compareAll(t testing.TB, pairs []pair, seedsOnly bool) {
+func compareAll(t testing.TB, pairs []pair, settings Request) {
 	var wg sync.WaitGroup
 	slots := make(chan struct{}, 2)
-	for i, p := range pairs {
+	for i := range pairs {
 		slots <- struct{}{}
 		wg.Go(func() {
 			defer func() { <-slots }()
-			original, other := "original/source"+check.LanguageNamed(p.From).Extensions[0], "other/target"+check.LanguageNamed(p.To).Extensions[0]
-			r := newRequest(t, files{original: p.Source, other: p.Target}, original, other)
-			if r.SeedsOnly = seedsOnly; p.Function != "" {
-				r.Functions = []string{p.Function}
-			}
-			for n, e := range p.Examples {
-				r.Cases = append(r.Cases, Case{Line: n + 1, stdin: programInput(e.Stdin)})
-			}
-			var err error
-			if pairs[i].result, err = Compare(t.Context(), r); err != nil {
-				pairs[i].result.Check = record.Check{Verdict: record.Unverified, Summary: err.Error()}
-			}
-			must(0, os.RemoveAll(r.Other.Runner.Project.Cache))
+			pairs[i].compare(t, settings)
 		})
 	}
 	wg.Wait()
-	if *pairsLog != "" {
-		log := must(os.OpenFile(*pairsLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644))
-		defer log.Close()
-		for _, p := range pairs {
-			must(0, json.NewEncoder(log).Encode(map[string]any{"id": p.ID, "label": p.Label, "result": p.result}))
+	if *pairsLog == "" {
+		return
+	}
+	log := must(os.OpenFile(*pairsLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644))
+	defer log.Close()
+	for _, p := range pairs {
+		entry := map[string]any{"id": p.ID, "label": p.Label, "result": p.result}
+		if err := json.NewEncoder(log).Encode(entry); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
@@ -83,10 +139,12 @@ func compareAll(t testing.TB, pairs []pair, seedsOnly bool) {
 // share returns, of the pairs that are counted, those with one of the verdicts, and how many were counted.
 func share(pairs []pair, counted func(pair) bool, verdicts ...record.Verdict) (n, of int) {
 	for _, p := range pairs {
-		if counted(p) {
-			if of++; slices.Contains(verdicts, p.result.Check.Verdict) {
-				n++
-			}
+		if !counted(p) {
+			continue
+		}
+		of++
+		if slices.Contains(verdicts, p.result.Check.Verdict) {
+			n++
 		}
 	}
 	return n, of
@@ -98,62 +156,57 @@ func printRow(name string, pairs []pair, counted func(pair) bool, verdicts ...re
 	}
 }
 
-func failingFunction(p pair) bool { return p.Function != "" && !p.passes() }
-func passingFunction(p pair) bool { return p.Function != "" && p.passes() }
-func anyPair(pair) bool           { return true }
-
 func BenchmarkPairs(b *testing.B) {
-	known := sandboxtest.Read(sandboxtest.Data(b, "pairs/known_divergences.jsonl"))
+	divergences := sandboxtest.Read(sandboxtest.Data(b, "pairs/known_divergences.jsonl"))
+	diverges := func(p pair) bool { return strings.Contains(divergences, `"`+p.ID+`"`) }
+	notPassed := []record.Verdict{record.Caveats, record.Failed, record.Unverified}
 	for _, name := range []string{"vouch", "examples-only"} {
 		b.Run(name, func(b *testing.B) {
-			pairs := loadPairs(b, "functions", "programs")
-			compareAll(b, pairs, name == "examples-only")
+			pairs := loadPairs(b)
+			compareAll(b, pairs, Request{SeedsOnly: name == "examples-only"})
 			printRow("failing function pairs that are failed", pairs, failingFunction, record.Failed)
 			printRow("passing function pairs that are passed", pairs, passingFunction, record.Passed)
 			printRow("passing function pairs that are failed", pairs, passingFunction, record.Failed)
-			printRow("known divergences that are not passed", pairs, func(p pair) bool { return strings.Contains(known, `"`+p.ID+`"`) }, record.Caveats, record.Failed, record.Unverified)
-			printRow("failing program pairs that are failed", pairs, func(p pair) bool { return p.Function == "" && !p.passes() }, record.Failed)
-			printRow("passing program pairs that are failed", pairs, func(p pair) bool { return p.Function == "" && p.passes() }, record.Failed)
+			printRow("known divergences that are not passed", pairs, diverges, notPassed...)
+			printRow("failing program pairs that are failed", pairs, failingProgram, record.Failed)
+			printRow("passing program pairs that are failed", pairs, passingProgram, record.Failed)
 			printRow("all pairs that are unverified", pairs, anyPair, record.Unverified)
 		})
 	}
 	b.Run("itself", func(b *testing.B) {
-		pairs := selfPairs(loadPairs(b, "functions", "programs"))
-		compareAll(b, pairs, false)
+		pairs := selfPairs(loadPairs(b))
+		compareAll(b, pairs, Request{})
 		printRow("sources that pass against themselves", pairs, anyPair, record.Passed)
-		fmt.Println("witnesses among them:", len(slices.DeleteFunc(pairs, func(p pair) bool { return p.result.Witnesses == nil })))
+		withWitnesses := slices.DeleteFunc(pairs, func(p pair) bool { return p.result.Witnesses == nil })
+		fmt.Println("witnesses among them:", len(withWitnesses))
 	})
 }
 
-// selfPairs pairs each distinct source with itself.
-func selfPairs(pairs []pair) (selves []pair) {
-	for _, p := range pairs {
-		if p.Target, p.To = p.Source, p.From; !slices.ContainsFunc(selves, func(o pair) bool { return o.Source == p.Source }) {
-			selves = append(selves, p)
-		}
-	}
-	return selves
-}
-
-// Every 23rd pair, with bounds that leave room for a sample this small.
+// The bounds leave room for a sample this small.
 func TestSlowSampleOfPairs(t *testing.T) {
+	const stride = 23
 	var pairs []pair
-	for chunk := range slices.Chunk(loadPairs(t, "functions", "programs"), 23) {
+	for chunk := range slices.Chunk(loadPairs(t), stride) {
 		pairs = append(pairs, chunk[0])
 	}
 	selves := selfPairs(pairs)
-	compareAll(t, pairs, false)
-	compareAll(t, selves, false)
+	compareAll(t, pairs, Request{})
+	compareAll(t, selves, Request{})
 	for _, bound := range []struct {
 		pairs     []pair
 		counted   func(pair) bool
 		verdict   record.Verdict
 		low, high int // percent
 	}{
-		{pairs, failingFunction, record.Failed, 85, 100}, {pairs, passingFunction, record.Passed, 35, 100}, {pairs, passingFunction, record.Failed, 0, 25},
-		{pairs, anyPair, record.Unverified, 0, 4}, {selves, anyPair, record.Passed, 90, 100}, {selves, anyPair, record.Failed, 0, 0},
+		{pairs, failingFunction, record.Failed, 85, 100},
+		{pairs, passingFunction, record.Passed, 35, 100},
+		{pairs, passingFunction, record.Failed, 0, 25},
+		{pairs, anyPair, record.Unverified, 0, 4},
+		{selves, anyPair, record.Passed, 90, 100},
+		{selves, anyPair, record.Failed, 0, 0},
 	} {
-		if n, of := share(bound.pairs, bound.counted, bound.verdict); of == 0 || 100*n < bound.low*of || 100*n > bound.high*of {
+		n, of := share(bound.pairs, bound.counted, bound.verdict)
+		if of == 0 || 100*n < bound.low*of || 100*n > bound.high*of {
 			t.Errorf("%d of %d are %s, outside %d%% to %d%%", n, of, bound.verdict, bound.low, bound.high)
 		}
 	}

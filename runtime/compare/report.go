@@ -1,171 +1,297 @@
 package compare
 
+// This file gives the verdict. It is failed if a subject has a witness that is no edge, or the original does not
+// give what a case wants. Otherwise it is unverified if something could not be compared, caveats if there is an
+// edge witness, low coverage or anything else that a reader should know, and else passed.
+
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell"
 )
 
-// minCoverage is the share of the original's lines, in percent, below which a comparison has a caveat.
-const minCoverage = 80
+const (
+	// minCoverage is the share of the original's lines, in percent, below which a comparison has a caveat.
+	minCoverage = 80
 
-func brokenResult(name string, verdict record.Verdict, summary string, b *brokenError) *Result {
-	return &Result{Check: record.Check{Name: name, Verdict: verdict, Summary: summary, Log: shell.Cap(b.log, 4000)}}
-}
+	maxLog         = 4000
+	maxReasonShown = 200
+)
+
+// The states of a subject.
+const (
+	agreed      = "agreed"
+	differs     = "differs"
+	notCompared = "not compared"
+)
 
 // A tally adds up the subjects of a comparison.
 type tally struct {
+	isOfFolders bool
+
 	subjects []*subject
-	skipped  []string
-	lines    map[string]bool // whether each has been reached
-	examples []Example
-	byFile   bool // the original is many files
+	skipped  []string // the fields and values that could not be compared
+	coverage coverage
+	examples []lang.Example
 }
 
-func (t *tally) add(x *comparison, subjects []*subject) {
+// add takes the subjects of a comparison that has run, and the lines that they could reach.
+func (t *tally) add(c *comparison, subjects []*subject) {
 	t.subjects = append(t.subjects, subjects...)
-	t.skipped = append(t.skipped, x.matcher.Skipped...)
-	if t.lines == nil {
-		t.lines = map[string]bool{}
-	}
-	lines := x.original.api.Lines
-	if !x.original.program {
+	t.skipped = append(t.skipped, c.pair.Matcher.Skipped()...)
+	lines := c.original.API().Lines
+	if c.mode == lang.CallFunctions {
 		var names []string
 		for _, s := range subjects {
-			names = append(names, s.names()...)
+			names = append(names, s.definitionNames()...)
 		}
-		lines, _ = x.original.api.reach(x.original.source, names...)
+		lines, _ = c.original.reach(names...)
+	}
+	file := ""
+	if t.isOfFolders {
+		file = c.Original.File
+	}
+	if t.coverage == nil {
+		t.coverage = coverage{}
 	}
 	for _, line := range lines {
-		place := fmt.Sprint(":", line)
-		if t.byFile {
-			place = x.Original.File + place
-		}
-		t.lines[place] = t.lines[place] || x.original.reached[line]
+		t.coverage.add(protocol.Place{File: file, Line: line}, c.original.Reached[line])
 	}
-	for place, reached := range x.original.beyond {
-		t.lines[place] = t.lines[place] || reached
+	for place, isReached := range c.original.Elsewhere {
+		t.coverage.add(place, isReached)
 	}
+}
+
+func (s *subject) hasFailingWitness() bool {
+	return s.found.Witness != nil && !s.found.Witness.Edge
+}
+
+func (s *subject) hasEdgeWitness() bool {
+	return s.found.Witness != nil && s.found.Witness.Edge
+}
+
+func (s *subject) caveats() []string {
+	return slices.Concat(s.Caveats, s.found.Caveats)
 }
 
 // gapsOf returns what of a subject is not compared, each with its reason.
 func (t *tally) gapsOf(s *subject) []string {
-	switch gaps := slices.Concat(s.unmatched, s.gaps); {
-	case s.bug != nil:
-		return append([]string{s.title() + ": " + s.bug.Error()}, gaps...)
-	case s.witness != nil || len(gaps) > 0 || s.useful:
+	gaps := slices.Concat(s.Unmatched, s.found.Gaps)
+	switch {
+	case s.Bug != nil:
+		return append([]string{s.Title() + ": " + s.Bug.Error()}, gaps...)
+	case s.found.Witness != nil || len(gaps) > 0 || s.found.IsMeaningful:
 		return gaps
-	// One instance of a generic function, or one overload, is enough.
-	case slices.ContainsFunc(t.subjects, func(o *subject) bool {
-		return o.name == s.name && o.module == s.module && (o.owner == s.owner || !t.byFile) && o.useful
-	}):
+	case t.hasComparedOverloadOf(s):
 		return nil
-	case s.agreed > 0:
-		return []string{s.title() + ": both sides only ever fail or give nothing, so there is nothing to compare; give an input that works in --cases"}
+	case s.found.Agreed > 0:
+		const reason = "both sides only ever fail or give nothing, so there is nothing to compare"
+		return []string{s.Title() + ": " + reason + "; give an input that works in --cases"}
 	}
-	return []string{s.title() + ": " + cmp.Or(s.obstacle, "there is no input for it") + "; give an input in --cases"}
+	reason := cmp.Or(s.found.Obstacle, "there is no input for it")
+	return []string{s.Title() + ": " + reason + "; give an input in --cases"}
 }
 
-func (t *tally) result() Result {
-	r := Result{Examples: t.examples}
-	var failures, gaps, caveats, log []string
+// hasComparedOverloadOf reports whether an overload of s, or an instance of the same generic function, was compared.
+func (t *tally) hasComparedOverloadOf(s *subject) bool {
+	return slices.ContainsFunc(t.subjects, func(other *subject) bool {
+		isSameOwner := other.Owner == s.Owner || !t.isOfFolders
+		return other.Name == s.Name && other.module == s.module && isSameOwner && other.found.IsMeaningful
+	})
+}
+
+// witnesses returns those of all subjects, with the edges last.
+func (t *tally) witnesses() []record.Witness {
+	var failing, edges []record.Witness
 	for _, s := range t.subjects {
-		r.Inputs, r.Unmatched = r.Inputs+s.agreed, append(r.Unmatched, s.unmatched...)
-		gaps, caveats = append(gaps, t.gapsOf(s)...), append(caveats, s.caveats...)
-		state := "agreed on " + record.Count(s.agreed, "input")
-		if s.wrongWant != "" {
-			failures = append(failures, s.wrongWant)
+		if s.found.Witness == nil {
+			continue
 		}
-		switch {
-		case s.witness != nil && s.witness.Edge:
-			caveats = append(caveats, s.title()+" differs on an edge input")
-		case s.witness != nil:
-			failures, state = append(failures, s.title()+" differs"), "differs"
-		case s.agreed == 0:
-			state = "not compared"
-		}
-		if s.witness != nil {
-			r.Witnesses = append(r.Witnesses, *s.witness)
-		}
-		if s.dropped > 0 && state != "differs" {
-			state += fmt.Sprintf("; %d dropped, on which the original crashes, takes too long or varies", s.dropped)
-		}
-		if s.unfit > 0 && state != "differs" {
-			state += fmt.Sprintf("; %d that the other's types cannot hold", s.unfit)
-		}
-		if len(t.subjects) > 1 || s.dropped+s.unfit > 0 && state != "differs" {
-			log = append(log, s.title()+": "+state)
+		w := *s.found.Witness
+		w.File = s.otherFile
+		w.Line = s.otherLine
+		if w.Edge {
+			edges = append(edges, w)
+		} else {
+			failing = append(failing, w)
 		}
 	}
-	slices.SortStableFunc(r.Witnesses, func(a, b record.Witness) int { return strings.Compare(fmt.Sprint(a.Edge), fmt.Sprint(b.Edge)) })
+	return append(failing, edges...)
+}
+
+func (t *tally) failures() []string {
+	var failures []string
+	for _, s := range t.subjects {
+		if s.found.WrongWant != "" {
+			failures = append(failures, s.found.WrongWant)
+		}
+		if s.hasFailingWitness() {
+			failures = append(failures, s.Title()+" differs")
+		}
+	}
+	return failures
+}
+
+func (t *tally) gaps() []string {
 	if len(t.subjects) == 0 {
-		gaps = []string{"the original has no public function, class or program; name one with --function"}
+		return []string{"the original has no public function, class or program; name one with --function"}
+	}
+	var gaps []string
+	for _, s := range t.subjects {
+		gaps = append(gaps, t.gapsOf(s)...)
+	}
+	return gaps
+}
+
+func (t *tally) caveats() []string {
+	var caveats []string
+	for _, s := range t.subjects {
+		caveats = append(caveats, s.caveats()...)
+		if s.hasEdgeWitness() {
+			caveats = append(caveats, s.Title()+" differs on an edge input")
+		}
 	}
 	for _, what := range t.skipped {
 		caveats = append(caveats, "not compared: "+what)
 	}
-	agreement := t.agreement(r.Inputs)
-	if unreached, percent := t.coverage(); percent < minCoverage {
-		caveats = append(caveats, "not reached: line "+listLines(unreached))
+	if t.coverage.percent() < minCoverage {
+		caveats = append(caveats, "not reached: line "+listLines(t.coverage.unreached()))
 	}
-	verdict, parts := record.Passed, []string{agreement}
-	switch {
-	case failures != nil:
-		verdict, parts, log = record.Failed, failures, append(log, gaps...)
-	case gaps != nil && r.Inputs == 0:
-		verdict, parts = record.Unverified, []string{"not compared: " + strings.Join(gaps, "; ")}
-	case gaps != nil:
-		verdict, parts = record.Unverified, slices.Concat([]string{"not compared: " + strings.Join(gaps, "; "), "otherwise " + agreement}, caveats)
-	case caveats != nil:
-		verdict, parts = record.Caveats, append(parts, caveats...)
-	}
-	r.Check = record.Check{Name: record.Compare, Verdict: verdict, Summary: strings.Join(parts, "; "), Log: shell.Cap(strings.Join(log, "\n"), 4000)}
-	return r
+	return caveats
 }
 
-func (t *tally) coverage() (unreached []string, percent int) {
-	unreached = slices.DeleteFunc(sortedKeys(t.lines), func(place string) bool { return t.lines[place] })
-	if len(unreached) == 0 {
-		return nil, 100
+// log returns a line for each subject. A single subject gets one only if that adds to the summary.
+func (t *tally) log() []string {
+	var lines []string
+	for _, s := range t.subjects {
+		hasLostInputs := s.found.Dropped+s.found.Mismatched > 0 && !s.hasFailingWitness()
+		if len(t.subjects) > 1 || hasLostInputs {
+			lines = append(lines, s.Title()+": "+s.inputsText())
+		}
 	}
-	return unreached, 100 * (len(t.lines) - len(unreached)) / len(t.lines)
+	return lines
 }
 
-func (t *tally) agreement(inputs int) string {
-	text := "agreed on " + record.Count(inputs, "input")
-	if _, percent := t.coverage(); len(t.lines) > 0 {
-		text += fmt.Sprintf(", reaching %d%% of the original's lines", percent)
+// inputsText says what became of the subject's inputs.
+func (s *subject) inputsText() string {
+	if s.hasFailingWitness() {
+		return differs
+	}
+	text := "agreed on " + record.Count(s.found.Agreed, "input")
+	if s.found.Agreed == 0 && s.found.Witness == nil {
+		text = notCompared
+	}
+	if s.found.Dropped > 0 {
+		text += fmt.Sprintf("; %d dropped, on which the original crashes, takes too long or varies", s.found.Dropped)
+	}
+	if s.found.Mismatched > 0 {
+		text += fmt.Sprintf("; %d that the other's types cannot hold", s.found.Mismatched)
 	}
 	return text
 }
 
-// splitPlace takes FILE:LINE apart.
-func splitPlace(place string) (file string, line int) {
-	at := strings.LastIndexByte(place, ':')
-	line, _ = strconv.Atoi(place[at+1:])
-	return place[:max(at, 0)], line
+func (t *tally) agreedInputs() int {
+	inputs := 0
+	for _, s := range t.subjects {
+		inputs += s.found.Agreed
+	}
+	return inputs
 }
 
-// listLines names each file once, before its lines.
-func listLines(places []string) string {
-	slices.SortFunc(places, func(a, b string) int {
-		fileA, lineA := splitPlace(a)
-		fileB, lineB := splitPlace(b)
-		return cmp.Or(strings.Compare(fileA, fileB), lineA-lineB)
-	})
-	var parts []string
-	last := ""
-	for _, place := range places {
-		if file, line := splitPlace(place); file == last {
-			parts = append(parts, strconv.Itoa(line))
-		} else {
-			parts, last = append(parts, place), file
-		}
+func (t *tally) agreement() string {
+	text := "agreed on " + record.Count(t.agreedInputs(), "input")
+	if len(t.coverage) > 0 {
+		text += fmt.Sprintf(", reaching %d%% of the original's lines", t.coverage.percent())
 	}
-	return record.Line(strings.Join(parts, ", "), 120)
+	return text
+}
+
+func (t *tally) check() record.Check {
+	failures := t.failures()
+	gaps := t.gaps()
+	caveats := t.caveats()
+	log := t.log()
+	verdict := record.Passed
+	summary := []string{t.agreement()}
+	switch {
+	case len(failures) > 0:
+		verdict = record.Failed
+		summary = failures
+		log = append(log, gaps...)
+	case len(gaps) > 0:
+		verdict = record.Unverified
+		summary = []string{"not compared: " + strings.Join(gaps, "; ")}
+		if t.agreedInputs() > 0 {
+			summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, caveats)
+		}
+	case len(caveats) > 0:
+		verdict = record.Caveats
+		summary = append(summary, caveats...)
+	}
+	return record.Check{
+		Name:    record.Compare,
+		Verdict: verdict,
+		Summary: strings.Join(summary, "; "),
+		Log:     shell.Cap(strings.Join(log, "\n"), maxLog),
+	}
+}
+
+func (t *tally) result() Result {
+	r := Result{Check: t.check(), Witnesses: t.witnesses(), Inputs: t.agreedInputs(), Examples: t.examples}
+	for _, s := range t.subjects {
+		r.Unmatched = append(r.Unmatched, s.Unmatched...)
+	}
+	return r
+}
+
+// resultByFunction is result, with a row for each subject in place of a summary that names them all.
+func (t *tally) resultByFunction() Result {
+	r := t.result()
+	if len(t.subjects) == 0 {
+		return r
+	}
+	counts := map[string]int{}
+	for _, s := range t.subjects {
+		row := t.rowOf(s)
+		r.Functions = append(r.Functions, row)
+		counts[row.State]++
+	}
+	const format = "of %d public functions and classes, %d agreed, %d differ and %d were not compared; %s"
+	r.Check.Summary = fmt.Sprintf(format,
+		len(t.subjects), counts[agreed], counts[differs], counts[notCompared], t.agreement())
+	r.Check.Log = ""
+	return r
+}
+
+func (t *tally) rowOf(s *subject) record.Compared {
+	row := record.Compared{File: s.module, Name: s.Name}
+	if !strings.HasPrefix(s.Name, s.Owner) {
+		row.Name = s.Owner + "." + s.Name
+	}
+	row.State, row.Text = t.stateOf(s)
+	if row.State == differs && s.Bug != nil {
+		row.Text += "; " + s.Bug.Error()
+	}
+	return row
+}
+
+func (t *tally) stateOf(s *subject) (state, text string) {
+	switch gaps := t.gapsOf(s); {
+	case s.found.WrongWant != "":
+		return differs, s.found.WrongWant
+	case s.hasFailingWitness():
+		return differs, "see its witness"
+	case s.hasEdgeWitness() && s.Bug == nil:
+		return differs, "on an edge input only"
+	case len(gaps) > 0:
+		return notCompared, strings.TrimPrefix(strings.Join(gaps, "; "), s.Name+": ")
+	}
+	parts := append([]string{"on " + record.Count(s.found.Agreed, "input")}, s.caveats()...)
+	return agreed, strings.Join(parts, "; ")
 }

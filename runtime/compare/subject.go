@@ -1,277 +1,171 @@
 package compare
 
 import (
-	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"slices"
-	"strings"
 
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/search"
 	"vouch/runtime/compare/value"
-	"vouch/runtime/record"
+	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/shell/bug"
 )
 
-// A subject is one thing to compare: a function, a class or the program.
+// A subject is a function, a class or the program, with its seeds and what became of it.
 type subject struct {
-	name   string // empty for the program
-	owner  string // its class, or else its name
-	module string
-	// domains holds a function's; or a class's constructors' and then its members'.
-	domains  []*domain
-	bindings map[*callable][]binding
-	seeds    []seed
-	line     int // in the other's file
+	*match.Subject
+	module string // the original's file
+	seeds  []search.Seed
+	found  search.Findings
 
-	// What became of it.
-	agreed    int
-	useful    bool     // an agreement was on something more than an error or nothing
-	dropped   int      // inputs on which the original crashed, was too slow or was not itself
-	unfit     int      // inputs that the other's types cannot hold
-	obstacle  string   // the likeliest reason, if no input is compared
-	unmatched []string // what of it has no counterpart, each with its reason
-	gaps      []string // what else of it cannot be compared
-	caveats   []string
-	bug       error // of ours, which ended its comparison
-	wrongWant string
-	witness   *record.Witness
-	examples  []input
+	// Where its witness is shown on the other side. The file is set only in a comparison of folders.
+	otherFile string
+	otherLine int
 }
 
 // wholeModule names the subject that stands for a module whose functions are not known.
 const wholeModule = "all of it"
 
-// A seed is an input that was not made up by us.
-type seed struct {
-	input
-	origin Case
+func wholeModuleSubject(module string) *subject {
+	return &subject{Subject: &match.Subject{Name: wholeModule}, module: module}
 }
 
-func (s *subject) isClass() bool {
-	return len(s.domains) > 0 && s.domains[0].callable.Role == constructor
+// isNamed reports whether a name, in any convention, is the subject's or its class's.
+func (s *subject) isNamed(name string) bool {
+	return value.SameName(name, s.Name) || value.SameName(name, s.Owner)
 }
 
-func (s *subject) title() string { return cmp.Or(s.name, "the program") }
+// definitionNames returns the names of the original's definitions that make up the subject.
+func (s *subject) definitionNames() []string {
+	var names []string
+	for _, d := range s.Domains {
+		names = append(names, definitionNamesOf(d.Callable)...)
+	}
+	return names
+}
 
-func (s *subject) domainOf(c *callable) *domain {
-	if i := slices.IndexFunc(s.domains, func(d *domain) bool { return d.callable == c }); i >= 0 {
-		return s.domains[i]
+func definitionNamesOf(c *protocol.Callable) []string {
+	if c.Class == "" {
+		return []string{c.Name}
+	}
+	return []string{c.Name, c.Class}
+}
+
+func (c *comparison) pairer() *match.Pairer {
+	return &match.Pairer{
+		Original:       c.original.API(),
+		Other:          c.other.API(),
+		Names:          c.Map,
+		Spellings:      match.Spellings(c.original.outline.Code),
+		Asked:          c.Functions,
+		IsPartial:      c.folder != nil,
+		ListsInstances: c.Original.language().Driver.ListsInstances,
+	}
+}
+
+// subjects pairs the functions and classes that the request wants.
+func (c *comparison) subjects() []*subject {
+	wanted := match.Wanted(c.original.API(), c.Functions...)
+	if c.Changed != nil {
+		wanted = c.original.affected(wanted, c.Changed)
+	}
+	var subjects []*subject
+	for _, paired := range c.pairer().Subjects(wanted) {
+		s := &subject{Subject: paired, module: c.Original.File, otherLine: c.other.lineOfCounterpart(paired)}
+		if c.folder != nil {
+			s.otherFile = c.Other.File
+		}
+		subjects = append(subjects, s)
+	}
+	return subjects
+}
+
+// seededSubjects returns the subjects of this comparison, with their seeds.
+func (c *comparison) seededSubjects(ctx context.Context) ([]*subject, error) {
+	if c.mode == lang.RunProgram {
+		return []*subject{c.programSubject()}, nil
+	}
+	if err := c.checkNames(); err != nil {
+		return nil, err
+	}
+	if c.includes != nil && !slices.ContainsFunc(c.subjects(), c.includes) {
+		return nil, nil
+	}
+	var seeds []search.Seed
+	err := bug.Catch(func() (err error) {
+		seeds, err = c.findSeeds(ctx)
+		return err
+	})
+	caught, isBug := errors.AsType[*bug.Error](err)
+	if err != nil && !isBug {
+		return nil, err
+	}
+	// The pairing comes after the seeds, which show what parameters are optional and what keywords there are.
+	subjects := c.subjects()
+	if c.includes != nil {
+		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return !c.includes(s) })
+	}
+	for _, s := range subjects {
+		s.takeSeeds(seeds)
+		// Without seeds, neither a difference nor a failure to pair could be held against the other side.
+		if isBug {
+			s.abandon(caught)
+			s.Unmatched = nil
+		}
+	}
+	if c.isAfterProgram {
+		subjects = slices.DeleteFunc(subjects, c.isHelperOfProgram)
+	}
+	return subjects, nil
+}
+
+func (c *comparison) programSubject() *subject {
+	s := &subject{Subject: &match.Subject{}, otherLine: c.other.lineOf(match.EntryPoint)}
+	for _, userCase := range c.Cases {
+		if userCase.IsProgram() {
+			s.seeds = append(s.seeds, userCase.seed(*userCase.program))
+		}
+	}
+	return s
+}
+
+// checkNames returns an error if the request names something that a side does not have.
+func (c *comparison) checkNames() error {
+	// Of a folder's map, each file has only some names. One that is wrong leaves its function unmatched.
+	if c.folder == nil {
+		if err := c.Map.Validate(c.original.API(), c.other.API()); err != nil {
+			return err
+		}
+	}
+	for _, name := range c.Functions {
+		if len(match.Wanted(c.original.API(), name)) == 0 {
+			return config.Setupf("%s has no function or class %q", c.Original.File, name)
+		}
 	}
 	return nil
 }
 
-func (s *subject) caveat(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(s.caveats, text) {
-		s.caveats = append(s.caveats, text)
+// takeSeeds keeps those of seeds that call the subject. A sequence ends before the first call of a member that
+// is not compared, which would leave the two objects in different states. It is then no longer the user's case.
+func (s *subject) takeSeeds(seeds []search.Seed) {
+	isUnpaired := func(c gen.Call) bool { return s.Domains.Of(c.Callable) == nil }
+	for _, seed := range seeds {
+		switch n := slices.IndexFunc(seed.Input.Calls, isUnpaired); {
+		case n < 0:
+			seed.Input = seed.Input.Padded()
+			s.seeds = append(s.seeds, seed)
+		case n > 0:
+			s.seeds = append(s.seeds, search.Seed{Input: seed.Input.Prefix(n).Padded()})
+		}
 	}
 }
 
-// wanted returns the functions and constructors that the verdict rests on: those named, or else the public ones.
-func (a *api) wanted(names ...string) []*callable {
-	if len(names) == 0 {
-		names = []string{""}
-	}
-	return a.filter(func(c *callable) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return a.isWanted(c, name) })
-	})
-}
-
-func (a *api) isWanted(c *callable, only string) bool {
-	members := a.filter(func(m *callable) bool {
-		return m.Class == c.Class && m.Role == method && !m.Stateless && (m.Public || only != "")
-	})
-	switch {
-	case c.Role == constructor && only != "":
-		return len(members) > 0 && (value.Fold(c.Class) == value.Fold(only) || slices.ContainsFunc(members, func(m *callable) bool { return m.named(only) })) &&
-			len(a.filter(func(f *callable) bool { return f.isFunction() && f.named(only) })) == 0
-	case c.Role == constructor:
-		return c.Public && len(members) > 0
-	case only != "":
-		exact := a.filter(func(f *callable) bool { return f.Name == only })
-		return c.isFunction() && (c.named(only) && (c.Name == only || len(exact) == 0) || c.Class == only && c.Public)
-	}
-	return c.isFunction() && c.Public && c.Name != "main"
-}
-
-// subjects pairs the original's public API with the other's.
-func (x *comparison) subjects() (all []*subject) {
-	wanted := x.original.api.wanted(x.Functions...)
-	if x.Changed != nil {
-		wanted = x.affected(wanted)
-	}
-	for _, c := range wanted {
-		if c.Role == constructor && slices.ContainsFunc(all, func(s *subject) bool { return s.name == c.Class }) {
-			continue
-		}
-		s := &subject{name: c.String(), owner: cmp.Or(c.Class, c.Name), bindings: map[*callable][]binding{}}
-		all = append(all, s)
-		caught := bug.Catch(func() error {
-			if c.Role == constructor {
-				x.pairClass(s, c.Class)
-			} else {
-				x.pairFunction(s, c, len(wanted) == 1)
-			}
-			return nil
-		})
-		if caught != nil {
-			s.abandon(caught)
-		}
-	}
-	// The instances of a generic function are one function, of which the other need take only one.
-	return slices.DeleteFunc(slices.Clone(all), func(s *subject) bool {
-		return s.domains == nil && s.bug == nil && slices.ContainsFunc(all, func(o *subject) bool {
-			// An instance that met a bug may be the one that the other takes.
-			return o.name == s.name && (o.domains != nil || o.bug != nil) && x.original.language.Name == "go"
-		})
-	})
-}
-
-// pairFunction pairs c with its counterparts. isOnly says that the original offers nothing else.
-func (x *comparison) pairFunction(s *subject, c *callable, isOnly bool) {
-	candidates := x.other.api.filter(func(o *callable) bool { return o.Role == function || o.Role == method })
-	overloads := x.Map.counterparts(c, candidates, x.taken)
-	// If each side offers one function, those are the two.
-	theirs := x.other.api.wanted()
-	oneEach := isOnly && x.folder == nil && len(theirs) == 1 && theirs[0].isFunction()
-	if overloads == nil && oneEach && !x.taken(value.Fold(theirs[0].Name)) {
-		overloads = theirs
-	}
-	x.pair(s, c, overloads)
-}
-
-// affected returns those of the public callables that can reach what has
-// changed, and the changed functions that only other files call.
-func (x *comparison) affected(public []*callable) (found []*callable) {
-	a, covered := &x.original.api, map[string]bool{}
-	for _, c := range public {
-		_, code := a.reach(x.original.source, (&subject{domains: []*domain{{callable: c}}}).names()...)
-		for _, m := range a.filter(func(m *callable) bool { return c.Role == constructor && m.Class == c.Class }) {
-			_, more := a.reach(x.original.source, m.Name)
-			code += more
-		}
-		named := word.FindAllString(code, -1)
-		if slices.ContainsFunc(x.Changed, func(name string) bool { return slices.Contains(named, name) }) {
-			found = append(found, c)
-			for _, name := range named {
-				covered[name] = true
-			}
-		}
-	}
-	return append(found, a.filter(func(c *callable) bool {
-		return c.isFunction() && slices.Contains(x.Changed, c.Name) && !covered[c.Name] && c.Name != "main"
-	})...)
-}
-
-func (x *comparison) taken(name string) bool {
-	return slices.ContainsFunc(x.original.api.Callables, func(c *callable) bool { return value.Fold(c.Name) == name && c.Public })
-}
-
-// pair adds c to the subject, or a gap that says why it cannot be.
-func (x *comparison) pair(s *subject, c *callable, overloads []*callable) {
-	usable := slices.DeleteFunc(slices.Clone(overloads), func(o *callable) bool { return o.Problem != "" })
-	bindings := x.Map.bindings(c, usable, &x.other.api)
-	gap := ""
-	switch {
-	case c.Problem != "":
-		gap = c.Problem
-	case len(overloads) == 0:
-		gap = "the other has nothing of that name; a map of names can say what it is called"
-	case len(usable) == 0:
-		gap = "of the other's, " + overloads[0].Problem
-	case len(bindings) == 0:
-		gap = fmt.Sprintf("its parameters %s do not match the other's %s; a map of names can say how they do", paramNames(c), paramNames(overloads[0]))
-	}
-	if gap != "" {
-		s.unmatched = append(s.unmatched, c.String()+": "+gap)
-		return
-	}
-	s.bindings[c] = bindings
-	if s.line == 0 {
-		s.line = x.other.lineOf(bindings[0].to.Name, bindings[0].to.Class)
-	}
-	d := &domain{callable: c, constants: &constants{}}
-	for i, p := range c.Params {
-		t, taken, single := p.Type, false, p.Default.Is(value.String) && p.Default.Len() == 1
-		for _, b := range slices.Backward(bindings) {
-			taken, t = taken || b.takes[i], t.Or(b.typeFor(i).Spelled(x.original.keys))
-			single = single && (!b.takes[i] || b.typeFor(i).Kind == value.Char)
-		}
-		isCallback := p.Type.Solid().Kind == value.Function || t.Solid().Kind == value.Function || p.Type.Kind == value.Ambient
-		if c.Params[i].Optional = p.Optional || !taken; !taken && !isCallback && !p.Unused {
-			s.caveat("%s is compared without %s, which the other does not take", c, p.Name)
-		}
-		d.types, d.frozen, d.single = append(d.types, t), append(d.frozen, !taken || isCallback), append(d.single, single)
-	}
-	s.domains = append(s.domains, d)
-}
-
-// typeFor returns the other's type for the original's i'th parameter.
-func (b binding) typeFor(i int) value.Type {
-	options := value.Type{Kind: value.Object}
-	for j, s := range b.sources {
-		t := b.to.Params[j].Type
-		if s.param != nil && *s.param == i && s.field == "" {
-			return t
-		} else if s.param != nil && *s.param == i {
-			options.Fields = append(options.Fields, value.Param{Name: s.field, Type: t})
-		}
-		for _, part := range s.parts {
-			if *part.param == i && part.option != nil && len(part.option.Params) > 0 && part.field != "" {
-				options.Fields = append(options.Fields, value.Param{Name: part.field, Type: part.option.Params[0].Type})
-			} else if *part.param == i && part.option != nil && len(part.option.Params) > 0 {
-				return part.option.Params[0].Type
-			} else if k := slices.IndexFunc(t.Solid().Fields, func(f value.Param) bool { return f.Name == part.name }); *part.param == i && k >= 0 && part.field != "" {
-				options.Fields = append(options.Fields, value.Param{Name: part.field, Type: t.Solid().Fields[k].Type})
-			} else if *part.param == i && k >= 0 {
-				return t.Solid().Fields[k].Type
-			}
-		}
-	}
-	if options.Fields == nil {
-		return value.Type{}
-	}
-	return options
-}
-
-func paramNames(c *callable) string {
-	var names []string
-	for _, p := range c.Params {
-		names = append(names, p.Name)
-	}
-	return "(" + strings.Join(names, ", ") + ")"
-}
-
-// optionalMembers are those that a port need not have.
-var optionalMembers = []string{"str", "string", "tostring", "equals", "equal"}
-
-func (x *comparison) pairClass(s *subject, class string) {
-	name := cmp.Or(x.Map.Functions[class], class)
-	constructors := x.other.api.filter(func(o *callable) bool {
-		return o.Role == constructor && (value.Fold(o.Class) == value.Fold(name) || o.named(name))
-	})
-	for _, c := range x.original.api.filter(func(c *callable) bool {
-		return c.Role == constructor && c.Class == class && (c.Public || x.Functions != nil)
-	}) {
-		x.pair(s, c, constructors)
-	}
-	if s.domains == nil {
-		return
-	}
-	theirs := x.other.api.filter(func(o *callable) bool {
-		return o.Class == constructors[0].Class && (o.Role == method || o.Role == field && o.Public)
-	})
-	members := x.original.api.filter(func(c *callable) bool { return c.Class == class && (c.Role == method || c.Role == field) })
-	taken := func(name string) bool {
-		return slices.ContainsFunc(members, func(c *callable) bool { return c.Public && value.Fold(c.Name) == name })
-	}
-	for _, c := range members {
-		asked := slices.ContainsFunc(x.Functions, c.named)
-		overloads := x.Map.counterparts(c, theirs, taken)
-		optional := c.Role == field || slices.Contains(optionalMembers, value.Fold(c.Name)) || x.Functions != nil && !asked && !slices.Contains(x.Functions, class)
-		if optional {
-			overloads = slices.DeleteFunc(overloads, func(o *callable) bool { return !o.Public || len(o.Params) != len(c.Params) })
-		}
-		if (c.Public || asked) && (!optional || len(overloads) > 0) && !strings.HasPrefix(value.Fold(c.Name), "equal") {
-			x.pair(s, c, overloads)
-		}
-	}
+// isHelperOfProgram reports whether a program's function is its own affair, which a port need not have or keep.
+func (c *comparison) isHelperOfProgram(s *subject) bool {
+	lacksExamples := s.seeds == nil && c.original.outline.ReadsInput()
+	return s.Bug == nil && (s.Domains == nil || lacksExamples)
 }

@@ -42,7 +42,7 @@ func (m *Manager) Open(ctx context.Context, run record.Run, allowWorkflows bool)
 		return "", err
 	}
 
-	title := sanitizeLine(strings.TrimPrefix(runs.Title(run.Request), "do: "), maxTitleLength)
+	title := sanitizeLine(strings.TrimPrefix(m.Recipes.Title(run.Request), "do: "), maxTitleLength)
 	commit, err := c.commitProposal(ctx, run, local.head, fmt.Sprintf("%s\n\nVerdict: %s.", title, run.Verdict()))
 	if err != nil {
 		return "", err

@@ -36,7 +36,7 @@ const (
 
 // A Manager does vouch's work on GitHub, with one token.
 type Manager struct {
-	Recipes map[string]runs.Recipe
+	Recipes runs.Recipes
 	// Travels also keeps each thread's state in its repository, for a machine that is discarded after one event.
 	Travels bool
 
@@ -47,7 +47,7 @@ type Manager struct {
 
 // New returns a Manager for GITHUB_TOKEN and GITHUB_API_URL. It removes the token from the environment, so that no
 // setting can pass it on to a command.
-func New(recipes map[string]runs.Recipe) (*Manager, error) {
+func New(recipes runs.Recipes) (*Manager, error) {
 	token := strings.TrimSpace(os.Getenv("GITHUB_TOKEN"))
 	if token == "" {
 		return nil, config.Setupf("set GITHUB_TOKEN to a token that can write to the repository's contents, " +

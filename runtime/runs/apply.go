@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"vouch/approvals"
-	"vouch/runtime/check"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
 
@@ -130,7 +130,7 @@ func (r *Run) originalHasChanged(root *os.Root) bool {
 	if !isOpen {
 		content, _, _ = shadow.ReadFile(root, file) // if it is gone there is nothing to check against
 	}
-	return content != nil && approvals.PlainText(content) != check.TextOf(r.Project, r.Base[file])
+	return content != nil && approvals.PlainText(content) != workspace.FilesOf(r.Project, r.Base).Text(file)
 }
 
 // write journals what it is about to do, so that after a kill it can be finished or undone, and then does it.
@@ -252,7 +252,7 @@ func (r *Run) recheck(ctx context.Context, changes []shadow.Change) (Draft, reco
 	if err != nil {
 		return Draft{}, base, err
 	}
-	r.runner = r.newRunner(base)
+	r.host = r.newHost(base)
 	r.Base = now.With(shadow.Reversed(changes)...) // the changes may have been written already
 	draft := Draft{Proposal: *r.state.Proposal, Answer: r.state.Text, Final: true}
 	draft.Changes = changes

@@ -103,17 +103,17 @@ func (r *Run) Complete(ctx context.Context) error {
 	}
 	r.Base = snapshot
 	r.partial = nil
-	r.setRunner(base)
+	r.setHost(base)
 	return r.emit(record.Event{Kind: record.Captured, Base: &base})
 }
 
-// setRunner gives a new run its runner. It is called late because finding the sandbox takes time,
+// setHost gives a new run its host. It is called late because finding the sandbox takes time,
 // which the first prompt need not wait for.
-func (r *Run) setRunner(base record.Base) {
-	isFirst := r.runner == nil
-	r.runner = r.newRunner(base)
-	r.runner.Project.Glances = r.IsGlance()
-	if isFirst && !r.runner.Backend.Confines() {
+func (r *Run) setHost(base record.Base) {
+	isFirst := r.host == nil
+	r.host = r.newHost(base)
+	r.host.Project.Glances = r.IsGlance()
+	if isFirst && !r.host.Backend.Confines() {
 		_, why := backend()
 		r.Warn(fmt.Sprint("there is no sandbox, so each command will ask first: ", why))
 	}
@@ -220,11 +220,11 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 	if err != nil {
 		return compare.Side{}, err
 	}
-	if r.runner == nil {
-		r.setRunner(r.partial.base)
+	if r.host == nil {
+		r.setHost(r.partial.base)
 	}
 	if scope.Root == r.Project.Root {
-		return compare.Side{Runner: r.runner, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil
+		return compare.Side{Host: r.host, Snapshot: r.Base, File: r.File(r.Request.Path)}, nil
 	}
 	base, err := Stage(r, originalStage, func() (record.Base, error) {
 		base, _, err := r.capture(ctx, scope, r.savedBuffers(scope), nil)
@@ -235,6 +235,6 @@ func (r *Run) Original(ctx context.Context) (compare.Side, error) {
 	}
 	side := compare.Side{}
 	side.File, _ = base.Scope.Rel(r.Request.Path)
-	side.Runner, side.Snapshot, err = r.runnerOf(base)
+	side.Host, side.Snapshot, err = r.hostOf(base)
 	return side, err
 }

@@ -3,6 +3,7 @@ package runs
 // This file handles child runs, each of which does one task of its parent's.
 
 import (
+	"cmp"
 	"context"
 
 	"vouch/runtime/record"
@@ -59,9 +60,7 @@ func (r *Run) Child(ctx context.Context, id string, recipe Recipe) (record.Run, 
 	// What the task had to leave out is missing from the parent's proposal too.
 	final := child.State()
 	if final.Omitted != nil && final.State != record.Errored {
-		if emitErr := r.emit(record.Event{Kind: record.LeftOut, Omitted: final.Omitted}); err == nil {
-			err = emitErr
-		}
+		err = cmp.Or(err, r.emit(record.Event{Kind: record.LeftOut, Omitted: final.Omitted}))
 	}
 	return final, err
 }
@@ -72,7 +71,7 @@ func (r *Run) adopt(child *Run, recipe Recipe) (err error) {
 	child.recipe = recipe
 	child.Settings = r.Settings
 	child.Project = r.Project
-	child.runner = r.runner
+	child.host = r.host
 	if child.Base, err = r.Project.Store.Load(child.state.Base.Snapshot); err != nil {
 		return err
 	}

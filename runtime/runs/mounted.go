@@ -14,7 +14,7 @@ import (
 func (s *turnShadow) followWritesToMounts(changes []shadow.Change) error {
 	var writes []shadow.MountedWrite
 	for _, root := range s.set.Roots() {
-		writes = append(writes, s.Project.MountedWrites(root, s.runner.Dependencies, s.began)...)
+		writes = append(writes, s.Project.MountedWrites(root, s.host.Dependencies, s.began)...)
 	}
 	var omitted []shadow.Omission
 	for _, w := range writes {
@@ -27,7 +27,7 @@ func (s *turnShadow) followWritesToMounts(changes []shadow.Change) error {
 		if c.New.Exists() || !isMoved {
 			continue
 		}
-		if err := s.site.PutBack(c.Path, c.Old); err != nil {
+		if err := s.workspace.Changes().PutBack(c.Path, c.Old); err != nil {
 			return err
 		}
 		omitted = append(omitted, shadow.Omission{Path: c.Path, Reason: shadow.NotDeleted})

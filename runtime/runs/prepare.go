@@ -9,9 +9,10 @@ import (
 	"sync"
 
 	"vouch/approvals"
-	"vouch/runtime/check"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/sandbox"
 	"vouch/shell/shadow"
 )
@@ -64,7 +65,7 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	if isNew {
 		err = r.begin(ctx, base.Scope)
 	} else {
-		r.runner, r.Base, err = r.runnerOf(base)
+		r.host, r.Base, err = r.hostOf(base)
 	}
 	if err != nil {
 		return err
@@ -114,9 +115,10 @@ func (r *Run) trust(root string) error {
 	return err
 }
 
-func (r *Run) newRunner(base record.Base) *check.Runner {
+func (r *Run) newHost(base record.Base) *workspace.Host {
 	confinement, _ := backend() // the gate asks if there is none
-	return &check.Runner{
+	return &workspace.Host{
+		Toolchains:   lang.Toolchains(),
 		Backend:      confinement,
 		Project:      r.projectOf(base.Scope),
 		Dependencies: base.Dependencies,
@@ -124,7 +126,7 @@ func (r *Run) newRunner(base record.Base) *check.Runner {
 	}
 }
 
-func (r *Run) runnerOf(base record.Base) (*check.Runner, shadow.Snapshot, error) {
+func (r *Run) hostOf(base record.Base) (*workspace.Host, shadow.Snapshot, error) {
 	snapshot, err := Project(base.Scope).Store.Load(base.Snapshot)
-	return r.newRunner(base), snapshot, err
+	return r.newHost(base), snapshot, err
 }

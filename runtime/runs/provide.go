@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,71 +13,91 @@ import (
 	"vouch/runtime/record"
 )
 
-// Providing returns what try gives. If that shows that a package is missing, it
-// installs what the sides lack and tries again. Looking first would cost more than most tries.
-func (r *Run) Providing(ctx context.Context, try func() (record.Check, error), sides ...*compare.Side) (c record.Check, installs []record.Check, err error) {
-	if c, err = try(); err != nil || !check.LacksPackage.MatchString(c.Log) {
+// Providing returns the check that try gives. If that shows that a package may be missing, it installs
+// what the sides lack and tries again. Looking for missing packages first would cost more than most tries.
+func (r *Run) Providing(
+	ctx context.Context, try func() (record.Check, error), sides ...*compare.Side,
+) (c record.Check, installs []record.Check, err error) {
+	c, err = try()
+	if err != nil || c.Cause != record.MayLackPackage {
 		return c, nil, err
-	} else if installs, err = r.Provide(ctx, sides...); err == nil {
+	}
+	installs, err = r.Provide(ctx, sides...)
+	if err == nil {
 		c, err = try()
 	}
 	return c, installs, err
 }
 
-// Provide installs the packages that the sides lack, after one approval for all
-// of them. It returns a check for each install, and gives each side's snapshot
-// the go.mod and go.sum that it then has.
-func (r *Run) Provide(ctx context.Context, sides ...*compare.Side) (checks []record.Check, err error) {
-	sites, needs := make([]*check.Site, len(sides)), make([]check.Need, len(sides))
-	var named []string
+// Provide installs the packages that the sides lack, after one approval for all of them. It returns
+// a check for each install, and gives each side's snapshot the manifests and lock files that it then has.
+func (r *Run) Provide(ctx context.Context, sides ...*compare.Side) ([]record.Check, error) {
+	needs := make([]check.Need, len(sides))
 	for i, side := range sides {
-		if sites[i], err = side.Runner.Open(ctx, side.Snapshot); err != nil {
+		w, err := side.Host.Open(ctx, side.Snapshot)
+		if err != nil {
 			return nil, err
 		}
-		defer sites[i].Release()
-		if needs[i], err = sites[i].Missing(ctx, side.File); err != nil {
+		defer w.Release()
+		if needs[i], err = check.Missing(ctx, w, side.File); err != nil {
 			return nil, err
-		} else if len(needs[i].Names) > 0 {
-			named = append(named, needs[i].String())
-		}
-		for _, own := range needs[i].OwnChecks() {
-			// Several files may import the same name.
-			if !slices.ContainsFunc(checks, func(c record.Check) bool { return c.Summary == own.Summary }) {
-				checks = append(checks, own)
-			}
 		}
 	}
-	if named != nil {
-		reason := fmt.Sprintf("these packages are missing. They would come from your registries, at most %d MiB of each kind, into vouch's cache for this project", r.Settings.Limits.InstallMiB)
-		err = r.Gate().Require(approvals.New(approvals.Install, "install", strings.Join(slices.Compact(named), "\n"), reason))
+	checks := ownNameChecks(needs)
+	if refusal, err := r.approveInstalls(needs); refusal != nil || err != nil {
+		return append(checks, refusal...), err
 	}
-	if _, denied := errors.AsType[*approvals.Denied](err); denied {
-		summary := "the user does not allow installing " + strings.Join(named, "; ")
-		return append(checks, record.Check{Name: record.Install, Verdict: record.Unverified, Summary: summary}), nil
-	} else if err != nil {
-		return nil, err
-	}
-	for i, site := range sites {
-		if len(needs[i].Names) > 0 {
-			r.Progress("installing " + needs[i].String())
-			c, err := site.Install(ctx, needs[i])
+	for i, need := range needs {
+		if len(need.Names) > 0 {
+			r.Progress("installing " + need.String())
+			c, err := need.Install(ctx)
 			if err != nil {
 				return nil, err
 			}
 			checks = append(checks, c)
 		}
-		if needs[i].Ecosystem != check.GoModules {
-			continue
-		}
-		now, _, err := site.Scan(ctx)
+		updates, err := need.Updates(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range sides[i].Snapshot.Diff(now) {
-			if name := path.Base(c.Path); name == "go.mod" || name == "go.sum" {
-				sides[i].Snapshot = sides[i].Snapshot.With(c)
-			}
+		if len(updates) > 0 {
+			sides[i].Snapshot = sides[i].Snapshot.With(updates...)
 		}
 	}
 	return checks, nil
+}
+
+// ownNameChecks returns a check for each missing name that is the project's own, however many files import it.
+func ownNameChecks(needs []check.Need) []record.Check {
+	var checks []record.Check
+	for _, need := range needs {
+		for _, own := range need.OwnChecks() {
+			if !slices.Contains(checks, own) {
+				checks = append(checks, own)
+			}
+		}
+	}
+	return checks
+}
+
+// approveInstalls asks the user about all that needs name. It returns a check only if they refuse.
+func (r *Run) approveInstalls(needs []check.Need) ([]record.Check, error) {
+	var named []string
+	for _, need := range needs {
+		if len(need.Names) > 0 {
+			named = append(named, need.String())
+		}
+	}
+	if named == nil {
+		return nil, nil
+	}
+	named = slices.Compact(named)
+	reason := fmt.Sprintf("these packages are missing. They would come from your registries, "+
+		"at most %d MiB of each kind, into vouch's cache for this project", r.Settings.Limits.InstallMiB)
+	err := r.Gate().Require(approvals.New(approvals.Install, "install", strings.Join(named, "\n"), reason))
+	if _, isDenied := errors.AsType[*approvals.Denied](err); isDenied {
+		summary := "the user does not allow installing " + strings.Join(named, "; ")
+		return []record.Check{{Name: record.Install, Verdict: record.Unverified, Summary: summary}}, nil
+	}
+	return nil, err
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"vouch/approvals"
-	"vouch/runtime/check"
 	"vouch/runtime/config"
 	"vouch/runtime/model"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
 
@@ -36,7 +36,7 @@ type Run struct {
 	pruneLock *flock.Flock
 
 	partial  *partialBase // set while Base holds only part of the project
-	runner   *check.Runner
+	host     *workspace.Host
 	client   *model.Client
 	stop     context.CancelCauseFunc // ends the drive
 	tokens   atomic.Int64            // used in this drive, by its tasks too
@@ -173,7 +173,7 @@ func Stage[T any](r *Run, name string, work func() (T, error)) (result T, err er
 func (r *Run) Gate() approvals.Gate {
 	rules := r.Settings.Approvals
 	return approvals.Gate{
-		Confined: r.runner.Backend.Confines(),
+		Confined: r.host.Backend.Confines(),
 		Ask:      rules.Commands == "ask",
 		Allow:    rules.Allow,
 		Deny:     rules.Deny,
@@ -181,8 +181,8 @@ func (r *Run) Gate() approvals.Gate {
 	}
 }
 
-// Runner returns the means to run the project's code, once the gate allows that.
-func (r *Run) Runner() (*check.Runner, error) { return r.runner, r.Gate().Checks() }
+// Host returns the means to run the project's code, once the gate allows that.
+func (r *Run) Host() (*workspace.Host, error) { return r.host, r.Gate().Checks() }
 
 // Text returns the decoded text of a snapshot's file, or "" if there is none.
 func (r *Run) Text(snapshot shadow.Snapshot, file string) (string, error) {

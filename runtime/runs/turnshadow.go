@@ -7,6 +7,7 @@ package runs
 // If the shadow is damaged from outside, as by emptying vouch's cache, it is rebuilt from the last checkpoint.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -15,10 +16,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"vouch/runtime/check"
 	"vouch/runtime/record"
 	"vouch/runtime/tools"
 	"vouch/runtime/turn"
+	"vouch/runtime/workspace"
 	"vouch/shell"
 	"vouch/shell/bug"
 	"vouch/shell/shadow"
@@ -35,7 +36,7 @@ type turnShadow struct {
 
 	// The fields below may be used only after background.Wait, or by the background work itself.
 	background sync.WaitGroup
-	site       *check.Site
+	workspace  *workspace.Workspace
 	saved      shadow.Snapshot   // the last checkpoint
 	omitted    []shadow.Omission // what that leaves out
 	saveFailed bool              // the shadow may hold more than the last checkpoint
@@ -51,7 +52,7 @@ func (s *turnShadow) setUp(ctx context.Context, changes []shadow.Change) error {
 	s.saved = s.Base.With(changes...)
 	s.set.Gate = s.Gate()
 	s.set.Mask = s.Mask
-	s.set.Unmask = func(text, file string) (string, error) { return s.unmask(text, file, s.site.Last()) }
+	s.set.Unmask = func(text, file string) (string, error) { return s.unmask(text, file, s.workspace.Changes().Last()) }
 	s.set.Refused = func(o shadow.Omission) {
 		// If the journal cannot be written, the call's result reports it.
 		_ = s.emit(record.Event{Kind: record.LeftOut, Omitted: []shadow.Omission{o}})
@@ -64,17 +65,17 @@ func (s *turnShadow) setUp(ctx context.Context, changes []shadow.Change) error {
 
 // open gives the tools a shadow of the last checkpoint.
 func (s *turnShadow) open(ctx context.Context) (err error) {
-	if s.site, err = s.runner.Open(ctx, s.saved); err != nil {
+	if s.workspace, err = s.host.Open(ctx, s.saved); err != nil {
 		return err
 	}
-	s.set.Shadow = s.site.Shadow
+	s.set.Workspace = s.workspace
 	// The first scan would otherwise have to ask git for its rules, while the model's next call waits.
-	s.site.Project.ReadExcludes(ctx)
-	var sessions *check.Sessions
+	s.host.Project.ReadExcludes(ctx)
+	var sessions *workspace.Sessions
 	s.set.NewSession = func(name string) *shell.Session {
 		if sessions == nil {
 			var err error
-			if sessions, err = s.site.Sessions(ctx, sessionsDir(s.ID), s.Base); err != nil {
+			if sessions, err = s.workspace.Sessions(ctx, sessionsDir(s.ID), s.Base); err != nil {
 				s.Warn(err.Error()) // commands still run, without git
 			}
 			s.set.GitPrelude = sessions.GitPrelude
@@ -92,19 +93,19 @@ func sessionsDir(id string) string { return filepath.Join(Dir(id), "sessions") }
 
 func (s *turnShadow) close() {
 	s.set.Reset()
-	if s.site != nil {
-		s.site.Release()
-		s.site = nil
+	if s.workspace != nil {
+		s.workspace.Release()
+		s.workspace = nil
 	}
 }
 
 // isDamaged reports whether the shadow has lost files that no command of the model's has removed.
 func (s *turnShadow) isDamaged() bool {
-	if s.callLost || !s.site.IsIntact() {
+	if s.callLost || !s.workspace.Changes().IsIntact() {
 		return true
 	}
 	// After a failed save, or while a command runs, a missing file may be the model's own doing.
-	return !s.saveFailed && !s.set.IsRunning() && s.site.HasLostFiles()
+	return !s.saveFailed && !s.set.IsRunning() && s.workspace.Changes().HasLostFiles()
 }
 
 // rebuild replaces a damaged shadow by a new one of the last checkpoint.
@@ -119,7 +120,7 @@ func (s *turnShadow) rebuild(ctx context.Context) error {
 
 // save writes a checkpoint of what has changed since the last.
 func (s *turnShadow) save(ctx context.Context) error {
-	now := s.site.Last()
+	now := s.workspace.Changes().Last()
 	if s.set.HasSessions() {
 		var err error
 		now, err = s.scan(ctx)
@@ -143,7 +144,7 @@ func (s *turnShadow) save(ctx context.Context) error {
 
 // scan reads what commands have done to the shadow, and journals what it has to leave out.
 func (s *turnShadow) scan(ctx context.Context) (shadow.Snapshot, error) {
-	now, omitted, err := s.site.Scan(ctx)
+	now, omitted, err := s.workspace.Changes().Scan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -160,17 +161,17 @@ func (s *turnShadow) scan(ctx context.Context) (shadow.Snapshot, error) {
 		}
 	}
 	if s.set.IsRunning() {
-		return s.site.Last(), nil
+		return s.workspace.Changes().Last(), nil
 	}
 	// A command may have written the placeholder of a secret. The checks report one that stands for nothing.
 	for _, c := range changes {
 		if content, _ := s.unmasked(c, s.saved); content != nil {
-			if err := s.site.Write(ctx, c.Path, content); err != nil {
+			if err := s.workspace.Changes().Write(ctx, c.Path, content); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return s.site.Last(), nil
+	return s.workspace.Changes().Last(), nil
 }
 
 // finish ends the turn's commands, and returns the changes that the turn has made.
@@ -185,9 +186,7 @@ func (s *turnShadow) finish(ctx context.Context) ([]shadow.Change, error) {
 	if mayHaveChanged && !s.isDamaged() {
 		err = s.followWritesToMounts(nil)
 		s.set.Close()
-		if saveErr := s.save(ctx); err == nil {
-			err = saveErr
-		}
+		err = cmp.Or(err, s.save(ctx))
 	}
 	if s.callLost {
 		lost := shadow.Omission{Path: "what the last command changed", Reason: shadow.Lost}
@@ -239,7 +238,7 @@ func (s *turnShadow) runCall(ctx context.Context, call record.Call, run toolCall
 	for _, stream := range s.streams {
 		stream.flush()
 	}
-	if !s.site.IsIntact() && ctx.Err() == nil {
+	if !s.workspace.Changes().IsIntact() && ctx.Err() == nil {
 		return "", s.rebuildAndReport(ctx)
 	}
 	if !tools.OnlyLooks(call) {
@@ -260,14 +259,14 @@ func (s *turnShadow) rebuildAndReport(ctx context.Context) error {
 func (s *turnShadow) saveInBackground(ctx context.Context) {
 	// What the commands have removed is best noted at once. For a large project the model does not wait for that.
 	mustSettle := s.set.HasSessions() && !s.set.IsRunning()
-	if mustSettle && !s.site.IsLarge() {
-		s.site.Settle()
+	if mustSettle && !s.workspace.Changes().IsLarge() {
+		s.workspace.Changes().Settle()
 		mustSettle = false
 	}
 	s.background.Go(func() {
 		err := bug.Catch(func() error {
 			if mustSettle {
-				s.site.Settle()
+				s.workspace.Changes().Settle()
 			}
 			return s.save(ctx)
 		})

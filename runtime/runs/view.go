@@ -80,17 +80,15 @@ func (recipes Recipes) Title(r record.Request) string {
 			return record.Line(title, maxTitle)
 		}
 	}
-	return Title(r)
+	return defaultTitle(r)
 }
 
-// Title returns the title of a run whose action has no way of its own to give one.
-func Title(r record.Request) string {
+// defaultTitle returns the title of a run whose action has no way of its own to give one.
+func defaultTitle(r record.Request) string {
 	title := r.Action + " " + filepath.Base(r.Path)
 	switch {
 	case r.Name != "":
 		title = r.Name
-	case r.To != "":
-		title += " to " + r.To
 	case r.Text != "":
 		title = r.Action + ": " + r.Text
 	}

@@ -22,21 +22,18 @@ import (
 	"vouch/shell/sandbox"
 )
 
+const (
+	connectTimeout = 30 * time.Second
+	// Providers refuse longer names, and a long description costs tokens in every request.
+	maxToolName        = 64
+	maxToolDescription = 2000
+)
+
 // Connect starts or reaches one of the user's MCP servers, and returns its tools and a way to let it go.
 func (s *Set) Connect(ctx context.Context, server config.Server) (all []turn.Tool, release func(), err error) {
-	var transport mcp.Transport = &mcp.StreamableClientTransport{
-		Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: &http.Client{Transport: bearer(os.Getenv(server.TokenEnv)), CheckRedirect: stay},
-	}
-	if len(server.Command) > 0 {
-		cmd := exec.Command(server.Command[0], server.Command[1:]...)
-		// Away from the project, whose files could choose what npx or uvx runs.
-		cmd.Dir, cmd.Env = "/", append(shell.Environment(), shell.Allowed(append([]string{"PATH"}, server.Env...))...)
-		cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{Setsid: true})
-		transport = &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
-	}
 	limited, cancel := context.WithCancel(ctx)
-	defer time.AfterFunc(30*time.Second, cancel).Stop()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "vouch"}, nil).Connect(limited, transport, nil)
+	defer time.AfterFunc(connectTimeout, cancel).Stop()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "vouch"}, nil).Connect(limited, transportTo(server), nil)
 	if err != nil {
 		cancel()
 		return nil, nil, err
@@ -50,14 +47,31 @@ func (s *Set) Connect(ctx context.Context, server config.Server) (all []turn.Too
 			release()
 			return nil, nil, err
 		}
-		all = append(all, &remote{s, server, session, t})
+		all = append(all, &remote{set: s, server: server, session: session, tool: t})
 	}
 	return all, release, nil
 }
 
-// A redirect could take the token somewhere that it was not set for.
-func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+// transportTo returns the way to a server. One that is a command is the user's own program
+// and not the project's, so it runs beside vouch and in no workspace.
+func transportTo(server config.Server) mcp.Transport {
+	if len(server.Command) == 0 {
+		client := &http.Client{Transport: bearer(os.Getenv(server.TokenEnv)), CheckRedirect: refuseRedirect}
+		return &mcp.StreamableClientTransport{Endpoint: server.URL, DisableStandaloneSSE: true, HTTPClient: client}
+	}
+	cmd := exec.Command(server.Command[0], server.Command[1:]...)
+	cmd.Dir = "/" // away from the project, whose files could choose what npx or uvx runs
+	cmd.Env = append(shell.Environment(), shell.Allowed(append([]string{"PATH"}, server.Env...))...)
+	cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{Setsid: true})
+	return &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
+}
 
+// refuseRedirect keeps a token from going somewhere that it was not set for.
+func refuseRedirect(*http.Request, []*http.Request) error {
+	return http.ErrUseLastResponse
+}
+
+// A bearer is a transport that adds a token to each request.
 type bearer string
 
 func (token bearer) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -80,7 +94,11 @@ var notInName = regexp.MustCompile(`[^\w-]`)
 
 func (r *remote) Declare() model.Tool {
 	name := notInName.ReplaceAllString(r.server.Name+"_"+r.tool.Name, "_")
-	return model.Tool{Name: name[:min(len(name), 64)], Description: shell.Cap(r.tool.Description, 2000), Schema: r.tool.InputSchema}
+	return model.Tool{
+		Name:        name[:min(len(name), maxToolName)],
+		Description: shell.Cap(r.tool.Description, maxToolDescription),
+		Schema:      r.tool.InputSchema,
+	}
 }
 
 func (r *remote) Prepare(call record.Call) (func(context.Context) (string, error), error) {
@@ -100,17 +118,23 @@ func (r *remote) Prepare(call record.Call) (func(context.Context) (string, error
 		if err != nil {
 			return "", cmp.Or(context.Cause(ctx), turn.Mistakef("%v", err))
 		}
-		text := ""
-		for _, content := range result.Content {
-			if part, ok := content.(*mcp.TextContent); ok {
-				text += part.Text
-			} else {
-				text += fmt.Sprintf("[%T is left out]", content)
-			}
-		}
-		if text = shell.Cap(text, maxResult); result.IsError {
+		text := shell.Cap(textOf(result), maxResult)
+		if result.IsError {
 			return "", turn.Mistakef("%s", text)
 		}
 		return text, nil
 	}, nil
+}
+
+// textOf returns the text in a result, with a note in place of any other content.
+func textOf(result *mcp.CallToolResult) string {
+	text := ""
+	for _, content := range result.Content {
+		if part, ok := content.(*mcp.TextContent); ok {
+			text += part.Text
+		} else {
+			text += fmt.Sprintf("[%T is left out]", content)
+		}
+	}
+	return text
 }

@@ -11,8 +11,10 @@ import (
 
 // spliceKeepsTheRest edits a line in the middle of any bytes.
 func spliceKeepsTheRest(t *testing.T, before, after, ending string) {
-	before, after = before+"\n\t", ending+after
-	for old, lines := range map[string]string{"<old>\n\t<more>": "<new>\n\t<lines>", "  <old>\n  <more>": "  <new>\n  <lines>"} {
+	before += "\n\t"
+	after = ending + after
+	edits := map[string]string{"<old>\n\t<more>": "<new>\n\t<lines>", "  <old>\n  <more>": "  <new>\n  <lines>"}
+	for old, lines := range edits {
 		got, err := replace(before+"<old>"+ending+"\t<more>"+after, old, lines)
 		if want := before + "<new>" + ending + "\t<lines>" + after; got != want || err != nil {
 			t.Fatalf("got %q, %v; want %q", got, err, want)
@@ -21,9 +23,13 @@ func spliceKeepsTheRest(t *testing.T, before, after, ending string) {
 }
 
 func TestBytesOutsideAnEditNeverChange(t *testing.T) {
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "\xe9", "😀", "\n", "\r\n", "\r", "\t", " ", approvals.BOM, "\f", "\u2028"}), 0, 30)
+	awkward := []string{"a", "\xe9", "😀", "\n", "\r\n", "\r", "\t", " ", approvals.BOM, "\f", "\u2028"}
+	pieces := rapid.SliceOfN(rapid.SampledFrom(awkward), 0, 30)
+	endings := []string{"\n", "\r\n"}
 	for seed := range 300 {
-		spliceKeepsTheRest(t, strings.Join(pieces.Example(2*seed), ""), strings.Join(pieces.Example(2*seed+1), ""), []string{"\n", "\r\n"}[seed%2])
+		before := strings.Join(pieces.Example(2*seed), "")
+		after := strings.Join(pieces.Example(2*seed+1), "")
+		spliceKeepsTheRest(t, before, after, endings[seed%2])
 	}
 }
 

@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
+	"vouch/runtime/workspace"
 	"vouch/shell"
 	"vouch/shell/secret"
 )
@@ -26,16 +26,8 @@ func (s *Set) read(_ context.Context, args readArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	if info, err := s.Shadow.Root.Stat(file); err == nil && info.IsDir() {
-		entries, _ := fs.ReadDir(s.Shadow.Root.FS(), file) // one that cannot be read lists as empty
-		for _, entry := range entries {
-			if out.WriteString(entry.Name()); entry.IsDir() {
-				out.WriteString("/")
-			}
-			out.WriteString("\n")
-		}
-		return out.String(), nil
+	if info, err := s.Workspace.Stat(file); err == nil && info.IsDir() {
+		return s.list(file), nil
 	}
 	content, err := s.load(file)
 	if err != nil {
@@ -49,15 +41,31 @@ func (s *Set) read(_ context.Context, args readArgs) (string, error) {
 	if first > last {
 		return fmt.Sprintf("[%s has %s]", file, record.Count(len(lines), "line")), nil
 	}
+	const roomForNote = 100
+	var out strings.Builder
 	for n := first; n <= last; n++ {
 		line := shell.Cap(lines[n-1], maxResult/4)
-		if out.Len()+len(line) > maxResult-100 {
+		if out.Len()+len(line) > maxResult-roomForNote {
 			fmt.Fprintf(&out, "[%d lines in all; read on with start=%d]", len(lines), n)
 			break
 		}
 		out.WriteString(line)
 	}
 	return out.String(), nil
+}
+
+// list returns the entries of a folder, one on each line, with a slash after each folder.
+func (s *Set) list(dir string) string {
+	entries, _ := s.Workspace.ReadDir(dir) // one that cannot be read lists as empty
+	var out strings.Builder
+	for _, entry := range entries {
+		out.WriteString(entry.Name())
+		if entry.IsDir() {
+			out.WriteString("/")
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
 }
 
 type searchArgs struct {
@@ -76,37 +84,43 @@ func (s *Set) search(ctx context.Context, args searchArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	snapshot, _, err := s.Shadow.Scan(ctx)
+	snapshot, _, err := s.Workspace.Changes().Scan(ctx)
 	if err != nil {
 		return "", err
 	}
-	seeksPlaceholder := strings.Contains(args.Pattern, secret.Prefix)
 	var matches []string
 	for _, file := range snapshot.Paths() {
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}
-		if within != "." && file != within && !strings.HasPrefix(file, within+"/") {
-			continue
+		if _, isWithin := workspace.Within(within, file); isWithin {
+			matches = append(matches, s.matchingLines(file, pattern)...)
 		}
-		content, _ := s.load(file) // what is not text has no matches
-		text := approvals.PlainText(content)
-		if text == "" || !seeksPlaceholder && !pattern.MatchString(text) {
-			continue
-		}
-		// The lines are matched as the model sees them, or a search could spell a secret out.
-		for i, line := range strings.Split(s.Mask(text), "\n") {
-			if !pattern.MatchString(line) {
-				continue
-			}
-			if len(matches) == maxMatches {
-				return strings.Join(matches, "\n") + "\n[more matches: narrow the search]", nil
-			}
-			matches = append(matches, fmt.Sprintf("%s:%d:%.200s", file, i+1, line))
+		if len(matches) > maxMatches {
+			return strings.Join(matches[:maxMatches], "\n") + "\n[more matches: narrow the search]", nil
 		}
 	}
 	if matches == nil {
 		return "No matches.", nil
 	}
 	return strings.Join(matches, "\n"), nil
+}
+
+// matchingLines returns the lines of a file that match, as FILE:LINE:TEXT, up to one more than can be shown.
+func (s *Set) matchingLines(file string, pattern *regexp.Regexp) []string {
+	content, _ := s.load(file) // what is not text has no matches
+	text := approvals.PlainText(content)
+	// Masking costs more than searching, so it waits for a match, unless what is sought is a placeholder.
+	seeksPlaceholder := strings.Contains(pattern.String(), secret.Prefix)
+	if text == "" || !seeksPlaceholder && !pattern.MatchString(text) {
+		return nil
+	}
+	// The lines are matched as the model sees them, or a search could spell a secret out.
+	var matches []string
+	for i, line := range strings.Split(s.Mask(text), "\n") {
+		if len(matches) <= maxMatches && pattern.MatchString(line) {
+			matches = append(matches, fmt.Sprintf("%s:%d:%.200s", file, i+1, line))
+		}
+	}
+	return matches
 }

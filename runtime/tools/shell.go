@@ -47,7 +47,8 @@ func (s *Set) shell(ctx context.Context, args shellArgs) (string, error) {
 	}
 	yield := defaultYield
 	if args.Wait > 0 {
-		yield = time.Duration(min(args.Wait, s.Timeout.Seconds()+10) * float64(time.Second))
+		const timeToKill = 10 // seconds after its limit, by which a command has certainly ended
+		yield = time.Duration(min(args.Wait, s.Timeout.Seconds()+timeToKill) * float64(time.Second))
 	}
 	var result shell.Result
 	switch {
@@ -82,17 +83,24 @@ func (s *Set) runCommand(
 	return session.Run(ctx, command, yield, s.Timeout)
 }
 
-const maxSessions = 8
+const (
+	maxSessions    = 8
+	maxSessionName = 40
+)
 
+// session returns the session with a name, which it makes if need be.
 func (s *Set) session(name string) (*shell.Session, error) {
-	if name = notInName.ReplaceAllString(cmp.Or(name, "main"), "_"); s.sessions[name] == nil {
-		if len(s.sessions) == maxSessions || len(name) > 40 {
-			return nil, turn.Mistakef("there can be %d sessions, with short names: use one that exists", maxSessions)
-		} else if s.sessions == nil {
-			s.sessions = map[string]*shell.Session{}
-		}
-		s.sessions[name] = s.NewSession(name)
+	name = notInName.ReplaceAllString(cmp.Or(name, "main"), "_")
+	if session := s.sessions[name]; session != nil {
+		return session, nil
 	}
+	if len(s.sessions) == maxSessions || len(name) > maxSessionName {
+		return nil, turn.Mistakef("there can be %d sessions, with short names: use one that exists", maxSessions)
+	}
+	if s.sessions == nil {
+		s.sessions = map[string]*shell.Session{}
+	}
+	s.sessions[name] = s.NewSession(name)
 	return s.sessions[name], nil
 }
 
@@ -104,11 +112,13 @@ func (s *Set) Close() bool {
 	return len(s.sessions) > 0
 }
 
+// describe returns a command's output and how it ended, for the model.
 func describe(r shell.Result) string {
 	status := fmt.Sprintf("[exit status %d]", r.Status)
 	switch {
 	case r.Running:
-		status = fmt.Sprintf("[still running after %s: call shell with no command to wait, or with input or interrupt]", r.Elapsed.Round(10*time.Millisecond))
+		const advice = "call shell with no command to wait, or with input or interrupt"
+		status = fmt.Sprintf("[still running after %s: %s]", r.Elapsed.Round(10*time.Millisecond), advice)
 	case r.Killed != "":
 		status = "[killed: " + r.Killed + "]"
 	}

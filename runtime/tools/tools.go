@@ -1,4 +1,4 @@
-// Package tools is what the model may call. Every tool works in a shadow.
+// Package tools is what the model may call. Every tool works in a workspace.
 package tools
 
 import (
@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,6 +17,7 @@ import (
 	"vouch/runtime/model"
 	"vouch/runtime/record"
 	"vouch/runtime/turn"
+	"vouch/runtime/workspace"
 	"vouch/shell"
 	"vouch/shell/shadow"
 )
@@ -28,7 +27,7 @@ const maxResult = 32 << 10
 
 // A Set is the tools of one turn.
 type Set struct {
-	Shadow *shadow.Shadow
+	Workspace *workspace.Workspace
 	// NewSession makes the session with a name.
 	NewSession func(name string) *shell.Session
 	Gate       approvals.Gate
@@ -56,7 +55,7 @@ func (s *Set) All() []turn.Tool {
 	}
 }
 
-// OnlyLooks reports whether a call is of one of those two.
+// OnlyLooks reports whether a call is of a tool that changes nothing.
 func OnlyLooks(call record.Call) bool { return call.Name == "read" || call.Name == "search" }
 
 // tool is a turn.Tool whose arguments are the fields of A.
@@ -68,18 +67,21 @@ type tool[A any] struct {
 }
 
 func newTool[A any](name, description string, run func(context.Context, A) (string, error)) *tool[A] {
-	return &tool[A]{name: name, description: description, run: run, schema: sync.OnceValue(func() *jsonschema.Resolved {
-		schema, err := jsonschema.For[A](nil)
-		if err != nil {
-			panic(err) // A is ours
-		}
-		schema.AdditionalProperties = nil // a stray argument does no harm, and Gemini refuses the keyword
-		resolved, err := schema.Resolve(nil)
-		if err != nil {
-			panic(err)
-		}
-		return resolved
-	})}
+	return &tool[A]{name: name, description: description, run: run, schema: sync.OnceValue(schemaOf[A])}
+}
+
+// schemaOf returns the schema of a tool's arguments. A is one of our own types, so this cannot fail.
+func schemaOf[A any]() *jsonschema.Resolved {
+	schema, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(err)
+	}
+	schema.AdditionalProperties = nil // a stray argument does no harm, and Gemini refuses the keyword
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		panic(err)
+	}
+	return resolved
 }
 
 func (t *tool[A]) Declare() model.Tool {
@@ -111,34 +113,35 @@ func (t *tool[A]) Prepare(call record.Call) (func(context.Context) (string, erro
 	}, nil
 }
 
-// resolve returns the shadow's name for a path that the model gave, with links
-// followed. The Root refuses a link that a running command swaps in later.
+// resolve returns the workspace's name for a path that the model gave, with links followed.
+// The workspace also refuses a link that a running command swaps in later.
 func (s *Set) resolve(name string) (string, error) {
-	if name = cmp.Or(name, "."); !filepath.IsLocal(name) {
+	name = cmp.Or(name, ".")
+	if !filepath.IsLocal(name) {
 		return "", turn.Mistakef("%s is refused: a path must be relative to the project and stay inside it", name)
 	}
-	file, inside := shadow.Scope{Root: shadow.Resolve(s.Shadow.Dir)}.Rel(shadow.Resolve(filepath.Join(s.Shadow.Dir, name)))
-	if _, err := s.Shadow.Root.Readlink(file); !inside || err == nil {
+	file, ok := s.Workspace.Resolve(name)
+	if !ok {
 		return "", turn.Mistakef("%s is refused: it is a link that leads out of the project or nowhere", name)
 	}
-	return path.Clean(file), nil
+	return file, nil
 }
 
 // load returns the content of a text file that resolve has named.
 func (s *Set) load(file string) ([]byte, error) {
-	content, _, err := shadow.ReadFile(s.Shadow.Root, file)
+	content, err := s.Workspace.ReadFile(file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, turn.Mistakef("%s does not exist here (ignored files and secrets are left out of this copy)", file)
 	case err != nil:
-		return nil, turn.Mistakef("%s", strings.ReplaceAll(err.Error(), s.Shadow.Dir+"/", ""))
+		return nil, turn.Mistakef("%v", err)
 	case approvals.IsBinary(content):
 		return nil, turn.Mistakef("%s is not a text file", file)
 	}
 	return content, nil
 }
 
-// HasSessions reports whether a command may have changed the shadow.
+// HasSessions reports whether a command may have changed the workspace.
 func (s *Set) HasSessions() bool { return len(s.sessions) > 0 }
 
 // IsRunning reports whether a command that the model has started has yet to be reported as ended.

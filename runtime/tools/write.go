@@ -85,7 +85,7 @@ func (s *Set) replaceMasked(file, text string, args editArgs) (string, error) {
 }
 
 func (s *Set) save(ctx context.Context, file string, content []byte) error {
-	err := s.Shadow.Write(ctx, file, content)
+	err := s.Workspace.Changes().Write(ctx, file, content)
 	if refusal, ok := errors.AsType[*shadow.Refusal](err); ok {
 		if s.Refused != nil {
 			s.Refused(refusal.Omission)
@@ -102,19 +102,27 @@ func (s *Set) save(ctx context.Context, file string, content []byte) error {
 	return turn.Mistakef("cannot write %s: %v", file, shadow.Cause(err))
 }
 
-// elision is a comment that stands in for code.
-var elision = regexp.MustCompile(`(?im)^\s*(//|#|/\*|<!--|--)[\s.…(\[]*(the )?((rest|remainder) of\b.*\b(unchanged|same|omitted|code|file|here|before)|` +
-	`(existing|remaining|previous|other|original) (code|functions|methods|lines|content|implementation)\b[\s.…)\]]*(\*/|-->)?$|` +
+// elision matches a comment that stands in for code.
+var elision = regexp.MustCompile(`(?im)^\s*(//|#|/\*|<!--|--)[\s.…(\[]*(the )?(` +
+	// "rest of the file unchanged"
+	`(rest|remainder) of\b.*\b(unchanged|same|omitted|code|file|here|before)|` +
+	// "... existing code ..."
+	`(existing|remaining|previous|other|original) (code|functions|methods|lines|content|implementation)\b` +
+	`[\s.…)\]]*(\*/|-->)?$|` +
+	// "other methods remain the same"
 	`.*\b(code|functions|methods|lines|else) (\w+ )?(unchanged|the same|omitted)).*`)
 
 // refuseElision refuses text that drops lines of old and says in a comment that they are still there.
 func refuseElision(old, text string) error {
-	if strings.Count(text, "\n")+3 >= strings.Count(old, "\n") {
+	const harmlessLoss = 3 // lines
+	if strings.Count(old, "\n")-strings.Count(text, "\n") <= harmlessLoss {
 		return nil
 	}
 	for _, comment := range elision.FindAllString(text, -1) {
-		if comment = strings.TrimSpace(comment); !strings.Contains(old, comment) {
-			return turn.Mistakef("refused: %q stands in for code, which would be lost. Give the text in full, or use edit on the lines that change", comment)
+		comment = strings.TrimSpace(comment)
+		if !strings.Contains(old, comment) {
+			return turn.Mistakef("refused: %q stands in for code, which would be lost. "+
+				"Give the text in full, or use edit on the lines that change", comment)
 		}
 	}
 	return nil

@@ -5,118 +5,197 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
+	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
 
-// checkDraft formats, builds and lints a translation, compares it with its
-// original, and gives it tests.
+// A verification is the checking of one draft of the whole translation.
+type verification struct {
+	*job
+	draft runs.Draft
+	basis basis
+	host  *workspace.Host
+
+	// What the steps have done so far.
+	tip    shadow.Snapshot
+	checks []record.Check
+	notes  []string
+	result compare.Result
+}
+
+// checkDraft formats, builds and lints a translation, compares it with its original, and gives it tests.
 func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
-	if isPackage(run) {
-		return checkPackage(ctx, run, draft)
-	}
 	j, err := newJob(ctx, run)
-	if err != nil {
+	switch {
+	case err != nil:
 		return draft, err
-	}
-	if draft.Basis == nil {
-		return j.checkFix(ctx, draft)
-	}
-	var b basis
-	if err := json.Unmarshal(draft.Basis, &b); err != nil {
-		return draft, err
-	}
-	if !j.executes() {
-		why := map[bool]string{true: "nothing was run, because translate.execute is off", false: "vouch cannot run " + j.to.title + ", so nothing was checked"}[j.runnable]
-		draft.Report = record.Judge([]record.Check{{Name: record.Compare, Verdict: record.Unverified, Summary: why}})
+	case j.pkg == nil && draft.Basis == nil:
+		return j.checkSourceFix(ctx, draft)
+	case !j.executes():
+		draft.Report = j.unchecked()
 		return draft, nil
 	}
-	runner, err := run.Runner()
-	if err != nil {
+	v := &verification{job: j, draft: draft, tip: run.Base.With(draft.Changes...), checks: plan.Outcome(run.State())}
+	if v.basis, err = j.readBasis(draft.Basis); err != nil {
 		return draft, err
 	}
-	tip, checks := run.Base.With(draft.Changes...), []record.Check(nil)
-	if !draft.Final {
-		if tip, checks, err = runner.Format(ctx, run.Base, tip); err != nil {
-			return draft, err
-		}
-		other := compare.Side{Runner: runner, Snapshot: tip, File: b.File}
-		installs, err := run.Provide(ctx, &j.original, &other)
-		if err != nil {
-			return draft, err
-		}
-		tip, checks = other.Snapshot, append(checks, installs...)
-	}
-	built, notes, err := j.build(ctx, runner, tip)
-	if checks = append(checks, built...); err != nil {
+	if v.host, err = run.Host(); err != nil {
 		return draft, err
 	}
-	var result compare.Result
-	if !record.BuildFails(checks) {
-		if result, err = j.compare(ctx, runner, tip, b, draft); err != nil {
+	for _, step := range []func(context.Context) error{v.prepare, v.build, v.compare, v.addTests} {
+		if err := step(ctx); err != nil {
 			return draft, err
 		}
-		if checks = append(checks, result.Check); cmp.Or(j.Request.Map, b.Map) != "" {
-			notes = append(notes, "compared by this map of names: "+cmp.Or(j.Request.Map, b.Map))
-		}
 	}
-	if record.Judge(checks).Verdict != record.Failed && len(result.Examples) > 0 {
-		var tested []record.Check
-		if tip, tested, err = j.addTests(ctx, runner, tip, b.place, result.Examples); err != nil {
-			return draft, err
-		}
-		checks = append(checks, tested...)
-	}
-	draft.Changes, draft.Report = run.Base.Diff(tip), record.Judge(checks, result.Witnesses...)
-	draft.Report.Notes = notes
+	draft.Changes = run.Base.Diff(v.tip)
+	draft.Report = record.Judge(v.checks, v.result.Witnesses...)
+	draft.Report.Notes = append(v.notes, v.programsLeftOut()...)
+	draft.Report.Functions = v.result.Functions
 	return draft, nil
 }
 
-// build runs the target project's own checks. The comparison is the evidence
-// for a translation, so it is no fault that they find no test to run, or cannot
-// run on the base either.
-func (j *job) build(ctx context.Context, runner *check.Runner, tip shadow.Snapshot) (checks []record.Check, notes []string, err error) {
-	all, err := runner.Changes(ctx, j.Base, tip, check.Options{Progress: j.Progress, NoLint: !j.Settings.Translate.TargetLint})
-	for _, c := range all {
-		if c.Verdict != record.Unverified {
-			checks = append(checks, c)
-		} else if !check.FoundNothingToRun(c) {
-			notes = append(notes, c.Summary)
-		}
+// unchecked returns the report on a translation that is not run.
+func (j *job) unchecked() record.Report {
+	why := "nothing was run, because translate.execute is off"
+	if !j.to.CanRun() {
+		why = "vouch cannot run " + j.to.Title + ", so nothing was checked"
 	}
-	return checks, notes, err
+	return record.Judge([]record.Check{{Name: record.Compare, Verdict: record.Unverified, Summary: why}})
 }
 
-// compare runs the user's cases, the witnesses of earlier attempts and inputs
-// that no attempt has seen, so a repair cannot pass by knowing its witness.
-func (j *job) compare(ctx context.Context, runner *check.Runner, tip shadow.Snapshot, b basis, draft runs.Draft) (compare.Result, error) {
-	r := compare.Request{
-		Original: j.original, Other: compare.Side{Runner: runner, Snapshot: tip, File: b.File}, Functions: b.Functions,
-		Cases: slices.Concat(j.cases, compare.Earlier(draft.Earlier)), Seed: j.Request.Seed + uint64(b.Attempt-1), WithExamples: !draft.Final && j.to.tests != nil, Progress: j.Progress,
+// prepare formats the draft and installs what it lacks, unless the user has seen it as it is.
+func (v *verification) prepare(ctx context.Context) error {
+	if v.draft.Final {
+		return nil
 	}
-	for _, c := range compare.Hints(b.Inputs...) {
-		if c.Proposed = true; c.IsProgram() == b.Program {
+	tip, formatted, err := check.Format(ctx, v.host, v.Base, v.tip)
+	if err != nil {
+		return err
+	}
+	other := compare.Side{Host: v.host, Snapshot: tip, File: v.basis.File}
+	sides := []*compare.Side{&v.original, &other}
+	if v.pkg != nil {
+		// Each part has seen to its own imports. What is left is what the project's build needs.
+		other.File = v.pkg.Manifest
+		sides = slices.DeleteFunc(sides, func(s *compare.Side) bool { return s != &other || !tip[s.File].Exists() })
+	}
+	installs, err := v.Provide(ctx, sides...)
+	v.tip = other.Snapshot
+	v.checks = slices.Concat(v.checks, formatted, installs)
+	return err
+}
+
+// build runs the target project's own checks. The comparison is the evidence for a
+// translation, so it is no fault that they find no test to run, or cannot run on the base either.
+func (v *verification) build(ctx context.Context) error {
+	options := check.Options{Progress: v.Progress, NoLint: !v.Settings.Translate.TargetLint}
+	checks, err := check.Changes(ctx, v.host, v.Base, v.tip, options)
+	for _, c := range checks {
+		if c.Verdict != record.Unverified {
+			v.checks = append(v.checks, c)
+		} else if c.Cause != record.NothingToRun {
+			v.notes = append(v.notes, c.Summary)
+		}
+	}
+	return err
+}
+
+// compare runs the user's cases, the witnesses of earlier attempts, and inputs
+// that no attempt has seen, so that a repair cannot pass by knowing its witness.
+func (v *verification) compare(ctx context.Context) (err error) {
+	if record.BuildFails(v.checks) {
+		return nil
+	}
+	r := v.comparison(v.Run, v.host, v.tip, v.draft)
+	r.WithExamples = !v.draft.Final && v.to.IsTarget()
+	if v.pkg != nil {
+		v.result, err = compare.Folders(ctx, r, v.basis.Maps)
+	} else {
+		v.result, err = v.compareFile(ctx, r)
+	}
+	v.checks = append(v.checks, v.result.Check)
+	v.noteMaps()
+	return err
+}
+
+// comparison returns the request that compares a draft with the original. For a package its other side is the folder.
+func (j *job) comparison(run *runs.Run, host *workspace.Host, tip shadow.Snapshot, draft runs.Draft) compare.Request {
+	r := compare.Request{
+		Original: j.original,
+		Other:    compare.Side{Host: host, Snapshot: tip},
+		Cases:    slices.Concat(j.cases, compare.Earlier(draft.Earlier)),
+		Seed:     run.Request.Seed + uint64(len(draft.Earlier)),
+		Progress: run.Progress,
+	}
+	if j.pkg != nil {
+		r.Other.File = j.pkg.dir
+	}
+	return r
+}
+
+// compareFile adds to a comparison what the model has said beside its code.
+func (v *verification) compareFile(ctx context.Context, r compare.Request) (result compare.Result, err error) {
+	r.Other.File = v.basis.File
+	r.Functions = v.basis.Functions
+	r.Seed = v.Request.Seed + uint64(v.basis.Attempt-1)
+	for _, c := range compare.Hints(v.basis.Inputs...) {
+		c.Proposed = true
+		if c.IsProgram() == v.basis.Program {
 			r.Cases = append(r.Cases, c)
 		}
 	}
-	var result compare.Result
-	var err error
-	if r.Map, err = compare.ParseMap(cmp.Or(j.Request.Map, b.Map)); err == nil {
+	if r.Map, err = match.ParseMap(cmp.Or(v.Request.Map, v.basis.Map)); err == nil {
 		result, err = compare.Compare(ctx, r)
 	}
-	// The model's map is part of its answer, and its to mend.
-	if _, isMap := errors.AsType[*compare.MapError](err); isMap && j.Request.Map == "" {
-		return compare.Result{Check: record.Check{Name: record.Compare, Verdict: record.Failed, Summary: err.Error()}}, nil
+	// The model's map is part of its answer, and so is its to repair.
+	if _, isMapError := errors.AsType[*match.MapError](err); isMapError && v.Request.Map == "" {
+		failure := record.Check{Name: record.Compare, Verdict: record.Failed, Summary: err.Error()}
+		return compare.Result{Check: failure}, nil
 	}
-	// So is a function that it has left out, or has given other parameters.
-	if len(result.Unmatched) > 0 && result.Check.Verdict != record.Failed && b.Attempt < j.attempts() {
-		result.Check.Verdict, result.Check.Summary = record.Failed, "not compared: "+strings.Join(result.Unmatched, "; ")
+	if v.basis.Attempt < v.attempts() {
+		failIfUnmatched(&result)
 	}
 	return result, err
+}
+
+// failIfUnmatched sends back to the model a function that it has left out, or has given other parameters.
+func failIfUnmatched(result *compare.Result) {
+	if len(result.Unmatched) > 0 && result.Check.Verdict != record.Failed {
+		result.Check.Verdict = record.Failed
+		result.Check.Summary = "not compared: " + strings.Join(result.Unmatched, "; ")
+	}
+}
+
+// noteMaps shows the user each map of names that the comparison has relied on.
+func (v *verification) noteMaps() {
+	if names := cmp.Or(v.Request.Map, v.basis.Map); names != "" {
+		v.notes = append(v.notes, "compared by this map of names: "+names)
+	}
+	for _, module := range slices.Sorted(maps.Keys(v.basis.Maps)) {
+		names, _ := json.Marshal(v.basis.Maps[module]) // it holds only strings
+		v.notes = append(v.notes, fmt.Sprintf("%s is compared by this map of names: %s", module, names))
+	}
+}
+
+// programsLeftOut returns a note for each file that runs a package as a program.
+func (j *job) programsLeftOut() []string {
+	var notes []string
+	for _, name := range j.from.Conventions.Programs {
+		if file := path.Join(j.original.File, name); j.originalFiles().Has(file) {
+			notes = append(notes, file+" is a program, and is left out: translate it by itself")
+		}
+	}
+	return notes
 }

@@ -1,5 +1,9 @@
 package translate
 
+// This file divides a package into parts. Modules that import one another are translated together, after those
+// that they need. A group that is too large for one reply is cut between its definitions, again with each
+// definition after those that it names.
+
 import (
 	"cmp"
 	"fmt"
@@ -7,159 +11,234 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
-	"vouch/runtime/check/outline"
-	"vouch/runtime/compare"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/value"
+	"vouch/runtime/lang"
 	"vouch/runtime/plan"
-	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 )
 
-// A part is what one task translates: a module, the modules of a cycle, or a fragment of a large one.
-type part struct {
-	record.Task
-	modules []string
+// A module is a source file of a package.
+type module struct {
+	file    string
+	rel     string // to the package
 	source  string
-	names   []string // of its definitions
-	isWhole bool     // it is no fragment
+	outline *lang.Outline
 }
 
-// A layout is how a package is translated, as derived from its imports.
-type layout struct {
-	parts []part                 // each after those that it needs
-	maps  map[string]compare.Map // by module, the names that cannot stay as they are
+// A piece is one definition of a module.
+type piece struct {
+	module *module
+	index  int // among its units
 }
 
-// newLayout divides modules, which are under dir, into parts of about room bytes.
-// In a flat target, a name can be used only once.
-func newLayout(p project, dir string, modules []string, room int, flat bool) (l layout) {
-	texts, outlines := map[string]string{}, map[string][]outline.Definition{}
+// A division is the modules of a package, which is in dir.
+type division struct {
+	dir     string
+	files   []string
+	modules map[string]*module
+	units   map[*module][]lang.Definition
+	imports map[string][]string
+}
+
+func newDivision(files workspace.Files, dir string, modules []string) division {
+	d := division{dir: dir, files: modules, modules: map[string]*module{}, units: map[*module][]lang.Definition{}}
 	for _, file := range modules {
-		texts[file] = p.text(file)
-		outlines[file] = outline.Of(check.LanguageOf(file), texts[file])
+		m := &module{file: file, source: files.Text(file)}
+		m.rel, _ = workspace.Within(dir, file)
+		m.outline = lang.Of(file).Outline(file, m.source)
+		d.modules[file] = m
+		d.units[m] = m.outline.Units()
 	}
-	imports := outline.Imports(modules, p.root, p.text)
+	if syntax := lang.Of(modules[0]).Syntax; syntax != nil {
+		d.imports = syntax.ImportGraph(files, modules)
+	}
+	return d
+}
+
+func (d division) definition(p piece) lang.Definition {
+	return d.units[p.module][p.index]
+}
+
+func (d division) text(p piece) string {
+	return d.definition(p).Text(p.module.source)
+}
+
+// piecesOf returns all the definitions of modules, in order.
+func (d division) piecesOf(files []string) []piece {
+	var pieces []piece
+	for _, file := range files {
+		m := d.modules[file]
+		for i := range d.units[m] {
+			pieces = append(pieces, piece{module: m, index: i})
+		}
+	}
+	return pieces
+}
+
+// isTranslated reports whether a piece defines something of its own, unlike an import or a name such as __all__.
+func (d division) isTranslated(p piece) bool {
+	definition := d.definition(p)
+	return definition.Name != "" && !strings.HasPrefix(definition.Name, "__") && definition.Kind != lang.Import
+}
+
+// parts returns parts of about room bytes, each after those that it needs.
+func (d division) parts(room int) []part {
+	var parts []part
 	provides := map[string][]string{} // the tasks after which a module is there
-	for _, group := range plan.Groups(modules, func(file string) []string { return imports[file] }) {
+	for _, group := range plan.Groups(d.files, func(file string) []string { return d.imports[file] }) {
 		var needs []string
 		for _, file := range group {
-			for _, other := range imports[file] {
+			for _, other := range d.imports[file] {
 				needs = append(needs, provides[other]...)
 			}
 		}
 		slices.Sort(needs)
 		needs = slices.Compact(needs)
 		// Each fragment adds to the file of the one before.
-		for _, next := range fragments(texts, outlines, dir, group, room) {
-			next.Needs, needs = needs, []string{next.ID}
-			l.parts = append(l.parts, next)
+		for _, next := range d.partsOfGroup(group, room) {
+			next.Needs = needs
+			needs = []string{next.ID}
+			parts = append(parts, next)
 		}
 		for _, file := range group {
 			provides[file] = needs
 		}
 	}
-	l.maps = renamings(outlines, modules, flat)
-	return l
+	return parts
 }
 
-// moduleID returns a module's path under dir, as one word.
-func moduleID(dir, file string) string {
-	rel, _ := check.Within(dir, strings.TrimSuffix(file, path.Ext(file)))
-	return cmp.Or(strings.Trim(notAlphanumeric.ReplaceAllString(rel, "_"), "_"), "module")
-}
-
-type piece struct {
-	module string
-	outline.Definition
-}
-
-// fragments returns the parts of modules that import one another, or none if they define nothing.
-func fragments(texts map[string]string, outlines map[string][]outline.Definition, dir string, modules []string, room int) (parts []part) {
-	var pieces []piece
-	owners, size := map[string][]piece{}, 0
-	for _, file := range modules {
-		size += len(texts[file])
-		for _, d := range outlines[file] {
-			if owner, _, _ := strings.Cut(d.Name, "."); d.Name != "" && !strings.HasPrefix(d.Name, "__") && !isImport(texts[file][d.Start:d.End], d) {
-				pieces, owners[owner] = append(pieces, piece{file, d}), append(owners[owner], piece{file, d})
-			}
-		}
+// partsOfGroup returns the parts of modules that import one another, or none if they define nothing.
+func (d division) partsOfGroup(group []string, room int) []part {
+	var titles []string
+	for _, file := range group {
+		titles = append(titles, d.modules[file].rel)
 	}
-	text := func(at piece) string { return texts[at.module][at.Start:at.End] }
-	batches, used := [][]piece{nil}, 0
-	for _, group := range plan.Groups(pieces, func(at piece) (named []piece) {
-		for _, name := range word.FindAllString(text(at), -1) {
-			named = append(named, owners[name]...)
+	batches := d.batches(group, room)
+	var parts []part
+	for i, batch := range batches {
+		next := part{kind: lang.WholeModule, modules: group}
+		next.ID = moduleID(d.dir, group[0])
+		next.Title = strings.Join(titles, ", ")
+		for _, p := range batch {
+			next.names = append(next.names, d.definition(p).Name)
 		}
-		return named
-	}) {
-		more := 0
-		for _, at := range group {
-			more += at.End - at.Start
-		}
-		// Java's pieces are members, which make no sense without their class.
-		if size > room && used > 0 && used+more > room && check.LanguageOf(modules[0]) != check.Java {
-			batches, used = append(batches, nil), 0
-		}
-		batches[len(batches)-1], used = append(batches[len(batches)-1], group...), used+more
-	}
-	for i, batch := range batches[:min(len(batches), len(pieces))] {
-		next := part{modules: modules, isWhole: len(batches) == 1}
-		next.ID = moduleID(dir, modules[0])
-		for _, file := range modules {
-			rel, _ := check.Within(dir, file)
-			next.Title = strings.TrimPrefix(next.Title+", "+rel, ", ")
-			if len(modules) > 1 {
-				next.source += map[bool]string{true: "# ", false: "// "}[check.LanguageOf(file) == check.Python] + rel + "\n"
-			}
-			for _, d := range outlines[file] {
-				if at := (piece{file, d}); !next.isWhole && (slices.Contains(batch, at) || isImport(text(at), d) || !slices.Contains(pieces, at) && i == len(batches)-1) {
-					next.source += strings.Trim(text(at), "\n") + "\n\n"
-				}
-			}
-			if next.isWhole {
-				next.source += texts[file] + "\n"
-			}
-		}
-		for _, at := range batch {
-			next.names = append(next.names, at.Name)
-		}
-		if !next.isWhole {
-			next.ID, next.Title = fmt.Sprintf("%s.%d", next.ID, i+1), fmt.Sprintf("%s, part %d of %d", next.Title, i+1, len(batches))
+		next.source = d.source(group, nil)
+		if len(batches) > 1 {
+			next.kind = lang.Fragment
+			next.ID += fmt.Sprintf(".%d", i+1)
+			next.Title += fmt.Sprintf(", part %d of %d", i+1, len(batches))
+			// Every fragment has the imports, and the last has the statements that define nothing.
+			isLast := i == len(batches)-1
+			next.source = d.source(group, func(p piece) bool {
+				return slices.Contains(batch, p) || d.definition(p).Kind == lang.Import || isLast && !d.isTranslated(p)
+			})
 		}
 		parts = append(parts, next)
 	}
 	return parts
 }
 
-func isImport(text string, d outline.Definition) bool {
-	return !d.Callable && importing.MatchString(text)
+// batches returns the definitions of a group of modules in batches of about room bytes.
+func (d division) batches(group []string, room int) [][]piece {
+	pieces := slices.DeleteFunc(d.piecesOf(group), func(p piece) bool { return !d.isTranslated(p) })
+	size := 0
+	for _, file := range group {
+		size += len(d.modules[file].source)
+	}
+	// The members of a class make no sense without it.
+	canSplit := size > room && !d.modules[group[0]].outline.HasNamespaces()
+
+	var batches [][]piece
+	used := 0
+	for _, together := range d.inOrderOfUse(pieces) {
+		more := 0
+		for _, p := range together {
+			more += len(d.text(p))
+		}
+		if len(batches) == 0 || canSplit && used+more > room {
+			batches = append(batches, nil)
+			used = 0
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], together...)
+		used += more
+	}
+	return batches
 }
 
-// renamings puts the module's name before each name that two modules have, where the target could not keep them apart.
-func renamings(outlines map[string][]outline.Definition, modules []string, flat bool) map[string]compare.Map {
-	owners, maps := map[string][]piece{}, map[string]compare.Map{}
-	for _, file := range modules {
-		for _, d := range outlines[file] {
-			key := value.Fold(d.Name)
-			if d.Callable && check.LanguageOf(file) != check.Java && (flat || d.Name[0] <= 'Z') && !slices.ContainsFunc(owners[key], func(at piece) bool { return at.module == file }) {
-				owners[key] = append(owners[key], piece{file, d})
+// inOrderOfUse groups the pieces that name one another, and puts each group after those that it names.
+func (d division) inOrderOfUse(pieces []piece) [][]piece {
+	byOwner := map[string][]piece{}
+	for _, p := range pieces {
+		name := d.definition(p).Owner()
+		byOwner[name] = append(byOwner[name], p)
+	}
+	return plan.Groups(pieces, func(p piece) []piece {
+		var named []piece
+		for _, word := range lang.Words(d.text(p)) {
+			named = append(named, byOwner[word]...)
+		}
+		return named
+	})
+}
+
+// source returns the text of the pieces of a group that takes accepts. If that is nil, the files are given whole.
+func (d division) source(group []string, takes func(piece) bool) string {
+	var text strings.Builder
+	for _, file := range group {
+		m := d.modules[file]
+		if len(group) > 1 {
+			text.WriteString(lang.Of(file).LineComment + " " + m.rel + "\n")
+		}
+		if takes == nil {
+			text.WriteString(m.source + "\n")
+			continue
+		}
+		for _, p := range d.piecesOf([]string{file}) {
+			if takes(p) {
+				text.WriteString(strings.Trim(d.text(p), "\n") + "\n\n")
 			}
 		}
 	}
-	for _, same := range owners {
-		for _, at := range same {
-			if len(same) == 1 || strings.Contains(at.Name, ".") {
-				continue
-			} else if maps[at.module].Functions == nil {
-				maps[at.module] = compare.Map{Functions: map[string]string{}}
-			}
-			name := camel(outline.Stem(at.module)) + camel(at.Name)
-			if at.Name[0] == '_' {
-				name = strings.ToLower(name[:1]) + name[1:]
-			}
-			maps[at.module].Functions[at.Name] = name
+	return text.String()
+}
+
+// moduleID returns a module's path under dir, as one word.
+func moduleID(dir, file string) string {
+	rel, _ := workspace.Within(dir, strings.TrimSuffix(file, path.Ext(file)))
+	return cmp.Or(lang.Snake(rel), "module")
+}
+
+// renames puts the module's name before each name that two modules have, where the target could not keep them
+// apart. In a flat target that is any name. In another it is those of classes, which begin with a capital.
+func (d division) renames(isFlat bool) map[string]match.Map {
+	byName := map[string][]piece{}
+	for _, p := range d.piecesOf(d.files) {
+		definition := d.definition(p)
+		name := value.Fold(definition.Name)
+		isGlobal := definition.IsCallable() && definition.Name != "" && !p.module.outline.HasNamespaces()
+		isRepeat := slices.ContainsFunc(byName[name], func(other piece) bool { return other.module == p.module })
+		if isGlobal && !isRepeat && (isFlat || definition.Name[0] <= 'Z') {
+			byName[name] = append(byName[name], p)
 		}
 	}
-	return maps
+	renames := map[string]match.Map{}
+	for _, namesakes := range byName {
+		for _, p := range namesakes {
+			name, file := d.definition(p).Name, p.module.file
+			if len(namesakes) > 1 && !strings.Contains(name, ".") {
+				renames[file] = renames[file].With(match.Map{Functions: map[string]string{name: qualified(file, name)}})
+			}
+		}
+	}
+	return renames
+}
+
+// qualified returns a name with its module's before it. A private name stays in lower case.
+func qualified(module, name string) string {
+	full := lang.Camel(lang.Stem(module)) + lang.Camel(name)
+	if name[0] == '_' {
+		return value.LowerFirst(full)
+	}
+	return full
 }

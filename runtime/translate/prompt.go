@@ -1,88 +1,197 @@
 package translate
 
 import (
+	"cmp"
 	"embed"
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
+	"vouch/runtime/runs"
+	"vouch/runtime/workspace"
+	"vouch/shell"
 )
 
 //go:embed prompts
 var promptFiles embed.FS
 
-// A briefing is what the prompts are made of.
-type briefing struct {
-	place
-	From, To   string
-	Tag, ToTag string
-	Traps      []string
-	Source     string
-	Names      []string // of a selection
-	Imports    []namedText
-	Existing   string
-	Declared   []string
-	Witnesses  []record.Witness
-	Feedback   string
-	// For a part of a package: its title, the class for its functions, and the declarations of the parts that are done.
-	Part, Class, Known string
-}
+// Bounds, in bytes, on what a prompt shows besides the source.
+const (
+	maxImports     = 24 << 10 // of the files that the source imports
+	maxKnown       = 16 << 10 // of the declarations of the parts that are done
+	maxDeclaration = 600
+)
 
-type namedText struct{ Name, Text string }
+// A briefing holds the values that the prompts are filled with.
+type briefing map[string]string
 
 func (b briefing) prompt(name string) string {
-	form, _ := promptFiles.ReadFile("prompts/" + name + ".md") // it is embedded
-	values := map[string]string{
-		"from": b.From, "to": b.To, b.To: "yes", "file": b.File, "place": b.File, "package": b.Package, "part": b.Part, "class": b.Class, "feedback": b.Feedback,
-		"source": record.Fence(b.Tag, b.Source), "existing": record.Fence(b.ToTag, b.Existing), "known": record.Fence(b.ToTag, b.Known),
-		"traps": record.List(b.Traps), "names": strings.Join(b.Names, " and "), "declared": strings.Join(b.Declared, ", "),
+	template, _ := promptFiles.ReadFile("prompts/" + name + ".md") // it is embedded
+	return record.Fill(string(template), b)
+}
+
+// question returns what the model is asked in an attempt.
+func (j *job) question(a attempt) runs.Question {
+	b := j.brief(a)
+	q := runs.Question{Stage: a.Stage, Turn: a.Turn, System: b.prompt("system")}
+	switch {
+	case a.Reply && a.fault == "":
+		q.Prompt = a.Feedback + "\n\nAnswer with the complete " + j.to.Title + " code again, in one fenced block."
+	case a.Feedback != "":
+		q.Prompt = b.prompt("repair")
+	case j.pkg != nil:
+		j.briefOnPackage(b, a)
+		q.Prompt = b.prompt("part")
+	default:
+		j.Progress("translating to " + j.to.Title)
+		j.briefOnFile(b, a)
+		q.Prompt = b.prompt("request")
 	}
-	if b.Package != "" {
-		values["place"] += " in package " + b.Package
-	}
-	if b.Program {
-		values["program"] = "yes"
-	}
-	var imports, witnesses []string
-	for _, file := range b.Imports {
-		imports = append(imports, "For reference only, the original imports "+file.Name+":\n\n"+record.Fence(b.Tag, file.Text))
-	}
-	for _, w := range b.Witnesses {
+	return q
+}
+
+// brief returns what every prompt of an attempt can use.
+func (j *job) brief(a attempt) briefing {
+	at := a.part.place
+	var witnesses []string
+	for _, w := range a.Witnesses {
 		witnesses = append(witnesses, w.Text)
 	}
-	values["imports"], values["witnesses"] = strings.Join(imports, "\n\n"), record.List(witnesses)
-	return record.Fill(string(form), values)
+	b := briefing{
+		"from":      j.from.Title,
+		"to":        j.to.Title,
+		"rules":     j.target.Prompt().Rules,
+		"traps":     record.List(j.traps()),
+		"source":    record.Fence(j.from.Name, a.part.source),
+		"file":      at.File,
+		"package":   at.Package,
+		"feedback":  cmp.Or(a.Feedback, a.fault),
+		"witnesses": record.List(witnesses),
+	}
+	if at.Program {
+		b["program"] = "yes"
+	}
+	return b
 }
 
-// traps returns what differs between two languages.
-func traps(from, to string) (found []string) {
-	table, _ := promptFiles.ReadFile("prompts/traps.txt") // it is embedded
-	for line := range strings.Lines(string(table)) {
-		pair, trap, _ := strings.Cut(line, ": ")
-		sources, targets, _ := strings.Cut(pair, " > ")
-		if (sources == "*" || slices.Contains(strings.Fields(sources), from)) && slices.Contains(strings.Fields(targets), to) {
-			found = append(found, strings.TrimSpace(trap))
+// traps returns what differs between the two languages.
+func (j *job) traps() []string {
+	var traps []string
+	for _, trap := range j.from.Traps {
+		if slices.Contains(trap.To, j.to.Name) {
+			traps = append(traps, trap.Text)
 		}
 	}
-	return found
+	return append(traps, j.target.Prompt().Traps...)
 }
 
-// maxImports bounds the bytes of imported files that are shown.
-const maxImports = 24 << 10
+func (j *job) fenceTarget(code string) string {
+	return record.Fence(j.target.Prompt().Tags[0], code)
+}
 
-// importsOf returns the files nearby that source imports.
-func importsOf(p project, file, source string) (found []namedText) {
-	named, room := importedNames(source), maxImports
-	for _, other := range p.snapshot.Paths() {
-		stem := strings.TrimSuffix(path.Base(other), path.Ext(other))
-		_, nearby := check.Within(path.Dir(file), other)
-		if (path.Ext(other) == path.Ext(file) || path.Ext(other) == ".h") && other != file && nearby && slices.Contains(named, stem) {
-			if text := p.text(other); len(text) <= room {
-				found, room = append(found, namedText{other, text}), room-len(text)
-			}
+// briefOnFile adds what is around a single file and its translation.
+func (j *job) briefOnFile(b briefing, a attempt) {
+	own, around := a.part, j.files(a.onto)
+	b["place"] = own.place.File
+	if own.place.Package != "" {
+		b["place"] += " in package " + own.place.Package
+	}
+	b["names"] = strings.Join(own.selected(), " and ")
+	b["existing"] = j.fenceTarget(around.Text(own.place.File))
+	b["imports"] = j.importedFiles(own.source)
+
+	// Of what the target's package has, the model needs to know what the source names.
+	named := foldedWords(own.source)
+	declared := slices.DeleteFunc(j.target.Declared(around, own.place), func(name string) bool {
+		return !named[value.Fold(name)] || j.defines(own, name)
+	})
+	b["declared"] = strings.Join(declared, ", ")
+}
+
+// importedFiles returns, for a prompt, the files beside or below the original that source imports.
+func (j *job) importedFiles(source string) string {
+	files, file := j.originalFiles(), j.original.File
+	named := importedNames(j.from.Outline(file, source))
+	extensions := append([]string{path.Ext(file)}, j.from.Conventions.Includes...)
+	imported := files.Where(func(other string) bool {
+		_, isNearby := workspace.Within(path.Dir(file), other)
+		return isNearby && other != file && slices.Contains(extensions, path.Ext(other)) &&
+			slices.Contains(named, lang.BaseStem(other))
+	})
+	var shown []string
+	room := maxImports
+	for _, other := range imported {
+		if text := files.Text(other); len(text) <= room {
+			room -= len(text)
+			heading := "For reference only, the original imports " + other + ":\n\n"
+			shown = append(shown, heading+record.Fence(j.from.Name, text))
 		}
 	}
-	return found
+	return strings.Join(shown, "\n\n")
+}
+
+// briefOnPackage adds what a part of a package must fit in with.
+func (j *job) briefOnPackage(b briefing, a attempt) {
+	own, around := a.part, j.files(a.onto)
+	prompt := j.target.Prompt()
+	b["part"] = own.Title
+	b["class"] = lang.BaseStem(own.place.File)
+	b["types"] = prompt.Types
+	b["task"] = record.Fill(prompt.Task, b)
+	b["known"] = j.fenceTarget(j.knownDeclarations(own, around))
+
+	var renamed []string
+	for _, module := range slices.Sorted(maps.Keys(j.pkg.renames)) {
+		functions := j.pkg.renames[module].Functions
+		for _, name := range slices.Sorted(maps.Keys(functions)) {
+			renamed = append(renamed, fmt.Sprintf("%s of %s is %s", name, path.Base(module), functions[name]))
+		}
+	}
+	b["names"] = strings.Join(renamed, " and ")
+
+	if a.fault != "" {
+		existing := ""
+		for _, file := range j.filesOf(own, around) {
+			existing += around.Text(file) + "\n"
+		}
+		b["existing"] = j.fenceTarget(existing)
+	}
+}
+
+// knownDeclarations returns the declarations of what has been translated, first those of the files that a part names.
+func (j *job) knownDeclarations(own part, around workspace.Files) string {
+	named := foldedWords(own.source)
+	isNamed := func(d lang.Definition) bool { return named[value.Fold(d.Name)] }
+	var relevant, rest string
+	for _, file := range slices.DeleteFunc(around.In(j.pkg.Sources, j.to.Extensions[0]), lang.IsTest) {
+		source := around.Text(file)
+		outline := j.to.Outline(file, source)
+		text := j.to.LineComment + " " + path.Base(file) + "\n" + declarations(outline.Definitions, source)
+		if named[value.Fold(lang.Stem(file))] || slices.ContainsFunc(outline.Units(), isNamed) {
+			relevant += text
+		} else {
+			rest += text
+		}
+	}
+	all := relevant + rest
+	return all[:strings.LastIndexByte(all[:min(len(all), maxKnown)], '\n')+1]
+}
+
+// declarations returns the named definitions that other files can use, without their bodies.
+func declarations(definitions []lang.Definition, source string) string {
+	var text strings.Builder
+	for _, d := range definitions {
+		if d.Name == "" || d.IsPrivate {
+			continue
+		}
+		head := strings.Trim(source[d.Start:cmp.Or(d.Body, d.End)], "\n")
+		text.WriteString(shell.Cap(head, maxDeclaration) + "\n")
+		text.WriteString(declarations(d.Members, source))
+	}
+	return text.String()
 }

@@ -1,56 +1,55 @@
 package translate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"vouch/runtime/check"
-	"vouch/runtime/check/outline"
 	"vouch/runtime/compare/value"
+	"vouch/runtime/lang"
 )
 
-var (
-	word      = regexp.MustCompile(`[\w$]+`)
-	importing = regexp.MustCompile(`(?m)^(import|from) |require\(`)
-)
-
-// A selection is part of a source, with what it needs.
-type selection struct {
-	names  []string // of the functions and classes that were selected
-	text   string   // those, the imports, and the definitions that they need
-	reused []string // needed, and translated already
+// selectDefinitions returns the names of the functions and classes that isPicked accepts, and the source
+// to translate for them: the imports, those definitions, and the ones that they name in turn.
+// A definition that is only needed is left out if translated has its name.
+func selectDefinitions(
+	outline *lang.Outline, source string, isPicked func(lang.Definition) bool, translated []string,
+) (names []string, text string) {
+	units := outline.Units()
+	picked := func(d lang.Definition) bool { return d.Name != "" && isPicked(d) }
+	taken := withNeeded(units, source, picked, translated)
+	for i, d := range units {
+		if picked(d) && d.IsCallable() {
+			names = append(names, d.Name)
+		}
+		if taken[i] || d.Kind == lang.Import {
+			text += strings.Trim(d.Text(source), "\n") + "\n\n"
+		}
+	}
+	return names, text
 }
 
-// choose returns the definitions that picked accepts, with those that they
-// name in turn, short of any whose name is among done.
-func choose(language *check.Language, source string, picked func(outline.Definition) bool, done []string) (s selection) {
-	all := outline.Of(language, source)
-	taken, named := make([]bool, len(all)), map[string]bool{}
-	for grew := true; grew; {
-		grew = false
-		for i, d := range all {
-			owner, _, _ := strings.Cut(d.Name, ".")
-			isPicked := d.Name != "" && picked(d)
-			if taken[i] || !isPicked && !named[owner] || slices.Contains(s.reused, d.Name) {
+// withNeeded returns, for each of units, whether it is picked or is needed by one that is.
+func withNeeded(
+	units []lang.Definition, source string, isPicked func(lang.Definition) bool, translated []string,
+) []bool {
+	isTranslated := func(d lang.Definition) bool {
+		return slices.ContainsFunc(translated, func(name string) bool { return value.Fold(name) == value.Fold(d.Name) })
+	}
+	taken := make([]bool, len(units))
+	named := map[string]bool{}
+	for hasGrown := true; hasGrown; {
+		hasGrown = false
+		for i, d := range units {
+			isNeeded := named[d.Owner()] && !isTranslated(d)
+			if taken[i] || !isNeeded && !isPicked(d) {
 				continue
 			}
-			if !isPicked && slices.ContainsFunc(done, func(name string) bool { return value.Fold(name) == value.Fold(d.Name) }) {
-				s.reused = append(s.reused, d.Name)
-				continue
-			}
-			if taken[i], grew = true, true; isPicked && d.Callable {
-				s.names = append(s.names, d.Name)
-			}
-			for _, name := range word.FindAllString(source[d.Start:d.End], -1) {
-				named[name] = true
+			taken[i] = true
+			hasGrown = true
+			for _, word := range lang.Words(d.Text(source)) {
+				named[word] = true
 			}
 		}
 	}
-	for i, d := range all {
-		if text := source[d.Start:d.End]; taken[i] || importing.MatchString(text) && !d.Callable {
-			s.text += strings.Trim(text, "\n") + "\n\n"
-		}
-	}
-	return s
+	return taken
 }

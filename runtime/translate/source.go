@@ -1,12 +1,13 @@
 package translate
 
+// A file is checked before it is translated. If it is broken, the run proposes a fix for it instead:
+// the user should see that change apart from any translation.
+
 import (
 	"context"
 	"errors"
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 
 	"vouch/approvals"
 	"vouch/runtime/check"
@@ -16,53 +17,62 @@ import (
 	"vouch/runtime/runs"
 )
 
-// examine checks that a source builds and gives what its own examples and the user's cases say.
+// examine checks that a source builds, and gives what its own examples and the user's cases say.
 func (j *job) examine(ctx context.Context, side compare.Side, functions []string) (record.Check, error) {
 	c, err := compare.CheckOriginal(ctx, compare.Request{Original: side, Functions: functions, Cases: j.cases})
-	if err == nil && c.Verdict == record.Passed && j.from == check.Python && strings.Contains(j.source, ">>> ") {
-		c, err = side.Runner.Doctests(ctx, side.Snapshot, side.File, functions)
+	if err != nil || c.Verdict != record.Passed {
+		return c.Masked(j.Mask), err
+	}
+	failure, isWrong, err := check.Examples(ctx, side.Host, side.Snapshot, side.File, functions)
+	if isWrong {
+		c = failure
 	}
 	return c.Masked(j.Mask), err
 }
 
 // looksAtSource reports whether the source is checked at all. The error is the gate's.
 func (j *job) looksAtSource() (bool, error) {
-	if !j.Settings.Translate.SourceLint || !j.Settings.Translate.Execute || j.original.Runner.Program(j.from.Program) == "" {
+	settings := j.Settings.Translate
+	if !settings.SourceLint || !settings.Execute || j.original.Host.Program(j.from.Program) == "" {
 		return false, nil
 	}
-	_, err := j.Runner()
+	_, err := j.Host()
 	if errors.As(err, new(*approvals.Denied)) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// checkSource returns a draft that mends the source, if that is broken.
-func (j *job) checkSource(ctx context.Context, b briefing) (fix runs.Draft, err error) {
+// checkSource returns a draft that fixes the source, if that is broken.
+func (j *job) checkSource(ctx context.Context, own part) (fix runs.Draft, err error) {
 	if looks, err := j.looksAtSource(); !looks {
 		return fix, err
 	}
 	found, err := runs.Stage(j.Run, "source", func() (record.Check, error) {
 		j.Progress("checking the source")
-		c, err := j.examine(ctx, j.original, b.Names)
+		c, err := j.examine(ctx, j.original, own.selected())
 		if err != nil || c.Verdict == record.Passed || !j.IsGlance() {
 			return c, err
-		} else if err := j.complete(ctx); err != nil { // what it lacks may be in the rest
+		}
+		// What it lacks may be in the rest of the project.
+		if err := j.complete(ctx); err != nil {
 			return c, err
 		}
-		return j.examine(ctx, j.original, b.Names)
+		return j.examine(ctx, j.original, own.selected())
 	})
 	if err != nil || found.Verdict != record.Failed {
 		return fix, err
 	}
-	if j.Settings.Translate.Fix && j.original.Runner.Project.Root == j.Project.Root && len(j.source) <= maxSource {
-		j.Progress("the source is broken: mending it")
-		if fix, err = j.mend(ctx, b, found); err != nil || len(fix.Changes) > 0 {
+	isInProject := j.original.Host.Project.Root == j.Project.Root
+	if j.Settings.Translate.Fix && isInProject && len(j.source()) <= maxSource {
+		j.Progress("the source is broken: fixing it")
+		if fix, err = j.fixSource(ctx, found); err != nil || len(fix.Changes) > 0 {
 			return fix, err
 		}
 	}
-	return fix, fmt.Errorf("%s is broken, so it is not translated: %s. Mend it, or set translate.source_lint = false",
-		path.Base(j.original.File), record.Line(found.Summary+": "+found.Log, 400))
+	const maxReason = 400
+	return fix, fmt.Errorf("%s is broken, so it is not translated: %s. Fix it, or set translate.source_lint = false",
+		path.Base(j.original.File), record.Line(found.Summary+": "+found.Log, maxReason))
 }
 
 // lintSource returns a note on the source's style. That blocks nothing, so the model does not wait for it.
@@ -71,51 +81,55 @@ func (j *job) lintSource(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return runs.Stage(j.Run, "style", func() ([]string, error) {
-		findings, err := j.original.Runner.Findings(ctx, j.original.Snapshot, j.original.File)
+		findings, err := check.Findings(ctx, j.original.Host, j.original.Snapshot, j.original.File)
 		if len(findings) == 0 {
 			return nil, err
 		}
-		return []string{fmt.Sprintf("the source has %s, such as %s", record.Count(len(findings), "lint finding"), j.Mask(findings[0]))}, err
+		count := record.Count(len(findings), "lint finding")
+		return []string{"the source has " + count + ", such as " + j.Mask(findings[0])}, err
 	})
 }
 
-// mend has the model fix the source. That is a proposal of its own: the user should see it apart from any translation.
-func (j *job) mend(ctx context.Context, b briefing, broken record.Check) (runs.Draft, error) {
-	b.Source, b.File, b.To = j.source, j.original.File, b.From
-	draft, err := repair.Loop(ctx, j.Run, "mend", j.attempts(), func(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {
-		if b.Feedback = a.Feedback; a.Feedback == "" {
-			b.Feedback = repair.Feedback(record.Report{Checks: []record.Check{broken}})
+// fixSource has the model fix the source.
+func (j *job) fixSource(ctx context.Context, broken record.Check) (runs.Draft, error) {
+	try := func(ctx context.Context, a repair.Attempt) (draft runs.Draft, err error) {
+		b := briefing{"source": record.Fence(j.from.Name, j.source()), "file": j.original.File, "feedback": a.Feedback}
+		if a.Feedback == "" {
+			b["feedback"] = repair.Feedback(record.Report{Checks: []record.Check{broken}})
 		}
-		response, err := j.Ask(ctx, runs.Question{Stage: a.Stage, Turn: a.Turn, System: "You mend broken " + b.From + ".", Prompt: b.prompt("mend")})
-		code := parseReply(response.Text, append([]string{j.from.Name, j.from.Extensions[0][1:]}, "")...).code
+		system := "You fix broken " + j.from.Title + "."
+		response, err := j.Ask(ctx, runs.Question{Stage: a.Stage, Turn: a.Turn, System: system, Prompt: b.prompt("source")})
+		code := parseReply(response.Text, targetOf(j.from).Prompt()).code
 		if err != nil || code == "" || response.Cut {
 			return draft, err
 		}
-		tip, err := j.write(j.Base, map[string]string{b.File: code})
+		tip, err := j.write(j.Base, map[string]string{j.original.File: code})
 		draft.Changes = j.Base.Diff(tip)
 		return draft, err
-	})
+	}
+	// The loop's name is in stored journals.
+	draft, err := repair.Loop(ctx, j.Run, "mend", j.attempts(), try)
 	draft.Report.Notes = append(draft.Report.Notes, "before: "+broken.Summary+": "+broken.Log)
 	return draft, err
 }
 
-// checkFix checks a mended source. It never passes, so that --apply does not take it for the translation.
-func (j *job) checkFix(ctx context.Context, draft runs.Draft) (runs.Draft, error) {
+// checkSourceFix checks a fixed source. It never passes, so that --apply does not take it for the translation.
+func (j *job) checkSourceFix(ctx context.Context, draft runs.Draft) (runs.Draft, error) {
 	side := j.original
 	side.Snapshot = j.Base.With(draft.Changes...)
 	c, err := j.examine(ctx, side, nil)
 	if err != nil {
 		return draft, err
 	}
-	checks := []record.Check{c}
+	why := path.Base(side.File) + " is broken. This fixes it and translates nothing: apply it, then translate again"
+	checks := []record.Check{{Name: record.Lint, Verdict: record.Caveats, Summary: why}, c}
 	if c.Verdict != record.Failed {
-		more, err := side.Runner.Changes(ctx, j.Base, side.Snapshot, check.Options{Progress: j.Progress})
+		more, err := check.Changes(ctx, side.Host, j.Base, side.Snapshot, check.Options{Progress: j.Progress})
 		if err != nil {
 			return draft, err
 		}
-		checks = slices.Concat(checks, more)
+		checks = append(checks, more...)
 	}
-	why := path.Base(side.File) + " is broken. This mends it and translates nothing: apply it, then translate again"
-	draft.Report = record.Judge(append([]record.Check{{Name: record.Lint, Verdict: record.Caveats, Summary: why}}, checks...))
+	draft.Report = record.Judge(checks)
 	return draft, nil
 }

@@ -1,127 +1,101 @@
 package translate
 
-import (
-	"path"
-	"regexp"
-	"strings"
-	"unicode"
+// A translation can go into three kinds of language. One with a [lang.Target] is fitted into the project,
+// compared and given tests. One with only a driver is put beside its original and compared. Any other is
+// put there and left unverified.
 
-	"vouch/runtime/check/outline"
-	"vouch/runtime/compare"
-	"vouch/shell/shadow"
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"vouch/runtime/lang"
+	"vouch/runtime/workspace"
 )
 
-// A project is the files that a translation goes among.
-type project struct {
-	snapshot shadow.Snapshot
-	root     string                   // its absolute path
-	text     func(file string) string // with LF endings; "" if there is none
+// foreignExtensions are those of languages that a model can write and that vouch knows nothing else of.
+var foreignExtensions = map[string]string{
+	"csharp": ".cs",
+	"dart":   ".dart",
+	"kotlin": ".kt",
+	"lua":    ".lua",
+	"php":    ".php",
+	"ruby":   ".rb",
+	"scala":  ".scala",
+	"swift":  ".swift",
+	"zig":    ".zig",
 }
 
-// in returns the files directly in dir that end in ext.
-func (p project) in(dir, ext string) (files []string) {
-	for _, file := range p.snapshot.Paths() {
-		if path.Dir(file) == dir && path.Ext(file) == ext {
-			files = append(files, file)
-		}
+// targetLanguage returns the language with a name, or nil.
+func targetLanguage(name string) *lang.Language {
+	if l := lang.Named(name); l != nil {
+		return l
 	}
-	return files
-}
-
-// A place is where a translation goes.
-type place struct {
-	File    string `json:"file"`
-	Package string `json:"package,omitempty"`
-	Fixed   bool   `json:"fixed,omitempty"` // the user named the file
-	Program bool   `json:"program,omitempty"`
-}
-
-// needs are what the files around a translation must provide for.
-type needs struct {
-	goVersion string
-	libraries string // the model's list, for a language whose imports do not name them
-}
-
-// A target is a language to translate into.
-type target struct {
-	title     string
-	extension string
-	tags      []string // of its fenced blocks
-	// locate completes a place for the translation of a file called stem in dir.
-	locate func(p project, dir, stem string, at place) place
-	// fit makes the model's code belong at its place, which it may change, and
-	// merges it into what is there. It replaces the definitions that replaces accepts.
-	fit func(p project, at *place, code, source string, replaces func(name string) bool) string
-	// declared returns the names that the translation can use where it goes.
-	declared func(p project, at place) []string
-	// scaffold returns the least files that make it build.
-	scaffold func(p project, at place, needs needs) map[string]string
-	// tests returns a file of tests and its path, or no text.
-	tests func(p project, at place, source string, examples []compare.Example) (file, text string)
-}
-
-// unrunnable are the extensions of the languages that a model can write and vouch cannot yet run as a target.
-var unrunnable = map[string]string{
-	"rust": ".rs", "kotlin": ".kt", "csharp": ".cs", "swift": ".swift", "ruby": ".rb", "php": ".php", "scala": ".scala", "zig": ".zig", "dart": ".dart", "lua": ".lua",
-}
-
-// plainTarget is a language whose code is put beside the original as it comes.
-func plainTarget(name, title, extension string) *target {
-	return &target{
-		title: title, extension: extension, tags: []string{name, extension[1:], strings.ToLower(title)},
-		locate: func(_ project, dir, stem string, at place) place {
-			if at.File == "" {
-				at.File = path.Join(dir, stem+extension)
-			}
-			return at
-		},
-		fit: func(p project, at *place, code, _ string, _ func(string) bool) string {
-			if old := p.text(at.File); !strings.Contains(code, strings.TrimSpace(old)) {
-				return strings.TrimRight(old, "\n") + "\n\n" + code
-			}
-			return code
-		},
-		declared: func(project, place) []string { return nil },
+	name = strings.ToLower(name)
+	if extension, ok := foreignExtensions[name]; ok {
+		return &lang.Language{Name: name, Title: lang.Camel(name), Extensions: []string{extension}}
 	}
+	return nil
 }
 
-var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]+`)
-
-// camel returns a file's stem as the name of a class.
-func camel(stem string) (name string) {
-	for _, part := range notAlphanumeric.Split(stem, -1) {
-		if part != "" {
-			name += strings.ToUpper(part[:1]) + part[1:]
-		}
+func namesOf(languages []*lang.Language) []string {
+	var names []string
+	for _, l := range languages {
+		names = append(names, l.Name)
 	}
-	if name == "" || unicode.IsDigit(rune(name[0])) {
-		name = "Port" + name
-	}
-	return name
+	return names
 }
 
-// splice returns old with the definitions of addition that it lacks put at
-// offset at, and with those that replaces accepts exchanged. The rest of old stays as it is.
-func splice(old string, have []outline.Definition, addition string, add []outline.Definition, at int, key func(string, outline.Definition) string, replaces func(string) bool) string {
-	var appended strings.Builder
-	exchanged := map[string]string{}
-	for _, d := range add {
-		exchanged[key(addition, d)] = strings.Trim(addition[d.Start:d.End], "\n")
+// listTargets says, for an error, which languages there are.
+func listTargets() string {
+	full := namesOf(lang.Where((*lang.Language).IsTarget))
+	compared := namesOf(lang.Where(func(l *lang.Language) bool { return l.CanRun() && !l.IsTarget() }))
+	unchecked := namesOf(lang.Where(func(l *lang.Language) bool { return !l.CanRun() }))
+	unchecked = slices.AppendSeq(unchecked, maps.Keys(foreignExtensions))
+	slices.Sort(unchecked)
+	return "the languages are " + lang.JoinWords(full, "and") +
+		"; without generated tests " + strings.Join(compared, ", ") +
+		"; and without checks " + strings.Join(unchecked, ", ")
+}
+
+func targetOf(l *lang.Language) lang.FileTarget {
+	if l.IsTarget() {
+		return l.Target
 	}
-	var out strings.Builder
-	from := 0
-	for _, d := range have {
-		text, ok := exchanged[key(old, d)]
-		if delete(exchanged, key(old, d)); ok && d.Name != "" && replaces(d.Name) {
-			own := old[d.Start:d.End]
-			out.WriteString(old[from:d.Start] + own[:len(own)-len(strings.TrimLeft(own, "\n"))] + text)
-			from = d.End
-		}
+	return plainTarget{language: l}
+}
+
+// A plainTarget puts a single file's translation beside its original, as it comes.
+type plainTarget struct {
+	language *lang.Language
+}
+
+func (t plainTarget) Prompt() lang.Prompt {
+	l := t.language
+	return lang.Prompt{Tags: []string{l.Name, l.Extensions[0][1:], strings.ToLower(l.Title)}}
+}
+
+func (t plainTarget) Locate(_ workspace.Files, dir, stem string, at lang.Place) lang.Place {
+	if at.File == "" {
+		at.File = path.Join(dir, stem+t.language.Extensions[0])
 	}
-	for _, d := range add {
-		if text, isNew := exchanged[key(addition, d)]; isNew && d.Name != "" {
-			appended.WriteString("\n" + text + "\n")
-		}
+	return at
+}
+
+// Fit keeps what the file has, unless the code repeats it.
+func (plainTarget) Fit(_ *workspace.Host, files workspace.Files, code lang.Code) (lang.Place, map[string]string) {
+	text := code.Text
+	if old := files.Text(code.Place.File); !strings.Contains(text, strings.TrimSpace(old)) {
+		text = strings.TrimRight(old, "\n") + "\n\n" + text
 	}
-	return out.String() + old[from:at] + appended.String() + old[at:]
+	return code.Place, map[string]string{code.Place.File: text}
+}
+
+func (plainTarget) Homes(workspace.Files, string) []string {
+	return nil
+}
+
+func (plainTarget) Declared(workspace.Files, lang.Place) []string {
+	return nil
 }

@@ -2,63 +2,72 @@ package translate
 
 import (
 	"context"
-	"embed"
-	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/check"
-	"vouch/runtime/compare"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
-	"vouch/shell/shadow"
 )
 
-//go:embed helpers
-var helperFiles embed.FS
-
-const testsHeading = "// The expected results in these tests are what %s gave."
-
-// addTests returns tip with a file of tests, if there can be one that passes.
-func (j *job) addTests(ctx context.Context, runner *check.Runner, tip shadow.Snapshot, at place, examples []compare.Example) (shadow.Snapshot, []record.Check, error) {
-	// A value that has no literal is marked with a zero byte.
-	examples = slices.DeleteFunc(examples, func(e compare.Example) bool { return strings.Contains(fmt.Sprint(e.Steps), "\x00") })
-	file, text := j.to.tests(projectOf(j.Project, tip), at, record.Line(path.Base(j.original.File), 80), examples)
-	if text == "" {
-		return tip, nil, nil
+// addTests gives each translated file tests that are made of inputs on which the two sides have agreed.
+func (v *verification) addTests(ctx context.Context) error {
+	// A repair is on its way, after which the tests would be made again.
+	if record.Judge(v.checks).Verdict == record.Failed {
+		return nil
 	}
-	j.Progress("running the tests that go with it")
-	with, err := j.write(tip, map[string]string{file: text})
-	if err != nil {
-		return nil, nil, err
+	byFile := map[string][]lang.Example{}
+	for _, e := range v.result.Examples {
+		if canBeWritten(e) {
+			byFile[e.File] = append(byFile[e.File], e)
+		}
 	}
-	c, err := runner.TestFile(ctx, with, file)
-	if err != nil {
-		return nil, nil, err
-	} else if c.Verdict == record.Failed {
-		// The comparison has agreed on these very inputs, so the fault is in how they were spelled.
-		j.Warn("no tests go with the translation, because those made for it do not pass: " + c.Log)
-		return tip, nil, nil
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		at := v.basis.Place
+		if v.pkg != nil {
+			at = lang.Place{File: file, Package: v.pkg.Name}
+		}
+		if err := v.addTestFile(ctx, at, byFile[file]); err != nil {
+			return err
+		}
 	}
-	if c.Verdict != record.Passed {
-		j.Warn("no tests go with the translation, because they cannot be run: " + c.Summary)
-		return tip, nil, nil
-	}
-	return with, []record.Check{c}, nil
+	return nil
 }
 
-// bySubject groups examples under names for their tests, in order.
-func bySubject(examples []compare.Example) (names []string, groups map[string][]compare.Example) {
-	groups = map[string][]compare.Example{}
-	for _, e := range examples {
-		name := "Program"
-		if e.Subject != "" {
-			name = camel(e.Subject)
-		}
-		if groups[name] == nil {
-			names = append(names, name)
-		}
-		groups[name] = append(groups[name], e)
+// canBeWritten reports whether every value of an example has a literal. A driver marks one that has none by a zero byte.
+func canBeWritten(e lang.Example) bool {
+	return !slices.ContainsFunc(e.Steps, func(s lang.Step) bool {
+		return strings.Contains(strings.Join(slices.Concat(s.Arguments, s.Results), ""), "\x00")
+	})
+}
+
+// addTestFile adds a file of tests to the draft, if one can be made that passes.
+func (v *verification) addTestFile(ctx context.Context, at lang.Place, examples []lang.Example) error {
+	const maxName = 80
+	original := record.Line(path.Base(v.original.File), maxName)
+	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
+	if text == "" {
+		return nil
 	}
-	return names, groups
+	v.Progress("running the tests that go with it")
+	withTests, err := v.write(v.tip, map[string]string{file: text})
+	if err != nil {
+		return err
+	}
+	c, err := check.TargetTests(ctx, v.host, withTests, file)
+	switch {
+	case err != nil:
+		return err
+	case c.Verdict == record.Passed:
+		v.tip = withTests
+		v.checks = append(v.checks, c)
+	case c.Verdict == record.Failed:
+		// The comparison has agreed on these very inputs, so the fault is in how they were spelled.
+		v.Warn("no tests go with the translation, because those made for it do not pass: " + c.Log)
+	default:
+		v.Warn("no tests go with the translation, because they cannot be run: " + c.Summary)
+	}
+	return nil
 }

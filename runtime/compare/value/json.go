@@ -1,12 +1,15 @@
 package value
 
+// The users' form of a value is JSON. What JSON lacks is an object with one tag:
+//
+//	{"$tuple": [1, 2]}  {"$set": [1]}  {"$map": [[1, "a"]]}  {"$bytes": "6869"}
+//	{"$date": "2024-02-29"}  {"$float": "NaN"}  {"$enum": "Color.RED"}  {"$type": "Point", "x": 1}
+
 import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"regexp"
 	"slices"
@@ -15,110 +18,169 @@ import (
 	"unicode/utf16"
 )
 
-// The users' form of a value is JSON. What JSON lacks is an object with one tag:
-//
-//	{"$tuple": [1, 2]}  {"$set": [1]}  {"$map": [[1, "a"]]}  {"$bytes": "6869"}
-//	{"$date": "2024-02-29"}  {"$float": "NaN"}  {"$enum": "Color.RED"}  {"$type": "Point", "x": 1}
+// The tags.
+const (
+	tupleTag  = "$tuple"
+	setTag    = "$set"
+	mapTag    = "$map"
+	bytesTag  = "$bytes"
+	dateTag   = "$date"
+	floatTag  = "$float"
+	enumTag   = "$enum"
+	typeTag   = "$type"
+	opaqueTag = "$opaque" // which is only written
+)
 
 // JSON returns the users' form, which Parse reads back.
-func (v Value) JSON() json.RawMessage { return v.appendJSON(nil, true) }
-
-// Plain returns the users' form without the tags that a reader does not need.
-func (v Value) Plain() json.RawMessage { return v.appendJSON(nil, false) }
-
-// String returns the value for a reader.
-func (v Value) String() string { return string(v.Plain()) }
-
-var invisible = regexp.MustCompile(`[^\pL\pM\pN\pP\pS ]`)
-
-func appendString(b []byte, s string) []byte {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		return append(append(append(b, '"'), s...), '"')
-	}
-	buffer := new(bytes.Buffer)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // any string can be
-	// A witness must show the difference between a space and its look-alikes.
-	return append(b, invisible.ReplaceAllFunc(bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), func(char []byte) (escaped []byte) {
-		for _, unit := range utf16.Encode(bytes.Runes(char)) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-		}
-		return escaped
-	})...)
+func (v Value) JSON() json.RawMessage {
+	p := printer{isExact: true}
+	p.value(v)
+	return p.out
 }
 
-func (v Value) appendJSON(b []byte, exact bool) []byte {
-	tagged := func(tag string, inner Value) []byte {
-		return append(inner.appendJSON(append(b, `{"$`+tag+`": `...), exact), '}')
-	}
+// Plain returns the users' form without the tags that a reader does not need: those of tuples, sets and objects.
+func (v Value) Plain() json.RawMessage {
+	var p printer
+	p.value(v)
+	return p.out
+}
+
+// String returns the value for a reader.
+func (v Value) String() string {
+	return string(v.Plain())
+}
+
+// A printer writes the users' form.
+type printer struct {
+	out     []byte
+	isExact bool
+}
+
+func (p *printer) write(text string) {
+	p.out = append(p.out, text...)
+}
+
+func (p *printer) value(v Value) {
 	switch v.Kind {
 	case Absent, Null:
-		return append(b, "null"...)
+		p.write("null")
 	case Bool:
-		return strconv.AppendBool(b, v.True())
+		p.out = strconv.AppendBool(p.out, v.True())
 	case Int, Char:
-		return v.Int.Append(b, 10)
+		p.out = v.Int.Append(p.out, 10)
 	case Float:
-		if !v.IsFinite() {
-			return tagged("float", OfString(formatFloat(v.Float)))
+		if v.IsFinite() {
+			p.write(formatFloat(v.Float))
+		} else {
+			p.tagged(floatTag, OfString(formatFloat(v.Float)))
 		}
-		return append(b, formatFloat(v.Float)...)
 	case String:
-		return appendString(b, v.Text)
+		p.quoted(v.Text)
 	case Bytes:
-		return tagged("bytes", OfString(hex.EncodeToString([]byte(v.Text))))
+		p.tagged(bytesTag, OfString(hex.EncodeToString([]byte(v.Text))))
 	case Date:
-		return tagged("date", OfString(v.Text))
+		p.tagged(dateTag, OfString(v.Text))
 	case Enum:
-		return tagged("enum", OfString(v.Name+"."+v.Text))
+		p.tagged(enumTag, OfString(v.Name+"."+v.Text))
 	case Opaque, Call:
-		return tagged("opaque", OfString(v.Name))
-	case Tuple, Set:
-		if exact {
-			return tagged(string(v.Kind), OfList(v.Items...))
-		}
-	case Object:
-		if exact {
-			v.Keys, v.Items = append([]Value{OfString("$type")}, v.Keys...), append([]Value{OfString(v.Name)}, v.Items...)
-		}
-	case Map:
-		if slices.ContainsFunc(v.Keys, func(key Value) bool { return !key.Is(String) || strings.HasPrefix(key.Text, "$") }) {
-			pairs := make([]Value, len(v.Keys))
-			for i, key := range v.Keys {
-				pairs[i] = OfList(key, v.Items[i])
-			}
-			return tagged("map", OfList(pairs...))
-		}
+		p.tagged(opaqueTag, OfString(v.Name))
+	default:
+		p.collection(v)
 	}
-	brackets := "{}"
-	if v.IsSequence() {
-		brackets = "[]"
+}
+
+func (p *printer) collection(v Value) {
+	switch {
+	case v.Is(Tuple) && p.isExact:
+		p.tagged(tupleTag, OfList(v.Items...))
+	case v.Is(Set) && p.isExact:
+		p.tagged(setTag, OfList(v.Items...))
+	case v.IsSequence():
+		p.array(v.Items)
+	case v.Is(Object) && p.isExact:
+		p.object(slices.Concat([]Value{OfString(typeTag)}, v.Keys), slices.Concat([]Value{OfString(v.Name)}, v.Items))
+	case v.Is(Map) && slices.ContainsFunc(v.Keys, needsMapTag):
+		pairs := make([]Value, len(v.Keys))
+		for i, key := range v.Keys {
+			pairs[i] = OfList(key, v.Items[i])
+		}
+		p.tagged(mapTag, OfList(pairs...))
+	default:
+		p.object(v.Keys, v.Items)
 	}
-	b = append(b, brackets[0])
-	for i, item := range v.Items {
+}
+
+// needsMapTag reports whether a key cannot be one of a JSON object, or might be taken for a tag.
+func needsMapTag(key Value) bool {
+	return !key.Is(String) || strings.HasPrefix(key.Text, "$")
+}
+
+func (p *printer) tagged(tag string, content Value) {
+	p.object([]Value{OfString(tag)}, []Value{content})
+}
+
+func (p *printer) array(items []Value) {
+	p.write("[")
+	for i, item := range items {
 		if i > 0 {
-			b = append(b, ", "...)
+			p.write(", ")
 		}
-		if !v.IsSequence() {
-			b = append(appendString(b, v.Keys[i].Text), ": "...)
-		}
-		b = item.appendJSON(b, exact)
+		p.value(item)
 	}
-	return append(b, brackets[1])
+	p.write("]")
+}
+
+func (p *printer) object(keys, items []Value) {
+	p.write("{")
+	for i, item := range items {
+		if i > 0 {
+			p.write(", ")
+		}
+		p.quoted(keys[i].Text)
+		p.write(": ")
+		p.value(item)
+	}
+	p.write("}")
+}
+
+// invisible matches a character that a reader could not tell from a space, or from nothing.
+var invisible = regexp.MustCompile(`[^\pL\pM\pN\pP\pS ]`)
+
+func (p *printer) quoted(text string) {
+	mayNeedEscape := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+	if !strings.ContainsFunc(text, mayNeedEscape) {
+		p.write(`"`)
+		p.write(text)
+		p.write(`"`)
+		return
+	}
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // any string can be encoded
+	p.write(invisible.ReplaceAllStringFunc(strings.TrimSuffix(buffer.String(), "\n"), escape))
+}
+
+func escape(character string) string {
+	escaped := ""
+	for _, unit := range utf16.Encode([]rune(character)) {
+		escaped += fmt.Sprintf(`\u%04x`, unit)
+	}
+	return escaped
 }
 
 // Parse reads the users' form. Keys keep their order, and integers their size.
 func Parse(data []byte) (Value, error) {
+	// Unmarshal says better what is wrong than a stream of tokens does, and it bounds the depth.
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
-		return Value{}, err // it names the fault, and bounds the depth
+		return Value{}, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	return parse(decoder)
+	return parseValue(decoder)
 }
 
-func parse(decoder *json.Decoder) (Value, error) {
+func parseValue(decoder *json.Decoder) (Value, error) {
 	token, err := decoder.Token()
 	switch token := token.(type) {
 	case bool:
@@ -132,62 +194,78 @@ func parse(decoder *json.Decoder) (Value, error) {
 		f, err := token.Float64()
 		return OfFloat(f), err
 	case json.Delim:
-		var parts []Value
-		for decoder.More() {
-			part, err := parse(decoder)
-			if err != nil {
-				return part, err
-			}
-			parts = append(parts, part)
-		}
-		if _, err := decoder.Token(); token == '[' || err != nil && !errors.Is(err, io.EOF) {
+		parts, err := parseParts(decoder)
+		if err != nil || token == '[' {
 			return OfList(parts...), err
 		}
-		object := Value{Kind: Map}
-		for pair := range slices.Chunk(parts, 2) {
-			object.Keys, object.Items = append(object.Keys, pair[0]), append(object.Items, pair[1])
-		}
-		return untag(object)
+		return untag(Value{Kind: Map}.withPairs(parts))
 	}
 	return Value{Kind: Null}, err
 }
 
+// parseParts reads the items of an array, or the keys and items of an object, and then its closing bracket.
+func parseParts(decoder *json.Decoder) ([]Value, error) {
+	var parts []Value
+	for decoder.More() {
+		part, err := parseValue(decoder)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	_, err := decoder.Token()
+	return parts, err
+}
+
+// untag returns the value that a JSON object stands for, which is itself unless its first key is a tag.
 func untag(object Value) (Value, error) {
 	if len(object.Keys) == 0 {
 		return object, nil
 	}
-	tag, inner, ok := object.Keys[0].Text, object.Items[0], true
+	tag := object.Keys[0].Text
+	content := object.Items[0]
 	var v Value
+	isValid := true
 	switch tag {
-	case "$type":
+	case typeTag:
 		v = object.Without(0, 1)
-		v.Kind, v.Name = Object, inner.Text
-	case "$tuple", "$set":
-		v, ok = Value{Kind: Kind(tag[1:]), Items: inner.Items}, inner.Is(List)
-	case "$map":
-		v.Kind = Map
-		for _, pair := range inner.Items {
-			if ok = ok && pair.Is(List) && len(pair.Items) == 2; ok {
-				v = v.With(pair.Items[0], pair.Items[1])
-			}
-		}
-	case "$bytes":
-		raw, err := hex.DecodeString(inner.Text)
-		v, ok = Value{Kind: Bytes, Text: string(raw)}, err == nil
-	case "$date":
-		v = Value{Kind: Date, Text: inner.Text}
-		_, ok = v.Time()
-	case "$float":
-		f, err := strconv.ParseFloat(inner.Text, 64)
-		v, ok = OfFloat(f), err == nil
-	case "$enum":
+		v.Kind = Object
+		v.Name = content.Text
+	case tupleTag, setTag:
+		v = Value{Kind: Kind(strings.TrimPrefix(tag, "$")), Items: content.Items}
+		isValid = content.Is(List)
+	case mapTag:
+		v, isValid = mapOfPairs(content.Items)
+	case bytesTag:
+		raw, err := hex.DecodeString(content.Text)
+		v = Value{Kind: Bytes, Text: string(raw)}
+		isValid = err == nil
+	case dateTag:
+		v = Value{Kind: Date, Text: content.Text}
+		_, isValid = v.Time()
+	case floatTag:
+		f, err := strconv.ParseFloat(content.Text, 64)
+		v = OfFloat(f)
+		isValid = err == nil
+	case enumTag:
 		v = Value{Kind: Enum, Items: []Value{{Kind: Null}}}
-		v.Name, v.Text, ok = strings.Cut(inner.Text, ".")
+		v.Name, v.Text, isValid = strings.Cut(content.Text, ".")
 	default:
 		return object, nil
 	}
-	if !ok {
-		return v, fmt.Errorf("%s cannot hold %s", tag, inner)
+	if !isValid {
+		return Value{}, fmt.Errorf("%s cannot hold %s", tag, content)
 	}
 	return v, nil
+}
+
+func mapOfPairs(pairs []Value) (Value, bool) {
+	v := Value{Kind: Map}
+	for _, pair := range pairs {
+		if !pair.Is(List) || len(pair.Items) != 2 {
+			return Value{}, false
+		}
+		v = v.withPairs(pair.Items)
+	}
+	return v, true
 }

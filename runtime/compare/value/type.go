@@ -3,7 +3,6 @@ package value
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // Kinds that only types have.
@@ -16,6 +15,9 @@ const (
 
 // Open is the Name of an options object whose fields its function does not declare.
 const Open = "open"
+
+// anyNumber is the Name of the numeric type of a language that has only one.
+const anyNumber = "number"
 
 // A Type is what a driver could learn about a parameter or a field.
 type Type struct {
@@ -37,13 +39,10 @@ type Param struct {
 	Variadic bool   `json:"variadic"`
 }
 
-// LowerFirst spells a name as JavaScript would.
-func LowerFirst(name string) string {
-	return strings.ToLower(name[:min(1, len(name))]) + name[min(1, len(name)):]
+// Known reports whether t says anything about its values.
+func (t Type) Known() bool {
+	return t.Kind != Absent && t.Kind != Any
 }
-
-// Known reports whether t says anything.
-func (t Type) Known() bool { return t.Kind != Absent && t.Kind != Any }
 
 // Item returns the i'th of t's Items, or no type.
 func (t Type) Item(i int) Type {
@@ -61,43 +60,51 @@ func (t Type) Solid() Type {
 	return t
 }
 
-// Spelled returns t with the names of its fields as words has them, by their folded names.
-func (t Type) Spelled(words map[string]string) Type {
-	t.Items, t.Fields = slices.Clone(t.Items), slices.Clone(t.Fields)
+// Spelled returns t with its fields renamed, at any depth. Spellings maps a folded name to the new one.
+func (t Type) Spelled(spellings map[string]string) Type {
+	t.Items = slices.Clone(t.Items)
 	for i, item := range t.Items {
-		t.Items[i] = item.Spelled(words)
+		t.Items[i] = item.Spelled(spellings)
 	}
+	t.Fields = slices.Clone(t.Fields)
 	for i, f := range t.Fields {
-		t.Fields[i].Name, t.Fields[i].Type = cmp.Or(words[Fold(f.Name)], f.Name), f.Type.Spelled(words)
+		t.Fields[i].Name = cmp.Or(spellings[Fold(f.Name)], f.Name)
+		t.Fields[i].Type = f.Type.Spelled(spellings)
 	}
 	return t
 }
 
-// Or returns t, with what it leaves open taken from other.
+// Or returns the original's type t, with what it leaves open taken from the other side's.
 func (t Type) Or(other Type) Type {
-	// JavaScript's one kind of number may stand for whole ones.
-	if !t.Known() || t.Name == "number" && other.Solid().Kind == Int {
-		return other.Solid()
-	}
-	// A dict of no more than that is the record that the other has made of it.
-	if t.Kind == Map && !t.Item(1).Known() && other.Solid().Kind == Object {
-		return other.Solid()
-	}
-	if t.Kind == Object && other.Solid().Kind == Object {
-		own := t.Fields
-		for _, theirs := range other.Solid().Fields {
-			if i := slices.IndexFunc(own, func(f Param) bool { return Fold(f.Name) == Fold(theirs.Name) }); i >= 0 {
-				own = slices.Clone(own)
-				own[i].Type = own[i].Type.Or(theirs.Type)
-			} else if t.Name == Open {
-				own = append(slices.Clip(own), Param{Name: LowerFirst(theirs.Name), Type: theirs.Type, Optional: true})
-			}
-		}
-		t.Fields = own
-		return t
-	}
-	if other = other.Solid(); (t.Kind == List || t.Kind == Set) && other.Kind == List || t.Kind == Map && other.Kind == Map {
-		t.Items = []Type{t.Item(0).Or(other.Item(0)), t.Item(1).Or(other.Item(1))}[:min(len(other.Items), 2)]
+	other = other.Solid()
+	switch {
+	case !t.Known():
+		return other
+	case t.Name == anyNumber && other.Kind == Int:
+		// If the port takes an integer, the original's number is taken to be one.
+		return other
+	case t.Kind == Map && !t.Item(1).Known() && other.Kind == Object:
+		// If the original declares a bare dict and the port a struct, use the struct's fields.
+		return other
+	case t.Kind == Object && other.Kind == Object:
+		t.Fields = t.fieldsOr(other.Fields)
+	case (t.Kind == List || t.Kind == Set) && other.Kind == List, t.Kind == Map && other.Kind == Map:
+		items := []Type{t.Item(0).Or(other.Item(0)), t.Item(1).Or(other.Item(1))}
+		t.Items = items[:min(len(other.Items), len(items))]
 	}
 	return t
+}
+
+// fieldsOr returns t's fields, completed by others of the same names. An Open object also gains the rest.
+func (t Type) fieldsOr(others []Param) []Param {
+	fields := slices.Clone(t.Fields)
+	for _, other := range others {
+		i := slices.IndexFunc(fields, func(f Param) bool { return SameName(f.Name, other.Name) })
+		if i >= 0 {
+			fields[i].Type = fields[i].Type.Or(other.Type)
+		} else if t.Name == Open {
+			fields = append(fields, Param{Name: LowerFirst(other.Name), Type: other.Type, Optional: true})
+		}
+	}
+	return slices.Clip(fields)
 }

@@ -1,12 +1,16 @@
-// Package value is the common form of the values of every language that is
-// compared: how they are written, and when two of them are the same.
+// Package value is the common form of the values of every language that is compared.
+//
+// A [Value] is a tree with a [Kind] at each node, and a [Type] is what a driver could learn of a parameter.
+// A value has two spellings: the drivers' form, which is exact and easy to read in any language, and the
+// users' form, which is ordinary JSON with tags for what JSON lacks. A [Scanner] also reads values from
+// literals in source code. A [Matcher] decides whether values of two languages are the same.
 package value
 
 import (
 	"math"
 	"math/big"
 	"slices"
-	"strings"
+	"strconv"
 	"unicode/utf8"
 )
 
@@ -30,9 +34,20 @@ const (
 	Set    Kind = "set"
 	Map    Kind = "map"
 	Object Kind = "object"
-	Opaque Kind = "opaque" // a function, a file: nothing that can be compared
+	Opaque Kind = "opaque" // something that cannot be compared, such as a function or a file
 	Call   Kind = "call"   // an argument that the driver makes by calling a function
 )
+
+// The marks that a collection may have as its Name.
+const (
+	// Nil marks an empty collection that is also its language's null, as a nil slice is in Go.
+	Nil = "nil"
+	// Untyped marks a Map whose keys can only be strings, as in JavaScript.
+	Untyped = "untyped"
+)
+
+// MaxExactInt bounds the whole numbers that a float holds exactly.
+const MaxExactInt = 1 << 53
 
 // A Value is immutable: the functions here return changed copies.
 //
@@ -45,44 +60,78 @@ type Value struct {
 	// Text is a String, the raw Bytes, a Date in RFC 3339, "true" or "false", an
 	// Enum's name, an Object's own way of printing itself, or a Call's function.
 	Text  string
-	Name  string  // of the type of an Object, an Enum or an Opaque
+	Name  string  // of the type of an Object, an Enum or an Opaque; or a collection's mark
 	Keys  []Value // of a Map or an Object; a private field's begins with "_"
 	Items []Value // elements, the values of Keys, an Enum's value or a Call's arguments
 }
 
 // OfInt returns an Int.
-func OfInt(n int64) Value { return Value{Kind: Int, Int: big.NewInt(n)} }
+func OfInt(n int64) Value {
+	return Value{Kind: Int, Int: big.NewInt(n)}
+}
 
 // OfFloat returns a Float.
-func OfFloat(f float64) Value { return Value{Kind: Float, Float: f} }
+func OfFloat(f float64) Value {
+	return Value{Kind: Float, Float: f}
+}
 
 // OfString returns a String.
-func OfString(s string) Value { return Value{Kind: String, Text: s} }
+func OfString(s string) Value {
+	return Value{Kind: String, Text: s}
+}
 
 // OfBool returns a Bool.
 func OfBool(b bool) Value {
-	if b {
-		return Value{Kind: Bool, Text: "true"}
-	}
-	return Value{Kind: Bool, Text: "false"}
+	return Value{Kind: Bool, Text: strconv.FormatBool(b)}
 }
 
 // OfList returns a List.
-func OfList(items ...Value) Value { return Value{Kind: List, Items: items} }
+func OfList(items ...Value) Value {
+	return Value{Kind: List, Items: items}
+}
+
+// OfField returns a Map with one entry, whose key is a string.
+func OfField(name string, item Value) Value {
+	return Value{Kind: Map}.WithField(name, item)
+}
 
 // Is reports whether v is of one of the kinds.
-func (v Value) Is(kinds ...Kind) bool { return slices.Contains(kinds, v.Kind) }
+func (v Value) Is(kinds ...Kind) bool {
+	return slices.Contains(kinds, v.Kind)
+}
 
 // True reports whether v is the Bool true.
-func (v Value) True() bool { return v.Kind == Bool && v.Text == "true" }
+func (v Value) True() bool {
+	return v.Kind == Bool && v.Text == "true"
+}
 
-// IsNumber reports whether Number means anything.
-func (v Value) IsNumber() bool { return v.Is(Int, Char, Float) }
+// IsNumber reports whether v is an Int, a Char or a Float.
+func (v Value) IsNumber() bool {
+	return v.Is(Int, Char, Float)
+}
 
 // IsSequence reports whether v is a collection without keys.
-func (v Value) IsSequence() bool { return v.Is(List, Tuple, Set) }
+func (v Value) IsSequence() bool {
+	return v.Is(List, Tuple, Set)
+}
 
-// Number returns the nearest float to a number.
+// IsZero reports whether v is what an unset field of its kind holds.
+func (v Value) IsZero() bool {
+	switch {
+	case v.IsNumber():
+		return v.Number() == 0
+	case v.Is(Bool):
+		return !v.True()
+	}
+	return v.Is(Absent, Null) || v.Len() == 0
+}
+
+// IsFinite reports whether v is anything but NaN or an infinity.
+func (v Value) IsFinite() bool {
+	return !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0)
+}
+
+// Number returns the nearest float to a number, and 0 for anything else.
 func (v Value) Number() float64 {
 	if v.Int == nil {
 		return v.Float
@@ -113,7 +162,8 @@ func (v Value) WithItem(i int, item Value) Value {
 
 // Without returns v without its items from i up to j, and their keys.
 func (v Value) Without(i, j int) Value {
-	if v.Items = slices.Delete(slices.Clone(v.Items), i, j); v.Keys != nil {
+	v.Items = slices.Delete(slices.Clone(v.Items), i, j)
+	if v.Keys != nil {
 		v.Keys = slices.Delete(slices.Clone(v.Keys), i, j)
 	}
 	return v
@@ -121,14 +171,29 @@ func (v Value) Without(i, j int) Value {
 
 // With returns a Map or an Object with one more entry.
 func (v Value) With(key, item Value) Value {
-	v.Keys, v.Items = append(slices.Clip(v.Keys), key), append(slices.Clip(v.Items), item)
+	v.Keys = append(slices.Clip(v.Keys), key)
+	v.Items = append(slices.Clip(v.Items), item)
+	return v
+}
+
+// WithField is With for a key that is a string.
+func (v Value) WithField(name string, item Value) Value {
+	return v.With(OfString(name), item)
+}
+
+// withPairs returns a Map or an Object whose entries are the keys and items that alternate in parts.
+func (v Value) withPairs(parts []Value) Value {
+	for pair := range slices.Chunk(parts, 2) {
+		v.Keys = append(v.Keys, pair[0])
+		v.Items = append(v.Items, pair[1])
+	}
 	return v
 }
 
 // Field returns the item whose key is this name in any convention, or Absent.
 func (v Value) Field(name string) Value {
 	for i, key := range v.Keys {
-		if key.Is(String) && Fold(key.Text) == Fold(name) {
+		if key.Is(String) && SameName(key.Text, name) {
 			return v.Items[i]
 		}
 	}
@@ -151,16 +216,3 @@ func (v Value) Map(f func(Value) Value) Value {
 	}
 	return f(v)
 }
-
-// IsZero reports whether v is what an unset field of its kind holds.
-func (v Value) IsZero() bool {
-	return v.Is(Absent, Null) || v.Len() == 0 || v.IsNumber() && v.Number() == 0 || v.Is(Bool) && !v.True()
-}
-
-// IsFinite reports whether v is anything but NaN or an infinity.
-func (v Value) IsFinite() bool { return !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0) }
-
-var separators = strings.NewReplacer("_", "", "-", "", "$", "", "#", "")
-
-// Fold returns a name without its convention: max_width, maxWidth and MaxWidth are one.
-func Fold(name string) string { return strings.ToLower(separators.Replace(name)) }

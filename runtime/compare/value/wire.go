@@ -1,14 +1,5 @@
 package value
 
-import (
-	"encoding/hex"
-	"encoding/json"
-	"fmt"
-	"math"
-	"math/big"
-	"strconv"
-)
-
 // The drivers' form of a value is JSON made of arrays and strings alone, which
 // every language reads exactly and Java reads without a library:
 //
@@ -19,14 +10,28 @@ import (
 //
 // A collection may have a mark, Nil or Untyped, after its kind or its bytes.
 
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+)
+
+// absentOnWire spells the kind Absent, which is the empty string here.
+const absentOnWire = "absent"
+
 // MarshalJSON returns the drivers' form.
-func (v Value) MarshalJSON() ([]byte, error) { return json.Marshal(v.wire()) }
+func (v Value) MarshalJSON() ([]byte, error) {
+	return json.Marshal(v.wire())
+}
 
 func (v Value) wire() []any {
 	out := []any{v.Kind}
 	switch v.Kind {
 	case Absent:
-		return []any{"absent"}
+		return []any{absentOnWire}
 	case Int, Char:
 		out = append(out, v.Int.String())
 	case Float:
@@ -47,13 +52,15 @@ func (v Value) wire() []any {
 	return out
 }
 
+// formatFloat spells a float so that it reads back exactly, and does not look like an integer.
 func formatFloat(f float64) string {
+	const maxWithoutExponent = 1e16
 	switch {
 	case math.IsInf(f, 1):
 		return "Infinity"
 	case math.IsInf(f, -1):
 		return "-Infinity"
-	case f == math.Trunc(f) && math.Abs(f) < 1e16:
+	case f == math.Trunc(f) && math.Abs(f) < maxWithoutExponent:
 		return strconv.FormatFloat(f, 'f', 1, 64)
 	}
 	return strconv.FormatFloat(f, 'g', -1, 64)
@@ -61,62 +68,80 @@ func formatFloat(f float64) string {
 
 // UnmarshalJSON reads the drivers' form, which untrusted code could have written.
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
-	var tree []any
-	if err := json.Unmarshal(data, &tree); err != nil || tree == nil {
+	var array []any
+	if err := json.Unmarshal(data, &array); err != nil || array == nil {
 		return err
 	}
-	*v, err = fromWire(tree)
+	*v, err = fromWire(array)
 	return err
 }
 
-func fromWire(tree []any) (v Value, err error) {
-	var texts [3]string
-	for i := range texts {
-		if len(tree) == 0 {
+// A wireValue is an array of the drivers' form: its kind, up to two more strings, and then its items.
+type wireValue struct {
+	kind, first, second string
+	items               []Value
+}
+
+func fromWire(array []any) (Value, error) {
+	var w wireValue
+	for _, field := range []*string{&w.kind, &w.first, &w.second} {
+		if len(array) == 0 {
 			break
-		} else if text, ok := tree[0].(string); ok {
-			texts[i], tree = text, tree[1:]
+		}
+		if text, ok := array[0].(string); ok {
+			*field = text
+			array = array[1:]
 		}
 	}
-	for _, part := range tree {
-		child, _ := part.([]any)
+	for _, element := range array {
+		child, _ := element.([]any) // anything else has no kind, and is refused
 		item, err := fromWire(child)
 		if err != nil {
-			return v, err
+			return Value{}, err
 		}
-		v.Items = append(v.Items, item)
+		w.items = append(w.items, item)
 	}
-	ok := true
-	switch v.Kind = Kind(texts[0]); v.Kind {
-	case "absent":
-		v.Kind = Absent
+	return w.value()
+}
+
+func (w wireValue) malformed() error {
+	return fmt.Errorf("a malformed value of kind %q", w.kind)
+}
+
+func (w wireValue) value() (Value, error) {
+	switch kind := Kind(w.kind); {
+	case kind == List, kind == Tuple, kind == Set:
+		return Value{Kind: kind, Name: w.first, Items: w.items}, nil
+	case kind == Enum && len(w.items) == 1:
+		return Value{Kind: kind, Name: w.first, Text: w.second, Items: w.items}, nil
+	case (kind == Map || kind == Object) && len(w.items)%2 == 0:
+		return Value{Kind: kind, Name: w.first, Text: w.second}.withPairs(w.items), nil
+	case len(w.items) == 0:
+		return w.scalar()
+	}
+	return Value{}, w.malformed()
+}
+
+func (w wireValue) scalar() (Value, error) {
+	switch kind := Kind(w.kind); kind {
+	case absentOnWire:
+		return Value{}, nil
 	case Null:
-	case List, Tuple, Set:
-		v.Name = texts[1]
+		return Value{Kind: Null}, nil
 	case Bool, String, Date:
-		v.Text = texts[1]
+		return Value{Kind: kind, Text: w.first}, nil
 	case Int, Char:
-		v.Int, ok = new(big.Int).SetString(texts[1], 10)
-	case Float:
-		v.Float, err = strconv.ParseFloat(texts[1], 64)
-	case Bytes:
-		var raw []byte
-		raw, err = hex.DecodeString(texts[1])
-		v.Text, v.Name = string(raw), texts[2]
-	case Enum, Opaque:
-		v.Name, v.Text, ok = texts[1], texts[2], v.Kind == Opaque || len(v.Items) == 1
-	case Map, Object:
-		pairs := v.Items
-		v = Value{Kind: v.Kind, Name: texts[1], Text: texts[2]}
-		for ok = len(pairs)%2 == 0; len(pairs) > 1; pairs = pairs[2:] {
-			v.Keys, v.Items = append(v.Keys, pairs[0]), append(v.Items, pairs[1])
+		if n, ok := new(big.Int).SetString(w.first, 10); ok {
+			return Value{Kind: kind, Int: n}, nil
 		}
-	default:
-		ok = false
+	case Float:
+		f, err := strconv.ParseFloat(w.first, 64)
+		return OfFloat(f), err
+	case Bytes:
+		raw, err := hex.DecodeString(w.first)
+		return Value{Kind: Bytes, Text: string(raw), Name: w.second}, err
+	case Opaque:
+		return Value{Kind: Opaque, Name: w.first, Text: w.second}, nil
 	}
-	mayHaveItems := v.IsSequence() || v.Is(Map, Object, Enum)
-	if !ok || len(v.Items) > 0 && !mayHaveItems {
-		return v, fmt.Errorf("a malformed value of kind %q", texts[0])
-	}
-	return v, err
+	return Value{}, w.malformed()
 }

@@ -155,7 +155,7 @@ func jdkSources(t *testing.T) *zip.ReadCloser {
 			return archive
 		}
 	}
-	t.Skip("no JDK here comes with its sources")
+	t.Fatal("no JDK here comes with its sources: run `.scripts/need jdk-sources`")
 	return nil
 }
 

@@ -1,0 +1,58 @@
+package gen
+
+import (
+	"regexp"
+	"strings"
+
+	"vouch/runtime/compare/value"
+)
+
+// Constants are the literals of a piece of code, which its inputs are likely to be tested against.
+type Constants struct {
+	Numbers []value.Value
+	// Strings holds no empty one.
+	Strings []string
+}
+
+const (
+	maxConstants      = 300
+	maxConstantLength = 16
+)
+
+var literalStart = regexp.MustCompile("[\"'`]|\\b\\d")
+
+// ConstantsIn returns the numbers and the short strings in code that has no comments, each once and in order.
+func ConstantsIn(code string) Constants {
+	var c Constants
+	seen := map[string]bool{}
+	for len(seen) < maxConstants {
+		at := literalStart.FindStringIndex(code)
+		if at == nil {
+			break
+		}
+		scanner := value.Scanner{Rest: code[at[0]:]}
+		v, ok := scanner.Literal()
+		if !ok {
+			code = code[at[0]+1:]
+			continue
+		}
+		code = scanner.Rest
+		switch {
+		case seen[v.String()]:
+			continue
+		case v.IsNumber():
+			c.Numbers = append(c.Numbers, v)
+		case isWord(v):
+			c.Strings = append(c.Strings, v.Text)
+		default:
+			continue
+		}
+		seen[v.String()] = true
+	}
+	return c
+}
+
+// isWord reports whether a string may be compared with an input. Long ones and sentences are messages.
+func isWord(v value.Value) bool {
+	return 0 < v.Len() && v.Len() <= maxConstantLength && !strings.Contains(strings.TrimSpace(v.Text), " ")
+}

@@ -1,0 +1,162 @@
+package gen
+
+import (
+	"math"
+	"slices"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+// A Domain is what is known of the arguments of one of the original's callables.
+type Domain struct {
+	Callable *protocol.Callable
+	// Params has an entry for each of the callable's.
+	Params []Param
+	// IsGuessed says that it had no examples, and started from typical calls. Those show no real relations.
+	IsGuessed bool
+
+	constants *Constants
+
+	// The rest is set by learn.
+	seeds     []Call
+	shapes    []*shape
+	relations relations
+	ceilings  []float64 // for each parameter, the size from which the original is too slow
+}
+
+// A Param is what the two sides together say of a parameter.
+type Param struct {
+	// Type is the original's, completed by the other's.
+	Type value.Type
+	// IsFrozen says that it is not mutated, because it is a callback or the other side does not take it.
+	IsFrozen bool
+	// IsCharacter says that the other side takes it as a single character.
+	IsCharacter bool
+}
+
+// Domains holds a function's domain, or those of a class's constructors and then of its members.
+type Domains []*Domain
+
+// Of returns the domain of a callable, or nil.
+func (ds Domains) Of(c *protocol.Callable) *Domain {
+	for _, d := range ds {
+		if d.Callable == c {
+			return d
+		}
+	}
+	return nil
+}
+
+// IsClass reports whether the domains are those of a class.
+func (ds Domains) IsClass() bool {
+	return len(ds) > 0 && ds[0].Callable.Role == protocol.Constructor
+}
+
+// learn takes the shapes and relations from the callable's calls in a corpus.
+func (d *Domain) learn(corpus []Input) {
+	d.seeds = nil
+	for _, in := range corpus {
+		for _, c := range in.Calls {
+			if c.Callable == d.Callable {
+				d.seeds = append(d.seeds, c)
+			}
+		}
+	}
+	d.shapes = nil
+	for i := range d.Callable.Params {
+		d.shapes = append(d.shapes, d.learnShape(i))
+	}
+	d.ceilings = slices.Repeat([]float64{math.Inf(1)}, len(d.Params))
+	d.relations = relationsIn(d.seeds, d.shapes)
+	if d.IsGuessed {
+		d.relations = relations{grids: d.relations.grids}
+	}
+}
+
+// commonSeparators stand in for a parameter whose default is a separator.
+var commonSeparators = []string{"-", " ", ", ", "*"}
+
+// learnShape returns the shape of the i'th parameter, from the seeds, its type and its default.
+func (d *Domain) learnShape(i int) *shape {
+	byDefault := d.Callable.Params[i].Default
+	t := &d.Params[i].Type
+	s := newShape()
+	for _, seed := range d.seeds {
+		s.learn(seed.Args[i], *t, d.constants)
+	}
+	if len(s.samples) == 0 && !t.Known() && !byDefault.Is(value.Null, value.Map) {
+		t.Kind = byDefault.Kind
+	}
+	// A string of which only the default is known is most likely one of a few words or
+	// separators. Everyday strings would be refused, so they are not added.
+	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && t.Solid().Kind != value.Enum
+	if !isChoice {
+		s.widen(*t, d.constants)
+	} else if byDefault.Len() < 2 || !letters.MatchString(byDefault.Text) {
+		for _, separator := range commonSeparators {
+			s.learn(value.OfString(separator), *t, d.constants)
+		}
+	}
+	if !byDefault.Is(value.Null) {
+		s.learn(byDefault, *t, d.constants)
+		s.widen(value.Type{}, d.constants)
+	}
+	return s
+}
+
+// admits reports whether a call is near.
+func (d *Domain) admits(c Call) bool {
+	for i, arg := range c.Args {
+		switch {
+		case d.Params[i].IsCharacter && arg.Len() > 1:
+			return false
+		case !d.shapes[i].admits(arg, d.constants):
+			return false
+		case arg.Is(value.Absent) && !c.Callable.Params[i].Optional:
+			return false
+		}
+	}
+	return d.relations.holdFor(c.Args)
+}
+
+// Size returns what the work on a value is likely to grow with: the largest length or magnitude in it.
+func Size(v value.Value) float64 {
+	n := max(float64(v.Len()), math.Abs(v.Number()))
+	for _, item := range v.Items {
+		n = max(n, Size(item))
+	}
+	return n
+}
+
+func (d *Domain) isTooSlow(c Call) bool {
+	for i, arg := range c.Args {
+		if Size(arg) >= d.ceilings[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// lowerCeiling blames a slow call on the argument that is largest relative to its first samples.
+// If none is larger than those, the call is slow for some other reason, such as a loop that never ends.
+func (d *Domain) lowerCeiling(c Call) {
+	const samplesMeasured = 10
+	worst := -1
+	worstRatio := 1.0
+	for i, arg := range c.Args {
+		usual := Size(value.OfList(firstN(d.shapes[i].samples, samplesMeasured)...))
+		if ratio := Size(arg) / max(1, usual); ratio > worstRatio {
+			worst = i
+			worstRatio = ratio
+		}
+	}
+	if worst >= 0 {
+		d.ceilings[worst] = min(d.ceilings[worst], Size(c.Args[worst]))
+	}
+}
+
+// firstN returns no more than the first n of items.
+func firstN[T any](items []T, n int) []T {
+	return items[:min(len(items), n)]
+}

@@ -1,0 +1,99 @@
+// Package gen makes the inputs of a comparison. It starts no process and never sees a result, so the
+// same seed and the same requests give the same inputs.
+//
+// An [Input] is a call of a function, a sequence of calls on one object, or a program's standard input and
+// arguments. Inputs come in four kinds:
+//
+//   - Typical inputs are everyday values of the parameters' types, for code that has no examples.
+//   - Near inputs are mutations of known inputs that still look like them. A [Domain] learns the shape of each
+//     parameter, such as its range or alphabet, and the relations between parameters, such as equal lengths.
+//     A mutation is near if the domain admits it.
+//   - Edge inputs push one value of a known input to a limit: empty, negative, very large or outside ASCII.
+//   - Smaller inputs are the candidates for shrinking a witness.
+//
+// The caller runs the inputs, and keeps those that are worth mutating in a [Pool].
+package gen
+
+import (
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+)
+
+// A Generator makes the inputs for one function, class or program.
+type Generator struct {
+	mutator *mutator
+	domains Domains
+	counts  []count // the numbers in a program's known inputs that say how many items follow
+}
+
+// A Pool holds the inputs from which new ones are made. The original accepts all of them.
+type Pool struct {
+	// Corpus holds the seeds, and the near inputs that reached new lines.
+	Corpus []Input
+	// Productive holds the inputs, other than edges, for which the original returned a value.
+	Productive []Input
+	// Covering holds the inputs, other than edges, that reached new lines.
+	Covering []Input
+}
+
+// New returns a generator for domains, which are empty for a program. The name is mixed into the
+// seed, so that the inputs of one function do not depend on which others are compared.
+func New(seed uint64, name string, domains Domains) *Generator {
+	hash := fnv.New64()
+	hash.Write([]byte(name))
+	m := &mutator{Rand: rand.New(rand.NewPCG(seed, hash.Sum64())), constants: &Constants{}}
+	for _, d := range domains {
+		d.constants = m.constants
+	}
+	return &Generator{mutator: m, domains: domains}
+}
+
+// UseConstants sets the literals that mutations draw on.
+func (g *Generator) UseConstants(constants Constants) {
+	*g.mutator.constants = constants
+}
+
+// Constants returns what UseConstants was last given.
+func (g *Generator) Constants() Constants {
+	return *g.mutator.constants
+}
+
+// Learn takes from a corpus what near calls look like, and forgets what it had learned before.
+// It must be called before near inputs are made or admitted.
+func (g *Generator) Learn(corpus []Input) {
+	for _, d := range g.domains {
+		d.learn(corpus)
+	}
+}
+
+// HasLearned reports whether Learn has given the function or the first constructor its shapes.
+// A program needs none.
+func (g *Generator) HasLearned() bool {
+	return len(g.domains) == 0 || g.domains[0].shapes != nil
+}
+
+// LearnLayout finds the counts in a program's known inputs, which near and edge inputs keep consistent.
+func (g *Generator) LearnLayout(known []Input) {
+	g.counts = countsIn(known)
+}
+
+// Admits reports whether an input is near.
+func (g *Generator) Admits(in Input) bool {
+	return !slices.ContainsFunc(in.Calls, func(c Call) bool { return !g.domains.Of(c.Callable).admits(c) })
+}
+
+// IsTooSlow reports whether an input is at least as large as one that was passed to NoteSlow.
+func (g *Generator) IsTooSlow(in Input) bool {
+	return !in.IsProgram() && g.domains.Of(in.Calls[0].Callable).isTooSlow(in.Calls[0])
+}
+
+// NoteSlow records that the original takes too long on an input, so that larger ones are avoided.
+func (g *Generator) NoteSlow(in Input) {
+	if in.IsProgram() {
+		return
+	}
+	if d := g.domains.Of(in.Calls[0].Callable); d != nil && d.shapes != nil {
+		d.lowerCeiling(in.Calls[0])
+	}
+}

@@ -1,0 +1,123 @@
+package gen
+
+// This file spells an input: for a reader, and as a line of a file of cases.
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+// String returns the input for a reader, as in `Stack(); push(1)`. Inputs with the same text are taken to be the same.
+func (in Input) String() string {
+	switch {
+	case in.IsProgram() && len(in.World.Argv) > 0:
+		return fmt.Sprintf("arguments %s and input %s", in.argv(), in.stdin())
+	case in.IsProgram():
+		return "input " + in.stdin().String()
+	}
+	var parts []string
+	for _, c := range in.Calls {
+		parts = append(parts, c.String())
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (in Input) stdin() value.Value {
+	return value.OfString(string(in.World.Stdin))
+}
+
+func (in Input) argv() value.Value {
+	return value.OfList(texts(in.World.Argv...)...)
+}
+
+// String returns the call as it might be written, as in `pad("a", width=3)`.
+func (c Call) String() string {
+	name := c.Callable.Name
+	switch c.Callable.Role {
+	case protocol.Field:
+		return name
+	case protocol.Constructor:
+		name = c.Callable.Class
+	}
+	positional, named := c.split()
+	var parts []string
+	for _, arg := range positional {
+		parts = append(parts, arg.String())
+	}
+	for i, key := range named.Keys {
+		parts = append(parts, key.Text+"="+named.Items[i].String())
+	}
+	return name + "(" + strings.Join(parts, ", ") + ")"
+}
+
+// split returns the arguments as they would be written. Those after one that is left out need their names.
+func (c Call) split() (positional []value.Value, named value.Value) {
+	named.Kind = value.Map
+	isAfterGap := false
+	for i, arg := range c.Args {
+		switch p := c.Callable.Params[i]; {
+		case arg.Is(value.Absent):
+			isAfterGap = true
+		case p.Variadic:
+			positional = append(positional, arg.Items...)
+		case p.Keyword || isAfterGap:
+			named = named.WithField(p.Name, arg)
+		default:
+			positional = append(positional, arg)
+		}
+	}
+	return positional, named
+}
+
+// CaseJSON returns the input as a line of a file of cases.
+func (in Input) CaseJSON() json.RawMessage {
+	return in.asCase().JSON()
+}
+
+// WitnessJSON returns the input as a witness shows it: a function's arguments if they are
+// all positional, or else the whole case.
+func (in Input) WitnessJSON() json.RawMessage {
+	v := in.asCase()
+	if !v.Field("function").Is(value.Absent) && v.Field("kwargs").Is(value.Absent) {
+		v = v.Field("args")
+	}
+	return v.Plain()
+}
+
+func (in Input) asCase() value.Value {
+	if in.IsProgram() {
+		return value.OfField("stdin", in.stdin()).WithField("argv", in.argv())
+	}
+	v := value.Value{Kind: value.Map}
+	rest := in.Calls
+	if len(rest) == 1 || rest[0].Callable.Role == protocol.Constructor {
+		v = rest[0].asCase()
+		rest = rest[1:]
+	}
+	if len(rest) > 0 {
+		v = v.WithField("calls", value.OfList(each(Call.asCase, rest...)...))
+	}
+	return v
+}
+
+func (c Call) asCase() value.Value {
+	var v value.Value
+	switch {
+	case c.Callable.Role == protocol.Constructor:
+		v = value.OfField("new", value.OfString(c.Callable.Class))
+	case c.Callable.IsFunction():
+		v = value.OfField("function", value.OfString(c.Callable.String()))
+	default:
+		v = value.OfField("function", value.OfString(c.Callable.Name))
+	}
+	positional, named := c.split()
+	v = v.WithField("args", value.OfList(positional...))
+	if named.Len() > 0 {
+		v = v.WithField("kwargs", named)
+	}
+	return v
+}

@@ -1,0 +1,247 @@
+package match
+
+// This file works out bindings. Each overload is tried in two ways. By name, three rules are applied in turn
+// to its parameters: a parameter of the same name; an options object or a list of functional options gathered
+// from the original's parameters; and a field scattered from the original's own options object. What is
+// left then goes in order. By position, everything goes in order.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+// bindings returns the ways in which from's arguments can be given to the
+// overloads, those that leave most to the other's own defaults first.
+func (p *Pairer) bindings(from *protocol.Callable, overloads []*protocol.Callable) []Binding {
+	var found []Binding
+	for _, to := range overloads {
+		var ways []Binding
+		if b := p.newBinder(from, to); b.bindByName() {
+			ways = append(ways, b.Binding)
+		}
+		if b := p.newBinder(from, to); b.bindByPosition() {
+			ways = append(ways, b.Binding)
+		}
+		if len(ways) == 2 && ways[0].mayBeChance(from) {
+			slices.Reverse(ways)
+		}
+		found = append(found, ways...)
+	}
+	slices.SortStableFunc(found, func(a, b Binding) int { return cmp.Compare(len(a.To.Params), len(b.To.Params)) })
+	return found
+}
+
+// mayBeChance reports whether a binding by name has no more for it than one-letter
+// names that happen to meet. (x, n) and (n, m) are more likely meant in order.
+func (b Binding) mayBeChance(from *protocol.Callable) bool {
+	areAllNamed := true
+	for j, s := range b.sources {
+		name := b.To.Params[j].Name
+		isNamed := s.param != nil && value.SameName(from.Params[*s.param].Name, name)
+		isMovedByWord := isNamed && *s.param != j && len(name) > 1
+		if isMovedByWord || s.parts != nil || s.field != "" || s.isNegated {
+			return false
+		}
+		areAllNamed = areAllNamed && isNamed
+	}
+	return !areAllNamed && len(from.Params) == len(b.To.Params)
+}
+
+// A binder fills in one Binding.
+type binder struct {
+	Binding
+	from    *protocol.Callable
+	names   Map
+	others  []*protocol.Callable // all of the other side's, among which are its functional options
+	isBound []bool               // for each of To's Params
+}
+
+func (p *Pairer) newBinder(from, to *protocol.Callable) *binder {
+	return &binder{
+		Binding: Binding{To: to, sources: make([]source, len(to.Params)), takes: make([]bool, len(from.Params))},
+		from:    from,
+		names:   p.Names,
+		others:  p.Other.Callables,
+		isBound: make([]bool, len(to.Params)),
+	}
+}
+
+func (b *binder) bindByName() bool {
+	for _, rule := range []func(value.Param) (source, bool){b.sameName, b.gather, b.scatter} {
+		for j, p := range b.To.Params {
+			if !b.isBound[j] {
+				b.sources[j], b.isBound[j] = rule(p)
+			}
+		}
+	}
+	return b.bindRestInOrder() && b.takesAllRequired()
+}
+
+func (b *binder) bindByPosition() bool {
+	return len(b.To.Params) == len(b.from.Params) && b.bindRestInOrder() && b.takesAllRequired()
+}
+
+// bindRestInOrder returns false if one of To's parameters that needs a value is left without.
+func (b *binder) bindRestInOrder() bool {
+	for j, p := range b.To.Params {
+		kind := p.Type.Solid().Kind
+		if b.isBound[j] || kind == value.Ambient || takesFunctionalOptions(p) {
+			continue
+		}
+		if i, ok := b.nextPositional(); ok && !isOptionalKeyword(p) {
+			b.sources[j] = source{param: &i}
+			b.takes[i] = true
+			continue
+		}
+		// A callback or an options object can be given its zero value.
+		if !p.Optional && !p.Variadic && kind != value.Function && kind != value.Object {
+			return false
+		}
+	}
+	return true
+}
+
+// nextPositional returns the first of the original's parameters that is free to be passed in order.
+func (b *binder) nextPositional() (int, bool) {
+	for i, p := range b.from.Params {
+		if !b.takes[i] && !isOptionalKeyword(p) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+func isOptionalKeyword(p value.Param) bool {
+	return p.Optional && p.Keyword
+}
+
+// takesAllRequired reports whether every argument that a call of the original must have is passed on.
+func (b *binder) takesAllRequired() bool {
+	for i, p := range b.from.Params {
+		// Where any argument can be left out, those beyond the other's parameters are taken to be optional.
+		isSpare := b.from.Lenient && i > 0 && i >= len(b.To.Params)
+		isRequired := !p.Optional && !p.Variadic && p.Type.Kind != value.Ambient && !isSpare
+		if isRequired && !b.takes[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// takesFunctionalOptions reports whether p takes a list of options that functions make, such as WithWidth(70).
+func takesFunctionalOptions(p value.Param) bool {
+	return p.Variadic && p.Type.Item(0).Kind == value.Function
+}
+
+// claimParameter takes the free parameter of the original's that has a name.
+func (b *binder) claimParameter(name string) (source, bool) {
+	for i, p := range b.from.Params {
+		theirs, isNegated := b.names.parameter(b.from, p.Name)
+		if !b.takes[i] && name != "" && value.SameName(theirs, name) {
+			b.takes[i] = true
+			return source{param: &i, isNegated: isNegated, name: name}, true
+		}
+	}
+	return source{}, false
+}
+
+// claimField takes the field with a name that one of the original's parameters declares.
+func (b *binder) claimField(name string) (source, bool) {
+	return b.claimFieldAmong(name, func(t value.Type) []value.Param { return t.Solid().Fields })
+}
+
+// claimOption is claimField for a name that is surely an option's. An object that declares no fields has it too.
+func (b *binder) claimOption(name string) (source, bool) {
+	return b.claimFieldAmong(name, func(t value.Type) []value.Param {
+		if t.Name != value.Open {
+			return t.Solid().Fields
+		}
+		return append(slices.Clip(t.Solid().Fields), value.Param{Name: value.LowerFirst(name)})
+	})
+}
+
+func (b *binder) claimFieldAmong(name string, fieldsOf func(value.Type) []value.Param) (source, bool) {
+	for i, p := range b.from.Params {
+		if slices.ContainsFunc(b.sources, func(s source) bool { return s.isWhole(i) }) {
+			continue
+		}
+		for _, f := range fieldsOf(p.Type) {
+			if value.SameName(cmp.Or(b.names.Fields[f.Name], f.Name), name) {
+				b.takes[i] = true
+				return source{param: &i, field: f.Name, name: name}, true
+			}
+		}
+	}
+	return source{}, false
+}
+
+func (b *binder) sameName(p value.Param) (source, bool) {
+	if takesFunctionalOptions(p) {
+		return source{}, false
+	}
+	return b.claimParameter(p.Name)
+}
+
+// gather makes an options object or a list of functional options of the original's parameters.
+// The parts are all fields or all options: no argument can be made of some of each.
+func (b *binder) gather(p value.Param) (source, bool) {
+	parts := b.gatherFields(p.Type.Solid().Fields)
+	if parts == nil && p.Variadic {
+		parts = b.gatherOptions(p.Type.Item(0).Name)
+	}
+	return source{parts: parts}, parts != nil
+}
+
+func (b *binder) gatherFields(fields []value.Param) []source {
+	var parts []source
+	for _, f := range fields {
+		if part, ok := b.claimParameter(f.Name); ok {
+			parts = append(parts, part)
+		}
+	}
+	if parts == nil {
+		return nil
+	}
+	// The rest of the object may be in the original's own options.
+	for _, f := range fields {
+		if slices.ContainsFunc(parts, func(part source) bool { return part.name == f.Name }) {
+			continue
+		}
+		if part, ok := b.claimOption(f.Name); ok {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// gatherOptions returns a part for each function that makes an option of a type, if the original has that option.
+func (b *binder) gatherOptions(optionType string) []source {
+	var parts []source
+	for _, maker := range b.others {
+		if maker.Result == "" || maker.Result != optionType || len(maker.Params) > 1 {
+			continue
+		}
+		name := value.Fold(maker.Name)
+		part, ok := b.claimParameter(cmp.Or(strings.TrimPrefix(name, "with"), name))
+		if !ok {
+			part, ok = b.claimOption(strings.TrimPrefix(maker.Name, "With"))
+		}
+		if ok {
+			part.option = maker
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// scatter takes a parameter from a field of the original's options object.
+func (b *binder) scatter(p value.Param) (source, bool) {
+	if p.Type.Kind == value.Bool {
+		return b.claimOption(p.Name)
+	}
+	return b.claimField(p.Name)
+}

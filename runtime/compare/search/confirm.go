@@ -1,0 +1,130 @@
+package search
+
+// This file decides whether a difference is real. It is if it shows again in new processes,
+// and the original gives the same result every time.
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+)
+
+const (
+	// maxOtherRetries is how often the other side is run again for a difference that shows
+	// only some of the time, as one that depends on the order of a map does.
+	maxOtherRetries = 8
+
+	// How often the original is repeated, if it is quick and if it is not.
+	quickRepeats  = 12
+	slowRepeats   = 3
+	quickOriginal = 10 * time.Millisecond
+)
+
+func (p *Pair) restart() {
+	p.Original.Restart()
+	p.Other.Restart()
+}
+
+// confirm repeats a trial that showed a difference, and returns the new trial and whether the difference is real.
+func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (trial, bool, error) {
+	p.restart()
+	t, err := p.try(ctx, s, first.input, confirmEffort)
+	if err != nil || t.dropped != nil {
+		return t, false, err
+	}
+	hasRepeated := match.Repeats(first.original.Observation, t.original.Observation)
+	if hasRepeated {
+		err = p.retryOther(ctx, s, &t)
+	}
+	if err != nil || t.difference == nil {
+		return t, false, err
+	}
+	// An original that varies within one process may only have state, so new processes have the last word.
+	isSteady := false
+	if hasRepeated {
+		isSteady, err = p.originalRepeats(ctx, t, func() {})
+	}
+	if err == nil && !isSteady {
+		isSteady, err = p.originalRepeats(ctx, t, p.Original.Restart)
+	}
+	return t, isSteady, err
+}
+
+// retryOther runs the calls of a trial in new processes of the other side, until they differ.
+func (p *Pair) retryOther(ctx context.Context, s *match.Subject, t *trial) error {
+	for n := 0; n < maxOtherRetries && t.difference == nil && t.mismatch == nil; n++ {
+		p.Other.Close()
+		if t.input.IsProgram() {
+			return nil
+		}
+		if err := p.tryOther(ctx, s, t, protocol.Options{Timeout: confirmTimeout}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// originalRepeats reports whether the original gives a trial's result several more times. Each follows a call of reset.
+func (p *Pair) originalRepeats(ctx context.Context, t trial, reset func()) (bool, error) {
+	repeats := quickRepeats
+	if t.original.Took > quickOriginal {
+		repeats = slowRepeats
+	}
+	for range repeats {
+		reset()
+		again, err := p.Original.run(ctx, t.input, fullRun)
+		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// confirm is Pair.confirm, and also finds a difference that needs the input before it.
+// The other side may have kept something from that call.
+func (s *search) confirm(ctx context.Context, first trial) (trial, bool, error) {
+	t, isReal, err := s.pair.confirm(ctx, s.subject, first)
+	hasVanished := err == nil && t.dropped == nil && t.difference == nil && !first.other.timedOut()
+	isFunction := !s.isClass() && !first.input.IsProgram()
+	if !hasVanished || !isFunction || s.corpus.latest == nil {
+		return t, isReal, err
+	}
+	s.pair.restart()
+	both := gen.Sequence(slices.Concat(s.corpus.latest.Calls, first.input.Calls)...)
+	t, err = s.pair.try(ctx, s.subject, both, confirmEffort)
+	if err != nil || t.difference == nil {
+		return t, false, err
+	}
+	return s.pair.confirm(ctx, s.subject, t)
+}
+
+// moreInput is put after a program's input, to see whether it reads that far.
+var moreInput = strings.Repeat("\n3 5 2 1 4", 20)
+
+// isCutShort reports whether a program wanted more than a generated input has. Some languages read past the end
+// without complaint, and the output then changes if more is there. That says nothing about a program which
+// reads all that it is given, as its first written input shows.
+func (s *search) isCutShort(ctx context.Context, in gen.Input, level tier) (bool, error) {
+	if !in.IsProgram() || level == written || len(s.corpus.written) == 0 {
+		return false, nil
+	}
+	if readsAll, err := s.readsPastEnd(ctx, s.corpus.written[0]); readsAll || err != nil {
+		return false, err
+	}
+	return s.readsPastEnd(ctx, in)
+}
+
+func (s *search) readsPastEnd(ctx context.Context, in gen.Input) (bool, error) {
+	plain, err := s.pair.Original.run(ctx, in, quickRun)
+	if err != nil {
+		return false, err
+	}
+	extended := gen.Program(string(in.World.Stdin)+moreInput, in.World.Argv...)
+	withMore, err := s.pair.Original.run(ctx, extended, quickRun)
+	return !match.Repeats(plain.Observation, withMore.Observation), err
+}

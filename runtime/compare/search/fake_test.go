@@ -1,0 +1,184 @@
+package search
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/compare/value/valuetest"
+)
+
+// A fake is an Executor whose code is written in Go.
+type fake struct {
+	api protocol.API
+	// bodies has the code of each callable, by its ID.
+	bodies []body
+	// program, if set, is run on an input without calls.
+	program func(stdin string) string
+
+	inputs []string // all that it was given
+	// These belong to the current process.
+	state    int64
+	reported []int
+}
+
+// A body is the code of a callable.
+type body func(c *fakeCall) protocol.Outcome
+
+// A fakeCall is what a body can see and do.
+type fakeCall struct {
+	process *fake
+	args    []value.Value
+	lines   []int
+	fault   *protocol.Fault
+}
+
+// n returns the first argument.
+func (c *fakeCall) n() int64 {
+	return int64(c.args[0].Number())
+}
+
+func (f *fake) API() *protocol.API {
+	return &f.api
+}
+
+func (f *fake) Restart() {
+	f.Close()
+}
+
+func (f *fake) Close() {
+	f.state = 0
+	f.reported = nil
+}
+
+func (f *fake) Run(ctx context.Context, batch []protocol.Input, _ protocol.Options) ([]protocol.Observation, error) {
+	var observations []protocol.Observation
+	for _, in := range batch {
+		observations = append(observations, f.observe(in))
+	}
+	return observations, ctx.Err()
+}
+
+func (f *fake) observe(in protocol.Input) protocol.Observation {
+	var o protocol.Observation
+	if in.IsProgram() {
+		o.Outcomes = make([]protocol.Outcome, 1)
+		o.Effects = []protocol.Effect{{Kind: protocol.Stdout, Data: []byte(f.program(string(in.World.Stdin)))}}
+	}
+	for _, call := range in.Calls {
+		f.inputs = append(f.inputs, gen.Call{Callable: call.Callable, Args: call.Args}.String())
+		c := &fakeCall{process: f, args: call.Args}
+		o.Outcomes = append(o.Outcomes, f.bodies[call.Callable.ID](c))
+		if c.fault != nil {
+			f.Close()
+			return protocol.Observation{Fault: c.fault}
+		}
+		for _, line := range c.lines {
+			if !slices.Contains(f.reported, line) {
+				f.reported = append(f.reported, line)
+				o.Signal.Lines = append(o.Signal.Lines, line)
+			}
+		}
+	}
+	return o
+}
+
+// define adds a public callable with a parameter of each kind. Any but a function belongs to the class Box.
+func (f *fake) define(role protocol.Role, name string, code body, kinds ...value.Kind) *fake {
+	c := &protocol.Callable{ID: len(f.bodies), Role: role, Name: name, Public: true, HasResult: true}
+	if role != protocol.Function {
+		c.Class = "Box"
+	}
+	for i, kind := range kinds {
+		c.Params = append(c.Params, value.Param{Name: string(rune('a' + i)), Type: value.Type{Kind: kind}})
+	}
+	f.api.Callables = append(f.api.Callables, c)
+	f.bodies = append(f.bodies, code)
+	return f
+}
+
+// function returns a side that has only a function f.
+func function(code body, kinds ...value.Kind) *fake {
+	return new(fake).define(protocol.Function, "f", code, kinds...)
+}
+
+func returns(n int64) protocol.Outcome {
+	return protocol.Outcome{Value: value.OfInt(n)}
+}
+
+// failure returns an error whose message would mislead anything that went by it.
+func failure(kind protocol.ErrorKind) protocol.Outcome {
+	return protocol.Outcome{Error: &protocol.Error{Kind: kind, Message: "nil pointer out of range"}}
+}
+
+func identity(c *fakeCall) protocol.Outcome {
+	return returns(c.n())
+}
+
+// identityExcept returns a side whose f(n) is n, except where a test holds.
+func identityExcept(test func(n int64) bool, code body) *fake {
+	return function(func(c *fakeCall) protocol.Outcome {
+		if test(c.n()) {
+			return code(c)
+		}
+		return identity(c)
+	}, value.Int)
+}
+
+// identityFunction returns a side whose f(n) is n.
+func identityFunction() *fake {
+	return function(identity, value.Int)
+}
+
+func is(wanted int64) func(int64) bool {
+	return func(n int64) bool { return n == wanted }
+}
+
+func giving(o protocol.Outcome) body {
+	return func(*fakeCall) protocol.Outcome { return o }
+}
+
+func faulting(kind protocol.FaultKind) body {
+	return func(c *fakeCall) protocol.Outcome {
+		c.fault = &protocol.Fault{Kind: kind, Message: "it stops"}
+		return protocol.Outcome{}
+	}
+}
+
+// A fixture is the search of the first subject of two fakes.
+type fixture struct {
+	Task
+	pair *Pair
+}
+
+// newFixture takes seeds as the arguments of the original's first callable, in the users' JSON.
+func newFixture(original, other *fake, seeds ...string) *fixture {
+	f := &fixture{pair: &Pair{
+		Original: NewSide(original, Traits{RejectsWrongTypes: true, RejectsMalformedInput: true}),
+		Other:    NewSide(other, Traits{}),
+		Matcher:  match.NewMatcher(match.Map{}),
+	}}
+	f.Subject = &match.Subject{}
+	if original.program == nil {
+		pairer := match.Pairer{Original: original.API(), Other: other.API()}
+		f.Subject = pairer.Subjects(match.Wanted(original.API()))[0]
+	}
+	for i, args := range seeds {
+		call := gen.Call{Callable: original.api.Callables[0], Args: valuetest.Parse("[" + args + "]").Items}
+		f.Seeds = append(f.Seeds, Seed{Input: gen.Sequence(call), Line: i + 1})
+	}
+	return f
+}
+
+func (f *fixture) search(t *testing.T) Findings {
+	t.Helper()
+	var found Findings
+	if err := f.pair.Search(t.Context(), f.Task, &found); err != nil {
+		t.Fatal(err)
+	}
+	return found
+}

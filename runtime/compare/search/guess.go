@@ -1,0 +1,150 @@
+package search
+
+// The phases in this file find first inputs for whatever has no seed.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+)
+
+// A guess at untyped parameters is scored by running its first few calls on the original.
+const (
+	scoredCalls  = 3
+	scorePerCall = 10 // for a call that works, besides one for each new line
+	goodScore    = scoredCalls * scorePerCall
+)
+
+// guess runs typical calls of each callable that the written inputs do not show.
+func (s *search) guess(ctx context.Context) error {
+	if s.subject.IsProgram() {
+		return s.guessProgram(ctx)
+	}
+	for _, d := range s.subject.Domains {
+		if s.isDone() || d.HasExampleIn(s.corpus.written) {
+			continue
+		}
+		var setUp []gen.Call
+		if s.isClass() && d.Callable.Role != protocol.Constructor {
+			if len(s.corpus.Corpus) == 0 {
+				return nil // no object could be made
+			}
+			setUp = s.corpus.Corpus[0].Calls[:1]
+		}
+		if err := s.guessCalls(ctx, d, setUp); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// guessFromCalledCode guesses again, now that the first calls have shown what else of the project the subject runs.
+func (s *search) guessFromCalledCode(ctx context.Context) error {
+	called := s.task.CalledCode()
+	s.useCode(Code{
+		Text:           s.code.Text + called.Text,
+		ReadsStdin:     s.code.ReadsStdin || called.ReadsStdin,
+		ReadsArguments: s.code.ReadsArguments || called.ReadsArguments,
+	})
+	return s.guess(ctx)
+}
+
+// guessCalls runs typical calls of one callable and their variants, each after the calls of setUp.
+func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp []gen.Call) error {
+	inputs, err := s.typicalInputs(ctx, d, setUp)
+	if err != nil {
+		return err
+	}
+	for _, in := range slices.Concat(inputs, s.generator.Variants(inputs, s.code.Text)) {
+		if err := s.runNew(ctx, in, guessed); err != nil {
+			return err
+		}
+	}
+	d.IsGuessed = true
+	return nil
+}
+
+// typicalInputs returns the typical calls under the guess of types with which the original does best.
+func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.Call) ([]gen.Input, error) {
+	var best []gen.Input
+	bestScore := -1
+	for guess := range d.Guesses() {
+		calls, lacking := d.Typical(guess)
+		if lacking != nil {
+			gap := d.Callable.String() + ": no value can be made for its parameter " + lacking.Name
+			s.found.Gaps = slices.Compact(append(s.found.Gaps, gap+"; give one in --cases"))
+			return nil, nil
+		}
+		inputs := afterSetUp(setUp, calls)
+		if d.Guesses() == 1 {
+			return inputs, nil
+		}
+		score, err := s.score(ctx, inputs[:scoredCalls])
+		if err != nil {
+			return nil, err
+		}
+		if score > bestScore {
+			best = inputs
+			bestScore = score
+		}
+		// A language that converts arguments works with any type, and only runs more lines with the right one.
+		// There, every type gets its turn for the first parameter.
+		if score >= goodScore && (s.pair.Original.Traits.RejectsWrongTypes || guess >= gen.GuessesPerParam) {
+			break
+		}
+	}
+	return best, nil
+}
+
+func afterSetUp(setUp, calls []gen.Call) []gen.Input {
+	var inputs []gen.Input
+	for _, c := range calls {
+		inputs = append(inputs, gen.Sequence(append(slices.Clone(setUp), c)...))
+	}
+	return inputs
+}
+
+func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
+	score := 0
+	for _, in := range inputs {
+		r, err := s.pair.Original.run(ctx, in, quickRun)
+		if err != nil {
+			return 0, err
+		}
+		if r.completes(in) && unusable(in.Last(), r.last()) == nil && !match.Failed(r.last()) {
+			score += scorePerCall + r.newLines
+		}
+	}
+	return score, nil
+}
+
+// guessProgram tries common forms of input until the original takes one.
+func (s *search) guessProgram(ctx context.Context) error {
+	hasStart := func() bool { return len(s.corpus.Corpus) > 0 || s.found.Witness != nil }
+	if hasStart() {
+		return nil
+	}
+	if !s.code.ReadsStdin && !s.code.ReadsArguments {
+		_, err := s.run(ctx, gen.Program(""), written)
+		return err
+	}
+	// If a program reads on past input of the wrong form, what it makes of a guess proves little.
+	level := edge
+	if s.pair.Original.Traits.RejectsMalformedInput {
+		level = guessed
+	}
+	for _, text := range gen.ProgramGuesses() {
+		in := gen.Program(text)
+		if !s.code.ReadsStdin {
+			in = gen.Program("", strings.Fields(text)...)
+		}
+		if _, err := s.run(ctx, in, level); err != nil || hasStart() {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package search
+
+// Shrinking is greedy. It takes the first smaller input on which the sides still
+// differ, and starts again from that, until there is none or the tries run out.
+
+import "context"
+
+const (
+	maxShrinkTries = 400
+	// maxCostlyTries bounds those that hang or crash a side, each of which costs a wait or a new process.
+	maxCostlyTries = 3
+)
+
+// A shrinker holds the state of one run of shrinking.
+type shrinker struct {
+	*search
+	accepts       func(trial) bool
+	tries, costly int
+}
+
+// shrink returns the smallest confirmed trial that it finds which also differs and is accepted, or else t.
+func (s *search) shrink(ctx context.Context, t trial, accepts func(trial) bool) (trial, error) {
+	sh := shrinker{search: s, accepts: accepts}
+	best := t
+	for {
+		best.input = best.input.Prefix(best.difference.Step + 1)
+		next, ok, err := sh.step(ctx, best)
+		if err != nil {
+			return t, err
+		}
+		if !ok {
+			break
+		}
+		best = next
+	}
+	if best.input.String() == t.input.String() {
+		return t, nil
+	}
+	confirmed, isReal, err := s.pair.confirm(ctx, s.subject, best)
+	if !isReal {
+		return t, err
+	}
+	return confirmed, nil
+}
+
+// step returns the trial of the first smaller input that will do.
+func (sh *shrinker) step(ctx context.Context, t trial) (trial, bool, error) {
+	if t.other.Fault != nil {
+		return t, false, nil // every try that succeeded would be costly
+	}
+	for _, in := range sh.generator.Smaller(t.input) {
+		sh.tries++
+		if sh.tries > maxShrinkTries || sh.costly > maxCostlyTries {
+			break
+		}
+		next, err := sh.pair.try(ctx, sh.subject, in, generatedEffort)
+		switch {
+		case err != nil:
+			return t, false, err
+		case next.dropped != nil && next.dropped.isSlow, next.other.Fault != nil:
+			sh.costly++
+		case next.difference != nil && sh.accepts(next):
+			return next, true, nil
+		}
+	}
+	return t, false, nil
+}

@@ -1,0 +1,245 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+const (
+	// maxSlowdown is how many times slower than the original the other side may be.
+	maxSlowdown = 20
+	// seedHeadroom is how many times the slowest seed's time is added to a generated input's limit.
+	seedHeadroom = 5
+)
+
+// A Pair is two sides that have been started, both as programs or neither. Its subjects are searched one at a time.
+type Pair struct {
+	Original, Other *Side
+	Matcher         *match.Matcher
+
+	slowestSeed time.Duration
+}
+
+// A trial is one input given to both sides. At most one of dropped, mismatch and difference is set.
+type trial struct {
+	// input has only the calls that could be compared.
+	input           gen.Input
+	original, other result
+	bindings        []match.Binding // the one used for each call
+
+	dropped    *drop
+	mismatch   *protocol.Error // why the other side cannot be given the input
+	difference *match.Difference
+}
+
+// A drop says why the original gives nothing to compare with.
+type drop struct {
+	reason string
+	isSlow bool
+}
+
+func (t trial) isCompared() bool {
+	return t.dropped == nil && t.mismatch == nil
+}
+
+// An effort is how long the two sides get for an input.
+type effort struct {
+	budget       protocol.Budget // the original's
+	otherTimeout time.Duration   // the least that the other side gets
+}
+
+var (
+	generatedEffort = effort{protocol.Quick, otherTimeout}
+	writtenEffort   = effort{protocol.Full, otherTimeout}
+	confirmEffort   = effort{protocol.Full, confirmTimeout}
+)
+
+func isNaN(v value.Value) bool {
+	return math.IsNaN(v.Float)
+}
+
+// unusable returns why the original's outcome of a call cannot be compared with, or nil.
+func unusable(c gen.Call, o protocol.Outcome) *drop {
+	switch {
+	case o.FailedWith(protocol.OverBudget):
+		return &drop{reason: "it takes too long", isSlow: true}
+	case match.IsMismatch(o), match.FailedUnexpectedly(o):
+		return &drop{reason: o.Error.Message}
+	case o.Value.Contains(isNaN) && !c.Contains(isNaN):
+		// Some languages give NaN where others would crash.
+		return &drop{reason: "it gives NaN"}
+	}
+	return nil
+}
+
+// firstUnusable returns the first step of an input at which the original gives nothing to compare with, and why.
+func firstUnusable(in gen.Input, original result) (int, *drop) {
+	switch {
+	case original.Fault != nil:
+		return 0, &drop{reason: original.Fault.Message, isSlow: original.timedOut()}
+	case in.IsProgram():
+		return 0, unusable(gen.Call{}, original.Outcomes[0])
+	}
+	for step, o := range original.Outcomes {
+		if d := unusable(in.Calls[step], o); d != nil {
+			return step, d
+		}
+	}
+	return 0, nil
+}
+
+// wholeFloatAsInt turns 1.0 into 1. A side with one number type cannot tell them apart, so both are given the integer.
+func wholeFloatAsInt(v value.Value) value.Value {
+	if v.Is(value.Float) && v.Float == math.Trunc(v.Float) && math.Abs(v.Float) < value.MaxExactInt {
+		return value.OfInt(int64(v.Float))
+	}
+	return v
+}
+
+func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
+	if budget == protocol.Full {
+		return fullRun
+	}
+	options := quickRun
+	if p.Original.Traits.LacksBudget {
+		options.Timeout = unbudgetedTimeout
+	}
+	options.Timeout += seedHeadroom * p.slowestSeed
+	return options
+}
+
+// try gives an input to the original and, if that can use it, to the other side.
+func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort) (trial, error) {
+	if p.Original.Traits.HasOneNumberType || p.Other.Traits.HasOneNumberType {
+		in = in.Map(wholeFloatAsInt)
+	}
+	original, err := p.Original.run(ctx, in, p.originalOptions(e.budget))
+	if err != nil {
+		return trial{}, err
+	}
+	step, dropped := firstUnusable(in, original)
+	switch {
+	case dropped == nil:
+		t := trial{input: in.Prefix(len(original.Outcomes)), original: original}
+		options := protocol.Options{Timeout: max(e.otherTimeout, maxSlowdown*original.Took)}
+		err := p.tryOther(ctx, s, &t, options)
+		return t, err
+	case step > 1 && !dropped.isSlow:
+		// The constructor and at least one more call worked, and those can still be compared.
+		t, err := p.try(ctx, s, in.Prefix(step), e)
+		t.original.newLines += original.newLines
+		return t, err
+	}
+	return trial{input: in, original: original, dropped: dropped}, nil
+}
+
+// tryOther gives a trial's input to the other side, and compares the results.
+func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options protocol.Options) error {
+	t.difference = nil
+	t.mismatch = nil
+	if err := p.runOverloads(ctx, s, t, options); err != nil || t.mismatch != nil {
+		return err
+	}
+	t.difference = p.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+	return nil
+}
+
+// runOverloads goes through each call's bindings until the other side takes all the arguments. If a call has none
+// left, the trial's input ends with that call, and its mismatch is the first that the other side reported.
+func (p *Pair) runOverloads(ctx context.Context, s *match.Subject, t *trial, options protocol.Options) error {
+	untried := make([][]match.Binding, len(t.input.Calls))
+	for step, c := range t.input.Calls {
+		untried[step] = s.Bindings[c.Callable]
+	}
+	for {
+		theirs, ok := p.bind(t, untried)
+		if !ok {
+			return nil
+		}
+		var err error
+		if t.other, err = p.Other.run(ctx, theirs, options); err != nil {
+			return err
+		}
+		step := slices.IndexFunc(t.other.Outcomes, match.IsMismatch)
+		if step < 0 || theirs.IsProgram() {
+			t.mismatch = refusedNull(t.input, theirs, t.other)
+			return nil
+		}
+		untried[step] = untried[step][1:]
+		if t.mismatch == nil {
+			t.mismatch = t.other.Outcomes[step].Error
+		}
+	}
+}
+
+// bind returns a trial's input in the other's terms, by the first untried binding of each call that can pass its
+// arguments on. It drops the bindings before those. If a call has none, it marks the trial as a mismatch.
+func (p *Pair) bind(t *trial, untried [][]match.Binding) (gen.Input, bool) {
+	theirs := gen.Input{World: t.input.World}
+	t.bindings = nil
+	for step, c := range t.input.Calls {
+		for ; len(untried[step]) > 0; untried[step] = untried[step][1:] {
+			binding := untried[step][0]
+			if call, ok := binding.Apply(c, p.Matcher.Names); ok {
+				theirs.Calls = append(theirs.Calls, call)
+				t.bindings = append(t.bindings, binding)
+				break
+			}
+		}
+		if len(untried[step]) > 0 {
+			continue
+		}
+		t.input = t.input.Prefix(step + 1)
+		if t.mismatch == nil {
+			t.mismatch = typeMismatch("it has no parameter for one of the arguments")
+		}
+		return gen.Input{}, false
+	}
+	return theirs, true
+}
+
+func typeMismatch(message string) *protocol.Error {
+	return &protocol.Error{Kind: protocol.TypeMismatch, Message: message}
+}
+
+// refusedNull explains a use of null that is no fault of the other side's. It was given none where it
+// needs a callback, or it was given a null that its types allow and that the original does not declare.
+func refusedNull(in, theirs gen.Input, other result) *protocol.Error {
+	for step, c := range theirs.Prefix(len(other.Outcomes)).Calls {
+		if !other.Outcomes[step].FailedWith(protocol.NullDereference) {
+			continue
+		}
+		for _, p := range slices.Concat(theirs.Calls[0].Callable.Params, c.Callable.Params) {
+			if p.Type.Kind == value.Function {
+				return typeMismatch("it needs a callback for " + p.Name)
+			}
+		}
+		if name, ok := undeclaredNull(in.Calls[step]); ok {
+			return typeMismatch("it takes no null for " + name)
+		}
+	}
+	return nil
+}
+
+// undeclaredNull returns a parameter that is given a null, although neither its type nor its default provides for one.
+func undeclaredNull(c gen.Call) (string, bool) {
+	for i, p := range c.Callable.Params {
+		if c.Args[i].Is(value.Null) && p.Type.Kind != value.Union && !p.Default.Is(value.Null) {
+			return p.Name, true
+		}
+	}
+	return "", false
+}
+
+// Replay gives one input to both sides, and returns how they differ, or nil. The difference is not confirmed.
+func (p *Pair) Replay(ctx context.Context, s *match.Subject, in gen.Input) (*match.Difference, error) {
+	t, err := p.try(ctx, s, in, confirmEffort)
+	return t.difference, err
+}
