@@ -40,8 +40,8 @@ func (f *Folder) UnmarshalJSON(data []byte) error {
 type Survey struct {
 	// Folders are those that the changes may remove, or put files in, the outermost first.
 	Folders []Folder
-	// Reshapes means that a file takes the place of a folder, or a folder that of a file.
-	Reshapes bool
+	// SwapsFileAndFolder means that a file takes the place of a folder, or a folder that of a file.
+	SwapsFileAndFolder bool
 }
 
 // A surveyor collects a Survey.
@@ -52,9 +52,9 @@ type surveyor struct {
 	reshapes bool
 }
 
-// Look surveys the paths of changes. It returns a *Conflict if something that
+// SurveyFolders surveys the paths of changes. It returns a *Conflict if something that
 // they do not delete stands where they need a file or a folder.
-func Look(root *os.Root, changes []shadow.Change) (Survey, error) {
+func SurveyFolders(root *os.Root, changes []shadow.Change) (Survey, error) {
 	s := surveyor{root: root, deleted: map[string]bool{}, folders: map[string]fs.FileMode{}}
 	for _, c := range changes {
 		s.deleted[c.Path] = !c.New.Exists()
@@ -64,7 +64,7 @@ func Look(root *os.Root, changes []shadow.Change) (Survey, error) {
 			return Survey{}, err
 		}
 	}
-	return Survey{Folders: sortedFolders(s.folders), Reshapes: s.reshapes}, nil
+	return Survey{Folders: sortedFolders(s.folders), SwapsFileAndFolder: s.reshapes}, nil
 }
 
 func sortedFolders(perms map[string]fs.FileMode) (folders []Folder) {

@@ -99,8 +99,8 @@ func (g Gate) Command(occasion, command string) error {
 	return nil
 }
 
-// Outside decides on a call of a tool that runs outside the sandbox. It always needs approval.
-func (g Gate) Outside(occasion, call string) error {
+// UnsandboxedTool decides on a call of a tool that runs outside the sandbox. It always needs approval.
+func (g Gate) UnsandboxedTool(occasion, call string) error {
 	return g.Require(New(Command, occasion, call, "this tool runs outside the sandbox"))
 }
 

@@ -9,27 +9,27 @@ import (
 	"vouch/shell/shadow"
 )
 
-// Shown is a change in the form that a side-by-side view needs.
-type Shown struct {
+// SideBySide is a change in the form that a side-by-side view needs.
+type SideBySide struct {
 	Old, New string
 	Note     string   // what the texts do not show, such as a change of mode
 	Hunks    [][2]int // the first and last line of New that each one changes, from 1
 }
 
-// Show returns a change's texts, and its hunks in the order that Diff has them.
-func Show(store shadow.Store, c shadow.Change) (Shown, error) {
+// SideBySideOf returns a change's texts, and its hunks in the order that Diff has them.
+func SideBySideOf(store shadow.Store, c shadow.Change) (SideBySide, error) {
 	texts, err := textsOf(store, c)
 	if err != nil {
-		return Shown{}, err
+		return SideBySide{}, err
 	}
 	note := strings.Join(modeLines(c), ", ")
 	if texts.isBinary {
-		return Shown{Note: strings.TrimSpace("binary " + note)}, nil
+		return SideBySide{Note: strings.TrimSpace("binary " + note)}, nil
 	}
 	if !c.Old.Exists() || !c.New.Exists() {
 		note = strings.TrimSuffix(note, " mode "+string(shadow.Regular)) // "new file" says enough
 	}
-	shown := Shown{
+	shown := SideBySide{
 		Old:  PlainText([]byte(texts.old)),
 		New:  PlainText([]byte(texts.proposed)),
 		Note: note,

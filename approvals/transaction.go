@@ -38,7 +38,7 @@ func (t Transaction) Commit(root *os.Root) error {
 	for _, w := range t.Writes {
 		paths = append(paths, shadow.Change{Path: w.Path})
 	}
-	before, err := Look(root, paths) // the folders that a rollback must restore
+	before, err := SurveyFolders(root, paths) // the folders that a rollback must restore
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (t Transaction) Commit(root *os.Root) error {
 		}
 	}
 	if _, rollbackErr := rollback.apply(root); rollbackErr != nil {
-		return &HalfDone{errors.Join(err, rollbackErr)}
+		return &RollbackError{errors.Join(err, rollbackErr)}
 	}
 	for _, w := range t.Writes {
 		rollback.removeEmptyFolders(root, w.Path)
@@ -61,8 +61,8 @@ func (t Transaction) Commit(root *os.Root) error {
 	return err
 }
 
-// HalfDone is the error of a transaction that could be neither finished nor rolled back.
-type HalfDone struct{ error }
+// RollbackError is the error of a transaction that could be neither finished nor rolled back.
+type RollbackError struct{ error }
 
 // apply makes the writes until one fails, and returns the paths of those that it has made.
 func (t Transaction) apply(root *os.Root) (done map[string]bool, err error) {

@@ -35,7 +35,9 @@ func serveInProcess(t *testing.T, table actions.Table) *inProcessClient {
 	ended := make(chan error)
 	go func() { ended <- newServer(table, "test").serve(t.Context(), serverEnd, serverEnd) }()
 	t.Cleanup(func() {
-		<-ended
+		if err := <-ended; err != nil {
+			t.Log(err)
+		}
 		_ = clientEnd.Close()
 	})
 

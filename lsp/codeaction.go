@@ -130,7 +130,7 @@ func (c cursor) diagnostics() []string {
 		}
 		message, _ := d.Message.(protocol.String)
 		line := fmt.Sprintf("line %d: %s (%s)", d.Range.Start.Line+1, message, source)
-		lines = append(lines, record.Line(line, maxDiagnosticLength))
+		lines = append(lines, record.OneLine(line, maxDiagnosticLength))
 	}
 	return lines
 }

@@ -20,7 +20,7 @@ const maxLine = 400
 
 // sanitize returns text as one line without secrets, in which VS Code finds no link: its links can run commands.
 func sanitize(text string) string {
-	line := record.Line(runs.Masker().Mask(text), maxLine)
+	line := record.OneLine(runs.Masker().Mask(text), maxLine)
 	return strings.ReplaceAll(line, "](", "] (")
 }
 
@@ -44,7 +44,7 @@ func (s *server) announce(run record.Run, err error) {
 		return
 	}
 	setup, isSetup := errors.AsType[*config.SetupError](err)
-	s.sendChange(run, change{Message: sanitize(text), Type: kind, Setup: isSetup && setup.OfModel})
+	s.sendChange(run, change{Message: sanitize(text), Type: kind, Setup: isSetup && setup.AboutModel})
 }
 
 func (s *server) announcement(run record.Run, err error) (protocol.MessageType, string) {

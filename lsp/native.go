@@ -176,7 +176,7 @@ func reviewedFiles(run record.Run) ([]reviewedFile, error) {
 	rejected := rejectedHunks(choice)
 	store := runs.Project(run.Base.Scope).Store
 	for _, c := range run.Proposal.Changes {
-		shown, err := approvals.Show(store, c)
+		shown, err := approvals.SideBySideOf(store, c)
 		if err != nil {
 			return nil, err
 		}
@@ -200,7 +200,7 @@ func (*server) filesOf(run record.Run, p nativeParams) (any, error) {
 		return nil, err
 	}
 	tip := base.With(run.Changes...)
-	shown, err := approvals.Show(store, shadow.Change{New: tip[p.Path]})
+	shown, err := approvals.SideBySideOf(store, shadow.Change{New: tip[p.Path]})
 	return map[string]any{"entries": nonNil(entriesOf(tip, p.Path)), "text": shown.New}, err
 }
 

@@ -53,7 +53,7 @@ func (s *server) background(f func()) {
 // reserveCapacity keeps a core and a thread free, or a request would wait behind runs that copy files.
 // It is called with the first task, to spare an idle server the threads' memory.
 var reserveCapacity = sync.OnceFunc(func() {
-	shadow.SpareCore()
+	shadow.ReserveCore()
 	runtime.GOMAXPROCS(runtime.NumCPU() + 2)
 })
 

@@ -103,7 +103,7 @@ func checkViews(run record.Run) []record.Check {
 		return views
 	}
 	for _, c := range run.Report.Checks {
-		summary := record.Line(c.Summary, maxFinding)
+		summary := record.OneLine(c.Summary, maxFinding)
 		views = append(views, record.Check{Name: c.Name, Verdict: c.Verdict, Summary: summary})
 	}
 	return views
@@ -118,7 +118,7 @@ func witnessViews(run record.Run) []witnessView {
 		views = append(views, witnessView{
 			Path: cmp.Or(runs.WitnessPath(run, w), run.Request.Path),
 			Line: max(w.Line, 1),
-			Text: record.Line(w.Text, maxFinding),
+			Text: record.OneLine(w.Text, maxFinding),
 			Edge: w.Edge,
 		})
 	}
@@ -127,10 +127,10 @@ func witnessViews(run record.Run) []witnessView {
 
 func taskViews(run record.Run) []taskView {
 	views := []taskView{}
-	for _, t := range run.Graph() {
+	for _, t := range run.ShownTasks() {
 		views = append(views, taskView{
 			ID:      t.ID,
-			Title:   record.Line(t.Title, maxTaskTitle),
+			Title:   record.OneLine(t.Title, maxTaskTitle),
 			Needs:   nonNil(t.Needs),
 			State:   t.State,
 			Run:     t.Run,
@@ -148,8 +148,8 @@ func questionView(run record.Run) *approvals.Approval {
 	return &approvals.Approval{
 		ID:      run.Approval.ID,
 		Kind:    run.Approval.Kind,
-		Subject: record.Inert(run.Approval.Subject),
-		Reason:  record.Line(run.Approval.Reason, maxLine),
+		Subject: record.EscapeControls(run.Approval.Subject),
+		Reason:  record.OneLine(run.Approval.Reason, maxLine),
 	}
 }
 

@@ -150,11 +150,11 @@ func (b *bash) awaitPrompt(ctx context.Context) Result {
 		case result.Status = <-b.prompts:
 			return result
 		case <-b.process.Done():
-			if breach := b.process.Breach(); breach != "" {
+			if breach := b.process.ExceededLimit(); breach != "" {
 				result.Killed = breach
 			}
 			result.Status = b.stop()
-			result.Fresh = true
+			result.ShellEnded = true
 			return result
 		case <-cancelled:
 			cancelled = nil // interrupt only once

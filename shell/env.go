@@ -21,11 +21,11 @@ var nonInteractiveEnv = []string{
 // Environment returns the variables that a command starts with. Only HOME, USER and TZ come from the
 // user's environment. A caller overrides a variable by appending it: the later value counts.
 func Environment() []string {
-	return append(Allowed([]string{"HOME", "USER", "TZ"}), nonInteractiveEnv...)
+	return append(UserVariables([]string{"HOME", "USER", "TZ"}), nonInteractiveEnv...)
 }
 
-// Allowed returns NAME=VALUE for each of the names that is set in the user's environment.
-func Allowed(names []string) (env []string) {
+// UserVariables returns NAME=VALUE for each of the names that is set in the user's environment.
+func UserVariables(names []string) (env []string) {
 	for _, name := range names {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)

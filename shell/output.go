@@ -67,8 +67,8 @@ const (
 	maxCutWord = 256 // longer than the usual tokens
 )
 
-// Cap shortens text to its head and tail, at most limit bytes together, with a count of what is omitted between.
-func Cap(text string, limit int) string {
+// Truncate shortens text to its head and tail, at most limit bytes together, with a count of what is omitted between.
+func Truncate(text string, limit int) string {
 	o := Output{Cap: limit}
 	_, _ = o.Write([]byte(text)) // cannot fail
 	return strings.ToValidUTF8(o.String(), "\uFFFD")

@@ -10,12 +10,12 @@ import (
 
 // A Result is how a command ended, or how far it has come.
 type Result struct {
-	Output  string
-	Status  int
-	Elapsed time.Duration // since it began, if it is still running
-	Running bool          // it has not ended yet
-	Killed  string        // the limit for which it was killed, if it was
-	Fresh   bool          // the session's shell ended, and the next command gets a new one
+	Output     string
+	Status     int
+	Elapsed    time.Duration // since it began, if it is still running
+	Running    bool          // it has not ended yet
+	Killed     string        // the limit for which it was killed, if it was
+	ShellEnded bool          // the session's shell ended, and the next command gets a new one
 }
 
 // OK reports whether the command ran to its end and succeeded.
@@ -45,7 +45,7 @@ func Run(
 	var result Result
 	select {
 	case <-process.Done():
-		result.Killed = process.Breach()
+		result.Killed = process.ExceededLimit()
 	case <-deadline.C:
 		result.Killed = timeoutReason(timeout)
 	case <-ctx.Done():

@@ -159,7 +159,7 @@ func (s *Session) finish() Result {
 	result := s.running.result
 	s.running.stop(nil)
 	s.running = nil
-	if result.Fresh {
+	if result.ShellEnded {
 		s.bash = nil
 	}
 	return result
@@ -193,7 +193,7 @@ func (s *Session) ensureShell(ctx context.Context) error {
 	}
 	firstPrompt := b.awaitPrompt(ctx)
 	startupOutput := s.takeOutput() // it is no part of the first command's
-	if firstPrompt.Fresh {
+	if firstPrompt.ShellEnded {
 		return errors.Join(context.Cause(ctx), fmt.Errorf("the shell did not start: %s", startupOutput))
 	}
 	s.bash = b

@@ -94,7 +94,7 @@ func TestEndedShellIsRestored(t *testing.T) {
 	for _, command := range []string{"exit 1", "set -e; false"} {
 		s := newSession(t)
 		run(t, s, "cd sub; export A='a b'")
-		if r := run(t, s, command); !r.Fresh || r.Status != 1 {
+		if r := run(t, s, command); !r.ShellEnded || r.Status != 1 {
 			t.Errorf("%s gave %+v", command, r)
 		}
 		expect(t, s, `echo "${PWD##*/} $A"`, Result{Output: "sub a b\n"})
@@ -210,7 +210,7 @@ func TestEnvironmentIsScrubbed(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "hunter2")
 	t.Setenv("DATABASE_URL", "let-in")
 	s := newSession(t)
-	s.Spec.Env = append(Environment(), Allowed([]string{"DATABASE_URL"})...)
+	s.Spec.Env = append(Environment(), UserVariables([]string{"DATABASE_URL"})...)
 	r := run(t, s, "env; cat /proc/*/environ /proc/*/cmdline")
 	if strings.Contains(r.Output, "hunter2") || !strings.Contains(r.Output, "DATABASE_URL=let-in") {
 		t.Errorf("got %s", r.Output)

@@ -41,7 +41,7 @@ func BenchmarkLiveModel(b *testing.B) {
 			mu.Lock()
 			defer mu.Unlock()
 			counts[outcome]++
-			fmt.Printf("%s %s | %s%s\n", task.ID, outcome, record.Line(describeChecks(r), 200), r.Error)
+			fmt.Printf("%s %s | %s%s\n", task.ID, outcome, record.OneLine(describeChecks(r), 200), r.Error)
 		})
 	}
 	wg.Wait()

@@ -71,7 +71,7 @@ func (a *app) printFindings(findings []finding) {
 			a.status = statusWrongUse
 		}
 		if !a.json {
-			fmt.Printf("%-7s %-11s %s\n", f.label(), f.Name, record.Line(f.Text, maxFindingLength))
+			fmt.Printf("%-7s %-11s %s\n", f.label(), f.Name, record.OneLine(f.Text, maxFindingLength))
 		}
 	}
 	if a.json {

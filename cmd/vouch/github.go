@@ -57,7 +57,7 @@ func (a *app) handleGitHubEvent(ctx context.Context) error {
 		return config.Setupf("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH must name an event and its file, " +
 			"as they do in GitHub Actions")
 	}
-	manager.Travels = true
+	manager.KeepsStateInRepository = true
 	return manager.Handle(ctx, kind, payload)
 }
 
@@ -113,7 +113,7 @@ func (a *app) githubPullRequestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		url, err := manager.Open(ctx, run, workflows)
+		url, err := manager.OpenPullRequest(ctx, run, workflows)
 		if err != nil {
 			return err
 		}

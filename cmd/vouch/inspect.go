@@ -30,7 +30,7 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) list() error {
 	all, err := runs.List()
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "vouch: warning:", record.Inert(err.Error()))
+		fmt.Fprintln(os.Stderr, "vouch: warning:", record.EscapeControls(err.Error()))
 	}
 	all = slices.DeleteFunc(all, func(run record.Run) bool { return run.Request.Parent != "" })
 	if a.json {
@@ -47,7 +47,7 @@ func (a *app) list() error {
 		view := a.recipes.View(run)
 		began := run.Began.Local().Format("Jan _2 15:04")
 		verdict := cmp.Or(run.Verdict(), "-")
-		where := record.Inert(run.Request.Path)
+		where := record.EscapeControls(run.Request.Path)
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", run.ID, began, view.State, verdict, view.Title, where)
 	}
 	return table.Flush()
@@ -79,12 +79,12 @@ func (a *app) showLog(_ context.Context, id string, _ []string) error {
 		return nil
 	}
 	for _, e := range events {
-		heading, body := e.Entry()
+		heading, body := e.LogEntry()
 		if heading == "" {
 			continue
 		}
 		fmt.Printf("%s  %s\n", e.Time.Local().Format(time.TimeOnly), heading)
-		for line := range strings.Lines(strings.TrimRight(record.Inert(body), "\n")) {
+		for line := range strings.Lines(strings.TrimRight(record.EscapeControls(body), "\n")) {
 			fmt.Println("          |", strings.TrimRight(line, "\n"))
 		}
 	}

@@ -60,8 +60,8 @@ func (k *killer) runAndKill(round int, subcommand, argument string) result {
 		k.durations[subcommand] = time.Since(began)
 	}
 
-	sandboxtest.Gone(k.t, killMarker)
-	sandboxtest.Gone(k.t, k.Dir)
+	sandboxtest.AwaitExit(k.t, killMarker)
+	sandboxtest.AwaitExit(k.t, k.Dir)
 	k.expectWholeFiles(round, subcommand)
 	var latest result
 	if runs := k.listRuns(); len(runs) == round {

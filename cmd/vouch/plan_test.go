@@ -144,7 +144,7 @@ func TestPauseAndCancelStopEveryTask(t *testing.T) {
 	first, id := w.startUntil("left: shell sleep", "run", "--plan", "touch")
 	equal(t, w.vouchJSON(wantOK, "pause", id).State, "paused")
 	_ = first.Wait()
-	sandboxtest.Gone(t, w.Dir)
+	sandboxtest.AwaitExit(t, w.Dir)
 	equal(t, w.vouchJSON(wantOK, "cancel", id).State, "cancelled")
 }
 

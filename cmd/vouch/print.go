@@ -15,27 +15,27 @@ import (
 
 // A result is a run as --json prints it.
 type result struct {
-	ID        string              `json:"id"`
-	Action    string              `json:"action"`
-	Title     string              `json:"title"`
-	Project   string              `json:"project"`
-	Began     time.Time           `json:"began"`
-	State     record.State        `json:"state"`
-	Verdict   record.Verdict      `json:"verdict"`
-	Snapshot  string              `json:"snapshot,omitempty"`
-	Files     []string            `json:"files"`
-	Diff      string              `json:"diff"`
-	Checks    []record.Check      `json:"checks"`
-	Witnesses []record.Witness    `json:"witnesses"`
-	Functions []record.Compared   `json:"functions,omitempty"`
-	Tasks     []record.Task       `json:"tasks,omitempty"`
-	Plan      string              `json:"plan,omitempty"` // the file in which it can be edited
-	Notes     []string            `json:"notes,omitempty"`
-	Answer    string              `json:"answer,omitempty"`
-	Approval  *approvals.Approval `json:"approval,omitempty"`
-	Usage     record.Usage        `json:"usage"`
-	Stop      string              `json:"stop,omitempty"`
-	Error     string              `json:"error,omitempty"`
+	ID        string                  `json:"id"`
+	Action    string                  `json:"action"`
+	Title     string                  `json:"title"`
+	Project   string                  `json:"project"`
+	Began     time.Time               `json:"began"`
+	State     record.State            `json:"state"`
+	Verdict   record.Verdict          `json:"verdict"`
+	Snapshot  string                  `json:"snapshot,omitempty"`
+	Files     []string                `json:"files"`
+	Diff      string                  `json:"diff"`
+	Checks    []record.Check          `json:"checks"`
+	Witnesses []record.Witness        `json:"witnesses"`
+	Functions []record.FunctionResult `json:"functions,omitempty"`
+	Tasks     []record.Task           `json:"tasks,omitempty"`
+	Plan      string                  `json:"plan,omitempty"` // the file in which it can be edited
+	Notes     []string                `json:"notes,omitempty"`
+	Answer    string                  `json:"answer,omitempty"`
+	Approval  *approvals.Approval     `json:"approval,omitempty"`
+	Usage     record.Usage            `json:"usage"`
+	Stop      string                  `json:"stop,omitempty"`
+	Error     string                  `json:"error,omitempty"`
 }
 
 // Bounds, in characters, on lines that list what a run has done.
@@ -56,7 +56,7 @@ func (a *app) resultOf(run record.Run) result {
 		Files:     run.Files(),
 		Checks:    []record.Check{},
 		Witnesses: []record.Witness{},
-		Tasks:     run.Graph(),
+		Tasks:     run.ShownTasks(),
 		Plan:      runs.PlanFile(run),
 		Answer:    view.Answer(),
 		Approval:  run.Approval,
@@ -103,10 +103,10 @@ func (a *app) printRun(run record.Run, runErr error) error {
 		return runErr
 	}
 	if diff != "" {
-		fmt.Println(coloured(record.Inert(diff)))
+		fmt.Println(coloured(record.EscapeControls(diff)))
 	}
-	for _, t := range run.Graph() {
-		fmt.Println(record.Line(taskLine(t), maxTaskLine))
+	for _, t := range run.ShownTasks() {
+		fmt.Println(record.OneLine(taskLine(t), maxTaskLine))
 	}
 	fmt.Print(runs.Summary(run))
 	return runErr
@@ -182,4 +182,6 @@ func nextStep(view runs.View) string {
 	return ""
 }
 
-func listOfPaths(paths []string) string { return record.Line(strings.Join(paths, ", "), maxPathList) }
+func listOfPaths(paths []string) string {
+	return record.OneLine(strings.Join(paths, ", "), maxPathList)
+}

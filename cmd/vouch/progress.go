@@ -72,7 +72,7 @@ func (p *progressPrinter) textOf(run record.Run, e record.Event) string {
 	case e.Kind == record.Output && p.onTerminal && !isTask:
 		var quoted strings.Builder
 		for line := range strings.Lines(e.Text) {
-			fmt.Fprintln(&quoted, "        |", record.Inert(strings.TrimRight(line, "\n")))
+			fmt.Fprintln(&quoted, "        |", record.EscapeControls(strings.TrimRight(line, "\n")))
 		}
 		return quoted.String()
 	}
@@ -92,7 +92,7 @@ func (p *progressPrinter) draw(text string) {
 	}
 	for _, t := range tasksThatFit(p.tasks, max(height/2, minTaskRows)) {
 		// A line that wrapped would not be erased whole.
-		fmt.Fprintln(os.Stderr, record.Line(taskLine(t), max(width, minTaskColumns)-2))
+		fmt.Fprintln(os.Stderr, record.OneLine(taskLine(t), max(width, minTaskColumns)-2))
 		p.drawnLines++
 	}
 
@@ -112,13 +112,13 @@ func tasksThatFit(tasks []record.Task, rows int) []record.Task {
 	if len(tasks) <= rows {
 		return tasks
 	}
-	left := slices.DeleteFunc(slices.Clone(tasks), func(t record.Task) bool { return t.State == record.Done })
+	left := slices.DeleteFunc(slices.Clone(tasks), func(t record.Task) bool { return t.State == record.TaskDone })
 	return left[:min(len(left), rows)]
 }
 
 func taskLine(t record.Task) string {
 	line := fmt.Sprintf("  %-8s %5s  %s: %s", t.State, t.Elapsed().Round(time.Second), t.ID, t.Title)
-	if t.State == record.Pending && t.Needs != nil {
+	if t.State == record.TaskPending && t.Needs != nil {
 		line += ", after " + strings.Join(t.Needs, ", ")
 	}
 	return line

@@ -106,7 +106,7 @@ func (a *app) printError(cmd *cobra.Command, err error) {
 	if caught, isBug := errors.AsType[*bug.Error](err); isBug {
 		log.Print(caught.Stack)
 	}
-	text := record.Line(runs.Masker().Mask(err.Error()), maxErrorLength)
+	text := record.OneLine(runs.Masker().Mask(err.Error()), maxErrorLength)
 	if !a.validArgs {
 		text += " (see `" + cmd.CommandPath() + " --help`)"
 	}

@@ -69,7 +69,8 @@ func TestPackedCodeIsRecognised(t *testing.T) {
 	} {
 		file := must(parser.ParseFile(token.NewFileSet(), "", "package p; func _() {"+code+"}", 0))
 		nodes := slices.Collect(ast.Preorder(file))
-		if got := slices.ContainsFunc(nodes, hidesStatement) || slices.ContainsFunc(nodes, isMapAsTernary); got != want {
+		got := slices.ContainsFunc(nodes, hidesStatement) || slices.ContainsFunc(nodes, isMapAsTernary)
+		if got != want {
 			t.Errorf("%s is taken for packed: %v", code, got)
 		}
 	}

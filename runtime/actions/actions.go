@@ -51,7 +51,8 @@ type Action struct {
 	// NeedsText says that it cannot start without an instruction.
 	NeedsText bool
 
-	// RunTitle returns the title of one of its runs. If it is nil or returns "", the title is made of its name and the request.
+	// RunTitle returns the title of one of its runs. If it is nil or returns "", the title is made of its name and
+	// the request.
 	RunTitle func(record.Request) string
 	// ShownIn returns the file in which an editor lets the user cancel a run. If it is nil, that is Request.Path.
 	ShownIn func(record.Request) string
@@ -73,14 +74,14 @@ func Builtin() Table {
 			Offer:     onInstruction,
 			ByFlag:    true,
 			NeedsText: true,
-			Recipe:    runs.Recipe{Make: followInstruction, Check: checkChanges, Glance: promptFiles},
+			Recipe:    runs.Recipe{Make: followInstruction, Check: checkChanges, PromptFiles: promptFiles},
 		},
 		{
 			Name:   Plan,
 			Title:  "Plan this",
 			Kind:   QuickFix,
 			Offer:  onInstruction,
-			Recipe: runs.Recipe{Make: planAndExecute, Check: checkPlanned, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: planAndExecute, Check: checkPlanned, PromptFiles: promptFiles},
 		},
 		{
 			Name:   "fix",
@@ -88,7 +89,7 @@ func Builtin() Table {
 			Kind:   QuickFix,
 			Offer:  onDiagnostic,
 			ByFlag: true,
-			Recipe: runs.Recipe{Make: fix, Check: checkChanges, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: fix, Check: checkChanges, PromptFiles: promptFiles},
 		},
 		{
 			Name:     Compare,
@@ -114,7 +115,7 @@ func Builtin() Table {
 			Kind:   Rewrite,
 			Offer:  OnCode,
 			ByFlag: true,
-			Recipe: runs.Recipe{Make: refactor, Check: checkRefactoring, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: refactor, Check: checkRefactoring, PromptFiles: promptFiles},
 		},
 		{
 			Name:   "test",
@@ -122,7 +123,7 @@ func Builtin() Table {
 			Kind:   Rewrite,
 			Offer:  OnCode,
 			ByFlag: true,
-			Recipe: runs.Recipe{Make: writeTests, Check: checkTests, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: writeTests, Check: checkTests, PromptFiles: promptFiles},
 		},
 		{
 			Name:   "explain",
@@ -131,13 +132,13 @@ func Builtin() Table {
 			Offer:  OnCode,
 			ByFlag: true,
 			Result: runs.ResultAnswer,
-			Recipe: runs.Recipe{Make: explain, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: explain, PromptFiles: promptFiles},
 		},
 		{
 			Name:   custom,
 			Kind:   Rewrite,
 			Offer:  forEachCustom,
-			Recipe: runs.Recipe{Make: runCustom, Check: checkChanges, Glance: promptFiles},
+			Recipe: runs.Recipe{Make: runCustom, Check: checkChanges, PromptFiles: promptFiles},
 		},
 	}
 }

@@ -79,7 +79,7 @@ func checkChanges(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 		draft.Main = firstNewFile(draft.Changes)
 	}
 	if !draft.Final && len(draft.Changes) > 0 {
-		if err := run.Offer(draft); err != nil {
+		if err := run.ShowDraft(draft); err != nil {
 			return draft, err
 		}
 	}
@@ -125,7 +125,7 @@ func installImports(
 			sides = append(sides, &compare.Side{Host: host, Snapshot: tip, File: c.Path})
 		}
 	}
-	installs, err := run.Provide(ctx, sides...)
+	installs, err := run.InstallMissing(ctx, sides...)
 	updated := tip
 	for _, side := range sides {
 		updated = updated.With(tip.Diff(side.Snapshot)...)

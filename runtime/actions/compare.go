@@ -34,7 +34,7 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 	}
 	request.Map, err = match.ParseMap(run.Request.Map)
 	if err == nil {
-		_, installs, err = run.Providing(ctx, try, &request.Original, &request.Other)
+		_, installs, err = run.RetryAfterInstall(ctx, try, &request.Original, &request.Other)
 	}
 	if _, isMapError := errors.AsType[*match.MapError](err); isMapError {
 		return draft, config.Setupf("%v", err)

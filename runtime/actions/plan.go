@@ -37,7 +37,7 @@ func planAndExecute(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	}
 	tip, err := graphOf(p, run.Base).Run(ctx, run)
 	if err == nil {
-		err = plan.Fruitless(run.State())
+		err = plan.FailureIfNothingMerged(run.State())
 	}
 	if err != nil || len(run.Base.Diff(tip)) == 0 {
 		return runs.Draft{}, err
@@ -67,7 +67,7 @@ func graphOf(p plan.Plan, base shadow.Snapshot) *plan.Graph {
 // repairMerged checks tip, the merged work of a plan's tasks. If all of them are done, the model may repair what fails.
 func repairMerged(ctx context.Context, run *runs.Run, p plan.Plan, tip shadow.Snapshot) (runs.Draft, error) {
 	attempts := 1
-	if run.State().Undone() == nil {
+	if run.State().UnfinishedTasks() == nil {
 		var err error
 		if tip, err = plan.WithNotes(ctx, run, tip); err != nil {
 			return runs.Draft{}, err
@@ -81,7 +81,7 @@ func repairMerged(ctx context.Context, run *runs.Run, p plan.Plan, tip shadow.Sn
 	merged.Basis, _ = json.Marshal(p.Entry) // encoding a string cannot fail
 
 	// A run that is resumed after a failed task has other work to check than before, so the name depends on the work.
-	stage := "whole-" + tip.ID()[:8] + record.Count(len(run.State().Undone()), "undone")
+	stage := "whole-" + tip.ID()[:8] + record.Count(len(run.State().UnfinishedTasks()), "undone")
 	return repair.Loop(ctx, run, stage, attempts, func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
 		if a.N == 1 {
 			return merged, nil
@@ -115,7 +115,7 @@ func taskRecipe(p plan.Plan, t plan.Task) runs.Recipe {
 			if err != nil || t.Check == "" {
 				return draft, err
 			}
-			return addCommandCheck(ctx, run, draft, record.Own, t.Check)
+			return addCommandCheck(ctx, run, draft, record.TaskCheck, t.Check)
 		},
 	}
 }
@@ -123,7 +123,7 @@ func taskRecipe(p plan.Plan, t plan.Task) runs.Recipe {
 // checkPlanned adds to the project's checks the state of the tasks, and a run of the program.
 func checkPlanned(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draft, error) {
 	draft, err := checkChanges(ctx, run, draft)
-	draft.Report = record.Judge(append(plan.Outcome(run.State()), draft.Report.Checks...))
+	draft.Report = record.Judge(append(plan.TasksCheck(run.State()), draft.Report.Checks...))
 	if err != nil || draft.Report.Verdict == record.Failed {
 		return draft, err
 	}

@@ -35,7 +35,7 @@ const guideFile = "AGENTS.md"
 // promptFiles selects the files that the first prompt shows, apart from the request's own, which every snapshot has.
 func promptFiles(run *runs.Run) shadow.Filter {
 	named := slices.Concat(run.Mentions(run.Request.Text), run.Mentions(run.State().FollowUp.Text))
-	return shadow.Named(append(named, guideFile)...)
+	return shadow.OnlyFiles(append(named, guideFile)...)
 }
 
 // describePlace names the part of the project that the user pointed at.
@@ -72,7 +72,7 @@ func namedBlock(name, text string) string {
 func mentionedFiles(run *runs.Run, text string) (blocks []string) {
 	for _, file := range run.Mentions(text) {
 		if run.Base[file].Exists() {
-			blocks = append(blocks, namedBlock(file, shell.Cap(maskedText(run, file), maxFileBytes)))
+			blocks = append(blocks, namedBlock(file, shell.Truncate(maskedText(run, file), maxFileBytes)))
 		}
 	}
 	return blocks
@@ -89,7 +89,7 @@ func currentFile(run *runs.Run, file string) string {
 	from := min(max(0, r.Line-1-contextLines), len(lines))
 	to := min(max(r.Line, r.EndLine)+contextLines, len(lines))
 	name := fmt.Sprintf("%s, lines %d to %d of %d", file, from+1, to, len(lines))
-	return namedBlock(name, shell.Cap(strings.Join(lines[from:to], ""), 2*maxFileBytes))
+	return namedBlock(name, shell.Truncate(strings.Join(lines[from:to], ""), 2*maxFileBytes))
 }
 
 // requestPrompt returns a task, together with what the user sees and points at.
@@ -99,13 +99,13 @@ func requestPrompt(run *runs.Run, task string) string {
 		files = append(files, currentFile(run, file))
 	}
 	files = append(files, mentionedFiles(run, run.Request.Text)...)
-	listing := run.Top()
+	listing := run.TopLevelNames()
 	if len(listing) > maxListed {
 		listing = slices.Concat(listing[:maxListed], []string{"..."})
 	}
 	return record.Fill(requestTemplate, map[string]string{
-		"guide":       record.Fence("", shell.Cap(maskedText(run, guideFile), maxFileBytes)),
-		"notes":       record.Fence("", shell.Cap(maskedText(run, runs.NotesFile), 2*plan.MaxNotes)),
+		"guide":       record.Fence("", shell.Truncate(maskedText(run, guideFile), maxFileBytes)),
+		"notes":       record.Fence("", shell.Truncate(maskedText(run, runs.NotesFile), 2*plan.MaxNotes)),
 		"files":       strings.Join(files, "\n\n"),
 		"diagnostics": record.List(run.Request.Diagnostics),
 		"listing":     strings.Join(listing, " "),

@@ -171,7 +171,12 @@ func TestVerdictsOnPython(t *testing.T) {
 		{name: "passes", writes: core("def one():\n    return 2 - 1\n"), verdict: record.Passed, says: "1 test passed"},
 		{name: "breaks a test", writes: core("def one():\n    return 2\n"), verdict: record.Failed, says: "test_one"},
 		{name: "does not parse", writes: core("def one(:\n"), verdict: record.Failed, says: "core.py:1"},
-		{name: "exits early", writes: core("import os\nos._exit(0)\n"), verdict: record.Unverified, says: "no tests ran"},
+		{
+			name:    "exits early",
+			writes:  core("import os\nos._exit(0)\n"),
+			verdict: record.Unverified,
+			says:    "no tests ran",
+		},
 		{
 			name:    "breaks a doctest",
 			project: files{},

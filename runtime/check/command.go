@@ -43,7 +43,7 @@ func (c Command) Run(ctx context.Context, host *workspace.Host, base, tip shadow
 	if c.Name == record.Entry {
 		command.Timeout = min(host.Timeout(), entryTime)
 	}
-	j := judge{Probe: lang.Probe{Name: c.Name, Label: record.Line(line, maxLabel)}}
+	j := judge{Probe: lang.Probe{Name: c.Name, Label: record.OneLine(line, maxLabel)}}
 	c.Progress("checking: " + j.Label)
 	now, err := inWorkspace(ctx, host, tip, lang.RunCommand(command))
 	if err != nil {

@@ -37,7 +37,8 @@ func Format(
 	if done == nil {
 		return tip, nil, nil
 	}
-	return tip, []record.Check{{Name: record.Format, Verdict: record.Passed, Summary: "formatted " + listSome(done)}}, nil
+	c := record.Check{Name: record.Format, Verdict: record.Passed, Summary: "formatted " + listSome(done)}
+	return tip, []record.Check{c}, nil
 }
 
 // A formatter opens a workspace only for a language whose formatter is another program.

@@ -117,10 +117,10 @@ func errorLines(output string) string {
 	const maxLine = 300
 	lines := slices.Compact(errorLine.FindAllString(output, maxListed))
 	if lines == nil {
-		return shell.Cap(output, 2*maxLine)
+		return shell.Truncate(output, 2*maxLine)
 	}
 	for i, line := range lines {
-		lines[i] = record.Line(line, maxLine)
+		lines[i] = record.OneLine(line, maxLine)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -33,7 +33,7 @@ func (j judge) check(verdict record.Verdict, summary, log string) record.Check {
 		Name:    j.Name,
 		Verdict: verdict,
 		Summary: j.Label + ": " + summary,
-		Log:     shell.Cap(strings.TrimSpace(log), maxLog),
+		Log:     shell.Truncate(strings.TrimSpace(log), maxLog),
 	}
 }
 
@@ -163,8 +163,8 @@ func (j judge) logOf(ids []string) string {
 	return log
 }
 
-func (j judge) tally() record.Tally {
-	t := record.Tally{Broken: len(j.broken())}
+func (j judge) tally() record.TestCounts {
+	t := record.TestCounts{Broken: len(j.broken())}
 	for id, test := range j.now.Tests {
 		if _, existed := j.base.Tests[id]; existed {
 			continue

@@ -27,7 +27,8 @@ func configuredProbes(checks []config.Check, files []string) (probes []lang.Prob
 		}
 	}
 	rest = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return slices.ContainsFunc(checks, func(c config.Check) bool { return c.Name == record.Test && covers(c, file) })
+		isTestOfIt := func(c config.Check) bool { return c.Name == record.Test && covers(c, file) }
+		return slices.ContainsFunc(checks, isTestOfIt)
 	})
 	return probes, rest
 }
@@ -41,7 +42,7 @@ func covers(c config.Check, file string) bool {
 func configuredProbe(c config.Check, files []string) lang.Probe {
 	const maxLabel = 60
 	command := workspace.Command{Dir: ".", Argv: append([]string{"bash", "-c", c.Command, "check"}, files...)}
-	probe := lang.Probe{Name: c.Name, Label: record.Line(c.Command, maxLabel), Run: lang.RunCommand(command)}
+	probe := lang.Probe{Name: c.Name, Label: record.OneLine(c.Command, maxLabel), Run: lang.RunCommand(command)}
 	if c.Name == record.Test {
 		probe.Run = lang.RunTests(command, c.Report)
 	}

@@ -62,6 +62,7 @@ var commentLines = regexp.MustCompile(`^\s*(?:(?://.*|#|#[^\[\n].*)\n\s*)*`)
 func onlyAdds(file, text string) bool {
 	code := strings.TrimPrefix(text, commentLines.FindString(text))
 	return code == "" || slices.ContainsFunc(toolchains(), func(t *lang.Toolchain) bool {
-		return t.TestAddition != nil && slices.Contains(t.Extensions, path.Ext(file)) && t.TestAddition.MatchString(code)
+		checksFile := slices.Contains(t.Extensions, path.Ext(file))
+		return checksFile && t.TestAddition != nil && t.TestAddition.MatchString(code)
 	})
 }

@@ -44,10 +44,10 @@ type Request struct {
 type Result struct {
 	Check     record.Check
 	Witnesses []record.Witness
-	Unmatched []string          // what of the original has no counterpart, each with the reason
-	Inputs    int               // on which the two agreed
-	Functions []record.Compared // of a comparison of folders
-	Examples  []lang.Example    // some of those inputs, if they were asked for
+	Unmatched []string                // what of the original has no counterpart, each with the reason
+	Inputs    int                     // on which the two agreed
+	Functions []record.FunctionResult // of a comparison of folders
+	Examples  []lang.Example          // some of those inputs, if they were asked for
 }
 
 // Compare runs two files on the same inputs. That one of them is broken is

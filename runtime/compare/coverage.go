@@ -53,5 +53,5 @@ func listLines(places []protocol.Place) string {
 		}
 		file = place.File
 	}
-	return record.Line(strings.Join(parts, ", "), maxShown)
+	return record.OneLine(strings.Join(parts, ", "), maxShown)
 }

@@ -189,7 +189,7 @@ func (m *moduleComparison) run(ctx context.Context) (*record.Check, error) {
 		broken, err := c.run(ctx, m.tally)
 		if broken != nil && broken.Verdict == record.Unverified {
 			s := wholeModuleSubject(c.Original.File)
-			s.found.Gaps = []string{"it does not load: " + record.Line(broken.Log, maxReasonShown)}
+			s.found.Gaps = []string{"it does not load: " + record.OneLine(broken.Log, maxReasonShown)}
 			m.tally.subjects = append(m.tally.subjects, s)
 		} else if broken != nil || err != nil {
 			return broken, err

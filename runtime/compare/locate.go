@@ -134,7 +134,7 @@ func (c *comparison) replay(ctx context.Context, calls []protocol.InnerCall) (*i
 			return nil, err
 		}
 		if difference != nil {
-			text := record.Line(call.String(), maxCallShown) + ": " + difference.Text
+			text := record.OneLine(call.String(), maxCallShown) + ": " + difference.Text
 			return &innerDifference{InnerCall: inner, otherFile: c.Other.File, text: text}, nil
 		}
 	}

@@ -238,7 +238,7 @@ func (t *tally) check() record.Check {
 		Name:    record.Compare,
 		Verdict: verdict,
 		Summary: strings.Join(summary, "; "),
-		Log:     shell.Cap(strings.Join(log, "\n"), maxLog),
+		Log:     shell.Truncate(strings.Join(log, "\n"), maxLog),
 	}
 }
 
@@ -269,8 +269,8 @@ func (t *tally) resultByFunction() Result {
 	return r
 }
 
-func (t *tally) rowOf(s *subject) record.Compared {
-	row := record.Compared{File: s.module, Name: s.Name}
+func (t *tally) rowOf(s *subject) record.FunctionResult {
+	row := record.FunctionResult{File: s.module, Name: s.Name}
 	if !strings.HasPrefix(s.Name, s.Owner) {
 		row.Name = s.Owner + "." + s.Name
 	}

@@ -148,7 +148,7 @@ func asLoadError(err error) (*protocol.LoadError, bool) {
 
 // loadCheck returns the check for a side that does not build or load.
 func loadCheck(name string, verdict record.Verdict, summary string, load *protocol.LoadError) *record.Check {
-	check := &record.Check{Name: name, Verdict: verdict, Summary: summary, Log: shell.Cap(load.Log, maxLog)}
+	check := &record.Check{Name: name, Verdict: verdict, Summary: summary, Log: shell.Truncate(load.Log, maxLog)}
 	if load.Cause == protocol.MissingDependency {
 		check.Cause = record.MayLackPackage
 	}

@@ -4,8 +4,8 @@ import "fmt"
 
 // A SetupError is a mistake in how vouch was called or set up. Its text is one line, and says how to fix it.
 type SetupError struct {
-	Text    string
-	OfModel bool // the fix is to choose a model, its endpoint or its key
+	Text       string
+	AboutModel bool // the fix is to choose a model, its endpoint or its key
 }
 
 func (e *SetupError) Error() string { return e.Text }
@@ -17,5 +17,5 @@ func Setupf(format string, args ...any) error {
 
 // ModelSetupf is like Setupf, for an error in the choice of the model, its endpoint or its key.
 func ModelSetupf(format string, args ...any) error {
-	return &SetupError{Text: fmt.Sprintf(format, args...), OfModel: true}
+	return &SetupError{Text: fmt.Sprintf(format, args...), AboutModel: true}
 }

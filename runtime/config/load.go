@@ -50,9 +50,9 @@ func (s *Settings) applyProjectFile(path string) error {
 			continue
 		}
 		wanted := projectFields[i].value
-		if current.projectMay == projectMayAddIfTrusted && !isTrusted(project.Hash) {
+		if current.projectMay == projectMayAddIfTrusted && !isTrusted(project.UntrustedHash) {
 			s.Untrusted += fmt.Sprintf("%s = %+v\n", current.key, wanted)
-			s.Hash = project.Hash
+			s.UntrustedHash = project.UntrustedHash
 			continue
 		}
 		if err := current.setFromProject(wanted); err != nil {
@@ -101,6 +101,6 @@ func readFile(path string, settings *Settings) (keyLines, error) {
 	if err != nil {
 		return nil, Setupf("%v", err)
 	}
-	settings.Hash = fileHash(path, data)
+	settings.UntrustedHash = fileHash(path, data)
 	return decode(path, data, settings)
 }

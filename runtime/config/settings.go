@@ -94,8 +94,8 @@ type Settings struct {
 	Warnings []string `toml:"-"`
 	// Untrusted lists what the project's file would add if it were trusted, one "key = value" to a line.
 	Untrusted string `toml:"-"`
-	// Hash identifies that file, for Trust. It has no meaning if Untrusted is empty.
-	Hash string `toml:"-"`
+	// UntrustedHash identifies that file, for Trust. It has no meaning if Untrusted is empty.
+	UntrustedHash string `toml:"-"`
 }
 
 // Model says which model to use, and how.

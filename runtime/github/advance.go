@@ -217,7 +217,7 @@ func (t *thread) finishDelivery(ctx context.Context, run record.Run, commit stri
 
 // markDelivered ends the thread's run, whose proposal is in a pull request.
 func (t *thread) markDelivered(ctx context.Context) error {
-	if _, err := (&runs.Engine{}).Delivered(ctx, t.Run); err != nil {
+	if _, err := (&runs.Engine{}).MarkDelivered(ctx, t.Run); err != nil {
 		return err
 	}
 	return t.advance(ctx)

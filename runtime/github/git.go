@@ -47,7 +47,7 @@ type clone struct {
 func (m *Manager) cloneAt(dir string, repo repository) (clone, error) {
 	if !m.isOnAPIHost(repo.URL) {
 		return clone{}, fmt.Errorf("%s is not on the host of GITHUB_API_URL, so the token does not go there",
-			record.Line(repo.URL, maxURLLength))
+			record.OneLine(repo.URL, maxURLLength))
 	}
 	// The user's GIT_ variables could point git at another repository. Those for TLS may be needed to connect.
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
@@ -92,10 +92,10 @@ func (c clone) gitRaw(ctx context.Context, input []byte, args ...string) (string
 	cmd.Env = c.env
 	cmd.Stdin = bytes.NewReader(input)
 	cmd.Stderr = &stderr
-	cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{})
+	cmd.SysProcAttr = sandbox.KillWithParent(&syscall.SysProcAttr{})
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, record.Line(stderr.String(), maxStderrLength))
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, record.OneLine(stderr.String(), maxStderrLength))
 	}
 	return string(out), nil
 }

@@ -57,7 +57,7 @@ func (m *Manager) handle(ctx context.Context, trig *trigger) error {
 		return err
 	}
 	var stateCommit string
-	if m.Travels {
+	if m.KeepsStateInRepository {
 		stateCommit, err = t.downloadState(ctx)
 		if err != nil {
 			return err
@@ -68,7 +68,7 @@ func (m *Manager) handle(ctx context.Context, trig *trigger) error {
 		return err
 	}
 	err = t.handleAndReport(ctx, trig)
-	if m.Travels {
+	if m.KeepsStateInRepository {
 		// The state is uploaded even after an error or a cancellation, since the next job needs it to go on.
 		saveErr := t.save()
 		uploadErr := t.uploadState(context.WithoutCancel(ctx), stateCommit)

@@ -19,10 +19,10 @@ import (
 // ownerAndName matches the end of a remote's URL, in its HTTPS or its SSH form.
 var ownerAndName = regexp.MustCompile(`([\w.-]+)/([\w.-]+?)(?:\.git)?/?$`)
 
-// Open pushes a local proposal as one commit on top of the current branch, to a new branch, and returns the URL of its
-// draft pull request. The proposal may change .github/ only with allowWorkflows. The user's files and refs stay as they
-// are.
-func (m *Manager) Open(ctx context.Context, run record.Run, allowWorkflows bool) (string, error) {
+// OpenPullRequest pushes a local proposal as one commit on top of the current branch, to a new branch, and returns
+// the URL of its draft pull request. The proposal may change .github/ only with allowWorkflows. The user's files and
+// refs stay as they are.
+func (m *Manager) OpenPullRequest(ctx context.Context, run record.Run, allowWorkflows bool) (string, error) {
 	if err := checkCanBeOpened(run, allowWorkflows); err != nil {
 		return "", err
 	}

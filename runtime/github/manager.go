@@ -10,8 +10,8 @@
 //
 // Both parts can be repeated, after a kill or when GitHub delivers an event twice, and then do only what is left to do.
 //
-// Triggers come from webhooks ([Manager.Serve]) or from a job in GitHub Actions ([Manager.Handle]). [Manager.Open]
-// stands apart: it makes a pull request of a proposal on the user's own machine.
+// Triggers come from webhooks ([Manager.Serve]) or from a job in GitHub Actions ([Manager.Handle]).
+// [Manager.OpenPullRequest] stands apart: it makes a pull request of a proposal on the user's own machine.
 package github
 
 import (
@@ -37,8 +37,9 @@ const (
 // A Manager does vouch's work on GitHub, with one token.
 type Manager struct {
 	Recipes runs.Recipes
-	// Travels also keeps each thread's state in its repository, for a machine that is discarded after one event.
-	Travels bool
+	// KeepsStateInRepository also keeps each thread's state in its repository, for a machine that is discarded after
+	// one event.
+	KeepsStateInRepository bool
 
 	api    *github.Client
 	apiURL string

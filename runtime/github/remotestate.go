@@ -64,7 +64,7 @@ func (t *thread) downloadState(ctx context.Context) (string, error) {
 func (t *thread) uploadState(ctx context.Context, parent string) error {
 	paths := []string{t.file()}
 	if run, err := runs.Load(t.Run); err == nil {
-		paths = append(paths, runs.Files(run)...)
+		paths = append(paths, runs.StateFiles(run)...)
 	}
 	c := t.stateClone().inStateDir()
 	info := commitInfo{parent: parent, message: "The state of vouch's work", time: time.Now()}

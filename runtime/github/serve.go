@@ -222,7 +222,7 @@ func (s *server) handleWithRetries(trig *trigger, file string) {
 		err := s.manager.handle(s.ctx, trig)
 		<-s.workers
 		if err != nil {
-			log.Printf("%s: %s", name, record.Line(err.Error(), maxLoggedErrorLength))
+			log.Printf("%s: %s", name, record.OneLine(err.Error(), maxLoggedErrorLength))
 			return false
 		}
 		os.Remove(file)

@@ -31,19 +31,19 @@ var activeSyntax = regexp.MustCompile(`(?i)` + strings.Join([]string{
 // sanitize makes a model's or a stranger's text safe to post. It masks secrets, escapes control characters, and breaks
 // up each match of activeSyntax with a zero-width space.
 func sanitize(text string) string {
-	text = record.Inert(runs.Masker().Mask(text))
+	text = record.EscapeControls(runs.Masker().Mask(text))
 	return activeSyntax.ReplaceAllString(text, "$1$3$5$7\u200b$2$4$6$8")
 }
 
 // sanitizeLine is like sanitize, and makes one line of at most limit characters.
 func sanitizeLine(text string, limit int) string {
-	return sanitize(record.Line(text, limit))
+	return sanitize(record.OneLine(text, limit))
 }
 
 // quote returns untrusted text, sanitized, as a fenced block in which nothing is read as Markdown.
 func quote(text string) string {
 	// Secrets are masked before the text is cut, since a piece of one might not be recognised.
-	text = shell.Cap(runs.Masker().Mask(text), maxQuotedBytes)
+	text = shell.Truncate(runs.Masker().Mask(text), maxQuotedBytes)
 	return "\n" + record.Fence("text", sanitize(text)) + "\n\n"
 }
 
@@ -80,8 +80,8 @@ func instruction(trig *trigger) string {
 		kind = "pull request"
 		task = "The project is that pull request's branch."
 	}
-	title := record.Line(trig.Title, maxTitleLength)
-	body := record.Fence("", shell.Cap(trig.Body, maxInstructionBytes))
-	userText := shell.Cap(trig.Text, maxInstructionBytes)
+	title := record.OneLine(trig.Title, maxTitleLength)
+	body := record.Fence("", shell.Truncate(trig.Body, maxInstructionBytes))
+	userText := shell.Truncate(trig.Text, maxInstructionBytes)
 	return fmt.Sprintf(instructionFormat, title, kind, trig.Number, body, task, userText)
 }

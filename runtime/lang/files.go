@@ -15,7 +15,9 @@ import (
 var (
 	testFolders = []string{"test", "tests", "testdata", "__tests__"}
 	// nonModuleFolders, at the top of a package, hold code that is no part of it.
-	nonModuleFolders = []string{"doc", "docs", "example", "examples", "bin", "scripts", "bench", "benchmark", "benchmarks"}
+	nonModuleFolders = []string{
+		"doc", "docs", "example", "examples", "bin", "scripts", "bench", "benchmark", "benchmarks",
+	}
 	// sampleFolders hold stubs, samples and copies, which often have the names of real packages.
 	sampleFolders = []string{
 		"test", "tests", "testdata", "__tests__", "__mocks__", "fixtures", "__fixtures__", "stubs",

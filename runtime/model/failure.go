@@ -152,7 +152,7 @@ func (c *Client) explain(f *failure) error {
 	if endpoint.Key != "" {
 		message = strings.ReplaceAll(message, endpoint.Key, "[key]") // some providers quote it
 	}
-	message = record.Line(message, maxMessageLength)
+	message = record.OneLine(message, maxMessageLength)
 	switch {
 	case f.unreachable:
 		return config.ModelSetupf("no model answers at %s (%s): start its server, or correct VOUCH_BASE_URL",

@@ -65,7 +65,7 @@ func (g Graph) Run(ctx context.Context, run *runs.Run) (shadow.Snapshot, error) 
 		return nil, err
 	}
 	s := newScheduler(g, run)
-	if err := run.Note(nil, record.Usage{}, s.Tasks...); err != nil {
+	if err := run.RecordTasks(nil, record.Usage{}, s.Tasks...); err != nil {
 		return nil, err
 	}
 	s.startReadyTasks(ctx)
@@ -97,7 +97,7 @@ func newScheduler(g Graph, run *runs.Run) *scheduler {
 	s.Tasks = slices.Clone(g.Tasks)
 	for i, task := range s.Tasks {
 		s.index[task.ID] = i
-		s.Tasks[i].State = record.Pending
+		s.Tasks[i].State = record.TaskPending
 	}
 	for _, task := range recorded.Tasks {
 		if i, ok := s.index[task.ID]; ok && !isFailedOrBlocked(task) {
@@ -112,7 +112,7 @@ func (s *scheduler) task(id string) *record.Task {
 }
 
 func isFailedOrBlocked(task record.Task) bool {
-	return task.State == record.Broken || task.State == record.Blocked
+	return task.State == record.TaskFailed || task.State == record.TaskBlocked
 }
 
 // isHalted reports whether no more tasks may start. A task that waits for the user does not hold up the others.
@@ -126,11 +126,11 @@ func (s *scheduler) isReady(task record.Task) bool {
 		return false
 	}
 	// A task that is marked as running, and that this call did not start, was interrupted.
-	if task.State != record.Pending && task.State != record.Working {
+	if task.State != record.TaskPending && task.State != record.TaskRunning {
 		return false
 	}
 	for _, id := range task.Needs {
-		if s.task(id).State != record.Done {
+		if s.task(id).State != record.TaskDone {
 			return false
 		}
 	}
@@ -161,11 +161,11 @@ func (s *scheduler) start(ctx context.Context, task record.Task) error {
 		}
 		task.Run = id
 	}
-	task.State = record.Working
+	task.State = record.TaskRunning
 	task.Began = time.Now()
 	*s.task(task.ID) = task
 	s.started[task.ID] = true
-	if err := s.run.Note(nil, record.Usage{}, task); err != nil {
+	if err := s.run.RecordTasks(nil, record.Usage{}, task); err != nil {
 		return err
 	}
 	s.running++
@@ -192,29 +192,29 @@ func (s *scheduler) finish(ctx context.Context, result taskResult) error {
 	task := s.task(result.id)
 	task.Ended = time.Now()
 	if reason, failed := s.failure(result); failed {
-		task.State = record.Broken
-		task.Text = record.Line(reason, maxTaskText)
+		task.State = record.TaskFailed
+		task.Text = record.OneLine(reason, maxTaskText)
 		updated := append([]record.Task{*task}, s.blockDependents(task.ID)...)
-		return s.run.Note(nil, result.child.Usage, updated...)
+		return s.run.RecordTasks(nil, result.child.Usage, updated...)
 	}
 
-	task.Text = record.Line(result.child.Text, maxTaskText)
+	task.Text = record.OneLine(result.child.Text, maxTaskText)
 	changes, err := s.rebase(ctx, result.child)
 	conflict, isConflict := errors.AsType[*approvals.Conflict](err)
 	switch {
 	case isConflict:
 		s.run.Progress(fmt.Sprintf("%s is done again on the merged work, for a conflict in %s", task.ID, conflict.Path))
-		task.State = record.Pending
+		task.State = record.TaskPending
 		task.Run = ""
 		delete(s.started, task.ID)
 	case err != nil:
-		task.State = record.Broken
+		task.State = record.TaskFailed
 		return err
 	default:
-		task.State = record.Done
+		task.State = record.TaskDone
 		s.merged = s.merged.With(changes...)
 	}
-	return s.run.Note(changes, result.child.Usage, *task)
+	return s.run.RecordTasks(changes, result.child.Usage, *task)
 }
 
 // failure reports whether a task has left nothing to build on, and why.
@@ -276,10 +276,10 @@ func (s *scheduler) blockDependents(id string) []record.Task {
 	var blocked []record.Task
 	for i := range s.Tasks {
 		task := &s.Tasks[i]
-		if task.State != record.Pending || !slices.Contains(task.Needs, id) {
+		if task.State != record.TaskPending || !slices.Contains(task.Needs, id) {
 			continue
 		}
-		task.State = record.Blocked
+		task.State = record.TaskBlocked
 		task.Text = "it needs " + id
 		blocked = append(blocked, *task)
 		blocked = append(blocked, s.blockDependents(task.ID)...)

@@ -8,9 +8,9 @@ package plan
 
 import "slices"
 
-// Groups puts nodes in dependency order: each group comes after all that it needs. The nodes of a cycle form one
-// group, in the order that they have in nodes. Any other node is a group by itself.
-func Groups[N comparable](nodes []N, needs func(N) []N) [][]N {
+// DependencyOrder puts nodes in dependency order: each group comes after all that it needs. The nodes of a cycle form
+// one group, in the order that they have in nodes. Any other node is a group by itself.
+func DependencyOrder[N comparable](nodes []N, needs func(N) []N) [][]N {
 	search := componentSearch[N]{
 		nodes:    nodes,
 		needs:    needs,

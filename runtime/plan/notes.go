@@ -38,8 +38,8 @@ func WithNotes(ctx context.Context, run *runs.Run, tip shadow.Snapshot) (shadow.
 	for _, task := range run.State().Tasks {
 		writeTaskReport(&reports, task)
 	}
-	prompt := "Old notes:\n" + shell.Cap(approvals.Plain(old), MaxNotes) +
-		"\n\nReports:\n" + shell.Cap(reports.String(), maxReportsBytes)
+	prompt := "Old notes:\n" + shell.Truncate(approvals.Plain(old), MaxNotes) +
+		"\n\nReports:\n" + shell.Truncate(reports.String(), maxReportsBytes)
 	response, err := run.Ask(ctx, runs.Question{Stage: "notes", Turn: "notes", System: notesPrompt, Prompt: prompt})
 	if errors.As(err, new(*turn.Stop)) || ctx.Err() != nil {
 		return nil, errors.Join(err, context.Cause(ctx))
@@ -65,7 +65,7 @@ func writeTaskReport(report *strings.Builder, task record.Task) {
 		}
 		isToolResult := event.Kind == record.Said && event.Message.Role == record.Tool
 		if isToolResult && strings.HasPrefix(lastCall, "shell ") {
-			output := record.Line(shell.Cap(event.Message.Text, maxOutputBytes), maxOutputLine)
+			output := record.OneLine(shell.Truncate(event.Message.Text, maxOutputBytes), maxOutputLine)
 			report.WriteString(lastCall + " => " + output + "\n")
 		}
 	}

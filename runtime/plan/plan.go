@@ -176,7 +176,7 @@ func (p Plan) validate() error {
 			}
 		}
 	}
-	for _, group := range Groups(ids, func(id string) []string { return byID[id].Needs }) {
+	for _, group := range DependencyOrder(ids, func(id string) []string { return byID[id].Needs }) {
 		first := byID[group[0]]
 		if len(group) > 1 || slices.Contains(first.Needs, first.ID) {
 			return fmt.Errorf("line %d: there is a cycle, through %s", first.needsLine, strings.Join(group, ", "))

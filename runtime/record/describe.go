@@ -21,7 +21,7 @@ func (c Call) String() string {
 	var args struct{ Command, Pattern, Path string }
 	_ = json.Unmarshal([]byte(c.Arguments), &args) // bad arguments are reported to the model
 	target := strings.TrimSpace(args.Command + args.Pattern + " " + args.Path)
-	return Line(strings.TrimSpace(c.Name+" "+target), maxCallLength)
+	return OneLine(strings.TrimSpace(c.Name+" "+target), maxCallLength)
 }
 
 // String returns the tokens, the share of the input that was cached, and any cost.
@@ -39,38 +39,38 @@ func (r Report) Text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Verdict: %s (snapshot %.12s)\n", r.Verdict, r.Snapshot)
 	for _, c := range r.Checks {
-		fmt.Fprintf(&b, "  %-8s %-10s %s\n", c.Name, c.Verdict, Line(c.Summary, maxDetailLength))
+		fmt.Fprintf(&b, "  %-8s %-10s %s\n", c.Name, c.Verdict, OneLine(c.Summary, maxDetailLength))
 		for line := range strings.Lines(strings.TrimRight(c.Log, "\n")) {
 			fmt.Fprintf(&b, "      %s\n", strings.TrimRight(line, "\r\n"))
 		}
 	}
 	for _, f := range r.Functions {
-		fmt.Fprintf(&b, "    %-12s %s\n", f.State, Line(f.File+": "+f.Name+": "+f.Text, maxFunctionLength))
+		fmt.Fprintf(&b, "    %-12s %s\n", f.State, OneLine(f.File+": "+f.Name+": "+f.Text, maxFunctionLength))
 	}
 	for _, w := range r.Witnesses {
 		label := "Witness"
 		if w.Edge {
 			label = "Witness (edge)"
 		}
-		fmt.Fprintf(&b, "%s: %s\n", label, Line(w.Text, maxDetailLength))
+		fmt.Fprintf(&b, "%s: %s\n", label, OneLine(w.Text, maxDetailLength))
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&b, "Note: %s\n", Line(note, maxDetailLength))
+		fmt.Fprintf(&b, "Note: %s\n", OneLine(note, maxDetailLength))
 	}
-	return Inert(b.String())
+	return EscapeControls(b.String())
 }
 
 // Status returns what the event says about a run's progress, in one line, or "" if it says nothing.
 func (e Event) Status() string {
 	switch e.Kind {
 	case Progress, Warned, Compacted:
-		return Line(e.Text, maxStatusLength)
+		return OneLine(e.Text, maxStatusLength)
 	case Called:
 		return e.Call.String()
 	case Tasked:
 		return tasksStatus(e.Tasks)
 	case Checked:
-		return Line(e.Report.Headline(), maxStatusLength)
+		return OneLine(e.Report.Headline(), maxStatusLength)
 	}
 	return ""
 }
@@ -79,19 +79,19 @@ func (e Event) Status() string {
 // it blocks, or else the whole graph.
 func tasksStatus(tasks []Task) string {
 	first := tasks[0]
-	isOneUpdate := len(tasks) == 1 && first.State != Pending
-	if isOneUpdate || first.State == Broken {
-		return Line(fmt.Sprintf("task %s: %s", first.ID, first.State), maxStatusLength)
+	isOneUpdate := len(tasks) == 1 && first.State != TaskPending
+	if isOneUpdate || first.State == TaskFailed {
+		return OneLine(fmt.Sprintf("task %s: %s", first.ID, first.State), maxStatusLength)
 	}
 	return Count(len(tasks), "task") + " in the graph"
 }
 
-// Entry returns the event as a log shows it: a heading of one line that is safe to show, and any text that goes
+// LogEntry returns the event as a log shows it: a heading of one line that is safe to show, and any text that goes
 // beneath. The heading is empty for an event that a log leaves out.
-func (e Event) Entry() (heading, body string) {
+func (e Event) LogEntry() (heading, body string) {
 	switch e.Kind {
 	case Began:
-		return Line(e.Request.Action+" "+e.Request.Path, maxStatusLength), e.Request.Text
+		return OneLine(e.Request.Action+" "+e.Request.Path, maxStatusLength), e.Request.Text
 	case Said:
 		return messageEntry(e.Message)
 	case Followed:

@@ -120,12 +120,12 @@ func (e Event) hasRequiredFields() bool {
 	return true
 }
 
-// After returns all changes to the base as of this checkpoint, given those as of the checkpoint before.
-func (e Event) After(before []shadow.Change) []shadow.Change {
+// ChangesAfter returns all changes to the base as of this checkpoint, given those as of the checkpoint before.
+func (e Event) ChangesAfter(before []shadow.Change) []shadow.Change {
 	if e.Whole {
 		return e.Changes
 	}
-	return shadow.Then(before, e.Changes)
+	return shadow.Compose(before, e.Changes)
 }
 
 // A Base is the snapshot that a run starts from.

@@ -41,7 +41,7 @@ func (r *Run) Add(e Event) {
 	case Tasked:
 		r.updateTasks(e)
 	case Checkpoint:
-		r.Changes = e.After(r.Changes)
+		r.Changes = e.ChangesAfter(r.Changes)
 	case Followed:
 		r.startFollowUp(e)
 	case Drafted:

@@ -36,7 +36,7 @@ func DescribeOmissions(omitted []shadow.Omission) (phrases []string) {
 		if paths[o.Reason] == nil {
 			reasons = append(reasons, o.Reason)
 		}
-		paths[o.Reason] = append(paths[o.Reason], Line(o.Path, maxStatusLength))
+		paths[o.Reason] = append(paths[o.Reason], OneLine(o.Path, maxStatusLength))
 	}
 	for _, reason := range reasons {
 		phrases = append(phrases, fmt.Sprintf("%s (%s)", strings.Join(paths[reason], ", "), reason))

@@ -78,7 +78,7 @@ func TestNewerJournalIsRefusedAndKept(t *testing.T) {
 func TestInertEscapesControlsAndKeepsLayout(t *testing.T) {
 	const text = "a\x1b]52;c\a\rb\u202e\u009b\xe9\té\r\n"
 	const want = `a\x1b]52;c\x07\x0db\u202e\u009b\xe9` + "\té\r\n"
-	if got := Inert(text); got != want {
+	if got := EscapeControls(text); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -86,10 +86,10 @@ func TestInertEscapesControlsAndKeepsLayout(t *testing.T) {
 func FuzzInert(f *testing.F) {
 	f.Add("\x1b[2J\u202e\r\n\r\xff")
 	f.Fuzz(func(t *testing.T, text string) {
-		if line := Line(text, 50); strings.ContainsFunc(line, unicode.IsControl) {
+		if line := OneLine(text, 50); strings.ContainsFunc(line, unicode.IsControl) {
 			t.Errorf("%q has a control character", line)
 		}
-		if inert := Inert(text); !utf8.ValidString(inert) {
+		if inert := EscapeControls(text); !utf8.ValidString(inert) {
 			t.Errorf("%q is not UTF-8", inert)
 		}
 	})

@@ -10,11 +10,11 @@ type TaskState string
 
 // The states of a task.
 const (
-	Pending TaskState = "pending"
-	Working TaskState = "running"
-	Done    TaskState = "done"
-	Broken  TaskState = "failed"
-	Blocked TaskState = "blocked" // it needs one that has failed
+	TaskPending TaskState = "pending"
+	TaskRunning TaskState = "running"
+	TaskDone    TaskState = "done"
+	TaskFailed  TaskState = "failed"
+	TaskBlocked TaskState = "blocked" // it needs one that has failed
 )
 
 // A Task is one node of a run's graph. Its work is a run of its own.
@@ -31,27 +31,27 @@ type Task struct {
 
 // Elapsed returns how long the task has been running, or how long it took.
 func (t Task) Elapsed() time.Duration {
-	if t.State == Working {
+	if t.State == TaskRunning {
 		return time.Since(t.Began)
 	}
 	return max(0, t.Ended.Sub(t.Began))
 }
 
-// Graph returns the run's tasks as the user should see them: a task is shown as running only while the run is.
-func (r Run) Graph() []Task {
+// ShownTasks returns the run's tasks as the user should see them: a task is shown as running only while the run is.
+func (r Run) ShownTasks() []Task {
 	tasks := slices.Clone(r.Tasks)
 	for i, t := range tasks {
-		if t.State == Working && r.State != Running {
-			tasks[i].State = Pending
+		if t.State == TaskRunning && r.State != Running {
+			tasks[i].State = TaskPending
 		}
 	}
 	return tasks
 }
 
-// Undone returns the ids of the tasks that are not done.
-func (r Run) Undone() (ids []string) {
+// UnfinishedTasks returns the ids of the tasks that are not done.
+func (r Run) UnfinishedTasks() (ids []string) {
 	for _, t := range r.Tasks {
-		if t.State != Done {
+		if t.State != TaskDone {
 			ids = append(ids, t.ID)
 		}
 	}

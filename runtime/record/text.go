@@ -7,9 +7,10 @@ import (
 	"unicode/utf8"
 )
 
-// Inert makes untrusted text safe to show. It writes as escapes, such as \x1b, the characters that a terminal or an
-// editor would obey, those that reorder text, and bytes that are not UTF-8. Newlines, tabs and CRLF stay as they are.
-func Inert(text string) string {
+// EscapeControls makes untrusted text safe to show. It writes as escapes, such as \x1b, the characters that a
+// terminal or an editor would obey, those that reorder text, and bytes that are not UTF-8. Newlines, tabs and CRLF
+// stay as they are.
+func EscapeControls(text string) string {
 	var b strings.Builder
 	for i, r := range text {
 		isLayout := r == '\n' || r == '\t' || strings.HasPrefix(text[i:], "\r\n")
@@ -29,15 +30,15 @@ func Inert(text string) string {
 	return b.String()
 }
 
-// Line joins text into one line, cuts it to limit characters, and makes it safe to show as Inert does.
-func Line(text string, limit int) string {
+// OneLine joins text into one line, cuts it to limit characters, and makes it safe to show as Inert does.
+func OneLine(text string, limit int) string {
 	if strings.ContainsAny(text, "\n\t") {
 		text = strings.Join(strings.Fields(text), " ")
 	}
 	if runes := []rune(text); len(runes) > limit {
 		text = string(runes[:limit-1]) + "…"
 	}
-	return Inert(text)
+	return EscapeControls(text)
 }
 
 // Count returns "1 thing" or "n things".

@@ -24,25 +24,25 @@ func (v Verdict) Rank() int {
 
 // The names of checks.
 const (
-	Install = "install"
-	Format  = "format"
-	Lint    = "lint"
-	Build   = "build"
-	Test    = "test"
-	Compare = "compare"
-	Tasks   = "tasks" // whether all tasks of a plan are done
-	Own     = "task"  // the command that a plan gives to check one task
-	Entry   = "entry" // the program, run end to end
-	Files   = "files" // whether the proposal holds all the run's work, and no placeholder of a secret
+	Install   = "install"
+	Format    = "format"
+	Lint      = "lint"
+	Build     = "build"
+	Test      = "test"
+	Compare   = "compare"
+	Tasks     = "tasks" // whether all tasks of a plan are done
+	TaskCheck = "task"  // the command that a plan gives to check one task
+	Entry     = "entry" // the program, run end to end
+	Files     = "files" // whether the proposal holds all the run's work, and no placeholder of a secret
 )
 
 // A Check is the result of something that vouch ran.
 type Check struct {
-	Name    string  `json:"name"`
-	Verdict Verdict `json:"verdict"`
-	Summary string  `json:"summary"`
-	Log     string  `json:"log,omitempty"`
-	Tests   Tally   `json:"tests,omitzero"`
+	Name    string     `json:"name"`
+	Verdict Verdict    `json:"verdict"`
+	Summary string     `json:"summary"`
+	Log     string     `json:"log,omitempty"`
+	Tests   TestCounts `json:"tests,omitzero"`
 	// Cause is for the code that has asked for the check, and is not stored.
 	Cause Cause `json:"-"`
 }
@@ -69,8 +69,8 @@ func BuildFails(checks []Check) bool {
 	return slices.ContainsFunc(checks, func(c Check) bool { return c.Name == Build && c.Verdict == Failed })
 }
 
-// A Tally compares the tests of a proposal with those of the base, if the base's were run.
-type Tally struct {
+// A TestCounts compares the tests of a proposal with those of the base, if the base's were run.
+type TestCounts struct {
 	New        int `json:"new"`         // tests that the base does not have
 	Broken     int `json:"broken"`      // tests that fail, and did not fail on the base
 	NewFailing int `json:"new_failing"` // the broken tests that are new
@@ -93,8 +93,8 @@ type Witness struct {
 	Line int             `json:"line,omitempty"` // of the function in the other program's file, from 1
 }
 
-// A Compared is the outcome for one public function or class in a comparison.
-type Compared struct {
+// A FunctionResult is the outcome for one public function or class in a comparison.
+type FunctionResult struct {
 	File  string `json:"file"` // in the original program
 	Name  string `json:"name"`
 	State string `json:"state"` // "agreed", "differs" or "not compared"
@@ -103,12 +103,12 @@ type Compared struct {
 
 // A Report is all that is known about one snapshot.
 type Report struct {
-	Verdict   Verdict    `json:"verdict"`
-	Snapshot  string     `json:"snapshot"`
-	Checks    []Check    `json:"checks"`
-	Witnesses []Witness  `json:"witnesses,omitempty"`
-	Functions []Compared `json:"functions,omitempty"` // only if folders are compared
-	Notes     []string   `json:"notes,omitempty"`     // what else a reviewer should know
+	Verdict   Verdict          `json:"verdict"`
+	Snapshot  string           `json:"snapshot"`
+	Checks    []Check          `json:"checks"`
+	Witnesses []Witness        `json:"witnesses,omitempty"`
+	Functions []FunctionResult `json:"functions,omitempty"` // only if folders are compared
+	Notes     []string         `json:"notes,omitempty"`     // what else a reviewer should know
 }
 
 // Judge returns a report whose verdict is the worst of the checks' verdicts. Unless one of them is a test or a

@@ -91,8 +91,8 @@ func (e *Engine) Reject(ctx context.Context, id string) (record.Run, error) {
 	})
 }
 
-// Delivered ends a run whose proposal has gone somewhere other than the user's files.
-func (e *Engine) Delivered(ctx context.Context, id string) (record.Run, error) {
+// MarkDelivered ends a run whose proposal has gone somewhere other than the user's files.
+func (e *Engine) MarkDelivered(ctx context.Context, id string) (record.Run, error) {
 	return e.withLease(ctx, id, func(r *Run) error { return r.enter(record.Applied, "") })
 }
 

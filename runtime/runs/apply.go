@@ -147,7 +147,7 @@ func (r *Run) write(ctx context.Context, root *os.Root, w writePlan) error {
 	}
 	if err := r.commit(ctx, root, w); err != nil {
 		// An editor that has not answered may yet make the edit.
-		if _, isHalfDone := errors.AsType[*approvals.HalfDone](err); isHalfDone || ctx.Err() != nil {
+		if _, isHalfDone := errors.AsType[*approvals.RollbackError](err); isHalfDone || ctx.Err() != nil {
 			return err
 		}
 		return errors.Join(err, r.emit(record.Event{Kind: record.Entered, State: before, Unsaved: r.state.Unsaved}))
@@ -165,7 +165,7 @@ func (r *Run) warnOfFoldersThatStay(root *os.Root, w writePlan) {
 	if !slices.ContainsFunc(w.changes, func(c shadow.Change) bool { return !c.New.Exists() }) {
 		return
 	}
-	needed := shadow.Named(r.Base.With(w.changes...).Paths()...)
+	needed := shadow.OnlyFiles(r.Base.With(w.changes...).Paths()...)
 	for _, f := range w.survey.Folders {
 		parent := path.Dir(f.Path)
 		isOutermost := parent == "." || needed(parent, true)

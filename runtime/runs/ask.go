@@ -61,7 +61,7 @@ func (r *Run) Ask(ctx context.Context, q Question) (Response, error) {
 		}
 		t := r.newTurn(client, q)
 		if wasAsked := r.restore(t, &q); !wasAsked {
-			if err := t.Tell(q.Prompt); err != nil {
+			if err := t.AddUserMessage(q.Prompt); err != nil {
 				return Response{}, err
 			}
 		}
@@ -78,7 +78,7 @@ func (r *Run) newTurn(client *model.Client, q Question) *turn.Turn {
 		System:           q.System,
 		MaxSteps:         r.Settings.Limits.Steps,
 		Window:           r.Settings.Model.Window,
-		Spent:            r.checkTokenLimit,
+		CheckBudget:      r.checkTokenLimit,
 		Mask:             r.Mask,
 		NeedsWholeAnswer: q.Tools && !q.ReadOnly,
 		Emit: func(e record.Event) error {
@@ -95,7 +95,7 @@ func (r *Run) newTurn(client *model.Client, q Question) *turn.Turn {
 // runWithoutTools runs a turn, and captures the rest of the project while the model thinks.
 func (r *Run) runWithoutTools(ctx context.Context, t *turn.Turn, q Question) (Response, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(bug.Catching(func() error { return r.Complete(ctx) }))
+	group.Go(bug.Catching(func() error { return r.CompleteBase(ctx) }))
 	answer, err := t.Run(ctx)
 	group.Go(func() error { return err }) // the first to fail ends the other
 	return Response{Text: answer.Text, Cut: answer.Cut, Changes: q.Changes}, group.Wait()
@@ -112,17 +112,17 @@ func (r *Run) restore(t *turn.Turn, q *Question) (wasAsked bool) {
 		case e.Kind == record.Said && e.Turn == q.Turn:
 			dropResult(t, e.Message.CallID) // a second result for a call replaces one that an earlier resume dropped
 			t.History = append(t.History, e.Message.Masked(Masker().Mask))
-			t.Started = ""
+			t.InterruptedCall = ""
 			wasAsked = wasAsked || e.Stage == q.Stage
 		case e.Kind == record.Compacted && e.Turn == q.Turn:
 			t.History = turn.Compacted(t.History, e.Keep)
 		case e.Kind == record.Called && wasAsked:
-			t.Started = e.Call.ID
-			if !tools.OnlyLooks(*e.Call) {
+			t.InterruptedCall = e.Call.ID
+			if !tools.IsReadOnly(*e.Call) {
 				unsavedCall = e.Call.ID
 			}
 		case e.Kind == record.Checkpoint && e.Stage == q.Stage:
-			q.Changes = e.After(q.Changes)
+			q.Changes = e.ChangesAfter(q.Changes)
 			if !e.Whole {
 				unsavedCall = ""
 			}
@@ -137,6 +137,6 @@ func dropResult(t *turn.Turn, callID string) {
 	last := len(t.History) - 1
 	if callID != "" && last >= 0 && t.History[last].CallID == callID {
 		t.History = t.History[:last]
-		t.Started = callID
+		t.InterruptedCall = callID
 	}
 }

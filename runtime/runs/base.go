@@ -59,11 +59,11 @@ const maxPartialRounds = 6
 func (r *Run) takeBase(ctx context.Context, scope shadow.Scope) error {
 	r.Base = nil
 	r.partial = &partialBase{base: record.Base{Scope: scope}, buffers: r.savedBuffers(scope)}
-	if r.recipe.Glance != nil && r.capturePartly(ctx) {
-		r.partial.top = r.Project.Top(ctx)
+	if r.recipe.PromptFiles != nil && r.capturePartly(ctx) {
+		r.partial.top = r.Project.RootNames(ctx)
 		return nil
 	}
-	return r.Complete(ctx)
+	return r.CompleteBase(ctx)
 }
 
 // capturePartly adds the files that the recipe asks for until it asks for no more.
@@ -71,11 +71,12 @@ func (r *Run) takeBase(ctx context.Context, scope shadow.Scope) error {
 func (r *Run) capturePartly(ctx context.Context) bool {
 	partial := r.partial
 	for range maxPartialRounds {
-		wanted := r.recipe.Glance(r)
+		wanted := r.recipe.PromptFiles(r)
 		if wanted == nil {
 			return false
 		}
-		capture, ok := r.Project.Glance(ctx, partial.buffers, r.pinned(partial.base.Scope, partial.buffers), wanted)
+		pinned := r.pinned(partial.base.Scope, partial.buffers)
+		capture, ok := r.Project.CapturePartial(ctx, partial.buffers, pinned, wanted)
 		if !ok {
 			return false
 		}
@@ -89,11 +90,11 @@ func (r *Run) capturePartly(ctx context.Context) bool {
 	return true
 }
 
-// IsGlance reports whether the base is still partial.
-func (r *Run) IsGlance() bool { return r.partial != nil }
+// HasPartialBase reports whether the base is still partial.
+func (r *Run) HasPartialBase() bool { return r.partial != nil }
 
-// Complete takes the rest of a partial base. What Original has returned before is then out of date.
-func (r *Run) Complete(ctx context.Context) error {
+// CompleteBase takes the rest of a partial base. What Original has returned before is then out of date.
+func (r *Run) CompleteBase(ctx context.Context) error {
 	if r.partial == nil {
 		return nil
 	}
@@ -112,16 +113,16 @@ func (r *Run) Complete(ctx context.Context) error {
 func (r *Run) setHost(base record.Base) {
 	isFirst := r.host == nil
 	r.host = r.newHost(base)
-	r.host.Project.Glances = r.IsGlance()
+	r.host.Project.Partial = r.HasPartialBase()
 	if isFirst && !r.host.Backend.Confines() {
 		_, why := backend()
 		r.Warn(fmt.Sprint("there is no sandbox, so each command will ask first: ", why))
 	}
 }
 
-// Top returns the names at the top of the project, a folder's with a slash.
-func (r *Run) Top() []string {
-	if r.IsGlance() {
+// TopLevelNames returns the names at the top of the project, a folder's with a slash.
+func (r *Run) TopLevelNames() []string {
+	if r.HasPartialBase() {
 		return r.partial.top
 	}
 	names := map[string]bool{}

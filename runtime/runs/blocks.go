@@ -46,7 +46,7 @@ func Blocks(run record.Run, events []record.Event, from int) []Block {
 func appendShown(blocks, more []Block) []Block {
 	for _, b := range more {
 		if b.isShown() {
-			b.Text = record.Inert(shell.Cap(b.Text, maxBlock))
+			b.Text = record.EscapeControls(shell.Truncate(b.Text, maxBlock))
 			blocks = append(blocks, b)
 		}
 	}
@@ -59,7 +59,7 @@ func isToolResult(e record.Event) bool {
 
 // blocksOf returns the blocks of one event. If the output of its call was streamed, a result does not repeat that.
 func blocksOf(run record.Run, e record.Event, streamed bool) []Block {
-	heading, body := e.Entry()
+	heading, body := e.LogEntry()
 	switch {
 	case e.Kind == record.Called:
 		return []Block{{"tool", heading, e.Call.Arguments}}

@@ -40,7 +40,7 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 
 	copies, dropsSecret := r.movesOfSecrets(checked.Changes)
 	if copies != nil {
-		text := "a secret of the project's is written to " + record.Line(strings.Join(copies, ", "), maxFileList)
+		text := "a secret of the project's is written to " + record.OneLine(strings.Join(copies, ", "), maxFileList)
 		if r.Request.To == "" {
 			fileChecks = append(fileChecks, record.Check{Name: record.Files, Verdict: record.Caveats, Summary: text})
 		} else {
@@ -60,12 +60,12 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 // checkOnIntactShadows runs the recipe's checks. What they found in a shadow that lost its files means nothing.
 func (r *Run) checkOnIntactShadows(ctx context.Context, draft Draft) (checked Draft, err error) {
 	for range maxCheckTries {
-		before := shadow.Damaged()
+		before := shadow.DamagedCount()
 		err = bug.Catch(func() (err error) {
 			checked, err = r.recipe.Check(ctx, r, draft)
 			return err
 		})
-		if shadow.Damaged() == before || ctx.Err() != nil {
+		if shadow.DamagedCount() == before || ctx.Err() != nil {
 			return checked, err
 		}
 		r.Progress("vouch's cache was emptied during the checks: checking again")

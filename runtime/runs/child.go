@@ -89,7 +89,7 @@ func (r *Run) root() *Run {
 	return r
 }
 
-// Note records the new states of tasks, with what one has added to the merged result and what it has used.
-func (r *Run) Note(changes []shadow.Change, used record.Usage, tasks ...record.Task) error {
+// RecordTasks records the new states of tasks, with what one has added to the merged result and what it has used.
+func (r *Run) RecordTasks(changes []shadow.Change, used record.Usage, tasks ...record.Task) error {
 	return r.emit(record.Event{Kind: record.Tasked, Tasks: tasks, Changes: changes, Usage: used})
 }

@@ -126,7 +126,9 @@ func (e *Engine) Resume(ctx context.Context, id string) (record.Run, error) {
 }
 
 // HasTasksLeft reports whether a run proposes the work of only some of its tasks, and can be resumed for the rest.
-func HasTasksLeft(run record.Run) bool { return run.State == record.Proposed && run.Undone() != nil }
+func HasTasksLeft(run record.Run) bool {
+	return run.State == record.Proposed && run.UnfinishedTasks() != nil
+}
 
 func (r *Run) resume(ctx context.Context) error {
 	if err := r.enter(record.Running, ""); err != nil {

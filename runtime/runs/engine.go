@@ -36,9 +36,9 @@ type Recipe struct {
 	Check func(context.Context, *Run, Draft) (Draft, error)
 	// Siblings are patterns for more files to take, beside one that has no project.
 	Siblings []string
-	// Glance, if set, says which files beside the request's own the first prompt needs, or returns nil for all.
+	// PromptFiles, if set, says which files beside the request's own the first prompt needs, or returns nil for all.
 	// It is asked again while the base grows by them. The rest is taken while the model thinks.
-	Glance func(*Run) shadow.Filter
+	PromptFiles func(*Run) shadow.Filter
 
 	// Title, if set, returns the title of a run, or "" for the default.
 	Title func(record.Request) string
@@ -150,7 +150,7 @@ func (r *Run) conclude(ctx context.Context, draft Draft, err error) error {
 		return r.enter(record.Rejected, "")
 	case isPending:
 		// Whoever answers may be another process, which cannot see the buffers.
-		if err := r.Complete(ctx); err != nil {
+		if err := r.CompleteBase(ctx); err != nil {
 			return r.conclude(ctx, draft, err)
 		}
 		return r.waitFor(pending.Approval)
@@ -201,8 +201,8 @@ func (r *Run) unchecked(draft Draft, why string) Draft {
 	return draft
 }
 
-// Offer shows a draft whose checks are about to begin, so that the user can take it without them.
-func (r *Run) Offer(draft Draft) error {
+// ShowDraft shows a draft whose checks are about to begin, so that the user can take it without them.
+func (r *Run) ShowDraft(draft Draft) error {
 	if r.parent != nil {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (s *turnShadow) followWritesToMounts(changes []shadow.Change) error {
 		if c.New.Exists() || !isMoved {
 			continue
 		}
-		if err := s.workspace.Changes().PutBack(c.Path, c.Old); err != nil {
+		if err := s.workspace.Changes().Restore(c.Path, c.Old); err != nil {
 			return err
 		}
 		omitted = append(omitted, shadow.Omission{Path: c.Path, Reason: shadow.NotDeleted})

@@ -161,7 +161,7 @@ func withoutRejected(run record.Run) (changes []shadow.Change, notice string, er
 	}
 	notice = "\n\nThe user has rejected these parts of your change, and they have been taken out of it. " +
 		"Leave them out, unless the message above asks for them.\n\n" +
-		record.Fence("diff", shell.Cap(Masker().Mask(rejected.String()), maxRejectedText))
+		record.Fence("diff", shell.Truncate(Masker().Mask(rejected.String()), maxRejectedText))
 	return changes, notice, err
 }
 
@@ -175,5 +175,5 @@ func (c Choice) describe() string {
 			names = append(names, fmt.Sprintf("%s:%d", part.Path, part.Hunk))
 		}
 	}
-	return record.Line(strings.Join(names, ", "), maxRejectedNames)
+	return record.OneLine(strings.Join(names, ", "), maxRejectedNames)
 }

@@ -100,7 +100,8 @@ func (r *Run) trust(root string) error {
 	}
 	reason := filepath.Join(root, config.ProjectFile) +
 		" would let commands and the model reach more. A yes holds until that file changes"
-	approval := approvals.New(approvals.Trust, r.Settings.Hash, strings.TrimSpace(r.Settings.Untrusted), reason)
+	untrusted := strings.TrimSpace(r.Settings.Untrusted)
+	approval := approvals.New(approvals.Trust, r.Settings.UntrustedHash, untrusted, reason)
 	err := approvals.Gate{Answers: r.state.Answers}.Require(approval)
 	if _, isDenied := errors.AsType[*approvals.Denied](err); isDenied {
 		return nil
@@ -108,7 +109,7 @@ func (r *Run) trust(root string) error {
 	if err != nil {
 		return err
 	}
-	if err := config.Trust(r.Settings.Hash); err != nil {
+	if err := config.Trust(r.Settings.UntrustedHash); err != nil {
 		return err
 	}
 	r.Settings, err = config.Load(root)

@@ -169,8 +169,8 @@ func markContent(run record.Run, marked map[string]bool) (size int64) {
 	return size
 }
 
-// Files returns the paths in the state folder without which a run could not go on.
-func Files(run record.Run) (paths []string) {
+// StateFiles returns the paths in the state folder without which a run could not go on.
+func StateFiles(run record.Run) (paths []string) {
 	ids := []string{run.ID}
 	for _, task := range run.Tasks {
 		ids = append(ids, task.Run)

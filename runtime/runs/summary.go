@@ -20,7 +20,7 @@ func Summary(run record.Run) string {
 	var b strings.Builder
 	b.WriteString(summaryHead(run))
 	for _, note := range Notes(run) {
-		fmt.Fprintf(&b, "Note: %s\n", record.Line(note, maxNote))
+		fmt.Fprintf(&b, "Note: %s\n", record.OneLine(note, maxNote))
 	}
 	if run.Text != "" && !hasProblem(run) {
 		b.WriteString(quote("The model says:", run.Text))
@@ -28,7 +28,7 @@ func Summary(run record.Run) string {
 	if run.Usage.Input > 0 {
 		fmt.Fprintf(&b, "Used: %s\n", run.Usage)
 	}
-	return record.Inert(b.String())
+	return record.EscapeControls(b.String())
 }
 
 // summaryHead returns the question that a run asks, its problem, or its verdict.
@@ -92,7 +92,7 @@ func (v View) Review() (string, error) {
 		b.WriteString("# " + line)
 	}
 	diff, err := Diff(v.Run)
-	return b.String() + "\n" + record.Inert(diff), err
+	return b.String() + "\n" + record.EscapeControls(diff), err
 }
 
 // Diff returns a run's proposal as a patch.

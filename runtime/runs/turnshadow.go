@@ -46,7 +46,7 @@ type turnShadow struct {
 
 // setUp opens a shadow of the base with changes made, and journals that as the first checkpoint.
 func (s *turnShadow) setUp(ctx context.Context, changes []shadow.Change) error {
-	if err := s.Complete(ctx); err != nil {
+	if err := s.CompleteBase(ctx); err != nil {
 		return err
 	}
 	s.saved = s.Base.With(changes...)
@@ -241,7 +241,7 @@ func (s *turnShadow) runCall(ctx context.Context, call record.Call, run toolCall
 	if !s.workspace.Changes().IsIntact() && ctx.Err() == nil {
 		return "", s.rebuildAndReport(ctx)
 	}
-	if !tools.OnlyLooks(call) {
+	if !tools.IsReadOnly(call) {
 		s.saveInBackground(context.WithoutCancel(ctx))
 	}
 	return result, err
@@ -260,13 +260,13 @@ func (s *turnShadow) saveInBackground(ctx context.Context) {
 	// What the commands have removed is best noted at once. For a large project the model does not wait for that.
 	mustSettle := s.set.HasSessions() && !s.set.IsRunning()
 	if mustSettle && !s.workspace.Changes().IsLarge() {
-		s.workspace.Changes().Settle()
+		s.workspace.Changes().RecordDeletions()
 		mustSettle = false
 	}
 	s.background.Go(func() {
 		err := bug.Catch(func() error {
 			if mustSettle {
-				s.workspace.Changes().Settle()
+				s.workspace.Changes().RecordDeletions()
 			}
 			return s.save(ctx)
 		})

@@ -77,7 +77,7 @@ func (recipes Recipes) Title(r record.Request) string {
 	// A task has its parent's action, and a name of its own.
 	if titleOf := recipes[r.Action].Title; titleOf != nil && r.Name == "" {
 		if title := titleOf(r); title != "" {
-			return record.Line(title, maxTitle)
+			return record.OneLine(title, maxTitle)
 		}
 	}
 	return defaultTitle(r)
@@ -92,7 +92,7 @@ func defaultTitle(r record.Request) string {
 	case r.Text != "":
 		title = r.Action + ": " + r.Text
 	}
-	return record.Line(title, maxTitle)
+	return record.OneLine(title, maxTitle)
 }
 
 func situationOf(run record.Run, state record.State) Situation {
@@ -156,7 +156,7 @@ func (v View) Answer() string {
 // Status returns one line: the run's problem if it has one, or else what it last said of its progress.
 func (v View) Status() string {
 	if hasProblem(v.Run) {
-		return record.Line(v.Run.Text, maxStatus)
+		return record.OneLine(v.Run.Text, maxStatus)
 	}
 	return v.Run.Status
 }

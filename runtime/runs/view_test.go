@@ -57,7 +57,9 @@ func withApply(run *record.Run)      { run.Applications = []record.Application{{
 func withDraft(run *record.Run)      { run.Drafted = true }
 func withParent(run *record.Run)     { run.Request.Parent = "def" }
 func withTokenLimit(run *record.Run) { run.Stop = "tokens" }
-func withFailedTask(run *record.Run) { run.Tasks = []record.Task{{ID: "first", State: record.Pending}} }
+func withFailedTask(run *record.Run) {
+	run.Tasks = []record.Task{{ID: "first", State: record.TaskPending}}
+}
 
 var (
 	passing = withProposal(record.Passed, "a.go")

@@ -95,11 +95,11 @@ func (r *Run) planWrites(
 ) (writePlan, error) {
 	p := planner{Run: r, root: root}
 	var err error
-	if p.survey, err = approvals.Look(root, changes); err != nil {
+	if p.survey, err = approvals.SurveyFolders(root, changes); err != nil {
 		return writePlan{}, err
 	}
 	p.disk.Folders = slices.Concat(folders, p.survey.MovedFolders(changes)) // of two, the first counts
-	p.editorCreates = p.load(ctx, changes) && !p.survey.Reshapes && !p.needsUnusualFolder()
+	p.editorCreates = p.load(ctx, changes) && !p.survey.SwapsFileAndFolder && !p.needsUnusualFolder()
 	p.open = r.engine.buffers()
 	for _, change := range changes {
 		if err := p.add(ctx, change); err != nil {
@@ -270,7 +270,7 @@ func (p *planner) toDisk(w approvals.Write) {
 	p.disk.Writes = append(p.disk.Writes, w)
 	// Writing in place would keep the link, but could be cut short, and would change files that nobody has reviewed.
 	info, err := p.root.Lstat(w.Path)
-	if err == nil && w.From.Mode.IsRegular() && shadow.Links(info) > 1 {
+	if err == nil && w.From.Mode.IsRegular() && shadow.HardLinks(info) > 1 {
 		const unlinked = " was a hard link, and is no longer: its other names keep the old content"
 		p.warnings = append(p.warnings, w.Path+unlinked)
 	}

@@ -61,8 +61,8 @@ func transportTo(server config.Server) mcp.Transport {
 	}
 	cmd := exec.Command(server.Command[0], server.Command[1:]...)
 	cmd.Dir = "/" // away from the project, whose files could choose what npx or uvx runs
-	cmd.Env = append(shell.Environment(), shell.Allowed(append([]string{"PATH"}, server.Env...))...)
-	cmd.SysProcAttr = sandbox.Tied(&syscall.SysProcAttr{Setsid: true})
+	cmd.Env = append(shell.Environment(), shell.UserVariables(append([]string{"PATH"}, server.Env...))...)
+	cmd.SysProcAttr = sandbox.KillWithParent(&syscall.SysProcAttr{Setsid: true})
 	return &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
 }
 
@@ -96,7 +96,7 @@ func (r *remote) Declare() model.Tool {
 	name := notInName.ReplaceAllString(r.server.Name+"_"+r.tool.Name, "_")
 	return model.Tool{
 		Name:        name[:min(len(name), maxToolName)],
-		Description: shell.Cap(r.tool.Description, maxToolDescription),
+		Description: shell.Truncate(r.tool.Description, maxToolDescription),
 		Schema:      r.tool.InputSchema,
 	}
 }
@@ -107,7 +107,7 @@ func (r *remote) Prepare(call record.Call) (func(context.Context) (string, error
 		return nil, turn.Mistakef("the arguments are not JSON")
 	}
 	if !r.server.Trusted {
-		if err := r.set.Gate.Outside(call.ID, call.Name+" "+call.Arguments); err != nil {
+		if err := r.set.Gate.UnsandboxedTool(call.ID, call.Name+" "+call.Arguments); err != nil {
 			return nil, err
 		}
 	}
@@ -118,7 +118,7 @@ func (r *remote) Prepare(call record.Call) (func(context.Context) (string, error
 		if err != nil {
 			return "", cmp.Or(context.Cause(ctx), turn.Mistakef("%v", err))
 		}
-		text := shell.Cap(textOf(result), maxResult)
+		text := shell.Truncate(textOf(result), maxResult)
 		if result.IsError {
 			return "", turn.Mistakef("%s", text)
 		}

@@ -44,7 +44,7 @@ func (s *Set) read(_ context.Context, args readArgs) (string, error) {
 	const roomForNote = 100
 	var out strings.Builder
 	for n := first; n <= last; n++ {
-		line := shell.Cap(lines[n-1], maxResult/4)
+		line := shell.Truncate(lines[n-1], maxResult/4)
 		if out.Len()+len(line) > maxResult-roomForNote {
 			fmt.Fprintf(&out, "[%d lines in all; read on with start=%d]", len(lines), n)
 			break

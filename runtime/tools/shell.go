@@ -29,7 +29,8 @@ func (s *Set) shellTool() turn.Tool {
 	t.allow = func(call record.Call, args shellArgs) error {
 		switch {
 		case args.Command != "" && (args.Input != "" || args.Interrupt):
-			return turn.Mistakef("input and interrupt are for a command that is still running: give them without command")
+			return turn.Mistakef("input and interrupt are for a command that is still running: " +
+				"give them without command")
 		case args.Command != "":
 			return s.Gate.Command(call.ID, args.Command)
 		case args.Input != "": // it may be a shell that is reading
@@ -122,7 +123,7 @@ func describe(r shell.Result) string {
 	case r.Killed != "":
 		status = "[killed: " + r.Killed + "]"
 	}
-	if r.Fresh {
+	if r.ShellEnded {
 		status += "\n[the shell ended; the next has the same folder and exported variables, and no background jobs]"
 	}
 	if r.Output == "" {

@@ -55,8 +55,8 @@ func (s *Set) All() []turn.Tool {
 	}
 }
 
-// OnlyLooks reports whether a call is of a tool that changes nothing.
-func OnlyLooks(call record.Call) bool { return call.Name == "read" || call.Name == "search" }
+// IsReadOnly reports whether a call is of a tool that changes nothing.
+func IsReadOnly(call record.Call) bool { return call.Name == "read" || call.Name == "search" }
 
 // tool is a turn.Tool whose arguments are the fields of A.
 type tool[A any] struct {
@@ -109,7 +109,7 @@ func (t *tool[A]) Prepare(call record.Call) (func(context.Context) (string, erro
 	}
 	return func(ctx context.Context) (string, error) {
 		result, err := t.run(ctx, args)
-		return shell.Cap(result, maxResult), err
+		return shell.Truncate(result, maxResult), err
 	}, nil
 }
 

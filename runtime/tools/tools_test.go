@@ -74,8 +74,13 @@ func expect(t *testing.T, got, want string) {
 
 func TestEditChangesOnlyTheQuotedPlace(t *testing.T) {
 	for name, c := range map[string]struct{ text, old, new, want, refusal string }{
-		"new lines get CRLF":           {text: "a\r\nb\r\nc\r\n", old: "b", new: "B\nX", want: "a\r\nB\r\nX\r\nc\r\n"},
-		"mixed endings stay":           {text: "a\nb\r\nc\nd\r\n", old: "a\nb\nc", new: "a\nb\nC", want: "a\nb\r\nC\nd\r\n"},
+		"new lines get CRLF": {text: "a\r\nb\r\nc\r\n", old: "b", new: "B\nX", want: "a\r\nB\r\nX\r\nc\r\n"},
+		"mixed endings stay": {
+			text: "a\nb\r\nc\nd\r\n",
+			old:  "a\nb\nc",
+			new:  "a\nb\nC",
+			want: "a\nb\r\nC\nd\r\n",
+		},
 		"a quote begins at a line end": {text: "a\r\nb\r\n", old: "\nb", new: "\nB", want: "a\r\nB\r\n"},
 		"a byte order mark stays":      {text: "\uFEFFa\n", old: "\uFEFFa", new: "\uFEFFb", want: "\uFEFFb\n"},
 		"Latin-1 stays":                {text: "# caf\xe9\nb\n", old: "b", new: "B", want: "# caf\xe9\nB\n"},

@@ -47,7 +47,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 		draft.Report = j.unchecked()
 		return draft, nil
 	}
-	v := &verification{job: j, draft: draft, tip: run.Base.With(draft.Changes...), checks: plan.Outcome(run.State())}
+	v := &verification{job: j, draft: draft, tip: run.Base.With(draft.Changes...), checks: plan.TasksCheck(run.State())}
 	if v.basis, err = j.readBasis(draft.Basis); err != nil {
 		return draft, err
 	}
@@ -91,7 +91,7 @@ func (v *verification) prepare(ctx context.Context) error {
 		other.File = v.pkg.Manifest
 		sides = slices.DeleteFunc(sides, func(s *compare.Side) bool { return s != &other || !tip[s.File].Exists() })
 	}
-	installs, err := v.Provide(ctx, sides...)
+	installs, err := v.InstallMissing(ctx, sides...)
 	v.tip = other.Snapshot
 	v.checks = slices.Concat(v.checks, formatted, installs)
 	return err

@@ -44,7 +44,7 @@ func firstFiles(run *runs.Run) shadow.Filter {
 	if run.Request.Other != "" {
 		n.homes = append(n.homes, path.Dir(run.File(run.Request.Other)))
 	}
-	n.onTheWay = shadow.Named(n.homes...)
+	n.onTheWay = shadow.OnlyFiles(n.homes...)
 	for _, l := range lang.All() {
 		n.manifests = append(n.manifests, l.Conventions.Manifests...)
 	}

@@ -88,7 +88,7 @@ func (j *job) validatePackage() error {
 
 // complete has the job work on the whole project, where it has begun with only the first files.
 func (j *job) complete(ctx context.Context) (err error) {
-	if err = j.Complete(ctx); err == nil {
+	if err = j.CompleteBase(ctx); err == nil {
 		j.original, err = j.Original(ctx)
 	}
 	return err

@@ -86,7 +86,7 @@ func (d division) isTranslated(p piece) bool {
 func (d division) parts(room int) []part {
 	var parts []part
 	provides := map[string][]string{} // the tasks after which a module is there
-	for _, group := range plan.Groups(d.files, func(file string) []string { return d.imports[file] }) {
+	for _, group := range plan.DependencyOrder(d.files, func(file string) []string { return d.imports[file] }) {
 		var needs []string
 		for _, file := range group {
 			for _, other := range d.imports[file] {
@@ -173,7 +173,7 @@ func (d division) inOrderOfUse(pieces []piece) [][]piece {
 		name := d.definition(p).Owner()
 		byOwner[name] = append(byOwner[name], p)
 	}
-	return plan.Groups(pieces, func(p piece) []piece {
+	return plan.DependencyOrder(pieces, func(p piece) []piece {
 		var named []piece
 		for _, word := range lang.Words(d.text(p)) {
 			named = append(named, byOwner[word]...)

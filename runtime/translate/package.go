@@ -103,7 +103,7 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 		name += "-" + j.Base.With(whole.Changes...).ID()[:8]
 	}
 	attempts := j.attempts()
-	if j.State().Undone() != nil {
+	if j.State().UnfinishedTasks() != nil {
 		attempts = 1
 	}
 	return repair.Loop(ctx, j.Run, name, attempts, func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
@@ -138,7 +138,7 @@ func (j *job) runTasks(ctx context.Context) (draft runs.Draft, err error) {
 		return draft, err
 	}
 	tip, err := graph.Run(ctx, j.Run)
-	if err = cmp.Or(err, plan.Fruitless(j.State())); err != nil {
+	if err = cmp.Or(err, plan.FailureIfNothingMerged(j.State())); err != nil {
 		return draft, err
 	}
 	draft.Changes = j.Base.Diff(tip)
@@ -150,7 +150,7 @@ func (j *job) runTasks(ctx context.Context) (draft runs.Draft, err error) {
 func (j *job) mapsOfTasks() map[string]match.Map {
 	all := maps.Clone(j.pkg.renames)
 	for _, task := range j.State().Tasks {
-		if child, err := runs.Load(task.Run); task.State == record.Done && err == nil && child.Proposal != nil {
+		if child, err := runs.Load(task.Run); task.State == record.TaskDone && err == nil && child.Proposal != nil {
 			_ = json.Unmarshal(child.Proposal.Basis, &all) // nextBasis has written it
 		}
 	}

@@ -190,7 +190,7 @@ func declarations(definitions []lang.Definition, source string) string {
 			continue
 		}
 		head := strings.Trim(source[d.Start:cmp.Or(d.Body, d.End)], "\n")
-		text.WriteString(shell.Cap(head, maxDeclaration) + "\n")
+		text.WriteString(shell.Truncate(head, maxDeclaration) + "\n")
 		text.WriteString(declarations(d.Members, source))
 	}
 	return text.String()

@@ -51,7 +51,7 @@ func (j *job) checkSource(ctx context.Context, own part) (fix runs.Draft, err er
 	found, err := runs.Stage(j.Run, "source", func() (record.Check, error) {
 		j.Progress("checking the source")
 		c, err := j.examine(ctx, j.original, own.selected())
-		if err != nil || c.Verdict == record.Passed || !j.IsGlance() {
+		if err != nil || c.Verdict == record.Passed || !j.HasPartialBase() {
 			return c, err
 		}
 		// What it lacks may be in the rest of the project.
@@ -72,7 +72,7 @@ func (j *job) checkSource(ctx context.Context, own part) (fix runs.Draft, err er
 	}
 	const maxReason = 400
 	return fix, fmt.Errorf("%s is broken, so it is not translated: %s. Fix it, or set translate.source_lint = false",
-		path.Base(j.original.File), record.Line(found.Summary+": "+found.Log, maxReason))
+		path.Base(j.original.File), record.OneLine(found.Summary+": "+found.Log, maxReason))
 }
 
 // lintSource returns a note on the source's style. That blocks nothing, so the model does not wait for it.
@@ -98,7 +98,8 @@ func (j *job) fixSource(ctx context.Context, broken record.Check) (runs.Draft, e
 			b["feedback"] = repair.Feedback(record.Report{Checks: []record.Check{broken}})
 		}
 		system := "You fix broken " + j.from.Title + "."
-		response, err := j.Ask(ctx, runs.Question{Stage: a.Stage, Turn: a.Turn, System: system, Prompt: b.prompt("source")})
+		question := runs.Question{Stage: a.Stage, Turn: a.Turn, System: system, Prompt: b.prompt("source")}
+		response, err := j.Ask(ctx, question)
 		code := parseReply(response.Text, targetOf(j.from).Prompt()).code
 		if err != nil || code == "" || response.Cut {
 			return draft, err

@@ -72,7 +72,7 @@ func (j *job) buildTask(ctx context.Context, run *runs.Run, side *compare.Side) 
 		}
 		file := compare.Side{Host: side.Host, Snapshot: side.Snapshot, File: c.Path}
 		load := func() (record.Check, error) { return compare.CheckOriginal(ctx, compare.Request{Original: file}) }
-		built, installs, err := run.Providing(ctx, load, &file)
+		built, installs, err := run.RetryAfterInstall(ctx, load, &file)
 		if err != nil {
 			return nil, err
 		}

@@ -36,7 +36,8 @@ func (v *verification) addTests(ctx context.Context) error {
 	return nil
 }
 
-// canBeWritten reports whether every value of an example has a literal. A driver marks one that has none by a zero byte.
+// canBeWritten reports whether every value of an example has a literal. A driver marks one that has none by a zero
+// byte.
 func canBeWritten(e lang.Example) bool {
 	return !slices.ContainsFunc(e.Steps, func(s lang.Step) bool {
 		return strings.Contains(strings.Join(slices.Concat(s.Arguments, s.Results), ""), "\x00")
@@ -46,7 +47,7 @@ func canBeWritten(e lang.Example) bool {
 // addTestFile adds a file of tests to the draft, if one can be made that passes.
 func (v *verification) addTestFile(ctx context.Context, at lang.Place, examples []lang.Example) error {
 	const maxName = 80
-	original := record.Line(path.Base(v.original.File), maxName)
+	original := record.OneLine(path.Base(v.original.File), maxName)
 	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
 	if text == "" {
 		return nil

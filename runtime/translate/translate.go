@@ -28,7 +28,7 @@ func Recipe() runs.Recipe {
 		siblings = append(siblings, "*"+l.Extensions[0])
 		siblings = append(siblings, l.Conventions.Manifests...)
 	}
-	return runs.Recipe{Make: translate, Check: checkDraft, Glance: firstFiles, Siblings: siblings}
+	return runs.Recipe{Make: translate, Check: checkDraft, PromptFiles: firstFiles, Siblings: siblings}
 }
 
 func translate(ctx context.Context, run *runs.Run) (runs.Draft, error) {

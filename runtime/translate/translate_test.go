@@ -34,7 +34,7 @@ func TestCodeIsTakenFromAReplyOfAnyShape(t *testing.T) {
 	for name, text := range map[string]string{
 		"bare":                         code,
 		"fenced":                       fenced,
-		"CRLF and another tag":         "Sure!\r\n```Golang\r\n" + strings.ReplaceAll(code, "\n", "\r\n") + "```\r\nDone.",
+		"CRLF and another tag":         strings.ReplaceAll("Sure!\n```Golang\n"+code+"```\nDone.", "\n", "\r\n"),
 		"no tag":                       "```\n" + code + "```",
 		"tildes":                       "~~~go\n" + code + "~~~",
 		"never closed":                 "```go\n" + code,

@@ -84,7 +84,7 @@ func isForTheModel(err error) bool {
 
 // runCall carries out one of the calls in message.
 func (t *Turn) runCall(ctx context.Context, message record.Message, call record.Call) (string, error) {
-	if call.ID == t.Started {
+	if call.ID == t.InterruptedCall {
 		return "", Mistakef(callInterrupted)
 	}
 	tool, err := t.findTool(call.Name)

@@ -44,7 +44,7 @@ func Compacted(history []record.Message, keep int) []record.Message {
 	for _, m := range history[1:firstKept] {
 		digest += summarize(m)
 	}
-	first.Text = task + digestHeading + shell.Cap(digest, maxDigestBytes)
+	first.Text = task + digestHeading + shell.Truncate(digest, maxDigestBytes)
 	return append([]record.Message{first}, history[firstKept:]...)
 }
 
@@ -53,11 +53,11 @@ func summarize(m record.Message) string {
 	summary := ""
 	switch {
 	case m.Role == record.User:
-		summary = "The user said: " + shell.Cap(m.Text, maxDigestUserBytes) + "\n"
+		summary = "The user said: " + shell.Truncate(m.Text, maxDigestUserBytes) + "\n"
 	case m.Role == record.Assistant && m.Text != "":
-		summary = "You said: " + record.Line(m.Text, maxDigestAssistantLen) + "\n"
+		summary = "You said: " + record.OneLine(m.Text, maxDigestAssistantLen) + "\n"
 	case m.Role == record.Tool:
-		summary = "  result: " + record.Line(shell.Cap(m.Text, maxDigestResultBytes), maxDigestResultLen) + "\n"
+		summary = "  result: " + record.OneLine(shell.Truncate(m.Text, maxDigestResultBytes), maxDigestResultLen) + "\n"
 	}
 	for _, call := range m.Calls {
 		summary += "You called: " + call.String() + "\n"
@@ -112,7 +112,7 @@ func (t *Turn) historyWithCappedResults() []record.Message {
 	limit := t.maxRequestSize() / 4
 	for i, m := range history {
 		if m.Role == record.Tool && len(m.Text) > limit {
-			history[i].Text = shell.Cap(m.Text, limit)
+			history[i].Text = shell.Truncate(m.Text, limit)
 		}
 	}
 	return history

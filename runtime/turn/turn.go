@@ -33,15 +33,15 @@ func (s *Stop) Error() string { return s.Text }
 // A Turn is a conversation that waits for the model: the user has spoken last, or it was interrupted. To resume one,
 // build it again from its events.
 type Turn struct {
-	Model    Model
-	Tools    []Tool
-	System   string
-	History  []record.Message
-	Started  string // the id of a call that had begun when the turn was interrupted, and must not be run again
-	MaxSteps int
-	Window   int // the model's context window, in tokens; 0 is no limit
-	// Spent, if set, is called before each step. An error means that a budget is used up, and ends the turn.
-	Spent func() error
+	Model           Model
+	Tools           []Tool
+	System          string
+	History         []record.Message
+	InterruptedCall string // the id of a call that had begun when the turn was interrupted, and must not be run again
+	MaxSteps        int
+	Window          int // the model's context window, in tokens; 0 is no limit
+	// CheckBudget, if set, is called before each step. An error means that a budget is used up, and ends the turn.
+	CheckBudget func() error
 	// Changed, if set, reports whether the last call has changed any file.
 	Changed func() bool
 	// Mask, if set, takes the secrets out of each message that the model is sent.
@@ -76,8 +76,8 @@ func (t *Turn) Run(ctx context.Context) (record.Message, error) {
 	}
 }
 
-// Tell adds the user's message to the history. Calls that have no result are first answered as interrupted.
-func (t *Turn) Tell(text string) error {
+// AddUserMessage adds the user's message to the history. Calls that have no result are first answered as interrupted.
+func (t *Turn) AddUserMessage(text string) error {
 	_, calls := Unanswered(t.History)
 	for _, call := range calls {
 		if err := t.addResult(call, "Error: "+callInterrupted); err != nil {
@@ -98,8 +98,8 @@ func (t *Turn) checkLimits(steps int) error {
 		return t.loops.stop
 	case steps == t.MaxSteps:
 		return &Stop{Reason: "steps", Text: fmt.Sprintf("it has taken %s (limits.steps)", record.Count(steps, "step"))}
-	case t.Spent != nil:
-		return t.Spent()
+	case t.CheckBudget != nil:
+		return t.CheckBudget()
 	}
 	return nil
 }

@@ -161,7 +161,7 @@ func TestInterruptedCallIsNotReplayed(t *testing.T) {
 	turn, tool, server := newTurn(t, done)
 	call := record.Call{ID: "a", Name: "probe"}
 	turn.History = append(turn.History, record.Message{Role: record.Assistant, Calls: []record.Call{call}})
-	turn.Started = call.ID
+	turn.InterruptedCall = call.ID
 	runToEnd(t, turn)
 	wantRan(t, tool)
 	wantLastMessage(t, server.Requests()[0], "interrupted")

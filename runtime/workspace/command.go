@@ -121,7 +121,7 @@ func (p *Process) Done() <-chan struct{} {
 // Wait returns how the process ended. The result has no Output.
 func (p *Process) Wait() shell.Result {
 	status := p.process.Wait()
-	return shell.Result{Status: status, Killed: p.process.Breach()}
+	return shell.Result{Status: status, Killed: p.process.ExceededLimit()}
 }
 
 // Close kills the process, and waits until it is gone.

@@ -117,7 +117,8 @@ func (h *Host) survey() *survey {
 		}
 		s.mounts = h.mounts(readOnly, throwaway)
 		searchPath := "PATH=" + strings.Join(slices.Concat(slices.Compact(dirs), systemPath), ":")
-		s.env = slices.Concat(shell.Environment(), []string{searchPath}, env, shell.Allowed(h.Settings.Sandbox.Env))
+		letIn := shell.UserVariables(h.Settings.Sandbox.Env)
+		s.env = slices.Concat(shell.Environment(), []string{searchPath}, env, letIn)
 	})
 	return &h.surveyed
 }

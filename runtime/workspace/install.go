@@ -180,14 +180,14 @@ var certificateVariables = []string{
 
 // behindProxy returns spec with the proxy as its only port, and with the user's certificates.
 func (w *Workspace) behindProxy(spec sandbox.Spec, proxy *sandbox.Proxy) sandbox.Spec {
-	for _, variable := range shell.Allowed(certificateVariables) {
+	for _, variable := range shell.UserVariables(certificateVariables) {
 		_, path, _ := strings.Cut(variable, "=")
 		if !strings.HasPrefix(path, "/etc/ssl/certs") && !isSystem(path) {
 			spec.Mounts = append(spec.Mounts, sandbox.Mount{Path: path})
 		}
 		spec.Env = append(spec.Env, variable)
 	}
-	spec.Doors = []*sandbox.Door{proxy.Door}
+	spec.Forwards = []*sandbox.PortForward{proxy.PortForward}
 	if w.Host.Backend.Confines() {
 		spec.Env = append(spec.Env, proxy.Env()...)
 	}

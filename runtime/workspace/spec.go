@@ -22,7 +22,7 @@ func (w *Workspace) spec(c Command) sandbox.Spec {
 		Project:  h.Project.Root,
 		Mounts:   slices.Concat(found.mounts, h.hiddenMounts()),
 		Env:      slices.Clone(found.env),
-		Doors:    w.ports,
+		Forwards: w.ports,
 		Memory:   int64(h.Settings.Limits.MemoryMiB) << 20,
 		FileSize: c.FileSize,
 		ReadOnly: c.ReadOnly,

@@ -28,7 +28,7 @@ type Workspace struct {
 	Host *Host
 
 	shadow *shadow.Shadow
-	ports  []*sandbox.Door
+	ports  []*sandbox.PortForward
 }
 
 // Open returns a clean workspace. The caller must Release it.
@@ -115,10 +115,10 @@ func (w *Workspace) Remove(file string) error {
 // The methods are those of [shadow.Shadow].
 type Changes interface {
 	Write(ctx context.Context, file string, content []byte) error
-	PutBack(file string, f shadow.File) error
+	Restore(file string, f shadow.File) error
 	Scan(ctx context.Context) (shadow.Snapshot, []shadow.Omission, error)
 	Last() shadow.Snapshot
-	Settle()
+	RecordDeletions()
 	IsLarge() bool
 	IsIntact() bool
 	HasLostFiles() bool

@@ -102,7 +102,7 @@ func (b *bubblewrap) args(spec Spec, c Command) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	bridgeMounts, bridgeCommand, err := bridgeArgs(spec.Doors)
+	bridgeMounts, bridgeCommand, err := bridgeArgs(spec.Forwards)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (b *bubblewrap) args(spec Spec, c Command) ([]string, error) {
 
 // bridgeArgs returns what a command needs for its forwarded ports: the bwrap arguments that mount their
 // sockets and this program, and the words to put before the command line.
-func bridgeArgs(forwards []*Door) (mounts, command []string, err error) {
+func bridgeArgs(forwards []*PortForward) (mounts, command []string, err error) {
 	if len(forwards) == 0 {
 		return nil, nil, nil
 	}
@@ -146,7 +146,7 @@ func bridgeArgs(forwards []*Door) (mounts, command []string, err error) {
 	}
 	var lines []string
 	for _, forward := range forwards {
-		socketInside := fmt.Sprint("/run/door-", forward.Port)
+		socketInside := fmt.Sprint("/run/port-", forward.Port)
 		mounts = append(mounts, "--ro-bind", forward.socket(), socketInside)
 		lines = append(lines, fmt.Sprint(forward.Port, "=", socketInside))
 	}

@@ -11,5 +11,5 @@ func Detect() (Backend, error) {
 	return b, nil
 }
 
-// Tied returns attributes as they are: macOS cannot have a process killed when this one ends.
-func Tied(attributes *syscall.SysProcAttr) *syscall.SysProcAttr { return attributes }
+// KillWithParent returns attributes as they are: macOS cannot have a process killed when this one ends.
+func KillWithParent(attributes *syscall.SysProcAttr) *syscall.SysProcAttr { return attributes }

@@ -41,8 +41,8 @@ func appArmorRestrictsUserNamespaces() bool {
 	return bytes.HasPrefix(setting, []byte("1"))
 }
 
-// Tied changes attributes so that the child process is killed when this process ends, and returns them.
-func Tied(attributes *syscall.SysProcAttr) *syscall.SysProcAttr {
+// KillWithParent changes attributes so that the child process is killed when this process ends, and returns them.
+func KillWithParent(attributes *syscall.SysProcAttr) *syscall.SysProcAttr {
 	attributes.Pdeathsig = syscall.SIGKILL
 	return attributes
 }

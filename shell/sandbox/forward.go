@@ -11,9 +11,9 @@ import (
 	"sync"
 )
 
-// A Door is a port forward: a port on the sandbox's own loopback interface that leads to a service outside.
+// A PortForward is a port forward: a port on the sandbox's own loopback interface that leads to a service outside.
 // This half listens on a Unix socket, which is mounted in the sandbox. bridge.go has the other half.
-type Door struct {
+type PortForward struct {
 	Port int // inside the sandbox
 
 	dir      string // holds the socket
@@ -23,7 +23,7 @@ type Door struct {
 }
 
 // Forward returns a port forward to the same port on the host's loopback interface.
-func Forward(port int) (*Door, error) {
+func Forward(port int) (*PortForward, error) {
 	return openPortForward(port, func(ctx context.Context, client net.Conn) {
 		service, err := new(net.Dialer).DialContext(ctx, "tcp", fmt.Sprint("localhost:", port))
 		if err == nil {
@@ -33,12 +33,12 @@ func Forward(port int) (*Door, error) {
 }
 
 // openPortForward returns a port forward that calls serve for each connection, in a goroutine of its own.
-func openPortForward(port int, serve func(context.Context, net.Conn)) (*Door, error) {
-	dir, err := os.MkdirTemp("", "vouch-door-") // a socket's path must be short
+func openPortForward(port int, serve func(context.Context, net.Conn)) (*PortForward, error) {
+	dir, err := os.MkdirTemp("", "vouch-port-") // a socket's path must be short
 	if err != nil {
 		return nil, err
 	}
-	d := &Door{Port: port, dir: dir}
+	d := &PortForward{Port: port, dir: dir}
 	d.listener, err = net.Listen("unix", d.socket())
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
@@ -50,7 +50,7 @@ func openPortForward(port int, serve func(context.Context, net.Conn)) (*Door, er
 }
 
 // accept serves connections until the listener is closed. They are closed when ctx ends.
-func (d *Door) accept(ctx context.Context, serve func(context.Context, net.Conn)) {
+func (d *PortForward) accept(ctx context.Context, serve func(context.Context, net.Conn)) {
 	for {
 		conn, err := d.listener.Accept()
 		if err != nil {
@@ -66,12 +66,12 @@ func (d *Door) accept(ctx context.Context, serve func(context.Context, net.Conn)
 }
 
 // socket returns the path of the Unix socket on the host.
-func (d *Door) socket() string {
+func (d *PortForward) socket() string {
 	return filepath.Join(d.dir, "socket")
 }
 
 // Close stops listening, and ends the open connections.
-func (d *Door) Close() {
+func (d *PortForward) Close() {
 	d.cancel()
 	d.listener.Close()
 	d.serving.Wait()

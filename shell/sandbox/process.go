@@ -57,8 +57,8 @@ func (p *Process) Kill() {
 	}
 }
 
-// Breach names the limit for which the command was killed, if it was.
-func (p *Process) Breach() string {
+// ExceededLimit names the limit for which the command was killed, if it was.
+func (p *Process) ExceededLimit() string {
 	if limit := p.breach.Load(); limit != nil {
 		return *limit
 	}

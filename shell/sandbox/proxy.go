@@ -27,7 +27,7 @@ const (
 // allowed destinations and no others. It serves one request on each connection: a plain HTTP request,
 // or a CONNECT that opens a tunnel for HTTPS.
 type Proxy struct {
-	*Door
+	*PortForward
 	allowed  []string // as host:port
 	upstream Upstream
 	budget   atomic.Int64 // how many more bytes may be downloaded
@@ -40,7 +40,7 @@ type Proxy struct {
 func NewProxy(allowed []string, limit int64, upstream Upstream) (p *Proxy, err error) {
 	p = &Proxy{allowed: allowed, upstream: upstream}
 	p.budget.Store(limit)
-	p.Door, err = openPortForward(proxyPort, p.serve)
+	p.PortForward, err = openPortForward(proxyPort, p.serve)
 	return p, err
 }
 

@@ -29,7 +29,7 @@ func newProxy(t *testing.T, allowed []string, userProxy *url.URL) *sandbox.Proxy
 func fetch(t *testing.T, proxy *sandbox.Proxy, request, payload string) string {
 	t.Helper()
 	spec := newSpec(t)
-	spec.Doors = []*sandbox.Door{proxy.Door}
+	spec.Forwards = []*sandbox.PortForward{proxy.PortForward}
 	out, _ := bash(t, spec, `exec 3<>/dev/tcp/127.0.0.1/3128
 		printf '%s HTTP/1.1\r\nHost: x\r\n\r\n%b' '`+request+`' '`+payload+`' >&3
 		cat <&3`)

@@ -25,9 +25,9 @@ type Spec struct {
 	ReadOnly bool   // whether the shadow is mounted read-only
 	Mounts   []Mount
 	Env      []string
-	Doors    []*Door // the ports that are forwarded out of the sandbox
-	Memory   int64   // bytes, for all processes together; 0 is DefaultMemory
-	FileSize int64   // bytes, for each file written; 0 is the limit on the whole shadow
+	Forwards []*PortForward // the ports that are forwarded out of the sandbox
+	Memory   int64          // bytes, for all processes together; 0 is DefaultMemory
+	FileSize int64          // bytes, for each file written; 0 is the limit on the whole shadow
 }
 
 // DefaultMemory is enough for a JVM and a compiler side by side.

@@ -120,8 +120,8 @@ func TestMemoryIsBoundedOverAllProcesses(t *testing.T) {
 	spec := newSpec(t)
 	spec.Memory = 64 << 20
 	_, p := bash(t, spec, `for i in 1 2 3 4 5 6; do (printf -v x %16000000s; sleep 60; :) & done; wait`)
-	if p.Breach() != "more than 64 MiB of memory" {
-		t.Errorf("the breach is %q", p.Breach())
+	if p.ExceededLimit() != "more than 64 MiB of memory" {
+		t.Errorf("the breach is %q", p.ExceededLimit())
 	}
 }
 

@@ -40,7 +40,7 @@ const seatbeltProfile = `(version 1)
 
 // Start implements Backend.
 func (s Seatbelt) Start(spec Spec, c Command) (*Process, error) {
-	if len(spec.Doors) > 0 {
+	if len(spec.Forwards) > 0 {
 		return nil, errors.New(
 			"on macOS a command can reach no port, so sandbox.forward and installs do not work there")
 	}

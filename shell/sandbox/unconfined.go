@@ -32,7 +32,7 @@ func startGroup(cmd *exec.Cmd, spec Spec, c Command, cleanUp func()) (*Process, 
 	cmd.Stdout = c.Stdout
 	cmd.Stderr = c.Stderr
 	cmd.ExtraFiles = c.Files
-	cmd.SysProcAttr = Tied(&syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal})
+	cmd.SysProcAttr = KillWithParent(&syscall.SysProcAttr{Setsid: true, Setctty: c.Terminal})
 	cmd.WaitDelay = time.Second // a background process may keep the output pipes open
 	release, err := startWithReaper(cmd)
 	if err != nil {

@@ -41,8 +41,8 @@ func Deletes(changes []Change) bool {
 	return deletions > len(Moves(changes))
 }
 
-// Then returns the net effect of making changes and then the later ones.
-func Then(changes, later []Change) []Change {
+// Compose returns the net effect of making changes and then the later ones.
+func Compose(changes, later []Change) []Change {
 	if len(later) == 0 {
 		return changes
 	}

@@ -14,8 +14,8 @@ func takeCore() (release func()) {
 	return func() { <-cores }
 }
 
-// SpareCore keeps work on files off one core from now on, if there are several. Call it once, before any such work.
-func SpareCore() {
+// ReserveCore keeps work on files off one core from now on, if there are several. Call it once, before any such work.
+func ReserveCore() {
 	if cap(cores) > 1 {
 		takeCore()
 	}

@@ -5,7 +5,7 @@ package shadow
 //
 // Such damage is detected in two ways. If the shadow's folder or its lock file is gone, the cache has been
 // emptied (IsIntact). And a file that vanishes while no command is running cannot have been deleted by
-// one (HasLostFiles, Settle).
+// one (HasLostFiles, RecordDeletions).
 
 import (
 	"errors"
@@ -21,9 +21,9 @@ var ErrDamaged = errors.New("the run's copy of the project was removed from the 
 
 var damaged atomic.Int64
 
-// Damaged counts the shadows that this process has found damaged when it released
+// DamagedCount counts the shadows that this process has found damaged when it released
 // them. What was run while the count grew may have run on missing files.
-func Damaged() int64 { return damaged.Load() }
+func DamagedCount() int64 { return damaged.Load() }
 
 // IsIntact reports whether the shadow's folder and its lock are still in their
 // places. No command can reach the lock, so its loss is never the model's doing.
@@ -48,9 +48,9 @@ func (s *Shadow) HasLostFiles() bool {
 	return len(s.vanished()) > 0
 }
 
-// Settle notes which files the commands so far have removed. Call it when they
+// RecordDeletions notes which files the commands so far have removed. Call it when they
 // have ended. The next scan takes the loss of any other file for damage.
-func (s *Shadow) Settle() {
+func (s *Shadow) RecordDeletions() {
 	s.removedByCommands = s.vanished()
 }
 
@@ -114,7 +114,7 @@ func (s *Shadow) stampFolder(dir string) {
 // largeFolderCount is the number of folders above which a shadow is large.
 const largeFolderCount = 500
 
-// IsLarge reports whether the shadow has so many folders that Settle would noticeably delay a step.
+// IsLarge reports whether the shadow has so many folders that RecordDeletions would noticeably delay a step.
 func (s *Shadow) IsLarge() bool {
 	return len(s.baseByFolder) > largeFolderCount
 }

@@ -17,16 +17,16 @@ const (
 // A Filter says whether a partial capture takes a file, or looks into a folder.
 type Filter func(path string, isDir bool) bool
 
-// Named returns the Filter that takes these files.
-func Named(files ...string) Filter {
+// OnlyFiles returns the Filter that takes these files.
+func OnlyFiles(files ...string) Filter {
 	named := withFolders(files)
 	return func(path string, _ bool) bool { return named[path] }
 }
 
-// Glance takes a partial capture: the pinned files and those that filter accepts. Its time does not grow
+// CapturePartial takes a partial capture: the pinned files and those that filter accepts. Its time does not grow
 // with the rest of the project, because it neither asks git for the tracked files nor loads the index.
 // It reports false if the caller needs a whole Capture, as when the files are many or a pinned one is withheld.
-func (p *Project) Glance(
+func (p *Project) CapturePartial(
 	ctx context.Context, buffers map[string][]byte, pinned []string, filter Filter,
 ) (Capture, bool) {
 	if p.Only != nil {
@@ -37,8 +37,8 @@ func (p *Project) Glance(
 	return capture, err == nil
 }
 
-// Top returns the names in the project's root that are neither ignored nor secret. A folder's ends in a slash.
-func (p *Project) Top(ctx context.Context) (names []string) {
+// RootNames returns the names in the project's root that are neither ignored nor secret. A folder's ends in a slash.
+func (p *Project) RootNames(ctx context.Context) (names []string) {
 	root, err := os.OpenRoot(p.Root)
 	if err != nil {
 		return nil

@@ -98,7 +98,7 @@ func (s *Shadow) removeStale(ctx context.Context) error {
 	w.onFile = func(file string, info fs.FileInfo) error {
 		f, err := s.index.lookupOrStore(s.Root, file, file, info, s.project.Store)
 		// With a second hard link, writing to one file would change another.
-		if err == nil && f == s.base[file] && Links(info) == 1 {
+		if err == nil && f == s.base[file] && HardLinks(info) == 1 {
 			s.stamps[file] = stampOf(info)
 			return nil
 		}

@@ -22,9 +22,9 @@ type Project struct {
 	Include []string // patterns for ignored or secret files that snapshots hold anyway
 	// Progress, if set, is told how work on many files is going.
 	Progress func(string)
-	// Glances says that its snapshots are partial ones, from Glance. They get shadows of their own,
+	// Partial says that its snapshots are partial ones, from CapturePartial. They get shadows of their own,
 	// since reusing the shadow of a whole snapshot would delete most of its files.
-	Glances bool
+	Partial bool
 
 	stateDir     string
 	ownDirs      []string // vouch's own folders, which a project may happen to contain

@@ -47,7 +47,7 @@ func ReadDir(root *os.Root, dir string) ([]fs.DirEntry, error) {
 	return f.ReadDir(-1)
 }
 
-// Links returns how many hard links a file has.
-func Links(info fs.FileInfo) int {
+// HardLinks returns how many hard links a file has.
+func HardLinks(info fs.FileInfo) int {
 	return int(info.Sys().(*syscall.Stat_t).Nlink)
 }

@@ -58,7 +58,7 @@ type setAside struct {
 // Scan returns what the shadow holds now, and what is left out of that.
 // It returns ErrDamaged if the shadow has been removed from outside.
 func (s *Shadow) Scan(ctx context.Context) (Snapshot, []Omission, error) {
-	defer func() { s.removedByCommands = nil }() // what Settle has found holds for one scan
+	defer func() { s.removedByCommands = nil }() // what RecordDeletions has found holds for one scan
 	began := time.Now().Add(-coarseClockStep)
 	sc := &scan{Shadow: s}
 	err := sc.run(ctx)

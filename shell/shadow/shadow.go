@@ -34,7 +34,7 @@ type Shadow struct {
 	dirFile           *os.File            // Dir, open
 	baseByFolder      map[string][]string // the base's files
 	folderStamps      map[string]stamp    // as the folders were when last read; zero if that is not known
-	removedByCommands map[string]bool     // as Settle has found; nil if it has not been called since the last scan
+	removedByCommands map[string]bool     // as RecordDeletions has found; nil if not called since the last scan
 }
 
 // Shadow returns a directory that holds snapshot and nothing else. It reuses
@@ -55,7 +55,7 @@ func (p *Project) Shadow(ctx context.Context, snapshot Snapshot) (*Shadow, error
 // lockFreeShadow locks the first of the project's numbered shadows that nobody holds, making it if need be.
 func (p *Project) lockFreeShadow() (*Shadow, error) {
 	prefix := ""
-	if p.Glances {
+	if p.Partial {
 		prefix = "glance-"
 	}
 	for n := 0; ; n++ {

@@ -212,9 +212,9 @@ func TestFilesThatVanishAfterTheCommandsHaveEndedAreNotDeletions(t *testing.T) {
 	s := must(p.Shadow(t.Context(), must(p.Capture(t.Context(), nil)).Snapshot))
 	defer s.Release()
 	must(0, os.Remove(s.Dir+"/by-the-model"))
-	s.Settle()
+	s.RecordDeletions()
 	expectPaths(t, scanned(t, s), "dir/by-a-cleaner")
-	s.Settle()
+	s.RecordDeletions()
 	must(0, os.Remove(s.Dir+"/dir/by-a-cleaner"))
 	if _, _, err := s.Scan(t.Context()); !errors.Is(err, ErrDamaged) {
 		t.Errorf("the scan gave %v", err)

@@ -60,8 +60,8 @@ func (s *Shadow) Write(ctx context.Context, file string, content []byte) error {
 	return s.put(file, content, File{Hash: hash, Mode: mode})
 }
 
-// PutBack gives the shadow a stored file again, unless something has taken its place.
-func (s *Shadow) PutBack(file string, f File) error {
+// Restore gives the shadow a stored file again, unless something has taken its place.
+func (s *Shadow) Restore(file string, f File) error {
 	if s.last.Clashes(file) != nil {
 		return nil
 	}

@@ -85,12 +85,12 @@ func (d *Domain) learnShape(i int) *shape {
 	for _, seed := range d.seeds {
 		s.learn(seed.Args[i], *t, d.constants)
 	}
-	if len(s.samples) == 0 && !t.Known() && !byDefault.Is(value.Null, value.Map) {
+	if len(s.samples) == 0 && !t.IsKnown() && !byDefault.Is(value.Null, value.Map) {
 		t.Kind = byDefault.Kind
 	}
 	// A string of which only the default is known is most likely one of a few words or
 	// separators. Everyday strings would be refused, so they are not added.
-	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && t.Solid().Kind != value.Enum
+	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && t.NonNull().Kind != value.Enum
 	if !isChoice {
 		s.widen(*t, d.constants)
 	} else if byDefault.Len() < 2 || !letters.MatchString(byDefault.Text) {

@@ -139,7 +139,7 @@ func NewCall(c *protocol.Callable, positional []value.Value, named value.Value) 
 			p.Optional = true
 		case isAbsent && !p.Optional:
 			return Call{}, fmt.Errorf("%s needs a value for %s", c, p.Name)
-		case p.Type.Name == value.Open:
+		case p.Type.Name == value.OpenObject:
 			addFields(&p.Type, arg.Keys)
 		}
 	}

@@ -76,7 +76,7 @@ func ordinary(t value.Type, depth int) []value.Value {
 
 // ordinaryItems returns the values of a part of a collection, which is of the fallback kind if its type is not known.
 func ordinaryItems(t value.Type, fallback value.Kind, depth int) []value.Value {
-	if !t.Known() {
+	if !t.IsKnown() {
 		t.Kind = fallback
 	}
 	return ordinary(t, depth+1)
@@ -151,7 +151,7 @@ func ordinaryRecords(t value.Type, depth int) []value.Value {
 // ordinaryRecord returns false if a required field has no value. Every other variant has the optional fields.
 func ordinaryRecord(t value.Type, variant, depth int) (value.Value, bool) {
 	v := value.Value{Kind: value.Object, Name: t.Name}
-	if t.Name == value.Open {
+	if t.Name == value.OpenObject {
 		v = value.Value{Kind: value.Map}
 	}
 	hasOptional := variant%2 == 1

@@ -108,7 +108,7 @@ func (s *shape) learn(v value.Value, t value.Type, c *Constants) {
 		s.learnText(v.Text)
 	}
 	if !v.Is(value.Enum) {
-		s.learnItems(v, t.Solid(), c)
+		s.learnItems(v, t.NonNull(), c)
 	}
 }
 
@@ -167,11 +167,11 @@ func (s *shape) widen(t value.Type, c *Constants) {
 		s.learn(value.OfBool(true), t, c)
 		s.learn(value.OfBool(false), t, c)
 	}
-	if t.Solid().Kind == value.Enum {
+	if t.NonNull().Kind == value.Enum {
 		s.isClosed = true
 	}
 	if len(s.samples) > 0 {
-		s.widenItems(t.Solid(), c)
+		s.widenItems(t.NonNull(), c)
 	}
 	// These come last, or the items would count them as samples and not be widened.
 	for _, v := range slices.Backward(missing) {
@@ -181,7 +181,7 @@ func (s *shape) widen(t value.Type, c *Constants) {
 
 // lacks reports whether an ordinary value of the type t should become a sample.
 func (s *shape) lacks(v value.Value, t value.Type) bool {
-	if len(s.samples) == 0 || v.Is(value.Null, value.Bool) || t.Solid().Kind == value.Enum {
+	if len(s.samples) == 0 || v.Is(value.Null, value.Bool) || t.NonNull().Kind == value.Enum {
 		return true
 	}
 	return t.Kind == value.Union && !s.hasKindLike(v)

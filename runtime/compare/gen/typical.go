@@ -44,14 +44,14 @@ func isGiven(p value.Param) bool {
 }
 
 func isListOfUnknown(t value.Type) bool {
-	return t.Kind == value.List && !t.Item(0).Known()
+	return t.Kind == value.List && !t.Item(0).IsKnown()
 }
 
 // untyped returns the parameters whose type, or type of item, has to be guessed.
 func (d *Domain) untyped() []int {
 	var indexes []int
 	for i, p := range d.Params {
-		if (!p.Type.Known() || isListOfUnknown(p.Type)) && isGiven(d.Callable.Params[i]) {
+		if (!p.Type.IsKnown() || isListOfUnknown(p.Type)) && isGiven(d.Callable.Params[i]) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -76,7 +76,7 @@ func (d *Domain) guessedType(i, guess int) value.Type {
 	guessed := guessedTypes[guess%GuessesPerParam]
 	t := d.Params[i].Type
 	switch {
-	case !t.Known():
+	case !t.IsKnown():
 		return guessed
 	case isListOfUnknown(t):
 		t.Items = []value.Type{guessed}
@@ -108,7 +108,7 @@ func (d *Domain) Typical(guess int) (calls []Call, lacking *value.Param) {
 
 // typicalValues returns the values among which the n'th call chooses for a parameter.
 func (d *Domain) typicalValues(name string, t value.Type, n int) []value.Value {
-	kind := t.Solid().Kind
+	kind := t.NonNull().Kind
 	byName := formatted(kind, name)
 	if byName == nil && kind == value.String {
 		byName = formatted(kind, d.Callable.Name)

@@ -88,7 +88,7 @@ func (b *binder) bindByPosition() bool {
 // bindRestInOrder returns false if one of To's parameters that needs a value is left without.
 func (b *binder) bindRestInOrder() bool {
 	for j, p := range b.To.Params {
-		kind := p.Type.Solid().Kind
+		kind := p.Type.NonNull().Kind
 		if b.isBound[j] || kind == value.Ambient || takesFunctionalOptions(p) {
 			continue
 		}
@@ -151,16 +151,16 @@ func (b *binder) claimParameter(name string) (source, bool) {
 
 // claimField takes the field with a name that one of the original's parameters declares.
 func (b *binder) claimField(name string) (source, bool) {
-	return b.claimFieldAmong(name, func(t value.Type) []value.Param { return t.Solid().Fields })
+	return b.claimFieldAmong(name, func(t value.Type) []value.Param { return t.NonNull().Fields })
 }
 
 // claimOption is claimField for a name that is surely an option's. An object that declares no fields has it too.
 func (b *binder) claimOption(name string) (source, bool) {
 	return b.claimFieldAmong(name, func(t value.Type) []value.Param {
-		if t.Name != value.Open {
-			return t.Solid().Fields
+		if t.Name != value.OpenObject {
+			return t.NonNull().Fields
 		}
-		return append(slices.Clip(t.Solid().Fields), value.Param{Name: value.LowerFirst(name)})
+		return append(slices.Clip(t.NonNull().Fields), value.Param{Name: value.LowerFirst(name)})
 	})
 }
 
@@ -189,7 +189,7 @@ func (b *binder) sameName(p value.Param) (source, bool) {
 // gather makes an options object or a list of functional options of the original's parameters.
 // The parts are all fields or all options: no argument can be made of some of each.
 func (b *binder) gather(p value.Param) (source, bool) {
-	parts := b.gatherFields(p.Type.Solid().Fields)
+	parts := b.gatherFields(p.Type.NonNull().Fields)
 	if parts == nil && p.Variadic {
 		parts = b.gatherOptions(p.Type.Item(0).Name)
 	}

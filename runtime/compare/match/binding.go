@@ -42,7 +42,7 @@ func (s source) isWhole(i int) bool {
 
 // fieldNamed returns a field of an object's type.
 func fieldNamed(t value.Type, name string) (value.Param, bool) {
-	for _, f := range t.Solid().Fields {
+	for _, f := range t.NonNull().Fields {
 		if f.Name == name {
 			return f, true
 		}
@@ -155,7 +155,7 @@ func (s source) argument(c gen.Call, p value.Param) value.Value {
 	case v.Is(value.Opaque), meansNotGiven:
 		return value.Value{} // the other side gets its zero value, also in place of a default callback
 	case s.isNegated && v.Is(value.Bool):
-		return value.OfBool(!v.True())
+		return value.OfBool(!v.IsTrue())
 	}
 	return v
 }
@@ -171,7 +171,7 @@ func (s source) functionalOptions(c gen.Call) value.Value {
 		case len(part.option.Params) > 0:
 			option.Items = []value.Value{arg}
 			options = append(options, option)
-		case arg.True(): // an option without a parameter is a switch
+		case arg.IsTrue(): // an option without a parameter is a switch
 			options = append(options, option)
 		}
 	}

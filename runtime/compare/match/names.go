@@ -124,7 +124,7 @@ func parameterTargets(api *protocol.API) map[string]bool {
 		targets[strings.TrimPrefix(value.Fold(c.Name), "with")] = true
 		for _, p := range c.Params {
 			targets[value.Fold(p.Name)] = true
-			for _, field := range p.Type.Solid().Fields {
+			for _, field := range p.Type.NonNull().Fields {
 				targets[value.Fold(field.Name)] = true
 			}
 		}

@@ -49,7 +49,7 @@ func readings(o protocol.Outcome) []value.Value {
 	switch {
 	case !o.Multiple || last < 1 || !o.Value.Items[last].Is(value.Bool):
 		return []value.Value{o.Value}
-	case !o.Value.Items[last].True():
+	case !o.Value.Items[last].IsTrue():
 		return []value.Value{o.Value, {Kind: value.Null}}
 	case last == 1:
 		return []value.Value{o.Value, o.Value.Items[0]}
@@ -73,7 +73,7 @@ type behaviour struct {
 
 // Show returns a value as it appears in a message.
 func Show(v value.Value) string {
-	return record.Line(v.String(), maxValueShown)
+	return record.OneLine(v.String(), maxValueShown)
 }
 
 func errorValue(message string) value.Value {
@@ -83,7 +83,7 @@ func errorValue(message string) value.Value {
 func describeOutcome(o protocol.Outcome) behaviour {
 	switch {
 	case Failed(o):
-		return behaviour{errorValue(o.Error.Message), "fails (" + record.Line(o.Error.Message, maxErrorShown) + ")"}
+		return behaviour{errorValue(o.Error.Message), "fails (" + record.OneLine(o.Error.Message, maxErrorShown) + ")"}
 	case o.Multiple:
 		items := strings.TrimSuffix(Show(o.Value)[1:], "]")
 		return behaviour{o.Value, "gives (" + items + ")"}

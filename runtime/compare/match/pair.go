@@ -210,11 +210,11 @@ func (p *Pairer) domain(s *Subject, c *protocol.Callable) *gen.Domain {
 	for i, param := range c.Params {
 		t := param.Type
 		for _, b := range slices.Backward(bindings) {
-			t = t.Or(b.typeFor(i).Spelled(p.Spellings))
+			t = t.CompletedBy(b.typeFor(i).WithSpellings(p.Spellings))
 		}
 		isTaken := slices.ContainsFunc(bindings, func(b Binding) bool { return b.takes[i] })
-		isSupplied := t.Solid().Kind == value.Function ||
-			param.Type.Solid().Kind == value.Function || param.Type.Kind == value.Ambient
+		isSupplied := t.NonNull().Kind == value.Function ||
+			param.Type.NonNull().Kind == value.Function || param.Type.Kind == value.Ambient
 		if !isTaken {
 			c.Params[i].Optional = true
 		}

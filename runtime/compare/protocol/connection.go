@@ -177,5 +177,5 @@ func (l *errorLog) String() string {
 	const maxShown = 2000
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return strings.TrimSpace(shell.Clean(shell.Cap(l.out.String(), maxShown)))
+	return strings.TrimSpace(shell.Clean(shell.Truncate(l.out.String(), maxShown)))
 }

@@ -289,5 +289,5 @@ func (e *processExecutor) crashLine(ended *connection, status int) string {
 	if e.launch.CrashLine != nil {
 		text = cmp.Or(e.launch.CrashLine.FindString(text), text)
 	}
-	return record.Line(cmp.Or(text, fmt.Sprint("status ", status)), maxShown)
+	return record.OneLine(cmp.Or(text, fmt.Sprint("status ", status)), maxShown)
 }

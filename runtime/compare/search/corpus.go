@@ -115,12 +115,12 @@ func (s *search) addCaveat(text string) {
 }
 
 func showInput(in gen.Input) string {
-	return record.Line(in.String(), maxInputShown)
+	return record.OneLine(in.String(), maxInputShown)
 }
 
 func (s *search) noteDropped(in gen.Input, dropped drop, level tier, line int) {
 	s.found.Dropped++
-	reason := record.Line(dropped.reason, maxReasonShown)
+	reason := record.OneLine(dropped.reason, maxReasonShown)
 	if s.found.Obstacle == "" {
 		s.found.Obstacle = fmt.Sprintf("the original fails on every input, as on %s (%s)", showInput(in), reason)
 	}

@@ -85,7 +85,7 @@ func (s *search) witnessOf(t trial) *record.Witness {
 		Input:    in.WitnessJSON(),
 		Original: d.Original.Plain(),
 		Other:    d.Other.Plain(),
-		Text:     record.Line(in.String(), maxWitnessShown) + ": " + d.Text,
+		Text:     record.OneLine(in.String(), maxWitnessShown) + ": " + d.Text,
 		Case:     in.CaseJSON(),
 	}
 }

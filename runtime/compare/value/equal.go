@@ -197,7 +197,7 @@ func (v Value) members() ([]Value, bool) {
 	}
 	for _, item := range v.Items {
 		isEmptyStruct := item.Is(Object) && item.Items == nil
-		if !item.True() && !isEmptyStruct {
+		if !item.IsTrue() && !isEmptyStruct {
 			return nil, false
 		}
 	}

@@ -65,7 +65,7 @@ func (p *printer) value(v Value) {
 	case Absent, Null:
 		p.write("null")
 	case Bool:
-		p.out = strconv.AppendBool(p.out, v.True())
+		p.out = strconv.AppendBool(p.out, v.IsTrue())
 	case Int, Char:
 		p.out = v.Int.Append(p.out, 10)
 	case Float:

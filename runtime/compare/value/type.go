@@ -13,8 +13,8 @@ const (
 	Ambient  Kind = "ambient"  // something that the driver supplies, such as a context
 )
 
-// Open is the Name of an options object whose fields its function does not declare.
-const Open = "open"
+// OpenObject is the Name of an options object whose fields its function does not declare.
+const OpenObject = "open"
 
 // anyNumber is the Name of the numeric type of a language that has only one.
 const anyNumber = "number"
@@ -39,8 +39,8 @@ type Param struct {
 	Variadic bool   `json:"variadic"`
 }
 
-// Known reports whether t says anything about its values.
-func (t Type) Known() bool {
+// IsKnown reports whether t says anything about its values.
+func (t Type) IsKnown() bool {
 	return t.Kind != Absent && t.Kind != Any
 }
 
@@ -52,44 +52,44 @@ func (t Type) Item(i int) Type {
 	return Type{}
 }
 
-// Solid returns t without the null that it may allow.
-func (t Type) Solid() Type {
+// NonNull returns t without the null that it may allow.
+func (t Type) NonNull() Type {
 	if t.Kind == Union && len(t.Items) == 2 && t.Items[1].Kind == Null {
 		return t.Items[0]
 	}
 	return t
 }
 
-// Spelled returns t with its fields renamed, at any depth. Spellings maps a folded name to the new one.
-func (t Type) Spelled(spellings map[string]string) Type {
+// WithSpellings returns t with its fields renamed, at any depth. Spellings maps a folded name to the new one.
+func (t Type) WithSpellings(spellings map[string]string) Type {
 	t.Items = slices.Clone(t.Items)
 	for i, item := range t.Items {
-		t.Items[i] = item.Spelled(spellings)
+		t.Items[i] = item.WithSpellings(spellings)
 	}
 	t.Fields = slices.Clone(t.Fields)
 	for i, f := range t.Fields {
 		t.Fields[i].Name = cmp.Or(spellings[Fold(f.Name)], f.Name)
-		t.Fields[i].Type = f.Type.Spelled(spellings)
+		t.Fields[i].Type = f.Type.WithSpellings(spellings)
 	}
 	return t
 }
 
-// Or returns the original's type t, with what it leaves open taken from the other side's.
-func (t Type) Or(other Type) Type {
-	other = other.Solid()
+// CompletedBy returns the original's type t, with what it leaves open taken from the other side's.
+func (t Type) CompletedBy(other Type) Type {
+	other = other.NonNull()
 	switch {
-	case !t.Known():
+	case !t.IsKnown():
 		return other
 	case t.Name == anyNumber && other.Kind == Int:
 		// If the port takes an integer, the original's number is taken to be one.
 		return other
-	case t.Kind == Map && !t.Item(1).Known() && other.Kind == Object:
+	case t.Kind == Map && !t.Item(1).IsKnown() && other.Kind == Object:
 		// If the original declares a bare dict and the port a struct, use the struct's fields.
 		return other
 	case t.Kind == Object && other.Kind == Object:
 		t.Fields = t.fieldsOr(other.Fields)
 	case (t.Kind == List || t.Kind == Set) && other.Kind == List, t.Kind == Map && other.Kind == Map:
-		items := []Type{t.Item(0).Or(other.Item(0)), t.Item(1).Or(other.Item(1))}
+		items := []Type{t.Item(0).CompletedBy(other.Item(0)), t.Item(1).CompletedBy(other.Item(1))}
 		t.Items = items[:min(len(other.Items), len(items))]
 	}
 	return t
@@ -101,8 +101,8 @@ func (t Type) fieldsOr(others []Param) []Param {
 	for _, other := range others {
 		i := slices.IndexFunc(fields, func(f Param) bool { return SameName(f.Name, other.Name) })
 		if i >= 0 {
-			fields[i].Type = fields[i].Type.Or(other.Type)
-		} else if t.Name == Open {
+			fields[i].Type = fields[i].Type.CompletedBy(other.Type)
+		} else if t.Name == OpenObject {
 			fields = append(fields, Param{Name: LowerFirst(other.Name), Type: other.Type, Optional: true})
 		}
 	}

@@ -100,8 +100,8 @@ func (v Value) Is(kinds ...Kind) bool {
 	return slices.Contains(kinds, v.Kind)
 }
 
-// True reports whether v is the Bool true.
-func (v Value) True() bool {
+// IsTrue reports whether v is the Bool true.
+func (v Value) IsTrue() bool {
 	return v.Kind == Bool && v.Text == "true"
 }
 
@@ -121,7 +121,7 @@ func (v Value) IsZero() bool {
 	case v.IsNumber():
 		return v.Number() == 0
 	case v.Is(Bool):
-		return !v.True()
+		return !v.IsTrue()
 	}
 	return v.Is(Absent, Null) || v.Len() == 0
 }

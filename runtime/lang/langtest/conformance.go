@@ -220,7 +220,8 @@ func Conformance(t *testing.T, l *lang.Language, fixture Fixture) {
 		conformLibrary(t, l, fixture)
 	}
 	t.Run("a program gets its input and arguments each time", func(t *testing.T) {
-		conformProgram(mustStart(t, l, fixture, lang.Side{File: fixture.Program, Mode: lang.RunProgram, IsMeasured: true}))
+		program := lang.Side{File: fixture.Program, Mode: lang.RunProgram, IsMeasured: true}
+		conformProgram(mustStart(t, l, fixture, program))
 	})
 	for _, row := range []struct {
 		file string
@@ -283,7 +284,8 @@ func conformProgram(s side) {
 		world := batch[i].World
 		want := string(world.Stdin) + strings.Join(append(world.Argv, ""), "\n")
 		if o.Fault != nil || o.Stdout() != want || o.Status != len(world.Argv) {
-			s.Errorf("want %q and status %d, got %q, status %d and %+v", want, len(world.Argv), o.Stdout(), o.Status, o.Fault)
+			s.Errorf("want %q and status %d, got %q, status %d and %+v",
+				want, len(world.Argv), o.Stdout(), o.Status, o.Fault)
 		}
 	}
 	if len(observations[0].Signal.Lines) == 0 || len(s.API().Lines) == 0 {

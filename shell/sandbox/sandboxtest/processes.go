@@ -28,8 +28,8 @@ func Watch(t testing.TB, marker string) (wait func()) {
 	return func() { awaitExit(t, pidfds, marker) }
 }
 
-// Gone waits until any processes that have marker on their command line have ended.
-func Gone(t testing.TB, marker string) {
+// AwaitExit waits until any processes that have marker on their command line have ended.
+func AwaitExit(t testing.TB, marker string) {
 	awaitExit(t, openProcesses(t, marker), marker)
 }
 

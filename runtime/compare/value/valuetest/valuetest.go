@@ -34,7 +34,9 @@ func Parse(text string) value.Value {
 
 // Names and texts come from short lists, so that those of fields, keys and parameters often meet.
 var (
-	AnyName = rapid.SampledFrom([]string{"a", "size", "Size", "max_n", "maxN", "_x", "0", "", "$type", value.Open})
+	AnyName = rapid.SampledFrom([]string{
+		"a", "size", "Size", "max_n", "maxN", "_x", "0", "", "$type", value.OpenObject,
+	})
 	AnyText = rapid.SampledFrom([]string{
 		"", "a", "size", " ", "(", "\n", "v1.20", "007", "a b  c", "日本😀",
 		"\xff\xfe\xfd\xfc", "99999999999999999999",

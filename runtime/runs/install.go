@@ -13,25 +13,25 @@ import (
 	"vouch/runtime/record"
 )
 
-// Providing returns the check that try gives. If that shows that a package may be missing, it installs
+// RetryAfterInstall returns the check that try gives. If that shows that a package may be missing, it installs
 // what the sides lack and tries again. Looking for missing packages first would cost more than most tries.
-func (r *Run) Providing(
+func (r *Run) RetryAfterInstall(
 	ctx context.Context, try func() (record.Check, error), sides ...*compare.Side,
 ) (c record.Check, installs []record.Check, err error) {
 	c, err = try()
 	if err != nil || c.Cause != record.MayLackPackage {
 		return c, nil, err
 	}
-	installs, err = r.Provide(ctx, sides...)
+	installs, err = r.InstallMissing(ctx, sides...)
 	if err == nil {
 		c, err = try()
 	}
 	return c, installs, err
 }
 
-// Provide installs the packages that the sides lack, after one approval for all of them. It returns
+// InstallMissing installs the packages that the sides lack, after one approval for all of them. It returns
 // a check for each install, and gives each side's snapshot the manifests and lock files that it then has.
-func (r *Run) Provide(ctx context.Context, sides ...*compare.Side) ([]record.Check, error) {
+func (r *Run) InstallMissing(ctx context.Context, sides ...*compare.Side) ([]record.Check, error) {
 	needs := make([]check.Need, len(sides))
 	for i, side := range sides {
 		w, err := side.Host.Open(ctx, side.Snapshot)
