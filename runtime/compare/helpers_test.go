@@ -5,19 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"vouch/runtime/lang"
-	"vouch/runtime/lang/c"
-	"vouch/runtime/lang/golang"
-	"vouch/runtime/lang/java"
+	"vouch/runtime/lang/all"
 	"vouch/runtime/lang/langtest"
-	"vouch/runtime/lang/node"
-	"vouch/runtime/lang/python"
 	"vouch/runtime/record"
 	"vouch/shell/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) {
-	lang.Register(python.Language, node.JavaScript, node.TypeScript, golang.Language, java.Language, c.C, c.CPP)
+	all.Register()
 	os.Exit(sandboxtest.WithCache(m))
 }
 

@@ -89,7 +89,7 @@ func describeOutput(o protocol.Observation) behaviour {
 // compareCall compares the outcomes of one call. It leaves the difference's Step at 0.
 func (m *Matcher) compareCall(c gen.Call, binding Binding, original, other protocol.Outcome) *Difference {
 	isSame := m.sameResult(c.Callable, binding.To, original, other)
-	bothReturned := !Failed(original) && !Failed(other)
+	bothReturned := original.Error == nil && other.Error == nil
 	switch {
 	case bothReturned && m.returnsChangedArgument(original, other):
 		return nil
@@ -104,6 +104,8 @@ func (m *Matcher) compareCall(c gen.Call, binding Binding, original, other proto
 // sameResult reports whether calls of from and of to ended in the same way.
 func (m *Matcher) sameResult(from, to *protocol.Callable, original, other protocol.Outcome) bool {
 	switch {
+	case other.FailedWith(protocol.OverBudget):
+		return false
 	case Failed(original) && Failed(other):
 		return true
 	case Failed(original):
@@ -163,20 +165,12 @@ func argumentAfter(o protocol.Outcome, i int, before value.Value) (value.Value, 
 	return before, false
 }
 
-// exitStatus returns the status with which a program ended. One that vouch had to stop has none.
-func exitStatus(o protocol.Observation) int {
-	if o.Fault != nil && o.Fault.Kind != protocol.Crashed {
-		return 0
-	}
-	return o.Status
-}
-
 func comparePrograms(original, other protocol.Observation) *Difference {
 	// A language chooses the status of an uncaught exception, so any failure matches that.
-	if Failed(original.Outcomes[0]) && exitStatus(other) != 0 {
+	if Failed(original.Outcomes[0]) && other.Status != 0 {
 		return nil
 	}
-	isSameStatus := exitStatus(original) == exitStatus(other)
+	isSameStatus := original.Status == other.Status
 	if other.Fault == nil && isSameStatus && sameOutput(original.Stdout(), other.Stdout()) {
 		return nil
 	}

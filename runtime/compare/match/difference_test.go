@@ -44,7 +44,7 @@ func exits(status int, text string) protocol.Observation {
 }
 
 func stopped(kind protocol.FaultKind, message string) protocol.Observation {
-	return protocol.Observation{Fault: &protocol.Fault{Kind: kind, Message: message}, Status: 137}
+	return protocol.Observation{Fault: &protocol.Fault{Kind: kind, Message: message}}
 }
 
 // A comparisonRow wants the end of a difference's text, or "" for none.
@@ -85,6 +85,7 @@ func TestCallsAreComparedAcrossConventions(t *testing.T) {
 		{"null and an error on purpose", gives(`null`), fails(protocol.Raised), ""},
 		{"null and a crash", gives(`null`), fails(protocol.NullDereference), "the other fails (error: no)"},
 		{"a value and an exit", gives(`1`), fails(protocol.Exited), "the other fails (error: no)"},
+		{"a null and a lack of memory", gives(`null`), fails(protocol.OverBudget), "runs out of memory or time"},
 		{"a value and a hang", gives(`1`), stopped(protocol.TimedOut, "it does not end"), "the other does not end"},
 		{"a changed argument", leaving(`[1, 2]`, gives(`null`)), gives(`null`), "as [1, 2], the other as [2, 1]"},
 		{"a changed argument that is returned", leaving(`[1, 2]`, gives(`null`)), gives(`[1, 2]`), ""},
@@ -115,6 +116,8 @@ func TestMapOfNamesTurnsResultsInOrderIntoARecord(t *testing.T) {
 }
 
 func TestProgramsAreComparedByOutputAndStatus(t *testing.T) {
+	crash := stopped(protocol.Crashed, "it crashes")
+	crash.Status = 134
 	for _, row := range []comparisonRow{
 		{"space at the ends of lines", exits(0, "a \nb\n\n"), exits(0, "a\r\nb"), ""},
 		{"space within a line", exits(0, "a b"), exits(0, "a  b"), `the other prints "a  b"`},
@@ -122,7 +125,7 @@ func TestProgramsAreComparedByOutputAndStatus(t *testing.T) {
 		{"the form of a short float", exits(0, "1.0"), exits(0, "1"), `the other prints "1"`},
 		{"another status", exits(3, ""), exits(4, ""), `the other prints "" and exits with 4`},
 		{"an exception and any failure", fails(protocol.Raised), exits(2, "usage"), ""},
-		{"an exception and a crash", fails(protocol.Raised), stopped(protocol.Crashed, "it crashes"), ""},
+		{"an exception and a crash", fails(protocol.Raised), crash, ""},
 		{"an exception and a hang", fails(protocol.Raised), stopped(protocol.TimedOut, "it hangs"), "the other hangs"},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -82,6 +82,8 @@ func errorValue(message string) value.Value {
 
 func describeOutcome(o protocol.Outcome) behaviour {
 	switch {
+	case o.FailedWith(protocol.OverBudget):
+		return behaviour{errorValue("it runs out of memory or time"), "runs out of memory or time"}
 	case Failed(o):
 		return behaviour{errorValue(o.Error.Message), "fails (" + record.OneLine(o.Error.Message, maxErrorShown) + ")"}
 	case o.Multiple:

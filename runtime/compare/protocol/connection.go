@@ -79,7 +79,9 @@ type connection struct {
 }
 
 // connect starts a command whose code will read stdin.
-func connect(ctx context.Context, w *workspace.Workspace, command workspace.Command, stdin []byte) (*connection, error) {
+func connect(
+	ctx context.Context, w *workspace.Workspace, command workspace.Command, stdin []byte,
+) (*connection, error) {
 	stdinPath, err := w.Put(stdinFile, stdin)
 	if err != nil {
 		return nil, err
@@ -90,7 +92,7 @@ func connect(ctx context.Context, w *workspace.Workspace, command workspace.Comm
 	}
 	c := &connection{}
 	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
-	command.Env = slices.Concat(command.Env, []string{"TZ=UTC", "VOUCH_STDIN=" + stdinPath, "VOUCH_STDOUT=" + stdoutPath})
+	command.Env = append(slices.Clone(command.Env), "TZ=UTC", "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
 	command.Stderr = &c.stderr
 	command.ReadOnly = true
 	command.FileSize = 8 * MaxOutput

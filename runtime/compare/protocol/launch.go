@@ -270,6 +270,7 @@ func (e *processExecutor) afterEnd(cause error, in Input, failure *Error) Observ
 		fault = Fault{Kind: Crashed, Message: "it takes " + result.Killed}
 	case result.Status >= signalled || len(in.Calls) > 1: // of several calls, it is not known which one exited
 		fault = Fault{Kind: Crashed, Message: "it crashes: " + e.crashLine(ended, result.Status)}
+		return Observation{Fault: &fault, Status: result.Status}
 	default:
 		if !in.IsProgram() {
 			failure = &Error{Kind: Exited, Message: fmt.Sprint("exit with status ", result.Status)}
@@ -280,7 +281,7 @@ func (e *processExecutor) afterEnd(cause error, in Input, failure *Error) Observ
 			Status:   result.Status,
 		}
 	}
-	return Observation{Fault: &fault, Status: result.Status}
+	return Observation{Fault: &fault} // we have killed it, so its status says nothing
 }
 
 func (e *processExecutor) crashLine(ended *connection, status int) string {

@@ -69,3 +69,10 @@ func TestDeathInTheMiddleOfAReplyIsACrash(t *testing.T) {
 		t.Errorf("got %+v, %v", observations, err)
 	}
 }
+
+func TestProcessThatWeKillHasNoStatus(t *testing.T) {
+	observations, err := runScript(t, `yes | tr -d '\n' >&4`)
+	if err != nil || observations[0].Fault == nil || observations[0].Status != 0 {
+		t.Errorf("got %+v, %v", observations, err)
+	}
+}
