@@ -63,15 +63,20 @@ func (m Mode) String() string {
 type Side struct {
 	File string
 	Mode Mode
-	// IsMeasured says that its lines and steps are counted.
+	// IsMeasured says that its branches are counted, and its comparisons reported.
 	IsMeasured bool
+	// HasMutants says that it is also built with mutants. It needs IsMeasured.
+	HasMutants bool
 	// Without is as in [workspace.Command], and applies wherever the side's own code runs.
 	Without string
 }
 
-// MeterWord returns the word by which a driver is told whether to measure.
+// MeterWord returns the word by which a driver is told whether to measure, and whether to plant mutants.
 func (s Side) MeterWord() string {
-	if s.IsMeasured {
+	switch {
+	case s.HasMutants:
+		return "mutate"
+	case s.IsMeasured:
 		return "measure"
 	}
 	return "plain"

@@ -14,6 +14,8 @@ type API struct {
 	Callables []*Callable `json:"callables"`
 	// Lines are those that a call can reach. They are known only for a side that is measured.
 	Lines []int `json:"lines"`
+	// Sites are those of a measured side. They grow as it loads more files.
+	Sites []Site `json:"-"`
 }
 
 // A Role is the way in which a callable is called.
@@ -44,6 +46,8 @@ type Callable struct {
 	Stateless bool `json:"stateless"`
 	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
 	HasResult bool `json:"hasResult"`
+	// ResultBits is the size of the widest integer type in its result, or 0 if that has none or is not known.
+	ResultBits int `json:"resultBits"`
 	// Lenient says that any argument can be left out. Recorded calls show which are meant to be.
 	Lenient bool `json:"lenient"`
 	// Keywords says that it takes named arguments beyond its Params.

@@ -21,6 +21,9 @@ const (
 	MaxOutput = 4 << 20
 	maxDepth  = 60
 	maxTrace  = 2000
+	// Of one comparison, so many evaluations are reported, and so many keys or cases of each.
+	maxOperands = 6
+	maxKeys     = 128
 )
 
 // maxLine bounds one message, which may hold both the results and, in base64, the output.
@@ -40,6 +43,8 @@ type limits struct {
 	Output       int   `json:"output"`
 	Depth        int   `json:"depth"`
 	Trace        int   `json:"trace"`
+	Operands     int   `json:"operands"`
+	Keys         int   `json:"keys"`
 }
 
 // A message is one line from a driver. It has one of these fields.
@@ -49,6 +54,7 @@ type message struct {
 	Observation *observation `json:"observation"`
 	Signal      *Signal      `json:"signal"`  // sent ahead, because the code may end the process
 	Failure     *Error       `json:"failure"` // of a program that is about to exit
+	Sites       []Site       `json:"sites"`   // of one file; the host answers with the ID of the first
 	Ask         *question    `json:"ask"`
 	Bug         string       `json:"bug"` // why the driver's own code cannot go on
 
@@ -92,7 +98,7 @@ func connect(
 	}
 	c := &connection{}
 	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
-	command.Env = append(slices.Clone(command.Env), "TZ=UTC", "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
+	command.Env = append(slices.Clone(command.Env), "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
 	command.Stderr = &c.stderr
 	command.ReadOnly = true
 	command.FileSize = 8 * MaxOutput

@@ -10,7 +10,7 @@ import (
 
 // An Executor runs inputs on one side of a comparison.
 type Executor interface {
-	// API returns what the side offers. A program's Lines may be known only after it has run once.
+	// API returns what the side offers. A program's Sites may be known only after it has run once.
 	API() *API
 	// Run returns one observation for each input. Whatever an input does to the process, the
 	// next gets a working one. An error is a fault of vouch or of the machine, never of the code.
@@ -24,7 +24,10 @@ type Executor interface {
 // Options say how the inputs of a batch are run.
 type Options struct {
 	Budget Budget
-	Detail Detail
+	// MaxSteps, if it is not zero, takes the place of the Budget's.
+	MaxSteps int64
+	Detail   Detail
+	Locale   Locale
 	// Timeout bounds each input by the clock. It is a backstop behind the budget.
 	Timeout time.Duration
 }
@@ -38,7 +41,24 @@ const (
 	Full Budget = iota
 	// Quick is for a generated input, which is given up on early. It grows with the heaviest Full input so far.
 	Quick
+	// Unlimited leaves an input to the Timeout.
+	Unlimited
 )
+
+// A Locale is the regional settings of a process. The zero Locale is the default one, with UTC.
+type Locale struct {
+	// Language is a POSIX name without a character set, such as tr_TR.
+	Language string
+	// Zone is a name from the IANA database.
+	Zone string
+}
+
+func (l Locale) variables() []string {
+	if l == (Locale{}) {
+		return []string{"TZ=UTC"}
+	}
+	return []string{"TZ=" + l.Zone, "LC_ALL=" + l.Language + ".UTF-8", "VOUCH_LOCALE=" + l.Language}
+}
 
 // A Detail is something more that a driver is asked to report. One that cannot leaves it out.
 type Detail string
@@ -50,6 +70,8 @@ const (
 	WithTrace Detail = "trace"
 	// WithSource asks for the arguments and results as source code.
 	WithSource Detail = "source"
+	// WithOperands asks for the operands of comparisons.
+	WithOperands Detail = "operands"
 )
 
 // A LoadError is a side that does not build or load.

@@ -10,6 +10,8 @@ import (
 type Input struct {
 	Calls []Call `json:"calls,omitempty"`
 	World World  `json:"world,omitzero"`
+	// Mutant, if set, is the site that is switched on for this input.
+	Mutant *int `json:"mutant,omitempty"`
 }
 
 // A World is what the code finds around it.

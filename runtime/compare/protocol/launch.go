@@ -27,6 +27,8 @@ type Launch struct {
 	PerInput bool
 	// Lines are the API's, if the build has found them.
 	Lines []int
+	// Sites are the API's, if the build has found them.
+	Sites []Site
 
 	// QuickSteps and FullSteps are the budgets, in the unit of the driver's Signal.Steps. Zero means no limit.
 	QuickSteps, FullSteps int64
@@ -56,13 +58,14 @@ type processExecutor struct {
 	api       API
 
 	connection *connection // nil while no process runs
+	locale     Locale      // that of the process
 	restarts   int
 	heaviest   int64 // the most steps that an input with a full budget has taken
 }
 
 // Start starts a driver and learns its API. If the side does not load, the error is a [*LoadError].
 func Start(ctx context.Context, w *workspace.Workspace, launch Launch) (Executor, error) {
-	e := &processExecutor{workspace: w, launch: launch, api: API{Lines: launch.Lines}}
+	e := &processExecutor{workspace: w, launch: launch, api: API{Lines: launch.Lines, Sites: launch.Sites}}
 	if launch.PerInput {
 		return e, nil
 	}
@@ -88,23 +91,27 @@ func (e *processExecutor) Close() {
 	}
 }
 
-func (e *processExecutor) connect(ctx context.Context, world World) (err error) {
-	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, world.Argv), Without: e.launch.Without}
+func (e *processExecutor) connect(ctx context.Context, in Input) (err error) {
+	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, in.World.Argv), Without: e.launch.Without}
 	if e.launch.Env != nil {
 		command.Env = e.launch.Env(e.restarts)
 	}
-	e.connection, err = connect(ctx, e.workspace, command, world.Stdin)
+	command.Env = append(command.Env, e.locale.variables()...)
+	if in.Mutant != nil {
+		command.Env = append(command.Env, fmt.Sprint("VOUCH_MUTANT=", *in.Mutant))
+	}
+	e.connection, err = connect(ctx, e.workspace, command, in.World.Stdin)
 	return err
 }
 
 // startDriver starts a process, and waits until it has loaded the side.
 func (e *processExecutor) startDriver(ctx context.Context) error {
-	if err := e.connect(ctx, World{}); err != nil {
+	if err := e.connect(ctx, Input{}); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(startTimeout)
 	for {
-		m, err := e.connection.receive(deadline)
+		m, err := e.receive(deadline)
 		switch {
 		case err == nil && m.API != nil:
 			e.learn(m.API)
@@ -118,6 +125,17 @@ func (e *processExecutor) startDriver(ctx context.Context) error {
 		}
 		e.Close()
 		return cmp.Or(context.Cause(ctx), err)
+	}
+}
+
+// receive returns the next message, other than the sites of a file, which it numbers.
+func (e *processExecutor) receive(deadline time.Time) (message, error) {
+	for {
+		m, err := e.connection.receive(deadline)
+		if err != nil || m.Sites == nil {
+			return m, err
+		}
+		e.connection.send(answer{Index: e.api.addSites(m.Sites)}, deadline)
 	}
 }
 
@@ -140,6 +158,10 @@ func (e *processExecutor) learn(api *API) {
 }
 
 func (e *processExecutor) Run(ctx context.Context, batch []Input, options Options) ([]Observation, error) {
+	if options.Locale != e.locale {
+		e.Close()
+		e.locale = options.Locale
+	}
 	observations := make([]Observation, 0, len(batch))
 	isSent := false
 	for i, in := range batch {
@@ -163,7 +185,7 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 // send gives inputs to a driver, or starts a program on the first of them.
 func (e *processExecutor) send(ctx context.Context, inputs []Input, options Options) error {
 	if e.launch.PerInput {
-		return e.connect(ctx, inputs[0].World)
+		return e.connect(ctx, inputs[0])
 	}
 	if e.connection == nil {
 		if err := e.startDriver(ctx); err != nil {
@@ -171,19 +193,31 @@ func (e *processExecutor) send(ctx context.Context, inputs []Input, options Opti
 		}
 	}
 	e.connection.stderr.reset()
-	r := request{Limits: e.limits(options.Budget), Detail: options.Detail, Inputs: inputs}
+	r := request{Limits: e.limits(options), Detail: options.Detail, Inputs: inputs}
 	e.connection.send(r, time.Now().Add(startTimeout))
 	return nil
 }
 
-func (e *processExecutor) limits(budget Budget) limits {
+func (e *processExecutor) limits(options Options) limits {
 	steps := e.launch.FullSteps
-	if budget == Quick && e.launch.QuickSteps > 0 {
+	switch {
+	case options.MaxSteps > 0:
+		steps = options.MaxSteps
+	case options.Budget == Unlimited:
+		steps = 0
+	case options.Budget == Quick && e.launch.QuickSteps > 0:
 		steps = max(e.launch.QuickSteps, quickHeadroom*e.heaviest)
+	}
+	var duration time.Duration
+	if steps > 0 {
+		// A few steps may take long, as those do that load a module.
+		duration = time.Duration(max(steps, e.launch.QuickSteps)) * e.launch.StepTime
 	}
 	return limits{
 		Steps:        steps,
-		Milliseconds: (time.Duration(steps) * e.launch.StepTime).Milliseconds(),
+		Milliseconds: duration.Milliseconds(),
+		Operands:     maxOperands,
+		Keys:         maxKeys,
 		Output:       MaxOutput,
 		Depth:        maxDepth,
 		Trace:        maxTrace,
@@ -216,7 +250,7 @@ func (e *processExecutor) await(in Input, deadline time.Time) (Observation, erro
 	var signal Signal
 	var failure *Error
 	for {
-		m, err := e.connection.receive(deadline)
+		m, err := e.receive(deadline)
 		switch {
 		case isFault(err):
 			o := e.afterEnd(err, in, failure)

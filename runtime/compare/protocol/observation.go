@@ -119,26 +119,6 @@ type EffectKind string
 // Stdout is the effect of printing.
 const Stdout EffectKind = "stdout"
 
-// A Signal is what an input showed of a measured side's code. Each line is reported once in the
-// life of a process, by the first input that reaches it.
-type Signal struct {
-	// Lines are those of the side's own file that were reached.
-	Lines []int `json:"lines"`
-	// Entered holds all the lines of each function in another file of the project that was entered.
-	Entered []Place `json:"entered"`
-	// Reached holds those of such lines that were reached.
-	Reached []Place `json:"reached"`
-	// Steps is how much work the input took, in the driver's own unit.
-	Steps int64 `json:"steps"`
-}
-
-func (s *Signal) add(more Signal) {
-	s.Lines = append(s.Lines, more.Lines...)
-	s.Entered = append(s.Entered, more.Entered...)
-	s.Reached = append(s.Reached, more.Reached...)
-	s.Steps += more.Steps
-}
-
 // A Place is a line of one of the project's files. Drivers spell it FILE:LINE.
 type Place struct {
 	File string

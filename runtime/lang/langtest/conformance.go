@@ -24,6 +24,10 @@ type Fixture struct {
 	//	area(box):        box.max_width * box.height, where Box is a type of the file
 	//	is_dark(color):   whether color is DARK_RED, of the enum Color with the members LIGHT_BLUE and DARK_RED
 	//	sign(n):          -1, 0 or 1, each returned on a line of its own
+	//	grade(n):         "high" if 3 * n + 1 > 9000 and n is not 4242, and otherwise "low"; one condition, with an "and"
+	//	rate(code):       looks a string up in a table, outside the function, of "de": 19 and "fr": 20; else gives 0
+	//	square(n):        n * n, in the language's 64-bit integers if it has sized ones
+	//	offset():         the minutes by which local time is ahead of UTC at the start of 2024
 	//	zero_first(ints): sets the first item to 0, and returns nothing
 	//	shout(s):         prints s and a line end
 	//	refuse():         raises or returns an error on purpose
@@ -145,23 +149,14 @@ var valueRows = []struct{ name, function, argument, want string }{
 	{"the host tells members apart", "is_dark", `{"$enum": "Hue.light_blue"}`, `false`},
 }
 
-// libraryRows are the rest of what a driver must do with a measured Library.
-var libraryRows = []struct {
+// A row is one behaviour of a driver.
+type row struct {
 	name string
 	test func(side)
-}{
-	{"lines are reported by the first input that reaches them", func(s side) {
-		negative, positive := s.input("sign", value.OfInt(-4)), s.input("sign", value.OfInt(4))
-		o := s.runAll(negative, negative, positive)
-		if len(o[0].Signal.Lines) == 0 || len(o[1].Signal.Lines) > 0 || len(o[2].Signal.Lines) == 0 {
-			s.Errorf("got the lines %v, %v and %v", o[0].Signal.Lines, o[1].Signal.Lines, o[2].Signal.Lines)
-		}
-		for _, line := range o[2].Signal.Lines {
-			if !slices.Contains(s.API().Lines, line) {
-				s.Errorf("line %d is not among the API's %v", line, s.API().Lines)
-			}
-		}
-	}},
+}
+
+// libraryRows are the rest of what a driver must do with a measured Library.
+var libraryRows = []row{
 	{"a changed argument is reported", func(s side) {
 		args := s.observe("zero_first", parse(`[5, 6]`)).Outcomes[0].Args
 		if len(args) != 1 || args[0].String() != `[0, 6]` {
@@ -240,7 +235,7 @@ func Conformance(t *testing.T, l *lang.Language, fixture Fixture) {
 }
 
 func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
-	library := mustStart(t, l, fixture, lang.Side{File: fixture.Library, IsMeasured: true})
+	library := mustStart(t, l, fixture, lang.Side{File: fixture.Library, IsMeasured: true, HasMutants: true})
 	run := func(name string, test func(side)) {
 		t.Run(name, func(t *testing.T) { test(side{T: t, Executor: outliving{library}}) })
 	}
@@ -249,7 +244,7 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 			s.expectValue(s.observe(row.function, parse(row.argument)), parse(row.want))
 		})
 	}
-	for _, row := range libraryRows {
+	for _, row := range slices.Concat(libraryRows, signalRows) {
 		run(row.name, row.test)
 	}
 	if fixture.HasSizedIntegers {
@@ -288,7 +283,7 @@ func conformProgram(s side) {
 				want, len(world.Argv), o.Stdout(), o.Status, o.Fault)
 		}
 	}
-	if len(observations[0].Signal.Lines) == 0 || len(s.API().Lines) == 0 {
-		s.Errorf("it reached %v of the lines %v", observations[0].Signal.Lines, s.API().Lines)
+	if len(s.path(observations[0])) == 0 {
+		s.Errorf("it took none of the branches %v", s.API().Sites)
 	}
 }

@@ -1,0 +1,135 @@
+package protocol
+
+// This file holds what a measured side tells of its own code: the places at which it
+// has been instrumented, and what each input did at them.
+
+import (
+	"encoding/json"
+	"errors"
+	"iter"
+	"slices"
+
+	"vouch/runtime/compare/value"
+)
+
+// A SiteKind says what has been put at a place in the code.
+type SiteKind string
+
+// The kinds of site.
+const (
+	// Entry is the start of a function. It is counted like a branch.
+	Entry SiteKind = "entry"
+	// Branch is one way that a condition, a switch or a handler can go.
+	Branch SiteKind = "branch"
+	// Comparison is a test of one value against others, which reports its operands.
+	Comparison SiteKind = "comparison"
+	// Mutant is a small fault that can be switched on for an input.
+	Mutant SiteKind = "mutant"
+)
+
+// A Site is a place at which a side's code has been instrumented. Its ID is its index in the API's Sites.
+type Site struct {
+	Kind SiteKind `json:"kind"`
+	// File is relative to the project.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Parent is the innermost entry or branch that must be taken for this site
+	// to be reached, within its function. That of an entry is itself.
+	Parent int `json:"parent"`
+	// Text says what a mutant changes, as in "`<` to `<=`".
+	Text string `json:"text,omitempty"`
+	// IsErrorPath marks a branch that only hands on an error from code that was called.
+	IsErrorPath bool `json:"errorPath,omitempty"`
+}
+
+// IsBranch reports whether inputs are counted at the site.
+func (s Site) IsBranch() bool {
+	return s.Kind == Entry || s.Kind == Branch
+}
+
+// addSites appends the sites of a file, whose parents are relative to the first of them, and returns the
+// ID of that first one. A file that an earlier process has added keeps its IDs.
+func (a *API) addSites(sites []Site) int {
+	if len(sites) == 0 {
+		return len(a.Sites)
+	}
+	if first := slices.IndexFunc(a.Sites, func(s Site) bool { return s.File == sites[0].File }); first >= 0 {
+		return first
+	}
+	first := len(a.Sites)
+	for _, site := range sites {
+		site.Parent += first
+		a.Sites = append(a.Sites, site)
+	}
+	return first
+}
+
+// A Signal is what one input did in a measured side's code.
+type Signal struct {
+	// Branches holds pairs of an entry or a branch, and how often the input took it.
+	Branches []int `json:"branches"`
+	// Distances holds pairs of a comparison of numbers, and the value of left minus right that was nearest to zero.
+	Distances []float64 `json:"distances"`
+	// Operands has what comparisons were given, if WithOperands was asked for.
+	Operands []Operands `json:"operands"`
+	// Overflow says that arithmetic on whole numbers has passed what the side, or a 64-bit integer, holds exactly.
+	Overflow bool `json:"overflow"`
+	// Steps is how many branches the input took, in all.
+	Steps int64 `json:"steps"`
+
+	Lines   []int   `json:"lines"`
+	Entered []Place `json:"entered"`
+	Reached []Place `json:"reached"`
+}
+
+func (s *Signal) add(more Signal) {
+	s.Branches = append(s.Branches, more.Branches...)
+	s.Distances = append(s.Distances, more.Distances...)
+	s.Operands = append(s.Operands, more.Operands...)
+	s.Overflow = s.Overflow || more.Overflow
+	s.Steps += more.Steps
+}
+
+// Taken yields each entry and branch that was taken, with its count.
+func (s Signal) Taken() iter.Seq2[int, int] {
+	return func(yield func(site, count int) bool) {
+		for i := 0; i+1 < len(s.Branches) && yield(s.Branches[i], s.Branches[i+1]); {
+			i += 2
+		}
+	}
+}
+
+// Compared yields each comparison of numbers that was made, with its distance.
+func (s Signal) Compared() iter.Seq2[int, float64] {
+	return func(yield func(site int, distance float64) bool) {
+		for i := 0; i+1 < len(s.Distances) && yield(int(s.Distances[i]), s.Distances[i+1]); {
+			i += 2
+		}
+	}
+}
+
+// Operands are the values of one evaluation of a comparison. Drivers spell them [SITE, VALUE...].
+type Operands struct {
+	Site int
+	// Subject is the left operand, the key of a lookup, or what a switch is on.
+	Subject value.Value
+	// Against holds the right operand, the keys of the table, or the cases.
+	Against []value.Value
+}
+
+// UnmarshalJSON reads [SITE, VALUE...].
+func (o *Operands) UnmarshalJSON(data []byte) error {
+	var parts []json.RawMessage
+	if err := json.Unmarshal(data, &parts); err != nil {
+		return err
+	}
+	if len(parts) < 2 {
+		return errors.New("operands lack a site or a value")
+	}
+	o.Against = make([]value.Value, len(parts)-2)
+	err := errors.Join(json.Unmarshal(parts[0], &o.Site), json.Unmarshal(parts[1], &o.Subject))
+	for i, part := range parts[2:] {
+		err = errors.Join(err, json.Unmarshal(part, &o.Against[i]))
+	}
+	return err
+}
