@@ -62,7 +62,9 @@ const languageLayer = "runtime/lang/*"
 var owners = map[string][]string{
 	"github.com/aymanbagabas/go-udiff":  {"approvals"},
 	"github.com/creack/pty":             {"shell"},
+	"github.com/dop251/goja":            {"runtime/lang/node"},
 	"github.com/evanw/esbuild":          {"runtime/lang/node"},
+	"github.com/go-sourcemap/sourcemap": {"runtime/lang/node"},
 	"github.com/google/go-github":       {"runtime/github"},
 	"github.com/modelcontextprotocol":   {"runtime/tools"},
 	"github.com/pelletier/go-toml":      {"runtime/config", "runtime/lang/python", "shell/secret"},

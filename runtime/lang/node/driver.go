@@ -5,10 +5,10 @@ package node
 import (
 	"context"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/lang"
@@ -22,11 +22,8 @@ var driver = &lang.Driver{
 	HasOneNumberType:  true,
 }
 
-// V8 counts no steps that a driver could stop at, so a step is a millisecond.
-const (
-	stepTime   = time.Millisecond
-	quickSteps = 100
-)
+// quickSteps is the budget of a generated input. A loop takes that many in a few milliseconds.
+const quickSteps = 300_000
 
 //go:embed driver/*.ts
 var driverSources embed.FS
@@ -61,35 +58,46 @@ func putOwn(w *workspace.Workspace, name string, build func() (script, error)) (
 }
 
 func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protocol.Executor, error) {
-	argv, err := sideCommand(w, side)
+	launch, err := prepare(w, side)
 	if err != nil {
 		return nil, err
 	}
-	return protocol.Start(ctx, w, protocol.Launch{
-		Argv:       argv,
-		Without:    side.Without,
-		PerInput:   side.Mode == lang.RunProgram,
-		QuickSteps: quickSteps,
-		StepTime:   stepTime,
-	})
+	return protocol.Start(ctx, w, launch)
 }
 
-// sideCommand writes what a side needs to the scratch folder, and returns the command that runs it.
-func sideCommand(w *workspace.Workspace, side lang.Side) ([]string, error) {
+// prepare writes what a side needs to the scratch folder, and returns how to run it.
+func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
+	launch := protocol.Launch{Without: side.Without, PerInput: side.Mode == lang.RunProgram, QuickSteps: quickSteps}
 	built, err := buildSide(w, side)
 	_, isBroken := errors.AsType[*protocol.LoadError](err)
 	if isBroken && side.Mode == lang.RunProgram && !dialectOf(side.File).hasTypes {
 		// It may await at its top level, which CommonJS cannot. Node then runs it without a driver.
-		return []string{program, "./" + side.File}, nil
+		launch.Argv = []string{program, "./" + side.File}
+		return launch, nil
 	}
 	if err != nil {
-		return nil, err
+		return launch, err
+	}
+	var measurementPath string
+	if side.IsMeasured {
+		m := measure(w.Files, side, built)
+		launch.Sites = m.sites
+		if measurementPath, err = putJSON(w, "measurement.json", m); err != nil {
+			return launch, err
+		}
 	}
 	driverPath, driverErr := putOwn(w, "driver", driverScript)
 	codePath, codeErr := w.Put("code.js", []byte(built.code))
-	mapPath, mapErr := w.Put("code.map", []byte(built.sourceMap))
-	argv := []string{program, driverPath, side.Mode.String(), side.File, side.MeterWord(), codePath, mapPath}
-	return argv, errors.Join(driverErr, codeErr, mapErr)
+	launch.Argv = []string{program, driverPath, side.Mode.String(), side.File, codePath, measurementPath}
+	return launch, errors.Join(driverErr, codeErr)
+}
+
+func putJSON(w *workspace.Workspace, name string, content any) (string, error) {
+	data, err := json.Marshal(content)
+	if err != nil {
+		return "", err
+	}
+	return w.Put(name, data)
 }
 
 // buildSide returns a side as a CommonJS module.

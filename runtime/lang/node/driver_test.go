@@ -190,8 +190,13 @@ func TestTraceHasInnerCallsAndSignalHasOtherFiles(t *testing.T) {
 	executor := startSide(t, readArchive(t, "driver"), lang.Side{File: "mean.mjs", IsMeasured: true})
 	o := observe(t, executor, callOf(t, executor, "middle", `[[1, 5]]`), protocol.WithTrace)
 	expect(t, fmt.Sprint(o.Trace), "[{ mean 0 [1 5]} { half 1 [6]}]")
-	expect(t, fmt.Sprint(o.Signal.Entered, o.Signal.Reached),
-		"[{round.js 2} {round.js 3} {round.js 5}] [{round.js 2} {round.js 5}]")
+	var taken []string
+	for id := range o.Signal.Taken() {
+		site := executor.API().Sites[id]
+		taken = append(taken, fmt.Sprintf("%s %s:%d", site.Kind, site.File, site.Line))
+	}
+	expect(t, strings.Join(taken, ", "),
+		"entry mean.mjs:5, entry mean.mjs:4, entry mean.mjs:3, entry round.js:1, branch round.js:2")
 }
 
 func TestProgramAnnouncesItsUncaughtError(t *testing.T) {

@@ -1,9 +1,9 @@
 // Makes the calls of one input.
 
-import { Script } from "node:vm";
 import type { Callable } from "./api";
 import { decode, type Scope } from "./decode";
 import { encode, MAX_ITERATED, type EncodeOptions } from "./encode";
+import { OVER_BUDGET, type Meter } from "./meter";
 import type { Call, Limits, Outcome, Wire } from "./protocol";
 import { describeError, type Side } from "./side";
 
@@ -12,11 +12,19 @@ export interface Library {
   side: Side;
   scope: Scope;
   callables: Callable[];
+  /** Only a measured side has one, and so a budget. */
+  meter?: Meter;
 }
 
-// Only a script can be stopped at a time limit, so each call is made by one, through a global.
-const globals = globalThis as { vouchWork?: () => Wire };
-const workScript = new Script("vouchWork()");
+const STOPPED: Outcome = { error: { kind: "budget", message: OVER_BUDGET.message } };
+
+/** Ends the wait for a result that is to come later. */
+let abandonWait: ((reason: unknown) => void) | undefined;
+
+/** Ends a call that has passed its limit in a callback, and whose result may therefore never come. */
+export function abandonCall(): void {
+  abandonWait?.(OVER_BUDGET);
+}
 
 /** Returns the arguments for a call: with the items of a variadic one, and without those left out at the end. */
 function spread(callable: Callable, values: unknown[]): unknown[] {
@@ -51,72 +59,103 @@ async function encodeAsyncItems(iterable: AsyncIterable<unknown>, options: Encod
   return ["list", ...items];
 }
 
+function isMutable(value: unknown): boolean {
+  return typeof value === "object" && value !== null;
+}
+
 /** The calls of one input. */
 export class Sequence {
-  /** The time that the longest call has taken, other than in waiting. */
-  milliseconds = 0;
+  /** Whether a call was stopped while it waited, and may have left timers behind. */
+  hasAbandonedWork = false;
   /** The result of each call so far. */
   private readonly results: unknown[] = [];
 
-  /** The limit in time applies to each call. */
+  /** The limit in steps applies to each call. */
   constructor(
     private readonly library: Library,
     private readonly limits: Limits,
   ) {}
 
   async run(calls: Call[]): Promise<Outcome[]> {
+    const { callables, meter } = this.library;
     const outcomes: Outcome[] = [];
-    for (const [index, call] of calls.entries()) {
-      const callable = this.library.callables[call.id];
+    for (const call of calls) {
+      const callable = callables[call.id];
       if (!callable) {
         throw new Error(`there is no callable ${call.id}`);
       }
+      meter?.beginCall(this.limits);
+      let outcome: Outcome;
       try {
-        outcomes.push(await this.call(index, callable, call));
+        const pending = this.call(outcomes.length, callable, call);
+        outcome = pending instanceof Promise ? await pending : pending;
       } catch (error) {
-        outcomes.push({ error: describeError(this.library.side, error) });
-        if (callable.role === "constructor") {
-          break;
-        }
+        outcome = this.describeFailure(error);
+      }
+      if (meter?.isOverBudget) {
+        outcome = STOPPED;
+      }
+      outcomes.push(outcome);
+      if (outcome.error && callable.role === "constructor") {
+        break;
       }
     }
     return outcomes;
   }
 
-  private async call(index: number, callable: Callable, call: Call): Promise<Outcome> {
+  /** Describing an error may run the project's code, and so pass the limit. */
+  private describeFailure(error: unknown): Outcome {
+    try {
+      return { error: describeError(this.library.side, error) };
+    } catch (another) {
+      if (another !== OVER_BUDGET) {
+        throw another;
+      }
+      return STOPPED;
+    }
+  }
+
+  private call(index: number, callable: Callable, call: Call): Outcome | Promise<Outcome> {
     const forArguments: EncodeOptions = { depth: this.limits.depth };
     const forResults: EncodeOptions = { depth: this.limits.depth, iterate: true };
     const values = call.args.map((wire, i) => decode(wire, callable.params[i]?.type, this.library.scope));
-    const before = values.map((value) => JSON.stringify(encode(value, forArguments)));
+    const before = values.some(isMutable) ? values.map((value) => encode(value, forArguments)) : undefined;
     const receiver = call.receiver === undefined ? undefined : this.results[call.receiver];
+    const finish = (value: Wire): Outcome => {
+      const args = before?.map((earlier, i): Wire => {
+        const after = encode(values[i], forArguments);
+        return isSameWire(after, earlier) ? ["absent"] : after;
+      });
+      return args?.some(([kind]) => kind !== "absent") ? { value, args } : { value };
+    };
 
-    // Encoding runs the code of getters and generators, so it is within the limit too.
-    let value = this.withinLimit(() => {
-      const result = invoke(callable, receiver, spread(callable, values));
-      this.results[index] = result;
-      // The object itself is seen through its methods. One of those may return it, to allow a chain of calls.
-      const isObjectItself = callable.role === "constructor" || result === receiver;
-      return encode(isObjectItself ? null : result, forResults);
-    });
-    const result = this.results[index];
+    const result = invoke(callable, receiver, spread(callable, values));
+    this.results[index] = result;
     if (result instanceof Promise) {
-      value = encode(await result, forResults);
-    } else if (callable.role !== "constructor" && Symbol.asyncIterator in Object(result)) {
-      value = await encodeAsyncItems(result as AsyncIterable<unknown>, forArguments);
+      return this.wait(result).then((value) => finish(encode(value, forResults)));
     }
+    if (callable.role !== "constructor" && isMutable(result) && Symbol.asyncIterator in (result as object)) {
+      return this.wait(encodeAsyncItems(result as AsyncIterable<unknown>, forArguments)).then(finish);
+    }
+    // The object itself is seen through its methods. One of those may return it, to allow a chain of calls.
+    const isObjectItself = callable.role === "constructor" || result === receiver;
+    return finish(encode(isObjectItself ? null : result, forResults));
+  }
 
-    const args = values.map((argument, i): Wire => {
-      const after = encode(argument, forArguments);
-      return JSON.stringify(after) === before[i] ? ["absent"] : after;
+  private wait<T>(promise: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      abandonWait = (reason) => {
+        this.hasAbandonedWork = true;
+        reject(reason);
+      };
+      promise.then(resolve, reject);
     });
-    return args.some(([kind]) => kind !== "absent") ? { value, args } : { value };
   }
+}
 
-  private withinLimit(work: () => Wire): Wire {
-    globals.vouchWork = work;
-    const began = Date.now();
-    const value = workScript.runInThisContext({ timeout: this.limits.milliseconds || undefined }) as Wire;
-    this.milliseconds = Math.max(this.milliseconds, Date.now() - began);
-    return value;
+function isSameWire(a: Wire | string, b: Wire | string | undefined): boolean {
+  if (typeof a === "string" || typeof b !== "object") {
+    return a === b;
   }
+  return a.length === b.length && a.every((part, i) => isSameWire(part, b[i]));
 }

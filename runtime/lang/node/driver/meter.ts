@@ -1,175 +1,148 @@
-// Notes the lines of the project that are reached, from V8's own counts.
-//
-// V8 reports ranges of a script, each with how often it has run since it was last asked. A line stands
-// for the offset of its first word, and is reached when the innermost range around that has a count.
+// Keeps what one input does at the sites of instrumented code. No work here grows with the number of sites.
 
-import { readFileSync } from "node:fs";
-import { Session, type Profiler } from "node:inspector";
-import { SourceMap, type SourceMapPayload, type SourceMapping } from "node:module";
-import { relative } from "node:path";
-import { fileURLToPath } from "node:url";
-import { isWord, tokenize } from "./tokens";
+import { encode, OUTSIDE_REQUESTS } from "./encode";
+import type { Limits, Signal, Wire } from "./protocol";
 
-/** A line of one of the project's files. */
-interface Line {
-  file: string;
-  number: number;
-  /** Whether a function that holds it has been entered. */
-  isEntered: boolean;
-}
+/** What instrumented code throws at every step past the limit. It is no Error, so that it needs no stack. */
+export const OVER_BUDGET = Object.freeze({ name: "OverBudget", message: "it takes too long" });
 
-/** The lines of a script, by their offsets in it. */
-type Lines = Map<number, Line>;
+/** A value that can be reported as an operand. */
+export type Operand = number | bigint | string;
 
-/** What has been reached for the first time. Lines of files other than the side's are "FILE:LINE". */
-export interface Coverage {
-  lines: number[];
-  entered: string[];
-  reached: string[];
-}
+const MAX_OPERAND_LENGTH = 200;
 
-/** These begin a clause, and do not run themselves. */
-const CLAUSE_KEYWORDS = ["else", "case", "default", "catch", "finally"];
+/** How many evaluations of a comparison are looked at, for each distinct one that may be reported. */
+const ATTEMPTS_PER_OPERAND = 16;
 
-/** After this many inputs that reach nothing new, poll looks only at every POLL_INTERVAL'th. */
-const PATIENCE = 60;
-const POLL_INTERVAL = 10;
-
-/** Returns the lines of a script. If it is a bundle, a source map leads to its files. */
-function linesOf(file: string, code: string, map: string): Lines {
-  const lines: Lines = new Map();
-  const sourceMap = map ? new SourceMap(JSON.parse(map) as SourceMapPayload) : undefined;
-  let line = 0;
-  let lineStart = 0;
-  let lineEnd = code.indexOf("\n");
-  let lastTaken = -1;
-  for (const { text, at } of tokenize(code)) {
-    while (lineEnd >= 0 && lineEnd < at) {
-      line++;
-      lineStart = lineEnd + 1;
-      lineEnd = code.indexOf("\n", lineStart);
-    }
-    if (line === lastTaken || !isWord(text) || CLAUSE_KEYWORDS.includes(text)) {
-      continue;
-    }
-    lastTaken = line;
-    const unmapped = { originalSource: file, originalLine: line };
-    const origin: Partial<SourceMapping> = sourceMap?.findEntry(line, at - lineStart) ?? unmapped;
-    if (origin.originalSource) {
-      lines.set(at, { file: origin.originalSource, number: (origin.originalLine ?? 0) + 1, isEntered: false });
-    }
+export function isOperand(value: unknown): value is Operand {
+  if (typeof value === "string") {
+    return value.length <= MAX_OPERAND_LENGTH;
   }
-  return lines;
+  return typeof value === "number" || typeof value === "bigint";
 }
 
-/** Reports whether the innermost range around an offset has run. */
-function hasRun(ranges: Profiler.CoverageRange[], at: number): boolean {
-  let shortest = Infinity;
-  let count = 0;
-  for (const range of ranges) {
-    const length = range.endOffset - range.startOffset;
-    if (range.startOffset <= at && at < range.endOffset && length <= shortest) {
-      shortest = length;
-      count = range.count;
-    }
-  }
-  return count > 0;
-}
-
-/** Returns the file of the project that a script was loaded from, if it is one. */
-function projectFile(url: string): string | undefined {
-  if (!url.startsWith("file:")) {
-    return undefined;
-  }
-  const file = relative("", fileURLToPath(url));
-  return file.startsWith("..") || file.includes("node_modules/") ? undefined : file;
+/** The evaluations of one comparison. */
+interface Evaluations {
+  attempts: number;
+  distinct: Map<string, Wire[]>;
 }
 
 export class Meter {
-  private readonly session = new Session();
-  /** The lines that have not been reached yet, by script. */
-  private readonly unreached = new Map<string, Lines>();
-  private pollsWithoutNews = 0;
-  private isLoading = false;
+  hasOverflowed = false;
+  /** The most keys of a table to report. */
+  maxKeys = 0;
 
-  /** The file is relative to the project, and runs as the given code. */
-  constructor(
-    private readonly file: string,
-    code: string,
-    map: string,
-  ) {
-    this.unreached.set(file, linesOf(file, code, map));
-    this.session.connect();
-    this.session.post("Profiler.enable");
-    this.session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  private maxEvaluations = 0;
+  private steps = 0;
+  /** The number of steps at which the current call is stopped. */
+  private lastStep = Infinity;
+  private readonly counts: Float64Array;
+  /** The nearest distance of each comparison, or NaN. */
+  private readonly distances: Float64Array;
+  private readonly taken: SiteList;
+  private readonly compared: SiteList;
+  private readonly evaluations = new Map<number, Evaluations>();
+
+  constructor(siteCount: number) {
+    this.counts = new Float64Array(siteCount);
+    this.distances = new Float64Array(siteCount).fill(NaN);
+    this.taken = new SiteList(siteCount);
+    this.compared = new SiteList(siteCount);
   }
 
-  /** Returns the lines of the side's own file that have not been reached yet. */
-  lines(): number[] {
-    const lines = [...(this.unreached.get(this.file)?.values() ?? [])];
-    return lines.filter((line) => line.file === this.file).map((line) => line.number);
+  /** Whether the current call has passed its limit, even if its code has caught that. */
+  get isOverBudget(): boolean {
+    return this.steps > this.lastStep;
   }
 
-  /** Forgets the lines that loading has reached. They are no credit to any input, and enter no function. */
-  discardLoading(): void {
-    this.isLoading = true;
-    this.take();
-    this.isLoading = false;
+  beginCall(limits: Limits): void {
+    this.lastStep = this.steps + (limits.steps || Infinity);
+    this.maxEvaluations = limits.operands;
+    this.maxKeys = limits.keys;
   }
 
-  /** Is take, but looks only now and then once there has long been no news. V8 takes milliseconds to answer. */
-  poll(): Coverage | undefined {
-    this.pollsWithoutNews++;
-    if (this.pollsWithoutNews > PATIENCE && this.pollsWithoutNews % POLL_INTERVAL !== 0) {
+  count(site: number): void {
+    if ((this.counts[site] as number)++ === 0) {
+      this.taken.add(site);
+    }
+    if (++this.steps > this.lastStep) {
+      throw OVER_BUDGET;
+    }
+  }
+
+  noteDistance(site: number, distance: number): void {
+    const nearest = this.distances[site] as number;
+    if (Math.abs(distance) >= Math.abs(nearest) || !Number.isFinite(distance)) {
+      return;
+    }
+    if (Number.isNaN(nearest)) {
+      this.compared.add(site);
+    }
+    this.distances[site] = distance;
+  }
+
+  /** Notes an evaluation. What the subject is compared with is asked for only if the site has room. */
+  noteOperands(site: number, subject: Operand, against: () => Operand[]): void {
+    const seen = this.evaluations.get(site) ?? { attempts: 0, distinct: new Map<string, Wire[]>() };
+    this.evaluations.set(site, seen);
+    seen.attempts++;
+    if (seen.distinct.size >= this.maxEvaluations || seen.attempts > this.maxEvaluations * ATTEMPTS_PER_OPERAND) {
+      return;
+    }
+    const values = [subject, ...against()].map((value) => encode(value, OUTSIDE_REQUESTS));
+    if (values.length > 1) {
+      seen.distinct.set(JSON.stringify(values), values);
+    }
+  }
+
+  /** Returns what has been done since the last call, and forgets it. */
+  take(): Signal {
+    const signal: Signal = {
+      branches: this.taken.drain(this.counts, 0),
+      distances: this.compared.drain(this.distances, NaN),
+      steps: this.steps,
+    };
+    if (this.hasOverflowed) {
+      signal.overflow = true;
+    }
+    if (this.evaluations.size > 0) {
+      signal.operands = [...this.evaluations].flatMap(([site, { distinct }]) =>
+        [...distinct.values()].map((values): [number, ...Wire[]] => [site, ...values]),
+      );
+      this.evaluations.clear();
+    }
+    this.hasOverflowed = false;
+    this.steps = 0;
+    this.lastStep = Infinity;
+    return signal;
+  }
+}
+
+/** The sites that an input has touched. Adding to it calls nothing that the code under test could have replaced. */
+class SiteList {
+  private readonly sites: Int32Array;
+  private length = 0;
+
+  constructor(capacity: number) {
+    this.sites = new Int32Array(capacity);
+  }
+
+  add(site: number): void {
+    this.sites[this.length++] = site;
+  }
+
+  /** Empties the list. It returns each site and its value, if there are any, and sets those values to blank. */
+  drain(values: Float64Array, blank: number): number[] | undefined {
+    if (this.length === 0) {
       return undefined;
     }
-    const coverage = this.take();
-    if (coverage.lines.length > 0 || coverage.reached.length > 0) {
-      this.pollsWithoutNews = 0;
+    const pairs: number[] = [];
+    for (let i = 0; i < this.length; i++) {
+      const site = this.sites[i] as number;
+      pairs.push(site, values[site] as number);
+      values[site] = blank;
     }
-    return coverage;
-  }
-
-  /** Returns what has been reached for the first time since the last call. */
-  take(): Coverage {
-    const coverage: Coverage = { lines: [], entered: [], reached: [] };
-    // A session in the same thread answers at once.
-    this.session.post("Profiler.takePreciseCoverage", (_error, { result }) => {
-      for (const script of result) {
-        const file = projectFile(script.url);
-        if (file !== undefined) {
-          this.collect(this.unreachedIn(file), script, coverage);
-        }
-      }
-    });
-    return coverage;
-  }
-
-  private unreachedIn(file: string): Lines {
-    const lines = this.unreached.get(file) ?? linesOf(file, readFileSync(file, "utf8"), "");
-    this.unreached.set(file, lines);
-    return lines;
-  }
-
-  /** Moves the lines of a script that have run to coverage. */
-  private collect(unreached: Lines, script: Profiler.ScriptCoverage, coverage: Coverage): void {
-    const blocks = script.functions.flatMap((f) => f.ranges);
-    const functions = script.functions.flatMap((f) => f.ranges.slice(0, 1));
-    for (const [at, line] of unreached) {
-      const isOwn = line.file === this.file;
-      if (!isOwn && !this.isLoading && !line.isEntered && hasRun(functions, at)) {
-        line.isEntered = true;
-        coverage.entered.push(`${line.file}:${line.number}`);
-      }
-      if (!hasRun(blocks, at)) {
-        continue;
-      }
-      unreached.delete(at);
-      if (isOwn) {
-        coverage.lines.push(line.number);
-      } else if (line.isEntered) {
-        coverage.reached.push(`${line.file}:${line.number}`);
-      }
-    }
+    this.length = 0;
+    return pairs;
   }
 }

@@ -26,7 +26,9 @@ export interface Param {
 }
 
 export interface Limits {
-  milliseconds: number;
+  steps: number;
+  operands: number;
+  keys: number;
   output: number;
   depth: number;
   trace: number;
@@ -41,6 +43,7 @@ export interface Call {
 export interface Input {
   calls?: Call[];
   world?: object;
+  mutant?: number;
 }
 
 export interface Request {
@@ -61,6 +64,14 @@ export interface Outcome {
   error?: Failure;
 }
 
+export interface Signal {
+  branches?: number[];
+  distances?: number[];
+  operands?: [number, ...Wire[]][];
+  overflow?: boolean;
+  steps: number;
+}
+
 export interface Question {
   kind: "field" | "member";
   name: string;
@@ -74,8 +85,12 @@ const MESSAGES = 4;
 const CHUNK_SIZE = 1 << 16;
 
 export function send(message: object): void {
-  const bytes = Buffer.from(JSON.stringify(message) + "\n");
-  let written = 0;
+  const line = JSON.stringify(message) + "\n";
+  let written = writeSync(MESSAGES, line);
+  if (written === Buffer.byteLength(line)) {
+    return;
+  }
+  const bytes = Buffer.from(line);
   while (written < bytes.length) {
     written += writeSync(MESSAGES, bytes, written);
   }
@@ -127,8 +142,8 @@ export class OutputFile {
     ftruncateSync(this.descriptor);
   }
 
-  /** Empties the file, and returns what it held, up to a number of bytes. */
-  take(limit: number): Buffer {
+  /** Empties the file, and returns what it held, up to a number of bytes, if it held anything. */
+  take(limit: number): Buffer | undefined {
     const parts: Buffer[] = [];
     let size = 0;
     while (size < limit) {
@@ -139,9 +154,10 @@ export class OutputFile {
       parts.push(Buffer.from(this.buffer.subarray(0, length)));
       size += length;
     }
-    if (size > 0) {
-      this.clear();
+    if (size === 0) {
+      return undefined;
     }
+    this.clear();
     return Buffer.concat(parts);
   }
 }

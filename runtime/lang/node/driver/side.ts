@@ -12,10 +12,12 @@ export interface Side {
   path: string;
   /** What runs in its place: a CommonJS module that the host has made of it. */
   code: string;
+  /** The text that has run for each file, by path, where that is not what the disk has. */
+  texts: Map<string, string>;
 }
 
 /** The parts of Node's loader that have no public name. */
-type CompilableModule = Module & { _compile(code: string, name: string): void };
+export type CompilableModule = Module & { _compile(code: string, name: string, ...rest: unknown[]): unknown };
 type Loader = { _nodeModulePaths(dir: string): string[] };
 
 const MAX_MESSAGE = 300;
@@ -26,6 +28,12 @@ const STACK_FRAME = /^\s+at (?:.*? \()?(.*):(\d+):(\d+)\)?$/m;
 /** Matches code that makes an error, at the place which that error's stack names. */
 const ERROR_CONSTRUCTION = /^(new |\w*Error\(|super\()/;
 
+/** Matches a probe in the code that one of V8's messages quotes. */
+const QUOTED_PROBE = /\$vouch\.\w+(?=\(\.\.\.\))/g;
+
+/** Whether an error is constructed at each place that a stack has named. */
+const constructions = new Map<string, boolean>();
+
 /** What a thrown value may have. Any value can be thrown. */
 interface Thrown {
   name?: unknown;
@@ -34,7 +42,8 @@ interface Thrown {
 }
 
 /** Runs the code under the file's own name, so that it finds what the file would. Given argv, it is a program. */
-export function load({ path, code }: Side, argv?: string[]): unknown {
+export function load({ path, code, texts }: Side, argv?: string[]): unknown {
+  texts.set(path, code);
   const module = new Module(path) as CompilableModule;
   module.filename = path;
   module.paths = (Module as unknown as Loader)._nodeModulePaths(dirname(path));
@@ -61,28 +70,30 @@ export function describeError(side: Side, error: unknown): Failure {
   if (error instanceof ArgumentError) {
     return { kind: error.kind, message: error.message };
   }
-  const { name, code, stack } = Object(error) as Thrown;
-  if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
-    return { kind: "budget", message: "it takes too long" };
-  }
+  const { name, stack } = Object(error) as Thrown;
   // The language and its libraries throw only errors, and each of those has a stack.
   const isOnPurpose = typeof stack !== "string" || isMadeByProject(side, stack);
   return {
     kind: isOnPurpose ? "raised" : "unexpected",
     type: typeof name === "string" ? name : "",
-    message: String(error).slice(0, MAX_MESSAGE),
+    message: String(error).replace(QUOTED_PROBE, "").slice(0, MAX_MESSAGE),
   };
 }
 
 /** Reports whether the project's own code has constructed the error that has a stack. */
 function isMadeByProject(side: Side, stack: string): boolean {
-  const [, file = "", line, column] = STACK_FRAME.exec(stack) ?? [];
+  const [frame = "", file = "", line, column] = STACK_FRAME.exec(stack) ?? [];
   const isOwnFile = file.startsWith(process.cwd()) && !file.includes("node_modules");
   // The stack can overflow anywhere, even at a "new".
   if (!isOwnFile || stack.includes("Maximum call stack")) {
     return false;
   }
-  const code = file === side.path ? side.code : readFileSync(file, "utf8");
-  const place = code.split("\n")[Number(line) - 1]?.slice(Number(column) - 1);
-  return ERROR_CONSTRUCTION.test(place ?? "");
+  let isConstruction = constructions.get(frame);
+  if (isConstruction === undefined) {
+    const code = side.texts.get(file) ?? readFileSync(file, "utf8");
+    const place = code.split("\n")[Number(line) - 1]?.slice(Number(column) - 1);
+    isConstruction = ERROR_CONSTRUCTION.test(place ?? "");
+    constructions.set(frame, isConstruction);
+  }
+  return isConstruction;
 }
