@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -18,6 +19,7 @@ import (
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/lang"
+	"vouch/runtime/lang/golang/instrument"
 	"vouch/runtime/workspace"
 )
 
@@ -25,7 +27,10 @@ import (
 var driverSources embed.FS
 
 // programSources are the files of the driver that a program needs. The others would only slow its build and its start.
-var programSources = []string{"crash.go", "messages.go", "meter.go"}
+var programSources = []string{"crash.go", "messages.go", "meter.go", "operands.go", "probes.go", programOnlySource}
+
+// programOnlySource is the file of the driver that nothing but a program may have.
+const programOnlySource = "program.go"
 
 // The names of what is added to the side's project.
 const (
@@ -39,10 +44,14 @@ const (
 	mainPackage = "vouchmain"
 	// looseModule is the module for a side that is in none.
 	looseModule = "vouchside"
+	// guardImport is the name by which the file with a program's main function imports the driver.
+	guardImport = "vouchguard"
+	// executable is what is built, in the scratch folder.
+	executable = "program"
 )
 
-// quickSteps is how many statements an input may take that is not known to be worth more.
-const quickSteps = 5_000_000
+// quickSteps is how many branches an input may take that is not known to be worth more. They take 5 to 10 ms.
+const quickSteps = 500_000
 
 var crashLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(panic: .*|fatal error: .*)`)
@@ -57,18 +66,18 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 	if err := b.layOut(); err != nil {
 		return nil, err
 	}
-	program := w.Scratch("program")
-	if err := b.compile(ctx, program); err != nil {
+	sites, err := b.build(ctx)
+	if err != nil {
 		return nil, err
 	}
 	launch := protocol.Launch{
-		Argv:      []string{program},
+		Argv:      []string{w.Scratch(executable)},
+		Sites:     sites,
 		Without:   side.Without,
 		PerInput:  side.Mode == lang.RunProgram,
 		CrashLine: crashLine(),
 	}
 	if side.IsMeasured {
-		launch.Lines = statementLines(file)
 		launch.QuickSteps = quickSteps
 	}
 	return protocol.Start(ctx, w, launch)
@@ -86,6 +95,9 @@ type sideBuilder struct {
 	hasModule  bool
 	moduleDir  string
 	modulePath string
+
+	// rewritten are the files that the last build has instrumented.
+	rewritten []string
 }
 
 func newSideBuilder(w *workspace.Workspace, side lang.Side, file parsedFile) *sideBuilder {
@@ -107,17 +119,30 @@ func (b *sideBuilder) packageDir() string {
 	return dir
 }
 
+func (b *sideBuilder) packagePath() string {
+	return path.Join(b.modulePath, b.packageDir())
+}
+
+func (b *sideBuilder) driverPath() string {
+	return path.Join(b.modulePath, driverPackage)
+}
+
 func (b *sideBuilder) isLibrary() bool {
 	return b.file.Name.Name != "main"
 }
 
+// layOut makes the changes to the workspace that do not depend on how the side is instrumented.
 func (b *sideBuilder) layOut() error {
 	for _, file := range b.unwantedFiles() {
 		if err := b.workspace.Remove(file); err != nil {
 			return err
 		}
 	}
-	for file, text := range b.generatedFiles() {
+	return b.write(b.generatedFiles())
+}
+
+func (b *sideBuilder) write(files map[string]string) error {
+	for file, text := range files {
 		if err := b.workspace.WriteFile(file, []byte(text)); err != nil {
 			return err
 		}
@@ -139,20 +164,9 @@ func (b *sideBuilder) unwantedFiles() []string {
 
 func (b *sideBuilder) generatedFiles() map[string]string {
 	files := b.driverFiles()
-	driverPath := path.Join(b.modulePath, driverPackage)
-	// The compiler's messages name the file as the user does.
-	directive := "//line " + strings.ReplaceAll(path.Base(b.side.File), "\n", "") + ":1:1\n"
-	files[path.Join(b.dir, sideFile)] = directive + instrument(b.file, b.side, driverPath)
-	if b.side.Mode == lang.CallFunctions {
-		files[path.Join(b.dir, registryFile)] = registrySource(b.file, b.siblings, driverPath)
-	} else {
-		for _, sibling := range b.siblings { // one of which may have main
-			files[sibling.path] = instrument(sibling, lang.Side{Mode: lang.RunProgram}, driverPath)
-		}
-	}
 	if b.isLibrary() {
 		const template = "package main\n\nimport _ %q\n\nfunc main() {}\n"
-		files[path.Join(b.dir, mainPackage, "main.go")] = fmt.Sprintf(template, path.Join(b.modulePath, b.packageDir()))
+		files[path.Join(b.dir, mainPackage, "main.go")] = fmt.Sprintf(template, b.packagePath())
 	}
 	if !b.hasModule {
 		maps.Copy(files, newManifest(b.workspace.Host, b.dir, looseModule))
@@ -163,19 +177,109 @@ func (b *sideBuilder) generatedFiles() map[string]string {
 func (b *sideBuilder) driverFiles() map[string]string {
 	files := map[string]string{}
 	for name, source := range lang.ReadFiles(driverSources, "driver") {
-		if b.side.Mode == lang.CallFunctions || slices.Contains(programSources, name) {
+		isNeeded := name != programOnlySource
+		if b.side.Mode == lang.RunProgram {
+			isNeeded = slices.Contains(programSources, name)
+		}
+		if isNeeded {
 			files[path.Join(b.moduleDir, driverPackage, name)] = string(source)
 		}
 	}
 	return files
 }
 
-func (b *sideBuilder) compile(ctx context.Context, program string) error {
+// build makes the executable, and returns its sites.
+func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
+	if !b.side.IsMeasured {
+		return nil, b.compile(ctx, instrument.Result{}, nil)
+	}
+	packages := b.usedPackages()
+	exports, err := packages.exports(ctx)
+	if err != nil {
+		return nil, err
+	}
+	program := instrument.Check(packages.inBuildOrder(), b.languageVersion(), exports)
+	// Probes can hide an error, such as a constant index that is out of range.
+	if program.HasErrors {
+		if err := b.compile(ctx, instrument.Result{}, nil); err != nil {
+			return nil, err
+		}
+	}
+	for _, level := range b.levels() {
+		measured := program.Rewrite(instrument.Options{
+			Level:        level,
+			DriverPath:   b.driverPath(),
+			MeasuresInit: b.side.Mode == lang.RunProgram,
+		})
+		if len(measured.Sites) > instrument.MaxSites {
+			continue
+		}
+		err := b.compile(ctx, measured, packages.languageFlags())
+		if _, isRejected := errors.AsType[*protocol.LoadError](err); !isRejected {
+			return measured.Sites, err
+		}
+	}
+	return nil, b.compile(ctx, instrument.Result{}, nil)
+}
+
+// levels returns how much to instrument, and then what to fall back on if the compiler rejects that.
+func (b *sideBuilder) levels() []instrument.Level {
+	if b.side.HasMutants {
+		return []instrument.Level{instrument.Mutants, instrument.Branches}
+	}
+	return []instrument.Level{instrument.Comparisons, instrument.Branches}
+}
+
+// sources returns the project's files that have to be written for a build. Those that measured lacks are plain.
+func (b *sideBuilder) sources(measured instrument.Result) map[string]string {
+	files := map[string]string{}
+	for _, file := range b.rewritten {
+		files[file] = b.workspace.Text(file)
+	}
+	files[b.file.path] = b.file.source
+	maps.Copy(files, measured.Sources)
+	if b.side.Mode == lang.CallFunctions {
+		files[path.Join(b.dir, registryFile)] = registrySource(b.file, b.siblings, b.driverPath(), measured.HasState)
+	} else {
+		for _, file := range append([]parsedFile{b.file}, b.siblings...) {
+			if file.mainFunction() != nil {
+				files[file.path] = withGuard(cmp.Or(files[file.path], file.source), b.driverPath())
+			}
+		}
+	}
+	// The compiler's messages name the file as the user does.
+	directive := "//line " + strings.ReplaceAll(path.Base(b.side.File), "\n", "") + ":1:1\n"
+	own := files[b.file.path]
+	delete(files, b.file.path)
+	files[path.Join(b.dir, sideFile)] = directive + own
+	return files
+}
+
+// withGuard returns a source whose main function defers the driver's guard. Every line keeps its number.
+func withGuard(source, driverPath string) string {
+	file, _ := parse("", source) // the compiler reports what does not parse
+	main := file.mainFunction()
+	if main == nil || main.Body == nil {
+		return source
+	}
+	header := file.offset(file.Name.End())
+	body := file.offset(main.Body.Lbrace) + 1
+	return source[:header] + fmt.Sprintf("; import %s %q", guardImport, driverPath) +
+		source[header:body] + "defer " + guardImport + ".GuardMain();" + source[body:]
+}
+
+// compile builds the executable with the sources that have been instrumented, which may be none.
+func (b *sideBuilder) compile(ctx context.Context, measured instrument.Result, flags []string) error {
+	if err := b.write(b.sources(measured)); err != nil {
+		return err
+	}
+	b.rewritten = slices.Collect(maps.Keys(measured.Sources))
 	main := b.packageDir()
 	if b.isLibrary() {
 		main = path.Join(main, mainPackage)
 	}
-	argv := []string{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, "./" + main}
+	argv := []string{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.workspace.Scratch(executable)}
+	argv = slices.Concat(argv, flags, []string{"./" + main})
 	result, err := b.workspace.Run(ctx, workspace.Command{Dir: b.moduleDir, Argv: argv, Use: workspace.Building})
 	switch {
 	case err != nil || result.OK():

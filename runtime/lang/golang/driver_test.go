@@ -2,7 +2,6 @@ package golang
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -104,18 +103,18 @@ func TestDriverCallsFunctions(t *testing.T) {
 	t.Parallel()
 	library := startSide(t, lang.Side{File: "library.go", IsMeasured: true})
 	// They share one process, and the first needs it to be new.
-	expectInitializationIsCovered(library)
+	expectInitializationIsNotCounted(library)
 	expectEndings(library)
 	expectSource(library)
 	expectAPI(library)
 }
 
-func expectInitializationIsCovered(s testSide) {
-	source := readArchive(s.T, "driver")["library.go"]
-	line := lang.LineAt(source, strings.Index(source, "only initialization"))
-	if got := s.observe(s.input("Twice", `[1]`), protocol.NoDetail).Signal.Lines; !slices.Contains(got, line) {
-		s.Errorf("line %d is not among %v", line, got)
+func expectInitializationIsNotCounted(s testSide) {
+	var files []string
+	for site := range s.observe(s.input("Twice", `[1]`), protocol.NoDetail).Signal.Taken() {
+		files = append(files, s.executor.API().Sites[site].File)
 	}
+	equal(s.T, strings.Join(files, " "), "library.go helper.go")
 }
 
 func expectEndings(s testSide) {

@@ -15,7 +15,8 @@ import (
 	"vouch/runtime/compare/protocol"
 )
 
-// registryTemplate takes the package's name, the driver's name and path, the callables and the constants.
+// registryTemplate takes the package's name, the driver's name and path, the callables, the constants,
+// and whether the package has state.
 const registryTemplate = `//go:build go1.21
 
 package %[1]s
@@ -25,12 +26,12 @@ import %[2]s %[3]q
 func init() {
 %[2]s.Serve(%[2]s.Package{Name: %[1]q, Callables: []%[2]s.Callable{
 %[4]s}, Constants: map[string]any{
-%[5]s}})
+%[5]s}, HasState: %[6]v})
 }
 `
 
 // registrySource returns the registry for a file and its siblings. Only what the file itself declares is public.
-func registrySource(file parsedFile, siblings []parsedFile, driverPath string) string {
+func registrySource(file parsedFile, siblings []parsedFile, driverPath string, hasState bool) string {
 	all := append([]parsedFile{file}, siblings...)
 	r := newRegistry(file, all)
 	var callables, constants strings.Builder
@@ -40,7 +41,7 @@ func registrySource(file parsedFile, siblings []parsedFile, driverPath string) s
 	for _, name := range r.constants {
 		fmt.Fprintf(&constants, "%q: %[1]s,\n", name)
 	}
-	source := fmt.Sprintf(registryTemplate, file.Name.Name, driverPackage, driverPath, &callables, &constants)
+	source := fmt.Sprintf(registryTemplate, file.Name.Name, driverPackage, driverPath, &callables, &constants, hasState)
 	hasMain := slices.ContainsFunc(all, func(f parsedFile) bool { return f.mainFunction() != nil })
 	if file.Name.Name == "main" && !hasMain {
 		source += "\nfunc main() {}\n"

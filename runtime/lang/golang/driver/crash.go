@@ -29,9 +29,10 @@ func init() {
 	_ = syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{}) // at worst, an abort leaves a core file
 }
 
-// GuardMain is deferred by a program's main function. It ends the process if that panics.
+// GuardMain is deferred by a program's main function. It reports the signal, and ends the process after a panic.
 func GuardMain() {
 	p := recover()
+	Flush()
 	if p == nil {
 		return
 	}

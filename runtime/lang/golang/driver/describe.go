@@ -5,6 +5,7 @@ package driver
 // This file makes the API that the driver announces. The registry gives the names, and reflection the types.
 
 import (
+	"math"
 	"reflect"
 	"strings"
 )
@@ -26,6 +27,7 @@ type callableInfo struct {
 	Public        bool        `json:"public"`
 	Stateless     bool        `json:"stateless"`
 	HasResult     bool        `json:"hasResult"`
+	ResultBits    int         `json:"resultBits"`
 	Problem       string      `json:"problem"`
 }
 
@@ -115,12 +117,62 @@ func describe(c Callable) callableInfo {
 	if fn.NumOut() > 0 {
 		info.Result = fn.Out(0).Name()
 		info.HasResult = fn.Out(0) != errorType
+		info.ResultBits = resultBits(fn)
 	}
 	if c.Role == methodRole {
 		receiver := fn.In(0).Elem()
 		info.Stateless = receiver.Kind() == reflect.Struct && receiver.NumField() == 0
 	}
 	return info
+}
+
+// unboundedBits is the width of a type that may hold an integer of any size.
+const unboundedBits = math.MaxInt
+
+// resultBits returns the size of the widest integer in a function's results, or 0 if there is none or no bound.
+func resultBits(fn reflect.Type) int {
+	var results []reflect.Type
+	for i := 0; i < fn.NumOut(); i++ {
+		results = append(results, fn.Out(i))
+	}
+	if bits := widestInteger(results, map[reflect.Type]bool{}); bits != unboundedBits {
+		return bits
+	}
+	return 0
+}
+
+func widestInteger(types []reflect.Type, seen map[reflect.Type]bool) int {
+	widest := 0
+	for _, t := range types {
+		switch zero := reflect.Zero(t); {
+		case seen[t] || t == timeType || t == errorType:
+		case t == bigIntType || t.Kind() == reflect.Interface:
+			return unboundedBits
+		case zero.CanInt() || zero.CanUint():
+			widest = max(widest, t.Bits())
+		default:
+			seen[t] = true
+			widest = max(widest, widestInteger(partsOf(t), seen))
+		}
+	}
+	return widest
+}
+
+// partsOf returns the types of the values that a value of type t holds.
+func partsOf(t reflect.Type) []reflect.Type {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Chan:
+		return []reflect.Type{t.Elem()}
+	case reflect.Map:
+		return []reflect.Type{t.Key(), t.Elem()}
+	case reflect.Struct:
+		var fields []reflect.Type
+		for i := 0; i < t.NumField(); i++ {
+			fields = append(fields, t.Field(i).Type)
+		}
+		return fields
+	}
+	return yielded(t)
 }
 
 func describeParam(fn reflect.Type, index int, name string) paramInfo {

@@ -5,7 +5,8 @@
 // It is copied into the user's module, so it imports only the standard library. The build line of each file
 // lets it use Go 1.21 in a module whose go.mod is older, and keeps it from using anything newer.
 //
-// A program needs only messages.go, meter.go and crash.go, which must therefore build without the other files.
+// A program needs only messages.go, meter.go, probes.go, operands.go, crash.go and program.go, which must therefore
+// build without the other files.
 package driver
 
 import (
@@ -29,8 +30,15 @@ func send(name string, content any) {
 
 // A signal is what the meter has seen.
 type signal struct {
-	Lines []int `json:"lines,omitempty"`
-	Steps int64 `json:"steps,omitempty"`
+	Branches  []int64   `json:"branches,omitempty"`
+	Distances []float64 `json:"distances,omitempty"`
+	Operands  [][]any   `json:"operands,omitempty"`
+	Overflow  bool      `json:"overflow,omitempty"`
+	Steps     int64     `json:"steps,omitempty"`
+}
+
+func (s signal) isEmpty() bool {
+	return len(s.Branches) == 0 && len(s.Distances) == 0 && len(s.Operands) == 0 && !s.Overflow
 }
 
 // A failure says why a call or a program gave no value.

@@ -2,45 +2,151 @@
 
 package driver
 
-import "sync/atomic"
+// This file keeps what an input does at the sites of a measured side. Its state is a table with a row for each
+// site, and lists of the rows that the input has touched, so that no work grows with the number of sites.
+//
+// The code under test may have many goroutines. The lists are locked. The counts and distances are not, because
+// that would slow every probe down, and a lost update only blurs a figure.
 
-// maxLines bounds the lines of a file whose coverage is reported.
-const maxLines = 1 << 16
-
-var (
-	reached   [maxLines]atomic.Bool
-	steps     atomic.Int64 // the statements that the current call has run
-	stepLimit atomic.Int64 // 0 is none
+import (
+	"math"
+	"sync"
+	"sync/atomic"
 )
 
-// budgetExceeded is the panic that stops a call at its limit of steps.
-type budgetExceeded struct{}
+// maxSites must be the same in package instrument. Rows that are not touched take no memory.
+const maxSites = 1 << 18
 
-// Hit is called before each statement of a measured file.
-// A new line is reported at once, because the code may end the process at any point.
-func Hit(line int) {
-	if line < maxLines && !reached[line].Load() && !reached[line].Swap(true) {
-		send("signal", signal{Lines: []int{line}})
+// A siteState is what the current input has done at one site.
+type siteState struct {
+	count    int64
+	distance float64
+	// isListed says that the site is in takenSites or comparedSites.
+	isListed bool
+}
+
+var (
+	sites [maxSites]siteState
+
+	listLock      sync.Mutex
+	takenSites    []int
+	comparedSites []int
+
+	hasOverflowed bool
+	// activeMutant is the site that is switched on. Site 0 is an entry, so it stands for none.
+	activeMutant int
+	// reportsEarly says that each branch is sent when it is first taken, because the process may end at any point.
+	reportsEarly bool
+
+	isLimited bool
+	stepsLeft atomic.Int64
+	// stopCall is called at each step beyond the limit.
+	stopCall func()
+)
+
+// Hit counts an entry or a branch.
+//
+//go:noinline
+func Hit(site int) {
+	state := &sites[site]
+	if !state.isListed {
+		listBranch(site)
 	}
-	taken := steps.Add(1)
-	if limit := stepLimit.Load(); limit > 0 && taken > limit {
-		panic(budgetExceeded{})
+	state.count++
+	Step()
+}
+
+// If counts a condition's true branch, which is site, or its false branch, which is the next.
+//
+//go:noinline
+func If(site int, condition bool) bool {
+	if condition {
+		Hit(site)
+	} else {
+		Hit(site + 1)
+	}
+	return condition
+}
+
+// Step takes a step of the budget.
+func Step() {
+	if isLimited && stepsLeft.Add(-1) < 0 {
+		stopCall()
 	}
 }
 
-// startMeter begins to count the steps of a call.
-func startMeter(limit int64) {
-	steps.Store(0)
-	stepLimit.Store(limit)
+func listBranch(site int) {
+	listLock.Lock()
+	defer listLock.Unlock()
+	if sites[site].isListed {
+		return
+	}
+	sites[site] = siteState{isListed: true}
+	takenSites = append(takenSites, site)
+	if reportsEarly {
+		send("signal", signal{Branches: []int64{int64(site), 1}, Steps: 1})
+		sites[site].count = -1 // so that this visit is not reported again
+	}
 }
 
-// reachedLines returns all the lines that this process has reached.
-func reachedLines() []int {
-	var lines []int
-	for line := range reached {
-		if reached[line].Load() {
-			lines = append(lines, line)
+// noteDistance keeps the finite distance that is nearest to zero.
+func noteDistance(site int, distance float64) {
+	state := &sites[site]
+	switch {
+	case state.isListed:
+		if math.Abs(distance) < math.Abs(state.distance) {
+			state.distance = distance
 		}
+	case !math.IsNaN(distance) && !math.IsInf(distance, 0):
+		listComparison(site, distance)
 	}
-	return lines
+}
+
+func listComparison(site int, distance float64) {
+	listLock.Lock()
+	defer listLock.Unlock()
+	if !sites[site].isListed {
+		sites[site] = siteState{isListed: true, distance: distance}
+		comparedSites = append(comparedSites, site)
+	}
+}
+
+// takeSignal returns what has happened since it was last called.
+func takeSignal() signal {
+	listLock.Lock()
+	defer listLock.Unlock()
+	s := signal{
+		Branches:  make([]int64, 0, 2*len(takenSites)),
+		Distances: make([]float64, 0, 2*len(comparedSites)),
+		Operands:  takeOperands(),
+		Overflow:  hasOverflowed,
+	}
+	for _, site := range takenSites {
+		if count := sites[site].count; count > 0 {
+			s.Branches = append(s.Branches, int64(site), count)
+			s.Steps += count
+		}
+		sites[site].isListed = false
+	}
+	for _, site := range comparedSites {
+		s.Distances = append(s.Distances, float64(site), sites[site].distance)
+		sites[site].isListed = false
+	}
+	takenSites = takenSites[:0]
+	comparedSites = comparedSites[:0]
+	hasOverflowed = false
+	return s
+}
+
+// Flush sends the signal ahead. It is called before the code ends the process.
+func Flush() {
+	if s := takeSignal(); !s.isEmpty() {
+		send("signal", s)
+	}
+}
+
+// Exiting wraps the argument of os.Exit.
+func Exiting(status int) int {
+	Flush()
+	return status
 }

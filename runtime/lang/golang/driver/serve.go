@@ -6,9 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
-	"reflect"
 	"runtime/debug"
 )
 
@@ -18,6 +16,8 @@ type Package struct {
 	Callables []Callable
 	// Constants holds those that are declared with a type, by name.
 	Constants map[string]any
+	// HasState says that the code changes package-level variables, which a call that is stopped may leave broken.
+	HasState bool
 }
 
 // A Callable is something of the package's that can be called. See the protocol's type of that name.
@@ -47,14 +47,17 @@ type request struct {
 }
 
 type limits struct {
-	Steps  int64 `json:"steps"`
-	Output int64 `json:"output"`
-	Depth  int   `json:"depth"`
+	Steps    int64 `json:"steps"`
+	Output   int64 `json:"output"`
+	Depth    int   `json:"depth"`
+	Operands int   `json:"operands"`
+	Keys     int   `json:"keys"`
 }
 
 type input struct {
-	Calls []call                     `json:"calls"`
-	World map[string]json.RawMessage `json:"world"`
+	Calls  []call                     `json:"calls"`
+	World  map[string]json.RawMessage `json:"world"`
+	Mutant int                        `json:"mutant"`
 }
 
 type call struct {
@@ -67,6 +70,7 @@ type observation struct {
 	Outcomes []outcome `json:"outcomes"`
 	Effects  []effect  `json:"effects,omitempty"`
 	Signal   signal    `json:"signal"`
+	Restart  bool      `json:"restart,omitempty"`
 }
 
 type effect struct {
@@ -106,23 +110,11 @@ func serve() (err error) {
 	learnEnums(tested.Constants)
 	tested.Callables = append(tested.Callables, fieldGetters(tested.Callables)...)
 	send("api", map[string]any{"callables": describeAll(tested.Callables)})
-	// The host ignores signals until it has the API, so the lines that ran during initialization are sent again.
-	if lines := reachedLines(); lines != nil {
-		send("signal", signal{Lines: lines})
+	r, err := newRunner(printed)
+	for err == nil {
+		err = r.answerRequest()
 	}
-	for {
-		var r request
-		if err := receive(&r); err != nil {
-			return err
-		}
-		for _, in := range r.Inputs {
-			o, err := r.observe(in, printed)
-			if err != nil {
-				return err
-			}
-			send("observation", o)
-		}
-	}
+	return err
 }
 
 // receive reads the host's next line.
@@ -132,43 +124,4 @@ func receive(into any) error {
 		return err
 	}
 	return json.Unmarshal(line, into)
-}
-
-// observe runs one input. Printed is the file behind the code's standard output.
-func (r *request) observe(in input, printed *os.File) (observation, error) {
-	var o observation
-	for key := range in.World {
-		if key != "stdin" && key != "argv" {
-			return o, fmt.Errorf("the world has the unknown key %q", key)
-		}
-	}
-	if err := printed.Truncate(0); err != nil {
-		return o, err
-	}
-	o.Outcomes, o.Signal.Steps = r.makeCalls(in.Calls)
-	data, err := io.ReadAll(io.NewSectionReader(printed, 0, r.Limits.Output+1))
-	if len(data) > 0 {
-		o.Effects = []effect{{Kind: "stdout", Data: data}}
-	}
-	return o, err
-}
-
-// makeCalls returns the outcomes of calls, and the steps of the longest, because the budget is for each call.
-func (r *request) makeCalls(calls []call) (outcomes []outcome, mostSteps int64) {
-	objects := make([]reflect.Value, len(calls))
-	for i, c := range calls {
-		invocation := invocation{callable: tested.Callables[c.ID], request: r}
-		if c.Receiver != nil {
-			invocation.object = objects[*c.Receiver]
-		}
-		startMeter(r.Limits.Steps)
-		invocation.run(c.Args)
-		mostSteps = max(mostSteps, steps.Load())
-		outcomes = append(outcomes, invocation.outcome)
-		objects[i] = invocation.object
-		if invocation.isConstructor() && invocation.outcome.Error != nil {
-			break
-		}
-	}
-	return outcomes, mostSteps
 }
