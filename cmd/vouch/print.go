@@ -27,6 +27,7 @@ type result struct {
 	Diff      string                  `json:"diff"`
 	Checks    []record.Check          `json:"checks"`
 	Witnesses []record.Witness        `json:"witnesses"`
+	Evidence  *record.Evidence        `json:"evidence,omitempty"`
 	Functions []record.FunctionResult `json:"functions,omitempty"`
 	Tasks     []record.Task           `json:"tasks,omitempty"`
 	Plan      string                  `json:"plan,omitempty"` // the file in which it can be edited
@@ -69,6 +70,7 @@ func (a *app) resultOf(run record.Run) result {
 		r.Snapshot = report.Snapshot
 		r.Checks = append(r.Checks, report.Checks...)
 		r.Witnesses = append(r.Witnesses, report.Witnesses...)
+		r.Evidence = report.Evidence()
 		r.Functions = report.Functions
 		r.Notes = report.Notes
 	}

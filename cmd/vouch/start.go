@@ -108,6 +108,9 @@ func (a *app) translateCommand() *cobra.Command {
 	return cmd
 }
 
+// maxSeconds bounds the time of a comparison, at a day.
+const maxSeconds = 24 * 60 * 60
+
 func (a *app) compareCommand() *cobra.Command {
 	var c comparisonFlags
 	cmd := &cobra.Command{
@@ -115,6 +118,12 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Look for an input on which two files or folders differ; needs no model",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.request.Replay && c.casesFile == "" {
+				return config.Setupf("--replay runs the inputs in --cases, so it needs that")
+			}
+			if c.request.Seconds < 0 || c.request.Seconds > maxSeconds {
+				return config.Setupf("--seconds must be between 1 and %d", maxSeconds)
+			}
 			c.request.Other = args[1]
 			r, err := c.requestFor(actions.Compare, args[0])
 			if err != nil {
@@ -124,6 +133,9 @@ func (a *app) compareCommand() *cobra.Command {
 		},
 	}
 	c.addFlags(cmd)
+	cmd.Flags().BoolVar(&c.request.Replay, "replay", false, "run only the inputs in --cases")
+	cmd.Flags().IntVar(&c.request.Seconds, "seconds", 0, "search for this long, on all cores")
+	cmd.MarkFlagsMutuallyExclusive("replay", "seconds")
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"errors"
+	"time"
 
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
@@ -53,7 +54,12 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 
 // comparisonRequest returns the two sides of a run's comparison, and its inputs.
 func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, err error) {
-	r = compare.Request{Seed: run.Request.Seed, Progress: run.Progress}
+	r = compare.Request{
+		Seed:     run.Request.Seed,
+		Replay:   run.Request.Replay,
+		Duration: time.Duration(run.Request.Seconds) * time.Second,
+		Progress: run.Progress,
+	}
 	if run.Request.Function != "" {
 		r.Functions = []string{run.Request.Function}
 	}

@@ -8,8 +8,8 @@
 //     given neither the original nor the original's language.
 //  3. Package match pairs the two APIs into subjects: functions, classes or the program.
 //  4. It collects seeds: the user's cases, examples in comments and docs, and the calls that tests make.
-//  5. Package search looks for a witness in each subject, with inputs from package gen.
-//  6. A tally adds up the subjects and the lines that were reached, and gives the verdict.
+//  5. Package search looks for witnesses in each subject, with inputs from package gen.
+//  6. A tally adds up the subjects and their evidence, and gives the verdict.
 //
 // A comparison of folders does that for each public module of the original, against those of the
 // other's files that define its names.
@@ -18,6 +18,7 @@ package compare
 import (
 	"context"
 	"slices"
+	"time"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/config"
@@ -33,7 +34,9 @@ type Request struct {
 	Cases           []Case
 	Map             match.Map
 	Seed            uint64
-	SeedsOnly       bool // generate no inputs
+	SeedsOnly       bool          // generate no inputs
+	Replay          bool          // run only the Cases
+	Duration        time.Duration // if set, how long to search, in place of the usual counts
 	WithExamples    bool
 	Progress        func(string)
 	// Only, if set, limits a comparison of folders to these modules, and in each to these names.
@@ -57,7 +60,8 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var t tally
+	t := tally{evidence: newEvidence()}
+	r.Duration /= time.Duration(len(modes))
 	for i, mode := range modes {
 		c := &comparison{Request: r, mode: mode, isAfterProgram: i > 0}
 		var broken *record.Check

@@ -3,7 +3,9 @@ package compare
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
@@ -26,6 +28,7 @@ type comparison struct {
 	// These are set by start.
 	original, other *runningSide
 	pair            *search.Pair
+	helpers         []*comparison // further pairs, for a search that is given a time
 
 	quoted []string // short strings in the original, its docs and its callers
 }
@@ -40,11 +43,14 @@ func (c *comparison) run(ctx context.Context, t *tally) (*record.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range subjects {
-		isPaired := s.Domains != nil || s.IsProgram()
-		if !isPaired || s.Bug != nil {
-			continue
-		}
+	if err := c.startHelpers(ctx); err != nil {
+		return nil, err
+	}
+	paired := slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool {
+		return s.Domains == nil && !s.IsProgram() || s.Bug != nil
+	})
+	c.Duration /= time.Duration(max(1, len(paired)))
+	for _, s := range paired {
 		if err := c.guardSubject(s, func() error { return c.compareSubject(ctx, s, t) }); err != nil {
 			return nil, err
 		}
@@ -77,27 +83,33 @@ func (c *comparison) start(ctx context.Context) (*record.Check, error) {
 func (c *comparison) stop() {
 	c.original.stop()
 	c.other.stop()
+	for _, helper := range c.helpers {
+		helper.stop()
+	}
 }
 
 func (c *comparison) compareSubject(ctx context.Context, s *subject, t *tally) error {
 	c.progress("comparing " + s.Title())
-	lines, code := c.original.reachedBy(s)
 	task := search.Task{
 		Subject:    s.Subject,
 		Seeds:      s.seeds,
 		RandomSeed: c.Seed,
-		SeedsOnly:  c.SeedsOnly,
+		SeedsOnly:  c.SeedsOnly || c.Replay,
+		Duration:   c.Duration,
 		Code: search.Code{
-			Text:           code,
+			Text:           c.original.codeFor(s, s.definitionNames()),
+			OtherText:      c.other.codeFor(s, counterpartNames(s.Subject)),
 			ReadsStdin:     c.original.outline.ReadsStdin,
 			ReadsArguments: c.original.outline.ReadsArguments,
 		},
-		Lines:      lines,
-		CalledCode: c.original.calledCode,
+		CalledCode: c.calledCode,
 		Quoted:     c.quoted,
 		Locate:     c.locate,
 	}
-	if err := c.pair.Search(ctx, task, &s.found); err != nil || !c.WithExamples {
+	if c.Duration > 0 {
+		task.Progress = c.progressOf(s)
+	}
+	if err := c.searchWithHelpers(ctx, s, task); err != nil || !c.WithExamples {
 		return err
 	}
 	return c.addExamples(ctx, s.Subject, s.found.Examples, t)

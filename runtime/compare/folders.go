@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/value"
@@ -95,7 +96,7 @@ func modulesOf(s, other Side) []string {
 // Folders compares the public API of two packages. The sides' files are their folders.
 // A module may have a map of names in place of the request's.
 func Folders(ctx context.Context, r Request, names map[string]match.Map) (Result, error) {
-	t := tally{isOfFolders: true}
+	t := tally{isOfFolders: true, evidence: newEvidence()}
 	var other *folder
 	// Without an index of the other's files, every function would seem to be missing from them.
 	err := t.guardModule(r.Original.File, func() error {
@@ -110,7 +111,9 @@ func Folders(ctx context.Context, r Request, names map[string]match.Map) (Result
 		languages := lang.Titles(lang.Where((*lang.Language).HasModules), "or")
 		return Result{}, config.Setupf("each of the two folders must hold %s", languages)
 	}
-	for _, module := range r.modulesToCompare(modules) {
+	modules = r.modulesToCompare(modules)
+	r.Duration /= time.Duration(max(1, len(modules)))
+	for _, module := range modules {
 		var broken *record.Check
 		err := t.guardModule(module, func() (err error) {
 			broken, err = newModuleComparison(r, other, module, &t).run(ctx)

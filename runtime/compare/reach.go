@@ -4,7 +4,6 @@ package compare
 // each block whose name appears in its text, and what those reach in turn. That may find too much.
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -49,22 +48,13 @@ func isWithin(b lang.Block, lines []string) bool {
 	return 1 <= b.First && b.First <= b.Last && b.Last <= len(lines)
 }
 
-// reach returns the lines that the named definitions can run, in order, and the code that they reach.
-func (s *runningSide) reach(names ...string) ([]int, string) {
-	blocks, code := reachedBlocks(s.outline, names...)
-	lines := slices.DeleteFunc(slices.Clone(s.API().Lines), func(line int) bool {
-		return !slices.ContainsFunc(blocks, func(b lang.Block) bool { return b.First <= line && line <= b.Last })
-	})
-	slices.Sort(lines)
-	return slices.Compact(lines), code
-}
-
-// reachedBy is reach for a subject. A program reaches the whole file.
-func (s *runningSide) reachedBy(subject *subject) ([]int, string) {
+// codeFor returns the code that the named definitions of a subject reach. A program reaches the whole file.
+func (s *runningSide) codeFor(subject *subject, names []string) string {
 	if subject.IsProgram() {
-		return s.API().Lines, s.outline.Code
+		return s.outline.Code
 	}
-	return s.reach(subject.definitionNames()...)
+	_, code := reachedBlocks(s.outline, names...)
+	return code
 }
 
 // affected returns those of the public callables that can reach a changed
@@ -91,29 +81,35 @@ func (s *runningSide) affected(public []*protocol.Callable, changed []string) []
 	})...)
 }
 
-func placeText(place protocol.Place) string {
-	return fmt.Sprintf("%s:%d", place.File, place.Line)
+// calledCode returns the code in other files that the two sides have entered.
+func (c *comparison) calledCode() search.Code {
+	code := c.original.calledCode()
+	code.OtherText = c.other.calledCode().Text
+	return code
 }
 
-// calledCode returns the lines of the functions in other files that the side has entered.
+// calledCode returns the definitions in other files that the side has entered, and those that they reach.
 func (s *runningSide) calledCode() search.Code {
-	var code search.Code
-	var text strings.Builder
-	linesOf := map[string][]string{}
-	byText := func(a, b protocol.Place) int { return strings.Compare(placeText(a), placeText(b)) }
-	for _, place := range slices.SortedFunc(maps.Keys(s.Elsewhere), byText) {
-		if linesOf[place.File] == nil {
-			outline := lang.Of(place.File).Outline(place.File, s.workspace.Text(place.File))
-			linesOf[place.File] = strings.Split(outline.Code, "\n")
-			code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin
-			code.ReadsArguments = code.ReadsArguments || outline.ReadsArguments
-		}
-		// The line above comes too, since it may hold the case of a switch.
-		if lines := linesOf[place.File]; 1 < place.Line && place.Line <= len(lines) {
-			text.WriteString(lines[place.Line-2] + "\n" + lines[place.Line-1] + "\n")
+	entries := map[string][]int{} // lines, by file
+	for id, site := range s.API().Sites {
+		if site.Kind == protocol.Entry && s.Taken[id] && site.File != s.from.File {
+			entries[site.File] = append(entries[site.File], site.Line)
 		}
 	}
-	code.Text = text.String()
+	var code search.Code
+	for _, file := range slices.Sorted(maps.Keys(entries)) {
+		outline := s.from.withFile(file).outline()
+		var names []string
+		for _, b := range outline.Blocks {
+			if slices.ContainsFunc(entries[file], func(line int) bool { return b.First <= line && line <= b.Last }) {
+				names = append(names, b.Name)
+			}
+		}
+		_, text := reachedBlocks(outline, names...)
+		code.Text += text
+		code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin
+		code.ReadsArguments = code.ReadsArguments || outline.ReadsArguments
+	}
 	return code
 }
 
@@ -133,12 +129,12 @@ func (s *runningSide) lineOf(names ...string) int {
 	return 0
 }
 
-// lineOfCounterpart returns the line where the other side defines what stands for a subject, or 0.
-func (s *runningSide) lineOfCounterpart(subject *match.Subject) int {
+// counterpartNames returns the names of the other side's definitions that stand for a subject.
+func counterpartNames(subject *match.Subject) []string {
 	var names []string
 	for _, d := range subject.Domains {
 		to := subject.Bindings[d.Callable][0].To
 		names = append(names, to.Name, to.Class)
 	}
-	return s.lineOf(names...)
+	return names
 }

@@ -2,7 +2,7 @@ package compare
 
 // This file gives the verdict. It is failed if a subject has a witness that is no edge, or the original does not
 // give what a case wants. Otherwise it is unverified if something could not be compared, caveats if there is an
-// edge witness, low coverage or anything else that a reader should know, and else passed.
+// edge witness, weak evidence or anything else that a reader should know, and else passed.
 
 import (
 	"cmp"
@@ -10,18 +10,16 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/compare/protocol"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell"
 )
 
 const (
-	// minCoverage is the share of the original's lines, in percent, below which a comparison has a caveat.
-	minCoverage = 80
-
 	maxLog         = 4000
 	maxReasonShown = 200
+	maxNoteShown   = 300
+	maxNotes       = 6
 )
 
 // The states of a subject.
@@ -37,47 +35,27 @@ type tally struct {
 
 	subjects []*subject
 	skipped  []string // the fields and values that could not be compared
-	coverage coverage
+	evidence evidence
 	examples []lang.Example
 }
 
-// add takes the subjects of a comparison that has run, and the lines that they could reach.
+// add takes the subjects of a comparison that has run, and their evidence.
 func (t *tally) add(c *comparison, subjects []*subject) {
 	t.subjects = append(t.subjects, subjects...)
 	t.skipped = append(t.skipped, c.pair.Matcher.Skipped()...)
-	lines := c.original.API().Lines
-	if c.mode == lang.CallFunctions {
-		var names []string
-		for _, s := range subjects {
-			names = append(names, s.definitionNames()...)
-		}
-		lines, _ = c.original.reach(names...)
-	}
-	file := ""
-	if t.isOfFolders {
-		file = c.Original.File
-	}
-	if t.coverage == nil {
-		t.coverage = coverage{}
-	}
-	for _, line := range lines {
-		t.coverage.add(protocol.Place{File: file, Line: line}, c.original.Reached[line])
-	}
-	for place, isReached := range c.original.Elsewhere {
-		t.coverage.add(place, isReached)
-	}
+	t.evidence.add(c, subjects)
 }
 
 func (s *subject) hasFailingWitness() bool {
-	return s.found.Witness != nil && !s.found.Witness.Edge
+	return s.found.Fails()
 }
 
 func (s *subject) hasEdgeWitness() bool {
-	return s.found.Witness != nil && s.found.Witness.Edge
+	return len(s.found.Witnesses) > 0 && !s.found.Fails()
 }
 
-func (s *subject) caveats() []string {
-	return slices.Concat(s.Caveats, s.found.Caveats)
+func (t *tally) caveatsOf(s *subject) []string {
+	return slices.Concat(s.Caveats, s.found.Caveats, t.evidence.caveatsOf(s))
 }
 
 // gapsOf returns what of a subject is not compared, each with its reason.
@@ -86,7 +64,7 @@ func (t *tally) gapsOf(s *subject) []string {
 	switch {
 	case s.Bug != nil:
 		return append([]string{s.Title() + ": " + s.Bug.Error()}, gaps...)
-	case s.found.Witness != nil || len(gaps) > 0 || s.found.IsMeaningful:
+	case len(s.found.Witnesses) > 0 || len(gaps) > 0 || s.found.IsMeaningful:
 		return gaps
 	case t.hasComparedOverloadOf(s):
 		return nil
@@ -110,16 +88,14 @@ func (t *tally) hasComparedOverloadOf(s *subject) bool {
 func (t *tally) witnesses() []record.Witness {
 	var failing, edges []record.Witness
 	for _, s := range t.subjects {
-		if s.found.Witness == nil {
-			continue
-		}
-		w := *s.found.Witness
-		w.File = s.otherFile
-		w.Line = s.otherLine
-		if w.Edge {
-			edges = append(edges, w)
-		} else {
-			failing = append(failing, w)
+		for _, w := range s.found.Witnesses {
+			w.File = s.otherFile
+			w.Line = s.otherLine
+			if w.Edge {
+				edges = append(edges, w)
+			} else {
+				failing = append(failing, w)
+			}
 		}
 	}
 	return append(failing, edges...)
@@ -152,7 +128,7 @@ func (t *tally) gaps() []string {
 func (t *tally) caveats() []string {
 	var caveats []string
 	for _, s := range t.subjects {
-		caveats = append(caveats, s.caveats()...)
+		caveats = append(caveats, t.caveatsOf(s)...)
 		if s.hasEdgeWitness() {
 			caveats = append(caveats, s.Title()+" differs on an edge input")
 		}
@@ -160,10 +136,7 @@ func (t *tally) caveats() []string {
 	for _, what := range t.skipped {
 		caveats = append(caveats, "not compared: "+what)
 	}
-	if t.coverage.percent() < minCoverage {
-		caveats = append(caveats, "not reached: line "+listLines(t.coverage.unreached()))
-	}
-	return caveats
+	return append(caveats, t.evidence.caveats()...)
 }
 
 // log returns a line for each subject. A single subject gets one only if that adds to the summary.
@@ -184,7 +157,7 @@ func (s *subject) inputsText() string {
 		return differs
 	}
 	text := "agreed on " + record.Count(s.found.Agreed, "input")
-	if s.found.Agreed == 0 && s.found.Witness == nil {
+	if s.found.Agreed == 0 && len(s.found.Witnesses) == 0 {
 		text = notCompared
 	}
 	if s.found.Dropped > 0 {
@@ -205,18 +178,38 @@ func (t *tally) agreedInputs() int {
 }
 
 func (t *tally) agreement() string {
-	text := "agreed on " + record.Count(t.agreedInputs(), "input")
-	if len(t.coverage) > 0 {
-		text += fmt.Sprintf(", reaching %d%% of the original's lines", t.coverage.percent())
+	return "agreed on " + record.Count(t.agreedInputs(), "input") + t.evidence.text()
+}
+
+// evidenceLog returns the subjects' notes and what the inputs missed. Beside a witness, those are only noise.
+func (t *tally) evidenceLog() []string {
+	if len(t.failures()) > 0 {
+		return nil
 	}
-	return text
+	var lines []string
+	for _, s := range t.subjects {
+		for _, note := range s.found.Notes {
+			lines = append(lines, "note: "+record.OneLine(note, maxNoteShown))
+		}
+	}
+	return append(firstN(lines, maxNotes), t.evidence.log()...)
+}
+
+func (t *tally) phases() []record.Phase {
+	var phases []record.Phase
+	for _, s := range t.subjects {
+		for _, p := range s.found.Phases {
+			phases = record.AddPhase(phases, *p)
+		}
+	}
+	return phases
 }
 
 func (t *tally) check() record.Check {
 	failures := t.failures()
 	gaps := t.gaps()
 	caveats := t.caveats()
-	log := t.log()
+	log := append(t.log(), t.evidenceLog()...)
 	verdict := record.Passed
 	summary := []string{t.agreement()}
 	switch {
@@ -235,10 +228,11 @@ func (t *tally) check() record.Check {
 		summary = append(summary, caveats...)
 	}
 	return record.Check{
-		Name:    record.Compare,
-		Verdict: verdict,
-		Summary: strings.Join(summary, "; "),
-		Log:     shell.Truncate(strings.Join(log, "\n"), maxLog),
+		Name:     record.Compare,
+		Verdict:  verdict,
+		Summary:  strings.Join(summary, "; "),
+		Log:      shell.Truncate(strings.Join(log, "\n"), maxLog),
+		Evidence: t.evidence.figures(t.agreedInputs(), t.phases()),
 	}
 }
 
@@ -265,7 +259,10 @@ func (t *tally) resultByFunction() Result {
 	const format = "of %d public functions and classes, %d agreed, %d differ and %d were not compared; %s"
 	r.Check.Summary = fmt.Sprintf(format,
 		len(t.subjects), counts[agreed], counts[differs], counts[notCompared], t.agreement())
-	r.Check.Log = ""
+	r.Check.Log = shell.Truncate(strings.Join(t.evidenceLog(), "\n"), maxLog)
+	if caveats := t.evidence.caveats(); len(caveats) > 0 && r.Check.Verdict == record.Caveats {
+		r.Check.Summary += "; " + strings.Join(caveats, "; ")
+	}
 	return r
 }
 
@@ -292,6 +289,6 @@ func (t *tally) stateOf(s *subject) (state, text string) {
 	case len(gaps) > 0:
 		return notCompared, strings.TrimPrefix(strings.Join(gaps, "; "), s.Name+": ")
 	}
-	parts := append([]string{"on " + record.Count(s.found.Agreed, "input")}, s.caveats()...)
+	parts := append([]string{"on " + record.Count(s.found.Agreed, "input")}, t.caveatsOf(s)...)
 	return agreed, strings.Join(parts, "; ")
 }

@@ -16,6 +16,9 @@ const maxSearchedFiles = 200
 // findSeeds returns the user's cases, then the examples in the original, the calls that its tests
 // make, and those that its docs and callers spell out. It also collects the strings that those quote.
 func (c *comparison) findSeeds(ctx context.Context) ([]search.Seed, error) {
+	if c.Replay {
+		return c.bindCases(c.Cases)
+	}
 	api := c.original.API()
 	source := c.original.source
 	callers := c.callers()

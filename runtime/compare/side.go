@@ -57,6 +57,7 @@ func (s Side) runnableExamples() int {
 type runningSide struct {
 	*search.Side
 	workspace *workspace.Workspace
+	from      Side
 	source    string
 	outline   *lang.Outline
 }
@@ -74,7 +75,7 @@ func (s *runningSide) stop() {
 	}
 }
 
-// startOriginal starts the original, whose lines and steps are counted.
+// startOriginal starts the original, whose branches and steps are counted.
 func (r Request) startOriginal(ctx context.Context, mode lang.Mode) (*runningSide, error) {
 	return startSide(ctx, r.Original, lang.Side{File: r.Original.File, Mode: mode, IsMeasured: true})
 }
@@ -83,7 +84,7 @@ func (r Request) startOriginal(ctx context.Context, mode lang.Mode) (*runningSid
 // so it is kept from the original's files and from the program that runs them.
 func (r Request) startOther(ctx context.Context, mode lang.Mode) (*runningSide, error) {
 	other := r.Other
-	how := lang.Side{File: other.File, Mode: mode}
+	how := lang.Side{File: other.File, Mode: mode, IsMeasured: true, HasMutants: true}
 	if isTranslation(r.Original.language(), other.language()) {
 		other.Snapshot = r.snapshotWithoutOriginal()
 		how.Without = r.Original.language().Program
@@ -123,6 +124,7 @@ func startSide(ctx context.Context, from Side, how lang.Side) (*runningSide, err
 }
 
 func (s *runningSide) start(ctx context.Context, from Side, how lang.Side) (err error) {
+	s.from = from
 	s.source = from.source()
 	s.outline = from.outline()
 	if s.workspace, err = from.Host.Open(ctx, from.Snapshot); err != nil {

@@ -18,9 +18,10 @@ import (
 // A subject is a function, a class or the program, with its seeds and what became of it.
 type subject struct {
 	*match.Subject
-	module string // the original's file
-	seeds  []search.Seed
-	found  search.Findings
+	module  string // the original's file
+	seeds   []search.Seed
+	found   search.Findings
+	mutants []siteKey // those of found
 
 	// Where its witness is shown on the other side. The file is set only in a comparison of folders.
 	otherFile string
@@ -75,7 +76,8 @@ func (c *comparison) subjects() []*subject {
 	}
 	var subjects []*subject
 	for _, paired := range c.pairer().Subjects(wanted) {
-		s := &subject{Subject: paired, module: c.Original.File, otherLine: c.other.lineOfCounterpart(paired)}
+		s := &subject{Subject: paired, module: c.Original.File}
+		s.otherLine = c.other.lineOf(counterpartNames(paired)...)
 		if c.folder != nil {
 			s.otherFile = c.Other.File
 		}
@@ -116,6 +118,9 @@ func (c *comparison) seededSubjects(ctx context.Context) ([]*subject, error) {
 			s.abandon(caught)
 			s.Unmatched = nil
 		}
+	}
+	if c.Replay {
+		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return s.seeds == nil && s.Domains != nil })
 	}
 	if c.isAfterProgram {
 		subjects = slices.DeleteFunc(subjects, c.isHelperOfProgram)

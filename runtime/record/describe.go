@@ -99,7 +99,7 @@ func (e Event) LogEntry() (heading, body string) {
 	case Reverted:
 		return "undone", ""
 	case Checked:
-		return "checked", e.Report.Text()
+		return "checked", e.Report.Text() + e.Report.phasesText()
 	case Replied:
 		if e.Answer.Yes {
 			return "approved", e.Answer.Reason

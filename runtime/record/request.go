@@ -23,6 +23,8 @@ type Request struct {
 	Cases    string `json:"cases,omitempty"` // the text of a file of cases
 	Map      string `json:"map,omitempty"`   // the text of a map of names
 	Seed     uint64 `json:"seed,omitempty"`
+	Replay   bool   `json:"replay,omitempty"`  // run only the inputs in Cases
+	Seconds  int    `json:"seconds,omitempty"` // search for this long
 }
 
 // MarshalJSON encodes the paths so that those that are not UTF-8 survive. Plain JSON would corrupt them.

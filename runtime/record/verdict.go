@@ -43,6 +43,8 @@ type Check struct {
 	Summary string     `json:"summary"`
 	Log     string     `json:"log,omitempty"`
 	Tests   TestCounts `json:"tests,omitzero"`
+	// Evidence is a comparison's.
+	Evidence *Evidence `json:"evidence,omitempty"`
 	// Cause is for the code that has asked for the check, and is not stored.
 	Cause Cause `json:"-"`
 }
@@ -85,7 +87,7 @@ type Witness struct {
 	// Deepest is the innermost function called on this input whose results differ, if that is not Function.
 	Deepest     string `json:"deepest,omitempty"`
 	DeepestFile string `json:"deepest_file,omitempty"` // the other program's file that defines it
-	// Edge is set if the input is unlike any known use, which makes the witness a caveat.
+	// Edge is set if the input is exotic, or the original's answer looks like an accident, which makes the witness a caveat.
 	Edge bool            `json:"edge,omitempty"`
 	Text string          `json:"text"`           // all of the above, in one line
 	Case json.RawMessage `json:"case"`           // the input as a line for --cases

@@ -3,12 +3,12 @@ package gen
 // The probabilities with which the generator makes its choices.
 const (
 	// Choosing the input to mutate.
-	chanceRecombine      = 0.3 // mix the arguments of several productive inputs
 	chanceProductiveBase = 0.4 // start from a productive input, and not from the corpus
 
 	// Building a sequence of calls on an object.
 	chanceMutateConstructor = 0.5
 	chanceRedrawGetter      = 0.5 // draw again after drawing a member without parameters
+	chanceLeaveMemberOut    = 0.3 // for each member, in the whole sequence
 	chanceShareArgument     = 0.8 // reuse an argument of an earlier call
 
 	// Mutating a call.
@@ -18,10 +18,27 @@ const (
 	chanceSwapArguments  = 0.1
 	chanceFreshArgument  = 0.2
 
-	// Recombining calls.
-	chanceTakeFromPool = 0.6
-	chanceNearTwin     = 0.7 // make one argument a mutation of another
-	chanceRenumber     = 0.3 // for each number in a string
+	// Making a wide input.
+	chanceNewSequence   = 0.6  // add calls on an object
+	chanceShapedChange  = 0.2  // first change an argument as a near input would
+	chanceCrossOver     = 0.3  // take that argument from another input
+	chanceAllChoices    = 0.15 // give several places values that they have been compared with
+	chanceChoice        = 0.6  // for each of those places
+	chanceEvenArguments = 0.25 // change a whole argument, and not a place within another
+	chanceKeepRelations = 0.7  // restore what holds between the arguments of the seeds
+
+	// Changing one place of a wide input.
+	chanceKnownChoice      = 0.2  // use a value that it has been compared with
+	chanceShapedValue      = 0.25 // change it as a near input would
+	chanceLikePeer         = 0.35 // derive it from another value of the input
+	chanceTwinItem         = 0.4
+	chanceResizeValue      = 0.5
+	chanceHazard           = 0.4
+	chanceFractionalNumber = 0.6
+	chanceWideNumeral      = 0.4 // change a number in a string
+	chanceKnownPiece       = 0.25
+	chanceConstantPiece    = 0.35
+	chanceMatchPiece       = 0.2
 
 	// Mutating a value.
 	chanceResample     = 0.07 // replace it by a sample
@@ -33,11 +50,6 @@ const (
 	chanceSampleLetter = 0.5 // draw a letter from a sample, and not from the alphabet
 	chanceChangeNumber = 0.7 // change a number in a text, and not a word
 	chanceConstant     = 0.4 // change that number to one that the code names
-
-	// Probing for lines that have not been reached.
-	chanceMarkArgument = 0.5
-	chanceMarkWhole    = 0.3 // put the marks around the whole string
-	chanceJoinStrings  = 0.3
 
 	// Mutating a program's input.
 	chanceResize   = 0.5

@@ -12,11 +12,13 @@ type Constants struct {
 	Numbers []value.Value
 	// Strings holds no empty one.
 	Strings []string
+	// Matches are strings that its regular expressions match.
+	Matches []string
 }
 
 const (
 	maxConstants      = 300
-	maxConstantLength = 16
+	maxConstantLength = 24
 )
 
 var literalStart = regexp.MustCompile("[\"'`]|\\b\\d")

@@ -2,13 +2,15 @@
 // same seed and the same requests give the same inputs.
 //
 // An [Input] is a call of a function, a sequence of calls on one object, or a program's standard input and
-// arguments. Inputs come in four kinds:
+// arguments. Inputs come in these kinds:
 //
 //   - Typical inputs are everyday values of the parameters' types, for code that has no examples.
 //   - Near inputs are mutations of known inputs that still look like them. A [Domain] learns the shape of each
 //     parameter, such as its range or alphabet, and the relations between parameters, such as equal lengths.
 //     A mutation is near if the domain admits it.
-//   - Edge inputs push one value of a known input to a limit: empty, negative, very large or outside ASCII.
+//   - Hazards put into a known input one value on which languages are known to part.
+//   - Steered inputs put one operand of a comparison where the other was, and a [Knob] changes one number.
+//   - Wide inputs are mutations of any kind. The known inputs are where they start, and set them no bounds.
 //   - Smaller inputs are the candidates for shrinking a witness.
 //
 // The caller runs the inputs, and keeps those that are worth mutating in a [Pool].
@@ -29,12 +31,10 @@ type Generator struct {
 
 // A Pool holds the inputs from which new ones are made. The original accepts all of them.
 type Pool struct {
-	// Corpus holds the seeds, and the near inputs that reached new lines.
+	// Corpus holds the seeds, and the inputs that did something new in either side's code.
 	Corpus []Input
-	// Productive holds the inputs, other than edges, for which the original returned a value.
+	// Productive holds those of them for which the original returned a value.
 	Productive []Input
-	// Covering holds the inputs, other than edges, that reached new lines.
-	Covering []Input
 }
 
 // New returns a generator for domains, which are empty for a program. The name is mixed into the
@@ -49,12 +49,13 @@ func New(seed uint64, name string, domains Domains) *Generator {
 	return &Generator{mutator: m, domains: domains}
 }
 
-// UseConstants sets the literals that mutations draw on.
-func (g *Generator) UseConstants(constants Constants) {
-	*g.mutator.constants = constants
+// UseCode takes from code that has no comments the constants that mutations draw on.
+func (g *Generator) UseCode(code string) {
+	*g.mutator.constants = ConstantsIn(code)
+	g.mutator.constants.Matches = g.mutator.matching(code)
 }
 
-// Constants returns what UseConstants was last given.
+// Constants returns what UseCode last found.
 func (g *Generator) Constants() Constants {
 	return *g.mutator.constants
 }
@@ -67,13 +68,7 @@ func (g *Generator) Learn(corpus []Input) {
 	}
 }
 
-// HasLearned reports whether Learn has given the function or the first constructor its shapes.
-// A program needs none.
-func (g *Generator) HasLearned() bool {
-	return len(g.domains) == 0 || g.domains[0].shapes != nil
-}
-
-// LearnLayout finds the counts in a program's known inputs, which near and edge inputs keep consistent.
+// LearnLayout finds the counts in a program's known inputs, which new inputs keep consistent.
 func (g *Generator) LearnLayout(known []Input) {
 	g.counts = countsIn(known)
 }

@@ -26,18 +26,15 @@ func (g *Generator) Near(pool Pool) Input {
 		return m.nearProgram(base, g.counts)
 	case g.domains.IsClass():
 		return g.nearSequence(base)
-	case len(pool.Productive) == 0:
-	case len(g.domains[0].Params) > 0 && m.chance(chanceRecombine):
-		return Sequence(g.domains[0].recombined(m, pool.Productive))
-	case m.chance(chanceProductiveBase):
+	case len(pool.Productive) > 0 && m.chance(chanceProductiveBase):
 		// Most changes spoil a parser's input, so those that did not are worth going on from.
 		base = pick(m, pool.Productive)
 	}
-	return Sequence(g.NearCall(base.Calls[0]))
+	return Sequence(g.nearCall(base.Calls[0]))
 }
 
-// NearCall returns a call that is a few mutations from base, or base if it finds none that is near.
-func (g *Generator) NearCall(base Call) Call {
+// nearCall returns a call that is a few mutations from base, or base if it finds none that is near.
+func (g *Generator) nearCall(base Call) Call {
 	d := g.domains.Of(base.Callable)
 	for range maxNearAttempts {
 		c := Call{Callable: d.Callable, Args: slices.Clone(base.Args)}
@@ -96,25 +93,27 @@ func (g *Generator) nearSequence(base Input) Input {
 	m := g.mutator
 	calls := []Call{base.Calls[0]}
 	if m.chance(chanceMutateConstructor) {
-		calls[0] = g.NearCall(calls[0])
+		calls[0] = g.nearCall(calls[0])
 	}
-	kept := m.IntN(len(base.Calls))
+	kept := m.IntN(min(len(base.Calls), MaxSequence))
 	calls = append(calls, base.Calls[1:1+kept]...)
 
 	members := slices.DeleteFunc(slices.Clone(g.domains), func(d *Domain) bool {
 		return d.Callable.Role == protocol.Constructor
 	})
+	// A deep state needs one operation many times, with none that undoes it.
+	used := slices.DeleteFunc(slices.Clone(members), func(*Domain) bool { return m.chance(chanceLeaveMemberOut) })
 	shared := newSharedValues(m)
 	steps := 1 + m.IntN(pick(m, sequenceLengths))
-	for ; steps > 0 && len(members) > 0 && len(calls) < MaxSequence; steps-- {
-		d := pick(m, members)
+	for ; steps > 0 && len(used) > 0 && len(calls) < MaxSequence; steps-- {
+		d := pick(m, used)
 		if len(d.Params) == 0 && m.chance(chanceRedrawGetter) {
-			d = pick(m, members)
+			d = pick(m, used)
 		}
 		if len(d.Params) == 0 {
 			calls = append(calls, Call{Callable: d.Callable})
 		} else if len(d.seeds) > 0 {
-			calls = append(calls, shared.applyTo(m, d, g.NearCall(pick(m, d.seeds))))
+			calls = append(calls, shared.applyTo(m, d, g.nearCall(pick(m, d.seeds))))
 		}
 	}
 	for _, i := range m.Perm(len(members)) {
@@ -133,8 +132,7 @@ type sharedValues struct {
 }
 
 func newSharedValues(m *mutator) sharedValues {
-	const fewest, most = 2, 5
-	return sharedValues{byKind: map[value.Kind][]value.Value{}, limit: fewest + m.IntN(most-fewest+1)}
+	return sharedValues{byKind: map[value.Kind][]value.Value{}, limit: pick(m, []int{2, 3, 4, 5, 10, 18})}
 }
 
 // applyTo remembers the arguments of a call or, once it has enough, mostly replaces them by remembered ones.

@@ -176,17 +176,23 @@ func distinct(v value.Value) value.Value {
 		return v
 	}
 	seen := map[string]bool{}
-	for i := 0; i < len(v.Items); {
-		member := v.Items[i]
-		if v.Is(value.Map) {
-			member = v.Keys[i]
-		}
-		if seen[member.String()] {
-			v = v.Without(i, i+1)
+	members := v.Items
+	if v.Is(value.Map) {
+		members = v.Keys
+	}
+	var keys, items []value.Value
+	for i, member := range members {
+		text := member.String()
+		if seen[text] {
 			continue
 		}
-		seen[member.String()] = true
-		i++
+		seen[text] = true
+		items = append(items, v.Items[i])
+		if v.Is(value.Map) {
+			keys = append(keys, member)
+		}
 	}
+	v.Keys = keys
+	v.Items = items
 	return v
 }

@@ -24,7 +24,7 @@ var (
 
 // Bounds on the strings that are made from regular expressions.
 const (
-	maxPatterns       = 4
+	maxPatterns       = 8
 	matchesPerPattern = 3
 	maxMatchLength    = 200
 )

@@ -10,12 +10,17 @@ import (
 )
 
 // A shape is what the known values of one parameter, or of one place within
-// it, have in common. A value that it admits is near; any other is an edge.
+// it, have in common. A value that it admits is near.
 type shape struct {
 	samples  []value.Value
 	kinds    []value.Kind
 	isClosed bool // the samples are all the values that there are
 
+	// choices are the values that the code has compared this place with, and pieces those for parts of its strings.
+	choices []value.Value
+	pieces  []string
+
+	isDeclaredFloat   bool
 	low, high         float64 // of numbers
 	shortest, longest int     // of texts and collections
 	lengths           int     // how many of those were seen
@@ -95,6 +100,7 @@ func (s *shape) learn(v value.Value, t value.Type, c *Constants) {
 	if len(s.samples) < maxSamples {
 		s.samples = append(s.samples, v)
 	}
+	s.isDeclaredFloat = s.isDeclaredFloat || t.NonNull().Kind == value.Float
 	if v.IsNumber() && v.IsFinite() {
 		s.low = min(s.low, v.Number())
 		s.high = max(s.high, v.Number())
@@ -282,4 +288,15 @@ func (s *shape) admitsLength(v value.Value) bool {
 		return s.shortest <= n && n <= s.longest
 	}
 	return true
+}
+
+func isString(v value.Value) bool {
+	return v.Is(value.String)
+}
+
+// containsValue reports whether one of values is equal to v, and of the same kind.
+func containsValue(values []value.Value, v value.Value) bool {
+	return slices.ContainsFunc(values, func(known value.Value) bool {
+		return known.Kind == v.Kind && known.Text == v.Text && value.Equal(known, v)
+	})
 }

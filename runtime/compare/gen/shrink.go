@@ -131,6 +131,8 @@ func simplerInts(n *big.Int) []value.Value {
 		sign,
 		new(big.Int).Quo(n, big.NewInt(10)),
 		new(big.Int).Quo(n, big.NewInt(2)),
+		new(big.Int).Sub(n, new(big.Int).Quo(n, big.NewInt(10))),
+		new(big.Int).Sub(n, new(big.Int).Quo(n, big.NewInt(100))),
 		new(big.Int).Sub(n, sign),
 	}
 	var all []value.Value

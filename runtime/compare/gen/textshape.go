@@ -149,3 +149,7 @@ func (s *textShape) takesFromConstant(constant string, r rune) bool {
 	}
 	return len(constant) <= maxMarkLength && !unicode.IsSpace(r) && !unicode.IsDigit(r)
 }
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}

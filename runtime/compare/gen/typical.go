@@ -122,8 +122,9 @@ func (d *Domain) typicalValues(name string, t value.Type, n int) []value.Value {
 
 // Variants returns inputs whose strings are words that the code names, such as its
 // commands or operators, and then ones whose strings match its regular expressions.
-func (g *Generator) Variants(inputs []Input, code string) []Input {
-	return slices.Concat(withWords(inputs, g.mutator.constants.Strings), withWords(inputs, g.mutator.matching(code)))
+func (g *Generator) Variants(inputs []Input) []Input {
+	constants := g.mutator.constants
+	return slices.Concat(withWords(inputs, constants.Strings), withWords(inputs, constants.Matches))
 }
 
 // withWords puts words in place of the strings in the last calls of inputs.

@@ -30,6 +30,16 @@ type Subject struct {
 	Bug error
 }
 
+// Clone returns a subject that another search can have at the same time.
+func (s *Subject) Clone() *Subject {
+	clone := *s
+	clone.Domains = nil
+	for _, d := range s.Domains {
+		clone.Domains = append(clone.Domains, &gen.Domain{Callable: d.Callable, Params: slices.Clone(d.Params)})
+	}
+	return &clone
+}
+
 // IsProgram reports whether the subject is a whole program.
 func (s *Subject) IsProgram() bool {
 	return s.Name == ""

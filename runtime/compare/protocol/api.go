@@ -12,8 +12,6 @@ import (
 // An API is what a driver found in its side's file.
 type API struct {
 	Callables []*Callable `json:"callables"`
-	// Lines are those that a call can reach. They are known only for a side that is measured.
-	Lines []int `json:"lines"`
 	// Sites are those of a measured side. They grow as it loads more files.
 	Sites []Site `json:"-"`
 }

@@ -12,7 +12,7 @@ import (
 type Executor interface {
 	// API returns what the side offers. A program's Sites may be known only after it has run once.
 	API() *API
-	// Run returns one observation for each input. Whatever an input does to the process, the
+	// Run returns one observation for each input that it runs. Whatever an input does to the process, the
 	// next gets a working one. An error is a fault of vouch or of the machine, never of the code.
 	Run(ctx context.Context, batch []Input, options Options) ([]Observation, error)
 	// Restart makes the next input the first of a new process.
@@ -28,6 +28,8 @@ type Options struct {
 	MaxSteps int64
 	Detail   Detail
 	Locale   Locale
+	// StopsAtFault says that an input with a Fault is the last of the batch to be run.
+	StopsAtFault bool
 	// Timeout bounds each input by the clock. It is a backstop behind the budget.
 	Timeout time.Duration
 }

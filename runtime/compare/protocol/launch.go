@@ -25,8 +25,6 @@ type Launch struct {
 	// PerInput says that Argv is a program and no driver. Each input then gets a process, with its own
 	// arguments after Argv. Such a process may send the messages api, signal and failure.
 	PerInput bool
-	// Lines are the API's, if the build has found them.
-	Lines []int
 	// Sites are the API's, if the build has found them.
 	Sites []Site
 
@@ -36,8 +34,8 @@ type Launch struct {
 	StepTime time.Duration
 
 	// Measure, if set, is called after each input of a program that cannot report its own coverage.
-	// It returns the lines that there are, or nil if it has no news, and those that have been reached.
-	Measure func(ctx context.Context) (all, reached []int, err error)
+	// It returns the sites that there are, or nil if it has no news, and those that have been reached so far.
+	Measure func(ctx context.Context) (sites []Site, reached []int, err error)
 	// CrashLine, if set, matches the line to show of what a crashing process prints.
 	CrashLine *regexp.Regexp
 }
@@ -65,7 +63,7 @@ type processExecutor struct {
 
 // Start starts a driver and learns its API. If the side does not load, the error is a [*LoadError].
 func Start(ctx context.Context, w *workspace.Workspace, launch Launch) (Executor, error) {
-	e := &processExecutor{workspace: w, launch: launch, api: API{Lines: launch.Lines, Sites: launch.Sites}}
+	e := &processExecutor{workspace: w, launch: launch, api: API{Sites: launch.Sites}}
 	if launch.PerInput {
 		return e, nil
 	}
@@ -135,6 +133,11 @@ func (e *processExecutor) receive(deadline time.Time) (message, error) {
 		if err != nil || m.Sites == nil {
 			return m, err
 		}
+		for id, site := range m.Sites {
+			if site.Parent < 0 || site.Parent > id {
+				return m, driverBug("a site comes before its parent")
+			}
+		}
 		e.connection.send(answer{Index: e.api.addSites(m.Sites)}, deadline)
 	}
 }
@@ -151,9 +154,6 @@ func (e *processExecutor) learn(api *API) {
 		for i, c := range e.api.Callables {
 			c.ID = i
 		}
-	}
-	if api.Lines != nil {
-		e.api.Lines = api.Lines
 	}
 }
 
@@ -178,6 +178,9 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 			return nil, err
 		}
 		observations = append(observations, o)
+		if o.Fault != nil && options.StopsAtFault {
+			break
+		}
 	}
 	return observations, nil
 }
@@ -231,7 +234,11 @@ func (e *processExecutor) observe(ctx context.Context, in Input, options Options
 	if err != nil {
 		return o, err
 	}
+	if err := e.api.check(o.Signal); err != nil {
+		return o, err
+	}
 	o.Took = time.Since(began)
+	o.Work += e.workOf(o)
 	isOverBudget := slices.ContainsFunc(o.Outcomes, func(o Outcome) bool { return o.FailedWith(OverBudget) })
 	if options.Budget == Full && !isOverBudget {
 		e.heaviest = max(e.heaviest, o.Signal.Steps)
@@ -239,10 +246,30 @@ func (e *processExecutor) observe(ctx context.Context, in Input, options Options
 	if e.launch.Measure == nil || o.Fault != nil {
 		return o, nil
 	}
-	all, reached, err := e.launch.Measure(ctx)
-	e.learn(&API{Lines: all})
-	o.Signal.Lines = reached
+	sites, reached, err := e.launch.Measure(ctx)
+	e.api.addSites(sites)
+	for _, site := range reached {
+		o.Signal.Branches = append(o.Signal.Branches, site, 1)
+	}
 	return o, err
+}
+
+// The work of an input is measured in trivial inputs.
+const (
+	bytesPerWork = 1000 // of its observation
+	quickWork    = 200  // a whole quick budget of steps
+	processWork  = 200  // starting a process
+)
+
+func (e *processExecutor) workOf(o Observation) float64 {
+	work := 0.0
+	if e.launch.QuickSteps > 0 {
+		work += quickWork * float64(o.Signal.Steps) / float64(e.launch.QuickSteps)
+	}
+	if e.connection == nil {
+		work += processWork
+	}
+	return work
 }
 
 // await reads messages until an input's observation comes, or the process ends.
@@ -274,6 +301,7 @@ func (e *processExecutor) await(in Input, deadline time.Time) (Observation, erro
 // accept returns the observation in a message, unless it is too large or cannot be one of in.
 func (e *processExecutor) accept(m message, in Input) (Observation, error) {
 	o := m.Observation.Observation
+	o.Work = float64(m.size) / bytesPerWork
 	if len(o.Outcomes) == 0 || len(o.Outcomes) > max(1, len(in.Calls)) {
 		return o, driverBug(fmt.Sprintf("it gave %d outcomes for %d calls", len(o.Outcomes), len(in.Calls)))
 	}

@@ -1,10 +1,8 @@
 package protocol
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +23,8 @@ type Observation struct {
 	// Fault, if set, says why there are no outcomes.
 	Fault *Fault        `json:"-"`
 	Took  time.Duration `json:"-"`
+	// Work is how many trivial inputs cost as much as this one. It comes from counts, and is the same on any machine.
+	Work float64 `json:"-"`
 }
 
 // Stdout returns what the input printed.
@@ -118,20 +118,6 @@ type EffectKind string
 
 // Stdout is the effect of printing.
 const Stdout EffectKind = "stdout"
-
-// A Place is a line of one of the project's files. Drivers spell it FILE:LINE.
-type Place struct {
-	File string
-	Line int
-}
-
-// UnmarshalText reads FILE:LINE.
-func (p *Place) UnmarshalText(text []byte) (err error) {
-	colon := bytes.LastIndexByte(text, ':')
-	p.File = string(text[:max(colon, 0)])
-	p.Line, err = strconv.Atoi(string(text[colon+1:]))
-	return err
-}
 
 // An InnerCall is a call that the code made of one of its project's functions.
 type InnerCall struct {

@@ -6,6 +6,7 @@ package protocol
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -76,10 +77,16 @@ type Signal struct {
 	Overflow bool `json:"overflow"`
 	// Steps is how many branches the input took, in all.
 	Steps int64 `json:"steps"`
+}
 
-	Lines   []int   `json:"lines"`
-	Entered []Place `json:"entered"`
-	Reached []Place `json:"reached"`
+// check returns an error if a signal names a site that there is not.
+func (a *API) check(s Signal) error {
+	for site := range s.Taken() {
+		if site < 0 || site >= len(a.Sites) {
+			return driverBug(fmt.Sprint("it took the unknown branch ", site))
+		}
+	}
+	return nil
 }
 
 func (s *Signal) add(more Signal) {

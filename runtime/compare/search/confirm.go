@@ -77,7 +77,7 @@ func (p *Pair) originalRepeats(ctx context.Context, t trial, reset func()) (bool
 	}
 	for range repeats {
 		reset()
-		again, err := p.Original.run(ctx, t.input, fullRun)
+		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {
 			return false, err
 		}
@@ -87,15 +87,15 @@ func (p *Pair) originalRepeats(ctx context.Context, t trial, reset func()) (bool
 
 // confirm is Pair.confirm, and also finds a difference that needs the input before it.
 // The other side may have kept something from that call.
-func (s *search) confirm(ctx context.Context, first trial) (trial, bool, error) {
+func (s *search) confirm(ctx context.Context, first trial, previous *gen.Input) (trial, bool, error) {
 	t, isReal, err := s.pair.confirm(ctx, s.subject, first)
 	hasVanished := err == nil && t.dropped == nil && t.difference == nil && !first.other.timedOut()
 	isFunction := !s.isClass() && !first.input.IsProgram()
-	if !hasVanished || !isFunction || s.corpus.latest == nil {
+	if !hasVanished || !isFunction || previous == nil {
 		return t, isReal, err
 	}
 	s.pair.restart()
-	both := gen.Sequence(slices.Concat(s.corpus.latest.Calls, first.input.Calls)...)
+	both := gen.Sequence(slices.Concat(previous.Calls, first.input.Calls)...)
 	t, err = s.pair.try(ctx, s.subject, both, confirmEffort)
 	if err != nil || t.difference == nil {
 		return t, false, err

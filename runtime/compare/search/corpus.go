@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"vouch/runtime/compare/gen"
@@ -16,7 +17,7 @@ import (
 
 const (
 	maxExamples      = 12
-	maxPlainExamples = 4 // once there are this many, only an input that reaches new lines becomes one
+	maxPlainExamples = 4 // once there are this many, only an input that takes a new branch becomes one
 	maxExampleLength = 400
 
 	// The most characters of an input and of a reason that a caveat shows.
@@ -31,46 +32,65 @@ const (
 	written tier = iota // by somebody, or recorded from tests
 	guessed             // everyday values of the types, where nothing is written
 	near                // a mutation that still looks like those
-	edge                // pushed to a limit
+	wide                // any other input that a user could bring
+	edge                // one that a user is not likely to, or that may break a program's own rules
 )
+
+// maxAgreed bounds the trials that are kept for mutants, besides those that were new in some way.
+const maxAgreed = 6000
 
 // A corpus holds the inputs that a search has tried.
 type corpus struct {
 	gen.Pool
-	tried   map[string]bool // by their text
+	tried   map[uint64]bool // by the hash of their text
 	written []gen.Input     // those that somebody wrote, and that both sides take
 	first   *gen.Input      // even if it was dropped
 	latest  *gen.Input      // that both sides were given
+
+	// The trials in which the sides agreed: those of the Pool, and others.
+	novel, agreed []trial
+	// unsteered holds the inputs whose operands have not been used yet.
+	unsteered []gen.Input
 }
+
+var hashSeed = maphash.MakeSeed()
 
 func (c *corpus) has(in gen.Input) bool {
-	return c.tried[in.String()]
+	return c.tried[maphash.String(hashSeed, in.String())]
 }
 
-func (c *corpus) markTried(in gen.Input) {
-	c.tried[in.String()] = true
+// markTried reports whether the input is new.
+func (c *corpus) markTried(in gen.Input) bool {
+	key := maphash.String(hashSeed, in.String())
+	isNew := !c.tried[key]
+	c.tried[key] = true
 	if c.first == nil {
 		c.first = &in
 	}
+	return isNew
 }
 
 // add keeps the input of a trial that was compared, for the uses that it is good for.
-func (c *corpus) add(t trial, level tier) {
-	if level == edge {
-		return
-	}
-	isCovering := t.original.newLines > 0
+func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if level == written {
 		c.written = append(c.written, t.input)
 	}
-	if level != near || isCovering {
+	isKept := level <= guessed || isNovel && level != edge
+	if isKept {
 		c.Corpus = append(c.Corpus, t.input)
 	}
-	if match.HasValue(t.original.last()) {
+	if isKept && match.HasValue(t.original.last()) {
 		c.Productive = append(c.Productive, t.input)
 	}
-	if isCovering {
-		c.Covering = append(c.Covering, t.input)
+	if isKept && isNovel {
+		c.unsteered = append(c.unsteered, t.input)
+	}
+	switch {
+	case t.difference != nil:
+	case isKept:
+		c.novel = append(c.novel, t)
+	case len(c.agreed) < maxAgreed && t.work() < heavyWork:
+		c.agreed = append(c.agreed, t)
 	}
 }
 
@@ -96,16 +116,24 @@ func (s *search) runCase(ctx context.Context, in gen.Input, level tier, line int
 		e = writtenEffort
 	}
 	t, err := s.pair.try(ctx, s.subject, in, e)
+	if err == nil {
+		s.file(t, level, line)
+	}
+	return t, err
+}
+
+// file counts a trial, and keeps what it shows.
+func (s *search) file(t trial, level tier, line int) {
+	s.phase.Inputs++
+	s.work += t.work()
 	switch {
-	case err != nil:
 	case t.dropped != nil:
-		s.noteDropped(in, *t.dropped, level, line)
+		s.noteDropped(t, level, line)
 	case t.mismatch != nil:
 		s.noteMismatch(t, level, line)
 	default:
-		err = s.noteCompared(ctx, t, level)
+		s.noteCompared(t, level)
 	}
-	return t, err
 }
 
 func (s *search) addCaveat(text string) {
@@ -118,14 +146,24 @@ func showInput(in gen.Input) string {
 	return record.OneLine(in.String(), maxInputShown)
 }
 
-func (s *search) noteDropped(in gen.Input, dropped drop, level tier, line int) {
+// slowness weighs an input on which the original did not end. One that only the clock stopped has cost far more.
+func slowness(r result) int {
+	if r.Fault != nil || r.Work < heavyWork {
+		return maxSlowInputs / maxTimeouts
+	}
+	return 1
+}
+
+func (s *search) noteDropped(t trial, level tier, line int) {
+	in := t.input
+	dropped := t.dropped
 	s.found.Dropped++
 	reason := record.OneLine(dropped.reason, maxReasonShown)
 	if s.found.Obstacle == "" {
 		s.found.Obstacle = fmt.Sprintf("the original fails on every input, as on %s (%s)", showInput(in), reason)
 	}
 	if dropped.isSlow {
-		s.slowInputs++
+		s.slowInputs += slowness(t.original)
 		s.generator.NoteSlow(in)
 	}
 	if line > 0 && level != edge {
@@ -145,38 +183,55 @@ func (s *search) noteMismatch(t trial, level tier, line int) {
 	case originalRefuses:
 		// The other's types refuse what the original refuses.
 	case t.mismatch.Kind == protocol.OutOfRange:
-		if level == written && !s.hasFailingWitness() {
+		if level == written && !s.found.Fails() {
 			t.difference = match.Refusal(step, outcome, t.mismatch.Message)
-			s.found.Witness = s.witnessOf(t)
+			s.addWitness(t, failing)
+		} else if !s.hasNotedRange {
+			s.hasNotedRange = true
+			s.found.Notes = append(s.found.Notes, s.found.Obstacle)
 		}
-	case level != edge && (line > 0 || !s.hasReportedMismatch):
+	case level <= near && (line > 0 || !s.hasReportedMismatch):
 		s.hasReportedMismatch = true
 		s.addCaveat(s.found.Obstacle)
 	}
 }
 
-func (s *search) noteCompared(ctx context.Context, t trial, level tier) error {
+func (s *search) noteCompared(t trial, level tier) {
 	if level == written {
 		s.pair.slowestSeed = max(s.pair.slowestSeed, t.original.Took)
 		s.givesNull = s.givesNull || givesNull(t)
-		s.givesLarge = s.givesLarge || givesLarge(t)
 	}
-	s.corpus.add(t, level)
-	var err error
-	switch {
-	case t.difference == nil:
-		s.noteAgreement(t, level)
-	case level == edge && s.ranOffTheEnd(t):
-		s.found.Dropped++ // no port can be expected to do likewise
-	case s.found.Witness == nil, s.found.Witness.Edge && !s.isEdge(t, level):
-		err = s.noteDifference(ctx, t, level)
+	if level <= guessed {
+		s.overflowsByDesign = s.overflowsByDesign || t.original.Signal.Overflow && !s.exceedsResultType(t)
+	}
+	if t.work() >= heavyWork && level > guessed {
+		s.heavyInputs++
+		s.generator.NoteSlow(t.input)
+	}
+	s.pair.Original.cover(t.original)
+	s.pair.Other.cover(t.other)
+	ours := s.feedback[0].add(t.input, t.original.Signal)
+	theirs := s.feedback[1].add(t.input, t.other.Signal)
+	branches := ours.branches + theirs.branches
+	s.phase.Branches += branches
+	isNovel := ours.isAny || theirs.isAny
+	if isNovel {
+		s.workAtLastNews = s.work
+	}
+	s.corpus.add(t, level, isNovel)
+	if t.difference == nil {
+		s.noteAgreement(t, level, branches > 0)
+	} else {
+		s.noteDifference(t, level)
 	}
 	s.corpus.latest = &t.input
-	return err
 }
 
-func (s *search) noteAgreement(t trial, level tier) {
+func (s *search) noteAgreement(t trial, level tier, isCovering bool) {
 	s.found.Agreed++
+	for _, f := range featuresOf(t) {
+		s.agreedWith[f]++
+	}
 	hasReturned := false
 	for step, o := range t.original.Outcomes {
 		if match.Failed(o) {
@@ -195,15 +250,13 @@ func (s *search) noteAgreement(t trial, level tier) {
 	if s.bothReturned && s.bothFailed {
 		s.found.IsMeaningful = true
 	}
-	if s.isGoodExample(t, level) {
+	if s.isGoodExample(t, level, isCovering) {
 		s.found.Examples = append(s.found.Examples, t.input)
 	}
 }
 
-func (s *search) isGoodExample(t trial, level tier) bool {
+func (s *search) isGoodExample(t trial, level tier, isCovering bool) bool {
 	count := len(s.found.Examples)
-	if count >= maxExamples || len(t.input.String()) >= maxExampleLength {
-		return false
-	}
-	return t.original.newLines > 0 || level != edge && count < maxPlainExamples
+	isWanted := isCovering || level <= near && count < maxPlainExamples
+	return isWanted && count < maxExamples && len(t.input.String()) < maxExampleLength
 }

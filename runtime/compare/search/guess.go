@@ -15,7 +15,7 @@ import (
 // A guess at untyped parameters is scored by running its first few calls on the original.
 const (
 	scoredCalls  = 3
-	scorePerCall = 10 // for a call that works, besides one for each new line
+	scorePerCall = 10 // for a call that works, besides one for each branch that it takes
 	goodScore    = scoredCalls * scorePerCall
 )
 
@@ -45,8 +45,12 @@ func (s *search) guess(ctx context.Context) error {
 // guessFromCalledCode guesses again, now that the first calls have shown what else of the project the subject runs.
 func (s *search) guessFromCalledCode(ctx context.Context) error {
 	called := s.task.CalledCode()
+	if called.Text == "" && called.OtherText == "" {
+		return nil
+	}
 	s.useCode(Code{
 		Text:           s.code.Text + called.Text,
+		OtherText:      s.code.OtherText + called.OtherText,
 		ReadsStdin:     s.code.ReadsStdin || called.ReadsStdin,
 		ReadsArguments: s.code.ReadsArguments || called.ReadsArguments,
 	})
@@ -59,7 +63,7 @@ func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp []gen.Call
 	if err != nil {
 		return err
 	}
-	for _, in := range slices.Concat(inputs, s.generator.Variants(inputs, s.code.Text)) {
+	for _, in := range slices.Concat(inputs, s.generator.Variants(inputs)) {
 		if err := s.runNew(ctx, in, guessed); err != nil {
 			return err
 		}
@@ -91,7 +95,7 @@ func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.C
 			best = inputs
 			bestScore = score
 		}
-		// A language that converts arguments works with any type, and only runs more lines with the right one.
+		// A language that converts arguments works with any type, and only takes more branches with the right one.
 		// There, every type gets its turn for the first parameter.
 		if score >= goodScore && (s.pair.Original.Traits.RejectsWrongTypes || guess >= gen.GuessesPerParam) {
 			break
@@ -116,7 +120,7 @@ func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 			return 0, err
 		}
 		if r.completes(in) && unusable(in.Last(), r.last()) == nil && !match.Failed(r.last()) {
-			score += scorePerCall + r.newLines
+			score += scorePerCall + len(r.Signal.Branches)/2
 		}
 	}
 	return score, nil
@@ -124,7 +128,7 @@ func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 
 // guessProgram tries common forms of input until the original takes one.
 func (s *search) guessProgram(ctx context.Context) error {
-	hasStart := func() bool { return len(s.corpus.Corpus) > 0 || s.found.Witness != nil }
+	hasStart := func() bool { return len(s.corpus.Corpus) > 0 || len(s.differences) > 0 }
 	if hasStart() {
 		return nil
 	}

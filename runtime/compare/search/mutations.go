@@ -7,158 +7,128 @@ import (
 	"slices"
 
 	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
 )
 
-// How many near inputs one subject gets.
 const (
-	programInputs  = 60
-	baseNearInputs = 200
-	smallFunction  = 12 // lines
-	nearPerLine    = 15 // more, for each line beyond a small function's
-	maxNearInputs  = 4000
-	classFactor    = 2
-	treeFactor     = 5 // for a function that takes nested records
+	nearInputs = 300
+	// programInputs is how many inputs a program gets at a time, since each may take a process.
+	programInputs = 40
+	// wideInputs is how many make one turn, after which the new inputs of the corpus are built on.
+	wideInputs = 1000
+
+	// maxHazardBases is how many inputs of the corpus get every hazard.
+	maxHazardBases = 3
+	// So many inputs have their operands used in one turn, and so many inputs are made from them in all.
+	operandsPerTurn  = 16
+	maxSteeredInputs = 12_000
 )
 
-const (
-	// maxRepeats is how many known inputs in a row show that the generator has nothing new.
-	maxRepeats = 200
-	// droppedPerCounted is about how many dropped inputs use up the budget of one that is compared.
-	droppedPerCounted = 4
-
-	// probeFactor is how many calls the original is probed with, for each near input of the budget.
-	probeFactor   = 4
-	maxSlowProbes = 2
-	// inputsAroundProbe is how many near inputs are compared around a probe that has reached a new line.
-	inputsAroundProbe = 30
-)
-
-func (s *search) budgetOfNearInputs() int {
-	if s.subject.IsProgram() {
-		return programInputs
-	}
-	lines := len(s.task.Lines) + len(s.pair.Original.Elsewhere)
-	budget := min(baseNearInputs+nearPerLine*max(0, lines-smallFunction), maxNearInputs)
-	switch {
-	case s.isClass():
-		return classFactor * budget
-	case slices.ContainsFunc(s.corpus.Corpus, gen.Input.HasTree):
-		return min(treeFactor*budget, maxNearInputs)
-	}
-	return budget
-}
-
-// runNear has the generator learn from the corpus, and runs its random mutations.
+// runNear has the generator learn from the corpus, and runs mutations that look like it.
+// A witness among those is easier to read than most that come later.
 func (s *search) runNear(ctx context.Context) error {
-	s.nearBudget = s.budgetOfNearInputs()
+	count := nearInputs
 	if s.subject.IsProgram() {
 		s.generator.LearnLayout(s.corpus.written)
+		count = programInputs
 	}
 	s.generator.Learn(s.corpus.Corpus)
-	repeats := 0
-	for used := 0; used < s.nearBudget && repeats < maxRepeats && !s.isDone(); {
-		in := s.generator.Near(s.corpus.Pool)
-		if s.corpus.has(in) {
-			repeats++
-			continue
+	s.hasLearned = true
+	return s.runAll(ctx, repeat(count, func() gen.Input { return s.generator.Near(s.corpus.Pool) }), near)
+}
+
+func repeat(n int, next func() gen.Input) []gen.Input {
+	inputs := make([]gen.Input, n)
+	for i := range inputs {
+		inputs[i] = next()
+	}
+	return inputs
+}
+
+// runHazards puts every hazard into the few inputs that get furthest into the code.
+func (s *search) runHazards(ctx context.Context) error {
+	if s.subject.IsProgram() {
+		return s.runAll(ctx, s.generator.Hazards(s.corpus.Corpus[0]), edge)
+	}
+	trials := slices.Clone(s.corpus.novel)
+	slices.SortStableFunc(trials, func(a, b trial) int { return depthOf(b) - depthOf(a) })
+	limit := s.work + baseWork/4
+	for _, t := range trials[:min(len(trials), maxHazardBases)] {
+		if s.work > limit {
+			break
 		}
-		repeats = 0
-		t, err := s.run(ctx, in, near)
+		if err := s.runAll(ctx, s.generator.Hazards(t.input), wide); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// depthOf ranks a trial by the branches that it takes. One that ends in an error comes after all that do not.
+func depthOf(t trial) int {
+	if t.original.last().Error != nil {
+		return 0
+	}
+	return 1 + len(t.original.Signal.Branches) + len(t.other.Signal.Branches)
+}
+
+// runOperands asks both sides what some new inputs of the corpus are compared with, and tries those values.
+func (s *search) runOperands(ctx context.Context) error {
+	for range operandsPerTurn {
+		last := len(s.corpus.unsteered) - 1
+		if last < 0 || s.steeredInputs >= maxSteeredInputs && s.task.Duration == 0 || s.isDone() {
+			return nil
+		}
+		// The newest have got furthest.
+		base := s.corpus.unsteered[last]
+		s.corpus.unsteered = s.corpus.unsteered[:last]
+		operands, err := s.pair.operandsOf(ctx, s.subject, base)
 		if err != nil {
 			return err
 		}
-		if t.dropped == nil || len(s.corpus.tried)%droppedPerCounted == 0 {
-			used++
-		}
-	}
-	return nil
-}
-
-// runFocused runs those of the systematic variations that are near. A small function
-// gets one sweep's worth, and a larger one as many more as it has more near inputs.
-func (s *search) runFocused(ctx context.Context) error {
-	inputs := slices.DeleteFunc(s.generator.Focused(s.corpus.Pool), func(in gen.Input) bool {
-		return s.corpus.has(in) || !s.generator.Admits(in) || s.generator.IsTooSlow(in)
-	})
-	budget := 2*gen.MaxSweep + s.nearBudget - baseNearInputs
-	for _, in := range inputs[:min(len(inputs), budget)] {
-		if s.isDone() {
-			return nil
-		}
-		if err := s.runNew(ctx, in, near); err != nil {
+		before := s.phase.Inputs
+		if err := s.runAll(ctx, s.generator.Steered(base, operands), wide); err != nil {
 			return err
 		}
+		s.steeredInputs += s.phase.Inputs - before
 	}
 	return nil
 }
 
-// runEdges runs edge inputs until there is a witness of any kind.
-func (s *search) runEdges(ctx context.Context) error {
-	for _, in := range s.generator.Edges(s.corpus.Pool) {
-		if s.isDone() || s.found.Witness != nil {
-			return nil
-		}
-		if s.generator.IsTooSlow(in) {
-			continue
-		}
-		if err := s.runNew(ctx, in, edge); err != nil {
-			return err
-		}
+// operandsOf returns the operands of both sides' comparisons on an input.
+func (p *Pair) operandsOf(ctx context.Context, s *match.Subject, in gen.Input) ([]protocol.Operands, error) {
+	options := p.originalOptions(protocol.Quick)
+	options.Detail = protocol.WithOperands
+	ours, err := p.Original.run(ctx, in, options)
+	t := trial{input: in}
+	theirInput, ok := p.bind(&t, bindingsFor(s, in))
+	if err != nil || !ok || ours.Fault != nil {
+		return ours.Signal.Operands, err
 	}
-	return nil
+	theirs, err := p.Other.run(ctx, theirInput, options)
+	return slices.Concat(ours.Signal.Operands, theirs.Signal.Operands), err
 }
 
-func (s *search) hasUnreachedLines() bool {
-	return slices.ContainsFunc(s.task.Lines, func(line int) bool { return !s.pair.Original.Reached[line] })
-}
-
-func (r result) isSlow() bool {
-	isOverBudget := func(o protocol.Outcome) bool { return o.FailedWith(protocol.OverBudget) }
-	return r.timedOut() || slices.ContainsFunc(r.Outcomes, isOverBudget)
-}
-
-// probeUnreached looks for inputs that reach the lines which none has. Most do not, so only the original runs them.
-func (s *search) probeUnreached(ctx context.Context) error {
-	callsLeft := min(probeFactor*s.nearBudget, maxNearInputs)
-	slowProbes := 0
-	for callsLeft > 0 && slowProbes < maxSlowProbes && !s.isDone() && s.hasUnreachedLines() {
-		in, isJoined := s.generator.Probe(s.corpus.Pool)
-		callsLeft -= len(in.Calls)
-		if s.corpus.has(in) || !isJoined && !s.generator.Admits(in) {
-			continue
-		}
-		r, err := s.pair.Original.run(ctx, in, quickRun)
-		switch {
-		case err != nil:
-		case r.isSlow():
-			slowProbes++
-		case r.newLines > 0:
-			err = s.followProbe(ctx, in, isJoined)
-		}
-		if err != nil {
-			return err
-		}
+// runWide runs one turn of wide inputs.
+func (s *search) runWide(ctx context.Context) error {
+	if s.task.Progress != nil {
+		s.task.Progress(s.found.Agreed)
 	}
-	return nil
-}
-
-// followProbe compares the sides on a probe that has reached a new line, and on inputs around it.
-func (s *search) followProbe(ctx context.Context, in gen.Input, isJoined bool) error {
-	t, err := s.run(ctx, in, near)
-	if err != nil || t.dropped != nil {
-		return err
+	pool := s.corpus.Pool
+	if s.subject.IsProgram() {
+		s.work += programInputs * heavyWork // also if it has few inputs, or all are quick
+		return s.runAll(ctx, repeat(programInputs, func() gen.Input { return s.generator.Near(pool) }), near)
 	}
-	if t.isCompared() {
-		s.corpus.Corpus = append(s.corpus.Corpus, t.input)
-		if isJoined {
-			s.generator.Learn(s.corpus.Corpus) // it is now near
-		}
+	// Most changes spoil a parser's input, so those that it took count twice.
+	bases := slices.Concat(pool.Corpus, pool.Productive)
+	count := wideInputs
+	if s.isClass() {
+		count /= 4
 	}
-	for n := 0; n < inputsAroundProbe && !s.isClass() && !s.isDone(); n++ {
-		if err := s.runNew(ctx, gen.Sequence(s.generator.NearCall(in.Calls[0])), near); err != nil {
-			return err
-		}
-	}
-	return nil
+	before := s.phase.Inputs
+	err := s.runAll(ctx, repeat(count, func() gen.Input { return s.generator.Wide(pool, bases) }), wide)
+	// An input that was not run has still been made. A subject with few inputs would otherwise never end.
+	s.work += float64(count-(s.phase.Inputs-before)) / 2
+	return err
 }

@@ -1,21 +1,23 @@
-// Package search looks for a witness: an input on which two sides differ. It reaches them only
+// Package search looks for witnesses: inputs on which two sides differ. It reaches them only
 // through [protocol.Executor], and knows no files and no language.
 //
-// The search of one subject runs a list of named phases, from the inputs that are most like real use to those
-// that are least: seeds, guesses, near inputs, edges. Each input goes through a trial, which gives it to the
-// original and then to the other side. An input on which the original crashes or takes too long is dropped,
-// since there is nothing to compare with. One that reaches new lines joins the corpus, from which later
-// phases make theirs.
+// The search of one subject runs named phases, from the inputs that are most like real use to those that
+// are least. Each input goes through a trial, which gives it to the original and then to the other side.
+// An input on which the original crashes or takes too long is dropped, since there is nothing to compare with.
+// One that does something new in either side's code joins the corpus, from which later phases make theirs.
 //
-// A difference is not yet a witness. It is confirmed in new processes, the original is checked to give the
-// same result every time, and the input is shrunk. A witness on an input that is like real use ends the
-// search. One on an edge input is kept, and the search goes on for a better one.
+// A difference is not yet a witness. Differences are grouped by their likely cause, and one of each group is
+// shrunk and then confirmed in new processes, where the original must give the same result every time.
+//
+// If there is no witness, the search tests itself: it switches on mutants in the other side, and counts
+// those that its inputs show.
 //
 // Counts bound the search, so that a seed repeats on any machine. The clock is only a backstop.
 package search
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"vouch/runtime/compare/gen"
@@ -24,9 +26,12 @@ import (
 )
 
 const (
-	maxSlowInputs     = 12
+	// A search ends after this many inputs on which the original passed its budget, or this many timeouts.
+	maxSlowInputs = 150
+	maxTimeouts   = 5
+
 	maxUnsteadyInputs = 3
-	subjectTimeout    = 40 * time.Second
+	subjectTimeout    = 60 * time.Second
 )
 
 // A Task is the search of one subject.
@@ -37,30 +42,33 @@ type Task struct {
 	RandomSeed uint64
 	// SeedsOnly says that none are.
 	SeedsOnly bool
+	// Duration, if set, is how long to go on with wide inputs, in place of the usual counts.
+	Duration time.Duration
 
-	// Code is the part of the original's file that the subject can reach, and Lines are its lines that can be run.
-	Code  Code
-	Lines []int
-	// CalledCode returns the code of the project's other files that the original has entered so far.
+	// Code is the part of the two files that the subject can reach.
+	Code Code
+	// CalledCode, if set, returns the code of the project's other files that the sides have entered so far.
 	CalledCode func() Code
 	// Quoted holds short strings from the original's source, docs and callers.
 	Quoted []string
 
 	// Locate, if set, may add to a new witness where in the code its difference begins.
 	Locate func(ctx context.Context, in gen.Input, w *record.Witness) error
+	// Progress, if set, is told now and then on how many inputs the sides have agreed.
+	Progress func(agreed int)
 }
 
-// Code is a piece of the original's source.
+// Code is a piece of both sides' source.
 type Code struct {
-	// Text has no comments.
-	Text                       string
+	// Text is the original's, and OtherText the other side's. They have no comments.
+	Text, OtherText            string
 	ReadsStdin, ReadsArguments bool
 }
 
 // Findings are what a search has learned.
 type Findings struct {
-	// Witness is the best one so far, or nil. Its File and Line are left to the caller.
-	Witness *record.Witness
+	// Witnesses has one for each cause that was found. Their Files and Lines are left to the caller.
+	Witnesses []record.Witness
 	// WrongWant describes the first of the user's cases whose wanted result the original itself does not give.
 	WrongWant string
 
@@ -72,18 +80,20 @@ type Findings struct {
 	// Obstacle is the likeliest reason, if no input was compared.
 	Obstacle string
 
-	// Gaps say what of the subject could not be compared, and Caveats what else a reader should know.
-	Gaps, Caveats []string
+	// Gaps say what of the subject could not be compared, Caveats what else needs a
+	// reader's decision, and Notes what needs none.
+	Gaps, Caveats, Notes []string
 	// Examples are a few short inputs on which the sides agreed.
 	Examples []gen.Input
+	// Mutants are the sites of those that were tried.
+	Mutants []int
 	// Phases lists those that have run, in order.
-	Phases []PhaseCount
+	Phases []*record.Phase
 }
 
-// A PhaseCount says how many distinct inputs a phase has tried.
-type PhaseCount struct {
-	Name   string
-	Inputs int
+// Fails reports whether there is a witness that is no edge.
+func (f *Findings) Fails() bool {
+	return slices.ContainsFunc(f.Witnesses, func(w record.Witness) bool { return !w.Edge })
 }
 
 // A phase is one source of inputs.
@@ -93,16 +103,26 @@ type phase struct {
 	run   func(*search, context.Context) error
 }
 
-var phases = []phase{
-	{"seeds", always, (*search).runSeeds},
-	{"guesses", mayGenerate, (*search).guess},
-	{"guesses from called code", hasCalledCode, (*search).guessFromCalledCode},
-	{"borrowed strings", mayBorrow, (*search).borrowStrings},
-	{"near inputs", mayMutate, (*search).runNear},
-	{"focused inputs", mayMutateCalls, (*search).runFocused},
-	{"edges", mayMutate, (*search).runEdges},
-	{"unreached lines", mayMutateCalls, (*search).probeUnreached},
-}
+var (
+	openingPhases = []phase{
+		{"seeds", always, (*search).runSeeds},
+		{"guesses", mayGenerate, (*search).guess},
+		{"guesses", hasCalledCode, (*search).guessFromCalledCode},
+		{"borrowed strings", mayBorrow, (*search).borrowStrings},
+		{"near inputs", mayMutate, (*search).runNear},
+		{"hazards", mayMutate, (*search).runHazards},
+	}
+	// These run in turn, again and again, since each builds on what the others have found.
+	repeatedPhases = []phase{
+		{"operands", mayMutateCalls, (*search).runOperands},
+		{"boundaries", mayMutateCalls, (*search).runBoundaries},
+		{"wide inputs", mayMutate, (*search).runWide},
+	}
+	closingPhases = []phase{
+		{"mutants", hasOnlyAgreed, (*search).runMutants},
+		{"another locale", hasOnlyAgreed, (*search).runAbroad},
+	}
+)
 
 func always(*search) bool {
 	return true
@@ -113,15 +133,19 @@ func mayGenerate(s *search) bool {
 }
 
 func hasCalledCode(s *search) bool {
-	return mayGenerate(s) && len(s.pair.Original.Elsewhere) > 0
+	return mayGenerate(s) && s.task.CalledCode != nil
 }
 
 func mayMutate(s *search) bool {
-	return mayGenerate(s) && len(s.corpus.Corpus) > 0
+	return mayGenerate(s) && len(s.corpus.Corpus) > 0 && !s.isDone()
 }
 
 func mayMutateCalls(s *search) bool {
 	return mayMutate(s) && !s.subject.IsProgram()
+}
+
+func hasOnlyAgreed(s *search) bool {
+	return s.found.IsMeaningful && !s.found.Fails() && s.unsteadyInputs < maxUnsteadyInputs
 }
 
 // A search is the state of one Task.
@@ -132,65 +156,100 @@ type search struct {
 	found     *Findings
 	generator *gen.Generator
 	corpus    corpus
-	code      Code // the task's, and later also the code that it calls
+	feedback  [2]feedback // the original's and the other's
+	code      Code        // the task's, and later also the code that it calls
+	phase     *record.Phase
 
-	deadline       time.Time
-	nearBudget     int // how many near inputs it gets, from which the later phases take their own bounds
-	slowInputs     int
-	unsteadyInputs int
+	// differences holds those that have been seen, and agreedWith how many agreeing inputs had each feature.
+	differences []*difference
+	agreedWith  map[feature]int
+	// witnessPaths holds the features of each witness.
+	witnessPaths [][]feature
 
-	// What the original is known to give on inputs that somebody wrote.
-	givesNull, givesLarge bool
+	began time.Time
+	// work is what all inputs so far have cost, in trivial inputs.
+	work, workAtLastNews float64
+	batchSize            int
+	slowInputs           int
+	faults               int // of the other side
+	unsteadyInputs       int
+	steeredInputs        int
+	heavyInputs          int
+
+	// What the original is known to do on everyday inputs.
+	givesNull, overflowsByDesign bool
 	// What the sides have agreed in doing.
 	bothFailed, bothReturned bool
 
-	hasReportedMismatch bool
+	hasLearned, hasReportedMismatch, hasNotedRange bool
 }
 
 // Search runs the phases of a task. It writes to found as it goes, so that what
 // it has learned stands even if it ends in an error or a panic.
 func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	s := &search{
-		pair:      p,
-		task:      task,
-		subject:   task.Subject,
-		found:     found,
-		generator: gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains),
-		corpus:    corpus{tried: map[string]bool{}},
-		deadline:  time.Now().Add(subjectTimeout),
+		pair:       p,
+		task:       task,
+		subject:    task.Subject,
+		found:      found,
+		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains),
+		corpus:     corpus{tried: map[uint64]bool{}},
+		feedback:   [2]feedback{newFeedback(), newFeedback()},
+		agreedWith: map[feature]int{},
+		began:      time.Now(),
+		batchSize:  minBatch,
 	}
 	s.useCode(task.Code)
+	if err := s.runPhases(ctx, openingPhases); err != nil {
+		return err
+	}
+	for s.wantsMore() {
+		if err := s.runPhases(ctx, repeatedPhases); err != nil {
+			return err
+		}
+	}
+	s.noteEarlyEnd()
+	if err := s.findWitnesses(ctx, maxWitnesses); err != nil {
+		return err
+	}
+	if err := s.runPhases(ctx, closingPhases); err != nil {
+		return err
+	}
+	return s.findLesserWitnesses(ctx)
+}
+
+// runPhases confirms a first witness after each phase. The others wait until there is enough to tell causes apart.
+func (s *search) runPhases(ctx context.Context, phases []phase) error {
 	for _, phase := range phases {
 		if !phase.needs(s) {
 			continue
 		}
-		before := len(s.corpus.tried)
+		s.enter(phase.name)
 		if err := phase.run(s, ctx); err != nil {
 			return err
 		}
-		found.Phases = append(found.Phases, PhaseCount{Name: phase.name, Inputs: len(s.corpus.tried) - before})
+		if err := s.findWitnesses(ctx, 1); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
+// enter makes a phase the one that inputs are counted for.
+func (s *search) enter(name string) {
+	i := slices.IndexFunc(s.found.Phases, func(p *record.Phase) bool { return p.Name == name })
+	if i < 0 {
+		i = len(s.found.Phases)
+		s.found.Phases = append(s.found.Phases, &record.Phase{Name: name})
+	}
+	s.phase = s.found.Phases[i]
+}
+
 func (s *search) useCode(code Code) {
 	s.code = code
-	s.generator.UseConstants(gen.ConstantsIn(code.Text))
+	s.generator.UseCode(code.Text + "\n" + code.OtherText)
 }
 
 func (s *search) isClass() bool {
 	return s.subject.Domains.IsClass()
-}
-
-// hasFailingWitness reports whether there is a witness that is no edge, which no other could improve on.
-func (s *search) hasFailingWitness() bool {
-	return s.found.Witness != nil && !s.found.Witness.Edge
-}
-
-// isDone reports whether no more inputs should be generated.
-func (s *search) isDone() bool {
-	return s.hasFailingWitness() ||
-		s.slowInputs > maxSlowInputs ||
-		s.unsteadyInputs >= maxUnsteadyInputs ||
-		time.Now().After(s.deadline)
 }

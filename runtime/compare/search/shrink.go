@@ -6,7 +6,7 @@ package search
 import "context"
 
 const (
-	maxShrinkTries = 400
+	maxShrinkTries = 1500
 	// maxCostlyTries bounds those that hang or crash a side, each of which costs a wait or a new process.
 	maxCostlyTries = 3
 )
@@ -18,29 +18,17 @@ type shrinker struct {
 	tries, costly int
 }
 
-// shrink returns the smallest confirmed trial that it finds which also differs and is accepted, or else t.
+// shrink returns the smallest trial that it finds which also differs and is accepted. That is not confirmed.
 func (s *search) shrink(ctx context.Context, t trial, accepts func(trial) bool) (trial, error) {
 	sh := shrinker{search: s, accepts: accepts}
-	best := t
 	for {
-		best.input = best.input.Prefix(best.difference.Step + 1)
-		next, ok, err := sh.step(ctx, best)
-		if err != nil {
+		t.input = t.input.Prefix(t.difference.Step + 1)
+		next, ok, err := sh.step(ctx, t)
+		if err != nil || !ok {
 			return t, err
 		}
-		if !ok {
-			break
-		}
-		best = next
+		t = next
 	}
-	if best.input.String() == t.input.String() {
-		return t, nil
-	}
-	confirmed, isReal, err := s.pair.confirm(ctx, s.subject, best)
-	if !isReal {
-		return t, err
-	}
-	return confirmed, nil
 }
 
 // step returns the trial of the first smaller input that will do.

@@ -2,20 +2,21 @@ package search
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
 )
 
-// A Side is an executor, with the lines that its inputs have reached.
+// A Side is an executor, with what its inputs have done in its code.
 type Side struct {
 	protocol.Executor
 	Traits Traits
-	// Reached holds those in its own file.
-	Reached map[int]bool
-	// Elsewhere holds the lines of each function in another file that it has entered, and whether each was reached.
-	Elsewhere map[protocol.Place]bool
+	// Taken holds the entries and branches that were taken by inputs which were compared.
+	Taken map[int]bool
+	// Caught says of each mutant that has been tried whether an input showed it.
+	Caught map[int]bool
 }
 
 // Traits are what the search needs to know of a side's language.
@@ -30,9 +31,9 @@ type Traits struct {
 	HasOneNumberType bool
 }
 
-// NewSide returns a side that has reached no lines.
+// NewSide returns a side that has run no input.
 func NewSide(executor protocol.Executor, traits Traits) *Side {
-	return &Side{Executor: executor, Traits: traits, Reached: map[int]bool{}, Elsewhere: map[protocol.Place]bool{}}
+	return &Side{Executor: executor, Traits: traits, Taken: map[int]bool{}, Caught: map[int]bool{}}
 }
 
 // Time limits for one input. The original's are backstops behind its budget of steps.
@@ -54,12 +55,14 @@ var (
 // A result is what one side did with one input.
 type result struct {
 	protocol.Observation
-	// newLines counts the lines that no earlier input had reached.
-	newLines int
 }
 
 func (r result) timedOut() bool {
 	return r.Fault != nil && r.Fault.Kind == protocol.TimedOut
+}
+
+func (r result) isOverBudget() bool {
+	return slices.ContainsFunc(r.Outcomes, func(o protocol.Outcome) bool { return o.FailedWith(protocol.OverBudget) })
 }
 
 func (r result) last() protocol.Outcome {
@@ -76,31 +79,28 @@ func (s *Side) run(ctx context.Context, in gen.Input, options protocol.Options) 
 	if err != nil {
 		return result{}, err
 	}
-	o := observations[0]
-	return result{Observation: o, newLines: s.cover(o.Signal)}, nil
+	return result{observations[0]}, nil
 }
 
-// cover adds a signal's lines to those reached, and returns how many are new.
-func (s *Side) cover(signal protocol.Signal) int {
-	newLines := 0
-	for _, line := range signal.Lines {
-		if !s.Reached[line] {
-			s.Reached[line] = true
-			newLines++
+// cover adds the branches of an input that was compared to those taken.
+func (s *Side) cover(r result) {
+	for site := range r.Signal.Taken() {
+		s.Taken[site] = true
+	}
+}
+
+// Entered returns the entries and branches of the functions that inputs have entered.
+func (s *Side) Entered() []int {
+	var entered []int
+	sites := s.API().Sites
+	isEntered := make([]bool, len(sites))
+	for id, site := range sites {
+		isEntered[id] = s.Taken[id] || site.Kind != protocol.Entry && isEntered[site.Parent]
+		if isEntered[id] && site.IsBranch() {
+			entered = append(entered, id)
 		}
 	}
-	for _, place := range signal.Entered {
-		if _, isKnown := s.Elsewhere[place]; !isKnown {
-			s.Elsewhere[place] = false
-		}
-	}
-	for _, place := range signal.Reached {
-		if !s.Elsewhere[place] {
-			s.Elsewhere[place] = true
-			newLines++
-		}
-	}
-	return newLines
+	return entered
 }
 
 // Trace returns the calls that the side makes of its project's functions on an input, if its driver can tell.

@@ -25,6 +25,7 @@ type Pair struct {
 	Matcher         *match.Matcher
 
 	slowestSeed time.Duration
+	locale      protocol.Locale // in which both sides run
 }
 
 // A trial is one input given to both sides. At most one of dropped, mismatch and difference is set.
@@ -33,6 +34,7 @@ type trial struct {
 	input           gen.Input
 	original, other result
 	bindings        []match.Binding // the one used for each call
+	request         protocol.Input  // the input as the other side was given it
 
 	dropped    *drop
 	mismatch   *protocol.Error // why the other side cannot be given the input
@@ -103,11 +105,22 @@ func wholeFloatAsInt(v value.Value) value.Value {
 	return v
 }
 
-func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
-	if budget == protocol.Full {
-		return fullRun
+// normalized returns an input in the form in which both sides are given it.
+func (p *Pair) normalized(in gen.Input) gen.Input {
+	if p.Original.Traits.HasOneNumberType || p.Other.Traits.HasOneNumberType {
+		return in.Map(wholeFloatAsInt)
 	}
+	return in
+}
+
+func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
 	options := quickRun
+	options.Locale = p.locale
+	if budget == protocol.Full {
+		options.Budget = protocol.Full
+		options.Timeout = fullTimeout
+		return options
+	}
 	if p.Original.Traits.LacksBudget {
 		options.Timeout = unbudgetedTimeout
 	}
@@ -117,9 +130,7 @@ func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
 
 // try gives an input to the original and, if that can use it, to the other side.
 func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort) (trial, error) {
-	if p.Original.Traits.HasOneNumberType || p.Other.Traits.HasOneNumberType {
-		in = in.Map(wholeFloatAsInt)
-	}
+	in = p.normalized(in)
 	original, err := p.Original.run(ctx, in, p.originalOptions(e.budget))
 	if err != nil {
 		return trial{}, err
@@ -133,15 +144,15 @@ func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort
 		return t, err
 	case step > 1 && !dropped.isSlow:
 		// The constructor and at least one more call worked, and those can still be compared.
-		t, err := p.try(ctx, s, in.Prefix(step), e)
-		t.original.newLines += original.newLines
-		return t, err
+		return p.try(ctx, s, in.Prefix(step), e)
 	}
 	return trial{input: in, original: original, dropped: dropped}, nil
 }
 
 // tryOther gives a trial's input to the other side, and compares the results.
 func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options protocol.Options) error {
+	options.Budget = protocol.Unlimited
+	options.Locale = p.locale
 	t.difference = nil
 	t.mismatch = nil
 	if err := p.runOverloads(ctx, s, t, options); err != nil || t.mismatch != nil {
@@ -151,13 +162,19 @@ func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options
 	return nil
 }
 
+// bindingsFor returns the ways in which each call of an input may reach the other side.
+func bindingsFor(s *match.Subject, in gen.Input) [][]match.Binding {
+	bindings := make([][]match.Binding, len(in.Calls))
+	for step, c := range in.Calls {
+		bindings[step] = s.Bindings[c.Callable]
+	}
+	return bindings
+}
+
 // runOverloads goes through each call's bindings until the other side takes all the arguments. If a call has none
 // left, the trial's input ends with that call, and its mismatch is the first that the other side reported.
 func (p *Pair) runOverloads(ctx context.Context, s *match.Subject, t *trial, options protocol.Options) error {
-	untried := make([][]match.Binding, len(t.input.Calls))
-	for step, c := range t.input.Calls {
-		untried[step] = s.Bindings[c.Callable]
-	}
+	untried := bindingsFor(s, t.input)
 	for {
 		theirs, ok := p.bind(t, untried)
 		if !ok {
@@ -202,6 +219,7 @@ func (p *Pair) bind(t *trial, untried [][]match.Binding) (gen.Input, bool) {
 		}
 		return gen.Input{}, false
 	}
+	t.request = theirs.Request()
 	return theirs, true
 }
 

@@ -78,9 +78,9 @@ type gcovReport struct {
 	} `json:"files"`
 }
 
-// measure returns the file's lines, and those that the runs so far have reached. Asking gcov
+// measure returns a site for each of the file's lines, and those that the runs so far have reached. Asking gcov
 // costs more than a run, so that waits until one more of the counters is no longer zero.
-func (m *meter) measure(ctx context.Context) (all, reached []int, err error) {
+func (m *meter) measure(ctx context.Context) (sites []protocol.Site, reached []int, err error) {
 	names := m.workspace.ScratchFiles("*.gcda")
 	if len(names) == 0 {
 		return nil, nil, nil
@@ -92,8 +92,19 @@ func (m *meter) measure(ctx context.Context) (all, reached []int, err error) {
 	m.nonZero = nonZero
 	argv := []string{"gcov", "--stdout", "--json-format", "--relative-only", m.workspace.Scratch(names[0])}
 	out, _, err := m.workspace.Output(ctx, workspace.Command{Argv: argv})
-	all, reached = linesIn(out, m.file)
-	return all, reached, err
+	lines, reachedLines := linesIn(out, m.file)
+	for id, line := range lines {
+		// All count as branches of one function, whose entry is the first.
+		site := protocol.Site{Kind: protocol.Branch, File: m.file, Line: line}
+		if id == 0 {
+			site.Kind = protocol.Entry
+		}
+		sites = append(sites, site)
+		if slices.Contains(reachedLines, line) {
+			reached = append(reached, id)
+		}
+	}
+	return sites, reached, err
 }
 
 func countNonZero(counters []byte) int {

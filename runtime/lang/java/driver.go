@@ -49,7 +49,6 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	return protocol.Start(ctx, w, protocol.Launch{
 		Argv:       append(argv, built.Classes...),
 		Without:    side.Without,
-		Lines:      built.Lines,
 		QuickSteps: quickSteps,
 		CrashLine:  crashLine(),
 	})

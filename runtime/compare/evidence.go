@@ -1,0 +1,200 @@
+package compare
+
+// This file adds up what the inputs did in both sides' code, and says where that is too little for passed.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/record"
+)
+
+const (
+	// Evidence is weak if it misses more than a few, and more than a share, of the branches or of the mutants.
+	// Correct code has some branches that no input can take, and some mutants that change nothing.
+	minBranchPercent = 80
+	minMutantPercent = 65
+	maxMissed        = 2
+
+	maxSurvivorsShown = 8
+)
+
+// A siteKey names a site in the same way in every process that has its file.
+type siteKey struct {
+	protocol.Site     // without its Parent
+	nth           int // of the equal sites on its line
+}
+
+// keysOf returns the key of each site.
+func keysOf(sites []protocol.Site) []siteKey {
+	keys := make([]siteKey, len(sites))
+	seen := map[protocol.Site]int{}
+	for id, site := range sites {
+		site.Parent = 0
+		keys[id] = siteKey{site, seen[site]}
+		seen[site]++
+	}
+	return keys
+}
+
+// A checklist says of each of some sites whether it has been taken or caught.
+type checklist map[siteKey]bool
+
+func (c checklist) add(key siteKey, isDone bool) {
+	c[key] = c[key] || isDone
+}
+
+// addBranches adds those of the functions that a side has entered. One that only hands on an
+// error counts only if it was taken, since most such errors cannot be brought about by an input.
+func (c checklist) addBranches(side *runningSide) {
+	keys := keysOf(side.API().Sites)
+	for _, id := range side.Entered() {
+		if side.Taken[id] || !keys[id].IsErrorPath {
+			c.add(keys[id], side.Taken[id])
+		}
+	}
+}
+
+func (c checklist) share() record.Share {
+	var share record.Share
+	for _, isDone := range c {
+		share.Add(isDone)
+	}
+	return share
+}
+
+// missed returns the sites that are not done, in order.
+func (c checklist) missed() []siteKey {
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(c)), func(key siteKey) bool { return c[key] })
+	slices.SortFunc(keys, func(a, b siteKey) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
+	})
+	return keys
+}
+
+// listLines lists the lines of sorted sites, and names each file once, as in "a.py:3, 4, util.py:7, 9".
+func listLines(sites []siteKey) string {
+	const maxShown = 120
+	var parts []string
+	var last siteKey
+	for _, site := range sites {
+		if site.File != last.File {
+			parts = append(parts, fmt.Sprintf("%s:%d", site.File, site.Line))
+		} else if site.Line != last.Line {
+			parts = append(parts, strconv.Itoa(site.Line))
+		}
+		last = site
+	}
+	return record.OneLine(strings.Join(parts, ", "), maxShown)
+}
+
+// evidence is that of all the files of a comparison.
+type evidence struct {
+	original, other, mutants checklist
+	// unmeasured holds the files that were compared, and reported no branch.
+	unmeasured []string
+}
+
+func newEvidence() evidence {
+	return evidence{original: checklist{}, other: checklist{}, mutants: checklist{}}
+}
+
+// add takes what the sides of a comparison have done, and gives its subjects their mutants.
+func (e *evidence) add(c *comparison, subjects []*subject) {
+	e.original.addBranches(c.original)
+	e.other.addBranches(c.other)
+	keys := keysOf(c.other.API().Sites)
+	for _, s := range subjects {
+		for _, id := range s.found.Mutants {
+			e.mutants.add(keys[id], c.other.Caught[id])
+			s.mutants = append(s.mutants, keys[id])
+		}
+	}
+	if !slices.ContainsFunc(subjects, func(s *subject) bool { return s.found.IsMeaningful }) {
+		return
+	}
+	if len(c.original.Taken) == 0 {
+		e.unmeasured = append(e.unmeasured, c.Original.File)
+	}
+	if len(c.other.Taken) == 0 {
+		e.unmeasured = append(e.unmeasured, c.Other.File)
+	}
+}
+
+func (e *evidence) figures(inputs int, phases []record.Phase) *record.Evidence {
+	return &record.Evidence{
+		Inputs:   inputs,
+		Branches: record.Branches{Original: e.original.share(), Other: e.other.share()},
+		Mutants:  e.mutants.share(),
+		Phases:   phases,
+	}
+}
+
+// text returns the figures, to follow the number of inputs.
+func (e *evidence) text() string {
+	text := ""
+	if len(e.original)+len(e.other) > 0 {
+		text = fmt.Sprintf(", taking %s branches of the original and %s of the other", e.original.share(), e.other.share())
+	}
+	if len(e.mutants) > 0 {
+		text += fmt.Sprintf(", and catching %s mutants", e.mutants.share())
+	}
+	return text
+}
+
+func isWeak(share record.Share, minPercent int) bool {
+	return share.IsBelow(minPercent) && (share.Missing() > maxMissed || share.IsBelow(minPercent/2))
+}
+
+// caveats says where too few branches were taken.
+func (e *evidence) caveats() []string {
+	var caveats []string
+	for _, file := range slices.Compact(e.unmeasured) {
+		caveats = append(caveats, "the branches of "+file+" could not be counted")
+	}
+	for _, branches := range []checklist{e.original, e.other} {
+		if isWeak(branches.share(), minBranchPercent) {
+			caveats = append(caveats, "no input takes a branch at "+listLines(branches.missed()))
+		}
+	}
+	return caveats
+}
+
+// mutantsOf returns those that were tried for a subject. Any subject's input may have caught them.
+func (e *evidence) mutantsOf(s *subject) checklist {
+	mutants := checklist{}
+	for _, key := range s.mutants {
+		mutants[key] = e.mutants[key]
+	}
+	return mutants
+}
+
+// caveatsOf says so if a subject's inputs would miss too many faults.
+func (e *evidence) caveatsOf(s *subject) []string {
+	share := e.mutantsOf(s).share()
+	if !isWeak(share, minMutantPercent) {
+		return nil
+	}
+	return []string{fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share)}
+}
+
+// log returns the branches that were not taken, and the mutants that survived.
+func (e *evidence) log() []string {
+	var lines []string
+	if missed := append(e.original.missed(), e.other.missed()...); len(missed) > 0 {
+		lines = append(lines, "branches not taken: "+listLines(missed))
+	}
+	survivors := e.mutants.missed()
+	for _, m := range firstN(survivors, maxSurvivorsShown) {
+		lines = append(lines, fmt.Sprintf("mutant not caught: %s:%d: %s", m.File, m.Line, m.Text))
+	}
+	if more := len(survivors) - maxSurvivorsShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return lines
+}

@@ -1,0 +1,125 @@
+package gen
+
+// This file offers the numbers of an input as knobs, which a search can turn to bring two operands together.
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"vouch/runtime/compare/value"
+)
+
+const (
+	// maxLength bounds the texts and collections that are made to a given length.
+	maxLength = 1100
+	// maxNumerals is how many numbers of one string are knobs.
+	maxNumerals = 6
+)
+
+// A Knob is a number in an input: a numeric value, the digits within a string, or a length.
+type Knob struct {
+	// At is its setting in the input.
+	At float64
+	// IsWhole says that its settings are rounded.
+	IsWhole bool
+	// Turn returns the input with another setting.
+	Turn func(to float64) Input
+
+	place Place
+}
+
+// Knobs returns those of an input: its values first, and its lengths last.
+func (g *Generator) Knobs(in Input) []Knob {
+	var values, lengths []Knob
+	for _, p := range g.openPlaces(in) {
+		if p.Value.IsNumber() && p.Value.IsFinite() {
+			turn := func(to float64) Input { return in.With(p, p.number(to)) }
+			values = append(values, Knob{At: p.Value.Number(), IsWhole: !p.takesFractions(), Turn: turn, place: p})
+		}
+		if isString(p.Value) {
+			values = append(values, numeralKnobs(in, p)...)
+		}
+		if p.isResizable() {
+			turn := func(to float64) Input { return in.With(p, g.mutator.withLength(p, to)) }
+			lengths = append(lengths, Knob{At: float64(p.Value.Len()), IsWhole: true, Turn: turn, place: p})
+		}
+	}
+	return append(values, lengths...)
+}
+
+func numeralKnobs(in Input, p Place) []Knob {
+	var knobs []Knob
+	text := p.Value.Text
+	for _, at := range digits.FindAllStringIndex(text, maxNumerals) {
+		n, _ := strconv.ParseFloat(text[at[0]:at[1]], 64) // digits always parse
+		turn := func(to float64) Input { return in.With(p, value.OfString(withNumeral(text, at, to))) }
+		knobs = append(knobs, Knob{At: n, IsWhole: true, Turn: turn, place: p})
+	}
+	return knobs
+}
+
+// withNumeral returns text with other digits in a span that holds some. A leading zero keeps their width.
+func withNumeral(text string, at []int, n float64) string {
+	spelled := strconv.FormatFloat(math.Round(min(math.Abs(n), maxNumber)), 'f', 0, 64)
+	if text[at[0]] == '0' {
+		spelled = strings.Repeat("0", max(0, at[1]-at[0]-len(spelled))) + spelled
+	}
+	return text[:at[0]] + spelled + text[at[1]:]
+}
+
+// maxNumber bounds the numbers that are computed. All whole numbers up to it are exact in every language.
+const maxNumber = value.MaxExactInt - 1
+
+// number returns n as a value that the place can hold.
+func (p Place) number(n float64) value.Value {
+	if math.IsNaN(n) {
+		return p.Value
+	}
+	n = max(-maxNumber, min(n, maxNumber))
+	if p.Value.Is(value.Float) || p.takesFractions() && n != math.Trunc(n) {
+		return value.OfFloat(n + 0) // adding zero turns -0 into 0
+	}
+	v := value.OfInt(int64(math.Round(n)))
+	v.Kind = p.Value.Kind
+	return v
+}
+
+// withLength cuts a text or a collection, or extends it: a text by repeating itself, a collection by fresh items.
+func (m *mutator) withLength(p Place, length float64) value.Value {
+	n := int(max(0, min(math.Round(length), maxLength)))
+	v := p.Value
+	switch {
+	case v.Is(value.Bytes):
+		v.Text = strings.Repeat(v.Text+"a", n)[:n]
+	case isString(v) && v.Text == "":
+		v.Text = strings.Repeat("a", n)
+	case isString(v):
+		v = resized(v, n)
+	case n <= v.Len():
+		v = v.Without(n, v.Len())
+	default:
+		v = m.extended(v, p.shape, n)
+	}
+	return v
+}
+
+// extended adds fresh items to a collection, up to a length. Equal keys or members may leave it shorter.
+func (m *mutator) extended(v value.Value, s *shape, length int) value.Value {
+	items := append([]value.Value{}, v.Items...)
+	keys := append([]value.Value{}, v.Keys...)
+	for len(items) < length {
+		item := m.fresh(s.item)
+		key := m.fresh(s.key)
+		if item.Is(value.Absent) || v.Is(value.Map) && key.Is(value.Absent) {
+			return v
+		}
+		items = append(items, item)
+		keys = append(keys, key)
+	}
+	v.Items = items
+	if v.Is(value.Map) {
+		v.Keys = keys
+	}
+	return distinct(v)
+}

@@ -1,0 +1,193 @@
+package gen
+
+// This file steers by the operands of comparisons. If one operand can be found in the input,
+// then putting the other in its place is likely to change what the comparison decides.
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+const (
+	maxSteered = 1500 // inputs from the operands of one
+	maxChoices = 300  // of one place
+	// maxMatches bounds the places in which one operand is replaced.
+	maxMatches = 4
+	// minCheckedDigits is how many digits a text must have for its last to be taken for a check digit.
+	minCheckedDigits = 8
+)
+
+// A steering makes the inputs from the operands of one.
+type steering struct {
+	base   Input
+	places []Place
+	knobs  []Knob
+	inputs []Input
+	done   map[[2]string]bool
+}
+
+// Steered returns the inputs that have one operand of a comparison in place of the other.
+// It also remembers those values, for later mutations of the same places.
+func (g *Generator) Steered(base Input, operands []protocol.Operands) []Input {
+	s := steering{base: base, places: g.openPlaces(base), knobs: g.Knobs(base), done: map[[2]string]bool{}}
+	for _, o := range operands {
+		for _, against := range o.Against {
+			s.replace(o.Subject, against)
+			if len(o.Against) == 1 {
+				s.replace(against, o.Subject)
+			}
+		}
+		if len(o.Against) == 1 {
+			s.insert(o.Subject, o.Against[0])
+		}
+	}
+	return firstN(s.inputs, maxSteered)
+}
+
+func (s *steering) replace(old, with value.Value) {
+	key := [2]string{string(old.Kind) + old.String(), with.String()}
+	if s.done[key] || len(s.inputs) >= maxSteered {
+		return
+	}
+	s.done[key] = true
+	if old.IsNumber() && with.IsNumber() && with.IsFinite() {
+		s.replaceNumber(old.Number(), with.Number())
+	}
+	oldText, isText := spelling(old)
+	newText, isNewText := spelling(with)
+	if isText && isNewText && oldText != newText {
+		s.replaceText(oldText, newText)
+	}
+}
+
+// spelling returns how a value would stand in a string.
+func spelling(v value.Value) (string, bool) {
+	switch {
+	case v.Is(value.Char):
+		return string(rune(v.Int.Int64())), true
+	case v.IsNumber():
+		return v.String(), true
+	}
+	return v.Text, isString(v)
+}
+
+// replaceNumber turns the knobs that are at one number to another, and to just either side of that.
+func (s *steering) replaceNumber(old, with float64) {
+	const smallFraction = 0.01
+	matches := 0
+	for _, knob := range s.knobs {
+		if knob.At != old || matches == maxMatches {
+			continue
+		}
+		matches++
+		step := 1.0
+		if !knob.IsWhole {
+			step = smallFraction
+		}
+		if knob.place.Value.IsNumber() {
+			knob.place.shape.addChoice(knob.place.number(with))
+		} else if math.Abs(with) > maxLength && knob.At == float64(knob.place.Value.Len()) {
+			continue
+		}
+		for _, n := range []float64{with, with - step, with + step} {
+			s.add(knob.Turn(n), knob.place)
+		}
+	}
+}
+
+// replaceText changes the strings that hold a text. The code may have trimmed them, or changed their case.
+func (s *steering) replaceText(old, with string) {
+	matches := 0
+	for _, p := range s.places {
+		text := p.Value.Text
+		if !isString(p.Value) || matches == maxMatches {
+			continue
+		}
+		if strings.EqualFold(strings.TrimSpace(text), old) {
+			matches++
+			p.shape.addChoice(value.OfString(with))
+			s.add(s.base.With(p, value.OfString(with)), p)
+		} else if at := indexFold(text, old); at >= 0 && old != "" {
+			matches++
+			p.shape.addPiece(with)
+			s.add(s.base.With(p, value.OfString(text[:at]+with+text[at+len(old):])), p)
+		}
+	}
+}
+
+// indexFold is strings.Index, and ignores case where that keeps the offsets.
+func indexFold(text, part string) int {
+	at := strings.Index(text, part)
+	if lower := strings.ToLower(text); at < 0 && isASCII(text) && isASCII(part) {
+		return strings.Index(lower, strings.ToLower(part))
+	}
+	return at
+}
+
+// insert puts a needle at the start, in the middle and at the end of a text, in which the code may be looking for it.
+func (s *steering) insert(haystack, needle value.Value) {
+	piece, isText := spelling(needle)
+	if !isString(haystack) || !isText {
+		return
+	}
+	runes := []rune(haystack.Text)
+	for _, at := range []int{0, len(runes) / 2, len(runes)} {
+		s.replace(haystack, value.OfString(splice(runes, at, at, piece)))
+	}
+	s.replace(haystack, value.OfString(splice(runes, 0, len([]rune(piece)), piece)))
+}
+
+// add keeps an input in which a place has changed. If that is a long number in a string,
+// it also keeps the input with each other last digit, one of which may be its check digit.
+func (s *steering) add(in Input, changed Place) {
+	s.inputs = append(s.inputs, in)
+	text := in.at(changed).Text
+	if !isString(changed.Value) || countDigits(text) < minCheckedDigits || !isDigit(rune(text[len(text)-1])) {
+		return
+	}
+	for _, last := range decimalDigits {
+		s.inputs = append(s.inputs, s.base.With(changed, value.OfString(text[:len(text)-1]+string(last))))
+	}
+}
+
+// at returns the value that is in a place now, or Absent if the input no longer has that place.
+func (in Input) at(p Place) value.Value {
+	v := in.Calls[p.step].Args[p.arg]
+	for _, i := range p.path {
+		if i < 0 || i >= len(v.Items) {
+			return value.Value{}
+		}
+		v = v.Items[i]
+	}
+	return v
+}
+
+func isDigit(r rune) bool {
+	return '0' <= r && r <= '9'
+}
+
+func countDigits(text string) int {
+	n := 0
+	for _, r := range text {
+		if isDigit(r) {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *shape) addChoice(v value.Value) {
+	if len(s.choices) < maxChoices && !containsValue(s.choices, v) {
+		s.choices = append(s.choices, v)
+	}
+}
+
+func (s *shape) addPiece(text string) {
+	if len(s.pieces) < maxChoices && !slices.Contains(s.pieces, text) {
+		s.pieces = append(s.pieces, text)
+	}
+}

@@ -1,0 +1,98 @@
+package gen
+
+// This file finds the values inside an input, at any depth, and replaces them.
+
+import (
+	"slices"
+
+	"vouch/runtime/compare/value"
+)
+
+// maxPlaces bounds the places of one input.
+const maxPlaces = 400
+
+// A Place is where an input holds a value that can be changed: an argument, or an item, field or key within one.
+type Place struct {
+	Value value.Value
+
+	step, arg int
+	path      []int // the index of an item at each level; that of a key is complemented
+	shape     *shape
+}
+
+// isClosed reports whether the place can only be given one of its samples, as an enum can.
+func (p Place) isClosed() bool {
+	return p.shape.isClosed || p.Value.Is(value.Absent, value.Null, value.Enum, value.Opaque)
+}
+
+// openPlaces returns the places that can be given any value of their kind.
+func (g *Generator) openPlaces(in Input) []Place {
+	return slices.DeleteFunc(g.places(in), Place.isClosed)
+}
+
+// places returns the places of an input, each collection before its items. A program's input has none.
+func (g *Generator) places(in Input) []Place {
+	var places []Place
+	for step, c := range in.Calls {
+		d := g.domains.Of(c.Callable)
+		for i, arg := range c.Args {
+			if !d.Params[i].IsFrozen {
+				places = appendPlaces(places, Place{Value: arg, step: step, arg: i, shape: d.shapes[i]})
+			}
+		}
+	}
+	return places
+}
+
+func appendPlaces(places []Place, p Place) []Place {
+	v := p.Value
+	if len(places) == maxPlaces || v.Is(value.Opaque) {
+		return places
+	}
+	places = append(places, p)
+	if p.isClosed() {
+		return places
+	}
+	for i, item := range v.Items {
+		if p.shape.isDictionary(v) && p.shape.key != nil {
+			places = appendPlaces(places, p.within(^i, v.Keys[i], p.shape.key))
+		}
+		places = appendPlaces(places, p.within(i, item, p.shape.of(v, i)))
+	}
+	return places
+}
+
+func (p Place) within(index int, v value.Value, s *shape) Place {
+	p.path = append(slices.Clip(p.path), index)
+	p.Value = v
+	p.shape = s
+	return p
+}
+
+// With returns the input with another value in one of its places.
+func (in Input) With(p Place, v value.Value) Input {
+	return in.WithArg(p.step, p.arg, replaced(in.Calls[p.step].Args[p.arg], p.path, v))
+}
+
+func replaced(v value.Value, path []int, with value.Value) value.Value {
+	if len(path) == 0 {
+		return with
+	}
+	i := path[0]
+	if i >= 0 {
+		return distinct(v.WithItem(i, replaced(v.Items[i], path[1:], with)))
+	}
+	v.Keys = slices.Clone(v.Keys)
+	v.Keys[^i] = replaced(v.Keys[^i], path[1:], with)
+	return distinct(v)
+}
+
+// takesFractions reports whether the place holds a number that need not be whole.
+func (p Place) takesFractions() bool {
+	return p.Value.Is(value.Float) || p.Value.Is(value.Int) && p.shape.isDeclaredFloat
+}
+
+// isResizable reports whether the place holds a text or a collection that may have any length.
+func (p Place) isResizable() bool {
+	return p.Value.Len() >= 0 && !p.shape.isRecord(p.Value) && (isString(p.Value) || !p.shape.keepsLength(p.Value))
+}

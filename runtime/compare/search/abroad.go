@@ -1,0 +1,62 @@
+package search
+
+// The phase in this file runs the other side with other regional settings. A port may
+// print a decimal comma or a local time where the original does not depend on the machine.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+)
+
+// abroad has a decimal comma and a dotless i, and a zone west of UTC with half hours and summer time.
+var abroad = protocol.Locale{Language: "tr_TR", Zone: "America/St_Johns"}
+
+const (
+	maxAbroadWork = 1500
+	// maxAbroadTries bounds the differences that are looked into. The original may depend on the settings too.
+	maxAbroadTries = 2
+)
+
+func (s *search) runAbroad(ctx context.Context) error {
+	var trials []trial
+	var requests []protocol.Input
+	work := 0.0
+	for _, t := range slices.Concat(s.corpus.novel, s.corpus.agreed) {
+		if work += t.work(); work > maxAbroadWork && len(trials) > 0 {
+			break
+		}
+		trials = append(trials, t)
+		requests = append(requests, t.request)
+	}
+	options := protocol.Options{Budget: protocol.Unlimited, Timeout: confirmTimeout, Locale: abroad, StopsAtFault: true}
+	observations, err := s.pair.Other.Run(ctx, requests, options)
+	s.phase.Inputs += len(observations)
+	tries := 0
+	for i := 0; i < len(observations) && err == nil && tries < maxAbroadTries && !s.found.Fails(); i++ {
+		t := trials[i]
+		t.difference = s.pair.Matcher.Compare(t.input, t.bindings, t.original.Observation, observations[i])
+		if t.difference != nil && !t.difference.IsMinor {
+			tries++
+			err = s.confirmAbroad(ctx, t)
+		}
+	}
+	return err
+}
+
+// confirmAbroad makes a witness of a difference if the original gives abroad what it gave at home.
+func (s *search) confirmAbroad(ctx context.Context, home trial) error {
+	s.pair.locale = abroad
+	defer func() { s.pair.locale = protocol.Locale{} }()
+	t, isReal, err := s.pair.confirm(ctx, s.subject, home)
+	if err != nil || !isReal || !match.Repeats(home.original.Observation, t.original.Observation) {
+		return err
+	}
+	t.difference.Text += fmt.Sprintf(", in the locale %s and the time zone %s", abroad.Language, abroad.Zone)
+	s.addWitness(t, failing)
+	s.phase.Witnesses++
+	return nil
+}

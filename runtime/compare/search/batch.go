@@ -1,0 +1,173 @@
+package search
+
+// This file runs generated inputs in batches. While the other side runs one batch, the original runs the next.
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/shell/bug"
+)
+
+// A batch doubles while its inputs are quick, and shrinks again after a slow one, of which it may hold many more.
+const (
+	minBatch = 8
+	maxBatch = 256
+)
+
+// slowInputsAllowed is how many inputs may be too slow before those as large are avoided.
+// The first few may have been slow for some other reason than their size.
+const slowInputsAllowed = 5
+
+// runAll runs those of inputs that have not been tried.
+func (s *search) runAll(ctx context.Context, inputs []gen.Input, level tier) error {
+	inputs = slices.DeleteFunc(inputs, func(in gen.Input) bool { return !s.corpus.markTried(in) })
+	return s.tryAll(ctx, inputs, func(t trial) { s.file(t, level, 0) })
+}
+
+// tryAll gives inputs to both sides, and calls each with their trials in order.
+// It leaves out those that are likely to be slow, and the rest if the search is done.
+func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial)) error {
+	var current []trial
+	for len(inputs)+len(current) > 0 && !s.isDone() {
+		batch, rest := s.nextBatch(inputs)
+		options := s.pair.originalOptions(protocol.Quick)
+		var next []trial
+		var unfinished []gen.Input
+		var originalErr error
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			originalErr = bug.Catch(func() (err error) {
+				next, unfinished, err = s.pair.startTrials(ctx, batch, options)
+				return err
+			})
+		})
+		err := bug.Catch(func() error { return s.finishTrials(ctx, current, each) })
+		wg.Wait()
+		if err = cmp.Or(err, originalErr); err != nil {
+			return err
+		}
+		s.adjustBatch(next)
+		current = next
+		inputs = rest
+		if len(unfinished) > 0 {
+			inputs = slices.Concat(unfinished, rest)
+		}
+	}
+	return nil
+}
+
+func (s *search) nextBatch(inputs []gen.Input) (batch, rest []gen.Input) {
+	avoidsSlow := s.slowInputs > slowInputsAllowed || s.heavyInputs > slowInputsAllowed
+	for len(inputs) > 0 && len(batch) < s.batchSize {
+		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) {
+			batch = append(batch, s.pair.normalized(inputs[0]))
+		}
+		inputs = inputs[1:]
+	}
+	return batch, inputs
+}
+
+func (s *search) adjustBatch(trials []trial) {
+	isSlow := func(t trial) bool { return t.original.Work >= heavyWork || t.dropped != nil && t.dropped.isSlow }
+	if slices.ContainsFunc(trials, isSlow) {
+		s.batchSize = max(minBatch, s.batchSize/4)
+	} else if len(trials) == s.batchSize {
+		s.batchSize = min(maxBatch, 2*s.batchSize)
+	}
+}
+
+// startTrials gives a batch to the original. It also returns the inputs that are still to be run: those
+// after one that ended the process, and the start of a sequence in which a later call cannot be compared.
+func (p *Pair) startTrials(
+	ctx context.Context, batch []gen.Input, options protocol.Options,
+) (trials []trial, unfinished []gen.Input, err error) {
+	if len(batch) == 0 {
+		return nil, nil, nil
+	}
+	requests := make([]protocol.Input, len(batch))
+	for i, in := range batch {
+		requests[i] = in.Request()
+	}
+	options.StopsAtFault = true
+	observations, err := p.Original.Run(ctx, requests, options)
+	for i, o := range observations {
+		t := trial{input: batch[i], original: result{o}}
+		step, dropped := firstUnusable(t.input, t.original)
+		switch {
+		case dropped == nil:
+			t.input = t.input.Prefix(len(o.Outcomes))
+		case step > 1 && !dropped.isSlow:
+			unfinished = append(unfinished, t.input.Prefix(step))
+			continue
+		}
+		t.dropped = dropped
+		trials = append(trials, t)
+	}
+	return trials, append(unfinished, batch[len(observations):]...), err
+}
+
+// finishTrials gives the other side the inputs that the original could use.
+func (s *search) finishTrials(ctx context.Context, trials []trial, each func(trial)) error {
+	var bound []*trial
+	for i := range trials {
+		if t := &trials[i]; t.dropped == nil {
+			if _, ok := s.pair.bind(t, bindingsFor(s.subject, t.input)); ok {
+				bound = append(bound, t)
+			}
+		}
+	}
+	for len(bound) > 0 && s.faults < maxFaults {
+		n, err := s.runOther(ctx, bound)
+		if err != nil {
+			return err
+		}
+		bound = bound[n:]
+	}
+	for i, t := range trials {
+		if len(bound) > 0 && bound[0] == &trials[i] {
+			break // the other side has not run the rest
+		}
+		each(t)
+	}
+	return nil
+}
+
+// runOther runs trials on the other side until one ends its process, and returns how many it has run.
+// The batch has a small budget and the first bindings, so an input that needs more is run again by itself.
+func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
+	p := s.pair
+	requests := make([]protocol.Input, len(trials))
+	for i, t := range trials {
+		requests[i] = t.request
+	}
+	options := protocol.Options{Budget: protocol.Quick, Timeout: otherTimeout, Locale: p.locale, StopsAtFault: true}
+	observations, err := p.Other.Run(ctx, requests, options)
+	for i := 0; i < len(observations) && err == nil; i++ {
+		t := trials[i]
+		t.other = result{observations[i]}
+		isUnsettled := t.other.isOverBudget() || slices.ContainsFunc(t.other.Outcomes, mayBeRefusal)
+		switch {
+		case isUnsettled && s.faults >= maxFaults:
+			return i, nil
+		case isUnsettled:
+			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: max(otherTimeout, maxSlowdown*t.original.Took)})
+		default:
+			t.difference = p.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+		}
+		if t.other.Fault != nil {
+			s.faults++
+		}
+	}
+	return len(observations), err
+}
+
+// mayBeRefusal reports whether an outcome may only show that the other side's types do not take the arguments.
+func mayBeRefusal(o protocol.Outcome) bool {
+	return match.IsMismatch(o) || o.FailedWith(protocol.NullDereference)
+}

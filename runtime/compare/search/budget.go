@@ -1,0 +1,69 @@
+package search
+
+// This file decides how long a search goes on. Work is counted in trivial inputs: see [protocol.Observation].
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	// A search ends when this much work, and as much as came before, has turned up nothing new.
+	patience = 8_000
+	// The most work for one subject: so much, and more for each branch that it has been seen to take.
+	baseWork      = 16_000
+	workPerBranch = 300
+	maxWork       = 80_000
+	// workAfterWitness bounds a search that already fails, and only looks for more causes.
+	workAfterWitness = 6_000
+
+	// heavyWork is the work from which an input counts as slow, although it ends.
+	heavyWork = 100
+	// maxFaults is how often the other side may hang or crash, since each time costs a wait or a new process.
+	maxFaults = 3
+)
+
+// work returns what a trial has cost.
+func (t trial) work() float64 {
+	const perFurtherCall = 0.25
+	return 1 + perFurtherCall*float64(max(0, len(t.input.Calls)-1)) + t.original.Work + t.other.Work
+}
+
+// isDone reports whether no more inputs should be generated, whatever the counts allow.
+func (s *search) isDone() bool {
+	isProgramDone := s.subject.IsProgram() && s.found.Fails()
+	return isProgramDone || s.isTooSlow() || s.isLate() || s.faults >= maxFaults || s.unsteadyInputs >= maxUnsteadyInputs
+}
+
+func (s *search) isTooSlow() bool {
+	return s.slowInputs >= maxSlowInputs && s.task.Duration == 0
+}
+
+func (s *search) isLate() bool {
+	return time.Since(s.began) > s.task.Duration+subjectTimeout
+}
+
+// wantsMore reports whether the repeated phases get another turn.
+func (s *search) wantsMore() bool {
+	switch {
+	case !mayMutate(s):
+		return false
+	case s.task.Duration > 0:
+		return time.Since(s.began) < s.task.Duration
+	case s.found.Fails():
+		return s.work < workAfterWitness
+	}
+	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
+	limit := min(baseWork+workPerBranch*float64(branches), maxWork)
+	return s.work < min(limit, s.workAtLastNews+max(patience, s.workAtLastNews))
+}
+
+// noteEarlyEnd says so if something other than the counts has ended the search.
+func (s *search) noteEarlyEnd() {
+	switch {
+	case s.isLate():
+		s.addCaveat(fmt.Sprintf("the search of %s was cut short after %s", s.subject.Title(), subjectTimeout))
+	case s.isTooSlow():
+		s.found.Notes = append(s.found.Notes, "the search ended early, because the original is slow on many inputs")
+	}
+}

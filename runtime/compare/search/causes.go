@@ -1,0 +1,177 @@
+package search
+
+// This file groups differences by their likely cause, so that a frequent one does not hide a rare one.
+//
+// A trial has features: the branches that it took on each side, and what is unusual in its input. The feature
+// that best tells the differing trials from the agreeing ones (by the Ochiai coefficient of fault localization)
+// stands for the first cause. The trials that have it are set aside, and the rest are searched for the next.
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/record"
+)
+
+// A feature is a branch of the original (even), one of the other side (odd), or one of those below.
+type feature int
+
+const (
+	anyInput feature = -1 - iota
+	hasNegative
+	hasLarge
+	hasEmpty
+	hasNonASCII
+)
+
+// maxDifferences bounds the sets of features of which a difference is kept.
+const maxDifferences = 500
+
+// A difference stands for all differing trials with the same features and severity.
+type difference struct {
+	// trial is the plainest of them. It came from a phase, at a level, after the input previous.
+	trial    trial
+	phase    *record.Phase
+	level    tier
+	previous *gen.Input
+
+	features []feature // in order
+	severity severity
+	count    int
+	// isSettled says that it has been confirmed or refuted, and isWitness which.
+	isSettled, isWitness bool
+}
+
+func featuresOf(t trial) []feature {
+	features := []feature{anyInput}
+	for site := range t.original.Signal.Taken() {
+		features = append(features, feature(2*site))
+	}
+	for site := range t.other.Signal.Taken() {
+		features = append(features, feature(2*site+1))
+	}
+	note := func(v value.Value) bool {
+		if f := unusualIn(v); f != anyInput && !slices.Contains(features, f) {
+			features = append(features, f)
+		}
+		return false
+	}
+	for _, c := range t.input.Calls {
+		c.Contains(note)
+	}
+	return features
+}
+
+func unusualIn(v value.Value) feature {
+	const large = 1 << 20
+	switch n := v.Number(); {
+	case n < 0:
+		return hasNegative
+	case n > large:
+		return hasLarge
+	case v.Len() == 0:
+		return hasEmpty
+	case v.Is(value.String) && len(v.Text) != utf8.RuneCountInString(v.Text):
+		return hasNonASCII
+	}
+	return anyInput
+}
+
+// noteDifference keeps a trial in which the sides differ, for findWitnesses.
+func (s *search) noteDifference(t trial, level tier) {
+	if level >= wide && s.ranOffTheEnd(t) {
+		s.found.Dropped++ // no port can be expected to do likewise
+		return
+	}
+	d := &difference{trial: t, phase: s.phase, level: level, previous: s.corpus.latest, count: 1}
+	d.severity = s.severityOf(t, level)
+	d.features = featuresOf(t)
+	slices.Sort(d.features)
+	kept := 0
+	for _, known := range s.differences {
+		if known.severity != d.severity {
+			continue
+		}
+		kept++
+		// One that was refuted says nothing of the next.
+		if (known.isWitness || !known.isSettled) && slices.Equal(known.features, d.features) {
+			known.absorb(d)
+			return
+		}
+	}
+	if kept < maxDifferences {
+		s.differences = append(s.differences, d)
+	}
+}
+
+// absorb counts another difference with the same features, and takes its trial if that is plainer.
+func (d *difference) absorb(other *difference) {
+	other.count += d.count
+	if !d.isSettled && d.level != written && comparePlainness(other, d) < 0 {
+		*d = *other
+	}
+	d.count = other.count
+}
+
+// comparePlainness puts first the inputs that are most like real use, and of those the shortest.
+func comparePlainness(a, b *difference) int {
+	if a.level != b.level || a.level == written {
+		return int(a.level - b.level)
+	}
+	return len(a.trial.input.String()) - len(b.trial.input.String())
+}
+
+func (d *difference) has(f feature) bool {
+	_, found := slices.BinarySearch(d.features, f)
+	return found
+}
+
+// A cause is a feature, with the differences that are put down to it.
+type cause struct {
+	feature     feature
+	differences []*difference
+}
+
+// causes groups the differences of one severity that have not been refuted, the most frequent first.
+func (s *search) causes(level severity) []cause {
+	left := slices.DeleteFunc(slices.Clone(s.differences), func(d *difference) bool {
+		return d.severity != level || d.isSettled && !d.isWitness
+	})
+	var causes []cause
+	for len(left) > 0 {
+		c := cause{feature: s.mostSuspect(left)}
+		var rest []*difference
+		for _, d := range left {
+			if d.has(c.feature) {
+				c.differences = append(c.differences, d)
+			} else {
+				rest = append(rest, d)
+			}
+		}
+		causes = append(causes, c)
+		left = rest
+	}
+	return causes
+}
+
+func (s *search) mostSuspect(differences []*difference) feature {
+	counts := map[feature]float64{}
+	for _, d := range differences {
+		for _, f := range d.features {
+			counts[f] += float64(d.count)
+		}
+	}
+	best := anyInput
+	bestScore := 0.0
+	for _, f := range slices.Sorted(maps.Keys(counts)) {
+		if score := counts[f] / math.Sqrt(counts[f]+float64(s.agreedWith[f])); score > bestScore {
+			best = f
+			bestScore = score
+		}
+	}
+	return best
+}

@@ -1,0 +1,109 @@
+package search
+
+// This file decides how much a difference counts against the other side.
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+// A severity is what a difference does to the verdict.
+type severity int
+
+const (
+	failing severity = iota
+	// doubtful is a caveat: the input is exotic, or the original's answer looks like an accident.
+	doubtful
+	// beyondRange is a note: it needs more than 64 bits on the way, or a value that the other's types cannot hold.
+	beyondRange
+)
+
+const (
+	maxIntegerBits = 64
+	// hugeSize is the size from which a number, used as a count or a capacity, may exhaust time or memory.
+	hugeSize = 1 << 24
+)
+
+func (s *search) severityOf(t trial, level tier) severity {
+	switch {
+	case t.difference.IsMinor:
+		return doubtful
+	case level == written:
+		return failing
+	case s.isBeyondRange(t):
+		return beyondRange
+	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && tenDigits.MatchString(t.original.Stdout()):
+		return doubtful
+	}
+	return failing
+}
+
+// tenDigits matches a number beyond 32 bits. A program's input may have had limits that rule one out.
+var tenDigits = regexp.MustCompile(`\d{10}`)
+
+func (s *search) isBeyondRange(t trial) bool {
+	// With arguments of 32 bits, the other side may have overflowed only because it computes in as few.
+	otherOverflows := t.other.Signal.Overflow && hasNumberFrom(t, 1<<31+1)
+	isExhausted := (t.other.Fault != nil || t.other.isOverBudget()) && hasNumberFrom(t, hugeSize)
+	overflows := t.original.Signal.Overflow || otherOverflows
+	return overflows && !s.overflowsByDesign || isExhausted || s.exceedsResultType(t)
+}
+
+// hasNumberFrom reports whether a trial's input has a number of at least some size.
+func hasNumberFrom(t trial, size float64) bool {
+	isLarge := func(v value.Value) bool { return math.Abs(v.Number()) >= size }
+	return slices.ContainsFunc(t.input.Calls, func(c gen.Call) bool { return c.Contains(isLarge) })
+}
+
+// exceedsResultType reports whether the original has given a number that the other's result cannot hold.
+func (s *search) exceedsResultType(t trial) bool {
+	for step, binding := range t.bindings {
+		bits := binding.To.ResultBits
+		isTooLarge := func(v value.Value) bool {
+			if v.Is(value.Float) {
+				return bits > 0 && v.IsFinite() && math.Abs(v.Float) >= math.Exp2(float64(bits-1))
+			}
+			// The integer may be unsigned where it is narrow, as a byte is.
+			return v.Int != nil && bits >= maxIntegerBits/2 && v.Int.BitLen() >= bits
+		}
+		if step < len(t.original.Outcomes) && t.original.Outcomes[step].Value.Contains(isTooLarge) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionsNull matches code that may give a null or an infinity on purpose.
+var mentionsNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional|Infinity|inf)\b|\.get\(`)
+
+// ranOffTheEnd reports whether, where the sides differ, the original has run off the end of its code or of an
+// array. It then gives a null, or the infinite maximum of nothing, that it never mentions and is not known to give.
+func (s *search) ranOffTheEnd(t trial) bool {
+	if t.input.IsProgram() || s.givesNull || mentionsNull.MatchString(s.code.Text) {
+		return false
+	}
+	c := t.input.Calls[t.difference.Step]
+	return c.Callable.HasResult && holdsNull(t.original.Outcomes[t.difference.Step]) && !c.Contains(isNullLike)
+}
+
+// isNullLike reports whether v is a null, an infinity, or a string into which a missing value has been formatted.
+func isNullLike(v value.Value) bool {
+	return v.Is(value.Null) ||
+		v.Is(value.Float) && math.IsInf(v.Float, 0) ||
+		v.Is(value.String) && strings.Contains(v.Text, "undefined")
+}
+
+func holdsNull(o protocol.Outcome) bool {
+	return !match.Failed(o) && o.Value.Contains(isNullLike)
+}
+
+func givesNull(t trial) bool {
+	return slices.ContainsFunc(t.original.Outcomes, holdsNull)
+}
