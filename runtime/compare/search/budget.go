@@ -14,8 +14,10 @@ const (
 	baseWork      = 16_000
 	workPerBranch = 300
 	maxWork       = 80_000
+	// classFactor is how much more a class gets, whose inputs are sequences of calls.
+	classFactor = 3
 	// workAfterWitness bounds a search that already fails, and only looks for more causes.
-	workAfterWitness = 6_000
+	workAfterWitness = 4_000
 
 	// heavyWork is the work from which an input counts as slow, although it ends.
 	heavyWork = 100
@@ -50,12 +52,19 @@ func (s *search) wantsMore() bool {
 		return false
 	case s.task.Duration > 0:
 		return time.Since(s.began) < s.task.Duration
-	case s.found.Fails():
-		return s.work < workAfterWitness
+	}
+	work := s.work
+	sinceNews := s.work - s.workAtLastNews
+	if s.isClass() {
+		work /= classFactor
+		sinceNews /= classFactor
+	}
+	if s.found.Fails() {
+		return work < workAfterWitness
 	}
 	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
 	limit := min(baseWork+workPerBranch*float64(branches), maxWork)
-	return s.work < min(limit, s.workAtLastNews+max(patience, s.workAtLastNews))
+	return work < limit && sinceNews < max(patience, work-sinceNews)
 }
 
 // noteEarlyEnd says so if something other than the counts has ended the search.

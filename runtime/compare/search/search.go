@@ -167,7 +167,7 @@ type search struct {
 	witnessPaths [][]feature
 
 	began time.Time
-	// work is what all inputs so far have cost, in trivial inputs.
+	// work is what the inputs have cost, in trivial inputs. It is counted afresh for the repeated phases.
 	work, workAtLastNews float64
 	batchSize            int
 	slowInputs           int
@@ -203,6 +203,8 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	if err := s.runPhases(ctx, openingPhases); err != nil {
 		return err
 	}
+	s.work = 0
+	s.workAtLastNews = 0
 	for s.wantsMore() {
 		if err := s.runPhases(ctx, repeatedPhases); err != nil {
 			return err
