@@ -15,8 +15,8 @@ import (
 	"vouch/runtime/workspace"
 )
 
-// quickSteps is how many statements a generated input may run.
-const quickSteps = 10_000_000
+// quickSteps is how many branches a generated input may take.
+const quickSteps = 500_000
 
 // The files that building the driver leaves in its folder.
 const (
@@ -43,12 +43,17 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 		return nil, err
 	}
 	argv := driverJVM(
-		"-Xss64m", "-cp", path.Join(driverDir, driverJar), "vouchdriver.Driver",
+		"-Xss64m",
+		"-XX:-DontCompileHugeMethods", // probes can take a method past the size at which it is only interpreted
+		fmt.Sprint("-Dvouch.sites=", len(built.Sites)),
+		fmt.Sprint("-Dvouch.readWrappers=", !built.HasOwnCollections),
+		"-cp", path.Join(driverDir, driverJar), "vouchdriver.Driver",
 		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries),
 	)
 	return protocol.Start(ctx, w, protocol.Launch{
 		Argv:       append(argv, built.Classes...),
 		Without:    side.Without,
+		Sites:      built.Sites,
 		QuickSteps: quickSteps,
 		CrashLine:  crashLine(),
 	})
@@ -85,7 +90,7 @@ func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
 			// Compiling any file loads the classes that belong in the archive.
 			makeArchive := driverJVM(
 				"-XX:ArchiveClassesAtExit="+compilerArchive, "-cp", path.Join(dir, driverJar),
-				"vouchdriver.Build", "measure", "Json.java", "-proc:none", "-d", "/tmp",
+				"vouchdriver.Build", "mutate", "functions", "Json.java", "-proc:none", "-d", "/tmp",
 			)
 			return append([]string{"sh", "-c", buildScript, dir}, makeArchive...)
 		},
@@ -101,7 +106,10 @@ func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
 type buildReport struct {
 	// Classes holds the full names of the file's top-level classes.
 	Classes []string `json:"classes"`
-	Lines   []int    `json:"lines"`
+	// Sites is empty if the side is not measured, or does not compile with probes in it.
+	Sites []protocol.Site `json:"sites"`
+	// HasOwnCollections says that the project implements Map or Collection.
+	HasOwnCollections bool `json:"hasOwnCollections"`
 	// Cause is set if the file does not compile.
 	Cause protocol.LoadCause `json:"cause"`
 }
@@ -112,8 +120,9 @@ func buildSide(
 ) (buildReport, error) {
 	jar := path.Join(driverDir, driverJar)
 	argv := driverJVM(
+		"-Xss64m", // probes nest the operands of a long sum or condition more deeply
 		"-XX:SharedArchiveFile="+path.Join(driverDir, compilerArchive), "-cp", jar,
-		"vouchdriver.Build", side.MeterWord(), side.File,
+		"vouchdriver.Build", side.MeterWord(), side.Mode.String(), side.File,
 		"-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-d", w.Scratch(classesFolder),
 		"-sourcepath", sourceRoot(w.Files, side.File), "-cp", classPath(libraries, []string{jar}),
 	)

@@ -84,11 +84,6 @@ func TestDriverConvertsValuesAndClassifiesErrors(t *testing.T) {
 	t.Parallel()
 	shop := startFixture(t, lang.Side{File: "shop/Shop.java", IsMeasured: true})
 
-	const inEnumConstructor = 29
-	if lines := callFunction(t, shop, "divide", "1").Signal.Lines; !slices.Contains(lines, inEnumConstructor) {
-		t.Errorf("the first input does not report what was reached while loading: %v", lines)
-	}
-
 	for _, row := range []struct{ function, argument, want, literal string }{
 		{"item", `{"name": "a\"", "unit_price": 2}`, ``, `new Shop.Item("a\"", 2L, Optional.empty())`},
 		{"item", `["é", 2, "n"]`, ``, `new Shop.Item("\u00e9", 2L, Optional.of("n"))`},

@@ -8,6 +8,7 @@ import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -117,7 +118,15 @@ final class Api {
             "stateless", Types.fields(type).isEmpty(),
             "result", type.getCanonicalName(),
             "typeArguments", type.getTypeParameters().length > 0 ? "<>" : "",
-            "hasResult", hasResult(member));
+            "hasResult", hasResult(member),
+            "resultBits", ResultBits.of(resultType(member)));
+    }
+
+    private static Type resultType(Member member) {
+        if (member instanceof Method) {
+            return ((Method) member).getGenericReturnType();
+        }
+        return member instanceof Field ? ((Field) member).getGenericType() : member.getDeclaringClass();
     }
 
     private static String roleOf(Class<?> type, Member member) {

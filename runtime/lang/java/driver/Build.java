@@ -4,7 +4,8 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
-import com.sun.source.util.Trees;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -12,20 +13,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.DiagnosticListener;
 import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
 /**
- * Compiles one file, whatever its name, and prints its classes and measurable lines as JSON.
- * If it does not compile, the JSON has the cause, and the compiler's log goes to standard error.
+ * Compiles one file, whatever its name, with the sources that it needs, and prints its classes and the sites as
+ * JSON. If it does not compile, the JSON has the cause, and the compiler's log goes to standard error.
  *
- * <p>Usage: Build measure|plain FILE JAVAC_OPTION...
+ * <p>The plain source is analysed first, which gives both its errors and the types that the probes depend on.
+ *
+ * <p>Usage: Build plain|measure|mutate functions|program FILE JAVAC_OPTION...
  */
 public final class Build {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
@@ -33,71 +40,131 @@ public final class Build {
     /** The compiler's code for "package p does not exist". */
     private static final String MISSING_PACKAGE = "compiler.err.doesnt.exist";
 
-    private final DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-    private final Path file;
+    /** How often instrumented text is compiled, with fewer probes each time, before the plain source is. */
+    private static final int MAX_ATTEMPTS = 5;
+
+    private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+
+    /** All tasks share it, so that the platform's classes and the libraries are opened once. */
+    private final JavaFileManager files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
+
+    private final Source plain;
     private final List<String> options;
 
-    private Build(Path file, List<String> options) {
-        this.file = file;
+    private Build(Path file, List<String> options) throws IOException {
+        String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+        plain = new Source(file.toUri(), text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text);
         this.options = options;
     }
 
     /** Exits with status 1 if the file does not compile. */
     public static void main(String[] args) throws IOException {
-        Build build = new Build(Path.of(args[1]), Arrays.asList(args).subList(2, args.length));
-        String source = build.read();
-        JavacTask parser = build.newTask(source, build.diagnostics);
-        CompilationUnitTree unit = parser.parse().iterator().next();
-        if (build.hasErrors()) {
-            build.fail(source);
+        Build build = new Build(Path.of(args[2]), Arrays.asList(args).subList(3, args.length));
+        Map<String, Object> report = build.run(args[0], args[1].equals("program"));
+        System.out.println(Json.format(report));
+        System.exit(report.containsKey("cause") ? 1 : 0);
+    }
+
+    private Map<String, Object> run(String meter, boolean isProgram) throws IOException {
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        JavacTask task = newTask(List.of(plain), diagnostics);
+        ParsedFiles parsed = new ParsedFiles();
+        task.addTaskListener(parsed);
+        task.parse();
+        if (errors(diagnostics).isEmpty()) {
+            task.analyze();
         }
-        Instrumenter instrumenter = new Instrumenter(unit, Trees.instance(parser).getSourcePositions());
-        instrumenter.scan(unit, null);
-        String compiled = args[0].equals("measure") ? instrumenter.instrument(source) : source;
-        if (!build.newTask(compiled, build.diagnostics).call()) {
-            build.fail(source);
+        if (!errors(diagnostics).isEmpty()) {
+            return fail(diagnostics);
         }
-        System.out.println(Json.format(Json.object("classes", classNames(unit), "lines", instrumenter.lines())));
-    }
-
-    private String read() throws IOException {
-        String source = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-        return source.startsWith(BYTE_ORDER_MARK) ? source.substring(1) : source;
-    }
-
-    /** Without a listener, the task writes its log to standard error. */
-    private JavacTask newTask(String source, DiagnosticListener<JavaFileObject> listener) {
-        JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
-        List<Source> sources = List.of(new Source(file.toUri(), source));
-        return (JavacTask) compiler.getTask(null, null, listener, options, null, sources);
-    }
-
-    private boolean hasErrors() {
-        for (Diagnostic<?> diagnostic : diagnostics.getDiagnostics()) {
-            if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
-                return true;
+        Map<String, Object> report = Json.object("classes", classNames(parsed.trees.get(0)));
+        if (!meter.equals("plain")) {
+            Plan.Level level = meter.equals("mutate") ? Plan.Level.MUTANTS : Plan.Level.EXPRESSIONS;
+            Instrumentation instrumentation = new Instrumentation(units(task, parsed.trees), level, isProgram);
+            if (compileInstrumented(instrumentation)) {
+                report.put("sites", instrumentation.sites);
+                report.put("hasOwnCollections", instrumentation.hasOwnCollections);
+                return report;
             }
+        }
+        task.generate();
+        return errors(diagnostics).isEmpty() ? report : fail(diagnostics);
+    }
+
+    private static List<Unit> units(JavacTask task, List<CompilationUnitTree> trees) throws IOException {
+        Path project = Path.of("").toAbsolutePath();
+        List<Unit> units = new ArrayList<>();
+        for (CompilationUnitTree tree : trees) {
+            String file = project.relativize(Path.of(tree.getSourceFile().toUri())).normalize().toString();
+            if (units.isEmpty() || !file.endsWith("Test.java") && !file.endsWith("Tests.java")) {
+                units.add(new Unit(task, tree, file, tree.getSourceFile().getCharContent(true).toString()));
+            }
+        }
+        return units;
+    }
+
+    /** Returns false if the code cannot be instrumented. It says why on standard error. */
+    private boolean compileInstrumented(Instrumentation instrumentation) {
+        try {
+            for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+                if (attempt(instrumentation)) {
+                    return true;
+                }
+            }
+        } catch (RuntimeException | StackOverflowError e) {
+            e.printStackTrace(); // the source is sound, so it is to run, if only unmeasured
         }
         return false;
     }
 
-    /** Reports the errors and exits. The source is compiled again, so that the log quotes it as it was written. */
-    private void fail(String source) {
+    private boolean attempt(Instrumentation instrumentation) {
+        Map<Unit, String> texts = instrumentation.instrument();
+        List<Source> sources = new ArrayList<>();
+        for (Map.Entry<Unit, String> entry : texts.entrySet()) {
+            sources.add(new Source(entry.getKey().tree.getSourceFile().toUri(), entry.getValue()));
+        }
+        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+        if (newTask(sources, diagnostics).call()) {
+            return true;
+        }
+        for (Unit unit : texts.keySet()) {
+            Set<Integer> lines = new HashSet<>();
+            for (Diagnostic<? extends JavaFileObject> error : errors(diagnostics)) {
+                if (error.getSource() != null && error.getSource().toUri().equals(unit.tree.getSourceFile().toUri())) {
+                    System.err.println("with probes: " + error);
+                    lines.add((int) error.getLineNumber());
+                }
+            }
+            instrumentation.lower(unit, lines);
+        }
+        return false;
+    }
+
+    /** Without a listener, the task writes its log to standard error. */
+    private JavacTask newTask(List<Source> sources, DiagnosticListener<JavaFileObject> listener) {
+        return (JavacTask) compiler.getTask(null, files, listener, options, null, sources);
+    }
+
+    private static List<Diagnostic<? extends JavaFileObject>> errors(DiagnosticCollector<JavaFileObject> diagnostics) {
+        List<Diagnostic<? extends JavaFileObject>> errors = new ArrayList<>();
+        for (Diagnostic<? extends JavaFileObject> diagnostic : diagnostics.getDiagnostics()) {
+            if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
+                errors.add(diagnostic);
+            }
+        }
+        return errors;
+    }
+
+    /** Returns the report on source that has errors. It is compiled again, so that the log is in javac's own form. */
+    private Map<String, Object> fail(DiagnosticCollector<JavaFileObject> diagnostics) {
         String cause = "source";
-        for (Diagnostic<?> diagnostic : diagnostics.getDiagnostics()) {
-            if (MISSING_PACKAGE.equals(diagnostic.getCode())) {
+        for (Diagnostic<?> error : errors(diagnostics)) {
+            if (MISSING_PACKAGE.equals(error.getCode())) {
                 cause = "dependency";
             }
         }
-        if (newTask(source, null).call()) {
-            // Only the measured text fails, as when that makes a method too large.
-            cause = "unknown";
-            for (Diagnostic<?> diagnostic : diagnostics.getDiagnostics()) {
-                System.err.println(diagnostic);
-            }
-        }
-        System.out.println(Json.format(Json.object("cause", cause)));
-        System.exit(1);
+        newTask(List.of(plain), null).call();
+        return Json.object("cause", cause);
     }
 
     private static List<String> classNames(CompilationUnitTree unit) {
@@ -109,6 +176,18 @@ public final class Build {
             }
         }
         return names;
+    }
+
+    /** Collects the side's file, and then those that the compiler finds on the source path. */
+    private static final class ParsedFiles implements TaskListener {
+        final List<CompilationUnitTree> trees = new ArrayList<>();
+
+        @Override
+        public void finished(TaskEvent event) {
+            if (event.getKind() == TaskEvent.Kind.PARSE) {
+                trees.add(event.getCompilationUnit());
+            }
+        }
     }
 
     /** Text that stands in for a file, and whose public class may have any name. */

@@ -60,6 +60,9 @@ final class Calls {
 
         Object receiver = receiverOf(member, call.get("receiver"));
         Object result = invoke(member, receiver, args);
+        if (Meter.isOverBudget()) {
+            throw new Meter.OverBudget(); // the code has swallowed the first
+        }
 
         // A method that returns its own object only does so that calls can be chained.
         boolean isChained = result != null && result == receiver;
@@ -68,7 +71,9 @@ final class Calls {
             outcome.put("results", Json.list(Literals.of(result, Object.class)));
         }
         outcome.put("value", Encoder.encodeResult(isVoid ? null : result, options.depth));
-        outcome.put("void", isVoid);
+        if (isVoid) {
+            outcome.put("void", true);
+        }
         List<Object> after = encodeArguments(args);
         if (!after.equals(before)) {
             outcome.put("args", changes(before, after));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -33,6 +34,13 @@ public final class Driver {
     /** Serves the host until it has no more requests. */
     public static void main(String[] args) throws IOException {
         Host.connect();
+        setLocale(System.getenv("VOUCH_LOCALE"));
+        Runtime.getRuntime().addShutdownHook(new Thread() {
+            @Override
+            public void run() {
+                Meter.sendSignal();
+            }
+        });
         URL[] classPath = parseClassPath(args[1]);
         List<String> classes = Arrays.asList(args).subList(2, args.length);
         Driver driver = new Driver(new Program(classPath, classes));
@@ -48,6 +56,17 @@ public final class Driver {
         } catch (Error e) {
             crash(e);
         }
+    }
+
+    /** Sets a locale such as tr_TR, which the JVM takes from LC_ALL only if the machine has it installed. */
+    private static void setLocale(String name) {
+        if (name == null) {
+            return;
+        }
+        Locale locale = Locale.forLanguageTag(name.replace('_', '-'));
+        Locale.setDefault(locale);
+        System.setProperty("user.language", locale.getLanguage());
+        System.setProperty("user.country", locale.getCountry());
     }
 
     /** Ends a process that has run out of memory or the like, in which printing may fail too. */
@@ -103,7 +122,7 @@ public final class Driver {
         World world = new World(Json.asObject(input.get("world")));
         List<Object> calls = Json.asList(input.get("calls"));
         streams.reset(world.stdin);
-        Meter.start(options.steps);
+        Meter.start(options, input.get("mutant"));
 
         Map<String, Object> observation = Json.object();
         if (calls.isEmpty()) {
@@ -111,7 +130,7 @@ public final class Driver {
         } else {
             observation.put("outcomes", new Calls(api, options).run(calls));
         }
-        observation.put("signal", Json.object("steps", Meter.steps()));
+        observation.put("signal", Meter.finish());
         byte[] printed = streams.printed(options.output + 1);
         if (printed.length > 0) {
             String data = Base64.getEncoder().encodeToString(printed);
@@ -125,14 +144,17 @@ public final class Driver {
 
     private void runProgram(String[] argv, Map<String, Object> observation) throws IOException, InterruptedException {
         Failure failure = program.run(argv);
+        if (Meter.isOverBudget()) {
+            failure = Failure.overBudget(); // the code may have caught the error, or met it in another thread
+        }
         if (failure == null) {
             observation.put("outcomes", Json.list(Json.object()));
             return;
         }
         observation.put("outcomes", Json.list(Json.object("error", failure.toJson())));
         observation.put("status", 1);
-        if (failure.isOverBudget()) {
-            observation.put("restart", true); // its other threads may still be running
+        if (!Program.otherThreads().isEmpty()) {
+            observation.put("restart", true);
         }
     }
 }

@@ -6,8 +6,6 @@ import java.util.Map;
 
 /** Why a call or a program gave no value, as one of the protocol's kinds of error. */
 final class Failure {
-    private static final String BUDGET = "budget";
-
     private final String kind;
     private final String type;
     private final String message;
@@ -18,20 +16,41 @@ final class Failure {
         this.message = message;
     }
 
+    static Failure overBudget() {
+        return new Failure("budget", "", "it takes too long");
+    }
+
     static Failure of(Throwable thrown) {
         Throwable e = thrown;
         while (isWrapper(e) && e.getCause() != null) {
             e = e.getCause();
         }
-        if (e instanceof Meter.OverBudget) {
-            return new Failure(BUDGET, "", "it takes too long");
+        if (Meter.isOverBudget()) {
+            return overBudget(); // whatever the code has made of the error
         }
         if (e instanceof Mismatch) {
             return new Failure(((Mismatch) e).kind, "", e.getMessage());
         }
         String type = e.getClass().getSimpleName();
-        String message = e.getMessage() == null ? type : type + ": " + e.getMessage();
-        return new Failure(kindOf(e), type, message);
+        String message = messageOf(e);
+        // This is how Math.addExact and its like report what the probes notice in operators.
+        Arithmetic.noteOverflow(e instanceof ArithmeticException && message != null && message.endsWith(" overflow"));
+        return new Failure(kindOf(e), type, message == null ? type : type + ": " + message);
+    }
+
+    /** Returns an error's message, without the JVM's account of where a null came from if that names a probe. */
+    private static String messageOf(Throwable e) {
+        String message;
+        try {
+            message = e.getMessage();
+        } catch (Meter.OverBudget stopped) {
+            return null; // the method is the code's own, and has used up the last steps
+        }
+        if (!(e instanceof NullPointerException) || message == null) {
+            return message;
+        }
+        int account = message.indexOf(" because ");
+        return account >= 0 && message.contains("vouchdriver.") ? message.substring(0, account) : message;
     }
 
     private static boolean isWrapper(Throwable e) {
@@ -55,10 +74,6 @@ final class Failure {
             || e instanceof ClassCastException
             || e instanceof NegativeArraySizeException
             || e instanceof ArithmeticException && "/ by zero".equals(e.getMessage());
-    }
-
-    boolean isOverBudget() {
-        return kind.equals(BUDGET);
     }
 
     Map<String, Object> toJson() {

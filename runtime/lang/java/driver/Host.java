@@ -27,7 +27,7 @@ final class Host {
         messages = new FileOutputStream("/dev/fd/4");
     }
 
-    /** Sends one message. Any thread of the code under test may report a line. */
+    /** Sends one message. A thread that ends the process may do so too. */
     static synchronized void send(String kind, Object content) {
         String line = Json.format(Json.object(kind, content)) + "\n";
         try {

@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -56,12 +57,21 @@ final class Program {
 
     /** Waits for the program's other threads, as the JVM does before it exits. */
     private static void joinThreads() throws InterruptedException {
+        for (Thread thread : otherThreads()) {
+            thread.join();
+        }
+    }
+
+    /** Returns the threads that the code has started, and that would keep the JVM from exiting. */
+    static List<Thread> otherThreads() {
+        List<Thread> others = new ArrayList<>();
         Thread[] threads = new Thread[Thread.activeCount() + SPARE_THREADS];
         int count = Thread.enumerate(threads);
         for (Thread thread : Arrays.copyOf(threads, count)) {
             if (thread != Thread.currentThread() && !thread.isDaemon()) {
-                thread.join();
+                others.add(thread);
             }
         }
+        return others;
     }
 }
