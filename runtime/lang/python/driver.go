@@ -24,11 +24,11 @@ func scriptPath(w *workspace.Workspace, name string) (string, error) {
 	return w.Scratch(name), lang.PutFiles(w, scripts, "driver")
 }
 
-// The budgets of a call. A step is about one line of the project's code.
+// The budgets of a call. A step is an entry or a branch, and takes about a fifth of a microsecond.
 const (
-	quickSteps = 100_000
-	fullSteps  = 100 * quickSteps
-	stepTime   = 5 * time.Microsecond
+	quickSteps = 40_000
+	fullSteps  = 250 * quickSteps
+	stepTime   = 3 * time.Microsecond
 )
 
 var driver = &lang.Driver{

@@ -77,6 +77,16 @@ func (r running) input(name string, arguments ...string) protocol.Input {
 	return protocol.Input{Calls: []protocol.Call{call}}
 }
 
+// taken lists the places of the entries and branches that an input took, with their counts.
+func (r running) taken(o protocol.Observation) string {
+	var places []string
+	for id, count := range o.Signal.Taken() {
+		site := r.API().Sites[id]
+		places = append(places, fmt.Sprintf("%s:%d x%d", site.File, site.Line, count))
+	}
+	return strings.Join(places, ", ")
+}
+
 // result says how the one call of an input ended.
 func result(o protocol.Observation) string {
 	if o.Fault != nil {
@@ -161,7 +171,7 @@ func TestOtherFilesAreMeasuredAndTraced(t *testing.T) {
 		"n.py": "def half(n):\n    return n // 2\n",
 	})
 	o := side.run(protocol.WithTrace, side.input("quarter", "8"))
-	expectEqual(t, fmt.Sprint(o.Signal.Lines, o.Signal.Entered, o.Signal.Reached), "[3] [{n.py 2}] [{n.py 2}]")
+	expectEqual(t, side.taken(o), "m.py:2 x1, n.py:1 x2")
 	expectEqual(t, fmt.Sprint(o.Trace), "[{ quarter 1 [8]} {n.py half 2 [8]} {n.py half 2 [4]}]")
 }
 
@@ -171,12 +181,13 @@ func TestScriptThatWantsInputStillOffersItsFunctions(t *testing.T) {
 	expectEqual(t, result(side.run(protocol.NoDetail, side.input("one"))), "1")
 }
 
-func TestProgramReportsEachLineOnceAndItsError(t *testing.T) {
+func TestProgramReportsItsBranchesAndItsError(t *testing.T) {
 	t.Parallel()
 	side := start(t, lang.RunProgram, texts{"m.py": "if int(input()):\n    raise ValueError('no')\n"})
 	first := side.run(protocol.NoDetail, protocol.ProgramInput("0\n"))
 	second := side.run(protocol.NoDetail, protocol.ProgramInput("1\n"))
-	expectEqual(t, fmt.Sprint(first.Signal.Lines, second.Signal.Lines), "[1] [2]")
+	expectEqual(t, side.taken(first), "m.py:1 x1, m.py:1 x1")
+	expectEqual(t, fmt.Sprint(first.Signal.Branches, second.Signal.Branches), "[0 1 2 1] [0 1 1 1]")
 	expectEqual(t, result(second), "raised: ValueError: no")
 	expectEqual(t, second.Status, 1)
 }

@@ -11,6 +11,7 @@ from typing import Any
 
 from vouch_hints import is_record
 from vouch_host import Json
+from vouch_probes import PREFIX
 from vouch_signatures import has_result, parameters_of, takes_keywords
 
 # The special methods that other languages have a name for.
@@ -106,13 +107,17 @@ def methods_of(kind: type, attributes: dict[str, Any]) -> list[Json]:
         elif isinstance(item, property):
             entry.update(hasResult=True)
         elif inspect.isfunction(item) and (is_public or not name.startswith("__")):
-            is_placeholder = item.__code__.co_names == ("NotImplementedError",)
-            entry.update(signature_of(item), stateless=is_stateless, public=is_public and not is_placeholder)
+            entry.update(signature_of(item), stateless=is_stateless, public=is_public and not is_placeholder(item))
             del entry["params"][:1]  # self
         else:
             continue
         methods.append(entry)
     return methods
+
+
+def is_placeholder(method: types.FunctionType) -> bool:
+    names = [name for name in method.__code__.co_names if not name.startswith(PREFIX)]
+    return names == ["NotImplementedError"]
 
 
 def has_state(attributes: dict[str, Any]) -> bool:

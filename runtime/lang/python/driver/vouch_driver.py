@@ -1,23 +1,28 @@
 """Calls a Python file's functions, or runs it as a program, as docs/driver-protocol.md says.
 
-    vouch_driver.py functions|program FILE measure|plain
+    vouch_driver.py functions|program FILE plain|measure|mutate
 
 The names of the driver's modules begin with vouch_, so that they cannot hide a module of the project.
 """
 
 from __future__ import annotations
 
+import gc
+import locale
 import os
 import resource
 import signal
 import sys
+from typing import NoReturn
 
 import vouch_modules
 from vouch_errors import load_error_of
 from vouch_functions import Functions
-from vouch_host import Host, Json, Streams, flush_stdout
-from vouch_meter import Meter, TracingMeter, function_statements, statement_starts
-from vouch_program import SIGNAL_STATUS, Program
+from vouch_host import Host, Json, Streams
+from vouch_loader import Loader
+from vouch_meter import CountingMeter, Meter
+from vouch_probes import NO_MUTANT
+from vouch_program import SIGNAL_STATUS, Program, exit_at_once
 
 # A list of 2**31 items should fail at once, and not after filling the memory.
 MAX_DATA_BYTES = 2 << 30
@@ -34,35 +39,57 @@ class Driver:
         self.host = host
         self.streams = streams
         self.meter = Meter()
-        self.lines: list[int] = []
-        if measure == "measure":
-            tree = vouch_modules.parse(path)
-            starts = statement_starts(tree.body if mode == "program" else function_statements(tree))
-            self.meter = TracingMeter(path, starts)
-            self.lines = sorted(set(starts.values()))
+        self.process = os.getpid()
+        loader = None
+        if measure != "plain":
+            self.meter = CountingMeter()
+            loader = Loader(host, self.meter, path, is_program=mode == "program", has_mutants=measure == "mutate")
+            loader.install()
+        tree_of = loader.tree_of if loader else vouch_modules.parse
 
         self.side: Program | Functions
         if mode == "program":
-            self.side = Program(path, self.meter, streams)
+            self.side = Program(path, tree_of(path), self.meter, loader, streams)
         else:
-            self.side = Functions(path, self.meter, host)
+            os._exit = self.signal_and_exit
+            self.side = Functions(path, vouch_modules.load_side(path, tree_of), self.meter, host)
+
+    def signal_and_exit(self, status: int) -> NoReturn:
+        """Takes the place of os._exit, so that the branches of an input that calls it still arrive."""
+        if os.getpid() == self.process:
+            self.meter.end_call()
+            self.host.send_text(f'{{"signal":{self.meter.take_signal()}}}')
+        exit_at_once(status)
 
     def serve(self) -> None:
-        flush_stdout()  # what was printed while loading belongs to no input
-        self.host.send({"api": {"callables": self.side.entries(), "lines": self.lines}})
+        # What was printed and measured while loading belongs to no input.
+        self.streams.take_output(0)
+        self.meter.take_signal()
+        self.host.send({"api": {"callables": self.side.entries()}})
         for request in self.host.requests():
-            for given in request["inputs"]:
-                self.host.send({"observation": self.observe(given, request)})
+            self.side.configure(request)
+            self.observe_all(request["inputs"], request["limits"]["output"])
 
-    def observe(self, given: Json, request: Json) -> Json:
-        for key in given.get("world", ()):
-            if key not in WORLD_KEYS:
-                raise ValueError(f"the world has the unknown key {key}")
-        self.streams.clear_output()
-        observation = self.side.run(given, request)
-        observation["effects"] = self.streams.effects(request["limits"]["output"])
-        observation["signal"] = self.meter.take_signal()
-        return observation
+    def observe_all(self, inputs: list[Json], max_output: int) -> None:
+        for given in inputs:
+            if "world" in given and (unknown := given["world"].keys() - WORLD_KEYS):
+                raise ValueError(f"the world has the unknown key {min(unknown)}")
+            if (mutant := given.get("mutant", NO_MUTANT)) != self.meter.mutant:
+                self.meter.switch_mutant(mutant)
+            fields = self.side.run(given)
+            if printed := self.streams.take_output(max_output):
+                fields += f',"effects":[{{"kind":"stdout","data":"{printed}"}}]'
+            self.host.send_text(f'{{"observation":{{{fields}}}}}')
+
+
+def replace_missing_locale() -> None:
+    """Keeps setlocale from failing on a locale that this machine lacks, which it would not where that is in use."""
+    current = locale.setlocale(locale.LC_ALL)
+    try:
+        locale.setlocale(locale.LC_ALL, "")
+    except locale.Error:
+        os.environ["LC_ALL"] = "C.UTF-8"
+    locale.setlocale(locale.LC_ALL, current)
 
 
 def limit_memory() -> None:
@@ -77,6 +104,8 @@ def main() -> None:
     streams = Streams()
     if hasattr(sys, "set_int_max_str_digits"):
         sys.set_int_max_str_digits(MAX_INTEGER_DIGITS)
+    if "VOUCH_LOCALE" in os.environ:
+        replace_missing_locale()
     try:
         driver = Driver(host, streams, mode, os.path.abspath(file), measure)
     except BaseException as error:
@@ -84,11 +113,12 @@ def main() -> None:
         return
     try:
         limit_memory()
+        gc.freeze()  # the collector need not search the modules and their trees again and again
         driver.serve()
     except MemoryError:
         # A result that is too large to send is a crash, which costs only its input.
         os.write(2, b"MemoryError\n")
-        os._exit(CRASH_STATUS)
+        exit_at_once(CRASH_STATUS)
     except Exception as error:
         host.send({"bug": f"{type(error).__name__}: {error}"})
 

@@ -29,6 +29,11 @@ class Encoder:
 
     def encode(self, value: Any, parents: tuple[int, ...] = ()) -> Wire:
         """Parents holds the ids of the values that this one is inside."""
+        kind = type(value)
+        if kind is str:
+            return ["string", value]
+        if kind is int:
+            return ["int", str(value)]
         if value is None:
             return ["null"]
         if isinstance(value, enum.Enum):

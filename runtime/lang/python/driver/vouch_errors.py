@@ -13,6 +13,9 @@ MAX_MESSAGE = 300
 # These say something about the machine or about unfinished work, whoever raises them.
 NEVER_DELIBERATE = (OSError, NotImplementedError, RecursionError)
 
+# How the names of the files begin whose frames are only there to load the project's.
+LOADING_FILES = ("vouch_", "<frozen importlib")
+
 PROJECT_PREFIX = os.path.join(os.getcwd(), "")
 
 
@@ -62,6 +65,6 @@ def load_error_of(error: BaseException) -> Json:
     elif isinstance(error, SyntaxError) or type(error) is NameError:
         cause = "source"
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not os.path.basename(frame.filename).startswith("vouch_")]
+    theirs = [frame for frame in frames if not os.path.basename(frame.filename).startswith(LOADING_FILES)]
     lines = traceback.format_list(theirs[-1:]) + traceback.format_exception_only(type(error), error)
     return {"cause": cause, "log": "".join(lines)}

@@ -4,118 +4,159 @@ from __future__ import annotations
 
 import inspect
 import sys
+import types
 from typing import Any
 
 import vouch_api
-import vouch_modules
-from vouch_decode import Decoder
+from vouch_decode import SIMPLE_TYPES, Decoder
 from vouch_encode import Encoder, ResultEncoder, Wire
-from vouch_errors import Mismatch, outcome_of
+from vouch_errors import Mismatch, OverBudget, outcome_of
 from vouch_hints import hints_of
-from vouch_host import Host, Json
-from vouch_meter import CallTrace, Meter
+from vouch_host import Host, Json, quote, to_json
+from vouch_meter import Meter
+from vouch_trace import CallTrace
 
 
 class Functions:
     """A file that has been loaded so that its functions can be called."""
 
-    def __init__(self, path: str, meter: Meter, host: Host) -> None:
-        module = vouch_modules.load_side(path)
+    def __init__(self, path: str, module: types.ModuleType, meter: Meter, host: Host) -> None:
         self.path = path
         self.meter = meter
         self.decoder = Decoder(host, vars(module))
         self.callables = vouch_api.callables_of(module)
         self.hints: dict[int, dict[str, Any]] = {}  # by the callable's id
+        self.positional_counts = [positional_count(callee) for callee in self.callables]
 
-        # These belong to the input that is running.
+        # These belong to the request that is running.
         self.limits: Json = {}
-        self.objects: dict[int, Any] = {}  # by the index of the call that made each
+        self.wants_trace = False
+        self.encode_argument = Encoder(0).encode
+        self.encode_value = ResultEncoder(0).encode
+        # The objects that the running input has made, by the index of the call that made each.
+        self.objects: dict[int, Any] = {}
 
     def entries(self) -> list[Json]:
         return [found.entry for found in self.callables]
 
-    def run(self, given: Json, request: Json) -> Json:
-        """Returns the observation of one input, without its effects and signal."""
+    def configure(self, request: Json) -> None:
         self.limits = request["limits"]
-        self.objects = {}
-        if request.get("detail") != "trace":
-            return {"outcomes": self.call_all(given["calls"])}
+        self.wants_trace = request.get("detail") == "trace"
+        self.encode_argument = Encoder(self.limits["depth"]).encode
+        self.encode_value = ResultEncoder(self.limits["depth"]).encode
+        self.meter.configure(request)
+
+    def run(self, given: Json) -> str:
+        """Returns the fields of one input's observation, other than its effects, as JSON without the braces."""
+        if not self.wants_trace:
+            return f'"outcomes":[{self.call_all(given["calls"])}],"signal":{self.meter.take_signal()}'
         trace = CallTrace(self.path, self.limits)
         sys.setprofile(trace)
         try:
-            return {"outcomes": self.call_all(given["calls"]), "trace": trace.calls}
+            outcomes = self.call_all(given["calls"])
         finally:
             sys.setprofile(None)
+        return f'"outcomes":[{outcomes}],"signal":{self.meter.take_signal()},"trace":{to_json(trace.calls)}'
 
-    def call_all(self, calls: list[Json]) -> list[Json]:
-        outcomes = []
-        for index, call in enumerate(calls):
+    def call_all(self, calls: list[Json]) -> str:
+        outcomes: list[str] = []
+        meter = self.meter
+        for call in calls:
             callee = self.callables[call["id"]]
             try:
-                outcomes.append(self.call(index, call, callee))
+                meter.start_call()
+                try:
+                    outcome = self.call(len(outcomes), call, callee)
+                finally:
+                    meter.end_call()
+                if meter.is_over_budget:
+                    raise OverBudget
+                outcomes.append(outcome)
             except BaseException as error:
-                outcomes.append(outcome_of(error))
+                meter.end_call()  # the timer may have struck in the finally block
+                outcomes.append(to_json(outcome_of(OverBudget() if meter.is_over_budget else error)))
                 if callee.role == "constructor":
                     break
-        return outcomes
+        if self.objects:
+            self.objects = {}
+        return ",".join(outcomes)
 
-    def call(self, index: int, call: Json, callee: vouch_api.Callable) -> Json:
+    def call(self, index: int, call: Json, callee: vouch_api.Callable) -> str:
+        """Returns the outcome of a call, as JSON."""
         target = callee.target
         if callee.role in ("method", "field"):
             receiver = self.objects[call["receiver"]] if "receiver" in call else target()
             if not inspect.isfunction(getattr(target, callee.name, None)):
-                return self.read_attribute(receiver, callee.name)
+                return to_json({"value": self.encode_value(getattr(receiver, callee.name))})
             target = getattr(receiver, callee.name)
         elif callee.is_static:
             target = getattr(target, callee.name)
 
-        values = self.decode_arguments(call, target)
-        args, keywords = arrange(callee.entry["params"], call, values)
-
-        def work() -> Wire:
+        values, are_simple = self.decode_arguments(call, target)
+        # Numbers and strings cannot change.
+        before = None if are_simple else [self.encode_argument(value) for value in values]
+        if are_simple and len(values) == self.positional_counts[call["id"]]:
+            result = target(*values)
+        else:
+            args, keywords = arrange(callee.entry["params"], call, values)
             result = target(*args, **keywords)
-            if inspect.iscoroutine(result):
-                import asyncio  # slow to import, and seldom needed
+        if type(result) is types.CoroutineType:
+            import asyncio  # slow to import, and seldom needed
 
-                result = asyncio.run(result)
-            if callee.role == "constructor":
-                self.objects[index] = result
-            return self.encode_result(result, callee)
+            result = asyncio.run(result)
+        if callee.role == "constructor":
+            self.objects[index] = result
 
-        encode = Encoder(self.limits["depth"]).encode
-        before = [encode(value) for value in values]
-        outcome: Json = {"value": self.meter.run(work, self.limits)}
-        after = [encode(value) for value in values]
-        if after != before:
-            outcome["args"] = [["absent"] if old == new else new for old, new in zip(before, after)]
-        return outcome
+        value = self.result_json(result, callee)
+        if before is not None and (after := [self.encode_argument(value) for value in values]) != before:
+            changed = [["absent"] if old == new else new for old, new in zip(before, after)]
+            return f'{{"value":{value},"args":{to_json(changed)}}}'
+        return f'{{"value":{value}}}'
 
-    def read_attribute(self, receiver: Any, name: str) -> Json:
-        """Returns the outcome of reading a field or a property."""
-        encode = ResultEncoder(self.limits["depth"]).encode
-        return {"value": self.meter.run(lambda: encode(getattr(receiver, name)), self.limits)}
-
-    def decode_arguments(self, call: Json, target: Any) -> list[Any]:
-        if call["id"] not in self.hints:
-            self.hints[call["id"]] = hints_of(target)
-        hints = self.hints[call["id"]]
-
-        def work() -> list[Any]:
-            return [self.decoder.decode(wire, hints.get(name)) for name, wire in zip(call["names"], call["args"])]
-
+    def decode_arguments(self, call: Json, target: Any) -> tuple[list[Any], bool]:
+        """Also reports whether all are numbers and strings."""
+        hints = self.hints.get(call["id"])
+        if hints is None:
+            hints = self.hints[call["id"]] = hints_of(target)
+        values = []
+        are_simple = True
         try:
-            # This is measured too, because making an argument runs its constructor.
-            values: list[Any] = self.meter.run(work, self.limits)
+            for name, wire in zip(call["names"], call["args"]):
+                simple = SIMPLE_TYPES.get(wire[0])
+                if simple and hints.get(name, simple) is simple:
+                    values.append(simple(wire[1]))
+                else:
+                    values.append(self.decoder.decode(wire, hints.get(name)))
+                    are_simple = False
         except Exception as error:
             raise Mismatch(str(error)) from error
-        return values
+        return values, are_simple
+
+    def result_json(self, result: Any, callee: vouch_api.Callable) -> str:
+        """The commonest results are spelled here, in less time than the json module takes to start."""
+        kind = type(result)
+        if kind is str:
+            return f'["string",{quote(result)}]'
+        if kind is int:
+            return f'["int","{result}"]'
+        if kind is bool:
+            return '["bool","true"]' if result else '["bool","false"]'
+        return to_json(self.encode_result(result, callee))
 
     def encode_result(self, result: Any, callee: vouch_api.Callable) -> Wire:
         """An object that the input has made is judged by its later calls, so as a result it is null."""
         for made in self.objects.values():
             if result is made and callee.name != "__iter__":
                 return ["null"]
-        return ResultEncoder(self.limits["depth"]).encode(result)
+        return self.encode_value(result)
+
+
+def positional_count(callee: vouch_api.Callable) -> int | None:
+    """Returns the number of a callable's parameters, if each takes one argument by position."""
+    parameters = callee.entry.get("params", [])
+    if any(parameter["keyword"] or parameter.get("variadic") for parameter in parameters):
+        return None
+    return len(parameters)
 
 
 def arrange(parameters: list[Json], call: Json, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:

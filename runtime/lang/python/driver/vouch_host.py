@@ -16,18 +16,22 @@ Json = typing.Dict[str, Any]
 REQUESTS_DESCRIPTOR = 3
 MESSAGES_DESCRIPTOR = 4
 
+to_json = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+quote = json.encoder.encode_basestring_ascii
+
 
 class Host:
     """The connection to vouch."""
 
     def __init__(self) -> None:
         self.incoming = os.fdopen(REQUESTS_DESCRIPTOR, "rb")
-        self.outgoing = os.fdopen(MESSAGES_DESCRIPTOR, "wb")
         self.answers: dict[tuple[str, ...], int] = {}
 
     def send(self, message: Json) -> None:
-        self.outgoing.write(json.dumps(message).encode() + b"\n")
-        self.outgoing.flush()
+        self.send_text(to_json(message))
+
+    def send_text(self, message: str) -> None:
+        write_all(MESSAGES_DESCRIPTOR, f"{message}\n".encode())
 
     def requests(self) -> Iterator[Json]:
         while line := self.incoming.readline():
@@ -39,15 +43,17 @@ class Host:
             return name
         key = (kind, name, enum, owner, *among)
         if key not in self.answers:
-            self.answers[key] = self.ask({"kind": kind, "name": name, "type": enum, "owner": owner, "among": among})
+            question = {"kind": kind, "name": name, "type": enum, "owner": owner, "among": among}
+            self.answers[key] = self.ask({"ask": question})
         index = self.answers[key]
         return among[index] if index >= 0 else None
 
-    def ask(self, question: Json) -> int:
+    def ask(self, message: Json) -> int:
+        """Sends a message that the host answers with an index."""
         try:
             # If a call's time ran out before the answer was read, that would be taken for the next request.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPROF])
-            self.send({"ask": question})
+            self.send(message)
             return int(json.loads(self.incoming.readline())["index"])
         finally:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
@@ -67,21 +73,21 @@ class Streams:
         os.ftruncate(self.input, len(data))
         os.lseek(0, 0, os.SEEK_SET)
 
-    def output_size(self) -> int:
-        return os.lseek(self.output, 0, os.SEEK_END)
-
-    def clear_output(self) -> None:
-        if self.output_size():  # asking is much cheaper than truncating
-            os.ftruncate(self.output, 0)
-
-    def effects(self, limit: int) -> list[Json]:
-        """Returns what has been printed. It has one byte more than limit if there is too much."""
+    def take_output(self, limit: int) -> str:
+        """Returns in base64 what has been printed since the last call, with one byte more than limit if too much."""
         flush_stdout()
-        size = min(self.output_size(), limit + 1)
+        size = os.lseek(self.output, 0, os.SEEK_END)
         if not size:
-            return []
-        data = binascii.b2a_base64(os.pread(self.output, size, 0), newline=False)
-        return [{"kind": "stdout", "data": data.decode()}]
+            return ""
+        data = os.pread(self.output, min(size, limit + 1), 0)
+        os.ftruncate(self.output, 0)
+        return binascii.b2a_base64(data, newline=False).decode()
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    written = os.write(descriptor, data)
+    while written < len(data):  # a signal has interrupted it
+        written += os.write(descriptor, memoryview(data)[written:])
 
 
 def flush_stdout() -> None:

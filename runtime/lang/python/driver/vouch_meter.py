@@ -1,184 +1,187 @@
-"""Measures the code under test: which lines it reaches, how many steps it takes, and what it calls.
+"""Holds calls to their budgets, switches mutants, and gathers what the probes have collected into a signal.
 
-A step is one event of sys.settrace in a file of the project, which is roughly one line. Unlike a clock, a count of
-steps gives the same answer every time. A timer of processor time stops what takes long inside one step.
+A step is an entry or a branch that is taken. Instrumented code appends each to a list, and at the start of each
+function and iteration it compares the length of that list with a limit. Only past the limit does it call the meter,
+which counts and empties the list, and stops the call if its steps are used up.
+
+Unlike a clock, a count of steps gives the same answer every time. A timer of processor time stops what takes long
+inside one step. It ticks all the while, so that a call costs no system call to set it.
 """
 
 from __future__ import annotations
 
-import ast
-import dis
-import inspect
-import math
-import os
+import builtins
+import collections
+import contextlib
+import itertools
 import signal
 import sys
+import time
 import types
-from collections.abc import Iterable, Iterator
-from typing import Any, Callable
+from collections.abc import Iterator
 
-from vouch_encode import Encoder
-from vouch_errors import PROJECT_PREFIX, OverBudget, is_project_file
-from vouch_host import Json
-from vouch_signatures import parameters_of
+import vouch_probes as probes
+from vouch_errors import OverBudget
+from vouch_host import Json, to_json
 
-# Once the time is up, the timer fires this often, in case the code catches the exception.
-TIMER_REPEAT_SECONDS = 0.05
+BUILTINS = vars(builtins)
 
-# These statements may compile to nothing, so they are not among the lines to reach.
-SILENT_STATEMENTS = (ast.Global, ast.Nonlocal, ast.Try, ast.Pass, ast.AnnAssign)
+TICK_SECONDS = 0.01
+# The list of steps is counted whenever it is this long, which bounds its memory.
+MAX_PATH = 4096
+# Code that is stopped gets this many more steps, once, in which to run its finally blocks.
+CLEANUP_STEPS = 200
+UNLIMITED = sys.maxsize
 
-
-def function_statements(tree: ast.Module) -> Iterator[ast.stmt]:
-    """Yields the outermost statements of each function in a file."""
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            yield from node.body
-
-
-def statement_starts(outermost: Iterable[ast.stmt]) -> dict[int, int]:
-    """Maps each line of a statement's head to its first line. A statement is reached if any of those lines is."""
-    starts = {}
-    for statement in outermost:
-        for node in ast.walk(statement):
-            if isinstance(node, ast.stmt) and is_executed(node):
-                for line in range(node.lineno, last_line_of_head(node) + 1):
-                    starts[line] = node.lineno
-    return starts
-
-
-def is_executed(node: ast.stmt) -> bool:
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return not is_docstring and not isinstance(node, SILENT_STATEMENTS)
-
-
-def last_line_of_head(node: ast.stmt) -> int:
-    body: list[ast.stmt] = getattr(node, "body", [])
-    if body:
-        return max(body[0].lineno - 1, node.lineno)
-    return node.end_lineno or 0
-
-
-def place_of(code: types.CodeType, line: int) -> str:
-    return f"{os.path.relpath(code.co_filename, PROJECT_PREFIX)}:{line}"
-
-
-def stop_call(_signal: int, _frame: types.FrameType | None) -> None:
-    raise OverBudget
+flatten = itertools.chain.from_iterable
 
 
 class Meter:
-    """Runs code without measuring it. It also collects the signal, which stays empty."""
+    """The meter of a side that is not measured, which does nothing."""
+
+    # Whether the last call has passed its budget. It may have caught the exception that was to stop it.
+    is_over_budget = False
+    mutant = probes.NO_MUTANT
+
+    def configure(self, request: Json) -> None:
+        """Takes the limits and the detail for the inputs that follow."""
+
+    def switch_mutant(self, site: int) -> None:
+        """Switches one mutant on, or none."""
+
+    def start_call(self) -> None:
+        """Starts a new budget."""
+
+    def end_call(self) -> None:
+        """Lifts the budget."""
+
+    def take_signal(self) -> str:
+        """Returns, as JSON, what the code has done since the last signal."""
+        return "{}"
+
+
+class CountingMeter(Meter):
+    """The meter of a side that is instrumented."""
 
     def __init__(self) -> None:
-        self.steps = 0
-        # Pairs of a list in the signal, such as "lines", and an item for it.
-        self.pending: list[tuple[str, Any]] = []
-        self.reported: set[tuple[str, Any]] = set()
+        self.max_steps = UNLIMITED
+        self.max_seconds = 0.0
 
-    def run(self, work: Callable[[], Any], limits: Json) -> Any:
-        return work()
+        # The steps of this input that have been moved out of probes.path, by site and in all.
+        self.counts: collections.Counter[int] = collections.Counter()
+        self.counted = 0
 
-    def take_signal(self) -> Json:
-        """Returns the steps since the last signal, and the lines that no signal has had yet."""
-        news: Json = {"steps": self.steps}
-        for key, item in self.pending:
-            if (key, item) not in self.reported:
-                self.reported.add((key, item))
-                news.setdefault(key, []).append(item)
-        self.steps = 0
-        self.pending = []
-        return news
+        self.is_in_call = False
+        self.last_step = UNLIMITED
+        self.first_tick: float | None = None  # the processor time at which the timer first saw this call
 
+        probes.install()
+        BUILTINS[probes.CHECK_BUDGET] = self.check_budget
+        BUILTINS[probes.PATH_LIMIT] = MAX_PATH
+        BUILTINS[probes.MUTANT] = self.mutant
+        signal.signal(signal.SIGPROF, self.on_tick)
 
-class TracingMeter(Meter):
-    """Measures the code that it runs, and stops it at its limits."""
+    def configure(self, request: Json) -> None:
+        limits = request["limits"]
+        self.max_steps = limits["steps"] or UNLIMITED
+        self.max_seconds = limits["milliseconds"] / 1000
+        wants_operands = request.get("detail") == "operands"
+        probes.want_operands(limits["operands"] if wants_operands else 0, limits["keys"])
+        interval = TICK_SECONDS if self.max_seconds else 0
+        signal.setitimer(signal.ITIMER_PROF, interval, interval)
 
-    def __init__(self, path: str, starts: dict[int, int]) -> None:
-        """Starts is what statement_starts has returned for the file at path."""
-        super().__init__()
-        self.path = path
-        self.unreached = dict(starts)
-        # The lines not yet reached of each function in another file that has been entered.
-        self.unreached_elsewhere: dict[types.CodeType, set[int]] = {}
-        self.last_step = math.inf
-        signal.signal(signal.SIGPROF, stop_call)
+    def switch_mutant(self, site: int) -> None:
+        self.mutant = site
+        BUILTINS[probes.MUTANT] = site
 
-    def run(self, work: Callable[[], Any], limits: Json) -> Any:
-        self.last_step = self.steps + (limits["steps"] or math.inf)
-        signal.setitimer(signal.ITIMER_PROF, limits["milliseconds"] / 1000, TIMER_REPEAT_SECONDS)
-        sys.settrace(self.on_call)
+    def start_call(self) -> None:
+        self.last_step = self.counted + len(probes.path) + self.max_steps
+        self.first_tick = None
+        self.is_over_budget = False
+        self.is_in_call = True
+        BUILTINS[probes.PATH_LIMIT] = MAX_PATH if self.max_steps > MAX_PATH else self.max_steps
+
+    def end_call(self) -> None:
+        self.is_in_call = False
+
+    def count_path(self) -> None:
+        taken = probes.path[:]
+        del probes.path[: len(taken)]  # another thread may have added more
+        self.counts.update(taken)
+        self.counted += len(taken)
+
+    def check_budget(self) -> bool:
+        """Raises if the call has no steps left. It returns True so that it can be part of a condition."""
+        self.count_path()
+        left = self.last_step - self.counted if self.is_in_call else MAX_PATH
+        if left < 0:
+            self.stop()
+        BUILTINS[probes.PATH_LIMIT] = min(left, MAX_PATH)
+        return True
+
+    def stop(self) -> None:
+        grace = -1 if self.is_over_budget else CLEANUP_STEPS
+        self.is_over_budget = True
+        self.last_step = self.counted + len(probes.path) + grace
+        BUILTINS[probes.PATH_LIMIT] = grace
+        raise OverBudget
+
+    def on_tick(self, _signal: int, frame: types.FrameType | None) -> None:
+        if not self.is_in_call:
+            return
+        now = time.process_time()
+        if self.first_tick is None or is_importing(frame):
+            self.first_tick = now
+        elif now - self.first_tick > self.max_seconds:
+            self.stop()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Runs code that belongs to no input, as that of a module which is loading. It has no budget and no mutant."""
+        self.count_path()
+        saved = (self.is_in_call, self.counts, self.counted, probes.distances, probes.operands, probes.has_overflowed)
+        mutant = self.mutant
+        self.is_in_call = False
+        self.counts = collections.Counter()
+        probes.distances = {}
+        probes.operands = {}
+        self.switch_mutant(probes.NO_MUTANT)
         try:
-            return work()
+            yield
         finally:
-            sys.settrace(None)
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            probes.path.clear()
+            self.switch_mutant(mutant)
+            self.first_tick = None
+            BUILTINS[probes.PATH_LIMIT] = 0  # the next check works out what is left
+            self.is_in_call, self.counts, self.counted, probes.distances, probes.operands, probes.has_overflowed = saved
 
-    def on_call(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
-        """Returns the tracer for a frame. It runs for every call, so it makes none of its own if it can."""
-        code = frame.f_code
-        path = code.co_filename
-        if path == self.path:
-            return self.on_own_line
-        if not path.startswith(PROJECT_PREFIX) or not is_project_file(path):
-            return None
-        if code not in self.unreached_elsewhere:
-            self.enter(code)
-        return self.on_other_line
-
-    def enter(self, code: types.CodeType) -> None:
-        lines = set()
-        is_function = code.co_flags & inspect.CO_NEWLOCALS
-        if is_function:
-            lines = {line for _, line in dis.findlinestarts(code) if line and line > code.co_firstlineno}
-        self.unreached_elsewhere[code] = lines
-        self.pending.extend(("entered", place_of(code, line)) for line in lines)
-
-    def on_own_line(self, frame: types.FrameType, event: str, _arg: Any) -> Any:
-        self.steps += 1
-        if self.steps > self.last_step:
-            raise OverBudget
-        if frame.f_lineno in self.unreached and event == "line":
-            self.pending.append(("lines", self.unreached.pop(frame.f_lineno)))
-        return self.on_own_line
-
-    def on_other_line(self, frame: types.FrameType, _event: str, _arg: Any) -> Any:
-        self.steps += 1
-        if self.steps > self.last_step:
-            raise OverBudget
-        unreached = self.unreached_elsewhere[frame.f_code]
-        if frame.f_lineno in unreached:
-            unreached.remove(frame.f_lineno)
-            self.pending.append(("reached", place_of(frame.f_code, frame.f_lineno)))
-        return self.on_other_line
+    def take_signal(self) -> str:
+        # A list of finite numbers prints as JSON, in far less time than the json module takes to start.
+        self.count_path()
+        text = f'{{"steps":{self.counted},"branches":{[*flatten(self.counts.items())]}'
+        self.counts.clear()
+        self.counted = 0
+        if probes.distances:
+            text += f',"distances":{[*flatten(probes.distances.items())]}'
+            probes.distances = {}
+        if probes.operands:
+            text += f',"operands":{take_operands()}'
+        if probes.has_overflowed:
+            text += ',"overflow":true'
+            probes.has_overflowed = False
+        return text + "}"
 
 
-class CallTrace:
-    """A hook for sys.setprofile that notes each call of the project's top-level functions, with its depth."""
+def take_operands() -> str:
+    kept = probes.operands
+    probes.operands = {}
+    return to_json([(site, *values) for site in list(kept) for values in dict.fromkeys(kept[site].values())])
 
-    def __init__(self, path: str, limits: Json) -> None:
-        self.path = path
-        self.max_calls = limits["trace"]
-        self.encoder = Encoder(limits["depth"])
-        self.calls: list[Json] = []
-        self.depth = 0
 
-    def __call__(self, frame: types.FrameType, event: str, _arg: Any) -> None:
-        if event not in ("call", "return") or not is_project_file(frame.f_code.co_filename):
-            return
-        if event == "return":
-            self.depth -= 1
-            return
-        self.depth += 1
-        if len(self.calls) < self.max_calls:
-            self.note(frame)
-
-    def note(self, frame: types.FrameType) -> None:
-        code = frame.f_code
-        function = frame.f_globals.get(code.co_name)
-        is_top_level = getattr(function, "__code__", None) is code
-        if not is_top_level or code.co_flags & inspect.CO_GENERATOR:
-            return
-        args = [self.encoder.encode(frame.f_locals.get(parameter["name"])) for parameter in parameters_of(function)]
-        file = "" if code.co_filename == self.path else os.path.relpath(code.co_filename, PROJECT_PREFIX)
-        self.calls.append({"file": file, "name": code.co_name, "depth": self.depth, "args": args})
+def is_importing(frame: types.FrameType | None) -> bool:
+    """An import is not timed: it is slow only once, and one that is cut short would be tried again by each input."""
+    while frame:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False

@@ -9,6 +9,7 @@ import importlib
 import os
 import sys
 import types
+from typing import Callable
 
 
 @functools.lru_cache(maxsize=None)
@@ -72,11 +73,11 @@ def make_side_importable(path: str) -> str:
     return ".".join(names)
 
 
-def load_side(path: str) -> types.ModuleType:
-    """Loads a file whose functions are to be called."""
+def load_side(path: str, tree_of: Callable[[str], ast.Module] = parse) -> types.ModuleType:
+    """Loads a file whose functions are to be called. If it is in no package, tree_of gives its code."""
     name = make_side_importable(path)
     if "." not in name and not is_index(path):
-        return load_script(name, path)
+        return load_script(name, path, tree_of(path))
     # A module of the driver's or of the standard library may have the package's name already.
     top = name.partition(".")[0]
     for loaded in list(sys.modules):
@@ -85,12 +86,11 @@ def load_side(path: str) -> types.ModuleType:
     return importlib.import_module(name)
 
 
-def load_script(name: str, path: str) -> types.ModuleType:
+def load_script(name: str, path: str, tree: ast.Module) -> types.ModuleType:
     """Loads a file that is in no package."""
     module = types.ModuleType(name)
     module.__file__ = path
     sys.modules[name] = module
-    tree = parse(path)
     try:
         exec(compile(tree, path, "exec"), vars(module))
     except (EOFError, SystemExit, ValueError, IndexError):

@@ -2,70 +2,93 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import os
 import sys
 import types
 from typing import NoReturn
 
-import vouch_modules
-from vouch_errors import outcome_of
-from vouch_host import Json, Streams
+from vouch_errors import OverBudget, outcome_of
+from vouch_host import Json, Streams, to_json, write_all
+from vouch_loader import Loader
 from vouch_meter import Meter
 
 # As in a shell, a process that a signal has killed has this status plus the signal's number.
 SIGNAL_STATUS = 128
 STATUS_MASK = 0xFF
 
+exit_at_once = os._exit
+
 
 class Program:
     """A file that has been compiled so that it can be run."""
 
-    def __init__(self, path: str, meter: Meter, streams: Streams) -> None:
+    def __init__(self, path: str, tree: ast.Module, meter: Meter, loader: Loader | None, streams: Streams) -> None:
         self.path = path
         self.meter = meter
+        self.loader = loader
         self.streams = streams
-        self.code = compile(vouch_modules.parse(path), path, "exec")
+        self.request: Json = {}
+        self.code = compile(tree, path, "exec")
         sys.path[0] = os.path.dirname(path)
 
     def entries(self) -> list[Json]:
         return []
 
-    def run(self, given: Json, request: Json) -> Json:
-        """Returns the observation of one input, without its effects and signal."""
+    def configure(self, request: Json) -> None:
+        self.request = request
+
+    def run(self, given: Json) -> str:
+        """Returns the fields of one input's observation, other than its effects, as JSON without the braces."""
         world = given.get("world", {})
         self.streams.set_input(world.get("stdin", ""))
         read_end, write_end = os.pipe()
         child = os.fork()
         if child == 0:
-            self.run_in_child(world.get("argv", []), request["limits"], write_end)
+            self.run_in_child(world.get("argv", []), write_end)
         os.close(write_end)
         with os.fdopen(read_end, "rb") as pipe:
             report = pipe.read()
-        outcome = {}
-        if report:  # there is none after os._exit or a signal
-            outcome, self.meter.pending, self.meter.steps = json.loads(report)
-        return {"outcomes": [outcome], "status": wait_for(child)}
+        # There is no report after a signal.
+        outcome, signal, loaded = json.loads(report) if report else ({}, "{}", [])
+        status = wait_for(child)
+        if self.loader:
+            for path in loaded:
+                self.loader.prepare(path)  # so that the next fork finds it ready
+        return f'"outcomes":[{to_json(outcome)}],"status":{status},"signal":{signal}'
 
-    def run_in_child(self, argv: list[str], limits: Json, report_descriptor: int) -> NoReturn:
+    def run_in_child(self, argv: list[str], report_descriptor: int) -> NoReturn:
         module = types.ModuleType("__main__")
         module.__file__ = self.path
         sys.modules["__main__"] = module
         sys.argv = [self.path, *argv]
+        outcome: Json = {}
+        process = os.getpid()
+
+        def report_and_exit(status: int) -> NoReturn:
+            self.meter.end_call()
+            if os.getpid() == process:  # and not a fork that the program has made
+                loaded = list(self.loader.files) if self.loader else []
+                ending = outcome_of(OverBudget()) if self.meter.is_over_budget else outcome
+                write_all(report_descriptor, to_json([ending, self.meter.take_signal(), loaded]).encode())
+            exit_at_once(status)
+
+        os._exit = report_and_exit
         status = 0
-        outcome = {}
+        self.meter.configure(self.request)  # a fork inherits no timer
         try:
-            self.meter.run(lambda: exec(self.code, vars(module)), limits)
-        except SystemExit as error:
-            status = status_of(error)
-        except BaseException as error:
-            status = 1
-            outcome = outcome_of(error)
-        try:
+            try:
+                self.meter.start_call()
+                exec(self.code, vars(module))
+            except SystemExit as error:
+                status = status_of(error)
+            except BaseException as error:
+                status = 1
+                outcome = outcome_of(error)
             shut_down()
         finally:
-            os.write(report_descriptor, json.dumps([outcome, self.meter.pending, self.meter.steps]).encode())
-            os._exit(status & STATUS_MASK)
+            report_and_exit(1 if self.meter.is_over_budget else status & STATUS_MASK)
 
 
 def status_of(error: SystemExit) -> int:
