@@ -25,6 +25,10 @@ var driver = &lang.Driver{
 // quickSteps is the budget of a generated input. A loop takes that many in a few milliseconds.
 const quickSteps = 300_000
 
+// measuredStack is Node's stack of 984 KiB, grown by as much as probes grow a function's frame.
+// Instrumented code can then recurse at least as deeply as plain code.
+const measuredStack = "--stack-size=1600"
+
 //go:embed driver/*.ts
 var driverSources embed.FS
 
@@ -78,8 +82,10 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	if err != nil {
 		return launch, err
 	}
+	launch.Argv = []string{program}
 	var measurementPath string
 	if side.IsMeasured {
+		launch.Argv = append(launch.Argv, measuredStack)
 		m := measure(w.Files, side, built)
 		launch.Sites = m.sites
 		if measurementPath, err = putJSON(w, "measurement.json", m); err != nil {
@@ -88,7 +94,7 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	}
 	driverPath, driverErr := putOwn(w, "driver", driverScript)
 	codePath, codeErr := w.Put("code.js", []byte(built.code))
-	launch.Argv = []string{program, driverPath, side.Mode.String(), side.File, codePath, measurementPath}
+	launch.Argv = append(launch.Argv, driverPath, side.Mode.String(), side.File, codePath, measurementPath)
 	return launch, errors.Join(driverErr, codeErr)
 }
 

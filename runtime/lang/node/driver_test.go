@@ -68,7 +68,7 @@ func TestDriverConforms(t *testing.T) {
 	}
 }
 
-func startSide(t *testing.T, project files, side lang.Side) protocol.Executor {
+func startSide(t testing.TB, project files, side lang.Side) protocol.Executor {
 	t.Helper()
 	executor, err := start(t.Context(), langtest.Workspace(t, project), side)
 	check(t, err)
@@ -77,7 +77,7 @@ func startSide(t *testing.T, project files, side lang.Side) protocol.Executor {
 }
 
 // callOf returns the input that calls a function with the arguments in a JSON list.
-func callOf(t *testing.T, executor protocol.Executor, name, args string) protocol.Input {
+func callOf(t testing.TB, executor protocol.Executor, name, args string) protocol.Input {
 	t.Helper()
 	list, err := value.Parse([]byte(args))
 	check(t, err)

@@ -96,7 +96,8 @@ func (r *rewriter) operation(e ast.Expression) string {
 		return r.assignment(e)
 	case *ast.ConditionalExpression:
 		test := r.condition(e.Test)
-		return "(" + test.code + ")?" + r.under(test.whenTrue, e.Consequent) + ":" + r.under(test.whenFalse, e.Alternate)
+		consequent := r.under(test.whenTrue, e.Consequent)
+		return "(" + test.code + ")?" + consequent + ":" + r.under(test.whenFalse, e.Alternate)
 	case *ast.AwaitExpression:
 		return "await " + r.operand(e.Argument)
 	case *ast.YieldExpression:
