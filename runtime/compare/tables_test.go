@@ -54,14 +54,19 @@ func (row tableRow) run(t *testing.T, all files) {
 	expect(t, r, row.verdict, row.text)
 }
 
-func runTable(t *testing.T, name string) {
-	t.Parallel()
+func readTable(name string) (rows string, all files) {
 	archive := must(txtar.ParseFile(filepath.Join("../../testdata/compare", name+".txtar")))
-	all := files{}
+	all = files{}
 	for _, f := range archive.Files {
 		all[f.Name] = string(f.Data)
 	}
-	for line := range strings.SplitSeq(string(archive.Comment), "\n") {
+	return string(archive.Comment), all
+}
+
+func runTable(t *testing.T, name string) {
+	t.Parallel()
+	rows, all := readTable(name)
+	for line := range strings.SplitSeq(rows, "\n") {
 		if line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}

@@ -26,7 +26,8 @@ type Knob struct {
 	// Turn returns the input with another setting.
 	Turn func(to float64) Input
 
-	place Place
+	place    Place
+	isLength bool
 }
 
 // Knobs returns those of an input: its values first, and its lengths last.
@@ -42,7 +43,8 @@ func (g *Generator) Knobs(in Input) []Knob {
 		}
 		if p.isResizable() {
 			turn := func(to float64) Input { return in.With(p, g.mutator.withLength(p, to)) }
-			lengths = append(lengths, Knob{At: float64(p.Value.Len()), IsWhole: true, Turn: turn, place: p})
+			length := float64(p.Value.Len())
+			lengths = append(lengths, Knob{At: length, IsWhole: true, Turn: turn, place: p, isLength: true})
 		}
 	}
 	return append(values, lengths...)

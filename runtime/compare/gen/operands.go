@@ -55,7 +55,7 @@ func (s *steering) replace(old, with value.Value) {
 	}
 	s.done[key] = true
 	if old.IsNumber() && with.IsNumber() && with.IsFinite() {
-		s.replaceNumber(old.Number(), with.Number())
+		s.replaceNumber(old.Number(), with.Number(), old.Is(value.Char) || with.Is(value.Char))
 	}
 	oldText, isText := spelling(old)
 	newText, isNewText := spelling(with)
@@ -76,7 +76,7 @@ func spelling(v value.Value) (string, bool) {
 }
 
 // replaceNumber turns the knobs that are at one number to another, and to just either side of that.
-func (s *steering) replaceNumber(old, with float64) {
+func (s *steering) replaceNumber(old, with float64, isCharacter bool) {
 	const smallFraction = 0.01
 	matches := 0
 	for _, knob := range s.knobs {
@@ -90,7 +90,7 @@ func (s *steering) replaceNumber(old, with float64) {
 		}
 		if knob.place.Value.IsNumber() {
 			knob.place.shape.addChoice(knob.place.number(with))
-		} else if math.Abs(with) > maxLength && knob.At == float64(knob.place.Value.Len()) {
+		} else if knob.isLength && (math.Abs(with) > maxLength || isCharacter) {
 			continue
 		}
 		for _, n := range []float64{with, with - step, with + step} {

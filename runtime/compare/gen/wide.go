@@ -14,10 +14,10 @@ import (
 // changeCounts holds how many places of one input are changed, each as often as it is to be drawn.
 var changeCounts = []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4}
 
-// Wide returns a mutation of one of bases. It may be an input that is known.
+// Wide returns a mutation of one of bases, of which the earlier are likelier. It may be an input that is known.
 func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	m := g.mutator
-	in := pick(m, bases)
+	in := bases[min(m.IntN(len(bases)), m.IntN(len(bases)))]
 	changes := pick(m, changeCounts)
 	switch {
 	case in.IsProgram():

@@ -3,13 +3,15 @@ package protocol
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"vouch/runtime/compare/value"
 	"vouch/runtime/workspace"
 	"vouch/shell"
 	"vouch/shell/bug"
@@ -28,6 +30,9 @@ const (
 
 // maxLine bounds one message, which may hold both the results and, in base64, the output.
 const maxLine = 3 * MaxOutput
+
+// readSize is how much is read from a driver at a time, which is many observations.
+const readSize = 64 << 10
 
 // A request is one line to a driver.
 type request struct {
@@ -106,7 +111,7 @@ func connect(
 		return nil, err
 	}
 	c.lines = bufio.NewScanner(c.process)
-	c.lines.Buffer(nil, maxLine)
+	c.lines.Buffer(make([]byte, readSize), maxLine)
 	c.lines.Split(wholeLines)
 	return c, nil
 }
@@ -131,7 +136,8 @@ func driverBug(text string) error {
 // send writes one line. A driver that is not reading shows when its reply is awaited.
 func (c *connection) send(line any, deadline time.Time) {
 	_ = c.process.SetDeadline(deadline)
-	_ = json.NewEncoder(c.process).Encode(line)
+	text, _ := json.Marshal(line, value.WireOptions) // it holds nothing that JSON cannot
+	_, _ = c.process.Write(append(text, '\n'))
 }
 
 // receive returns the next message that is not a question. It answers the questions on the way.
@@ -141,7 +147,7 @@ func (c *connection) receive(deadline time.Time) (message, error) {
 	}
 	for c.lines.Scan() {
 		m := message{size: len(c.lines.Bytes())}
-		err := json.Unmarshal(c.lines.Bytes(), &m)
+		err := json.Unmarshal(c.lines.Bytes(), &m, value.WireOptions)
 		switch {
 		case err != nil:
 			return m, driverBug("its reply cannot be read: " + err.Error())

@@ -1,7 +1,9 @@
 package protocol
 
 import (
-	"encoding/json"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"vouch/runtime/compare/value"
 )
@@ -30,19 +32,33 @@ type Call struct {
 	Args []value.Value
 }
 
-// MarshalJSON returns the form that a driver reads.
+// MarshalJSON returns the form that a driver reads. It is written out, since a search spends much of its time here.
 func (c Call) MarshalJSON() ([]byte, error) {
-	// The host may have added parameters to a callable that takes keywords, so their names are sent too.
-	names := make([]string, len(c.Callable.Params))
-	for i, param := range c.Callable.Params {
-		names[i] = param.Name
+	const usualSize = 128
+	out := append(make([]byte, 0, usualSize), `{"id":`...)
+	out = strconv.AppendInt(out, int64(c.Callable.ID), 10)
+	if c.Receiver != nil {
+		out = append(out, `,"receiver":`...)
+		out = strconv.AppendInt(out, int64(*c.Receiver), 10)
 	}
-	return json.Marshal(struct {
-		ID       int           `json:"id"`
-		Receiver *int          `json:"receiver,omitempty"`
-		Names    []string      `json:"names"`
-		Args     []value.Value `json:"args"`
-	}{c.Callable.ID, c.Receiver, names, append([]value.Value{}, c.Args...)})
+	// The host may have added parameters to a callable that takes keywords, so their names are sent too.
+	out = append(out, `,"names":[`...)
+	for i, param := range c.Callable.Params {
+		out, _ = jsontext.AppendQuote(afterComma(out, i), param.Name) // it has replaced any bytes that are not UTF-8
+	}
+	out = append(out, `],"args":[`...)
+	for i, arg := range c.Args {
+		out = arg.AppendWire(afterComma(out, i))
+	}
+	return append(out, "]}"...), nil
+}
+
+// afterComma returns a buffer to which the i'th element of an array can be appended.
+func afterComma(out []byte, i int) []byte {
+	if i == 0 {
+		return out
+	}
+	return append(out, ',')
 }
 
 // ProgramInput returns the input that runs a program.

@@ -4,11 +4,13 @@ package protocol
 // has been instrumented, and what each input did at them.
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"vouch/runtime/compare/value"
 )
@@ -126,17 +128,17 @@ type Operands struct {
 
 // UnmarshalJSON reads [SITE, VALUE...].
 func (o *Operands) UnmarshalJSON(data []byte) error {
-	var parts []json.RawMessage
-	if err := json.Unmarshal(data, &parts); err != nil {
+	var parts []jsontext.Value
+	if err := json.Unmarshal(data, &parts, value.WireOptions); err != nil {
 		return err
 	}
 	if len(parts) < 2 {
 		return errors.New("operands lack a site or a value")
 	}
 	o.Against = make([]value.Value, len(parts)-2)
-	err := errors.Join(json.Unmarshal(parts[0], &o.Site), json.Unmarshal(parts[1], &o.Subject))
+	err := errors.Join(json.Unmarshal(parts[0], &o.Site), o.Subject.UnmarshalJSON(parts[1]))
 	for i, part := range parts[2:] {
-		err = errors.Join(err, json.Unmarshal(part, &o.Against[i]))
+		err = errors.Join(err, o.Against[i].UnmarshalJSON(part))
 	}
 	return err
 }

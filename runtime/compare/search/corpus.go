@@ -36,6 +36,9 @@ const (
 	edge                // one that a user is not likely to, or that may break a program's own rules
 )
 
+// maxSteeredWork bounds the inputs whose operands are used, since each gives hundreds like it.
+const maxSteeredWork = 20
+
 // maxAgreed bounds the trials that are kept for mutants, besides those that were new in some way.
 const maxAgreed = 6000
 
@@ -82,7 +85,7 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if isKept && match.HasValue(t.original.last()) {
 		c.Productive = append(c.Productive, t.input)
 	}
-	if isKept && isNovel {
+	if isKept && isNovel && t.work() < maxSteeredWork {
 		c.unsteered = append(c.unsteered, t.input)
 	}
 	switch {

@@ -121,7 +121,7 @@ func (s *search) runWide(ctx context.Context) error {
 		return s.runAll(ctx, repeat(programInputs, func() gen.Input { return s.generator.Near(pool) }), near)
 	}
 	// Most changes spoil a parser's input, so those that it took count twice.
-	bases := slices.Concat(pool.Corpus, pool.Productive)
+	bases := shortestFirst(slices.Concat(pool.Corpus, pool.Productive))
 	count := wideInputs
 	if s.isClass() {
 		count /= 4
@@ -131,4 +131,31 @@ func (s *search) runWide(ctx context.Context) error {
 	// An input that was not run has still been made. A subject with few inputs would otherwise never end.
 	s.work += float64(count-(s.phase.Inputs-before)) / 2
 	return err
+}
+
+// shortestFirst orders inputs by the length of their text. A long one costs more to run, and so is drawn less often.
+// Of those that are very long, only a few are kept.
+func shortestFirst(inputs []gen.Input) []gen.Input {
+	const longText, shortPerLong = 400, 20
+	type sized struct {
+		gen.Input
+		length int
+	}
+	var all []sized
+	for _, in := range inputs {
+		all = append(all, sized{in, len(in.String())})
+	}
+	slices.SortStableFunc(all, func(a, b sized) int { return a.length - b.length })
+	limit := max(longText, 4*all[0].length)
+	var ordered []gen.Input
+	long := 0
+	for _, in := range all {
+		if in.length > limit {
+			long++
+		}
+		if long*shortPerLong <= len(ordered) {
+			ordered = append(ordered, in.Input)
+		}
+	}
+	return ordered
 }

@@ -11,44 +11,57 @@ package value
 // A collection may have a mark, Nil or Untyped, after its kind or its bytes.
 
 import (
+	"cmp"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // absentOnWire spells the kind Absent, which is the empty string here.
 const absentOnWire = "absent"
 
+// WireOptions let any text through, since code under test may give broken Unicode.
+var WireOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 // MarshalJSON returns the drivers' form.
 func (v Value) MarshalJSON() ([]byte, error) {
-	return json.Marshal(v.wire())
+	return v.AppendWire(nil), nil
 }
 
-func (v Value) wire() []any {
-	out := []any{v.Kind}
+// AppendWire appends the drivers' form to a buffer.
+func (v Value) AppendWire(out []byte) []byte {
+	out = append(out, `["`...)
+	out = append(out, cmp.Or(v.Kind, absentOnWire)...)
+	out = append(out, '"')
 	switch v.Kind {
-	case Absent:
-		return []any{absentOnWire}
 	case Int, Char:
-		out = append(out, v.Int.String())
+		out = appendString(out, v.Int.String())
 	case Float:
-		out = append(out, formatFloat(v.Float))
+		out = appendString(out, formatFloat(v.Float))
 	case Bytes:
-		out = append(out, hex.EncodeToString([]byte(v.Text)))
+		out = appendString(out, hex.EncodeToString([]byte(v.Text)))
 	case Bool, String, Date, Call:
-		out = append(out, v.Text)
+		out = appendString(out, v.Text)
 	case Object, Enum, Opaque:
-		out = append(out, v.Name, v.Text)
+		out = appendString(appendString(out, v.Name), v.Text)
 	}
 	for i, item := range v.Items {
 		if v.Keys != nil {
-			out = append(out, v.Keys[i].wire())
+			out = v.Keys[i].AppendWire(append(out, ','))
 		}
-		out = append(out, item.wire())
+		out = item.AppendWire(append(out, ','))
 	}
+	return append(out, ']')
+}
+
+// appendString appends one more element to an array.
+func appendString(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(append(out, ','), text) // it has replaced any bytes that are not UTF-8
 	return out
 }
 
@@ -66,13 +79,17 @@ func formatFloat(f float64) string {
 	return strconv.FormatFloat(f, 'g', -1, 64)
 }
 
-// UnmarshalJSON reads the drivers' form, which untrusted code could have written.
-func (v *Value) UnmarshalJSON(data []byte) (err error) {
-	var array []any
-	if err := json.Unmarshal(data, &array); err != nil || array == nil {
-		return err
+// UnmarshalJSON reads the drivers' form.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	return json.Unmarshal(data, v, WireOptions)
+}
+
+// UnmarshalJSONFrom reads the drivers' form, which untrusted code could have written.
+func (v *Value) UnmarshalJSONFrom(d *jsontext.Decoder) (err error) {
+	if d.PeekKind() == 'n' {
+		return d.SkipValue()
 	}
-	*v, err = fromWire(array)
+	*v, err = readWire(d)
 	return err
 }
 
@@ -82,24 +99,30 @@ type wireValue struct {
 	items               []Value
 }
 
-func fromWire(array []any) (Value, error) {
+func readWire(d *jsontext.Decoder) (Value, error) {
 	var w wireValue
+	if start, err := d.ReadToken(); err != nil || start.Kind() != '[' {
+		return Value{}, cmp.Or(err, w.malformed())
+	}
 	for _, field := range []*string{&w.kind, &w.first, &w.second} {
-		if len(array) == 0 {
+		if d.PeekKind() != '"' {
 			break
 		}
-		if text, ok := array[0].(string); ok {
-			*field = text
-			array = array[1:]
+		token, err := d.ReadToken()
+		if err != nil {
+			return Value{}, err
 		}
+		*field = token.String()
 	}
-	for _, element := range array {
-		child, _ := element.([]any) // anything else has no kind, and is refused
-		item, err := fromWire(child)
+	for d.PeekKind() != ']' {
+		item, err := readWire(d)
 		if err != nil {
 			return Value{}, err
 		}
 		w.items = append(w.items, item)
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return Value{}, err
 	}
 	return w.value()
 }
