@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 type texts = map[string]string
 
-func readArchive(t *testing.T, name string) texts {
+func readArchive(t testing.TB, name string) texts {
 	t.Helper()
 	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 	if err != nil {
@@ -47,20 +47,20 @@ func TestDriverConforms(t *testing.T) {
 	})
 }
 
-// A testSide is a running file of testdata/driver.txtar.
+// A testSide is a running file of an archive in testdata.
 type testSide struct {
-	*testing.T
+	testing.TB
 	executor protocol.Executor
 }
 
-func startSide(t *testing.T, side lang.Side) testSide {
+func startSide(t testing.TB, archive string, side lang.Side) testSide {
 	t.Helper()
-	executor, err := start(t.Context(), langtest.Workspace(t, readArchive(t, "driver")), side)
+	executor, err := start(t.Context(), langtest.Workspace(t, readArchive(t, archive)), side)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(executor.Close)
-	return testSide{T: t, executor: executor}
+	return testSide{TB: t, executor: executor}
 }
 
 func (s testSide) observe(in protocol.Input, detail protocol.Detail) protocol.Observation {
@@ -101,7 +101,7 @@ func ending(o protocol.Observation) string {
 
 func TestDriverCallsFunctions(t *testing.T) {
 	t.Parallel()
-	library := startSide(t, lang.Side{File: "library.go", IsMeasured: true})
+	library := startSide(t, "driver", lang.Side{File: "library.go", IsMeasured: true})
 	// They share one process, and the first needs it to be new.
 	expectInitializationIsNotCounted(library)
 	expectEndings(library)
@@ -114,7 +114,7 @@ func expectInitializationIsNotCounted(s testSide) {
 	for site := range s.observe(s.input("Twice", `[1]`), protocol.NoDetail).Signal.Taken() {
 		files = append(files, s.executor.API().Sites[site].File)
 	}
-	equal(s.T, strings.Join(files, " "), "library.go helper.go")
+	equal(s, strings.Join(files, " "), "library.go helper.go")
 }
 
 func expectEndings(s testSide) {
@@ -168,10 +168,15 @@ func expectAPI(s testSide) {
 	for _, c := range s.named("Largest") {
 		instances = append(instances, c.TypeArguments)
 	}
-	equal(s.T, strings.Join(instances, " "), "[[]int, int] [[]float64, float64] [[]string, string]")
-	equal(s.T, s.named("Describe")[0].Problem, "no plain type meets its constraints")
-	equal(s.T, string(s.named("Stack")[0].Role), "constructor")
-	equal(s.T, string(s.named("Items")[0].Role), "field")
+	equal(s, strings.Join(instances, " "), "[[]int, int] [[]float64, float64] [[]string, string]")
+	equal(s, s.named("Describe")[0].Problem, "no plain type meets its constraints")
+	equal(s, string(s.named("Stack")[0].Role), "constructor")
+	equal(s, string(s.named("Items")[0].Role), "field")
+	for name, want := range map[string]int{"Twice": 64, "Code": 64, "Loop": 64, "Square": 0, "Has": 0, "Lookup": 0} {
+		if got := s.named(name)[0].ResultBits; got != want {
+			s.Errorf("the result of %s has %d bits, want %d", name, got, want)
+		}
+	}
 	if s.named("helper")[0].Public || s.named("makeTable")[0].Public || !s.named("Twice")[0].Public {
 		s.Error("only what the file itself exports should be public")
 	}
@@ -181,7 +186,7 @@ func TestProgramEndingsAreToldApartWithoutReadingText(t *testing.T) {
 	t.Parallel()
 	const outOfRange = "it crashes: panic: runtime error: index out of range [5] with length 2"
 	for _, isMeasured := range []bool{true, false} {
-		program := startSide(t, lang.Side{File: "endings.go", Mode: lang.RunProgram, IsMeasured: isMeasured})
+		program := startSide(t, "driver", lang.Side{File: "endings.go", Mode: lang.RunProgram, IsMeasured: isMeasured})
 		run := func(argument string) protocol.Observation {
 			return program.observe(protocol.ProgramInput("", argument), protocol.NoDetail)
 		}
@@ -197,7 +202,7 @@ func TestProgramEndingsAreToldApartWithoutReadingText(t *testing.T) {
 	}
 }
 
-func equal(t *testing.T, got, want string) {
+func equal(t testing.TB, got, want string) {
 	t.Helper()
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

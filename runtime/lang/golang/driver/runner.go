@@ -49,28 +49,33 @@ func (r *runner) answerRequest() error {
 	operandLimits.evaluations = r.request.Limits.Operands
 	operandLimits.keys = r.request.Limits.Keys
 	wantsOperands = r.request.Detail == "operands"
-	for _, in := range r.request.Inputs {
-		if err := r.answerInput(in); err != nil {
+	for pending := r.request.Inputs; len(pending) > 0; pending = pending[1:] {
+		o, err := r.runInput(pending[0])
+		if err != nil {
 			return err
 		}
+		o.Restart = tested.HasState && endsMutants(pending)
+		send("observation", o)
 	}
 	return nil
 }
 
-func (r *runner) answerInput(in input) error {
+// endsMutants reports whether the first of some inputs has a mutant, and the one after it may have none.
+// That one must not see what a mutant has left in a package-level variable, such as a wrong entry in a cache.
+func endsMutants(inputs []input) bool {
+	return inputs[0].Mutant != 0 && (len(inputs) == 1 || inputs[1].Mutant == 0)
+}
+
+func (r *runner) runInput(in input) (observation, error) {
 	for key := range in.World {
 		if key != "stdin" && key != "argv" {
-			return fmt.Errorf("the world has the unknown key %q", key)
+			return observation{}, fmt.Errorf("the world has the unknown key %q", key)
 		}
 	}
 	activeMutant = in.Mutant
 	r.makeCalls(in.Calls)
 	activeMutant = 0
-	o, err := r.observe()
-	if err == nil {
-		send("observation", o)
-	}
-	return err
+	return r.observe()
 }
 
 func (r *runner) makeCalls(calls []call) {

@@ -89,12 +89,15 @@ func (r *rewriter) statement(s ast.Stmt, at place) int {
 	case *ast.ForStmt:
 		r.forStatement(s, at)
 	case *ast.RangeStmt:
-		r.expressions(at, s.X)
+		if s.Value != nil || !isArray(r.typeOf(s.X)) { // else it is not evaluated, unless it holds a call
+			r.expressions(at, s.X)
+		}
 		r.branch(s.Body.Lbrace, s.Body.List, at)
 	case *ast.SwitchStmt:
 		r.switchStatement(s, at)
 	case *ast.TypeSwitchStmt:
 		r.simpleStatement(s.Init, at)
+		r.simpleStatement(s.Assign, at)
 		r.clauses(s.Body, at)
 	case *ast.SelectStmt:
 		r.clauses(s.Body, at)

@@ -104,6 +104,15 @@ func isPlainBool(t types.Type) bool {
 	return isBasic && basic.Info()&types.IsBoolean != 0
 }
 
+// isArray reports whether t is an array or a pointer to one.
+func isArray(t types.Type) bool {
+	if pointer, isPointer := t.Underlying().(*types.Pointer); isPointer {
+		t = pointer.Elem()
+	}
+	_, is := t.Underlying().(*types.Array)
+	return is
+}
+
 var errorInterface = types.Universe.Lookup("error").Type().Underlying().(*types.Interface)
 
 // isError reports whether t, or a pointer to it, implements error.
