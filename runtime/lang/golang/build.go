@@ -51,7 +51,7 @@ const (
 )
 
 // quickSteps is how many branches an input may take that is not known to be worth more. They take 5 to 10 ms.
-const quickSteps = 500_000
+const quickSteps = 400_000
 
 var crashLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(panic: .*|fatal error: .*)`)

@@ -117,21 +117,27 @@ func (c *invocation) isObject(result reflect.Value) bool {
 	return c.object.IsValid() && result.Kind() == reflect.Pointer && result.Equal(c.object)
 }
 
+// encodeArguments returns the arguments as they are now, with nil for each that a call cannot change.
 func (c *invocation) encodeArguments(args []reflect.Value) []wire {
 	encoder := encoder{maxDepth: c.request.Limits.Depth}
 	encoded := make([]wire, len(args))
 	for i, arg := range args {
-		encoded[i] = encoder.encode(arg, 0)
+		isCopied := arg.Kind() == reflect.String || arg.Kind() == reflect.Bool || arg.CanInt() || arg.CanFloat()
+		if !isCopied {
+			encoded[i] = encoder.encode(arg, 0)
+		}
 	}
 	return encoded
 }
+
+var absent = wire{"absent"}
 
 // changedArguments returns after with "absent" for each argument that is as before, or nil if all are.
 func changedArguments(before, after []wire) []wire {
 	hasChanged := false
 	for i := range after {
-		if reflect.DeepEqual(before[i], after[i]) {
-			after[i] = wire{"absent"}
+		if after[i] == nil || reflect.DeepEqual(before[i], after[i]) {
+			after[i] = absent
 		} else {
 			hasChanged = true
 		}

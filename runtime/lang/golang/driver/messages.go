@@ -24,8 +24,12 @@ var messages = os.NewFile(messageDescriptor, "messages")
 
 // send writes one message, such as an "observation". Any goroutine may call it.
 func send(name string, content any) {
-	line, _ := json.Marshal(map[string]any{name: content}) // messages hold nothing that JSON cannot
-	_, _ = messages.Write(append(line, '\n'))              // a host that has gone also kills this process
+	text, _ := json.Marshal(content) // messages hold nothing that JSON cannot
+	line := make([]byte, 0, len(name)+len(text)+len(`{"":}\n`))
+	line = append(line, `{"`+name+`":`...)
+	line = append(line, text...)
+	line = append(line, "}\n"...)
+	_, _ = messages.Write(line) // a host that has gone also kills this process
 }
 
 // A signal is what the meter has seen.
