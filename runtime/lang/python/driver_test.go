@@ -38,13 +38,17 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 
 // A running is m.py of a project, as the measured side of a comparison.
 type running struct {
-	t *testing.T
+	t testing.TB
 	protocol.Executor
 }
 
 func start(t *testing.T, mode lang.Mode, project texts) running {
 	t.Helper()
-	side := lang.Side{File: "m.py", Mode: mode, IsMeasured: true}
+	return startSide(t, lang.Side{File: "m.py", Mode: mode, IsMeasured: true}, project)
+}
+
+func startSide(t testing.TB, side lang.Side, project texts) running {
+	t.Helper()
 	executor, err := driver.Start(t.Context(), langtest.Workspace(t, project), side)
 	if err != nil {
 		t.Fatal(err)

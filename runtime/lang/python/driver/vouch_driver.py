@@ -16,6 +16,7 @@ import sys
 from typing import NoReturn
 
 import vouch_modules
+from vouch_caches import Caches
 from vouch_errors import load_error_of
 from vouch_functions import Functions
 from vouch_host import Host, Json, Streams
@@ -53,6 +54,7 @@ class Driver:
         else:
             os._exit = self.signal_and_exit
             self.side = Functions(path, vouch_modules.load_side(path, tree_of), self.meter, host)
+        self.caches = Caches(loader.files if loader and loader.has_mutants else ())
 
     def signal_and_exit(self, status: int) -> NoReturn:
         """Takes the place of os._exit, so that the branches of an input that calls it still arrive."""
@@ -76,6 +78,7 @@ class Driver:
                 raise ValueError(f"the world has the unknown key {min(unknown)}")
             if (mutant := given.get("mutant", NO_MUTANT)) != self.meter.mutant:
                 self.meter.switch_mutant(mutant)
+                self.caches.clear()
             fields = self.side.run(given)
             if printed := self.streams.take_output(max_output):
                 fields += f',"effects":[{{"kind":"stdout","data":"{printed}"}}]'

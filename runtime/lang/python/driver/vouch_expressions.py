@@ -144,9 +144,10 @@ class ExpressionRewriter:
     def visit_Dict(self, node: ast.Dict, at: Context) -> ast.expr:
         return self.children(node, at.without_mutants() if len(node.keys) > MAX_MUTATED_ITEMS else at)
 
-    def visit_Set(self, node: ast.Set, _at: Context) -> ast.expr:
+    def visit_Set(self, node: ast.Set, at: Context) -> ast.expr:
         """The compiler builds a set of constants in its own way, which decides the order of the items."""
-        return node
+        has_variable = any(isinstance(part, ast.Name) for part in ast.walk(node))
+        return self.children(node, at) if has_variable else node
 
     # Branches
 
@@ -158,10 +159,9 @@ class ExpressionRewriter:
             operand = self.condition(node.operand, at)
             return Condition(rebuilt(node, operand=operand.code), operand.if_false, operand.if_true)
         if isinstance(node, ast.BoolOp):
-            joined = self.joined_condition(node, at)
-            return joined._replace(code=self.mutate(node, joined.code, at))
+            return self.joined_condition(node, at, faults_of(node) if at.has_mutants else [])
         if links := split_chain(node, at):
-            return self.joined_condition(links, at)
+            return self.joined_condition(links, at, [])
 
         code = self.with_some_mutant(node, vouch_mutants.negation(node), at)
         if_true = self.sites.add_branch(node, at)
@@ -169,7 +169,8 @@ class ExpressionRewriter:
         counted = ast.IfExp(code, either(self.sites.take(if_true), ast.Constant(True)), self.sites.take(if_false))
         return Condition(ast.copy_location(counted, node), if_true, if_false)
 
-    def joined_condition(self, node: ast.BoolOp, at: Context) -> Condition:
+    def joined_condition(self, node: ast.BoolOp, at: Context, swaps: list[Fault]) -> Condition:
+        """Instruments an `and` or an `or` in a test. Swaps holds the fault that turns it into the other, if wanted."""
         is_and = isinstance(node.op, ast.And)
         values = []
         onward = None  # the branch that leads to the next operand
@@ -178,7 +179,10 @@ class ExpressionRewriter:
             values.append(operand.code)
             taken = operand.if_true if is_and else operand.if_false
             onward = onward if taken is None else taken
-        code = rebuilt(node, values=values)
+        code: ast.expr = rebuilt(node, values=values)
+        for swap in swaps:
+            is_on = self.sites.is_switched_on(swap, node, at)
+            code = and_or(values, is_or=is_on if is_and else ast.UnaryOp(ast.Not(), is_on))
         return Condition(code, if_true=onward) if is_and else Condition(code, if_false=onward)
 
     def visit_IfExp(self, node: ast.IfExp, at: Context) -> ast.expr:
@@ -322,6 +326,15 @@ class ExpressionRewriter:
             return self.visit(node, at)
         code = rebuilt(node, left=self.masked(node.left, at), right=self.masked(node.right, at))
         return self.mutate(node, code, at)
+
+
+def and_or(tests: list[ast.expr], is_or: ast.expr) -> ast.expr:
+    """Joins tests by an operator that is chosen as the code runs, so that its mutant takes steps as well."""
+    *firsts, code = tests
+    for test in reversed(firsts):
+        goes_on = ast.Compare(ast.UnaryOp(ast.Not(), test), [ast.Is()], [is_or])
+        code = ast.IfExp(goes_on, code, is_or)
+    return code
 
 
 def can_overflow(node: ast.AST) -> bool:

@@ -163,11 +163,7 @@ class Rewriter(ExpressionRewriter):
         if truth is not None:
             return rebuilt(node, body=self.loop_body(node, at)) if truth else node
         test = self.condition(node.test, at)
-        if at.has_mutants and isinstance(node.test, ast.BoolOp):
-            # The mutant of an `and` or an `or` counts no branch of the test, and each iteration must take a step.
-            body = self.loop_body(node, at.under(test.if_true))
-        else:
-            body = [ast.Expr(budget_check()), *self.block(node.body, at.under(test.if_true))]
+        body = [ast.Expr(budget_check()), *self.block(node.body, at.under(test.if_true))]
         return rebuilt(node, test=test.code, body=body, orelse=self.block(node.orelse, at.under(test.if_false)))
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler, at: Context) -> ast.ExceptHandler:

@@ -9,8 +9,11 @@ from typing import Any
 
 Node = typing.TypeVar("Node", bound=ast.AST)
 
-# A call of one of these, or of a method of one, only writes a log or makes room.
-LOG_NAME = re.compile(r"(?i)(^|[._])(log|logger|logging|warnings|stderr|traceback)\.\w+$|^warn$|\.print_exc$")
+# The calls that only write a log, and those that only affect speed or room.
+LOG_NAME = re.compile(
+    r"(?i)(^|[._])(log|logger|logging|getLogger|warnings)\.(debug|info|warn|warning|error|exception|critical|log)$"
+    r"|stderr\.write$|^warn$|\.print_exc$"
+)
 HINT_NAMES = ("setrecursionlimit", "stack_size", "set_int_max_str_digits", "lru_cache", "flush", "sleep")
 ERROR_NAME = re.compile(r"(Error|Exception|Warning)$")
 UNREACHABLE_TEXT = re.compile(r"(?i)unreachable|impossible|(cannot|can't|never|not) (happen|be reached|get here)")
