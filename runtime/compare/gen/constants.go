@@ -14,6 +14,8 @@ type Constants struct {
 	Strings []string
 	// Matches are strings that its regular expressions match.
 	Matches []string
+	// TestsFinite says that it asks whether a float is NaN or infinite.
+	TestsFinite bool
 }
 
 const (
@@ -23,9 +25,11 @@ const (
 
 var literalStart = regexp.MustCompile("[\"'`]|\\b\\d")
 
+var finiteTest = regexp.MustCompile(`(?i)\bis(nan|inf|infinite|finite)\(`)
+
 // ConstantsIn returns the numbers and the short strings in code that has no comments, each once and in order.
 func ConstantsIn(code string) Constants {
-	var c Constants
+	c := Constants{TestsFinite: finiteTest.MatchString(code)}
 	seen := map[string]bool{}
 	for len(seen) < maxConstants {
 		at := literalStart.FindStringIndex(code)

@@ -4,9 +4,11 @@ package gen
 // Each can be met in ordinary use. They are put inside inputs that are otherwise valid, at any depth.
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/value"
 )
@@ -34,13 +36,25 @@ var hazardTexts = []string{
 }
 
 // Sizes come in rising order, so that the first one that is too slow rules out the rest.
-var hazardInts = []float64{
+var hazardInts = append([]float64{
 	0, 1, -1, 2, -2, -3, -7, 10, -10, -15, 59, 60, -61, 99, 100, 127, 128, -129, 255, 256, 999, 1000, -1000, 1001,
 	1023, 1024, 1900, 2000, 2024, 2100, 3600, -3601, 32768, 65535, 65536, 86400, -86401, 999_999, 1_000_000,
 	1<<24 + 1, 100_000_000, 1_500_000_000, 1<<31 - 1, 1 << 31, -1 << 31, 1 << 32, 5_000_000_000,
-	// Instants, in seconds and in milliseconds: a change to summer time, a leap day, and the end of a year.
-	1_711_846_800, 1_709_164_800, 1_735_603_200, 1_711_846_800_000, 1_735_689_599_999,
+}, hazardInstants()...)
+
+// hazardInstants returns Unix times early on the hazardDays, when clocks change: in seconds, then in milliseconds.
+func hazardInstants() []float64 {
+	var seconds, milliseconds []float64
+	for _, day := range hazardDays {
+		t, _ := time.Parse(time.DateOnly, day) // they are all valid
+		seconds = append(seconds, float64(t.Unix()), float64(t.Add(5*time.Hour).Unix()))
+		milliseconds = append(milliseconds, float64(t.UnixMilli()))
+	}
+	return append(seconds, milliseconds...)
 }
+
+// nonFinite floats are given only to code that tests for them.
+var nonFinite = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
 
 var hazardFloats = []float64{
 	// Ties, exact in binary and only in decimal.
@@ -96,6 +110,9 @@ func (g *Generator) Hazards(base Input) []Input {
 		seen = append(seen, p.shape)
 		for _, v := range hazardsFor(p) {
 			all = append(all, base.With(p, v))
+		}
+		for i := 0; i < len(nonFinite) && p.takesFractions() && g.mutator.constants.TestsFinite; i++ {
+			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))
 		}
 	}
 	return all

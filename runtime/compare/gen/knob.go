@@ -125,3 +125,33 @@ func (m *mutator) extended(v value.Value, s *shape, length int) value.Value {
 	}
 	return distinct(v)
 }
+
+// Replacements returns, for each place of an input's last call that holds a number or a
+// string, inputs with a few values there: some like its samples, and some far from them.
+func (g *Generator) Replacements(in Input) [][]Input {
+	const samples = 4
+	var all [][]Input
+	for _, p := range g.openPlaces(in) {
+		var values []value.Value
+		switch {
+		case p.step < len(in.Calls)-1:
+		case p.Value.IsNumber():
+			values = each(p.number, -1e6, 0, 1e6)
+		case isString(p.Value):
+			values = texts("", "?", "0 z")
+		}
+		if values != nil {
+			values = append(values, firstN(p.shape.samples, samples)...)
+			all = append(all, mapped(values, func(v value.Value) Input { return in.With(p, v) }))
+		}
+	}
+	return firstN(all, maxHazardPlaces)
+}
+
+func mapped(values []value.Value, f func(value.Value) Input) []Input {
+	inputs := make([]Input, len(values))
+	for i, v := range values {
+		inputs[i] = f(v)
+	}
+	return inputs
+}

@@ -150,6 +150,7 @@ func (m *mutator) wideNumber(n float64, takesFractions bool, peer value.Value) f
 		func() float64 { return m.logUniform(everydayBits) },
 		func() float64 { return m.logUniform(everydayBits) },
 		func() float64 { return m.logUniform(largeBits) },
+		func() float64 { return pick(m, hazardInts) + m.nudge()*m.logUniform(everydayBits) },
 		func() float64 { return pick(m, []float64{-n, -m.logUniform(everydayBits)}) },
 		func() float64 { return n + m.nudge()*m.logUniform(6) },
 		func() float64 { return n * pick(m, []float64{2, 0.5, 10, 0.1, 1000, 2 * m.Float64()}) },

@@ -29,7 +29,7 @@ func failedOnPurpose(o protocol.Outcome) bool {
 
 // FailedUnexpectedly reports whether a call ended in an error that the code did not make on purpose.
 func FailedUnexpectedly(o protocol.Outcome) bool {
-	return o.FailedWith(protocol.Unexpected, protocol.NullDereference)
+	return o.FailedWith(protocol.Refused, protocol.Unexpected, protocol.NullDereference)
 }
 
 // IsMismatch reports whether a call was not made, because an argument does not fit its parameter's type.

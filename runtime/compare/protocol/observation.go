@@ -78,7 +78,9 @@ const (
 	Returned ErrorKind = "returned"
 	// Exited is a function that ends the process.
 	Exited ErrorKind = "exited"
-	// Unexpected is an error that the language or a library raises, such as an index out of range.
+	// Refused is a library's way to say that a value is not valid, as when a number or a date does not parse.
+	Refused ErrorKind = "refused"
+	// Unexpected is any other error that the language or a library raises, such as an index out of range.
 	Unexpected ErrorKind = "unexpected"
 	// NullDereference is the unexpected error of using a null reference.
 	NullDereference ErrorKind = "null"
@@ -95,7 +97,7 @@ const (
 )
 
 var errorKinds = []ErrorKind{
-	Raised, Returned, Exited, Unexpected, NullDereference, OverBudget, TypeMismatch, OutOfRange,
+	Raised, Returned, Exited, Refused, Unexpected, NullDereference, OverBudget, TypeMismatch, OutOfRange,
 }
 
 // UnmarshalText refuses a kind that is not known, on which no verdict could rest.

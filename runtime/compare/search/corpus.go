@@ -181,7 +181,7 @@ func (s *search) noteMismatch(t trial, level tier, line int) {
 	s.found.Obstacle = fmt.Sprintf("the other cannot be given %s: %s", showInput(t.input), t.mismatch.Message)
 	step := len(t.input.Calls) - 1
 	outcome := t.original.Outcomes[step]
-	originalRefuses := match.SignalsNoResult(outcome) && (match.Failed(outcome) || t.input.Last().Callable.HasResult)
+	originalRefuses := match.Failed(outcome) || match.SignalsNoResult(outcome) && t.input.Last().Callable.HasResult
 	switch {
 	case originalRefuses:
 		// The other's types refuse what the original refuses.

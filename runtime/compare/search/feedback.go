@@ -33,9 +33,9 @@ type approach struct {
 
 // The indexes of the approaches to one boundary.
 const (
-	below = iota
+	fromBelow = iota
 	onto
-	above
+	fromAbove
 )
 
 // news is what one input has added to a feedback.
@@ -88,9 +88,9 @@ func (f feedback) approach(site int, in gen.Input, distance float64) bool {
 func sideOf(distance float64) int {
 	switch {
 	case distance < 0:
-		return below
+		return fromBelow
 	case distance > 0:
-		return above
+		return fromAbove
 	}
 	return onto
 }

@@ -3,6 +3,7 @@ package search
 // This file decides how much a difference counts against the other side.
 
 import (
+	"context"
 	"math"
 	"regexp"
 	"slices"
@@ -78,6 +79,34 @@ func (s *search) exceedsResultType(t trial) bool {
 		}
 	}
 	return false
+}
+
+// refusesUnreadValue reports whether the other side only validates a value that the original never looks at.
+// The original then does just the same whatever stands in that place, and the other agrees if that is valid.
+func (s *search) refusesUnreadValue(ctx context.Context, t trial) (bool, error) {
+	step := t.difference.Step
+	isRefusal := step < len(t.other.Outcomes) && t.other.Outcomes[step].FailedWith(protocol.Raised, protocol.Returned)
+	if !isRefusal || !s.hasLearned || t.input.IsProgram() || match.Failed(t.original.Outcomes[step]) {
+		return false, nil
+	}
+	for _, inputs := range s.generator.Replacements(t.input) {
+		isUnread := true
+		canAgree := false
+		for i := 0; i < len(inputs) && isUnread; i++ {
+			again, err := s.pair.try(ctx, s.subject, inputs[i], generatedEffort)
+			if err != nil {
+				return false, err
+			}
+			isUnread = match.Repeats(t.original.Observation, again.original.Observation) &&
+				slices.Equal(t.original.Signal.Distances, again.original.Signal.Distances) &&
+				slices.Equal(t.original.Signal.Branches, again.original.Signal.Branches)
+			canAgree = canAgree || again.isCompared() && again.difference == nil
+		}
+		if isUnread && canAgree {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // mentionsNull matches code that may give a null or an infinity on purpose.

@@ -72,6 +72,8 @@ func unusable(c gen.Call, o protocol.Outcome) *drop {
 	switch {
 	case o.FailedWith(protocol.OverBudget):
 		return &drop{reason: "it takes too long", isSlow: true}
+	case o.FailedWith(protocol.Refused) && c.Callable != nil:
+		// A function must refuse it too. A program is only held to input of the right form.
 	case match.IsMismatch(o), match.FailedUnexpectedly(o):
 		return &drop{reason: o.Error.Message}
 	case o.Value.Contains(isNaN) && !c.Contains(isNaN):

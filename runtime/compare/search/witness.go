@@ -17,7 +17,7 @@ const (
 	// Its author will make more of it than of a shorter one of ours.
 	shortExample = 60
 	// maxSettled bounds the differences that are looked into at one time.
-	maxSettled = 8
+	maxSettled = 16
 )
 
 // findWitnesses confirms failing differences until there are some number of witnesses, each of another cause.
@@ -70,6 +70,14 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 	if isCutShort, err := s.isCutShort(ctx, d.trial.input, d.level); isCutShort || err != nil {
 		s.found.Dropped++
 		return err
+	}
+	if d.severity == failing && d.level != written {
+		isUnread, err := s.refusesUnreadValue(ctx, d.trial)
+		if isUnread || err != nil {
+			d.severity = doubtful
+			d.isSettled = false
+			return err
+		}
 	}
 	t, isReal, err := s.shrinkAndConfirm(ctx, d, f)
 	if err != nil || !isReal {

@@ -2,6 +2,7 @@ package vouchdriver;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import java.time.DateTimeException;
 import java.util.Map;
 
 /** Why a call or a program gave no value, as one of the protocol's kinds of error. */
@@ -64,6 +65,9 @@ final class Failure {
         }
         StackTraceElement[] trace = e.getStackTrace();
         boolean isFromLibrary = trace.length == 0 || trace[0].getModuleName() != null;
+        if (isFromLibrary && (e instanceof IllegalArgumentException || e instanceof DateTimeException)) {
+            return "refused";
+        }
         return isFromJvm(e) || isFromLibrary || e instanceof IOException ? "unexpected" : "raised";
     }
 

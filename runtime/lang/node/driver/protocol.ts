@@ -53,7 +53,7 @@ export interface Request {
 }
 
 export interface Failure {
-  kind: "raised" | "unexpected" | "budget" | "mismatch" | "range";
+  kind: "raised" | "refused" | "unexpected" | "budget" | "mismatch" | "range";
   type?: string;
   message: string;
 }

@@ -73,8 +73,9 @@ export function describeError(side: Side, error: unknown): Failure {
   const { name, stack } = Object(error) as Thrown;
   // The language and its libraries throw only errors, and each of those has a stack.
   const isOnPurpose = typeof stack !== "string" || isMadeByProject(side, stack);
+  const accident = name === "SyntaxError" || name === "URIError" ? "refused" : "unexpected";
   return {
-    kind: isOnPurpose ? "raised" : "unexpected",
+    kind: isOnPurpose ? "raised" : accident,
     type: typeof name === "string" ? name : "",
     message: String(error).replace(QUOTED_PROBE, "").slice(0, MAX_MESSAGE),
   };

@@ -53,6 +53,8 @@ def outcome_of(error: BaseException) -> Json:
         kind = "exited"
     elif is_deliberate(error):
         kind = "raised"
+    elif isinstance(error, ValueError):
+        kind = "refused"
     name = type(error).__name__
     return {"error": {"kind": kind, "type": name, "message": f"{name}: {error}"[:MAX_MESSAGE]}}
 
