@@ -25,7 +25,11 @@ func TestMain(m *testing.M) {
 type texts = map[string]string
 
 func driverFixtures(t *testing.T) texts {
-	archive, err := txtar.ParseFile("testdata/driver.txtar")
+	return readFixtures(t, "testdata/driver.txtar")
+}
+
+func readFixtures(t testing.TB, path string) texts {
+	archive, err := txtar.ParseFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ final class Initializers {
                 members.add(member);
             }
         }
-        if (members.isEmpty() || !unit.isWritten(type)) {
+        if (members.isEmpty() || !unit.isWritten(type) || isImplicit(type)) {
             return;
         }
         int closingBrace = unit.end(type) - 1;
@@ -49,6 +49,11 @@ final class Initializers {
             plan.edits.open(first, "static{" + begin + ";}");
             plan.edits.close(closingBrace, "static{" + end + ";}");
         }
+    }
+
+    /** Reports whether a class is the one that the compiler puts around a file of bare methods, without braces. */
+    private boolean isImplicit(ClassTree type) {
+        return unit.end(type) == unit.end(type.getMembers().get(type.getMembers().size() - 1));
     }
 
     private boolean runsAtLoading(Tree member) {
