@@ -23,6 +23,8 @@ const (
 	driverJar = "driver.jar"
 	// compilerArchive holds the compiler's classes, ready to map. It halves the time that a side's build takes.
 	compilerArchive = "build.jsa"
+	// driverArchive does the same for the driver's classes, and for those of the platform that most sides use.
+	driverArchive = "driver.jsa"
 )
 
 var crashLine = sync.OnceValue(func() *regexp.Regexp {
@@ -43,7 +45,7 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 		return nil, err
 	}
 	argv := driverJVM(
-		"-Xss64m",
+		"-XX:SharedArchiveFile="+path.Join(driverDir, driverArchive),
 		"-XX:-DontCompileHugeMethods", // probes can take a method past the size at which it is only interpreted
 		fmt.Sprint("-Dvouch.sites=", len(built.Sites)),
 		fmt.Sprint("-Dvouch.readWrappers=", !built.HasOwnCollections),
@@ -70,15 +72,27 @@ func driverJVM(args ...string) []string {
 		"-XX:-OmitStackTraceInFastThrow",   // or a frequent exception loses the trace that tells who threw it
 		"-XX:+IgnoreUnrecognizedVMOptions", // a JDK before 13 cannot make the archive
 		"-Xlog:disable",
+		"-Xss64m",
 		"-Dfile.encoding=UTF-8",
 	}
 	return slices.Concat(argv, jvmFlags, args)
 }
 
-// buildScript compiles the driver in the folder $0, and then runs its arguments, which may fail. Joining
-// strings inline spares each process the time that the JVM takes to set up its usual way of doing that.
-const buildScript = `cd "$0" && javac -XDstringConcat=inline -d classes *.java && ` +
-	`jar cf ` + driverJar + ` -C classes . && { "$@" >/dev/null; true; }`
+// buildScript compiles the driver in the folder $0. Joining strings inline spares each process the time that the
+// JVM takes to set up its usual way of doing that. The arguments are the command of a JVM, with which the script
+// builds and calls Sample.java, to archive the classes that each step loads. Those steps may fail.
+const buildScript = `cd "$0" && javac -XDstringConcat=inline -d classes *.java &&
+jar cf ` + driverJar + ` -C classes vouchdriver || exit
+"$@" -XX:ArchiveClassesAtExit=` + compilerArchive + ` vouchdriver.Build mutate functions Sample.java \
+	-parameters -proc:none -encoding UTF-8 -d /tmp/sample -sourcepath /tmp/sample -cp ` + driverJar + ` >/dev/null
+echo '` + sampleRequest + `' >/tmp/request
+VOUCH_STDIN=/tmp/stdin VOUCH_STDOUT=/tmp/stdout "$@" -XX:ArchiveClassesAtExit=` + driverArchive + ` \
+	-Dvouch.sites=1000 vouchdriver.Driver functions /tmp/sample Sample 3</tmp/request 4>/dev/null
+true`
+
+// sampleRequest calls Sample.summarize, which follows the constructor among the callables.
+const sampleRequest = `{"limits": {"steps": 0, "output": 0, "depth": 9, "operands": 9, "keys": 9}, ` +
+	`"detail": "operands", "inputs": [{"calls": [{"id": 1, "args": [["string", "a 1"], ["list", ["int", "1"]]]}]}]}`
 
 // buildDriver returns the folder of the compiled driver, which is made once for each JDK.
 func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
@@ -87,12 +101,7 @@ func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
 		Compiler: w.Host.Program("javac") + w.Host.Fact(releaseFact),
 		Sources:  lang.ReadFiles(embedded, "driver"),
 		Build: func(dir string) []string {
-			// Compiling any file loads the classes that belong in the archive.
-			makeArchive := driverJVM(
-				"-XX:ArchiveClassesAtExit="+compilerArchive, "-cp", path.Join(dir, driverJar),
-				"vouchdriver.Build", "mutate", "functions", "Json.java", "-proc:none", "-d", "/tmp",
-			)
-			return append([]string{"sh", "-c", buildScript, dir}, makeArchive...)
+			return append([]string{"sh", "-c", buildScript, dir}, driverJVM("-cp", path.Join(dir, driverJar))...)
 		},
 	})
 	if err == nil && !result.OK() {
@@ -120,7 +129,6 @@ func buildSide(
 ) (buildReport, error) {
 	jar := path.Join(driverDir, driverJar)
 	argv := driverJVM(
-		"-Xss64m", // probes nest the operands of a long sum or condition more deeply
 		"-XX:SharedArchiveFile="+path.Join(driverDir, compilerArchive), "-cp", jar,
 		"vouchdriver.Build", side.MeterWord(), side.Mode.String(), side.File,
 		"-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-d", w.Scratch(classesFolder),

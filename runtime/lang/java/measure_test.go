@@ -54,9 +54,10 @@ func (s measuredSide) run(options protocol.Options, batch ...protocol.Input) []p
 	return observations
 }
 
-// findSite returns the first site of a file whose text is given, which is empty for all but mutants.
-func (s measuredSide) findSite(file, text string) int {
-	id := slices.IndexFunc(s.API().Sites, func(site protocol.Site) bool { return site.File == file && site.Text == text })
+// findMutant returns the first mutant in a file that has the given text.
+func (s measuredSide) findMutant(file, text string) int {
+	isWanted := func(site protocol.Site) bool { return site.File == file && site.Text == text }
+	id := slices.IndexFunc(s.API().Sites, isWanted)
 	if id < 0 {
 		s.Fatalf("%s has no site %q", file, text)
 	}
@@ -79,7 +80,9 @@ func TestProbesDoNotChangeBehaviour(t *testing.T) {
 	plain := startSide(t, readFixtures(t, measuredFixtures), lang.Side{File: "Tricky.java"})
 	measured := startWithMutants(t, "Tricky.java")
 	withOperands := protocol.Options{Detail: protocol.WithOperands, Timeout: time.Minute}
-	isTested := func(c *protocol.Callable) bool { return c.Class == "Tricky" && c.Role == protocol.Function && c.Public }
+	isTested := func(c *protocol.Callable) bool {
+		return c.Class == "Tricky" && c.Role == protocol.Function && c.Public
+	}
 	for _, function := range plain.API().Filter(isTested) {
 		for _, n := range []int64{math.MinInt32, -1, 0, 1, 2, 3, 4, 9, 1000, 1<<24 + 1, math.MaxInt32} {
 			want := plain.run(quickly, plain.input(function.Name, value.OfInt(n)))[0]
@@ -112,7 +115,7 @@ func TestMeasuringAProject(t *testing.T) {
 	t.Run("initializing a class has no mutants and belongs to no input", func(t *testing.T) {
 		plain := s.input("total", value.OfInt(0))
 		mutated := plain
-		mutated.Mutant = new(s.findSite("Helper.java", "`1` to `2`"))
+		mutated.Mutant = new(s.findMutant("Helper.java", "`1` to `2`"))
 		o := s.run(quickly, mutated, plain)
 		if got := fmt.Sprint(outcomeOf(o[0]), outcomeOf(o[1])); got != "[1112] [1111]" {
 			t.Errorf("got %s", got)
@@ -124,7 +127,6 @@ func TestMeasuringAProject(t *testing.T) {
 	t.Run("the budget stops recursion, and code that swallows its error", func(t *testing.T) {
 		for _, name := range []string{"stubborn", "deep"} {
 			o := s.run(quickly, s.input(name, value.OfInt(0)))[0]
-			t.Log(name, o.Took)
 			if !o.Outcomes[0].FailedWith(protocol.OverBudget) {
 				t.Errorf("%s gave %v", name, outcomeOf(o))
 			}
@@ -171,7 +173,7 @@ func TestProgramThatExitsReportsItsBranches(t *testing.T) {
 	side := lang.Side{File: "Exiting.java", Mode: lang.RunProgram, IsMeasured: true, HasMutants: true}
 	s := startSide(t, readFixtures(t, measuredFixtures), side)
 	mutated := protocol.ProgramInput("", "halt")
-	mutated.Mutant = new(s.findSite("Exiting.java", "`1` to `2`"))
+	mutated.Mutant = new(s.findMutant("Exiting.java", "`1` to `2`"))
 	for i, o := range s.run(quickly, protocol.ProgramInput(""), protocol.ProgramInput("", "halt"), mutated) {
 		if o.Status != 2+i || o.Signal.Steps != 2 {
 			t.Errorf("input %d gave status %d after %d steps", i, o.Status, o.Signal.Steps)

@@ -108,7 +108,8 @@ final class Conditions {
             return new Outcomes(whenTrue, plan.parent);
         }
         int whenFalse = plan.addBranch(tree);
-        plan.wrap(tree, "(" + Plan.METER + "hit(" + whenFalse + ")&&", "&&" + Plan.METER + "matched(" + whenTrue + "))");
+        String countFalse = Plan.METER + "hit(" + whenFalse + ")";
+        plan.wrap(tree, "(" + countFalse + "&&", "&&" + Plan.METER + "matched(" + whenTrue + "))");
         return new Outcomes(whenTrue, whenFalse);
     }
 }

@@ -136,7 +136,8 @@ public final class Driver {
             String data = Base64.getEncoder().encodeToString(printed);
             observation.put("effects", Json.list(Json.object("kind", "stdout", "data", data)));
         }
-        if (!streams.areOpen()) {
+        boolean mayStillRun = Meter.isOverBudget() && Thread.activeCount() > 1;
+        if (mayStillRun || !streams.areOpen()) {
             observation.put("restart", true);
         }
         return observation;

@@ -56,7 +56,8 @@ final class Idioms {
             return false;
         }
         String type = Unit.className(unit.type(receiver));
-        return type.equals("java.io.PrintStream") ? unit.text(receiver).endsWith("err") : LOGGER.matcher(type).matches();
+        boolean isStandardError = type.equals("java.io.PrintStream") && unit.text(receiver).endsWith("err");
+        return isStandardError || LOGGER.matcher(type).matches();
     }
 
     /** Reports whether one of the platform's collections or buffers is being made with a size to begin with. */
@@ -95,7 +96,7 @@ final class Idioms {
 
     /**
      * Reports whether a comparison chooses between its own operands, as in "if (x > best) best = x",
-     * "if (x > limit) return limit" or "a > b ? a : b". It is then all one what it gives when they are equal.
+     * "if (x > limit) return limit" or "a > b ? a : b". Its outcome for equal operands makes no difference.
      */
     static boolean picksExtreme(Unit unit, TreePath comparison) {
         BinaryTree tree = (BinaryTree) comparison.getLeaf();

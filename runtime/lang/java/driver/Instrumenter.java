@@ -116,9 +116,7 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
             plan.parent = Meter.NO_SITE;
             plan.level = ofClass;
             plan.limitTo(whole.levelOf(unit, member));
-            if (!(member instanceof BlockTree)) {
-                scan(member, null);
-            } else if (whole.isProgram || !((BlockTree) member).isStatic()) {
+            if (member instanceof BlockTree && (whole.isProgram || !((BlockTree) member).isStatic())) {
                 scanFunction(member, (BlockTree) member);
             } else {
                 scan(member, null);
@@ -132,9 +130,14 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
 
     @Override
     public Void visitMethod(MethodTree tree, Void unused) {
-        if (unit.isWritten(tree.getBody())) {
-            scanFunction(tree.getReturnType() == null ? tree.getBody() : tree.getReturnType(), tree.getBody());
+        if (!unit.isWritten(tree.getBody())) {
+            return null;
         }
+        boolean isConstructor = tree.getReturnType() == null;
+        if (isConstructor && parentTree().getKind() == Tree.Kind.ENUM && !whole.isProgram) {
+            return scan(tree.getBody(), null); // it runs only while its class loads, so no input can enter it
+        }
+        scanFunction(isConstructor ? tree.getBody() : tree.getReturnType(), tree.getBody());
         return null;
     }
 
@@ -181,7 +184,7 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
     public Void visitVariable(VariableTree tree, Void unused) {
         Element variable = unit.element(tree);
         if (variable != null && variable.getKind() == ElementKind.LOCAL_VARIABLE) {
-            mutants.declareLocal(tree);
+            mutants.declareLocal(getCurrentPath());
         }
         boolean isConstant = variable instanceof VariableElement
             && ((VariableElement) variable).getConstantValue() != null;

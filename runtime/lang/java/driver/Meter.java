@@ -143,7 +143,7 @@ public final class Meter {
     // overloads, so that the compiler has no choice to make that the source did not have.
 
     public static boolean changeBoolean(boolean value, int site) {
-        return value ^ site == mutant;
+        return site == mutant ? !value : value;
     }
 
     public static int changeInt(int value, int site) {

@@ -1,6 +1,7 @@
 package vouchdriver;
 
 import com.sun.source.tree.AssignmentTree;
+import com.sun.source.tree.ConditionalExpressionTree;
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.LiteralTree;
@@ -37,8 +38,10 @@ final class Mutants {
         unit = plan.unit;
     }
 
-    void declareLocal(VariableTree variable) {
-        if (variable.getInitializer() == null) {
+    void declareLocal(TreePath path) {
+        VariableTree variable = (VariableTree) path.getLeaf();
+        // The later cases of a switch can use a variable of an earlier one, without having run its initializer.
+        if (variable.getInitializer() == null || path.getParentPath().getLeaf().getKind() == Tree.Kind.CASE) {
             uninitialized.add(unit.element(variable));
         }
     }
@@ -111,7 +114,9 @@ final class Mutants {
             case "PARENTHESIZED":
                 return mayBeNarrowed(user);
             case "CONDITIONAL_EXPRESSION":
-                return isNarrow(unit.type(tree)) || hasNarrowOperand(tree) || mayBeNarrowed(user);
+                return isNarrow(unit.type(tree))
+                    || hasNarrowOperand((ConditionalExpressionTree) tree)
+                    || mayBeNarrowed(user);
             case "CASE":
             case "YIELD":
                 while (!Syntax.isSwitchExpression(user.getLeaf())) {
@@ -132,9 +137,8 @@ final class Mutants {
         }
     }
 
-    private boolean hasNarrowOperand(Tree conditional) {
-        return isNarrow(unit.type((Tree) Syntax.get(conditional, "getTrueExpression")))
-            || isNarrow(unit.type((Tree) Syntax.get(conditional, "getFalseExpression")));
+    private boolean hasNarrowOperand(ConditionalExpressionTree choice) {
+        return isNarrow(unit.type(choice.getTrueExpression())) || isNarrow(unit.type(choice.getFalseExpression()));
     }
 
     private static boolean isNarrow(TypeMirror type) {

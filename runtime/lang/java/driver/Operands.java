@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Turns the operands of comparisons into the protocol's values, without running any of the project's code. */
 final class Operands {
@@ -71,6 +72,9 @@ final class Operands {
             return false;
         }
         String name = value.getClass().getName();
+        if (value.getClass() == TreeSet.class && ((TreeSet<?>) value).comparator() != null) {
+            return false; // it may be a range of another set, whose ends the comparator finds
+        }
         return TABLES.contains(name)
             || name.startsWith("java.util.ImmutableCollections$")
             || MAY_READ_WRAPPERS && name.startsWith("java.util.Collections$Unmodifiable");

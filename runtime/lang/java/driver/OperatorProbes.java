@@ -81,7 +81,7 @@ final class OperatorProbes {
     private void arithmetic(BinaryTree tree, char operator) {
         TypeKind kind = unit.type(tree).getKind();
         boolean isShift = operator == '<';
-        boolean isShiftByLong = isShift && Unit.unboxed(unit.type(tree.getRightOperand())) != TypeKind.INT;
+        boolean isShiftByLong = isShift && Unit.unboxed(unit.type(tree.getRightOperand())) == TypeKind.LONG;
         if (!kind.isPrimitive() || isShiftByLong && kind == TypeKind.INT) {
             return;
         }

@@ -2,7 +2,9 @@ package vouchdriver;
 
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.CaseTree;
+import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.ExpressionStatementTree;
+import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.Tree;
@@ -57,7 +59,7 @@ final class Syntax {
         new TreeScanner<Void, Void>() {
             @Override
             public Void scan(Tree node, Void unused) {
-                if (node == null || node.getKind() == Tree.Kind.LAMBDA_EXPRESSION || node.getKind() == Tree.Kind.CLASS) {
+                if (node == null || node instanceof LambdaExpressionTree || node instanceof ClassTree) {
                     return null;
                 }
                 if (node.getKind().name().equals(kind)) {

@@ -190,7 +190,8 @@ final class Unit {
         }
         if (node instanceof TypeCastTree) {
             TypeMirror type = type(node);
-            return (type.getKind().isPrimitive() || isString(type)) && isConstant(((TypeCastTree) node).getExpression());
+            boolean keepsConstant = type.getKind().isPrimitive() || isString(type);
+            return keepsConstant && isConstant(((TypeCastTree) node).getExpression());
         }
         return valueOf(node) != null;
     }
