@@ -128,8 +128,9 @@ def f(n, items):
 		"m.py:13 the result is replaced by `None`",
 	}, "\n"))
 	expectEqual(t, side.sites(func(s protocol.Site) bool { return s.IsErrorPath }), "m.py:11")
-	expectEqual(t, result(side.run(protocol.NoDetail, side.input("f", "3", "[1]"))), "9")
-	expectEqual(t, result(side.run(protocol.NoDetail, side.withMutant("`or` to `and`", side.input("f", "3", "[1]")))), "3")
+	in := side.input("f", "3", "[1]")
+	expectEqual(t, result(side.run(protocol.NoDetail, in)), "9")
+	expectEqual(t, result(side.run(protocol.NoDetail, side.withMutant("`or` to `and`", in))), "3")
 }
 
 func TestCachesNeitherHideNorKeepAMutant(t *testing.T) {
@@ -149,7 +150,13 @@ def outer(n, memo={}): return memo.get(n) or memo.setdefault(n, inner(n))
 func TestLateImportKeepsItsSitesAndBelongsToNoInput(t *testing.T) {
 	t.Parallel()
 	side := startSide(t, mutated, texts{
-		"m.py":          "def a():\n    import a\n    return a.N\ndef b():\n    import b, tests.help\n    return b.f()\n",
+		"m.py": `def a():
+    import a
+    return a.N
+def b():
+    import b, tests.help
+    return b.f()
+`,
 		"a.py":          "def f(): return 1\nN = f()\n",
 		"b.py":          "def f(): return 5\n",
 		"tests/help.py": "def f(): return 1\n",
@@ -160,6 +167,45 @@ func TestLateImportKeepsItsSitesAndBelongsToNoInput(t *testing.T) {
 	expectEqual(t, side.taken(side.run(protocol.NoDetail, side.input("b"))), "m.py:4 x1, b.py:1 x1")
 	expectEqual(t, result(side.run(protocol.NoDetail, side.withMutant("`1` to `2`", side.input("a")))), "1")
 	expectEqual(t, side.sites(func(s protocol.Site) bool { return s.File == "tests/help.py" }), "")
+}
+
+func TestCompiledFileOfAModuleIsNotUsed(t *testing.T) {
+	t.Parallel()
+	side := start(t, lang.CallFunctions, texts{
+		"m.py": `
+import py_compile, sys, tempfile
+sys.pycache_prefix = tempfile.mkdtemp()
+py_compile.compile(__file__.replace("m.py", "n.py"), doraise=True)
+sys.setrecursionlimit(2**31 - 1)
+from n import one
+`,
+		"n.py": "def one(): return 1\n",
+	})
+	expectEqual(t, side.taken(side.run(protocol.NoDetail, side.input("one"))), "n.py:1 x1")
+}
+
+func TestMatchHasABranchForEachCase(t *testing.T) {
+	t.Parallel()
+	side := start(t, lang.CallFunctions, texts{
+		"m.py": `import sys
+def has_match(): return sys.version_info >= (3, 10)
+def f(s):
+    import n
+    n.f(s)
+`,
+		"n.py": `def f(s):
+    match s:
+        case "a" | "b": pass
+        case "c" if len(s) > 1: pass
+        case _: pass
+`,
+	})
+	if result(side.run(protocol.NoDetail, side.input("has_match"))) != "true" {
+		t.Skip("match needs Python 3.10")
+	}
+	o := side.run(protocol.WithOperands, side.input("f", `"c"`))
+	expectEqual(t, side.taken(o), "m.py:3 x1, n.py:1 x1, n.py:4 x1, n.py:5 x1")
+	expectEqual(t, fmt.Sprint(o.Signal.Operands[0].Subject, o.Signal.Operands[0].Against), `"c" ["a" "b" "c"]`)
 }
 
 func TestProgramThatExitsAtOnceIsMeasuredAndMutated(t *testing.T) {

@@ -7,8 +7,8 @@ The names of the driver's modules begin with vouch_, so that they cannot hide a 
 
 from __future__ import annotations
 
+import _locale as locale  # importing locale would hide a module of the project by that name
 import gc
-import locale
 import os
 import resource
 import signal
@@ -90,7 +90,7 @@ def replace_missing_locale() -> None:
     current = locale.setlocale(locale.LC_ALL)
     try:
         locale.setlocale(locale.LC_ALL, "")
-    except locale.Error:
+    except Exception:  # _locale.Error, which the type stubs lack
         os.environ["LC_ALL"] = "C.UTF-8"
     locale.setlocale(locale.LC_ALL, current)
 

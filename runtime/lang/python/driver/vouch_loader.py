@@ -20,12 +20,15 @@ from vouch_instrument import instrument
 from vouch_meter import CountingMeter
 from vouch_sites import Sites
 
-# Tests, and copies of other projects.
-UNMEASURED_PATH = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$|(^|/)(tests?|_?vendor|third_party)/")
+UNMEASURED_PATH = re.compile(
+    r"(^|/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$|(^|/)tests?/"  # tests
+    r"|(^|/)(_?vendor|third_party|dist-packages|lib/python3\.\d+t?)/"  # other projects, and an interpreter's library
+)
 # These compile a function's bytecode, or send it to another interpreter, where there are no probes.
 BYTECODE_READERS = {"numba", "cloudpickle", "dill", "joblib", "pyspark", "ray"}
 # The rewriter takes several frames for each level of a tree.
 EXTRA_FRAMES = 4000
+MAX_RECURSION_LIMIT = 2**31 - 1
 
 
 class Instrumented(typing.NamedTuple):
@@ -52,7 +55,8 @@ class Loader:
 
         def get_code(loader: importlib.machinery.SourceFileLoader, name: str) -> types.CodeType | None:
             path = os.path.abspath(loader.path)
-            found = self.prepare(path) if self.is_measured(path) else None
+            # A subclass may compile the file in its own way.
+            found = self.prepare(path) if type(loader) is source_loader and self.is_measured(path) else None
             return found.code if found else get_plain_code(loader, name)
 
         def exec_module(loader: importlib.machinery.SourceFileLoader, module: types.ModuleType) -> None:
@@ -122,7 +126,7 @@ def imports_bytecode_reader(tree: ast.Module) -> bool:
 def room_to_compile() -> Iterator[None]:
     """Keeps the project's own settings from deciding whether a file can be instrumented."""
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + EXTRA_FRAMES)
+    sys.setrecursionlimit(min(limit + EXTRA_FRAMES, MAX_RECURSION_LIMIT))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

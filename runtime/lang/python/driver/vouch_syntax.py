@@ -94,6 +94,9 @@ def fixed_truth(test: ast.expr) -> bool | None:
     """Returns the outcome of a condition that always has the same one."""
     if isinstance(test, ast.Constant):
         return bool(test.value)
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        truth = fixed_truth(test.operand)
+        return None if truth is None else not truth
     if last_name(test) == "TYPE_CHECKING":
         return False
     return None
