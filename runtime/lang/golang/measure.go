@@ -147,7 +147,8 @@ func (s *packageSet) exports(ctx context.Context) (map[string][]byte, error) {
 		return nil, nil
 	}
 	w := s.builder.workspace
-	argv := append([]string{"sh", "-c", exportScript, "sh", w.Scratch(exportPrefix)}, slices.Sorted(maps.Keys(s.foreign))...)
+	argv := []string{"sh", "-c", exportScript, "sh", w.Scratch(exportPrefix)}
+	argv = append(argv, slices.Sorted(maps.Keys(s.foreign))...)
 	out, _, err := w.Output(ctx, workspace.Command{Dir: s.builder.moduleDir, Argv: argv, Use: workspace.Building})
 	archives := map[string][]byte{}
 	for i, importPath := range strings.Fields(out) {

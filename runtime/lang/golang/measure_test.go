@@ -20,7 +20,8 @@ func startWithMutants(t testing.TB, file string) testSide {
 
 func (s testSide) runQuickly(batch ...protocol.Input) []protocol.Observation {
 	s.Helper()
-	observations, err := s.executor.Run(s.Context(), batch, protocol.Options{Budget: protocol.Quick, Timeout: time.Minute})
+	options := protocol.Options{Budget: protocol.Quick, Timeout: time.Minute}
+	observations, err := s.executor.Run(s.Context(), batch, options)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -58,6 +59,14 @@ func TestInstrumentedCodeBehavesLikePlainCode(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTypesOfImportedPackagesAreKnown(t *testing.T) {
+	t.Parallel()
+	s := startWithMutants(t, "slug/slug.go")
+	operands := s.observe(s.input("Slug", `["a b", 2]`), protocol.WithOperands).Signal.Operands
+	trimmed := operands[len(operands)-1]
+	equal(t, fmt.Sprint(trimmed.Subject, trimmed.Against), `"a-" ["-"]`)
 }
 
 func TestBudgetStopsAnyRunawayCode(t *testing.T) {

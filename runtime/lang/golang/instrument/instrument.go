@@ -13,14 +13,10 @@
 package instrument
 
 import (
-	"bytes"
-	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
-
-	"golang.org/x/tools/go/gcexportdata"
 
 	"vouch/runtime/compare/protocol"
 )
@@ -61,7 +57,7 @@ type checkedFile struct {
 }
 
 // Check finds the types in packages, each of which comes after those that it imports. The version is the module's,
-// such as "go1.22". Exports holds the compiler's archive of each other package that they import, by path.
+// such as "go1.22". Exports holds what `go list -export` gives for each other package that they import.
 func Check(packages []Package, version string, exports map[string][]byte) *Program {
 	p := &Program{positions: token.NewFileSet(), info: newInfo()}
 	imports := &importer{positions: p.positions, exports: exports, loaded: map[string]*types.Package{}}
@@ -102,30 +98,6 @@ func (p *Program) check(config types.Config, pkg Package) *types.Package {
 	}
 	_ = types.NewChecker(&config, p.positions, checked, p.info).Files(trees) // errors go to config.Error
 	return checked
-}
-
-// An importer gives the packages that have been checked, and reads others from their archives.
-type importer struct {
-	positions *token.FileSet
-	exports   map[string][]byte
-	loaded    map[string]*types.Package
-}
-
-func (i *importer) Import(path string) (*types.Package, error) {
-	if path == "unsafe" {
-		return types.Unsafe, nil
-	}
-	if pkg := i.loaded[path]; pkg != nil && pkg.Complete() {
-		return pkg, nil
-	}
-	if i.exports[path] == nil {
-		return nil, errors.New("it has not been compiled")
-	}
-	data, err := gcexportdata.NewReader(bytes.NewReader(i.exports[path]))
-	if err != nil {
-		return nil, err
-	}
-	return gcexportdata.Read(data, i.positions, i.loaded, path)
 }
 
 // A Level says which kinds of site are planted.

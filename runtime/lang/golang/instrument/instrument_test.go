@@ -65,10 +65,10 @@ func TestBranches(t *testing.T) {
 		{"an early return", `func f(a, b bool) { if a { return }; if b {} }`, "0 0 2 2"},
 		{"a label", `func f(a, b bool) { if a { goto L }; L: if b {} }`, "0 0 0 0"},
 		{"a constant condition", `func f() { for true {} }`, "0"},
-		{"an error that is handed on", `func f() error { _, err := parse(""); if err != nil { return err }; return nil }`,
-			"0! 0"},
-		{"an error that is handled", `func f() bool { _, err := parse(""); if err != nil { return false }; return true }`,
-			"0 0"},
+		{"an error that is handed on",
+			`func f() error { _, err := parse(""); if err != nil { return err }; return nil }`, "0! 0"},
+		{"an error that is handled",
+			`func f() bool { _, err := parse(""); if err != nil { return false }; return true }`, "0 0"},
 		{"an unreachable case", `func f(n int) { switch n { case 1: default: panic("unreachable") } }`, "0 0!"},
 	} {
 		t.Run(row.name, func(t *testing.T) {

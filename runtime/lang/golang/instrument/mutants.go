@@ -68,7 +68,8 @@ func (r *rewriter) mutateResult(around opening, e ast.Expr, at place) {
 	case isPlainBool(t):
 		r.wrap(around, e, "Negate(%d, ", r.addMutant(e.Pos(), at, "the result is negated"))
 	case scalar.class == stringClass:
-		r.wrap(around, e, "Lengthen[%s](%d, ", scalar.name, r.addMutant(e.Pos(), at, "the result gets one more character"))
+		mutant := r.addMutant(e.Pos(), at, "the result gets one more character")
+		r.wrap(around, e, "Lengthen[%s](%d, ", scalar.name, mutant)
 	case isScalar:
 		r.wrap(around, e, "Increment[%s](%d, ", scalar.name, r.addMutant(e.Pos(), at, "the result is one more"))
 	case canBeZeroed(t) && !isEmptyLiteral(e) && !r.mayBeUntyped(e):

@@ -189,9 +189,10 @@ func (r *rewriter) noteChange(e ast.Expr) {
 	}
 }
 
-// noteCall notes a change by a call that locks a variable, or is known to write to one.
+// noteCall notes a change by a method of package sync or of the file's own, or by a built-in function.
 func (r *rewriter) noteCall(e *ast.CallExpr, called callee) {
-	if method, isSelector := e.Fun.(*ast.SelectorExpr); isSelector && (called.pkg == "sync" || called.pkg == r.pkg.Path()) {
+	mayWrite := called.pkg == "sync" || called.pkg == r.pkg.Path()
+	if method, isSelector := e.Fun.(*ast.SelectorExpr); isSelector && mayWrite {
 		r.noteChange(method.X)
 	}
 	if called.is("", "delete", "clear", "copy") && len(e.Args) > 0 {
