@@ -15,7 +15,7 @@ def main(paths: list[str]) -> int:
     for path in paths:
         try:
             with open(path, "rb") as file:
-                compile(file.read(), path, "exec")
+                compile(file.read(), path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError) as error:
             line = getattr(error, "lineno", 1)
             message = getattr(error, "msg", error)

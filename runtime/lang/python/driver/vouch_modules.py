@@ -92,11 +92,11 @@ def load_script(name: str, path: str, tree: ast.Module) -> types.ModuleType:
     module.__file__ = path
     sys.modules[name] = module
     try:
-        exec(compile(tree, path, "exec"), vars(module))
+        exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     except (EOFError, SystemExit, ValueError, IndexError):
         # It wants its input or its arguments. Its definitions can be had without them.
         for statement in tree.body:
             if not isinstance(statement, (ast.Expr, ast.For, ast.While)):
                 with contextlib.suppress(Exception, SystemExit):
-                    exec(compile(ast.Module([statement], []), path, "exec"), vars(module))
+                    exec(compile(ast.Module([statement], []), path, "exec", dont_inherit=True), vars(module))
     return module

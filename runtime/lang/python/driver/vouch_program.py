@@ -30,7 +30,7 @@ class Program:
         self.loader = loader
         self.streams = streams
         self.request: Json = {}
-        self.code = compile(tree, path, "exec")
+        self.code = compile(tree, path, "exec", dont_inherit=True)
         sys.path[0] = os.path.dirname(path)
 
     def entries(self) -> list[Json]:
