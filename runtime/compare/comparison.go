@@ -30,7 +30,8 @@ type comparison struct {
 	pair            *search.Pair
 	helpers         []*comparison // further pairs, for a search that is given a time
 
-	quoted []string // short strings in the original, its docs and its callers
+	unpaired []string // the subjects that have no counterpart
+	quoted   []string // short strings in the original, its docs and its callers
 }
 
 // run compares the subjects, and adds them to a tally. It returns a check only if a side is broken.
@@ -45,6 +46,11 @@ func (c *comparison) run(ctx context.Context, t *tally) (*record.Check, error) {
 	}
 	if err := c.startHelpers(ctx); err != nil {
 		return nil, err
+	}
+	for _, s := range subjects {
+		if s.Domains == nil {
+			c.unpaired = append(c.unpaired, s.Name)
+		}
 	}
 	paired := slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool {
 		return s.Domains == nil && !s.IsProgram() || s.Bug != nil
@@ -104,6 +110,7 @@ func (c *comparison) compareSubject(ctx context.Context, s *subject, t *tally) e
 		},
 		CalledCode: c.calledCode,
 		Quoted:     c.quoted,
+		Unpaired:   c.unpaired,
 		Locate:     c.locate,
 	}
 	if c.Duration > 0 {

@@ -46,6 +46,7 @@ func (c *comparison) searchWithHelpers(ctx context.Context, s *subject, task sea
 			Duration:   task.Duration,
 			Code:       task.Code,
 			Quoted:     task.Quoted,
+			Unpaired:   task.Unpaired,
 		}
 		wg.Go(func() { errs[i] = bug.Catch(func() error { return helper.pair.Search(ctx, own, &found[i]) }) })
 	}

@@ -29,6 +29,10 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	case changes == 0 || m.chance(chanceShapedChange):
 		in = g.reshaped(in, pool)
 	}
+	if m.chance(chanceTwins) {
+		in = g.withTwins(in)
+		changes--
+	}
 	if m.chance(chanceAllChoices) {
 		in = g.withOtherChoices(in)
 	}
@@ -63,6 +67,32 @@ func (g *Generator) withOtherChoices(in Input) Input {
 		}
 	}
 	return in
+}
+
+// smallNumbers lie around the places where text and numbers sort differently.
+var smallNumbers = []float64{0, 1, 2, 9, 10, 11, 100}
+
+// withTwins gives two places of one kind values that differ in one spot. That is where an ordering is decided.
+func (g *Generator) withTwins(in Input) Input {
+	m := g.mutator
+	places := slices.DeleteFunc(g.openPlaces(in), func(p Place) bool { return len(p.Value.Items) > 0 })
+	if len(places) == 0 {
+		return in
+	}
+	p := pick(m, places)
+	q := pick(m, slices.DeleteFunc(places, func(q Place) bool { return q.Value.Kind != p.Value.Kind }))
+	first := p.Value
+	second := m.wide(p, first)
+	if spans := digits.FindAllStringIndex(first.Text, -1); isString(first) && spans != nil && m.chance(chanceTwinNumerals) {
+		at := pick(m, spans)
+		first = value.OfString(withNumeral(p.Value.Text, at, pick(m, smallNumbers)))
+		second = value.OfString(withNumeral(p.Value.Text, at, pick(m, smallNumbers)))
+	}
+	in = in.With(p, first)
+	if in.at(q).Kind != q.Value.Kind {
+		return in // it was a key, or the first change has merged it with another
+	}
+	return in.With(q, second)
 }
 
 // changed returns an input with another value in one place.

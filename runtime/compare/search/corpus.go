@@ -52,6 +52,9 @@ type corpus struct {
 
 	// The trials in which the sides agreed: those of the Pool, and others.
 	novel, agreed []trial
+	// forms holds the patterns of the kept inputs that the original has a result for. refused counts the others.
+	forms   map[string]bool
+	refused int
 	// unsteered holds the inputs whose operands have not been used yet.
 	unsteered []gen.Input
 }
@@ -78,7 +81,7 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if level == written {
 		c.written = append(c.written, t.input)
 	}
-	isKept := level <= guessed || isNovel && level != edge
+	isKept := level <= guessed || level != edge && (isNovel || c.addForm(t))
 	if isKept {
 		c.Corpus = append(c.Corpus, t.input)
 	}
@@ -95,6 +98,26 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	case len(c.agreed) < maxAgreed && t.work() < heavyWork:
 		c.agreed = append(c.agreed, t)
 	}
+}
+
+// addForm reports whether the original, which refuses many inputs, has taken one of a new form. A parser
+// that is one regular expression has no branches to tell its kinds of input apart.
+func (c *corpus) addForm(t trial) bool {
+	const maxForms, maxFormLength, triedPerRefused = 48, 40, 6
+	if !match.HasValue(t.original.last()) {
+		c.refused++
+		return false
+	}
+	if len(c.forms) == maxForms || len(t.input.Calls) != 1 || c.refused*triedPerRefused < len(c.tried) {
+		return false
+	}
+	for _, arg := range t.input.Calls[0].Args {
+		if form := gen.Pattern(arg.Text); arg.Is(value.String) && len(form) <= maxFormLength && !c.forms[form] {
+			c.forms[form] = true
+			return true
+		}
+	}
+	return false
 }
 
 // runNew runs an input unless it has been tried.

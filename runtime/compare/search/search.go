@@ -52,6 +52,10 @@ type Task struct {
 	// Quoted holds short strings from the original's source, docs and callers.
 	Quoted []string
 
+	// Unpaired names the original's classes whose constructors the other side lacks. An
+	// argument of such a class is put together field by field, and may break its rules.
+	Unpaired []string
+
 	// Locate, if set, may add to a new witness where in the code its difference begins.
 	Locate func(ctx context.Context, in gen.Input, w *record.Witness) error
 	// Progress, if set, is told now and then on how many inputs the sides have agreed.
@@ -193,7 +197,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		subject:    task.Subject,
 		found:      found,
 		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains),
-		corpus:     corpus{tried: map[uint64]bool{}},
+		corpus:     corpus{tried: map[uint64]bool{}, forms: map[string]bool{}},
 		feedback:   [2]feedback{newFeedback(), newFeedback()},
 		agreedWith: map[feature]int{},
 		began:      time.Now(),

@@ -40,10 +40,17 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return failing
 	case s.isBeyondRange(t):
 		return beyondRange
+	case level == wide && s.hasInventedObject(t):
+		return doubtful
 	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && tenDigits.MatchString(t.original.Stdout()):
 		return doubtful
 	}
 	return failing
+}
+
+func (s *search) hasInventedObject(t trial) bool {
+	isInvented := func(v value.Value) bool { return v.Is(value.Object) && slices.Contains(s.task.Unpaired, v.Name) }
+	return slices.ContainsFunc(t.input.Calls, func(c gen.Call) bool { return c.Contains(isInvented) })
 }
 
 // tenDigits matches a number beyond 32 bits. A program's input may have had limits that rule one out.

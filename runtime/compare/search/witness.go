@@ -118,7 +118,7 @@ func (s *search) shrinkAndConfirm(ctx context.Context, d *difference, f feature)
 	isNear := d.level <= near && s.generator.Admits(first.input)
 	isAsGood := func(next trial) bool {
 		keepsForm := !isNear || s.generator.Admits(next.input)
-		return keepsForm && s.severityOf(next, wide) <= d.severity && slices.Contains(featuresOf(next), f)
+		return keepsForm && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}
 	small, err := s.shrink(ctx, first, isAsGood)
 	if err != nil {
