@@ -157,12 +157,18 @@ func (e *evidence) caveats() []string {
 	for _, file := range slices.Compact(e.unmeasured) {
 		caveats = append(caveats, "the branches of "+file+" could not be counted")
 	}
-	for _, branches := range []checklist{e.original, e.other} {
-		if isWeak(branches.share(), minBranchPercent) {
-			caveats = append(caveats, "no input takes a branch at "+listLines(branches.missed()))
-		}
+	original := e.original.share()
+	other := e.other.share()
+	// A branch that no input can take is mostly on both sides. If it is on one alone, it may be the difference.
+	isLopsided := (original.Missing() == 0) != (other.Missing() == 0)
+	if isLopsided || isWeak(original, minBranchPercent) || isWeak(other, minBranchPercent) {
+		caveats = append(caveats, "no input takes a branch at "+listLines(e.missedBranches()))
 	}
 	return caveats
+}
+
+func (e *evidence) missedBranches() []siteKey {
+	return append(e.original.missed(), e.other.missed()...)
 }
 
 // mutantsOf returns those that were tried for a subject. Any subject's input may have caught them.
@@ -176,17 +182,26 @@ func (e *evidence) mutantsOf(s *subject) checklist {
 
 // caveatsOf says so if a subject's inputs would miss too many faults.
 func (e *evidence) caveatsOf(s *subject) []string {
-	share := e.mutantsOf(s).share()
-	if !isWeak(share, minMutantPercent) {
-		return nil
+	var caveats []string
+	mutants := e.mutantsOf(s)
+	if share := mutants.share(); isWeak(share, minMutantPercent) {
+		caveats = append(caveats, fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share))
 	}
-	return []string{fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share)}
+	// A boundary that no input has met matters only if a mutant beside it shows that.
+	unmet := slices.DeleteFunc(mutants.missed(), func(m siteKey) bool {
+		isBeside := func(site protocol.Site) bool { return site.File == m.File && site.Line == m.Line }
+		return !slices.ContainsFunc(s.found.Unmet, isBeside)
+	})
+	if len(unmet) > 0 {
+		caveats = append(caveats, "no input meets the boundary of the comparison at "+listLines(unmet))
+	}
+	return caveats
 }
 
 // log returns the branches that were not taken, and the mutants that survived.
 func (e *evidence) log() []string {
 	var lines []string
-	if missed := append(e.original.missed(), e.other.missed()...); len(missed) > 0 {
+	if missed := e.missedBranches(); len(missed) > 0 {
 		lines = append(lines, "branches not taken: "+listLines(missed))
 	}
 	survivors := e.mutants.missed()

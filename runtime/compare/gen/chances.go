@@ -27,6 +27,7 @@ const (
 	chanceAllChoices    = 0.15 // give several places values that they have been compared with
 	chanceChoice        = 0.6  // for each of those places
 	chanceEvenArguments = 0.25 // change a whole argument, and not a place within another
+	chanceAllCopies     = 0.5  // change the places that are equal to it as well
 	chanceKeepRelations = 0.7  // restore what holds between the arguments of the seeds
 
 	// Changing one place of a wide input.

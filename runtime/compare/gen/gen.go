@@ -26,7 +26,8 @@ import (
 type Generator struct {
 	mutator *mutator
 	domains Domains
-	counts  []count // the numbers in a program's known inputs that say how many items follow
+	keys    map[string]bool // of the tables that inputs have been steered into
+	counts  []count         // the numbers in a program's known inputs that say how many items follow
 }
 
 // A Pool holds the inputs from which new ones are made. The original accepts all of them.
@@ -46,7 +47,7 @@ func New(seed uint64, name string, domains Domains) *Generator {
 	for _, d := range domains {
 		d.constants = m.constants
 	}
-	return &Generator{mutator: m, domains: domains}
+	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}}
 }
 
 // UseCode takes from code that has no comments the constants that mutations draw on.

@@ -103,13 +103,18 @@ func (g *Generator) Hazards(base Input) []Input {
 	}
 	var all []Input
 	var seen []*shape
-	for _, p := range g.openPlaces(base) {
+	places := g.openPlaces(base)
+	for _, p := range places {
 		if slices.Contains(seen, p.shape) || len(seen) == maxHazardPlaces {
 			continue
 		}
 		seen = append(seen, p.shape)
+		isRepeated := p.isRepeated(places)
 		for _, v := range hazardsFor(p) {
 			all = append(all, base.With(p, v))
+			if isRepeated {
+				all = append(all, base.withAll(places, p, v))
+			}
 		}
 		for i := 0; i < len(nonFinite) && p.takesFractions() && g.mutator.constants.TestsFinite; i++ {
 			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))

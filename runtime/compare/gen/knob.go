@@ -4,6 +4,7 @@ package gen
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,16 +14,19 @@ import (
 const (
 	// maxLength bounds the texts and collections that are made to a given length.
 	maxLength = 1100
-	// maxNumerals is how many numbers of one string are knobs.
+	// maxNumerals is how many numbers of one string are knobs, and maxLetters how many letters.
 	maxNumerals = 6
+	maxLetters  = 6
 )
 
-// A Knob is a number in an input: a numeric value, the digits within a string, or a length.
+// A Knob is a number in an input: a numeric value, the digits within a string, a length, or the code of a letter.
 type Knob struct {
 	// At is its setting in the input.
 	At float64
 	// IsWhole says that its settings are rounded.
 	IsWhole bool
+	// Bounds, if set, are its lowest and highest settings.
+	Bounds *[2]float64
 	// Turn returns the input with another setting.
 	Turn func(to float64) Input
 
@@ -30,9 +34,9 @@ type Knob struct {
 	isLength bool
 }
 
-// Knobs returns those of an input: its values first, and its lengths last.
+// Knobs returns those of an input: its values, its lengths and then its letters.
 func (g *Generator) Knobs(in Input) []Knob {
-	var values, lengths []Knob
+	var values, lengths, letters []Knob
 	for _, p := range g.openPlaces(in) {
 		if p.Value.IsNumber() && p.Value.IsFinite() {
 			turn := func(to float64) Input { return in.With(p, p.number(to)) }
@@ -40,6 +44,7 @@ func (g *Generator) Knobs(in Input) []Knob {
 		}
 		if isString(p.Value) {
 			values = append(values, numeralKnobs(in, p)...)
+			letters = append(letters, letterKnobs(in, p)...)
 		}
 		if p.isResizable() {
 			turn := func(to float64) Input { return in.With(p, g.mutator.withLength(p, to)) }
@@ -47,7 +52,7 @@ func (g *Generator) Knobs(in Input) []Knob {
 			lengths = append(lengths, Knob{At: length, IsWhole: true, Turn: turn, place: p, isLength: true})
 		}
 	}
-	return append(values, lengths...)
+	return slices.Concat(values, lengths, letters)
 }
 
 func numeralKnobs(in Input, p Place) []Knob {
@@ -57,6 +62,25 @@ func numeralKnobs(in Input, p Place) []Knob {
 		n, _ := strconv.ParseFloat(text[at[0]:at[1]], 64) // digits always parse
 		turn := func(to float64) Input { return in.With(p, value.OfString(withNumeral(text, at, to))) }
 		knobs = append(knobs, Knob{At: n, IsWhole: true, Turn: turn, place: p})
+	}
+	return knobs
+}
+
+// letterKnobs returns a knob for each of the first letters of a string. It keeps the letter's case.
+func letterKnobs(in Input, p Place) []Knob {
+	var knobs []Knob
+	text := p.Value.Text
+	for i := 0; i < len(text) && len(knobs) < maxLetters; i++ {
+		for _, class := range []string{lowerCase, upperCase} {
+			if strings.IndexByte(class, text[i]) < 0 {
+				continue
+			}
+			turn := func(to float64) Input {
+				return in.With(p, value.OfString(text[:i]+string(rune(to))+text[i+1:]))
+			}
+			bounds := &[2]float64{float64(class[0]), float64(class[len(class)-1])}
+			knobs = append(knobs, Knob{At: float64(text[i]), IsWhole: true, Bounds: bounds, Turn: turn, place: p})
+		}
 	}
 	return knobs
 }

@@ -4,6 +4,7 @@ package gen
 // then putting the other in its place is likely to change what the comparison decides.
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -31,13 +32,19 @@ type steering struct {
 }
 
 // Steered returns the inputs that have one operand of a comparison in place of the other.
-// It also remembers those values, for later mutations of the same places.
-func (g *Generator) Steered(base Input, operands []protocol.Operands) []Input {
+// It also remembers those values, for later mutations of the same places. ByKey has one of the inputs for each key
+// of a table that is new. What is found under that key may be compared in its turn, on the same branches.
+func (g *Generator) Steered(base Input, operands []protocol.Operands) (inputs, byKey []Input) {
 	s := steering{base: base, places: g.openPlaces(base), knobs: g.Knobs(base), done: map[[2]string]bool{}}
 	for _, o := range operands {
-		for _, against := range o.Against {
+		for i, against := range o.Against {
+			first := len(s.inputs)
 			s.replace(o.Subject, against)
-			if len(o.Against) == 1 {
+			if len(o.Against) > 1 && first < len(s.inputs) && g.markKey(o.Site, against) {
+				byKey = append(byKey, s.inputs[first])
+			}
+			// The table, or the right operand, may be what comes from the input.
+			if i < maxMatches {
 				s.replace(against, o.Subject)
 			}
 		}
@@ -45,7 +52,18 @@ func (g *Generator) Steered(base Input, operands []protocol.Operands) []Input {
 			s.insert(o.Subject, o.Against[0])
 		}
 	}
-	return firstN(s.inputs, maxSteered)
+	return firstN(s.inputs, maxSteered), byKey
+}
+
+// markKey reports whether a key of the table at a site is new.
+func (g *Generator) markKey(site int, key value.Value) bool {
+	const maxKeys = 400
+	name := fmt.Sprint(site, " ", key)
+	if g.keys[name] || len(g.keys) == maxKeys {
+		return false
+	}
+	g.keys[name] = true
+	return true
 }
 
 func (s *steering) replace(old, with value.Value) {
@@ -80,7 +98,7 @@ func (s *steering) replaceNumber(old, with float64, isCharacter bool) {
 	const smallFraction = 0.01
 	matches := 0
 	for _, knob := range s.knobs {
-		if knob.At != old || matches == maxMatches {
+		if knob.At != old || knob.Bounds != nil || matches == maxMatches {
 			continue
 		}
 		matches++
@@ -152,18 +170,6 @@ func (s *steering) add(in Input, changed Place) {
 	for _, last := range decimalDigits {
 		s.inputs = append(s.inputs, s.base.With(changed, value.OfString(text[:len(text)-1]+string(last))))
 	}
-}
-
-// at returns the value that is in a place now, or Absent if the input no longer has that place.
-func (in Input) at(p Place) value.Value {
-	v := in.Calls[p.step].Args[p.arg]
-	for _, i := range p.path {
-		if i < 0 || i >= len(v.Items) {
-			return value.Value{}
-		}
-		v = v.Items[i]
-	}
-	return v
 }
 
 func isDigit(r rune) bool {

@@ -74,6 +74,51 @@ func (in Input) With(p Place, v value.Value) Input {
 	return in.WithArg(p.step, p.arg, replaced(in.Calls[p.step].Args[p.arg], p.path, v))
 }
 
+// withAll returns the input with another value in a place, and in every place that is equal to it.
+// Code often goes a certain way only while two values are the same, as a key and the one that is looked up.
+func (in Input) withAll(places []Place, p Place, v value.Value) Input {
+	for _, q := range places {
+		if q.isCopyOf(p) && in.at(q).Kind == q.Value.Kind {
+			in = in.With(q, v)
+		}
+	}
+	return in
+}
+
+func (p Place) isCopyOf(other Place) bool {
+	v := p.Value
+	return v.Kind == other.Value.Kind && v.Text == other.Value.Text && v.Number() == other.Value.Number() &&
+		v.Is(value.String, value.Int, value.Float, value.Date) && !p.isClosed()
+}
+
+// isRepeated reports whether another of places is equal to p.
+func (p Place) isRepeated(places []Place) bool {
+	copies := 0
+	for _, q := range places {
+		if q.isCopyOf(p) {
+			copies++
+		}
+	}
+	return copies > 1
+}
+
+// at returns the value that is in a place now, or Absent if the input no longer has that place.
+func (in Input) at(p Place) value.Value {
+	v := in.Calls[p.step].Args[p.arg]
+	for _, i := range p.path {
+		from := v.Items
+		if i < 0 {
+			from = v.Keys
+			i = ^i
+		}
+		if i >= len(from) {
+			return value.Value{}
+		}
+		v = from[i]
+	}
+	return v
+}
+
 func replaced(v value.Value, path []int, with value.Value) value.Value {
 	if len(path) == 0 {
 		return with

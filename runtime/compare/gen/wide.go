@@ -90,7 +90,7 @@ func (g *Generator) withTwins(in Input) Input {
 	}
 	in = in.With(p, first)
 	if in.at(q).Kind != q.Value.Kind {
-		return in // it was a key, or the first change has merged it with another
+		return in // the first change has merged it with another
 	}
 	return in.With(q, second)
 }
@@ -109,7 +109,11 @@ func (g *Generator) changed(in Input) Input {
 			p = places[i]
 		}
 	}
-	in = in.With(p, m.wide(p, pick(m, places).Value))
+	v := m.wide(p, pick(m, places).Value)
+	if m.chance(chanceAllCopies) && p.isRepeated(places) {
+		return in.withAll(places, p, v)
+	}
+	in = in.With(p, v)
 	if m.chance(chanceKeepRelations) {
 		c := in.Calls[p.step]
 		g.domains.Of(c.Callable).relations.restore(c.Args, p.arg)

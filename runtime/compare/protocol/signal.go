@@ -88,6 +88,11 @@ func (a *API) check(s Signal) error {
 			return driverBug(fmt.Sprint("it took the unknown branch ", site))
 		}
 	}
+	for site := range s.Compared() {
+		if site < 0 || site >= len(a.Sites) {
+			return driverBug(fmt.Sprint("it made the unknown comparison ", site))
+		}
+	}
 	return nil
 }
 

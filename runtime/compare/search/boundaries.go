@@ -11,10 +11,11 @@ import (
 	"slices"
 
 	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
 )
 
 const (
-	maxKnobs       = 12  // of one input
+	maxKnobs       = 16  // of one input
 	maxDescents    = 200 // in one turn
 	maxDescentStep = 24
 )
@@ -89,14 +90,36 @@ func (s *search) newDescents() []*descent {
 				start.isFollowed = true
 				knobs := s.generator.Knobs(start.input)
 				for _, knob := range knobs[:min(len(knobs), maxKnobs)] {
-					from := point{knob.At, start.distance}
-					d := &descent{side: side, site: site, knob: knob, best: from, other: from, next: knob.At + 1}
-					descents = append(descents, d)
+					descents = append(descents, newDescent(side, site, knob, start.distance))
 				}
 			}
 		}
 	}
 	return descents
+}
+
+func newDescent(side, site int, knob gen.Knob, distance float64) *descent {
+	from := point{knob.At, distance}
+	d := &descent{side: side, site: site, knob: knob, best: from, other: from, next: knob.At + 1}
+	if knob.Bounds != nil && d.next > knob.Bounds[1] {
+		d.next = knob.At - 1
+	}
+	return d
+}
+
+// unmetBoundaries returns the other side's comparisons at which an error by one would not have shown.
+func (s *search) unmetBoundaries() []protocol.Site {
+	var unmet []protocol.Site
+	sites := s.pair.Other.API().Sites
+	closest := s.feedback[1].closest
+	for _, id := range slices.Sorted(maps.Keys(closest)) {
+		a := closest[id]
+		isCrossed := a[fromBelow].isSet && a[fromAbove].isSet && !a[onto].isSet
+		if isCrossed && min(-a[fromBelow].distance, a[fromAbove].distance) > 1 {
+			unmet = append(unmet, sites[id])
+		}
+	}
+	return unmet
 }
 
 // startsFor returns the approaches to a boundary that are still to be followed.
@@ -124,13 +147,18 @@ func (d *descent) advance(distance float64, isReached bool) bool {
 		// The knob may act only in larger steps, as through a division. Or it does nothing.
 		const growth, maxIdleSteps = 8, 2
 		d.next = d.best.at + growth*(d.next-d.best.at) + math.Abs(d.best.at)
-		return d.steps <= maxIdleSteps
+		if d.steps > maxIdleSteps || d.knob.Bounds != nil {
+			return false
+		}
 	default:
 		d.take(latest)
 		d.next = d.estimate()
 	}
 	if d.knob.IsWhole {
 		d.next = math.Round(d.next)
+	}
+	if bounds := d.knob.Bounds; bounds != nil {
+		d.next = max(bounds[0], min(d.next, bounds[1]))
 	}
 	isNew := d.next != d.best.at && d.next != d.other.at && d.next != latest.at
 	return isNew && !math.IsNaN(d.next) && !math.IsInf(d.next, 0)

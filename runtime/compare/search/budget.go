@@ -8,14 +8,15 @@ import (
 )
 
 const (
-	// A search ends when this much work, and as much as came before, has turned up nothing new.
-	patience = 8_000
-	// The most work for one subject: so much, and more for each branch that it has been seen to take.
-	baseWork      = 16_000
-	workPerBranch = 300
-	maxWork       = 80_000
+	// A search ends when it has turned up nothing new for as long as it had run before, and at least for its
+	// patience. That is so much work, and more for each branch that it has been seen to take.
+	basePatience      = 5_000
+	patiencePerBranch = 500
+	maxPatience       = 30_000
+	// workPerPatience gives the most work for one subject.
+	workPerPatience = 3
 	// classFactor is how much more a class gets, whose inputs are sequences of calls.
-	classFactor = 3
+	classFactor = 2
 	// workAfterWitness bounds a search that already fails, and only looks for more causes.
 	workAfterWitness = 4_000
 
@@ -63,8 +64,8 @@ func (s *search) wantsMore() bool {
 		return work < workAfterWitness
 	}
 	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
-	limit := min(baseWork+workPerBranch*float64(branches), maxWork)
-	return work < limit && sinceNews < max(patience, work-sinceNews)
+	patience := min(basePatience+patiencePerBranch*float64(branches), maxPatience)
+	return work < workPerPatience*patience && sinceNews < max(patience, work-sinceNews)
 }
 
 // noteEarlyEnd says so if something other than the counts has ended the search.

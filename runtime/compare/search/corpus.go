@@ -52,11 +52,15 @@ type corpus struct {
 
 	// The trials in which the sides agreed: those of the Pool, and others.
 	novel, agreed []trial
+	// paths holds a hash of each pair of paths through the two sides that a kept input has.
+	paths map[uint64]bool
 	// forms holds the patterns of the kept inputs that the original has a result for. refused counts the others.
 	forms   map[string]bool
 	refused int
 	// unsteered holds the inputs whose operands have not been used yet.
 	unsteered []gen.Input
+	// recent holds small inputs of the latest turn for which the original has a result.
+	recent []gen.Input
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -81,7 +85,7 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if level == written {
 		c.written = append(c.written, t.input)
 	}
-	isKept := level <= guessed || level != edge && (isNovel || c.addForm(t))
+	isKept := level <= guessed || level != edge && (isNovel || c.addPaths(t) || c.addForm(t))
 	if isKept {
 		c.Corpus = append(c.Corpus, t.input)
 	}
@@ -91,6 +95,9 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if isKept && isNovel && t.work() < maxSteeredWork {
 		c.unsteered = append(c.unsteered, t.input)
 	}
+	if match.HasValue(t.original.last()) && t.work() < maxSteeredWork && len(c.recent) < wideInputs {
+		c.recent = append(c.recent, t.input)
+	}
 	switch {
 	case t.difference != nil:
 	case isKept:
@@ -98,6 +105,23 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	case len(c.agreed) < maxAgreed && t.work() < heavyWork:
 		c.agreed = append(c.agreed, t)
 	}
+}
+
+// addPaths reports whether a trial combines known branches of the two sides in a new way.
+func (c *corpus) addPaths(t trial) bool {
+	const maxPaths = 200
+	if len(c.paths) == maxPaths || t.work() >= maxSteeredWork {
+		return false
+	}
+	var hash uint64
+	for side, signal := range []protocol.Signal{t.original.Signal, t.other.Signal} {
+		for site := range signal.Taken() {
+			hash += maphash.Comparable(hashSeed, 2*site+side)
+		}
+	}
+	isNew := !c.paths[hash]
+	c.paths[hash] = true
+	return isNew
 }
 
 // addForm reports whether the original, which refuses many inputs, has taken one of a new form. A parser

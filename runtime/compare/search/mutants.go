@@ -119,7 +119,7 @@ func (r *mutantRun) trialsFor(id int, byBranch map[int][]*trial) []*trial {
 	mutant := sites[id]
 	meetsBoundary := func(t *trial) bool {
 		for site, distance := range t.other.Signal.Compared() {
-			if distance == 0 && site >= 0 && site < len(sites) && sites[site].Line == mutant.Line {
+			if distance == 0 && sites[site].Line == mutant.Line {
 				return true
 			}
 		}

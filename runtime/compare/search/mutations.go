@@ -16,13 +16,14 @@ const (
 	// programInputs is how many inputs a program gets at a time, since each may take a process.
 	programInputs = 40
 	// wideInputs is how many make one turn, after which the new inputs of the corpus are built on.
-	wideInputs = 1000
+	wideInputs = 1500
 
 	// maxHazardBases is how many inputs of the corpus get every hazard.
 	maxHazardBases = 3
-	// So many inputs have their operands used in one turn, and so many inputs are made from them in all.
-	operandsPerTurn  = 16
-	maxSteeredInputs = 12_000
+	hazardWork     = 4000
+	// In one turn, so many inputs have their operands used, until those made from them have cost so much.
+	operandsPerTurn = 24
+	operandWork     = 2000
 )
 
 // runNear has the generator learn from the corpus, and runs mutations that look like it.
@@ -53,7 +54,7 @@ func (s *search) runHazards(ctx context.Context) error {
 	}
 	trials := slices.Clone(s.corpus.novel)
 	slices.SortStableFunc(trials, func(a, b trial) int { return depthOf(b) - depthOf(a) })
-	limit := s.work + baseWork/4
+	limit := s.work + hazardWork
 	for _, t := range trials[:min(len(trials), maxHazardBases)] {
 		if s.work > limit {
 			break
@@ -73,27 +74,36 @@ func depthOf(t trial) int {
 	return 1 + len(t.original.Signal.Branches) + len(t.other.Signal.Branches)
 }
 
-// runOperands asks both sides what some new inputs of the corpus are compared with, and tries those values.
+// runOperands asks both sides what some inputs are compared with, and tries those values. It takes the newest of
+// the corpus, which have got furthest. Others are drawn at random, since a boundary may matter only in some setting.
 func (s *search) runOperands(ctx context.Context) error {
-	for range operandsPerTurn {
+	limit := s.work + operandWork
+	for n := 0; n < operandsPerTurn && len(s.corpus.unsteered) > 0 && s.work < limit && !s.isDone(); n++ {
 		last := len(s.corpus.unsteered) - 1
-		if last < 0 || s.steeredInputs >= maxSteeredInputs && s.task.Duration == 0 || s.isDone() {
-			return nil
-		}
-		// The newest have got furthest.
 		base := s.corpus.unsteered[last]
 		s.corpus.unsteered = s.corpus.unsteered[:last]
-		operands, err := s.pair.operandsOf(ctx, s.subject, base)
-		if err != nil {
+		if err := s.steer(ctx, base); err != nil {
 			return err
 		}
-		before := s.phase.Inputs
-		if err := s.runAll(ctx, s.generator.Steered(base, operands), wide); err != nil {
+	}
+	limit = s.work + operandWork/4
+	for n := 0; n < operandsPerTurn && len(s.corpus.recent) > 0 && s.work < limit && !s.isDone(); n++ {
+		if err := s.steer(ctx, s.corpus.recent[s.random.IntN(len(s.corpus.recent))]); err != nil {
 			return err
 		}
-		s.steeredInputs += s.phase.Inputs - before
 	}
 	return nil
+}
+
+func (s *search) steer(ctx context.Context, base gen.Input) error {
+	operands, err := s.pair.operandsOf(ctx, s.subject, base)
+	if err != nil {
+		return err
+	}
+	s.work++
+	inputs, byKey := s.generator.Steered(base, operands)
+	s.corpus.unsteered = append(s.corpus.unsteered, byKey...)
+	return s.runAll(ctx, inputs, wide)
 }
 
 // operandsOf returns the operands of both sides' comparisons on an input.
@@ -126,6 +136,7 @@ func (s *search) runWide(ctx context.Context) error {
 	if s.isClass() {
 		count /= 4
 	}
+	s.corpus.recent = nil
 	before := s.phase.Inputs
 	err := s.runAll(ctx, repeat(count, func() gen.Input { return s.generator.Wide(pool, bases) }), wide)
 	// An input that was not run has still been made. A subject with few inputs would otherwise never end.

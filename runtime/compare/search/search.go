@@ -17,11 +17,13 @@ package search
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/record"
 )
 
@@ -91,6 +93,8 @@ type Findings struct {
 	Examples []gen.Input
 	// Mutants are the sites of those that were tried.
 	Mutants []int
+	// Unmet holds the comparisons that inputs have been on both sides of, and never near.
+	Unmet []protocol.Site
 	// Phases lists those that have run, in order.
 	Phases []*record.Phase
 }
@@ -159,6 +163,7 @@ type search struct {
 	subject   *match.Subject
 	found     *Findings
 	generator *gen.Generator
+	random    *rand.Rand
 	corpus    corpus
 	feedback  [2]feedback // the original's and the other's
 	code      Code        // the task's, and later also the code that it calls
@@ -177,7 +182,6 @@ type search struct {
 	slowInputs           int
 	faults               int // of the other side
 	unsteadyInputs       int
-	steeredInputs        int
 	heavyInputs          int
 
 	// What the original is known to do on everyday inputs.
@@ -197,7 +201,8 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		subject:    task.Subject,
 		found:      found,
 		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains),
-		corpus:     corpus{tried: map[uint64]bool{}, forms: map[string]bool{}},
+		corpus:     corpus{tried: map[uint64]bool{}, paths: map[uint64]bool{}, forms: map[string]bool{}},
+		random:     rand.New(rand.NewPCG(task.RandomSeed, 0)),
 		feedback:   [2]feedback{newFeedback(), newFeedback()},
 		agreedWith: map[feature]int{},
 		began:      time.Now(),
@@ -221,6 +226,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	if err := s.runPhases(ctx, closingPhases); err != nil {
 		return err
 	}
+	s.found.Unmet = s.unmetBoundaries()
 	return s.findLesserWitnesses(ctx)
 }
 
