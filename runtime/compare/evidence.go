@@ -18,7 +18,7 @@ const (
 	// Evidence is weak if it misses more than a few, and more than a share, of the branches or of the mutants.
 	// Correct code has some branches that no input can take, and some mutants that change nothing.
 	minBranchPercent = 80
-	minMutantPercent = 65
+	minMutantPercent = 60
 	maxMissed        = 2
 
 	maxSurvivorsShown = 8
@@ -28,15 +28,24 @@ const (
 type siteKey struct {
 	protocol.Site     // without its Parent
 	nth           int // of the equal sites on its line
+	// isOfComparison says that it is a branch of a comparison of values, and not of a test of a type or a null.
+	isOfComparison bool
 }
 
 // keysOf returns the key of each site.
 func keysOf(sites []protocol.Site) []siteKey {
 	keys := make([]siteKey, len(sites))
 	seen := map[protocol.Site]int{}
+	isComparison := map[[2]int]bool{} // by line and parent
+	for _, site := range sites {
+		if site.Kind == protocol.Comparison {
+			isComparison[[2]int{site.Line, site.Parent}] = true
+		}
+	}
 	for id, site := range sites {
+		isOfComparison := site.Kind == protocol.Branch && isComparison[[2]int{site.Line, site.Parent}]
 		site.Parent = 0
-		keys[id] = siteKey{site, seen[site]}
+		keys[id] = siteKey{site, seen[site], isOfComparison}
 		seen[site]++
 	}
 	return keys
@@ -159,8 +168,9 @@ func (e *evidence) caveats() []string {
 	}
 	original := e.original.share()
 	other := e.other.share()
-	// A branch that no input can take is mostly on both sides. If it is on one alone, it may be the difference.
-	isLopsided := (original.Missing() == 0) != (other.Missing() == 0)
+	// A comparison that no input can satisfy is mostly on both sides. If it is on one alone, it may be the difference.
+	isOneSided := original.Missing() == 0 || other.Missing() == 0
+	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), func(k siteKey) bool { return k.isOfComparison })
 	if isLopsided || isWeak(original, minBranchPercent) || isWeak(other, minBranchPercent) {
 		caveats = append(caveats, "no input takes a branch at "+listLines(e.missedBranches()))
 	}

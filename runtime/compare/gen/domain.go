@@ -22,7 +22,7 @@ type Domain struct {
 	seeds     []Call
 	shapes    []*shape
 	relations relations
-	ceilings  []float64 // for each parameter, the size from which the original is too slow
+	ceilings  []extent // for each parameter, the extent from which the original is too slow
 }
 
 // A Param is what the two sides together say of a parameter.
@@ -67,7 +67,7 @@ func (d *Domain) learn(corpus []Input) {
 	for i := range d.Callable.Params {
 		d.shapes = append(d.shapes, d.learnShape(i))
 	}
-	d.ceilings = slices.Repeat([]float64{math.Inf(1)}, len(d.Params))
+	d.ceilings = slices.Repeat([]extent{{math.Inf(1), math.Inf(1)}}, len(d.Params))
 	d.relations = relationsIn(d.seeds, d.shapes)
 	if d.IsGuessed {
 		d.relations = relations{grids: d.relations.grids}
@@ -118,42 +118,6 @@ func (d *Domain) admits(c Call) bool {
 		}
 	}
 	return d.relations.holdFor(c.Args)
-}
-
-// Size returns what the work on a value is likely to grow with: the largest length or magnitude in it.
-func Size(v value.Value) float64 {
-	n := max(float64(v.Len()), math.Abs(v.Number()))
-	for _, item := range v.Items {
-		n = max(n, Size(item))
-	}
-	return n
-}
-
-func (d *Domain) isTooSlow(c Call) bool {
-	for i, arg := range c.Args {
-		if Size(arg) >= d.ceilings[i] {
-			return true
-		}
-	}
-	return false
-}
-
-// lowerCeiling blames a slow call on the argument that is largest relative to its first samples.
-// If none is larger than those, the call is slow for some other reason, such as a loop that never ends.
-func (d *Domain) lowerCeiling(c Call) {
-	const samplesMeasured = 10
-	worst := -1
-	worstRatio := 1.0
-	for i, arg := range c.Args {
-		usual := Size(value.OfList(firstN(d.shapes[i].samples, samplesMeasured)...))
-		if ratio := Size(arg) / max(1, usual); ratio > worstRatio {
-			worst = i
-			worstRatio = ratio
-		}
-	}
-	if worst >= 0 {
-		d.ceilings[worst] = min(d.ceilings[worst], Size(c.Args[worst]))
-	}
 }
 
 // firstN returns no more than the first n of items.

@@ -78,18 +78,3 @@ func (g *Generator) LearnLayout(known []Input) {
 func (g *Generator) Admits(in Input) bool {
 	return !slices.ContainsFunc(in.Calls, func(c Call) bool { return !g.domains.Of(c.Callable).admits(c) })
 }
-
-// IsTooSlow reports whether an input is at least as large as one that was passed to NoteSlow.
-func (g *Generator) IsTooSlow(in Input) bool {
-	return !in.IsProgram() && g.domains.Of(in.Calls[0].Callable).isTooSlow(in.Calls[0])
-}
-
-// NoteSlow records that the original takes too long on an input, so that larger ones are avoided.
-func (g *Generator) NoteSlow(in Input) {
-	if in.IsProgram() {
-		return
-	}
-	if d := g.domains.Of(in.Calls[0].Callable); d != nil && d.shapes != nil {
-		d.lowerCeiling(in.Calls[0])
-	}
-}

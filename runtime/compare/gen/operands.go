@@ -5,7 +5,6 @@ package gen
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -108,7 +107,7 @@ func (s *steering) replaceNumber(old, with float64, isCharacter bool) {
 		}
 		if knob.place.Value.IsNumber() {
 			knob.place.shape.addChoice(knob.place.number(with))
-		} else if knob.isLength && (math.Abs(with) > maxLength || isCharacter) {
+		} else if knob.isLength && (isCharacter || !knob.place.shape.markLength(with)) {
 			continue
 		}
 		for _, n := range []float64{with, with - step, with + step} {
@@ -184,6 +183,19 @@ func countDigits(text string) int {
 		}
 	}
 	return n
+}
+
+// markLength reports whether a length is worth steering to. A great one is costly, and so is tried only a few times.
+func (s *shape) markLength(n float64) bool {
+	const short, maxTimes = 64, 2
+	if n <= short {
+		return true
+	}
+	if s.steeredLengths == nil {
+		s.steeredLengths = map[float64]int{}
+	}
+	s.steeredLengths[n]++
+	return n <= maxLength && s.steeredLengths[n] <= maxTimes
 }
 
 func (s *shape) addChoice(v value.Value) {

@@ -25,7 +25,7 @@ var (
 // Bounds on the strings that are made from regular expressions.
 const (
 	maxPatterns       = 8
-	matchesPerPattern = 3
+	matchesPerPattern = 8
 	maxMatchLength    = 200
 )
 

@@ -17,8 +17,9 @@ type shape struct {
 	isClosed bool // the samples are all the values that there are
 
 	// choices are the values that the code has compared this place with, and pieces those for parts of its strings.
-	choices []value.Value
-	pieces  []string
+	choices        []value.Value
+	pieces         []string
+	steeredLengths map[float64]int
 
 	isDeclaredFloat   bool
 	low, high         float64 // of numbers

@@ -22,7 +22,11 @@ const (
 
 // slowInputsAllowed is how many inputs may be too slow before those as large are avoided.
 // The first few may have been slow for some other reason than their size.
-const slowInputsAllowed = 5
+// For the same reason, one of so many of those is still tried.
+const (
+	slowInputsAllowed = 5
+	slowInputsPerTry  = 40
+)
 
 // runAll runs those of inputs that have not been tried.
 func (s *search) runAll(ctx context.Context, inputs []gen.Input, level tier) error {
@@ -65,7 +69,7 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 func (s *search) nextBatch(inputs []gen.Input) (batch, rest []gen.Input) {
 	avoidsSlow := s.slowInputs > slowInputsAllowed || s.heavyInputs > slowInputsAllowed
 	for len(inputs) > 0 && len(batch) < s.batchSize {
-		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) {
+		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) || s.random.IntN(slowInputsPerTry) == 0 {
 			batch = append(batch, s.pair.normalized(inputs[0]))
 		}
 		inputs = inputs[1:]

@@ -28,8 +28,9 @@ const (
 
 // work returns what a trial has cost.
 func (t trial) work() float64 {
-	const perFurtherCall = 0.25
-	return 1 + perFurtherCall*float64(max(0, len(t.input.Calls)-1)) + t.original.Work + t.other.Work
+	const perInput, perCall, perValue = 0.7, 0.2, 0.05
+	sending := perInput + perCall*float64(len(t.input.Calls)) + perValue*float64(t.input.Weight())
+	return sending + t.original.Work + t.other.Work
 }
 
 // isDone reports whether no more inputs should be generated, whatever the counts allow.

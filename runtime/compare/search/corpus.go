@@ -257,6 +257,8 @@ func (s *search) noteCompared(t trial, level tier) {
 	if t.work() >= heavyWork && level > guessed {
 		s.heavyInputs++
 		s.generator.NoteSlow(t.input)
+	} else if s.slowInputs+s.heavyInputs > 0 && match.HasValue(t.original.last()) {
+		s.generator.NoteQuick(t.input)
 	}
 	s.pair.Original.cover(t.original)
 	s.pair.Other.cover(t.other)
