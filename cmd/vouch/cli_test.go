@@ -29,7 +29,7 @@ func TestTranslationIsListedShownLoggedAndApplied(t *testing.T) {
 	contains(t, w.vouch(wantOK, "show", r.ID[:4]),
 		"+func Gcd(",
 		"Verdict: passed",
-		"reaching 100% of the original's lines",
+		"taking 7 of 7 branches of the original",
 	)
 	contains(t, w.vouch(wantOK, "log", r.ID), "Witness: gcd(2, 2)", "repairing: attempt 2 of 3")
 	equal(t, w.vouchJSON(wantOK, "apply", r.ID).State, "applied")

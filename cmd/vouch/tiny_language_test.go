@@ -64,6 +64,8 @@ func startTiny(_ context.Context, w *workspace.Workspace, side lang.Side) (proto
 			Public: true,
 			Params: []value.Param{{Name: "x", Type: value.Type{Kind: value.Int}}},
 		})
+		entry := protocol.Site{Kind: protocol.Entry, File: side.File, Line: 1, Parent: len(e.expressions)}
+		e.api.Sites = append(e.api.Sites, entry)
 		e.expressions = append(e.expressions, expression)
 	}
 	return e, nil
@@ -85,6 +87,7 @@ func (e *tinyExecutor) Run(
 				return nil, err
 			}
 			outcome := protocol.Outcome{Value: must(value.Parse([]byte(result.Value.ExactString())))}
+			observations[i].Signal.Branches = append(observations[i].Signal.Branches, call.Callable.ID, 1)
 			observations[i].Outcomes = append(observations[i].Outcomes, outcome)
 		}
 	}

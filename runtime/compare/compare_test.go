@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/lang"
@@ -84,10 +85,10 @@ int main(void) {
 		"cases.jsonl": `{"stdin": "5\n"}`,
 	}, "src/a b.c", "b.py")
 	r.SeedsOnly = true
-	expect(t, r, record.Caveats, "not reached: line 6, 7")
+	expect(t, r, record.Caveats, "no input takes a branch at src/a b.c:6, 7")
 	r.Other = r.Original
 	r.Cases = append(r.Cases, must(ParseCases(`{"stdin": "606\n"}`))...)
-	expect(t, r, record.Passed, "100%")
+	expect(t, r, record.Passed, "7 of 7 branches")
 }
 
 var sums = files{
@@ -102,10 +103,32 @@ func TestWitnessIsShrunkAndRepeats(t *testing.T) {
 	if again := must(Compare(t.Context(), r)); !reflect.DeepEqual(first, again) {
 		t.Errorf("the same seed gave\n%+v\n%+v", first, again)
 	}
-	r.SeedsOnly = true
-	expect(t, r, record.Passed, "agreed on 1 input,")
+	r.Replay = true
+	r.Cases = must(ParseCases(`{"args": [[7]]}`))
+	expect(t, r, record.Caveats, "agreed on 1 input,")
 	r.Cases = must(ParseCases(string(first.Witnesses[0].Case)))
 	expect(t, r, record.Failed, "total([61])")
+}
+
+func TestSearchThatIsGivenATimeGoesOn(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, sums, "a.py", "b.js")
+	r.Duration = time.Second
+	expect(t, r, record.Failed, "total([61])")
+}
+
+func TestComparisonThatIgnoresTheResultIsNotPassed(t *testing.T) {
+	t.Parallel()
+	const code = `def check(n: int):
+    total = 3 * n + 7
+    total = total * total - 2
+    print("checked")
+`
+	r := newRequest(t, files{"a.py": code, "b.py": code}, "a.py", "b.py")
+	result := expect(t, r, record.Caveats, "mutant not caught: b.py:2")
+	if e := result.Check.Evidence; e.Inputs == 0 || !e.Mutants.IsBelow(minMutantPercent) || len(e.Phases) == 0 {
+		t.Errorf("got %+v", e)
+	}
 }
 
 func TestCasesAreCheckedAgainstTheOriginal(t *testing.T) {
@@ -164,11 +187,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			original: asOnWindows(sandboxtest.Read("../../testdata/gcd/gcd.py")),
 			name:     asOnWindows(sandboxtest.Read("../../testdata/gcd", example)),
 		}
-		expect(t, newRequest(t, all, original, name), record.Passed, "100%")
+		expect(t, newRequest(t, all, original, name), record.Passed, "7 of 7 branches")
 	}
 	const program = "print(input().upper())\n"
 	r := newRequest(t, files{"a.py": asOnWindows(program), "b.py": program}, "a.py", "b.py")
-	expect(t, r, record.Passed, "100%")
+	expect(t, r, record.Passed, "1 of 1 mutants")
 }
 
 func TestWitnessNamesTheDeepestFunction(t *testing.T) {

@@ -17,9 +17,10 @@ import (
 const (
 	// Evidence is weak if it misses more than a few, and more than a share, of the branches or of the mutants.
 	// Correct code has some branches that no input can take, and some mutants that change nothing.
-	minBranchPercent = 80
-	minMutantPercent = 60
-	maxMissed        = 2
+	minBranchPercent  = 80
+	minMutantPercent  = 60
+	maxMissedBranches = 1
+	maxMissedMutants  = 2
 
 	maxSurvivorsShown = 8
 )
@@ -156,7 +157,7 @@ func (e *evidence) text() string {
 	return text
 }
 
-func isWeak(share record.Share, minPercent int) bool {
+func isWeak(share record.Share, minPercent, maxMissed int) bool {
 	return share.IsBelow(minPercent) && (share.Missing() > maxMissed || share.IsBelow(minPercent/2))
 }
 
@@ -171,7 +172,8 @@ func (e *evidence) caveats() []string {
 	// A comparison that no input can satisfy is mostly on both sides. If it is on one alone, it may be the difference.
 	isOneSided := original.Missing() == 0 || other.Missing() == 0
 	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), func(k siteKey) bool { return k.isOfComparison })
-	if isLopsided || isWeak(original, minBranchPercent) || isWeak(other, minBranchPercent) {
+	hasFew := func(share record.Share) bool { return isWeak(share, minBranchPercent, maxMissedBranches) }
+	if isLopsided || hasFew(original) || hasFew(other) {
 		caveats = append(caveats, "no input takes a branch at "+listLines(e.missedBranches()))
 	}
 	return caveats
@@ -194,7 +196,7 @@ func (e *evidence) mutantsOf(s *subject) checklist {
 func (e *evidence) caveatsOf(s *subject) []string {
 	var caveats []string
 	mutants := e.mutantsOf(s)
-	if share := mutants.share(); isWeak(share, minMutantPercent) {
+	if share := mutants.share(); isWeak(share, minMutantPercent, maxMissedMutants) {
 		caveats = append(caveats, fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share))
 	}
 	// A boundary that no input has met matters only if a mutant beside it shows that.

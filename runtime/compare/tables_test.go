@@ -82,6 +82,10 @@ func TestSlowValues(t *testing.T) {
 	runTable(t, "values")
 }
 
+func TestSlowSearch(t *testing.T) {
+	runTable(t, "search")
+}
+
 func TestSlowClasses(t *testing.T) {
 	runTable(t, "classes")
 }

@@ -19,11 +19,13 @@ const (
 	chanceFreshArgument  = 0.2
 
 	// Making a wide input.
+	chanceRepeatCalls   = 0.15 // repeat some of the calls on an object
 	chanceNewSequence   = 0.6  // add calls on an object
 	chanceShapedChange  = 0.2  // first change an argument as a near input would
 	chanceCrossOver     = 0.3  // take that argument from another input
 	chanceTwins         = 0.12 // give two places nearly the same value
 	chanceTwinNumerals  = 0.7  // let those differ in one number of a string
+	chanceTwinEndings   = 0.5  // or in an ending that is hard to sort
 	chanceAllChoices    = 0.15 // give several places values that they have been compared with
 	chanceChoice        = 0.6  // for each of those places
 	chanceEvenArguments = 0.25 // change a whole argument, and not a place within another

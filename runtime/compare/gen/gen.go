@@ -74,6 +74,18 @@ func (g *Generator) LearnLayout(known []Input) {
 	g.counts = countsIn(known)
 }
 
+// Fits reports whether an input gives a single character wherever the other side takes no more.
+func (g *Generator) Fits(in Input) bool {
+	for _, c := range in.Calls {
+		for i, p := range g.domains.Of(c.Callable).Params {
+			if p.IsCharacter && isString(c.Args[i]) && c.Args[i].Len() != 1 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // Admits reports whether an input is near.
 func (g *Generator) Admits(in Input) bool {
 	return !slices.ContainsFunc(in.Calls, func(c Call) bool { return !g.domains.Of(c.Callable).admits(c) })

@@ -53,13 +53,21 @@ func learned(d *Domain, seeds ...string) (*Generator, Pool) {
 	}
 	g := New(1, "f", Domains{d})
 	g.Learn(corpus)
-	return g, Pool{Corpus: corpus, Productive: corpus, Covering: corpus}
+	return g, Pool{Corpus: corpus, Productive: corpus}
 }
 
 func nearInputs(g *Generator, pool Pool) []Input {
 	inputs := make([]Input, 300)
 	for i := range inputs {
 		inputs[i] = g.Near(pool)
+	}
+	return inputs
+}
+
+func wideInputs(g *Generator, pool Pool) []Input {
+	inputs := make([]Input, 3000)
+	for i := range inputs {
+		inputs[i] = g.Wide(pool, pool.Corpus)
 	}
 	return inputs
 }
@@ -169,7 +177,7 @@ func TestFrozenParameterIsLeftAlone(t *testing.T) {
 	d := function(param("n", value.Int), optional("callback", value.Function))
 	d.Params[1].IsFrozen = true
 	g, pool := learned(d, `4`)
-	for _, in := range slices.Concat(nearInputs(g, pool), g.Edges(pool)) {
+	for _, in := range slices.Concat(nearInputs(g, pool), g.Hazards(pool.Corpus[0]), wideInputs(g, pool)) {
 		if !in.Last().Args[1].Is(value.Absent) {
 			t.Fatalf("got %s", in)
 		}
@@ -178,7 +186,7 @@ func TestFrozenParameterIsLeftAlone(t *testing.T) {
 
 func TestNearInputsUseTheConstantsOfTheCode(t *testing.T) {
 	g, pool := learned(function(param("n", value.Int)), `900`)
-	g.UseConstants(ConstantsIn(`if n > 4242: raise Error("n is too large")`))
+	g.UseCode(`if n > 4242: raise Error("n is too large")`)
 	expectAmong(t, nearInputs(g, pool), "f(4242)")
 	if words := g.Constants().Strings; words != nil {
 		t.Errorf("a message was taken for the constants %q", words)
@@ -217,16 +225,60 @@ func TestNearSequenceMakesAnObjectAndEndsWithItsGetters(t *testing.T) {
 	}
 }
 
-func TestEdgesPushOneValueAtATime(t *testing.T) {
-	g, pool := learned(function(param("text", value.String), param("xs", value.List)), `"ab", [4, 5]`)
-	expectAmong(t, g.Edges(pool),
-		`f("", [4, 5])`, `f("a😀b", [4, 5])`, `f("ab", [])`, `f("ab", [-4, -5])`, `f("ab", [4, 2147483648])`)
+func TestHazardsGoInsideAValidInputAtAnyDepth(t *testing.T) {
+	d := function(param("text", value.String), param("rows", value.List))
+	g, pool := learned(d, `"ab", [{"n": 4, "on": "2020-05-06"}]`)
+	expectAmong(t, g.Hazards(pool.Corpus[0]),
+		`f("a😀b", [{"n": 4, "on": "2020-05-06"}])`, `f("ab", [])`,
+		`f("ab", [{"n": 2147483648, "on": "2020-05-06"}])`, `f("ab", [{"n": 4, "on": "2024-02-29"}])`)
 }
 
-func TestFocusedInputsSweepIntegersAndPairSimilarStrings(t *testing.T) {
-	d := function(param("a", value.String), param("b", value.String), param("n", value.Int))
-	g, pool := learned(d, `"v9", "x", 50`)
-	expectAmong(t, g.Focused(pool), `f("v9", "v10", 50)`, `f("v9", "x", 49)`, `f("v9", "x", 62)`)
+func TestEqualValuesGetAHazardTogether(t *testing.T) {
+	g, pool := learned(function(param("name", value.String), param("taken", value.List)), `"a", ["a"]`)
+	expectAmong(t, g.Hazards(pool.Corpus[0]), `f(".a", [".a"])`, `f(".a", ["a"])`)
+}
+
+func TestWideInputsAreNotHeldToTheSeeds(t *testing.T) {
+	g, pool := learned(function(param("xs", value.List), param("n", value.Int)), `["ab", "cd"], 2`)
+	inputs := wideInputs(g, pool)
+	for name, holds := range map[string]func(xs, n value.Value) bool{
+		"negative":        func(_, n value.Value) bool { return n.Number() < 0 },
+		"large":           func(_, n value.Value) bool { return n.Number() > 1<<32 },
+		"empty":           func(xs, _ value.Value) bool { return xs.Len() == 0 },
+		"beyond ASCII":    func(xs, _ value.Value) bool { return !isASCII(xs.String()) },
+		"of other counts": func(xs, n value.Value) bool { return float64(xs.Len()) != n.Number() },
+	} {
+		if !slices.ContainsFunc(inputs, func(in Input) bool { return holds(in.Last().Args[0], in.Last().Args[1]) }) {
+			t.Errorf("no input is %s", name)
+		}
+	}
+}
+
+func TestOneOperandIsPutInPlaceOfTheOther(t *testing.T) {
+	for _, row := range []struct{ name, args, operands, want string }{
+		{"a number", `[5, 6]`, `[6, 900]`, `f([5, 901])`},
+		{"digits in a string", `"v12-a"`, `[12, 77]`, `f("v77-a")`},
+		{"a length", `"ab"`, `[2, 5]`, `f("ababa")`},
+		{"a key in another case", `" de"`, `["DE", "FR", "PT"]`, `f("PT")`},
+		{"a prefix", `"abc"`, `["abc", "x:"]`, `f("x:abc")`},
+		{"a check digit", `"4000000002"`, `[40, 55]`, `f("5500000007")`},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			g, pool := learned(function(param("x", value.Any)), row.args)
+			values := valuetest.Parse(row.operands).Items
+			inputs, _ := g.Steered(pool.Corpus[0], []protocol.Operands{{Subject: values[0], Against: values[1:]}})
+			expectAmong(t, inputs, row.want)
+		})
+	}
+}
+
+func TestLongInputSaysNothingOfLargeNumbers(t *testing.T) {
+	d := function(param("xs", value.List))
+	g, _ := learned(d, `[1]`)
+	g.NoteSlow(d.input(`[` + strings.Repeat("9000, ", 500) + `1]`))
+	if g.IsTooSlow(d.input(`[1000000]`)) {
+		t.Error("a short list is too slow")
+	}
 }
 
 func typical(t *testing.T, d *Domain, guess int) []Input {
@@ -266,8 +318,8 @@ func TestVariantsUseTheWordsAndPatternsOfTheCode(t *testing.T) {
 	const code = `if op == "add" or re.match(r"[A-Z]{2}-\d+", op): pass`
 	d := function(param("op", value.String))
 	g := New(1, "f", Domains{d})
-	g.UseConstants(ConstantsIn(code))
-	variants := g.Variants([]Input{d.input(`"x"`)}, code)
+	g.UseCode(code)
+	variants := g.Variants([]Input{d.input(`"x"`)})
 	expectAmong(t, variants, `f("add")`)
 	if !slices.ContainsFunc(textsOf(variants), regexp.MustCompile(`"[A-Z]{2}-\d+"`).MatchString) {
 		t.Errorf("none of %q matches the pattern", textsOf(variants))
@@ -279,7 +331,7 @@ func TestProgramInputsKeepTheirCountsTrue(t *testing.T) {
 	g := New(1, "", nil)
 	g.LearnLayout(pool.Corpus)
 	counts := map[string]bool{}
-	for _, in := range slices.Concat(nearInputs(g, pool), g.Edges(pool)) {
+	for _, in := range slices.Concat(nearInputs(g, pool), g.Hazards(pool.Corpus[0])) {
 		words := strings.Fields(string(in.World.Stdin))
 		if words[0] != strconv.Itoa(len(words)-1) || !slices.Equal(in.World.Argv, []string{"-v"}) {
 			t.Fatalf("got %s", in)

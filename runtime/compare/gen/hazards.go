@@ -28,6 +28,9 @@ var hazardPieces = []string{
 	"'", `"`, "<", ">", "&", "~", "!", "/", "#", "=", ":", "@", ",", ";", "_", "-", "0",
 }
 
+// hazardOrder holds endings that sort differently by code point, by UTF-16 unit, by case and by locale.
+var hazardOrder = []string{"a", "B", "z", "é", "_", " ", "Ａ", "😀"}
+
 // hazardTexts stand in for a whole string.
 var hazardTexts = []string{
 	"", " ", "a", "A", "0", "-1", "+5", "007", "010", "1.5", "1.0", ".5", "5.", "1e3", "0x1F", "1,000", "12abc", " 12 ",

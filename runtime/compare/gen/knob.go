@@ -55,6 +55,29 @@ func (g *Generator) Knobs(in Input) []Knob {
 	return slices.Concat(values, lengths, letters)
 }
 
+// Around returns the inputs in which two of the first few knobs are each a few steps from where they are.
+func (g *Generator) Around(in Input) []Input {
+	const maxKnobs, radius = 3, 6
+	var all []Input
+	for i, first := range firstN(g.Knobs(in), maxKnobs) {
+		for step := -radius; step <= radius && first.Bounds == nil; step++ {
+			knobs := firstN(g.Knobs(first.Turn(first.At+float64(step))), i)
+			for _, second := range slices.DeleteFunc(knobs, func(k Knob) bool { return k.Bounds != nil }) {
+				all = append(all, second.within(radius)...)
+			}
+		}
+	}
+	return all
+}
+
+func (k Knob) within(radius int) []Input {
+	var all []Input
+	for step := -radius; step <= radius; step++ {
+		all = append(all, k.Turn(k.At+float64(step)))
+	}
+	return all
+}
+
 func numeralKnobs(in Input, p Place) []Knob {
 	var knobs []Knob
 	text := p.Value.Text

@@ -108,6 +108,9 @@ var floatScales = []float64{1, 2, 2, 10, 100, 100}
 func (m *mutator) number(v value.Value, s *shape) value.Value {
 	const maxInteger = 1e300
 	n := m.nearbyNumber(v.Number(), s)
+	if math.Abs(n) > max(maxNumber, -s.low, s.high) {
+		return v // it would only show that some types are narrower than others
+	}
 	if s.low < 0 && m.chance(chanceNegate) {
 		n = -n
 	}

@@ -139,8 +139,8 @@ func (s *steering) replaceText(old, with string) {
 // indexFold is strings.Index, and ignores case where that keeps the offsets.
 func indexFold(text, part string) int {
 	at := strings.Index(text, part)
-	if lower := strings.ToLower(text); at < 0 && isASCII(text) && isASCII(part) {
-		return strings.Index(lower, strings.ToLower(part))
+	if at < 0 && isASCII(text) && isASCII(part) {
+		return strings.Index(strings.ToLower(text), strings.ToLower(part))
 	}
 	return at
 }

@@ -3,7 +3,6 @@ package gen
 // These tests send values of mixed shapes through the code that makes inputs.
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +20,7 @@ func drawMutator(t *rapid.T) *mutator {
 		}
 	}
 	g := New(rapid.Uint64().Draw(t, "seed"), "", nil)
-	g.UseConstants(constants)
+	*g.mutator.constants = constants
 	return g.mutator
 }
 
@@ -37,7 +36,6 @@ func TestMutationsOfMixedShapesAreWellFormed(t *testing.T) {
 		}
 		s.widen(typ, m.constants)
 		for _, v := range append(ordinary(typ, 0), valuetest.DrawValue(t, 3), m.fresh(s), m.fresh(s)) {
-			valuetest.CheckCodecs(t, v.Map(m.marked))
 			for range 8 {
 				valuetest.CheckCodecs(t, v)
 				v = m.mutate(v, s)
@@ -46,11 +44,11 @@ func TestMutationsOfMixedShapesAreWellFormed(t *testing.T) {
 	})
 }
 
-func TestEdgesAndShrinksOfAnyValueAreWellFormed(t *testing.T) {
+func TestShrinksOfAnyValueAreWellFormed(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		v := valuetest.DrawValue(t, 2)
-		for _, changed := range slices.Concat(edgesOf(v, 0), simpler(v)) {
+		for _, changed := range simpler(v) {
 			valuetest.CheckCodecs(t, changed)
 		}
 	})

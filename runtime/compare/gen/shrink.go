@@ -131,10 +131,15 @@ func simplerInts(n *big.Int) []value.Value {
 		sign,
 		new(big.Int).Quo(n, big.NewInt(10)),
 		new(big.Int).Quo(n, big.NewInt(2)),
-		new(big.Int).Sub(n, new(big.Int).Quo(n, big.NewInt(10))),
-		new(big.Int).Sub(n, new(big.Int).Quo(n, big.NewInt(100))),
-		new(big.Int).Sub(n, sign),
 	}
+	// Ever smaller steps close in on a boundary.
+	const ratio, maxSteps = 8, 20
+	step := new(big.Int).Quo(n, big.NewInt(ratio))
+	for i := 0; i < maxSteps && step.CmpAbs(sign) > 0; i++ {
+		candidates = append(candidates, new(big.Int).Sub(n, step))
+		step.Quo(step, big.NewInt(ratio))
+	}
+	candidates = append(candidates, new(big.Int).Sub(n, sign))
 	var all []value.Value
 	for _, candidate := range candidates {
 		if candidate.CmpAbs(n) < 0 {

@@ -22,6 +22,9 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	switch {
 	case in.IsProgram():
 		return m.nearProgram(in, g.counts)
+	case len(in.Calls) > 1 && m.chance(chanceRepeatCalls):
+		in = m.withRepeatedCalls(in)
+		changes--
 	case g.domains.IsClass() && m.chance(chanceNewSequence):
 		in = g.nearSequence(in)
 		changes--
@@ -40,6 +43,17 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 		in = g.changed(in)
 	}
 	return in
+}
+
+// withRepeatedCalls makes a few calls of a sequence many times over, or adds as many at its end.
+// Some states take a long history to reach.
+func (m *mutator) withRepeatedCalls(in Input) Input {
+	const maxStretch, maxCalls = 3, 300
+	from := 1 + m.IntN(len(in.Calls)-1)
+	stretch := firstN(in.Calls[from:], pick(m, []int{1, 1 + m.IntN(maxStretch)}))
+	times := min(max(1, int(m.length(value.Value{}))), max(0, maxCalls-len(in.Calls))/len(stretch))
+	at := pick(m, []int{from, len(in.Calls)})
+	return Sequence(slices.Insert(slices.Clone(in.Calls), at, slices.Repeat(stretch, times)...)...)
 }
 
 // reshaped changes an argument of a function in the way of its samples, or takes it from another input.
@@ -83,10 +97,15 @@ func (g *Generator) withTwins(in Input) Input {
 	q := pick(m, slices.DeleteFunc(places, func(q Place) bool { return q.Value.Kind != p.Value.Kind }))
 	first := p.Value
 	second := m.wide(p, first)
-	if spans := digits.FindAllStringIndex(first.Text, -1); isString(first) && spans != nil && m.chance(chanceTwinNumerals) {
+	switch spans := digits.FindAllStringIndex(first.Text, -1); {
+	case !isString(first):
+	case spans != nil && m.chance(chanceTwinNumerals):
 		at := pick(m, spans)
 		first = value.OfString(withNumeral(p.Value.Text, at, pick(m, smallNumbers)))
 		second = value.OfString(withNumeral(p.Value.Text, at, pick(m, smallNumbers)))
+	case m.chance(chanceTwinEndings):
+		first = value.OfString(p.Value.Text + pick(m, hazardOrder))
+		second = value.OfString(p.Value.Text + pick(m, hazardOrder))
 	}
 	in = in.With(p, first)
 	if in.at(q).Kind != q.Value.Kind {

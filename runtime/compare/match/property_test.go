@@ -6,6 +6,7 @@ package match
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -94,14 +95,12 @@ func drawSeeds(t *rapid.T, callables []*protocol.Callable) []gen.Input {
 }
 
 func drawGenerator(t *rapid.T, s *Subject) *gen.Generator {
-	constants := gen.Constants{Numbers: []value.Value{value.OfInt(7), value.OfFloat(1e308)}}
+	code := "7 1e308"
 	for range valuetest.DrawCount(t, 3) {
-		if text := valuetest.AnyText.Draw(t, "constant"); text != "" {
-			constants.Strings = append(constants.Strings, text)
-		}
+		code += " " + strconv.Quote(valuetest.AnyText.Draw(t, "constant"))
 	}
 	g := gen.New(rapid.Uint64().Draw(t, "seed"), s.Name, s.Domains)
-	g.UseConstants(constants)
+	g.UseCode(code)
 	return g
 }
 
@@ -117,20 +116,34 @@ func spread(inputs []gen.Input, n int) []gen.Input {
 // drawInputs returns inputs of every kind that a generator makes from a corpus.
 func drawInputs(t *rapid.T, g *gen.Generator, corpus []gen.Input) []gen.Input {
 	g.Learn(corpus)
-	pool := gen.Pool{Corpus: slices.Clone(corpus), Covering: corpus}
+	pool := gen.Pool{Corpus: slices.Clone(corpus)}
 	for range 30 {
 		in := g.Near(pool)
 		pool.Corpus = append(pool.Corpus, in)
 		pool.Productive = append(pool.Productive, in)
 	}
-	probe, _ := g.Probe(pool)
+	for range 30 {
+		pool.Corpus = append(pool.Corpus, g.Wide(pool, pool.Corpus))
+	}
+	last := pool.Corpus[len(pool.Corpus)-1]
+	var turned []gen.Input
+	operands := []protocol.Operands{{Subject: valuetest.DrawValue(t, 0), Against: []value.Value{value.OfString("é")}}}
+	for _, knob := range g.Knobs(last) {
+		if knob.Bounds == nil {
+			turned = append(turned, knob.Turn(knob.At+3), knob.Turn(-1))
+		}
+		nine := []value.Value{value.OfInt(9)}
+		operands = append(operands, protocol.Operands{Subject: value.OfFloat(knob.At), Against: nine})
+	}
+	steered, _ := g.Steered(last, operands)
 	witness := pool.Corpus[valuetest.DrawCount(t, len(pool.Corpus)-1)]
 	return slices.Concat(
 		pool.Corpus,
-		[]gen.Input{probe},
-		g.Variants(corpus, ""),
-		spread(g.Edges(pool), 20),
-		spread(g.Focused(pool), 10),
+		spread(turned, 20),
+		g.Variants(corpus),
+		spread(g.Hazards(last), 20),
+		spread(steered, 20),
+		spread(slices.Concat(g.Replacements(last)...), 10),
 		spread(g.Smaller(witness), 20),
 	)
 }

@@ -30,7 +30,9 @@ const (
 
 // runAll runs those of inputs that have not been tried.
 func (s *search) runAll(ctx context.Context, inputs []gen.Input, level tier) error {
-	inputs = slices.DeleteFunc(inputs, func(in gen.Input) bool { return !s.corpus.markTried(in) })
+	inputs = slices.DeleteFunc(inputs, func(in gen.Input) bool {
+		return !s.generator.Fits(in) || !s.corpus.markTried(in)
+	})
 	return s.tryAll(ctx, inputs, func(t trial) { s.file(t, level, 0) })
 }
 
@@ -41,6 +43,7 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 	for len(inputs)+len(current) > 0 && !s.isDone() {
 		batch, rest := s.nextBatch(inputs)
 		options := s.pair.originalOptions(protocol.Quick)
+		faults := s.faults
 		var next []trial
 		var unfinished []gen.Input
 		var originalErr error
@@ -56,6 +59,12 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 		if err = cmp.Or(err, originalErr); err != nil {
 			return err
 		}
+		// A hang is confirmed at once, since every input like it costs another wait.
+		if s.faults > faults {
+			if err := s.findWitnesses(ctx, 1); err != nil {
+				return err
+			}
+		}
 		s.adjustBatch(next)
 		current = next
 		inputs = rest
@@ -67,9 +76,10 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 }
 
 func (s *search) nextBatch(inputs []gen.Input) (batch, rest []gen.Input) {
-	avoidsSlow := s.slowInputs > slowInputsAllowed || s.heavyInputs > slowInputsAllowed
+	isCostly := s.timeouts+s.faults > 1
+	avoidsSlow := isCostly || s.slowInputs+s.heavyInputs > slowInputsAllowed
 	for len(inputs) > 0 && len(batch) < s.batchSize {
-		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) || s.random.IntN(slowInputsPerTry) == 0 {
+		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) || !isCostly && s.random.IntN(slowInputsPerTry) == 0 {
 			batch = append(batch, s.pair.normalized(inputs[0]))
 		}
 		inputs = inputs[1:]
@@ -126,7 +136,8 @@ func (s *search) finishTrials(ctx context.Context, trials []trial, each func(tri
 			}
 		}
 	}
-	for len(bound) > 0 && s.faults < maxFaults {
+	const faultsPerBatch = 2
+	for limit := s.faults + faultsPerBatch; len(bound) > 0 && s.faults < limit; {
 		n, err := s.runOther(ctx, bound)
 		if err != nil {
 			return err
@@ -157,8 +168,6 @@ func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
 		t.other = result{observations[i]}
 		isUnsettled := t.other.isOverBudget() || slices.ContainsFunc(t.other.Outcomes, mayBeRefusal)
 		switch {
-		case isUnsettled && s.faults >= maxFaults:
-			return i, nil
 		case isUnsettled:
 			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: max(otherTimeout, maxSlowdown*t.original.Took)})
 		default:
@@ -166,6 +175,7 @@ func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
 		}
 		if t.other.Fault != nil {
 			s.faults++
+			return i + 1, err
 		}
 	}
 	return len(observations), err

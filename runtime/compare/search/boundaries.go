@@ -55,7 +55,29 @@ func (s *search) runBoundaries(ctx context.Context) error {
 		}
 		descents = going
 	}
-	return nil
+	return s.runAll(ctx, s.aroundBoundaries(), wide)
+}
+
+// aroundBoundaries returns inputs that move two knobs by a little, from the nearest approach to each boundary that has
+// been crossed and not met. Whole numbers may step over a boundary when they are changed one at a time.
+func (s *search) aroundBoundaries() []gen.Input {
+	var inputs []gen.Input
+	for _, f := range s.feedback {
+		for _, site := range slices.Sorted(maps.Keys(f.closest)) {
+			a := f.closest[site]
+			if isCrossed(a) && a[fromAbove].isFollowed && !a[fromAbove].isCircled && len(inputs) < operandWork {
+				a[fromAbove].isCircled = true
+				inputs = append(inputs, s.generator.Around(a[fromAbove].input)...)
+			}
+		}
+	}
+	return inputs
+}
+
+// isCrossed reports whether inputs have been on both sides of a boundary and not on it, nor within a fraction of it.
+func isCrossed(a *[3]approach) bool {
+	hasBothSides := a[fromBelow].isSet && a[fromAbove].isSet
+	return hasBothSides && !a[onto].isSet && min(-a[fromBelow].distance, a[fromAbove].distance) >= 1
 }
 
 // trialsOf runs inputs, even those that are known, and returns their trials by the inputs' text.
@@ -113,9 +135,7 @@ func (s *search) unmetBoundaries() []protocol.Site {
 	sites := s.pair.Other.API().Sites
 	closest := s.feedback[1].closest
 	for _, id := range slices.Sorted(maps.Keys(closest)) {
-		a := closest[id]
-		isCrossed := a[fromBelow].isSet && a[fromAbove].isSet && !a[onto].isSet
-		if isCrossed && min(-a[fromBelow].distance, a[fromAbove].distance) > 1 {
+		if isCrossed(closest[id]) {
 			unmet = append(unmet, sites[id])
 		}
 	}

@@ -23,7 +23,9 @@ const (
 	// heavyWork is the work from which an input counts as slow, although it ends.
 	heavyWork = 100
 	// maxFaults is how often the other side may hang or crash, since each time costs a wait or a new process.
-	maxFaults = 3
+	maxFaults = 8
+	// minInputs is how many must have agreed for a search that ends early to need no caveat.
+	minInputs = 1000
 )
 
 // work returns what a trial has cost.
@@ -36,11 +38,16 @@ func (t trial) work() float64 {
 // isDone reports whether no more inputs should be generated, whatever the counts allow.
 func (s *search) isDone() bool {
 	isProgramDone := s.subject.IsProgram() && s.found.Fails()
-	return isProgramDone || s.isTooSlow() || s.isLate() || s.faults >= maxFaults || s.unsteadyInputs >= maxUnsteadyInputs
+	return isProgramDone || s.isTooSlow() || s.isLate() || s.hasTooManyFaults() || s.unsteadyInputs >= maxUnsteadyInputs
 }
 
 func (s *search) isTooSlow() bool {
-	return s.slowInputs >= maxSlowInputs && s.task.Duration == 0
+	return (s.slowInputs >= maxSlowInputs || s.timeouts >= maxTimeouts) && s.task.Duration == 0
+}
+
+// hasTooManyFaults reports whether the other side is not worth more waits. After a witness it is worth none.
+func (s *search) hasTooManyFaults() bool {
+	return s.faults >= maxFaults || s.faults > 0 && s.found.Fails()
 }
 
 func (s *search) isLate() bool {
@@ -74,7 +81,12 @@ func (s *search) noteEarlyEnd() {
 	switch {
 	case s.isLate():
 		s.addCaveat(fmt.Sprintf("the search of %s was cut short after %s", s.subject.Title(), subjectTimeout))
-	case s.isTooSlow():
-		s.found.Notes = append(s.found.Notes, "the search ended early, because the original is slow on many inputs")
+	case s.isTooSlow(), s.faults >= maxFaults:
+		text := "the search of " + s.subject.Title() + " ended early, because many inputs were too slow"
+		if s.found.Agreed < minInputs {
+			s.addCaveat(text)
+		} else {
+			s.found.Notes = append(s.found.Notes, text)
+		}
 	}
 }

@@ -2,8 +2,8 @@ package search
 
 // This file groups differences by their likely cause, so that a frequent one does not hide a rare one.
 //
-// A trial has features: the branches that it took on each side, and what is unusual in its input. The feature
-// that best tells the differing trials from the agreeing ones (by the Ochiai coefficient of fault localization)
+// A trial has features: the branches that it took, the boundaries that it met, and what is unusual in its input.
+// The feature that best tells the differing trials from the agreeing ones (by the Ochiai coefficient)
 // stands for the first cause. The trials that have it are set aside, and the rest are searched for the next.
 
 import (
@@ -13,11 +13,12 @@ import (
 	"unicode/utf8"
 
 	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
 )
 
-// A feature is a branch of the original (even), one of the other side (odd), or one of those below.
+// A feature is a site of the original (even), one of the other side (odd), or one of those below.
 type feature int
 
 const (
@@ -26,6 +27,7 @@ const (
 	hasLarge
 	hasEmpty
 	hasNonASCII
+	overflows
 )
 
 // maxDifferences bounds the sets of features of which a difference is kept.
@@ -48,11 +50,10 @@ type difference struct {
 
 func featuresOf(t trial) []feature {
 	features := []feature{anyInput}
-	for site := range t.original.Signal.Taken() {
-		features = append(features, feature(2*site))
-	}
-	for site := range t.other.Signal.Taken() {
-		features = append(features, feature(2*site+1))
+	features = appendSites(features, t.original.Signal, 0)
+	features = appendSites(features, t.other.Signal, 1)
+	if t.original.Signal.Overflow || t.other.Signal.Overflow {
+		features = append(features, overflows)
 	}
 	note := func(v value.Value) bool {
 		if f := unusualIn(v); f != anyInput && !slices.Contains(features, f) {
@@ -62,6 +63,19 @@ func featuresOf(t trial) []feature {
 	}
 	for _, c := range t.input.Calls {
 		c.Contains(note)
+	}
+	return features
+}
+
+// appendSites adds the branches that one side took, and the comparisons whose boundary it met.
+func appendSites(features []feature, signal protocol.Signal, side int) []feature {
+	for site := range signal.Taken() {
+		features = append(features, feature(2*site+side))
+	}
+	for site, distance := range signal.Compared() {
+		if distance == 0 {
+			features = append(features, feature(2*site+side))
+		}
 	}
 	return features
 }

@@ -196,25 +196,21 @@ func showInput(in gen.Input) string {
 	return record.OneLine(in.String(), maxInputShown)
 }
 
-// slowness weighs an input on which the original did not end. One that only the clock stopped has cost far more.
-func slowness(r result) int {
-	if r.Fault != nil || r.Work < heavyWork {
-		return maxSlowInputs / maxTimeouts
-	}
-	return 1
-}
-
 func (s *search) noteDropped(t trial, level tier, line int) {
 	in := t.input
 	dropped := t.dropped
+	s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
 	s.found.Dropped++
 	reason := record.OneLine(dropped.reason, maxReasonShown)
 	if s.found.Obstacle == "" {
 		s.found.Obstacle = fmt.Sprintf("the original fails on every input, as on %s (%s)", showInput(in), reason)
 	}
 	if dropped.isSlow {
-		s.slowInputs += slowness(t.original)
+		s.slowInputs++
 		s.generator.NoteSlow(in)
+	}
+	if dropped.isSlow && (t.original.timedOut() || t.original.Took > longWait) {
+		s.timeouts++
 	}
 	if line > 0 && level != edge {
 		s.addCaveat(fmt.Sprintf("line %d of the cases is not compared: the original fails on it (%s)", line, reason))
@@ -254,7 +250,7 @@ func (s *search) noteCompared(t trial, level tier) {
 	if level <= guessed {
 		s.overflowsByDesign = s.overflowsByDesign || t.original.Signal.Overflow && !s.exceedsResultType(t)
 	}
-	if t.work() >= heavyWork && level > guessed {
+	if (t.work() >= heavyWork || t.other.Fault != nil) && level > guessed {
 		s.heavyInputs++
 		s.generator.NoteSlow(t.input)
 	} else if s.slowInputs+s.heavyInputs > 0 && match.HasValue(t.original.last()) {

@@ -21,9 +21,7 @@ type fake struct {
 	program func(stdin string) string
 
 	inputs []string // all that it was given
-	// These belong to the current process.
-	state    int64
-	reported []int
+	state  int64    // of the current process
 }
 
 // A body is the code of a callable.
@@ -33,7 +31,9 @@ type body func(c *fakeCall) protocol.Outcome
 type fakeCall struct {
 	process *fake
 	args    []value.Value
-	lines   []int
+	signal  *protocol.Signal
+	options protocol.Options
+	mutant  *int
 	fault   *protocol.Fault
 }
 
@@ -42,7 +42,43 @@ func (c *fakeCall) n() int64 {
 	return int64(c.args[0].Number())
 }
 
+// less reports whether a < b, as the comparison at a site does. The next two sites are its branches.
+func (c *fakeCall) less(site int, a, b int64) bool {
+	c.signal.Distances = append(c.signal.Distances, float64(site), float64(a-b))
+	if c.options.Detail == protocol.WithOperands {
+		operands := protocol.Operands{Site: site, Subject: value.OfInt(a), Against: []value.Value{value.OfInt(b)}}
+		c.signal.Operands = append(c.signal.Operands, operands)
+	}
+	if a < b {
+		c.signal.Branches = append(c.signal.Branches, site+1, 1)
+	} else {
+		c.signal.Branches = append(c.signal.Branches, site+2, 1)
+	}
+	return a < b
+}
+
+func (c *fakeCall) isMutant(site int) bool {
+	return c.mutant != nil && *c.mutant == site
+}
+
+// Every fake has an entry, and room for two comparisons with their branches.
+const (
+	firstComparison  = 1
+	secondComparison = 4
+	firstMutant      = 7
+)
+
+// withMutants gives a fake a number of mutants, from firstMutant on.
+func (f *fake) withMutants(n int) *fake {
+	f.API().Sites = append(f.API().Sites, slices.Repeat([]protocol.Site{{Kind: protocol.Mutant}}, n)...)
+	return f
+}
+
 func (f *fake) API() *protocol.API {
+	if f.api.Sites == nil {
+		comparison := []protocol.Site{{Kind: protocol.Comparison}, {Kind: protocol.Branch}, {Kind: protocol.Branch}}
+		f.api.Sites = slices.Concat([]protocol.Site{{Kind: protocol.Entry}}, comparison, comparison)
+	}
 	return &f.api
 }
 
@@ -52,36 +88,34 @@ func (f *fake) Restart() {
 
 func (f *fake) Close() {
 	f.state = 0
-	f.reported = nil
 }
 
-func (f *fake) Run(ctx context.Context, batch []protocol.Input, _ protocol.Options) ([]protocol.Observation, error) {
+func (f *fake) Run(ctx context.Context, batch []protocol.Input, options protocol.Options) ([]protocol.Observation, error) {
 	var observations []protocol.Observation
 	for _, in := range batch {
-		observations = append(observations, f.observe(in))
+		o := f.observe(in, options)
+		observations = append(observations, o)
+		if o.Fault != nil && options.StopsAtFault {
+			break
+		}
 	}
 	return observations, ctx.Err()
 }
 
-func (f *fake) observe(in protocol.Input) protocol.Observation {
+func (f *fake) observe(in protocol.Input, options protocol.Options) protocol.Observation {
 	var o protocol.Observation
+	o.Signal.Branches = []int{0, 1}
 	if in.IsProgram() {
 		o.Outcomes = make([]protocol.Outcome, 1)
 		o.Effects = []protocol.Effect{{Kind: protocol.Stdout, Data: []byte(f.program(string(in.World.Stdin)))}}
 	}
 	for _, call := range in.Calls {
 		f.inputs = append(f.inputs, gen.Call{Callable: call.Callable, Args: call.Args}.String())
-		c := &fakeCall{process: f, args: call.Args}
+		c := &fakeCall{process: f, args: call.Args, signal: &o.Signal, options: options, mutant: in.Mutant}
 		o.Outcomes = append(o.Outcomes, f.bodies[call.Callable.ID](c))
 		if c.fault != nil {
 			f.Close()
 			return protocol.Observation{Fault: c.fault}
-		}
-		for _, line := range c.lines {
-			if !slices.Contains(f.reported, line) {
-				f.reported = append(f.reported, line)
-				o.Signal.Lines = append(o.Signal.Lines, line)
-			}
 		}
 	}
 	return o

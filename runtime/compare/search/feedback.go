@@ -29,6 +29,8 @@ type approach struct {
 	isSet    bool
 	// isFollowed says that the search has tried to go on from it to the boundary.
 	isFollowed bool
+	// isCircled says that it has also tried the inputs around it.
+	isCircled bool
 }
 
 // The indexes of the approaches to one boundary.

@@ -18,6 +18,8 @@ const (
 	// wideInputs is how many make one turn, after which the new inputs of the corpus are built on.
 	wideInputs = 1500
 
+	newestBases = 8
+
 	// maxHazardBases is how many inputs of the corpus get every hazard.
 	maxHazardBases = 3
 	hazardWork     = 4000
@@ -132,6 +134,8 @@ func (s *search) runWide(ctx context.Context) error {
 	}
 	// Most changes spoil a parser's input, so those that it took count twice.
 	bases := shortestFirst(slices.Concat(pool.Corpus, pool.Productive))
+	// The newest have got furthest, so they are drawn however long they are.
+	bases = slices.Concat(pool.Corpus[max(0, len(pool.Corpus)-min(newestBases, 1+len(bases)/10)):], bases)
 	count := wideInputs
 	if s.isClass() {
 		count /= 4

@@ -6,8 +6,8 @@
 // An input on which the original crashes or takes too long is dropped, since there is nothing to compare with.
 // One that does something new in either side's code joins the corpus, from which later phases make theirs.
 //
-// A difference is not yet a witness. Differences are grouped by their likely cause, and one of each group is
-// shrunk and then confirmed in new processes, where the original must give the same result every time.
+// A difference is not yet a witness. Differences are grouped by their likely cause. One of each group is
+// confirmed in new processes, where the original must give the same result every time, and then shrunk.
 //
 // If there is no witness, the search tests itself: it switches on mutants in the other side, and counts
 // those that its inputs show.
@@ -30,7 +30,10 @@ import (
 const (
 	// A search ends after this many inputs on which the original passed its budget, or this many timeouts.
 	maxSlowInputs = 150
-	maxTimeouts   = 5
+	maxTimeouts   = 8
+
+	// longWait is more than any budget of steps takes.
+	longWait = 400 * time.Millisecond
 
 	maxUnsteadyInputs = 3
 	subjectTimeout    = 60 * time.Second
@@ -180,6 +183,7 @@ type search struct {
 	work, workAtLastNews float64
 	batchSize            int
 	slowInputs           int
+	timeouts             int // those of slowInputs that only the clock stopped
 	faults               int // of the other side
 	unsteadyInputs       int
 	heavyInputs          int

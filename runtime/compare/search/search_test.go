@@ -15,16 +15,23 @@ import (
 	"vouch/runtime/record"
 )
 
+func firstWitness(found Findings) *record.Witness {
+	if len(found.Witnesses) == 0 {
+		return nil
+	}
+	return &found.Witnesses[0]
+}
+
 func expectWitness(t *testing.T, found Findings, text string) {
 	t.Helper()
-	if w := found.Witness; w == nil || w.Edge || w.Text != text {
+	if w := firstWitness(found); w == nil || w.Edge || w.Text != text {
 		t.Errorf("want the witness %q, got %+v", text, w)
 	}
 }
 
 func expectEdge(t *testing.T, found Findings, text string) {
 	t.Helper()
-	if w := found.Witness; w == nil || !w.Edge || !strings.HasPrefix(w.Text, text) {
+	if w := firstWitness(found); w == nil || !w.Edge || !strings.HasPrefix(w.Text, text) {
 		t.Errorf("want the edge %q, got %+v", text, w)
 	}
 }
@@ -37,7 +44,7 @@ var zero = giving(returns(0))
 
 func TestEqualSidesAgreeInEveryPhase(t *testing.T) {
 	found := newFixture(identityFunction(), identityFunction(), `40`).search(t)
-	if found.Witness != nil || !found.IsMeaningful || found.Dropped > 0 || len(found.Examples) == 0 {
+	if len(found.Witnesses) > 0 || !found.IsMeaningful || found.Dropped > 0 || len(found.Examples) == 0 {
 		t.Errorf("got %+v", found)
 	}
 	inputs := map[string]int{}
@@ -47,10 +54,10 @@ func TestEqualSidesAgreeInEveryPhase(t *testing.T) {
 		total += phase.Inputs
 	}
 	startsFromSeed := inputs["seeds"] == 1 && inputs["guesses"] == 0
-	if !startsFromSeed || inputs["near inputs"] != baseNearInputs || inputs["edges"] == 0 {
+	if !startsFromSeed || inputs["near inputs"] == 0 || inputs["hazards"] == 0 || inputs["wide inputs"] == 0 {
 		t.Errorf("got %v", found.Phases)
 	}
-	if total != found.Agreed {
+	if total-inputs["another locale"] != found.Agreed {
 		t.Errorf("the phases have %d inputs, and %d agreed", total, found.Agreed)
 	}
 }
@@ -58,7 +65,7 @@ func TestEqualSidesAgreeInEveryPhase(t *testing.T) {
 func TestSeedsOnlyGeneratesNothing(t *testing.T) {
 	f := newFixture(identityFunction(), identityExcept(above(60), zero), `40`, `40`, `41`)
 	f.SeedsOnly = true
-	if found := f.search(t); found.Witness != nil || !slices.Equal(found.Phases, []PhaseCount{{"seeds", 2}}) {
+	if found := f.search(t); len(found.Witnesses) > 0 || found.Agreed != 2 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -84,7 +91,7 @@ func TestWitnessIsShrunk(t *testing.T) {
 	}
 	found := newFixture(sumUpTo(1000), sumUpTo(60), `[4, 8, 15, 16, 23, 42]`).search(t)
 	expectWitness(t, found, "f([61]): the original gives 61, the other gives 60")
-	if w := found.Witness; string(w.Input) != "[[61]]" || string(w.Case) != `{"function": "f", "args": [[61]]}` {
+	if w := firstWitness(found); string(w.Input) != "[[61]]" || string(w.Case) != `{"function": "f", "args": [[61]]}` {
 		t.Errorf("got %s and %s", w.Input, w.Case)
 	}
 }
@@ -99,7 +106,7 @@ func TestSearchRepeatsForASeed(t *testing.T) {
 		original := identityFunction()
 		f := newFixture(original, identityExcept(above(300), zero), `40`)
 		f.RandomSeed = seed
-		witness := f.search(t).Witness
+		witness := firstWitness(f.search(t))
 		return original.inputs, witness
 	}
 	inputs, witness := search(1)
@@ -111,18 +118,100 @@ func TestSearchRepeatsForASeed(t *testing.T) {
 	}
 }
 
-func TestDifferenceOnlyFarFromTheSeedsIsAnEdge(t *testing.T) {
+func TestDifferenceFarFromTheSeedsFails(t *testing.T) {
 	isNegative := func(n int64) bool { return n < 0 }
-	expectEdge(t, newFixture(identityFunction(), identityExcept(isNegative, zero), `5`).search(t), "f(-1):")
+	found := newFixture(identityFunction(), identityExcept(isNegative, zero), `5`).search(t)
+	expectWitness(t, found, "f(-1): the original gives -1, the other gives 0")
 }
 
-func TestOverflowIsAnEdgeUnlessTheSeedsGiveLargeNumbers(t *testing.T) {
-	const scale = 100_000_000
-	wide := func(c *fakeCall) protocol.Outcome { return returns(c.n() * scale) }
-	narrow := func(c *fakeCall) protocol.Outcome { return returns(int64(int32(c.n() * scale))) }
-	expectEdge(t, newFixture(function(wide, value.Int), function(narrow, value.Int), `3`).search(t), "f(22):")
-	found := newFixture(function(wide, value.Int), function(narrow, value.Int), `30`).search(t)
-	expectWitness(t, found, "f(30): the original gives 3000000000, the other gives -1294967296")
+func TestResultThatTheOthersTypeCannotHoldIsANote(t *testing.T) {
+	const scale = 1000
+	wide := function(func(c *fakeCall) protocol.Outcome { return returns(c.n() * scale) }, value.Int)
+	narrow := function(func(c *fakeCall) protocol.Outcome { return returns(int64(int32(c.n() * scale))) }, value.Int)
+	if found := newFixture(wide, narrow, `3`).search(t); !found.Fails() {
+		t.Errorf("with a wide result, got %+v", found)
+	}
+	narrow.api.Callables[0].ResultBits = 32
+	if found := newFixture(wide, narrow, `3`).search(t); len(found.Witnesses) > 0 || len(found.Notes) != 1 {
+		t.Errorf("got %+v", found)
+	}
+	if found := newFixture(wide, narrow, `30000000`).search(t); !found.Fails() {
+		t.Errorf("on a written input, got %+v", found)
+	}
+}
+
+func TestRefusingAValueThatTheOriginalNeverReadsIsAnEdge(t *testing.T) {
+	validates := function(func(c *fakeCall) protocol.Outcome {
+		if c.args[1].Number() < 0 {
+			return failure(protocol.Returned)
+		}
+		return identity(c)
+	}, value.Int, value.Int)
+	expectEdge(t, newFixture(function(identity, value.Int, value.Int), validates, `1, 2`).search(t), "f(")
+}
+
+// threshold returns a side whose f(n) says whether 37n + 11 is below a limit. Its code has no constants to go by.
+func threshold(limit int64) *fake {
+	return function(func(c *fakeCall) protocol.Outcome {
+		return protocol.Outcome{Value: value.OfBool(c.less(firstComparison, 37*c.n()+11, limit))}
+	}, value.Int)
+}
+
+func TestComputedBoundaryIsMet(t *testing.T) {
+	const boundary = 37*7_654_321 + 11
+	found := newFixture(threshold(boundary), threshold(boundary+1), `5`).search(t)
+	expectWitness(t, found, "f(7654321): the original gives false, the other gives true")
+}
+
+func TestBoundaryThatIsNeverMetIsNamed(t *testing.T) {
+	const between = 37*1000 + 30
+	if found := newFixture(threshold(between), threshold(between), `5`).search(t); len(found.Unmet) != 1 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestFrequentDifferenceDoesNotHideARareOne(t *testing.T) {
+	other := function(func(c *fakeCall) protocol.Outcome {
+		if c.less(firstComparison, c.n(), 100) || !c.less(secondComparison, c.n(), 1<<40) {
+			return returns(0)
+		}
+		return identity(c)
+	}, value.Int)
+	found := newFixture(identityFunction(), other, `5`, `500`).search(t)
+	if len(found.Witnesses) != 2 || !strings.HasPrefix(found.Witnesses[1].Text, "f(1099511627776)") {
+		t.Errorf("got %+v", found.Witnesses)
+	}
+}
+
+func TestMutantsAreCaughtOrSurvive(t *testing.T) {
+	const obvious, equivalent = firstMutant, firstMutant + 1
+	other := function(func(c *fakeCall) protocol.Outcome {
+		if c.isMutant(obvious) {
+			return returns(c.n() + 1)
+		}
+		return identity(c)
+	}, value.Int).withMutants(2)
+	f := newFixture(identityFunction(), other, `5`)
+	found := f.search(t)
+	if caught := f.pair.Other.Caught; len(found.Mutants) != 2 || !caught[obvious] || caught[equivalent] {
+		t.Errorf("of %v, it caught %v", found.Mutants, caught)
+	}
+}
+
+func TestLocaleCountsOnlyIfTheOriginalIgnoresIt(t *testing.T) {
+	local := func(shift int64) *fake {
+		return function(func(c *fakeCall) protocol.Outcome {
+			if c.options.Locale == abroad {
+				return returns(c.n() + shift)
+			}
+			return identity(c)
+		}, value.Int)
+	}
+	const text = "f(5): the original gives 5, the other gives 6, in the locale tr_TR and the time zone America/St_Johns"
+	expectWitness(t, newFixture(identityFunction(), local(1), `5`).search(t), text)
+	if found := newFixture(local(2), local(1), `5`).search(t); len(found.Witnesses) > 0 {
+		t.Errorf("got %+v", found.Witnesses)
+	}
 }
 
 func TestFailingWitnessReplacesAnEdge(t *testing.T) {
@@ -140,7 +229,7 @@ func TestUnsteadyOriginalGivesNoWitness(t *testing.T) {
 	}, value.Int)
 	found := newFixture(original, identityFunction(), `1`).search(t)
 	isSaid := len(found.Gaps) == 1 && strings.Contains(found.Gaps[0], "not the same from one run to the next")
-	if found.Witness != nil || found.Dropped != maxUnsteadyInputs || !isSaid {
+	if len(found.Witnesses) > 0 || found.Dropped != maxUnsteadyInputs || !isSaid {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -153,7 +242,7 @@ func TestOtherThatHangsOnceGivesNoWitness(t *testing.T) {
 	}
 	other := identityExcept(hangsOnce, faulting(protocol.TimedOut))
 	found := newFixture(identityFunction(), other, `40`).search(t)
-	if found.Witness != nil || found.Dropped != 1 || found.Gaps != nil {
+	if len(found.Witnesses) > 0 || found.Dropped != 1 || found.Gaps != nil {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -185,6 +274,7 @@ func TestKindOfErrorDecidesWhatBecomesOfASeed(t *testing.T) {
 		{"only the original raises", fails(protocol.Raised), identity, differs, 0},
 		{"only the original exits", fails(protocol.Exited), identity, differs, 0},
 		{"the original fails unexpectedly", fails(protocol.Unexpected), identity, dropped, 1},
+		{"a library refuses it in the original", fails(protocol.Refused), identity, differs, 0},
 		{"the original uses a null", fails(protocol.NullDereference), identity, dropped, 1},
 		{"the original is over its budget", fails(protocol.OverBudget), identity, dropped, 1},
 		{"the original cannot take it", fails(protocol.TypeMismatch), identity, dropped, 1},
@@ -204,7 +294,7 @@ func TestKindOfErrorDecidesWhatBecomesOfASeed(t *testing.T) {
 			found := f.search(t)
 			got := agreed
 			switch {
-			case found.Witness != nil:
+			case len(found.Witnesses) > 0:
 				got = differs
 			case found.Dropped > 0:
 				got = dropped
@@ -221,7 +311,7 @@ func TestKindOfErrorDecidesWhatBecomesOfASeed(t *testing.T) {
 func TestGeneratedNumberThatIsOutOfRangeIsNoWitness(t *testing.T) {
 	other := identityExcept(above(127), giving(failure(protocol.OutOfRange)))
 	found := newFixture(identityFunction(), other, `40`).search(t)
-	if found.Witness != nil || found.Mismatched == 0 || found.Caveats != nil {
+	if len(found.Witnesses) > 0 || found.Mismatched == 0 || found.Caveats != nil {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -230,7 +320,7 @@ func TestNullThatTheOriginalDoesNotDeclareIsNoWitness(t *testing.T) {
 	other := function(giving(failure(protocol.NullDereference)), value.String)
 	f := newFixture(function(zero, value.String), other, `null`)
 	f.SeedsOnly = true
-	if found := f.search(t); found.Witness != nil || !strings.HasSuffix(found.Obstacle, "it takes no null for a") {
+	if found := f.search(t); len(found.Witnesses) > 0 || !strings.HasSuffix(found.Obstacle, "it takes no null for a") {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -255,7 +345,7 @@ func TestSidesThatOnlyFailShowNothing(t *testing.T) {
 func TestInputsThatAreTooSlowAreSoonAvoided(t *testing.T) {
 	original := identityExcept(above(30), giving(failure(protocol.OverBudget)))
 	found := newFixture(original, identityFunction(), `10`).search(t)
-	if found.Dropped > maxSlowInputs || found.Agreed < 30 {
+	if found.Dropped >= maxSlowInputs || found.Agreed < 30 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -294,25 +384,24 @@ func TestParserIsGivenStringsThatItsProjectQuotes(t *testing.T) {
 	parse := lengthOfText(func(text string) bool { return strings.HasPrefix(text, "QZ-") })
 	f := newFixture(function(parse, value.String), function(giving(failure(protocol.Raised)), value.String))
 	f.Quoted = []string{"usage", "QZ-17"}
-	if w := f.search(t).Witness; w == nil || w.Edge || !strings.HasPrefix(w.Text, `f("QZ-`) {
+	if w := firstWitness(f.search(t)); w == nil || w.Edge || !strings.HasPrefix(w.Text, `f("QZ-`) {
 		t.Errorf("got %+v", w)
 	}
 }
 
-func TestInputThatReachesANewLineIsBuiltOn(t *testing.T) {
-	// Each further "x" at the start reaches a line. Mutations of the seed alone seldom make four.
+func TestInputThatTakesANewBranchIsBuiltOn(t *testing.T) {
+	// Each further "x" at the start takes a branch. Mutations of the seed alone seldom make four.
 	countXs := func(limit int) body {
 		return func(c *fakeCall) protocol.Outcome {
 			text := c.args[0].Text
 			n := min(len(text)-len(strings.TrimLeft(text, "x")), limit)
-			c.lines = []int{1 + n}
-			// It returns nothing, so that only a new line can make an input worth keeping.
+			c.signal.Branches = append(c.signal.Branches, 1+n, 1)
+			// It returns nothing, so that only a new branch can make an input worth keeping.
 			return protocol.Outcome{Value: value.Value{Kind: value.Null}, Args: []value.Value{value.OfInt(int64(n))}}
 		}
 	}
 	f := newFixture(function(countXs(4), value.String), function(countXs(3), value.String), `"axbc"`)
-	f.Lines = []int{1, 2, 3, 4, 5}
-	if w := f.search(t).Witness; w == nil || !strings.HasPrefix(w.Text, `f("xxxx")`) {
+	if w := firstWitness(f.search(t)); w == nil || !strings.HasPrefix(w.Text, `f("xxxx")`) {
 		t.Errorf("got %+v", w)
 	}
 }
@@ -331,7 +420,7 @@ func counter(limit int64) *fake {
 }
 
 func TestWitnessOfAClassIsAShortestSequence(t *testing.T) {
-	w := newFixture(counter(100), counter(2)).search(t).Witness
+	w := firstWitness(newFixture(counter(100), counter(2)).search(t))
 	if w == nil || w.Function != "Box.add" || strings.Count(w.Text, "add(") != 3 {
 		t.Errorf("got %+v", w)
 	}
@@ -347,7 +436,7 @@ func TestProgramIsGivenLongerInputsOfTheSameLayout(t *testing.T) {
 	}
 	f := newFixture(printCount(100), printCount(4))
 	f.Seeds = []Seed{{Input: gen.Program("3\n4 1 2\n")}}
-	if w := f.search(t).Witness; w == nil || w.Edge || !strings.HasSuffix(w.Text, `the other prints "4"`) {
+	if w := firstWitness(f.search(t)); w == nil || w.Edge || !strings.HasSuffix(w.Text, `the other prints "4"`) {
 		t.Errorf("got %+v", w)
 	}
 }

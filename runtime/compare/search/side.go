@@ -13,7 +13,7 @@ import (
 type Side struct {
 	protocol.Executor
 	Traits Traits
-	// Taken holds the entries and branches that were taken by inputs which were compared.
+	// Taken holds the entries and branches that inputs have taken.
 	Taken map[int]bool
 	// Caught says of each mutant that has been tried whether an input showed it.
 	Caught map[int]bool
@@ -82,7 +82,7 @@ func (s *Side) run(ctx context.Context, in gen.Input, options protocol.Options) 
 	return result{observations[0]}, nil
 }
 
-// cover adds the branches of an input that was compared to those taken.
+// cover adds the branches of an input to those taken.
 func (s *Side) cover(r result) {
 	for site := range r.Signal.Taken() {
 		s.Taken[site] = true

@@ -79,22 +79,37 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 			return err
 		}
 	}
-	t, isReal, err := s.shrinkAndConfirm(ctx, d, f)
+	t, isReal, err := s.confirm(ctx, d.trial, d.previous)
 	if err != nil || !isReal {
 		s.noteUnconfirmed(d.trial)
 		return err
 	}
 	d.isWitness = true
-	path := featuresOf(t)
-	slices.Sort(path)
-	if slices.ContainsFunc(s.witnessPaths, func(known []feature) bool { return slices.Equal(known, path) }) {
-		return nil // it has shrunk into a known cause
-	}
-	s.witnessPaths = append(s.witnessPaths, path)
+	return s.report(ctx, d, t, f)
+}
+
+// report adds the witness for a difference that a trial has confirmed.
+func (s *search) report(ctx context.Context, d *difference, t trial, f feature) error {
 	level := d.severity
 	if s.found.Agreed == 0 && !t.difference.IsMinor {
 		level = failing
 	}
+	witnesses := s.found.Witnesses
+	notes := s.found.Notes
+	s.addWitness(t, level) // it stands even if a bug ends the search for a smaller one
+	t, err := s.smallest(ctx, d, t, f)
+	if err != nil {
+		return err
+	}
+	s.found.Witnesses = witnesses
+	s.found.Notes = notes
+	path := featuresOf(t)
+	slices.Sort(path)
+	isKnown := slices.ContainsFunc(s.witnessPaths, func(known []feature) bool { return slices.Equal(known, path) })
+	if isKnown && level == failing {
+		return nil // it has shrunk into a known cause
+	}
+	s.witnessPaths = append(s.witnessPaths, path)
 	w := s.addWitness(t, level)
 	if w == nil {
 		return nil
@@ -106,30 +121,28 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 	return s.task.Locate(ctx, t.input, w)
 }
 
-// shrinkAndConfirm falls back on the whole input if a smaller one differed only because of what had run before it.
-func (s *search) shrinkAndConfirm(ctx context.Context, d *difference, f feature) (trial, bool, error) {
-	first := d.trial
-	if d.level == written && len(first.input.String()) <= shortExample || first.input.IsProgram() {
-		return s.confirm(ctx, first, d.previous)
+// smallest returns the smallest confirmed trial that it finds with the same cause and severity as t, or else t.
+func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature) (trial, error) {
+	if d.level == written && len(t.input.String()) <= shortExample || t.input.IsProgram() {
+		return t, nil
 	}
 	if !s.hasLearned {
 		s.generator.Learn(s.corpus.Corpus)
 	}
-	isNear := d.level <= near && s.generator.Admits(first.input)
+	isNear := d.level <= near && s.generator.Admits(t.input)
 	isAsGood := func(next trial) bool {
 		keepsForm := !isNear || s.generator.Admits(next.input)
 		return keepsForm && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}
-	small, err := s.shrink(ctx, first, isAsGood)
-	if err != nil {
-		return first, false, err
+	small, err := s.shrink(ctx, t, isAsGood)
+	if err != nil || small.input.String() == t.input.String() {
+		return t, err
 	}
-	if small.input.String() != first.input.String() {
-		if t, isReal, err := s.pair.confirm(ctx, s.subject, small); isReal || err != nil {
-			return t, isReal, err
-		}
+	confirmed, isReal, err := s.pair.confirm(ctx, s.subject, small)
+	if !isReal {
+		return t, err
 	}
-	return s.confirm(ctx, first, d.previous)
+	return confirmed, nil
 }
 
 // noteUnconfirmed drops a difference that did not show again. Unless the other side

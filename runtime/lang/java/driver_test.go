@@ -125,7 +125,7 @@ func TestDriverConvertsValuesAndClassifiesErrors(t *testing.T) {
 		{"refuse", `"no"`, protocol.Raised, "IllegalStateException: no"},
 		{"length", `null`, protocol.NullDereference, "NullPointerException"},
 		{"divide", `0`, protocol.Unexpected, "ArithmeticException: / by zero"},
-		{"parse", `"x"`, protocol.Unexpected, "NumberFormatException"},
+		{"parse", `"x"`, protocol.Refused, "NumberFormatException"},
 		{"divide", `4294967296`, protocol.OutOfRange, "4294967296 is out of range for int"},
 		{"divide", `0.5`, protocol.TypeMismatch, "0.5 is not a int"},
 		{"size", `"huge"`, protocol.TypeMismatch, "Size takes no string"},

@@ -119,7 +119,7 @@ func TestCallsEndAsTheCodeDoes(t *testing.T) {
 		{"later", `[9007199254740993]`, `range: 9007199254740993 is out of range for a number`},
 		{"refuse", `[]`, `raised: RangeError: too small`},
 		{"throwText", `[]`, `raised: no`},
-		{"parse", `[""]`, `unexpected: SyntaxError: Unexpected end of JSON input`},
+		{"parse", `[""]`, `refused: SyntaxError: Unexpected end of JSON input`},
 		{"recurse", `[]`, `unexpected: RangeError: Maximum call stack size exceeded`},
 		{"quit", `[]`, `exited: exit with status 1`},
 		{"throwInTimer", `[]`, `it crashes: Error: late`},

@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pgregory.net/rapid"
 
@@ -185,7 +186,7 @@ func CheckCodecs(t rapid.TB, v value.Value) {
 	}
 	wire := wireForm(t, v)
 	// Only a driver reads a call, and JSON replaces bytes that are not UTF-8.
-	if holds(v, value.Call) || strings.Contains(wire, `\ufffd`) {
+	if holds(v, value.Call) || strings.ContainsRune(wire, unicode.ReplacementChar) {
 		return
 	}
 	var received value.Value
