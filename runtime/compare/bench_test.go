@@ -12,7 +12,8 @@ import (
 func BenchmarkInputs(b *testing.B) {
 	const duration = 5 * time.Second
 	_, all := readTable("speed")
-	for _, sides := range [][2]string{{"slug.py", "port/slug.go"}, {"slug.py", "Slug.java"}, {"slug.js", "port/slug.go"}} {
+	pairs := [][2]string{{"slug.py", "port/slug.go"}, {"slug.py", "Slug.java"}, {"slug.js", "port/slug.go"}}
+	for _, sides := range pairs {
 		b.Run(sides[0]+"-"+path.Base(sides[1]), func(b *testing.B) {
 			r := newRequest(b, all, sides[0], sides[1])
 			r.Duration = duration

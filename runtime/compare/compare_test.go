@@ -14,7 +14,7 @@ import (
 	"vouch/shell/sandbox/sandboxtest"
 )
 
-func TestMapOfNamesRenamesAndNegates(t *testing.T) {
+func TestSlowMapOfNamesRenamesAndNegates(t *testing.T) {
 	t.Parallel()
 	r := newRequest(t, files{
 		"a.py": `def pad(text: str, width: int = 3, left: bool = True):
@@ -41,7 +41,7 @@ def fill(*, right: bool, text: str, size: int):
 	}
 }
 
-func TestMapOfNamesNamesTheItemsOfAResult(t *testing.T) {
+func TestSlowMapOfNamesNamesTheItemsOfAResult(t *testing.T) {
 	t.Parallel()
 	all := files{
 		"tuple.py": "def bounds(a: int, b: int):\n    return min(a, b), max(a, b)\n",
@@ -194,7 +194,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	expect(t, r, record.Passed, "1 of 1 mutants")
 }
 
-func TestWitnessNamesTheDeepestFunction(t *testing.T) {
+func TestSlowWitnessNamesTheDeepestFunction(t *testing.T) {
 	t.Parallel()
 	const middle = `def _half(n): return n // 2
 def _mean(a, b): return _half(a + b)
@@ -221,7 +221,7 @@ export const middle = (xs) => mean(Math.min(...xs), Math.max(...xs));
 	}
 }
 
-func TestBugsInBoundariesAndOrderingsAreFound(t *testing.T) {
+func TestSlowBugsInBoundariesAndOrderingsAreFound(t *testing.T) {
 	t.Parallel()
 	const order = `def order(a, b):
     '''order('v3-rc.4', 'v12-rc.7') is -1.'''

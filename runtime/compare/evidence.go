@@ -149,7 +149,8 @@ func (e *evidence) figures(inputs int, phases []record.Phase) *record.Evidence {
 func (e *evidence) text() string {
 	text := ""
 	if len(e.original)+len(e.other) > 0 {
-		text = fmt.Sprintf(", taking %s branches of the original and %s of the other", e.original.share(), e.other.share())
+		const format = ", taking %s branches of the original and %s of the other"
+		text = fmt.Sprintf(format, e.original.share(), e.other.share())
 	}
 	if len(e.mutants) > 0 {
 		text += fmt.Sprintf(", and catching %s mutants", e.mutants.share())
@@ -171,7 +172,8 @@ func (e *evidence) caveats() []string {
 	other := e.other.share()
 	// A comparison that no input can satisfy is mostly on both sides. If it is on one alone, it may be the difference.
 	isOneSided := original.Missing() == 0 || other.Missing() == 0
-	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), func(k siteKey) bool { return k.isOfComparison })
+	isOfComparison := func(key siteKey) bool { return key.isOfComparison }
+	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), isOfComparison)
 	hasFew := func(share record.Share) bool { return isWeak(share, minBranchPercent, maxMissedBranches) }
 	if isLopsided || hasFew(original) || hasFew(other) {
 		caveats = append(caveats, "no input takes a branch at "+listLines(e.missedBranches()))

@@ -40,7 +40,7 @@ func (c *comparison) searchWithHelpers(ctx context.Context, s *subject, task sea
 	var wg sync.WaitGroup
 	for i, helper := range c.helpers {
 		own := search.Task{
-			Subject:    s.Subject.Clone(),
+			Subject:    s.Clone(),
 			Seeds:      task.Seeds,
 			RandomSeed: task.RandomSeed + uint64(i+1),
 			Duration:   task.Duration,

@@ -14,28 +14,26 @@ import (
 	"vouch/runtime/lang"
 )
 
-// reachedBlocks returns the blocks with the given names and those that they reach, and the code of all of them.
-func reachedBlocks(outline *lang.Outline, names ...string) ([]lang.Block, string) {
+// reachedCode returns the code of the blocks with the given names, and of those that they reach.
+func reachedCode(outline *lang.Outline, names ...string) string {
 	lines := strings.Split(outline.Code, "\n")
 	isNamed := map[string]bool{}
 	addAll(isNamed, names)
-	var reached []lang.Block
 	var code strings.Builder
 	isReached := map[lang.Block]bool{}
-	for before := -1; before < len(reached); {
-		before = len(reached)
+	for before := -1; before < len(isReached); {
+		before = len(isReached)
 		for _, b := range outline.Blocks {
 			if isReached[b] || !isNamed[b.Name] || !isWithin(b, lines) {
 				continue
 			}
 			isReached[b] = true
-			reached = append(reached, b)
 			text := strings.Join(lines[b.First-1:b.Last], "\n")
 			code.WriteString(text + "\n")
 			addAll(isNamed, lang.Words(text))
 		}
 	}
-	return reached, code.String()
+	return code.String()
 }
 
 func addAll(set map[string]bool, names []string) {
@@ -53,8 +51,7 @@ func (s *runningSide) codeFor(subject *subject, names []string) string {
 	if subject.IsProgram() {
 		return s.outline.Code
 	}
-	_, code := reachedBlocks(s.outline, names...)
-	return code
+	return reachedCode(s.outline, names...)
 }
 
 // affected returns those of the public callables that can reach a changed
@@ -69,8 +66,7 @@ func (s *runningSide) affected(public []*protocol.Callable, changed []string) []
 				names = append(names, member.Name)
 			}
 		}
-		_, code := reachedBlocks(s.outline, names...)
-		words := lang.Words(code)
+		words := lang.Words(reachedCode(s.outline, names...))
 		if slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(words, name) }) {
 			found = append(found, c)
 			addAll(isCovered, words)
@@ -105,8 +101,7 @@ func (s *runningSide) calledCode() search.Code {
 				names = append(names, b.Name)
 			}
 		}
-		_, text := reachedBlocks(outline, names...)
-		code.Text += text
+		code.Text += reachedCode(outline, names...)
 		code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin
 		code.ReadsArguments = code.ReadsArguments || outline.ReadsArguments
 	}

@@ -102,6 +102,6 @@ func TestSlowUnseeded(t *testing.T) {
 	runTable(t, "unseeded")
 }
 
-func TestSidesThatMisbehaveOrCannotBeCompared(t *testing.T) {
+func TestSlowSidesThatMisbehaveOrCannotBeCompared(t *testing.T) {
 	runTable(t, "faults")
 }

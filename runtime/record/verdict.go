@@ -87,7 +87,8 @@ type Witness struct {
 	// Deepest is the innermost function called on this input whose results differ, if that is not Function.
 	Deepest     string `json:"deepest,omitempty"`
 	DeepestFile string `json:"deepest_file,omitempty"` // the other program's file that defines it
-	// Edge is set if the input is exotic, or the original's answer looks like an accident, which makes the witness a caveat.
+	// Edge is set if the input is exotic, or the original's answer looks like an accident.
+	// The witness is then a caveat.
 	Edge bool            `json:"edge,omitempty"`
 	Text string          `json:"text"`           // all of the above, in one line
 	Case json.RawMessage `json:"case"`           // the input as a line for --cases

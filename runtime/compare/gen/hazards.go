@@ -35,7 +35,8 @@ var hazardOrder = []string{"a", "B", "z", "é", "_", " ", "Ａ", "😀"}
 var hazardTexts = []string{
 	"", " ", "a", "A", "0", "-1", "+5", "007", "010", "1.5", "1.0", ".5", "5.", "1e3", "0x1F", "1,000", "12abc", " 12 ",
 	"3000000000", "true", "True", "TRUE", "null", "O'Brien", "mcDonald-smith", "élan vital", "ÉLAN", "Straße", "日本語",
-	"😀", "a b", "a,b,,", ",a", "a\nb\n", "item10", "item9", "Zebra", "apple", "..", "../a", "a/", "a.tar.gz", ".profile",
+	"😀", "a b", "a,b,,", ",a", "a\nb\n", "item10", "item9", "Zebra", "apple",
+	"..", "../a", "a/", "a.tar.gz", ".profile",
 }
 
 // Sizes come in rising order, so that the first one that is too slow rules out the rest.

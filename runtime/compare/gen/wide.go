@@ -232,7 +232,9 @@ func (m *mutator) fraction(n float64) float64 {
 // length returns a length for a text or a collection. Most are short, since long inputs are slow.
 func (m *mutator) length(peer value.Value) float64 {
 	const usualBits, mostUsual = 6, 300
-	n := pick(m, []float64{m.constant(), m.constant(), peer.Number(), m.logUniform(usualBits), m.logUniform(usualBits), 0})
+	n := pick(m, []float64{
+		m.constant(), m.constant(), peer.Number(), m.logUniform(usualBits), m.logUniform(usualBits), 0,
+	})
 	if math.Abs(n) > mostUsual {
 		return m.logUniform(usualBits)
 	}

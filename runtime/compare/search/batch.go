@@ -169,7 +169,8 @@ func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
 		isUnsettled := t.other.isOverBudget() || slices.ContainsFunc(t.other.Outcomes, mayBeRefusal)
 		switch {
 		case isUnsettled:
-			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: max(otherTimeout, maxSlowdown*t.original.Took)})
+			timeout := max(otherTimeout, maxSlowdown*t.original.Took)
+			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: timeout})
 		default:
 			t.difference = p.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
 		}

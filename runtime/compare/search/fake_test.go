@@ -90,7 +90,9 @@ func (f *fake) Close() {
 	f.state = 0
 }
 
-func (f *fake) Run(ctx context.Context, batch []protocol.Input, options protocol.Options) ([]protocol.Observation, error) {
+func (f *fake) Run(
+	ctx context.Context, batch []protocol.Input, options protocol.Options,
+) ([]protocol.Observation, error) {
 	var observations []protocol.Observation
 	for _, in := range batch {
 		o := f.observe(in, options)

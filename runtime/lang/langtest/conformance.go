@@ -24,7 +24,7 @@ type Fixture struct {
 	//	area(box):        box.max_width * box.height, where Box is a type of the file
 	//	is_dark(color):   whether color is DARK_RED, of the enum Color with the members LIGHT_BLUE and DARK_RED
 	//	sign(n):          -1, 0 or 1, each returned on a line of its own
-	//	grade(n):         "high" if 3 * n + 1 > 9000 and n is not 4242, and otherwise "low"; one condition, with an "and"
+	//	grade(n):         "high" if 3 * n + 1 > 9000 and n is not 4242, in one condition; otherwise "low"
 	//	rate(code):       looks a string up in a table, outside the function, of "de": 19 and "fr": 20; else gives 0
 	//	square(n):        n * n, in the language's 64-bit integers if it has sized ones
 	//	offset():         the minutes by which local time is ahead of UTC at the start of 2024
