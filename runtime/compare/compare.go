@@ -36,7 +36,7 @@ type Request struct {
 	Seed            uint64
 	SeedsOnly       bool          // generate no inputs
 	Replay          bool          // run only the Cases
-	Duration        time.Duration // if set, how long to search, in place of the usual counts
+	Duration        time.Duration // if set, the least time to search for
 	WithExamples    bool
 	Progress        func(string)
 	// Only, if set, limits a comparison of folders to these modules, and in each to these names.

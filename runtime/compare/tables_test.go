@@ -86,6 +86,10 @@ func TestSlowSearch(t *testing.T) {
 	runTable(t, "search")
 }
 
+func TestSlowExcuses(t *testing.T) {
+	runTable(t, "excuses")
+}
+
 func TestSlowClasses(t *testing.T) {
 	runTable(t, "classes")
 }

@@ -120,8 +120,22 @@ func (g *Generator) Hazards(base Input) []Input {
 				all = append(all, base.withAll(places, p, v))
 			}
 		}
+		all = append(all, g.withNamedLengths(base, p)...)
 		for i := 0; i < len(nonFinite) && p.takesFractions() && g.mutator.constants.TestsFinite; i++ {
 			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))
+		}
+	}
+	return all
+}
+
+// withNamedLengths makes a text just longer than each large number in the code. Cutting at one compares nothing.
+func (g *Generator) withNamedLengths(base Input, p Place) []Input {
+	const shortest, longest, maxLengths = 64, 70_000, 6
+	var all []Input
+	for _, constant := range g.mutator.constants.Numbers {
+		n := int(min(constant.Number(), longest))
+		if isString(p.Value) && shortest <= n && n < longest && len(all) < maxLengths {
+			all = append(all, base.With(p, resized(p.Value, n+1)))
 		}
 	}
 	return all

@@ -124,7 +124,7 @@ func programEdges(seed Input, known []count) []Input {
 
 func edgeWords(word string) []string {
 	if _, err := strconv.ParseFloat(word, 64); err == nil {
-		return []string{"0", "-7", "1000", "100000", "2147483647"}
+		return []string{"0", "-1", "-7", "-8", "1000", "100000", "2147483647"}
 	}
 	return []string{word + "é", strings.ToUpper(word)}
 }

@@ -45,6 +45,7 @@ type Callable struct {
 	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
 	HasResult bool `json:"hasResult"`
 	// ResultBits is the size of the widest integer type in its result, or 0 if that has none or is not known.
+	// An unsigned type counts one bit more.
 	ResultBits int `json:"resultBits"`
 	// Lenient says that any argument can be left out. Recorded calls show which are meant to be.
 	Lenient bool `json:"lenient"`

@@ -75,8 +75,10 @@ type Signal struct {
 	Distances []float64 `json:"distances"`
 	// Operands has what comparisons were given, if WithOperands was asked for.
 	Operands []Operands `json:"operands"`
-	// Overflow says that arithmetic on whole numbers has passed what the side, or a 64-bit integer, holds exactly.
+	// Overflow says that arithmetic on whole numbers has passed 64 bits, or what a float holds exactly.
 	Overflow bool `json:"overflow"`
+	// Wrapped says that arithmetic on a narrower type of integer has left its range.
+	Wrapped bool `json:"wrapped"`
 	// Steps is how many branches the input took, in all.
 	Steps int64 `json:"steps"`
 }
@@ -101,7 +103,13 @@ func (s *Signal) add(more Signal) {
 	s.Distances = append(s.Distances, more.Distances...)
 	s.Operands = append(s.Operands, more.Operands...)
 	s.Overflow = s.Overflow || more.Overflow
+	s.Wrapped = s.Wrapped || more.Wrapped
 	s.Steps += more.Steps
+}
+
+// LeftRange reports whether arithmetic on integers of any size has overflowed.
+func (s Signal) LeftRange() bool {
+	return s.Overflow || s.Wrapped
 }
 
 // Taken yields each entry and branch that was taken, with its count.

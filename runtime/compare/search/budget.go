@@ -42,7 +42,7 @@ func (s *search) isDone() bool {
 }
 
 func (s *search) isTooSlow() bool {
-	return (s.slowInputs >= maxSlowInputs || s.timeouts >= maxTimeouts) && s.task.Duration == 0
+	return (s.slowInputs >= maxSlowInputs || s.timeouts >= maxTimeouts) && time.Since(s.began) >= s.task.Duration
 }
 
 // hasTooManyFaults reports whether the other side is not worth more waits. After a witness it is worth none.
@@ -59,8 +59,8 @@ func (s *search) wantsMore() bool {
 	switch {
 	case !mayMutate(s):
 		return false
-	case s.task.Duration > 0:
-		return time.Since(s.began) < s.task.Duration
+	case time.Since(s.began) < s.task.Duration:
+		return true
 	}
 	work := s.work
 	sinceNews := s.work - s.workAtLastNews

@@ -52,7 +52,7 @@ func featuresOf(t trial) []feature {
 	features := []feature{anyInput}
 	features = appendSites(features, t.original.Signal, 0)
 	features = appendSites(features, t.other.Signal, 1)
-	if t.original.Signal.Overflow || t.other.Signal.Overflow {
+	if t.original.Signal.LeftRange() || t.other.Signal.LeftRange() {
 		features = append(features, overflows)
 	}
 	note := func(v value.Value) bool {
@@ -97,10 +97,6 @@ func unusualIn(v value.Value) feature {
 
 // noteDifference keeps a trial in which the sides differ, for findWitnesses.
 func (s *search) noteDifference(t trial, level tier) {
-	if level >= wide && s.ranOffTheEnd(t) {
-		s.found.Dropped++ // no port can be expected to do likewise
-		return
-	}
 	d := &difference{trial: t, phase: s.phase, level: level, previous: s.corpus.latest, count: 1}
 	d.severity = s.severityOf(t, level)
 	d.features = featuresOf(t)

@@ -19,10 +19,13 @@ const (
 	// only some of the time, as one that depends on the order of a map does.
 	maxOtherRetries = 8
 
-	// How often the original is repeated, if it is quick and if it is not.
-	quickRepeats  = 12
-	slowRepeats   = 3
-	quickOriginal = 10 * time.Millisecond
+	newProcesses = 10
+
+	// How often the original is repeated: a quick function, a quick program, and a slow one of either.
+	quickRepeats   = 200
+	programRepeats = 12
+	slowRepeats    = 3
+	quickOriginal  = 10 * time.Millisecond
 )
 
 func (p *Pair) restart() {
@@ -47,12 +50,24 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 	// An original that varies within one process may only have state, so new processes have the last word.
 	isSteady := false
 	if hasRepeated {
-		isSteady, err = p.originalRepeats(ctx, t, func() {})
+		isSteady, err = p.originalRepeats(ctx, t)
 	}
 	if err == nil && !isSteady {
-		isSteady, err = p.originalRepeats(ctx, t, p.Original.Restart)
+		isSteady, err = p.differsInNewProcesses(ctx, s, t)
 	}
 	return t, isSteady, err
+}
+
+// differsInNewProcesses reports whether several new pairs of processes all give the original's result and a difference.
+func (p *Pair) differsInNewProcesses(ctx context.Context, s *match.Subject, t trial) (bool, error) {
+	for range newProcesses {
+		p.restart()
+		again, err := p.try(ctx, s, t.input, confirmEffort)
+		if err != nil || again.difference == nil || !match.Repeats(t.original.Observation, again.original.Observation) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // retryOther runs the calls of a trial in new processes of the other side, until they differ.
@@ -69,14 +84,15 @@ func (p *Pair) retryOther(ctx context.Context, s *match.Subject, t *trial) error
 	return nil
 }
 
-// originalRepeats reports whether the original gives a trial's result several more times. Each follows a call of reset.
-func (p *Pair) originalRepeats(ctx context.Context, t trial, reset func()) (bool, error) {
+// originalRepeats reports whether the original gives a trial's result several more times.
+func (p *Pair) originalRepeats(ctx context.Context, t trial) (bool, error) {
 	repeats := quickRepeats
 	if t.original.Took > quickOriginal {
 		repeats = slowRepeats
+	} else if t.input.IsProgram() {
+		repeats = programRepeats
 	}
 	for range repeats {
-		reset()
 		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {
 			return false, err

@@ -199,7 +199,9 @@ func showInput(in gen.Input) string {
 func (s *search) noteDropped(t trial, level tier, line int) {
 	in := t.input
 	dropped := t.dropped
-	s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
+	if !dropped.isSlow {
+		s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
+	}
 	s.found.Dropped++
 	reason := record.OneLine(dropped.reason, maxReasonShown)
 	if s.found.Obstacle == "" {
@@ -248,7 +250,7 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.givesNull = s.givesNull || givesNull(t)
 	}
 	if level <= guessed {
-		s.overflowsByDesign = s.overflowsByDesign || t.original.Signal.Overflow && !s.exceedsResultType(t)
+		s.overflowsByDesign = s.overflowsByDesign || leavesRange(t) && !s.exceedsResultType(t)
 	}
 	if (t.work() >= heavyWork || t.other.Fault != nil) && level > guessed {
 		s.heavyInputs++
@@ -277,6 +279,9 @@ func (s *search) noteCompared(t trial, level tier) {
 
 func (s *search) noteAgreement(t trial, level tier, isCovering bool) {
 	s.found.Agreed++
+	if t.original.Signal.Overflow && !t.other.Signal.LeftRange() {
+		s.agreedBeyondRange++
+	}
 	for _, f := range featuresOf(t) {
 		s.agreedWith[f]++
 	}

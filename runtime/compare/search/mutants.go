@@ -49,6 +49,7 @@ func (s *search) runMutants(ctx context.Context) error {
 		return err
 	}
 	s.enter("inputs aimed at mutants")
+	s.pair.Other.Restart() // a mutant may have spoiled what it keeps between calls
 	aimed, err := r.aimAt(ctx, survivors, known)
 	if err != nil {
 		return err

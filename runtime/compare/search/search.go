@@ -47,7 +47,7 @@ type Task struct {
 	RandomSeed uint64
 	// SeedsOnly says that none are.
 	SeedsOnly bool
-	// Duration, if set, is how long to go on with wide inputs, in place of the usual counts.
+	// Duration, if set, is how long to go on with wide inputs, if the usual counts would end sooner.
 	Duration time.Duration
 
 	// Code is the part of the two files that the subject can reach.
@@ -187,6 +187,8 @@ type search struct {
 	faults               int // of the other side
 	unsteadyInputs       int
 	heavyInputs          int
+	// agreedBeyondRange counts the inputs on which the sides agreed although only the original passed 64 bits.
+	agreedBeyondRange int
 
 	// What the original is known to do on everyday inputs.
 	givesNull, overflowsByDesign bool

@@ -38,8 +38,12 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return doubtful
 	case level == written:
 		return failing
-	case s.isBeyondRange(t):
+	case s.exceedsResultType(t):
 		return beyondRange
+	case leavesRange(t) && !s.overflowsByDesign:
+		return s.severityOfOverflow(t)
+	case isExhausted(t), level == wide && hasLongNumeral(t):
+		return doubtful
 	case level == wide && s.hasInventedObject(t):
 		return doubtful
 	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && tenDigits.MatchString(t.original.Stdout()):
@@ -56,12 +60,35 @@ func (s *search) hasInventedObject(t trial) bool {
 // tenDigits matches a number beyond 32 bits. A program's input may have had limits that rule one out.
 var tenDigits = regexp.MustCompile(`\d{10}`)
 
-func (s *search) isBeyondRange(t trial) bool {
-	// With arguments of 32 bits, the other side may have overflowed only because it computes in as few.
-	otherOverflows := t.other.Signal.Overflow && hasNumberFrom(t, 1<<31+1)
-	isExhausted := (t.other.Fault != nil || t.other.isOverBudget()) && hasNumberFrom(t, hugeSize)
-	overflows := t.original.Signal.Overflow || otherOverflows
-	return overflows && !s.overflowsByDesign || isExhausted || s.exceedsResultType(t)
+// leavesRange reports whether the original's integers have overflowed, or the other side's have passed 64 bits.
+func leavesRange(t trial) bool {
+	return t.original.Signal.LeftRange() || t.other.Signal.Overflow
+}
+
+// severityOfOverflow is a note, unless the other side is seen to do without so many bits. The overflow may then
+// have nothing to do with the difference.
+func (s *search) severityOfOverflow(t trial) severity {
+	const minEvidence = 10
+	isExact := !s.pair.Original.Traits.HasOneNumberType && t.input.Last().Callable.ResultBits == 0
+	if isExact && t.original.Signal.Overflow && !t.other.Signal.LeftRange() && s.agreedBeyondRange >= minEvidence {
+		return doubtful
+	}
+	return beyondRange
+}
+
+// isExhausted reports whether the other side has run out of memory on a huge number, as it does by reserving that much.
+func isExhausted(t trial) bool {
+	hasDied := t.other.Fault != nil && !t.other.timedOut() || t.other.isOverBudget()
+	return hasDied && hasNumberFrom(t, hugeSize)
+}
+
+var longNumeral = regexp.MustCompile(`\d{19}`)
+
+// hasLongNumeral reports whether the other side has refused a text with a number that may not fit in 64 bits.
+func hasLongNumeral(t trial) bool {
+	isLong := func(v value.Value) bool { return v.Is(value.String) && longNumeral.MatchString(v.Text) }
+	hasLong := func(c gen.Call) bool { return c.Contains(isLong) }
+	return slices.ContainsFunc(t.other.Outcomes, match.Failed) && slices.ContainsFunc(t.input.Calls, hasLong)
 }
 
 // hasNumberFrom reports whether a trial's input has a number of at least some size.
@@ -117,7 +144,8 @@ func (s *search) refusesUnreadValue(ctx context.Context, t trial) (bool, error) 
 }
 
 // mentionsNull matches code that may give a null or an infinity on purpose.
-var mentionsNull = regexp.MustCompile(`\b(None|null|nil|undefined|Optional|Infinity|inf)\b|\.get\(`)
+var mentionsNull = regexp.MustCompile(
+	`\b(None|null|nil|undefined|Optional|Infinity|inf)\b|\.(get|find)\(|\?\.|\breturn[ \t]*[;\r\n]`)
 
 // ranOffTheEnd reports whether, where the sides differ, the original has run off the end of its code or of an
 // array. It then gives a null, or the infinite maximum of nothing, that it never mentions and is not known to give.

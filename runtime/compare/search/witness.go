@@ -153,6 +153,10 @@ func (s *search) noteUnconfirmed(t trial) {
 		return
 	}
 	s.unsteadyInputs++
+	if s.unsteadyInputs == 1 {
+		const format = "the sides differed on %s, but not every time: one may keep state, or be random"
+		s.addCaveat(fmt.Sprintf(format, showInput(t.input)))
+	}
 	if s.unsteadyInputs == maxUnsteadyInputs {
 		const format = "%s: its results are not the same from one run to the next, as on %s"
 		s.found.Gaps = append(s.found.Gaps, fmt.Sprintf(format, s.subject.Title(), showInput(t.input)))

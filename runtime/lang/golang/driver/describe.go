@@ -148,8 +148,10 @@ func widestInteger(types []reflect.Type, seen map[reflect.Type]bool) int {
 		case seen[t] || t == timeType || t == errorType:
 		case t == bigIntType || t.Kind() == reflect.Interface:
 			return unboundedBits
-		case zero.CanInt() || zero.CanUint():
+		case zero.CanInt():
 			widest = max(widest, t.Bits())
+		case zero.CanUint():
+			widest = max(widest, t.Bits()+1) // it holds what a signed type of one more bit does
 		default:
 			seen[t] = true
 			widest = max(widest, widestInteger(partsOf(t), seen))

@@ -38,11 +38,12 @@ type signal struct {
 	Distances []float64 `json:"distances,omitempty"`
 	Operands  [][]any   `json:"operands,omitempty"`
 	Overflow  bool      `json:"overflow,omitempty"`
+	Wrapped   bool      `json:"wrapped,omitempty"`
 	Steps     int64     `json:"steps,omitempty"`
 }
 
 func (s signal) isEmpty() bool {
-	return len(s.Branches) == 0 && len(s.Distances) == 0 && len(s.Operands) == 0 && !s.Overflow
+	return len(s.Branches) == 0 && len(s.Distances) == 0 && len(s.Operands) == 0 && !s.Overflow && !s.Wrapped
 }
 
 // A failure says why a call or a program gave no value.

@@ -32,7 +32,8 @@ var (
 	takenSites    []int
 	comparedSites []int
 
-	hasOverflowed bool
+	// An integer of 64 bits has overflowed, and a narrower one.
+	hasOverflowed, hasWrapped bool
 	// activeMutant is the site that is switched on. Site 0 is an entry, so it stands for none.
 	activeMutant int
 	// reportsEarly says that each branch is sent when it is first taken, because the process may end at any point.
@@ -120,6 +121,7 @@ func takeSignal() signal {
 		Distances: make([]float64, 0, 2*len(comparedSites)),
 		Operands:  takeOperands(),
 		Overflow:  hasOverflowed,
+		Wrapped:   hasWrapped,
 	}
 	for _, site := range takenSites {
 		if count := sites[site].count; count > 0 {
@@ -135,6 +137,7 @@ func takeSignal() signal {
 	takenSites = takenSites[:0]
 	comparedSites = comparedSites[:0]
 	hasOverflowed = false
+	hasWrapped = false
 	return s
 }
 

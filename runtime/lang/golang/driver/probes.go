@@ -176,6 +176,16 @@ func Search4(site int, text, needle, replacement string, count int) (string, str
 	return text, needle, replacement, count
 }
 
+// noteOverflow records that an operation on a type has overflowed.
+func noteOverflow[T integer]() {
+	narrowBits := 32
+	if T(1)<<narrowBits == 0 {
+		hasWrapped = true
+	} else {
+		hasOverflowed = true
+	}
+}
+
 // Add stands for + on integers.
 //
 //go:noinline
@@ -185,7 +195,7 @@ func Add[T integer](mutant int, a, b T) T {
 	}
 	sum := a + b
 	if (sum < a) != (b < 0) {
-		hasOverflowed = true
+		noteOverflow[T]()
 	}
 	return sum
 }
@@ -199,7 +209,7 @@ func Subtract[T integer](mutant int, a, b T) T {
 	}
 	rest := a - b
 	if (rest > a) != (b < 0) {
-		hasOverflowed = true
+		noteOverflow[T]()
 	}
 	return rest
 }
@@ -215,7 +225,7 @@ func Multiply[T integer](mutant int, a, b T) T {
 	// A product that has wrapped around is off by at least half of the true one. Rounding is off by far less.
 	estimate := float64(a) * float64(b)
 	if math.Abs(estimate-float64(product)) > math.Abs(estimate)/4 {
-		hasOverflowed = true
+		noteOverflow[T]()
 	}
 	return product
 }
@@ -226,7 +236,7 @@ func Multiply[T integer](mutant int, a, b T) T {
 func ShiftLeft[T, N integer](a T, count N) T {
 	shifted := a << count
 	if shifted>>count != a {
-		hasOverflowed = true
+		noteOverflow[T]()
 	}
 	return shifted
 }

@@ -38,11 +38,11 @@ public final class Arithmetic {
             case '%':
                 return left % right;
             default:
-                noteOverflow(left != 0 && right >= Integer.SIZE);
+                noteWrapped(left != 0 && right >= Integer.SIZE);
                 exact = (long) left << (right & (Integer.SIZE - 1));
                 break;
         }
-        noteOverflow(exact != (int) exact);
+        noteWrapped(exact != (int) exact);
         return (int) exact;
     }
 
@@ -99,7 +99,7 @@ public final class Arithmetic {
     /** Checks a compound assignment to an int, and returns its right operand, which a mutant negates. */
     public static long operandOfInt(int target, char operator, long right, int mutant) {
         long exact = ofLong(target, operator, right, Meter.NO_SITE);
-        noteOverflow(exact != (int) exact);
+        noteWrapped(exact != (int) exact);
         return mutant == Meter.mutant ? -right : right;
     }
 
@@ -111,7 +111,7 @@ public final class Arithmetic {
 
     /** Returns the value of an operation with one operand, such as ++, which has overflowed if it gave wrapped. */
     public static int checkInt(int value, int wrapped) {
-        noteOverflow(value == wrapped);
+        noteWrapped(value == wrapped);
         return value;
     }
 
@@ -121,6 +121,14 @@ public final class Arithmetic {
         return value;
     }
 
+    /** Notes that an int has overflowed, if it has. */
+    static void noteWrapped(boolean hasWrapped) {
+        if (hasWrapped) {
+            Meter.tally.hasWrapped = true;
+        }
+    }
+
+    /** Notes that a long has overflowed, if it has. */
     static void noteOverflow(boolean hasOverflowed) {
         if (hasOverflowed) {
             Meter.tally.hasOverflowed = true;

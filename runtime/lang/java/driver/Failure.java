@@ -35,7 +35,8 @@ final class Failure {
         String type = e.getClass().getSimpleName();
         String message = messageOf(e);
         // This is how Math.addExact and its like report what the probes notice in operators.
-        Arithmetic.noteOverflow(e instanceof ArithmeticException && message != null && message.endsWith(" overflow"));
+        Arithmetic.noteOverflow(e instanceof ArithmeticException && "long overflow".equals(message));
+        Arithmetic.noteWrapped(e instanceof ArithmeticException && "integer overflow".equals(message));
         return new Failure(kindOf(e), type, message == null ? type : type + ": " + message);
     }
 

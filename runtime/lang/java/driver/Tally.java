@@ -14,6 +14,7 @@ final class Tally {
     long steps;
     long limit = Long.MAX_VALUE;
     boolean hasOverflowed;
+    boolean hasWrapped;
 
     /** The most evaluations to keep for a comparison, which is 0 unless operands have been asked for. */
     int maxOperands;
@@ -49,6 +50,7 @@ final class Tally {
         operands.clear();
         steps = 0;
         hasOverflowed = false;
+        hasWrapped = false;
         limit = options.steps == 0 ? Long.MAX_VALUE : options.steps;
         maxOperands = options.operands;
         maxKeys = options.keys;
@@ -118,6 +120,9 @@ final class Tally {
         putUnlessEmpty(signal, "branches", branches);
         putUnlessEmpty(signal, "distances", nearest);
         putUnlessEmpty(signal, "operands", evaluations);
+        if (hasWrapped) {
+            signal.put("wrapped", true);
+        }
         if (hasOverflowed) {
             signal.put("overflow", true);
         }
