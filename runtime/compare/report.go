@@ -19,7 +19,7 @@ const (
 	maxLog         = 4000
 	maxReasonShown = 200
 	maxNoteShown   = 300
-	maxNotes       = 6
+	maxNotes       = 3
 )
 
 // The states of a subject.

@@ -250,6 +250,7 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.givesNull = s.givesNull || givesNull(t)
 	}
 	if level <= guessed {
+		s.hasLongNumerals = s.hasLongNumerals || hasLongNumeral(t)
 		s.overflowsByDesign = s.overflowsByDesign || leavesRange(t) && !s.exceedsResultType(t)
 	}
 	if (t.work() >= heavyWork || t.other.Fault != nil) && level > guessed {

@@ -134,10 +134,11 @@ func (s *search) runWide(ctx context.Context) error {
 	}
 	// Most changes spoil a parser's input, so those that it took count twice.
 	bases := shortestFirst(slices.Concat(pool.Corpus, pool.Productive))
-	// The newest have got furthest, so they are drawn however long they are.
-	bases = slices.Concat(pool.Corpus[max(0, len(pool.Corpus)-min(newestBases, 1+len(bases)/10)):], bases)
 	count := wideInputs
 	if s.isClass() {
+		// The newest have reached the deepest states, so they are drawn however long they are.
+		newest := min(newestBases, 1+len(bases)/10, len(pool.Corpus))
+		bases = slices.Concat(pool.Corpus[len(pool.Corpus)-newest:], bases)
 		count /= 4
 	}
 	s.corpus.recent = nil

@@ -191,7 +191,7 @@ type search struct {
 	agreedBeyondRange int
 
 	// What the original is known to do on everyday inputs.
-	givesNull, overflowsByDesign bool
+	givesNull, overflowsByDesign, hasLongNumerals bool
 	// What the sides have agreed in doing.
 	bothFailed, bothReturned bool
 

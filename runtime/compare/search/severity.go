@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/compare/gen"
@@ -42,7 +43,9 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case leavesRange(t) && !s.overflowsByDesign:
 		return s.severityOfOverflow(t)
-	case isExhausted(t), level == wide && hasLongNumeral(t):
+	case s.refusesLongNumeral(t):
+		return beyondRange
+	case isExhausted(t):
 		return doubtful
 	case level == wide && s.hasInventedObject(t):
 		return doubtful
@@ -82,13 +85,23 @@ func isExhausted(t trial) bool {
 	return hasDied && hasNumberFrom(t, hugeSize)
 }
 
-var longNumeral = regexp.MustCompile(`\d{19}`)
+var longNumeral = regexp.MustCompile(`\d{19,}`)
 
-// hasLongNumeral reports whether the other side has refused a text with a number that may not fit in 64 bits.
+// refusesLongNumeral reports whether the other side, which takes other texts, has refused one with a number
+// that does not fit in 64 bits. Such numbers are no excuse where everyday inputs have them.
+func (s *search) refusesLongNumeral(t trial) bool {
+	isRefused := slices.ContainsFunc(t.other.Outcomes, match.Failed)
+	return isRefused && s.bothReturned && !s.hasLongNumerals && hasLongNumeral(t)
+}
+
 func hasLongNumeral(t trial) bool {
-	isLong := func(v value.Value) bool { return v.Is(value.String) && longNumeral.MatchString(v.Text) }
+	overflows := func(numeral string) bool {
+		_, err := strconv.ParseInt(numeral, 10, maxIntegerBits)
+		return err != nil
+	}
+	isLong := func(v value.Value) bool { return slices.ContainsFunc(longNumeral.FindAllString(v.Text, -1), overflows) }
 	hasLong := func(c gen.Call) bool { return c.Contains(isLong) }
-	return slices.ContainsFunc(t.other.Outcomes, match.Failed) && slices.ContainsFunc(t.input.Calls, hasLong)
+	return slices.ContainsFunc(t.input.Calls, hasLong)
 }
 
 // hasNumberFrom reports whether a trial's input has a number of at least some size.
