@@ -18,6 +18,8 @@ import (
 const (
 	minBatch = 8
 	maxBatch = 256
+	// maxBatchWeight bounds its calls and values, and so the memory that its observations take.
+	maxBatchWeight = 4000
 )
 
 // slowInputsAllowed is how many inputs may be too slow before those as large are avoided.
@@ -78,9 +80,11 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 func (s *search) nextBatch(inputs []gen.Input) (batch, rest []gen.Input) {
 	isCostly := s.timeouts+s.faults > 1
 	avoidsSlow := isCostly || s.slowInputs+s.heavyInputs > slowInputsAllowed
-	for len(inputs) > 0 && len(batch) < s.batchSize {
+	weight := 0
+	for len(inputs) > 0 && len(batch) < s.batchSize && weight < maxBatchWeight {
 		if !avoidsSlow || !s.generator.IsTooSlow(inputs[0]) || !isCostly && s.random.IntN(slowInputsPerTry) == 0 {
 			batch = append(batch, s.pair.normalized(inputs[0]))
+			weight += inputs[0].Weight() + len(inputs[0].Calls)
 		}
 		inputs = inputs[1:]
 	}

@@ -39,8 +39,8 @@ const (
 // maxSteeredWork bounds the inputs whose operands are used, since each gives hundreds like it.
 const maxSteeredWork = 20
 
-// maxAgreed bounds the trials that are kept for mutants, besides those that were new in some way.
-const maxAgreed = 6000
+// maxAgreedWork bounds the trials that are kept for mutants, besides those that were new in some way.
+const maxAgreedWork = 10_000
 
 // A corpus holds the inputs that a search has tried.
 type corpus struct {
@@ -52,6 +52,7 @@ type corpus struct {
 
 	// The trials in which the sides agreed: those of the Pool, and others.
 	novel, agreed []trial
+	agreedWork    float64
 	// paths holds a hash of each pair of paths through the two sides that a kept input has.
 	paths map[uint64]bool
 	// forms holds the patterns of the kept inputs that the original has a result for. refused counts the others.
@@ -102,7 +103,8 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	case t.difference != nil:
 	case isKept:
 		c.novel = append(c.novel, t)
-	case len(c.agreed) < maxAgreed && t.work() < heavyWork:
+	case c.agreedWork < maxAgreedWork && t.work() < heavyWork:
+		c.agreedWork += t.work()
 		c.agreed = append(c.agreed, t)
 	}
 }
@@ -275,7 +277,7 @@ func (s *search) noteCompared(t trial, level tier) {
 	} else {
 		s.noteDifference(t, level)
 	}
-	s.corpus.latest = &t.input
+	s.corpus.latest = new(t.input)
 }
 
 func (s *search) noteAgreement(t trial, level tier, isCovering bool) {

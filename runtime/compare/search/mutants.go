@@ -217,6 +217,7 @@ func (r *mutantRun) aimAt(ctx context.Context, survivors []int, known []trial) (
 	}
 	novel := len(r.corpus.novel)
 	r.corpus.agreed = nil
+	r.corpus.agreedWork = 0
 	err := r.runAll(ctx, inputs, wide)
 	return slices.Concat(r.corpus.novel[novel:], r.corpus.agreed), err
 }
