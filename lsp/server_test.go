@@ -311,7 +311,7 @@ func TestASecretFileThatIsOpenInTheEditorIsWithheld(t *testing.T) {
 	}
 }
 
-func TestFailedDraftHasNoApply(t *testing.T) {
+func TestSlowFailedDraftHasNoApply(t *testing.T) {
 	t.Parallel()
 	wrong, _ := lsptest.GcdTranslations("go")
 	e := lsptest.NewWorld(t, files{"gcd.py": lsptest.Example("gcd/gcd.py")}, wrong).Editor(lsptest.VSCode)

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestCompareGivesAVerdictWhenAnArgumentIsADictOrAList(t *testing.T) {
+func TestSlowCompareGivesAVerdictWhenAnArgumentIsADictOrAList(t *testing.T) {
 	const original = `def duration(span):
     if isinstance(span, dict):
         span = [span["start"], span["stop"]]

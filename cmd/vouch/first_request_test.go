@@ -31,7 +31,7 @@ func (w world) askedBeforeSnapshot(id string) bool {
 	return strings.Index(journal, `"kind":"said"`) < strings.Index(journal, `"kind":"captured"`)
 }
 
-func TestTranslationBeginsWithWhatItsSourceImports(t *testing.T) {
+func TestSlowTranslationBeginsWithWhatItsSourceImports(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	project := files{
 		"go.mod":                    goMod,
@@ -49,7 +49,7 @@ func TestTranslationBeginsWithWhatItsSourceImports(t *testing.T) {
 	equal(t, r.Files, []string{"src/app/maths/gcd.go", "src/app/maths/gcd_test.go"})
 }
 
-func TestSourceThatNeedsMoreThanItsImportsIsNotTakenForBroken(t *testing.T) {
+func TestSlowSourceThatNeedsMoreThanItsImportsIsNotTakenForBroken(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	source := strings.Replace(gcdProject["gcd.py"], "    >>> ", "    >>> open('data/six').read()\n    '6'\n    >>> ", 1)
 	w := newWorld(t, files{"pyproject.toml": "", "gcd.py": source, "data/six": "6"}, right)
@@ -58,7 +58,7 @@ func TestSourceThatNeedsMoreThanItsImportsIsNotTakenForBroken(t *testing.T) {
 	equal(t, slices.Contains(r.Files, "gcd.go"), true)
 }
 
-func TestTranslationToJavaIsBriefedOnItsPackage(t *testing.T) {
+func TestSlowTranslationToJavaIsBriefedOnItsPackage(t *testing.T) {
 	_, right := lsptest.GcdTranslations("java")
 	project := files{
 		"build.gradle":                    "",

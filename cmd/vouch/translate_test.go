@@ -71,7 +71,7 @@ func checkTranslation(t *testing.T, archive files, source, to, reply string) {
 	}
 }
 
-func TestTestsThatGoWithATranslationCatchABug(t *testing.T) {
+func TestSlowTestsThatGoWithATranslationCatchABug(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	w := newWorld(t, gcdProject, right)
 	w.vouchJSON(wantOK, append(translateGcdToGo, "--apply")...)
@@ -81,7 +81,7 @@ func TestTestsThatGoWithATranslationCatchABug(t *testing.T) {
 	contains(t, describeChecks(w.vouchJSON(wantFailed, "run", "break it")), "TestGcdMatchesOriginal")
 }
 
-func TestARepairThatSpecialCasesItsWitnessIsCaught(t *testing.T) {
+func TestSlowARepairThatSpecialCasesItsWitnessIsCaught(t *testing.T) {
 	wrong, right := lsptest.GcdTranslations("go")
 	cheat := modeltest.Say(strings.Replace(wrong.Text, "if a == b {", "if a == b && a != 2 {", 1))
 	w := newWorld(t, gcdProject, wrong, cheat, right)
@@ -91,7 +91,7 @@ func TestARepairThatSpecialCasesItsWitnessIsCaught(t *testing.T) {
 	notContains(t, w.lastMessage(2), "gcd(2, 2)") // the old witness no longer differs
 }
 
-func TestRepairStartsAfreshAndKeepsTheBest(t *testing.T) {
+func TestSlowRepairStartsAfreshAndKeepsTheBest(t *testing.T) {
 	wrong, _ := lsptest.GcdTranslations("go")
 	project := files{"gcd.py": gcdProject["gcd.py"], ".vouch.toml": "limits.attempts = 9"}
 	w := newWorld(t, project, wrong, wrong, modeltest.Code("go", "func Gcd( {"))
@@ -102,7 +102,7 @@ func TestRepairStartsAfreshAndKeepsTheBest(t *testing.T) {
 	contains(t, strings.Join(r.Notes, "\n"), "the best of 3 attempts")
 }
 
-func TestATranslationWithoutCodeOrWithoutTheFunctionIsAskedForAgain(t *testing.T) {
+func TestSlowATranslationWithoutCodeOrWithoutTheFunctionIsAskedForAgain(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	w := newWorld(t, gcdProject,
 		modeltest.Say("I would rather not."),
@@ -114,7 +114,7 @@ func TestATranslationWithoutCodeOrWithoutTheFunctionIsAskedForAgain(t *testing.T
 	contains(t, w.lastMessage(2), "gcd: the other has nothing of that name")
 }
 
-func TestModelsMapIsValidatedAndShown(t *testing.T) {
+func TestSlowModelsMapIsValidatedAndShown(t *testing.T) {
 	renamed := strings.ReplaceAll(lsptest.Example("gcd/gcd.go"), "Gcd", "Divisor")
 	code := modeltest.Code("go", renamed+"\nfunc Other() {}").Text
 	const (
@@ -128,7 +128,7 @@ func TestModelsMapIsValidatedAndShown(t *testing.T) {
 	contains(t, strings.Join(r.Notes, "\n"), `"gcd": "Divisor"`)
 }
 
-func TestBrokenSourceGetsAFixOfItsOwn(t *testing.T) {
+func TestSlowBrokenSourceGetsAFixOfItsOwn(t *testing.T) {
 	t.Parallel()
 	source := gcdProject["gcd.py"]
 	for name, c := range map[string]struct {
@@ -216,7 +216,7 @@ func TestATranslationToALanguageThatCannotBeRunIsUnverified(t *testing.T) {
 	contains(t, describeChecks(r), "vouch cannot run Rust")
 }
 
-func TestATranslationCanBeWrittenToAnotherProject(t *testing.T) {
+func TestSlowATranslationCanBeWrittenToAnotherProject(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	w := newWorld(t, files{"py/gcd.py": gcdProject["gcd.py"], "go/go.mod": goMod}, right)
 	w.vouchJSON(wantOK, "translate", "py/gcd.py", "--to", "go", "-o", "go/maths/gcd.go", "--apply")

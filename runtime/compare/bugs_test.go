@@ -56,7 +56,7 @@ func expectBug(t *testing.T, r Result, verdict record.Verdict, text string) {
 
 const twoFunctions = "def first(n: int):\n    return n + 1\n\ndef second(n: int):\n    return n * 2\n"
 
-func TestPanicCostsOnlyTheFunctionThatMetIt(t *testing.T) {
+func TestSlowPanicCostsOnlyTheFunctionThatMetIt(t *testing.T) {
 	t.Parallel()
 	for _, step := range []string{"guess", "addExamples"} {
 		t.Run(step, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -110,11 +111,14 @@ func TestWitnessIsShrunkAndRepeats(t *testing.T) {
 	expect(t, r, record.Failed, "total([61])")
 }
 
-func TestSearchThatIsGivenATimeGoesOn(t *testing.T) {
-	t.Parallel()
+func TestSlowSearchThatIsGivenATimeUsesMorePairs(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2 * coresPerPair))
 	r := newRequest(t, sums, "a.py", "b.js")
 	r.Duration = time.Second
-	expect(t, r, record.Failed, "total([61])")
+	result := expect(t, r, record.Failed, "total([61])")
+	if seeds := result.Check.Evidence.Phases[0]; seeds.Inputs != 2 {
+		t.Errorf("each of two pairs should have run the one seed: %+v", seeds)
+	}
 }
 
 func TestComparisonThatIgnoresTheResultIsNotPassed(t *testing.T) {
@@ -179,7 +183,7 @@ func asOnWindows(text string) string {
 	return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
 }
 
-func TestFilesAsPeopleSaveThem(t *testing.T) {
+func TestSlowFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
 	const original = "a b-ü.py"
 	for name, example := range (files{"-my port_test.go": "gcd.go", "odd name's.java": "Gcd.java"}) {
@@ -271,7 +275,7 @@ def show(n: int):
 	}
 }
 
-func TestCauseOfALoadErrorDecidesItsCheck(t *testing.T) {
+func TestSlowCauseOfALoadErrorDecidesItsCheck(t *testing.T) {
 	t.Parallel()
 	const sound = "def f(n: int):\n    return n\n"
 	for _, row := range []struct {

@@ -20,7 +20,7 @@ const coresPerPair = 2
 
 // startHelpers starts the further pairs, which stop ends.
 func (c *comparison) startHelpers(ctx context.Context) error {
-	for n := 1; c.Duration > 0 && n < (runtime.NumCPU()+1)/coresPerPair; n++ {
+	for n := 1; c.Duration > 0 && n < (runtime.GOMAXPROCS(0)+1)/coresPerPair; n++ {
 		helper := &comparison{Request: c.Request, mode: c.mode, folder: c.folder}
 		helper.Progress = nil
 		c.helpers = append(c.helpers, helper)
