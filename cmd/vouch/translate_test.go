@@ -300,14 +300,14 @@ func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 			"pkg/rates.py":    "LIMIT = 10\n",
 			"test_fees.py":    "from pkg.fees import fee\n\ndef test_fee():\n    assert fee(20) == 0\n",
 			"pkg/fees.py": "from .rates import LIMIT\n\n\n" +
-				"def _free(n):\n    return n >= 10 and n >= LIMIT\n\n\n" +
+				"def _free(n):\n    return n + 1 > LIMIT\n\n\n" +
 				"def fee(n):\n    return 0 if _free(n) else 3\n",
 		},
 		"fees.go": {
 			"go.mod":   goMod,
 			"rates.go": "package m\n\nconst LIMIT = 10\n",
 			"fees.go": "package m\n\n" +
-				"func free(n int) bool { return n >= 10 && n >= LIMIT }\n\n" +
+				"func free(n int) bool { return n+1 > LIMIT }\n\n" +
 				"func Fee(n int) int {\n\tif free(n) {\n\t\treturn 0\n\t}\n\treturn 3\n}\n",
 			"fees_test.go": "package m\n\nimport \"testing\"\n\n" +
 				"func TestFee(t *testing.T) {\n\tif Fee(20) != 0 {\n\t\tt.Fail()\n\t}\n}\n",
@@ -315,7 +315,7 @@ func TestSlowRefactoringThatChangesBehaviourIsCaught(t *testing.T) {
 	} {
 		t.Run(file, func(t *testing.T) {
 			w := newWorld(t, project,
-				sh("sed -i -E 's/n >= 10 (and|&&) n >= LIMIT/n > LIMIT/' "+file),
+				sh("sed -i -E 's/n ?[+] ?1 > LIMIT/n > LIMIT/' "+file),
 				done,
 				sh("sed -i 's/n > LIMIT/n >= LIMIT/' "+file),
 				done,

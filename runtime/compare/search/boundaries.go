@@ -135,7 +135,9 @@ func (s *search) unmetBoundaries() []protocol.Site {
 	sites := s.pair.Other.API().Sites
 	closest := s.feedback[1].closest
 	for _, id := range slices.Sorted(maps.Keys(closest)) {
-		if isCrossed(closest[id]) {
+		// A boundary that is missed by just one is mostly ruled out by an earlier test, as 0 is after n != 0.
+		a := closest[id]
+		if isCrossed(a) && min(-a[fromBelow].distance, a[fromAbove].distance) > 1 {
 			unmet = append(unmet, sites[id])
 		}
 	}
