@@ -135,9 +135,10 @@ func (s *search) unmetBoundaries() []protocol.Site {
 	sites := s.pair.Other.API().Sites
 	closest := s.feedback[1].closest
 	for _, id := range slices.Sorted(maps.Keys(closest)) {
-		// A boundary that is missed by just one is mostly ruled out by an earlier test, as 0 is after n != 0.
+		// A boundary that is missed by so little is mostly ruled out by an earlier test, as 0 is after n != 0.
+		const nearMiss = 4
 		a := closest[id]
-		if isCrossed(a) && min(-a[fromBelow].distance, a[fromAbove].distance) > 1 {
+		if isCrossed(a) && min(-a[fromBelow].distance, a[fromAbove].distance) > nearMiss {
 			unmet = append(unmet, sites[id])
 		}
 	}

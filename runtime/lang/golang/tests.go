@@ -108,6 +108,8 @@ func (b *testBody) addSteps(steps []lang.Step) {
 	for i, s := range steps {
 		arguments := "(" + strings.Join(s.Arguments, ", ") + ")"
 		switch {
+		case s.IsConstructor && s.Name == s.Class && len(steps) == 1:
+			// A zero value that is never used shows nothing, and would not compile.
 		case s.IsConstructor && s.Name == s.Class:
 			fmt.Fprintf(b, "x := new(%s%s)\n", s.Class, s.TypeArguments)
 		case s.IsConstructor && !s.Fails && len(steps) > 1:
