@@ -38,7 +38,7 @@ func (s screen) playScenario(editor editorDriver, release func()) {
 	release()
 	s.waitFor(`gcd.go: passed`)
 	editor.pickAction("Review")
-	s.waitFor(`Verdict: passed(?s:.*)import "errors"`)
+	s.waitFor(`Verdict: passed(?s:.*)package project`)
 	equal(s.t, s.Read("gcd.go"), sandboxtest.Missing)
 	editor.applyInReview()
 	s.waitFor(`applied gcd.go`)
