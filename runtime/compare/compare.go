@@ -33,6 +33,7 @@ type Request struct {
 	Changed         []string // compare only what can reach the definitions with these names
 	Cases           []Case
 	Map             match.Map
+	Adapter         Adapter
 	Seed            uint64
 	SeedsOnly       bool          // generate no inputs
 	Replay          bool          // run only the Cases
@@ -43,11 +44,20 @@ type Request struct {
 	Only map[string][]string
 }
 
+// An Adapter is a file in the other side's language that offers parts of the original's API on top of
+// the other's. It is put beside the other's files. The zero Adapter is none.
+type Adapter struct {
+	// Name is the file's as the user knows it.
+	Name   string
+	Source string
+}
+
 // A Result is what a comparison found.
 type Result struct {
 	Check     record.Check
 	Witnesses []record.Witness
 	Unmatched []string                // what of the original has no counterpart, each with the reason
+	Notes     []string                // what a reader should know, and need not decide
 	Inputs    int                     // on which the two agreed
 	Functions []record.FunctionResult // of a comparison of folders
 	Examples  []lang.Example          // some of those inputs, if they were asked for

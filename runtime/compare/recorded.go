@@ -33,7 +33,7 @@ func (c *comparison) recordedCalls(ctx context.Context, callers []string) ([]Cas
 		return nil, err
 	}
 	defer w.Release()
-	command, err := record(w, c.Original.File, tests)
+	command, err := record(w, []string{c.Original.File}, tests)
 	if err != nil {
 		return nil, err
 	}

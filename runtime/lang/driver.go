@@ -18,10 +18,10 @@ type Driver struct {
 
 	// Callers, if set, returns the files that may call a file. Otherwise those are its [Dependants].
 	Callers func(files workspace.Files, file string) []string
-	// Record, if set, returns a command that runs tests, which may be none, and the file's own examples.
-	// The command writes each call of the file's functions to the scratch file RecordingFile, as a
+	// Record, if set, returns a command that runs tests, which may be none, and the files' own examples.
+	// The command writes each call of the files' functions to the scratch file RecordingFile, as a
 	// [protocol.RecordedCall]. Record may change the workspace.
-	Record func(w *workspace.Workspace, file string, tests []string) (workspace.Command, error)
+	Record func(w *workspace.Workspace, files, tests []string) (workspace.Command, error)
 	// CountExamples, if set, returns how many runnable examples the documentation in source has.
 	CountExamples func(source string) int
 
@@ -59,16 +59,25 @@ func (m Mode) String() string {
 	return "functions"
 }
 
-// A Side is the file that a driver is to run.
+// A Side is what a driver is to run.
 type Side struct {
 	File string
-	Mode Mode
+	// More holds further files, whose functions are offered along with those of File.
+	More []string
+	// Folder is set if the files are a whole package. What that exports is then public, and not what each file does.
+	Folder string
+	Mode   Mode
 	// IsMeasured says that its branches are counted, and its comparisons reported.
 	IsMeasured bool
 	// HasMutants says that it is also built with mutants. It needs IsMeasured.
 	HasMutants bool
 	// Without is as in [workspace.Command], and applies wherever the side's own code runs.
 	Without string
+}
+
+// Files returns File and then More.
+func (s Side) Files() []string {
+	return append([]string{s.File}, s.More...)
 }
 
 // MeterWord returns the word by which a driver is told whether to measure, and whether to plant mutants.

@@ -89,18 +89,22 @@ type Witness struct {
 	DeepestFile string `json:"deepest_file,omitempty"` // the other program's file that defines it
 	// Edge is set if the input is exotic, or the original's answer looks like an accident.
 	// The witness is then a caveat.
-	Edge bool            `json:"edge,omitempty"`
-	Text string          `json:"text"`           // all of the above, in one line
-	Case json.RawMessage `json:"case"`           // the input as a line for --cases
-	File string          `json:"file,omitempty"` // the other program's file, if that program is a folder
-	Line int             `json:"line,omitempty"` // of the function in the other program's file, from 1
+	Edge bool `json:"edge,omitempty"`
+	// Field is the field of the result in which alone the two differ, if there is one. When is a condition
+	// on the arguments that the inputs with this kind of difference meet, unless the two never agree.
+	Field string          `json:"field,omitempty"`
+	When  string          `json:"when,omitempty"`
+	Text  string          `json:"text"`           // all of the above, in one line
+	Case  json.RawMessage `json:"case"`           // the input as a line for --cases
+	File  string          `json:"file,omitempty"` // the other program's file, if that program is a folder
+	Line  int             `json:"line,omitempty"` // of the function in the other program's file, from 1
 }
 
-// A FunctionResult is the outcome for one public function or class in a comparison.
+// A FunctionResult is the outcome for one public function, class or method in a comparison.
 type FunctionResult struct {
 	File  string `json:"file"` // in the original program
 	Name  string `json:"name"`
-	State string `json:"state"` // "agreed", "differs" or "not compared"
+	State string `json:"state"` // "agreed", "differs", "not compared" or "not ported"
 	Text  string `json:"text"`
 }
 
@@ -110,8 +114,8 @@ type Report struct {
 	Snapshot  string           `json:"snapshot"`
 	Checks    []Check          `json:"checks"`
 	Witnesses []Witness        `json:"witnesses,omitempty"`
-	Functions []FunctionResult `json:"functions,omitempty"` // only if folders are compared
-	Notes     []string         `json:"notes,omitempty"`     // what else a reviewer should know
+	Functions []FunctionResult `json:"functions,omitempty"`
+	Notes     []string         `json:"notes,omitempty"` // what else a reviewer should know
 }
 
 // Judge returns a report whose verdict is the worst of the checks' verdicts. Unless one of them is a test or a

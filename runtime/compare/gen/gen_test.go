@@ -219,7 +219,7 @@ func TestNearSequenceMakesAnObjectAndEndsWithItsGetters(t *testing.T) {
 		if !form.MatchString(in.String()) {
 			t.Fatalf("got %s", in)
 		}
-		if calls := in.Request().Calls; calls[0].Receiver != nil || *calls[len(calls)-1].Receiver != 0 {
+		if calls := in.Request().Calls; calls[len(calls)-1].Receiver.Index() != 0 {
 			t.Fatalf("the receivers of %s are wrong", in)
 		}
 	}

@@ -43,12 +43,12 @@ func (in Input) IsProgram() bool {
 // Request returns the input as a driver takes it. A member is used on the object of the latest constructor.
 func (in Input) Request() protocol.Input {
 	request := protocol.Input{World: in.World}
-	var object *int
+	var object value.Value
 	for step, c := range in.Calls {
 		call := protocol.Call{Callable: c.Callable, Args: c.Args}
 		switch c.Callable.Role {
 		case protocol.Constructor:
-			object = &step
+			object = value.OfResult(step)
 		case protocol.Method, protocol.Field:
 			call.Receiver = object
 		}

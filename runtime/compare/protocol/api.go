@@ -9,11 +9,29 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-// An API is what a driver found in its side's file.
+// An API is what a driver found in its side's files.
 type API struct {
 	Callables []*Callable `json:"callables"`
+	// Errors names the kinds of error that the side's own code declares.
+	Errors []string `json:"errors"`
+	// Unloaded lists the files, other than the only one, that do not load. The API is that of the rest.
+	Unloaded []Unloaded `json:"unloaded"`
+	// Getters are set by the host. They are called on the objects in the result of each input's last call.
+	Getters []Getter `json:"-"`
 	// Sites are those of a measured side. They grow as it loads more files.
 	Sites []Site `json:"-"`
+}
+
+// Unloaded is a file that does not load.
+type Unloaded struct {
+	File string `json:"file"`
+	Log  string `json:"log"`
+}
+
+// A Getter is a member without parameters, whose result a driver reports as one more field of an object.
+type Getter struct {
+	ID  int    `json:"id"`
+	Key string `json:"key"`
 }
 
 // A Role is the way in which a callable is called.
@@ -24,7 +42,8 @@ const (
 	Function    Role = "function"
 	Constructor Role = "constructor"
 	Method      Role = "method"
-	Field       Role = "field" // read by a call without arguments
+	Field       Role = "field"  // read by a call without arguments
+	Setter      Role = "setter" // a field or a property, written by a call with one argument
 )
 
 // A Callable is one overload of something that a driver can call.
@@ -35,11 +54,20 @@ type Callable struct {
 	Class  string        `json:"class"`
 	Name   string        `json:"name"`
 	Params []value.Param `json:"params"`
+	// File is the one that defines it. Module tells apart two functions or classes of one name: it is
+	// the file of the function or class, or its folder in a language where that makes a package.
+	File   string `json:"file"`
+	Module string `json:"module"`
+	// Makes is the project's class of which it is declared to return one object.
+	Makes string `json:"makes"`
 	// Result names the type of its result, where options are made by functions, or the class in full.
 	Result string `json:"result"`
 	// TypeArguments are those that make this instance of a generic, with their brackets.
 	TypeArguments string `json:"typeArguments"`
-	Public        bool   `json:"public"`
+	// Public says that the side's file or package exports it, and Private that the language hides it.
+	// One that is exported by another file of the project is neither.
+	Public  bool `json:"public"`
+	Private bool `json:"private"`
 	// Stateless marks a method of a class that has no state, which is treated as a function.
 	Stateless bool `json:"stateless"`
 	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
@@ -53,6 +81,9 @@ type Callable struct {
 	Keywords bool `json:"keywords"`
 	// Problem says why it cannot be called.
 	Problem string `json:"problem"`
+
+	// Shared is set by the host. It is the constructor that makes the object for a call without a receiver.
+	Shared *Callable `json:"-"`
 }
 
 // String returns the name by which a user knows the callable.

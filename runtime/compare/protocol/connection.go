@@ -36,9 +36,10 @@ const readSize = 64 << 10
 
 // A request is one line to a driver.
 type request struct {
-	Limits limits  `json:"limits"`
-	Detail Detail  `json:"detail,omitempty"`
-	Inputs []Input `json:"inputs"`
+	Limits  limits   `json:"limits"`
+	Detail  Detail   `json:"detail,omitempty"`
+	Getters []Getter `json:"getters,omitempty"`
+	Inputs  []*plan  `json:"inputs"`
 }
 
 // limits apply to each input of a request. Zero steps or milliseconds means no limit.
@@ -54,14 +55,15 @@ type limits struct {
 
 // A message is one line from a driver. It has one of these fields.
 type message struct {
-	API         *API         `json:"api"`
-	LoadError   *LoadError   `json:"loadError"`
-	Observation *observation `json:"observation"`
-	Signal      *Signal      `json:"signal"`  // sent ahead, because the code may end the process
-	Failure     *Error       `json:"failure"` // of a program that is about to exit
-	Sites       []Site       `json:"sites"`   // of one file; the host answers with the ID of the first
-	Ask         *question    `json:"ask"`
-	Bug         string       `json:"bug"` // why the driver's own code cannot go on
+	API         *API             `json:"api"`
+	LoadError   *LoadError       `json:"loadError"`
+	Observation *observation     `json:"observation"`
+	Signal      *Signal          `json:"signal"`  // sent ahead, because the code may end the process
+	Failure     *Error           `json:"failure"` // of a program that is about to exit
+	Sites       []Site           `json:"sites"`   // of one file; the host answers with the ID of the first
+	Ask         *question        `json:"ask"`
+	Callback    *callbackMessage `json:"callback"`
+	Bug         string           `json:"bug"` // why the driver's own code cannot go on
 
 	size int // of the line
 }

@@ -89,7 +89,7 @@ func (e *processExecutor) Close() {
 	}
 }
 
-func (e *processExecutor) connect(ctx context.Context, in Input) (err error) {
+func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
 	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, in.World.Argv), Without: e.launch.Without}
 	if e.launch.Env != nil {
 		command.Env = e.launch.Env(e.restarts)
@@ -104,7 +104,7 @@ func (e *processExecutor) connect(ctx context.Context, in Input) (err error) {
 
 // startDriver starts a process, and waits until it has loaded the side.
 func (e *processExecutor) startDriver(ctx context.Context) error {
-	if err := e.connect(ctx, Input{}); err != nil {
+	if err := e.connect(ctx, &plan{}); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(startTimeout)
@@ -150,6 +150,8 @@ func isFault(err error) bool {
 // learn takes the first API that a process sends. Later processes send the same, and callers hold its callables.
 func (e *processExecutor) learn(api *API) {
 	if e.api.Callables == nil {
+		e.api.Errors = api.Errors
+		e.api.Unloaded = api.Unloaded
 		e.api.Callables = slices.DeleteFunc(api.Callables, func(c *Callable) bool { return c == nil })
 		for i, c := range e.api.Callables {
 			c.ID = i
@@ -163,11 +165,15 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 		e.locale = options.Locale
 	}
 	observations := make([]Observation, 0, len(batch))
-	isSent := false
+	plans := make([]*plan, len(batch))
 	for i, in := range batch {
+		plans[i] = newPlan(&e.api, in)
+	}
+	isSent := false
+	for i, in := range plans {
 		// An input that ends the process takes the rest of its request with it.
 		if !isSent || e.connection == nil {
-			if err := e.send(ctx, batch[i:], options); err != nil {
+			if err := e.send(ctx, plans[i:], options); err != nil {
 				return nil, err
 			}
 			isSent = true
@@ -186,7 +192,7 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 }
 
 // send gives inputs to a driver, or starts a program on the first of them.
-func (e *processExecutor) send(ctx context.Context, inputs []Input, options Options) error {
+func (e *processExecutor) send(ctx context.Context, inputs []*plan, options Options) error {
 	if e.launch.PerInput {
 		return e.connect(ctx, inputs[0])
 	}
@@ -196,7 +202,7 @@ func (e *processExecutor) send(ctx context.Context, inputs []Input, options Opti
 		}
 	}
 	e.connection.stderr.reset()
-	r := request{Limits: e.limits(options), Detail: options.Detail, Inputs: inputs}
+	r := request{Limits: e.limits(options), Detail: options.Detail, Getters: e.api.Getters, Inputs: inputs}
 	e.connection.send(r, time.Now().Add(startTimeout))
 	return nil
 }
@@ -228,7 +234,7 @@ func (e *processExecutor) limits(options Options) limits {
 }
 
 // observe waits for the end of one input that has been sent.
-func (e *processExecutor) observe(ctx context.Context, in Input, options Options) (Observation, error) {
+func (e *processExecutor) observe(ctx context.Context, in *plan, options Options) (Observation, error) {
 	began := time.Now()
 	o, err := e.await(in, began.Add(options.Timeout))
 	if err != nil {
@@ -237,6 +243,8 @@ func (e *processExecutor) observe(ctx context.Context, in Input, options Options
 	if err := e.api.check(o.Signal); err != nil {
 		return o, err
 	}
+	o.Callbacks = in.callbacks.made
+	o.Work += callbackWork * float64(len(o.Callbacks))
 	o.Took = time.Since(began)
 	o.Work += e.workOf(o)
 	isOverBudget := slices.ContainsFunc(o.Outcomes, func(o Outcome) bool { return o.FailedWith(OverBudget) })
@@ -258,6 +266,7 @@ func (e *processExecutor) observe(ctx context.Context, in Input, options Options
 const (
 	bytesPerWork = 1000 // of its observation
 	quickWork    = 200  // a whole quick budget of steps
+	callbackWork = 1    // one call of a callback
 	processWork  = 200  // starting a process
 )
 
@@ -273,7 +282,7 @@ func (e *processExecutor) workOf(o Observation) float64 {
 }
 
 // await reads messages until an input's observation comes, or the process ends.
-func (e *processExecutor) await(in Input, deadline time.Time) (Observation, error) {
+func (e *processExecutor) await(in *plan, deadline time.Time) (Observation, error) {
 	var signal Signal
 	var failure *Error
 	for {
@@ -289,6 +298,8 @@ func (e *processExecutor) await(in Input, deadline time.Time) (Observation, erro
 			e.learn(m.API)
 		case m.Signal != nil:
 			signal.add(*m.Signal)
+		case m.Callback != nil:
+			e.connection.send(in.callbacks.reply(*m.Callback), deadline)
 		case m.Failure != nil:
 			failure = m.Failure
 		case m.Observation != nil:
@@ -299,11 +310,14 @@ func (e *processExecutor) await(in Input, deadline time.Time) (Observation, erro
 }
 
 // accept returns the observation in a message, unless it is too large or cannot be one of in.
-func (e *processExecutor) accept(m message, in Input) (Observation, error) {
+func (e *processExecutor) accept(m message, in *plan) (Observation, error) {
 	o := m.Observation.Observation
 	o.Work = float64(m.size) / bytesPerWork
 	if len(o.Outcomes) == 0 || len(o.Outcomes) > max(1, len(in.Calls)) {
 		return o, driverBug(fmt.Sprintf("it gave %d outcomes for %d calls", len(o.Outcomes), len(in.Calls)))
+	}
+	if o.Outcomes = in.outcomesOf(o.Outcomes); len(o.Outcomes) == 0 {
+		return o, driverBug("it stopped after a call that did not fail")
 	}
 	if m.Observation.Restart || e.launch.PerInput {
 		e.Close()
@@ -317,7 +331,7 @@ func (e *processExecutor) accept(m message, in Input) (Observation, error) {
 
 // afterEnd returns the observation of an input that no driver has reported on, and ends the process.
 // The failure is the last that the process has announced, if any.
-func (e *processExecutor) afterEnd(cause error, in Input, failure *Error) Observation {
+func (e *processExecutor) afterEnd(cause error, in *plan, failure *Error) Observation {
 	ended := e.connection
 	e.Close()
 	printed := e.workspace.Get(stdoutFile)
@@ -334,7 +348,7 @@ func (e *processExecutor) afterEnd(cause error, in Input, failure *Error) Observ
 		fault = Fault{Kind: Crashed, Message: "it crashes: " + e.crashLine(ended, result.Status)}
 		return Observation{Fault: &fault, Status: result.Status}
 	default:
-		if !in.IsProgram() {
+		if len(in.Calls) > 0 {
 			failure = &Error{Kind: Exited, Message: fmt.Sprint("exit with status ", result.Status)}
 		}
 		return Observation{

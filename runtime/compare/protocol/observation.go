@@ -11,7 +11,7 @@ import (
 
 // An Observation is what one side did with one input.
 type Observation struct {
-	// Outcomes has one for each call that was made. The calls end early if a constructor fails. A program has one.
+	// Outcomes has one for each call that was made. They end early if an object is not made. A program has one.
 	Outcomes []Outcome `json:"outcomes"`
 	Effects  []Effect  `json:"effects"`
 	Signal   Signal    `json:"signal"`
@@ -20,6 +20,8 @@ type Observation struct {
 	// Trace holds the calls that were made inside the code, if WithTrace was asked for.
 	Trace []InnerCall `json:"trace"`
 
+	// Callbacks holds the calls that were made of the input's callbacks, in order.
+	Callbacks []CallbackCall `json:"-"`
 	// Fault, if set, says why there are no outcomes.
 	Fault *Fault        `json:"-"`
 	Took  time.Duration `json:"-"`
@@ -43,6 +45,8 @@ type Outcome struct {
 	Value value.Value `json:"value"`
 	// Void says that the function has no result.
 	Void bool `json:"void"`
+	// Self says that the method has returned its receiver. Only an input's last call then has a Value.
+	Self bool `json:"self"`
 	// Multiple says that Value is a tuple of the function's several results.
 	Multiple bool `json:"multiple"`
 	// Args holds the arguments that the call changed, and Absent for the others. It is nil if none changed.
@@ -63,8 +67,10 @@ func (o Outcome) FailedWith(kinds ...ErrorKind) bool {
 type Error struct {
 	Kind ErrorKind `json:"kind"`
 	// Type is the language's own name for the error, such as ValueError, if it has one.
-	Type    string `json:"type"`
-	Message string `json:"message"`
+	Type string `json:"type"`
+	// Also holds the other names by which a caller can catch it: those of its base classes, or of what it wraps.
+	Also    []string `json:"also"`
+	Message string   `json:"message"`
 }
 
 // An ErrorKind classifies an Error in the same way for every language.
@@ -118,8 +124,13 @@ type Effect struct {
 // An EffectKind says what an Effect is.
 type EffectKind string
 
-// Stdout is the effect of printing.
-const Stdout EffectKind = "stdout"
+// The kinds of effect.
+const (
+	// Stdout is the effect of printing.
+	Stdout EffectKind = "stdout"
+	// Written is what one of the input's writers holds at its end.
+	Written EffectKind = "written"
+)
 
 // An InnerCall is a call that the code made of one of its project's functions.
 type InnerCall struct {

@@ -9,7 +9,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 )
 
 const (
@@ -118,21 +117,6 @@ func enumEqual(e, other Value) bool {
 		return own.Text == other.Text
 	}
 	return other.Is(String) && e.memberName() == Fold(other.Text) || Equal(own, other)
-}
-
-var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04:05.999999999", "2006-01-02T15:04", time.DateOnly}
-
-// Time returns the instant of a Date, or of a String that spells one. Without a zone it is UTC.
-func (v Value) Time() (time.Time, bool) {
-	if !v.Is(Date, String) {
-		return time.Time{}, false
-	}
-	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, v.Text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
 }
 
 func datesEqual(a, b Value) bool {

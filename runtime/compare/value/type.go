@@ -9,7 +9,7 @@ import (
 const (
 	Any      Kind = "any"
 	Union    Kind = "union"    // one of Items
-	Function Kind = "function" // a callback
+	Function Kind = "function" // a callback, whose Items are its parameters
 	Ambient  Kind = "ambient"  // something that the driver supplies, such as a context
 )
 
@@ -26,6 +26,13 @@ type Type struct {
 	Items  []Type  `json:"items"`  // the element; a map's key and element; a tuple's or a union's parts
 	Fields []Param `json:"fields"` // of an Object
 	Values []Value `json:"values"` // all that there are, for an Enum or a literal type
+	// Sealed says that an Object is made only by the code's own functions, and not put together from its fields.
+	Sealed bool `json:"sealed"`
+	// Returns is a Function's result, which is of the kind Null if it has none. It is nil if nothing is
+	// known of the function, not even how many arguments it gets.
+	Returns *Type `json:"returns"`
+	// CanFail says that a Function is declared to return or throw an error.
+	CanFail bool `json:"canFail"`
 }
 
 // A Param is a parameter of a function or a field of an object.
@@ -37,6 +44,8 @@ type Param struct {
 	Keyword  bool   `json:"keyword"` // it can be given only by name
 	Unused   bool   `json:"unused"`  // the function never looks at it
 	Variadic bool   `json:"variadic"`
+	// DefaultsIfZero says that the function's body puts the Default in place of any false value, such as 0.
+	DefaultsIfZero bool `json:"defaultsIfZero"`
 }
 
 // IsKnown reports whether t says anything about its values.

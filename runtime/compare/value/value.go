@@ -35,7 +35,20 @@ const (
 	Map    Kind = "map"
 	Object Kind = "object"
 	Opaque Kind = "opaque" // something that cannot be compared, such as a function or a file
-	Call   Kind = "call"   // an argument that the driver makes by calling a function
+
+	Decimal  Kind = "decimal"  // an exact fraction
+	Duration Kind = "duration" // in nanoseconds
+	UUID     Kind = "uuid"
+	Path     Kind = "path"
+	URL      Kind = "url"
+	Regex    Kind = "regex"
+
+	// These are only arguments.
+	Call     Kind = "call"     // what the side gets by calling one of its own functions
+	Result   Kind = "result"   // what an earlier call of the input has returned
+	Callback Kind = "callback" // a function with scripted results
+	Failure  Kind = "failure"  // a Callback's result that is an error
+	Writer   Kind = "writer"   // a stream, whose contents are compared
 )
 
 // The marks that a collection may have as its Name.
@@ -51,18 +64,18 @@ const MaxExactInt = 1 << 53
 
 // A Value is immutable: the functions here return changed copies.
 //
-// A Map or an Object has one key for each item, and no other kind has keys. An Enum has
+// A Map, an Object or a Call has one key for each item, and no other kind has keys. An Enum has
 // exactly one item, and a scalar has none. Code that reads a Value relies on this.
 type Value struct {
 	Kind  Kind
-	Int   *big.Int // of an Int or a Char
-	Float float64
-	// Text is a String, the raw Bytes, a Date in RFC 3339, "true" or "false", an
-	// Enum's name, an Object's own way of printing itself, or a Call's function.
+	Int   *big.Int // of an Int, a Char or a Duration; the number of arguments that a Callback looks at
+	Float float64  // of a Float, or the nearest to a Decimal
+	// Text is a String, the raw Bytes, a Date in RFC 3339, "true" or "false", a Decimal's digits, an Enum's
+	// name, an Object's own way of printing itself, or the number of a Call's callable, a Result or a Callback.
 	Text  string
-	Name  string  // of the type of an Object, an Enum or an Opaque; or a collection's mark
-	Keys  []Value // of a Map or an Object; a private field's begins with "_"
-	Items []Value // elements, the values of Keys, an Enum's value or a Call's arguments
+	Name  string  // of the type of an Object, an Enum or an Opaque, or of a Call's callable; or a mark
+	Keys  []Value // of a Map or an Object, where a private field's begins with "_"; a Call's parameters
+	Items []Value // elements, the values of Keys, an Enum's value or a Callback's results
 }
 
 // OfInt returns an Int.
@@ -105,9 +118,9 @@ func (v Value) IsTrue() bool {
 	return v.Kind == Bool && v.Text == "true"
 }
 
-// IsNumber reports whether v is an Int, a Char or a Float.
+// IsNumber reports whether v is an Int, a Char, a Float or a Decimal.
 func (v Value) IsNumber() bool {
-	return v.Is(Int, Char, Float)
+	return v.Is(Int, Char, Float, Decimal)
 }
 
 // IsSequence reports whether v is a collection without keys.
@@ -118,7 +131,7 @@ func (v Value) IsSequence() bool {
 // IsZero reports whether v is what an unset field of its kind holds.
 func (v Value) IsZero() bool {
 	switch {
-	case v.IsNumber():
+	case v.IsNumber(), v.Is(Duration):
 		return v.Number() == 0
 	case v.Is(Bool):
 		return !v.IsTrue()

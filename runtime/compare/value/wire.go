@@ -1,14 +1,7 @@
 package value
 
-// The drivers' form of a value is JSON made of arrays and strings alone, which
-// every language reads exactly and Java reads without a library:
-//
-//	["absent"]  ["null"]  ["bool", "true"]  ["int", "5"]  ["char", "97"]  ["float", "0.5"]
-//	["string", "s"]  ["bytes", "6869"]  ["date", "2024-02-29T00:00:00Z"]  ["opaque", TYPE]
-//	["list", ITEM...]  ["tuple", ITEM...]  ["set", ITEM...]  ["map", KEY, ITEM...]
-//	["object", TYPE, TEXT, KEY, ITEM...]  ["enum", TYPE, NAME, VALUE]  ["call", ID, ITEM...]
-//
-// A collection may have a mark, Nil or Untyped, after its kind or its bytes.
+// The drivers' form of a value is JSON made of arrays and strings alone, which every language reads
+// exactly and Java reads without a library. docs/driver-protocol.md lists the forms.
 
 import (
 	"cmp"
@@ -39,13 +32,13 @@ func (v Value) AppendWire(out []byte) []byte {
 	out = append(out, cmp.Or(v.Kind, absentOnWire)...)
 	out = append(out, '"')
 	switch v.Kind {
-	case Int, Char:
+	case Int, Char, Duration:
 		out = appendString(out, v.Int.String())
 	case Float:
 		out = appendString(out, formatFloat(v.Float))
 	case Bytes:
 		out = appendString(out, hex.EncodeToString([]byte(v.Text)))
-	case Bool, String, Date, Call:
+	case Bool, String, Date, Decimal, UUID, Path, URL, Regex, Call, Result, Callback:
 		out = appendString(out, v.Text)
 	case Object, Enum, Opaque:
 		out = appendString(appendString(out, v.Name), v.Text)
@@ -151,9 +144,15 @@ func (w wireValue) scalar() (Value, error) {
 		return Value{}, nil
 	case Null:
 		return Value{Kind: Null}, nil
-	case Bool, String, Date:
+	case Bool, String, UUID, Path, URL, Regex, Result:
 		return Value{Kind: kind, Text: w.first}, nil
-	case Int, Char:
+	case Date:
+		return Value{Kind: kind, Text: w.first, Name: w.second}, nil
+	case Decimal:
+		if v, ok := ParseDecimal(w.first); ok {
+			return v, nil
+		}
+	case Int, Char, Duration:
 		if n, ok := new(big.Int).SetString(w.first, 10); ok {
 			return Value{Kind: kind, Int: n}, nil
 		}

@@ -37,8 +37,15 @@ type Fixture struct {
 	//	flood():          prints 5 MiB
 	//	Counter(start):   a class whose add(n) adds to its total and returns that
 	//	narrow(n):        returns its 32-bit argument, if HasSizedIntegers
+	//
+	// It also defines what objectRows and exactRows name.
 	Library          string
 	HasSizedIntegers bool
+	// Lacks holds the kinds among exactRows for which the language has no type of its own.
+	Lacks []value.Kind
+	// Package is a folder with the Modules that conformPackage describes.
+	Package string
+	Modules []string
 
 	// Program prints its standard input and then each argument on a line, and exits with the number of its arguments.
 	Program string
@@ -175,13 +182,13 @@ var libraryRows = []row{
 		s.expectError(s.observe("third", parse(`[1]`)), protocol.Unexpected, protocol.NullDereference)
 	}},
 	{"an unknown kind of value is a mismatch", func(s side) {
-		s.expectError(s.observe("echo_int", value.Value{Kind: "stub"}), protocol.TypeMismatch)
+		s.expectError(s.observe("echo_int", value.Value{Kind: "novel"}), protocol.TypeMismatch)
 	}},
 	{"a method is called on the result of an earlier call", func(s side) {
 		calls := []protocol.Call{s.call("Counter", value.OfInt(10))}
 		for n := range int64(2) {
 			add := s.call("Counter.add", value.OfInt(n+1))
-			add.Receiver = new(0)
+			add.Receiver = value.OfResult(0)
 			calls = append(calls, add)
 		}
 		for _, o := range s.runAll(protocol.Input{Calls: calls}, protocol.Input{Calls: calls}) {
@@ -244,9 +251,15 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 			s.expectValue(s.observe(row.function, parse(row.argument)), parse(row.want))
 		})
 	}
-	for _, row := range slices.Concat(libraryRows, signalRows) {
+	for _, row := range slices.Concat(libraryRows, objectRows, signalRows) {
 		run(row.name, row.test)
 	}
+	for _, row := range exactRows {
+		if !slices.Contains(fixture.Lacks, row.Kind) {
+			run("a "+string(row.Kind)+" is exact", func(s side) { s.expectEcho(row) })
+		}
+	}
+	t.Run("a package is one side", func(t *testing.T) { conformPackage(t, l, fixture) })
 	if fixture.HasSizedIntegers {
 		run("a number that does not fit is out of range", func(s side) {
 			s.expectError(s.observe("narrow", value.OfInt(1<<40)), protocol.OutOfRange)

@@ -240,7 +240,7 @@ func TestCallsThatTestsMakeAreRecorded(t *testing.T) {
 		{"typed.ts", "typed.test.ts", `new Cache [2]; put ["a"]`},
 	} {
 		w := langtest.Workspace(t, readArchive(t, "driver"))
-		command, err := recordCommand(w, row.file, []string{row.test})
+		command, err := recordCommand(w, []string{row.file}, []string{row.test})
 		check(t, err)
 		result, err := w.Run(t.Context(), command)
 		check(t, err)

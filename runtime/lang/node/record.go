@@ -26,7 +26,8 @@ var testRunners = []struct {
 // runEachTest is the shell script for tests that need no runner.
 const runEachTest = `for test; do node "$test"; done`
 
-func recordCommand(w *workspace.Workspace, file string, tests []string) (workspace.Command, error) {
+func recordCommand(w *workspace.Workspace, modules, tests []string) (workspace.Command, error) {
+	file := modules[0]
 	source := parse(file, w.Text(file)).withRecorder(lang.BaseStem(file))
 	if err := w.WriteFile(file, []byte(source)); err != nil {
 		return workspace.Command{}, err

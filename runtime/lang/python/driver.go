@@ -61,9 +61,9 @@ func hashSeed(seed int) []string {
 	return []string{"PYTHONHASHSEED=" + strconv.Itoa(seed)}
 }
 
-func recordCommand(w *workspace.Workspace, file string, tests []string) (workspace.Command, error) {
+func recordCommand(w *workspace.Workspace, files, tests []string) (workspace.Command, error) {
 	script, err := scriptPath(w, "vouch_record.py")
-	argv := []string{interpreter, script, file, w.Scratch(lang.RecordingFile)}
+	argv := []string{interpreter, script, files[0], w.Scratch(lang.RecordingFile)}
 	for _, test := range tests {
 		// A folder of tests also holds helpers and fixtures, which are not run by themselves.
 		if name := path.Base(test); strings.Contains(name, "test") && name != "conftest.py" {

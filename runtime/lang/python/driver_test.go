@@ -229,7 +229,7 @@ class Stack:
 		"tests/test_m.py": "from m import Stack, pad as p\ndef test():\n    p('b', 4)\n    Stack().push(1)\n",
 		"tests/helper.py": "raise SystemExit\n",
 	})
-	command, err := driver.Record(w, "m.py", []string{"tests/helper.py", "tests/test_m.py"})
+	command, err := driver.Record(w, []string{"m.py"}, []string{"tests/helper.py", "tests/test_m.py"})
 	if err != nil {
 		t.Fatal(err)
 	}

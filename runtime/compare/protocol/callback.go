@@ -1,0 +1,111 @@
+package protocol
+
+// This file answers the calls that a side makes of an input's callbacks. Two sides may call one in another order,
+// or more often, and must still get the same results. So the arguments choose the result: the first that are
+// seen get the first, and so on, and the second side begins with those that the first has seen.
+
+import (
+	"cmp"
+	"slices"
+
+	"vouch/runtime/compare/value"
+)
+
+// maxCallbackCalls bounds the calls that are noted for one input.
+const maxCallbackCalls = 1000
+
+// A CallbackCall is one call that a side has made of a callback.
+type CallbackCall struct {
+	// Callback is as the input has it.
+	Callback value.Value
+	Args     []value.Value
+}
+
+// IsLike reports whether two calls are of the same callback, with equal arguments.
+func (c CallbackCall) IsLike(other CallbackCall) bool {
+	return c.Callback.Text == other.Callback.Text && slices.EqualFunc(c.Args, other.Args, value.Equal)
+}
+
+// A callbackMessage says that a callback has been called.
+type callbackMessage struct {
+	ID   string        `json:"id"`
+	Args []value.Value `json:"args"`
+}
+
+// A callbackReply says how that call ends.
+type callbackReply struct {
+	Value value.Value `json:"value"`
+	Fails bool        `json:"fails,omitzero"`
+}
+
+// callbacks are those of one input.
+type callbacks struct {
+	byID map[string]value.Value
+	// earlier holds the opposite side's calls, and made this side's.
+	earlier, made []CallbackCall
+	// distinct holds the calls of each callback without repeats. A call's place there chooses its result.
+	distinct map[string][]CallbackCall
+}
+
+func (c *callbacks) add(callback value.Value) {
+	if c.byID == nil {
+		c.byID = map[string]value.Value{}
+		c.distinct = map[string][]CallbackCall{}
+		for _, call := range c.earlier {
+			c.placeOf(call)
+		}
+	}
+	c.byID[callback.Text] = callback
+}
+
+func (c *callbacks) reply(m callbackMessage) callbackReply {
+	callback, isKnown := c.byID[m.ID]
+	args := m.Args
+	if callback.Int != nil {
+		args = args[:min(len(args), int(callback.Int.Int64()))]
+	}
+	switch {
+	case !isKnown: // the code has kept it from an earlier input
+		return callbackReply{Value: value.Value{Kind: value.Null}}
+	case callback.Name != "" && len(args) == 2:
+		order := cmp.Compare(c.resultOf(callback, args[0]).Number(), c.resultOf(callback, args[1]).Number())
+		if callback.Name == value.Less {
+			return callbackReply{Value: value.OfBool(order < 0)}
+		}
+		return callbackReply{Value: value.OfInt(int64(order))}
+	}
+	result := c.resultOf(callback, args...)
+	if result.Is(value.Failure) {
+		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true}
+	}
+	return callbackReply{Value: result}
+}
+
+// resultOf notes a call, and returns its result. Without arguments, each call gets the next.
+func (c *callbacks) resultOf(callback value.Value, args ...value.Value) value.Value {
+	call := CallbackCall{Callback: callback, Args: args}
+	place := c.placeOf(call)
+	for i := 0; i < len(c.made) && len(args) == 0; i++ {
+		if c.made[i].IsLike(call) {
+			place++
+		}
+	}
+	if len(c.made) < maxCallbackCalls {
+		c.made = append(c.made, call)
+	}
+	if len(callback.Items) == 0 {
+		return value.Value{Kind: value.Null}
+	}
+	return callback.Items[place%len(callback.Items)]
+}
+
+func (c *callbacks) placeOf(call CallbackCall) int {
+	known := c.distinct[call.Callback.Text]
+	if place := slices.IndexFunc(known, call.IsLike); place >= 0 {
+		return place
+	}
+	if len(known) < maxCallbackCalls {
+		c.distinct[call.Callback.Text] = append(known, call)
+	}
+	return len(known)
+}

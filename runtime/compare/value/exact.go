@@ -1,0 +1,91 @@
+package value
+
+// This file holds the scalars that have a type of their own in most languages, and an exact text.
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Instant marks a Date whose type keeps no offset, as JavaScript's Date and Java's Instant do not.
+const Instant = "instant"
+
+// maxExponent bounds the exponent of a Decimal whose digits are worked out.
+const maxExponent = 5000
+
+// ParseDecimal returns the Decimal that a text such as "0.20", "1E+3" or "1/3" spells.
+func ParseDecimal(text string) (Value, bool) {
+	v := Value{Kind: Decimal, Text: text}
+	if r, ok := v.rational(); ok {
+		v.Float, _ = r.Float64()
+		return v, true
+	}
+	var err error
+	v.Float, err = strconv.ParseFloat(text, 64) // it may be NaN or infinite
+	return v, err == nil || !v.IsFinite()
+}
+
+// OfDecimal returns the Decimal with the fewest digits that reads back as a float.
+func OfDecimal(f float64) Value {
+	return Value{Kind: Decimal, Text: strconv.FormatFloat(f, 'f', -1, 64), Float: f}
+}
+
+// OfDuration returns a Duration.
+func OfDuration(d time.Duration) Value {
+	return Value{Kind: Duration, Int: big.NewInt(int64(d))}
+}
+
+// WithFraction returns a number that need not be whole, and is a Decimal if v is one.
+func (v Value) WithFraction(f float64) Value {
+	if v.Is(Decimal) {
+		return OfDecimal(f)
+	}
+	return OfFloat(f)
+}
+
+// rational returns the exact value of a number. A Float stands for its shortest digits.
+func (v Value) rational() (*big.Rat, bool) {
+	text := v.Text
+	switch {
+	case v.Int != nil:
+		return new(big.Rat).SetInt(v.Int), true
+	case v.Is(Float):
+		text = formatFloat(v.Float)
+	}
+	if _, exponent, ok := strings.Cut(strings.ToLower(text), "e"); ok {
+		if n, err := strconv.Atoi(exponent); err != nil || n > maxExponent || n < -maxExponent {
+			return nil, false
+		}
+	}
+	return new(big.Rat).SetString(text)
+}
+
+// durationText spells a Duration as Go does, or else in nanoseconds.
+func (v Value) durationText() string {
+	if v.Int.IsInt64() {
+		return time.Duration(v.Int.Int64()).String()
+	}
+	return v.Int.String() + "ns"
+}
+
+// IsTextual reports whether v is a value with a type of its own that is wholly given by its text.
+func (v Value) IsTextual() bool {
+	return v.Is(UUID, Path, URL, Regex)
+}
+
+var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04:05.999999999", "2006-01-02T15:04", time.DateOnly}
+
+// Time returns the instant of a Date, or of a String that spells one. Without a zone it is UTC.
+func (v Value) Time() (time.Time, bool) {
+	if !v.Is(Date, String) {
+		return time.Time{}, false
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, v.Text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
