@@ -20,6 +20,7 @@ import (
 	"slices"
 	"time"
 
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/compare/match"
 	"vouch/runtime/config"
 	"vouch/runtime/lang"
@@ -34,6 +35,7 @@ type Request struct {
 	Cases           []Case
 	Map             match.Map
 	Adapter         Adapter
+	Accepted        accept.List
 	Seed            uint64
 	SeedsOnly       bool          // generate no inputs
 	Replay          bool          // run only the Cases
