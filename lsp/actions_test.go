@@ -123,6 +123,7 @@ func TestEveryControlHasACommand(t *testing.T) {
 		runs.ControlAlways, runs.ControlDeny, runs.ControlReject, runs.ControlReply,
 		runs.ControlSkip, runs.ControlPause, runs.ControlResume, runs.ControlCancel,
 		runs.ControlRestart, runs.ControlUndo, runs.ControlRemove, runs.ControlDismiss,
+		runs.ControlAdapt,
 	} {
 		command, argument := commandFor("abc", control.Offer())
 		if commands[command] == nil || argument.Force != (control == runs.ControlForce) {

@@ -57,8 +57,9 @@ func (s *server) codeAction(params *codeActionParams) ([]protocol.CodeAction, er
 		return found, nil
 	}
 	c := cursor{document: d, codeActionParams: *params}
-	// Eglot runs the first on RET, so the list begins with Review, which changes nothing.
-	for _, o := range slices.Concat(s.offerAnswers(c), s.offerCancel(c), s.offerActions(c)) {
+	// Eglot runs the first on RET, so the list begins with Review, which changes nothing, and ends with Accept.
+	offers := slices.Concat(s.offerAnswers(c), s.offerCancel(c), s.offerActions(c), s.offerAdapter(c), s.offerAccept(c))
+	for _, o := range offers {
 		if !isKindWanted(o.kind, params.Context.Only) {
 			continue
 		}

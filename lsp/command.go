@@ -32,6 +32,8 @@ const (
 	commandReply   = "vouch.reply"
 	commandUndo    = "vouch.undo"
 	commandDismiss = "vouch.dismiss"
+	commandAccept  = "vouch.accept"
+	commandAdapt   = "vouch.adapt"
 )
 
 // A runArgument says which run or task a command is for, and on what terms.
@@ -43,6 +45,8 @@ type runArgument struct {
 	Text     string           `json:"text,omitempty"`
 	Picks    []approvals.Pick `json:"picks,omitempty"`
 	Task     string           `json:"task,omitempty"`
+	Witness  int              `json:"witness,omitempty"` // its number in the run's report
+	Scope    string           `json:"scope,omitempty"`   // what accepting it covers, for a client to show when it asks for the reason
 }
 
 // A commandHandler carries out a command, given its argument as JSON. It is called under s.mu, and must not wait.
@@ -52,6 +56,8 @@ var commands = map[string]commandHandler{
 	commandStart:   command((*server).start),
 	commandReview:  command((*server).review),
 	commandDismiss: command((*server).dismiss),
+	commandAccept:  command((*server).accept),
+	commandAdapt:   command((*server).adapt),
 	commandCancel:  stopAt(record.Cancelled),
 	commandPause:   stopAt(record.Paused),
 	commandSkip:    stopAt(record.Proposed),

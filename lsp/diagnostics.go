@@ -27,7 +27,7 @@ func (s *server) publish(path string) {
 		diagnostics = append(diagnostics, d.diagnostic(p.lineIn(d), severity, p.ID, reminder.Text))
 	}
 	for _, w := range s.witnesses[path] {
-		diagnostics = append(diagnostics, d.witnessDiagnostic(w))
+		diagnostics = append(diagnostics, d.witnessDiagnostic(w.Witness))
 	}
 	s.sendDiagnostics(d.uri, diagnostics)
 }

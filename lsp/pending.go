@@ -69,16 +69,17 @@ func (s *server) track(run record.Run, anchor string) {
 	}
 	if run.Report != nil && (run.State == record.Answered || run.State == record.Applied) {
 		s.trackWitnesses(run)
+		s.trackComparison(run)
 	}
 }
 
 // trackWitnesses replaces the witnesses shown in a run's files by those of its report. The caller holds s.mu.
 func (s *server) trackWitnesses(run record.Run) {
 	// The main file has an entry even without witnesses, which clears those of an earlier run.
-	byPath := map[string][]record.Witness{runs.WitnessPath(run, record.Witness{}): nil}
-	for _, witness := range run.Report.Witnesses {
+	byPath := map[string][]shownWitness{runs.WitnessPath(run, record.Witness{}): nil}
+	for i, witness := range run.Report.Witnesses {
 		path := runs.WitnessPath(run, witness)
-		byPath[path] = append(byPath[path], witness)
+		byPath[path] = append(byPath[path], shownWitness{Witness: witness, run: run.ID, number: i + 1})
 	}
 	for path, witnesses := range byPath {
 		s.witnesses[path] = witnesses

@@ -16,7 +16,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"vouch/runtime/actions"
-	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
 
@@ -41,8 +40,9 @@ type server struct {
 	documents map[string]*document // by path
 	opened    chan struct{}        // closed, and replaced, when one is opened
 	tasks     map[*task]bool
-	pending   map[string]*pendingRun      // by run
-	witnesses map[string][]record.Witness // by the path of a translation
+	pending   map[string]*pendingRun    // by run
+	witnesses map[string][]shownWitness // by the path of a translation
+	adaptable map[string]string         // the runs of comparisons that may need an adapter, by their other side
 }
 
 // ErrNoShutdown is the end of a server whose editor left without asking it to shut down.
@@ -63,7 +63,8 @@ func newServer(table actions.Table, version string) *server {
 		opened:    make(chan struct{}),
 		tasks:     map[*task]bool{},
 		pending:   map[string]*pendingRun{},
-		witnesses: map[string][]record.Witness{},
+		witnesses: map[string][]shownWitness{},
+		adaptable: map[string]string{},
 	}
 }
 

@@ -31,7 +31,7 @@ func TestTranslationIsListedShownLoggedAndApplied(t *testing.T) {
 		"Verdict: passed",
 		"taking 7 of 7 branches of the original",
 	)
-	contains(t, w.vouch(wantOK, "log", r.ID), "Witness: gcd(2, 2)", "repairing: attempt 2 of 3")
+	contains(t, w.vouch(wantOK, "log", r.ID), ": gcd(2, 2): the original gives", "repairing: attempt 2 of 3")
 	equal(t, w.vouchJSON(wantOK, "apply", r.ID).State, "applied")
 	equal(t, w.Read("gcd.go"), lsptest.ApplyPatch(t, r.Diff)("gcd.go"))
 	contains(t, w.vouch(wantFailed, "reject", r.ID), "is applied")

@@ -20,5 +20,5 @@ func TestSlowCompareGivesAVerdictWhenAnArgumentIsADictOrAList(t *testing.T) {
 			{"args": [{"$tuple": [2, 7]}]}`,
 	})
 	contains(t, w.vouch(wantOK, "compare", "span.py", "same.py", "--cases", "cases.jsonl"), "Verdict: passed")
-	contains(t, w.vouch(wantFailed, "compare", "span.py", "wrong.py", "--cases", "cases.jsonl"), "Witness: duration(")
+	contains(t, w.vouch(wantFailed, "compare", "span.py", "wrong.py", "--cases", "cases.jsonl"), ": duration(")
 }

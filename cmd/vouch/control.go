@@ -144,7 +144,7 @@ func (a *app) apply(ctx context.Context, id string, terms runs.Terms) error {
 		err = fmt.Errorf("%w. Nothing changed: `vouch restart %s` starts from the new text", err, id)
 	case errors.Is(err, runs.ErrFailedDraft):
 		err = fmt.Errorf("%w: `vouch apply %s --force` keeps it anyway", err, id)
-	case err == nil && !terms.Force && run.Verdict() == record.Failed:
+	case err == nil && !terms.Force && run.HasFailedDraft():
 		a.status = statusFailed // merged with the user's changes, it no longer passes
 	}
 	return a.reportState(run, err)

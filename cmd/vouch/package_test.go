@@ -63,7 +63,7 @@ func TestSlowPackageIsTranslatedAndItsFaultyPartRepaired(t *testing.T) {
 				r = w.vouchJSON(anyStatus, "approve", r.ID)
 			}
 			contains(t, w.vouch(wantOK, "log", r.ID),
-				"Witness: evaluate(",
+				": evaluate(",
 				"the deepest call that differs is floor_div(",
 				"repairing _numbers.py",
 			)

@@ -28,7 +28,7 @@ type result struct {
 	Checks    []record.Check          `json:"checks"`
 	Witnesses []record.Witness        `json:"witnesses"`
 	Evidence  *record.Evidence        `json:"evidence,omitempty"`
-	Functions []record.FunctionResult `json:"functions,omitempty"`
+	Functions []record.FunctionResult `json:"functions,omitzero"`
 	Tasks     []record.Task           `json:"tasks,omitempty"`
 	Plan      string                  `json:"plan,omitempty"` // the file in which it can be edited
 	Notes     []string                `json:"notes,omitempty"`
@@ -72,6 +72,9 @@ func (a *app) resultOf(run record.Run) result {
 		r.Witnesses = append(r.Witnesses, report.Witnesses...)
 		r.Evidence = report.Evidence()
 		r.Functions = report.Functions
+		if r.Functions == nil && (view.Result == runs.ResultReport || r.Evidence != nil) {
+			r.Functions = []record.FunctionResult{} // every comparison has the field
+		}
 		r.Notes = report.Notes
 	}
 	r.Notes = slices.Concat(r.Notes, runs.Notes(run))
@@ -159,7 +162,11 @@ func (a *app) printNext(run record.Run) {
 	view := a.recipes.View(run)
 	switch {
 	case view.Situation == runs.SituationAnswered && view.Result == runs.ResultReport:
-		return // the report has said it all
+		printComparisonHints(run)
+		return
+	case view.Situation == runs.SituationApplied && run.Proposal.IsAdapter:
+		fmt.Printf("Run %s is %s: later comparisons go through %s.\n", run.ID, view.State, listOfPaths(run.Files()))
+		return
 	case view.Situation == runs.SituationApplied:
 		fmt.Printf("Run %s is %s to %s. Verdict: %s.\n", run.ID, view.State, listOfPaths(run.Files()), run.Verdict())
 		return

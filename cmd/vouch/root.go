@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := cmd.ValidateRequiredFlags()
+			err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 			a.validArgs = err == nil
 			return err
 		},
@@ -71,6 +72,8 @@ func (a *app) rootCommand() *cobra.Command {
 		setupCommand(),
 		a.translateCommand(),
 		a.compareCommand(),
+		a.acceptCommand(),
+		a.adaptCommand(),
 		a.runCommand(),
 		a.listCommand(),
 		a.commandOnRun("show ID", "Show a run's diff and verdict", a.show),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"vouch/approvals"
 	"vouch/runtime/actions"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
@@ -61,7 +62,17 @@ func (c *comparisonFlags) requestFor(action, path string) (record.Request, error
 	if _, err := match.ParseMap(r.Map); err != nil {
 		return r, config.Setupf("%s: %v", c.mapFile, err)
 	}
-	return r, nil
+	r.Adapter, err = readAdapter(r.AdapterName)
+	return r, err
+}
+
+// readAdapter returns the text of the file that --adapter names, or "" if the flag is not set.
+func readAdapter(path string) (string, error) {
+	text, err := readFlagFile(path)
+	if err == nil && path != "" && strings.TrimSpace(text) == "" {
+		return "", config.Setupf("the adapter %s is empty", path)
+	}
+	return approvals.PlainText([]byte(text)), err
 }
 
 // readFlagFile returns the text of the file that a flag names, or "" if the flag is not set.
@@ -135,6 +146,8 @@ func (a *app) compareCommand() *cobra.Command {
 	c.addFlags(cmd)
 	cmd.Flags().BoolVar(&c.request.Replay, "replay", false, "run only the inputs in --cases")
 	cmd.Flags().IntVar(&c.request.Seconds, "seconds", 0, "search for this long, on all cores")
+	const adapterUsage = "a `file` in the other side's language that offers the original's API on top of it"
+	cmd.Flags().StringVar(&c.request.AdapterName, "adapter", "", adapterUsage)
 	cmd.MarkFlagsMutuallyExclusive("replay", "seconds")
 	return cmd
 }

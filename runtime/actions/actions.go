@@ -18,6 +18,7 @@ import (
 const (
 	Translate = "translate"
 	Compare   = "compare"
+	Adapt     = "adapt"
 	Do        = "do"
 	Plan      = "plan"
 )
@@ -100,6 +101,14 @@ func Builtin() Table {
 			ShownIn:  func(r record.Request) string { return r.Other },
 			Result:   runs.ResultReport,
 			Recipe:   runs.Recipe{Make: compareFiles, Check: checkComparison},
+		},
+		{
+			// It is offered on the result of a comparison, and not at a place in a file.
+			Name:     Adapt,
+			RunTitle: func(r record.Request) string { return "adapter for " + filepath.Base(r.Other) },
+			ShownIn:  func(r record.Request) string { return r.Other },
+			Result:   runs.ResultAdapter,
+			Recipe:   runs.Recipe{Make: writeAdapter, Check: checkAdapter},
 		},
 		{
 			Name:     Translate,

@@ -23,6 +23,15 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 	if err != nil {
 		return draft, err
 	}
+	adapter, notes := pair{original: request.Original, other: request.Other}.adapterFor(run.Request)
+	request.Adapter = adapter
+	draft.Report, err = runComparison(ctx, run, request)
+	draft.Report.Notes = append(notes, draft.Report.Notes...)
+	return draft, err
+}
+
+// runComparison compares two files or folders, and installs what they lack.
+func runComparison(ctx context.Context, run *runs.Run, request compare.Request) (report record.Report, err error) {
 	var result compare.Result
 	var installs []record.Check
 	try := func() (_ record.Check, err error) {
@@ -38,18 +47,19 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 		_, installs, err = run.RetryAfterInstall(ctx, try, &request.Original, &request.Other)
 	}
 	if _, isMapError := errors.AsType[*match.MapError](err); isMapError {
-		return draft, config.Setupf("%v", err)
+		return report, config.Setupf("%v", err)
 	}
 	// A package that is not installed says nothing against either side.
 	if result.Check.Name == record.Build && result.Check.Cause == record.MayLackPackage {
 		result.Check.Verdict = record.Unverified
 	}
-	draft.Report = record.Judge(append(installs, result.Check), result.Witnesses...)
-	draft.Report.Functions = result.Functions
+	report = record.Judge(append(installs, result.Check), result.Witnesses...)
+	report.Functions = result.Functions
+	report.Notes = result.Notes
 	if run.Request.Map != "" {
-		draft.Report.Notes = []string{"compared by this map of names: " + run.Request.Map}
+		report.Notes = append(report.Notes, "compared by this map of names: "+run.Request.Map)
 	}
-	return draft, err
+	return report, err
 }
 
 // comparisonRequest returns the two sides of a run's comparison, and its inputs.
@@ -65,6 +75,9 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 	}
 	if r.Cases, err = compare.ParseCases(run.Request.Cases); err != nil {
 		return r, config.Setupf("the cases, %v", err)
+	}
+	if r.Accepted, err = run.Accepted(); err != nil {
+		return r, err
 	}
 	if r.Original, err = run.Original(ctx); err != nil {
 		return r, err

@@ -15,6 +15,10 @@ import (
 )
 
 func refactor(ctx context.Context, run *runs.Run) (runs.Draft, error) {
+	// A mistake in that file is better reported before the model is paid.
+	if _, err := run.Accepted(); err != nil {
+		return runs.Draft{}, err
+	}
 	goal := cmp.Or(run.Request.Text, "make it clearer and simpler")
 	task := "Refactor " + describePlace(run) + ": " + goal + ".\n" +
 		"Its behaviour must stay exactly as it is, for every input: " +
@@ -28,11 +32,16 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 	if err != nil || record.BuildFails(draft.Report.Checks) {
 		return draft, err
 	}
+	accepted, err := run.Accepted()
+	if err != nil {
+		return draft, err
+	}
 	host, _ := run.Host() // checkChanges has just used it
 	tip := run.Base.With(draft.Changes...)
 	checks := draft.Report.Checks
 	isTested := slices.ContainsFunc(checks, testsPass)
 	var witnesses []record.Witness
+	var notes []string
 	for _, c := range draft.Changes {
 		changed, err := changedDefinitions(run, c)
 		if err != nil {
@@ -47,6 +56,7 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 			Changed:  changed,
 			Cases:    compare.Earlier(draft.Earlier),
 			Seed:     uint64(len(draft.Earlier)),
+			Accepted: accepted,
 			Progress: run.Progress,
 		})
 		if err != nil {
@@ -61,8 +71,10 @@ func checkRefactoring(ctx context.Context, run *runs.Run, draft runs.Draft) (run
 		}
 		checks = append(checks, result.Check)
 		witnesses = append(witnesses, result.Witnesses...)
+		notes = append(notes, result.Notes...)
 	}
 	draft.Report = record.Judge(checks, witnesses...)
+	draft.Report.Notes = slices.Compact(slices.Sorted(slices.Values(notes)))
 	return draft, nil
 }
 

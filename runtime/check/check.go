@@ -6,6 +6,7 @@ package check
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
@@ -64,12 +65,13 @@ func Changes(ctx context.Context, host *workspace.Host, base, tip shadow.Snapsho
 	return checks, nil
 }
 
-// filesToCheck returns the changed files that are not prose.
+// filesToCheck returns the changed files that are neither prose nor vouch's own.
 func filesToCheck(changes []shadow.Change) []string {
 	var files []string
 	for _, c := range changes {
 		isProse := workspace.Matches(c.Path, "*.md", "*.rst", "*.adoc", "LICENSE*", ".gitignore")
-		if !isProse || lang.IsTest(c.Path) {
+		isOurs := strings.HasPrefix(c.Path, ".vouch/")
+		if !isOurs && (!isProse || lang.IsTest(c.Path)) {
 			files = append(files, c.Path)
 		}
 	}

@@ -44,13 +44,14 @@ func (r Report) Text() string {
 			fmt.Fprintf(&b, "      %s\n", strings.TrimRight(line, "\r\n"))
 		}
 	}
-	for _, f := range r.Functions {
-		fmt.Fprintf(&b, "    %-12s %s\n", f.State, OneLine(f.File+": "+f.Name+": "+f.Text, maxFunctionLength))
-	}
-	for _, w := range r.Witnesses {
+	b.WriteString(r.rowsText())
+	for i, w := range r.Witnesses {
 		label := "Witness"
+		if len(r.Witnesses) > 1 {
+			label = fmt.Sprint("Witness ", i+1) // for `vouch accept`
+		}
 		if w.Edge {
-			label = "Witness (edge)"
+			label += " (edge)"
 		}
 		fmt.Fprintf(&b, "%s: %s\n", label, OneLine(w.Text, maxDetailLength))
 	}

@@ -46,6 +46,7 @@ func (r Request) Masked(mask Mask) Request {
 	r.Text = mask(r.Text)
 	r.Cases = mask(r.Cases)
 	r.Map = mask(r.Map)
+	r.Adapter = mask(r.Adapter)
 	r.Diagnostics = mask.All(r.Diagnostics)
 	return r
 }
@@ -75,6 +76,7 @@ func (r Report) Masked(mask Mask) Report {
 	for i := range r.Witnesses {
 		w := &r.Witnesses[i]
 		w.Text = mask(w.Text)
+		w.When = mask(w.When)
 		for _, value := range []*json.RawMessage{&w.Input, &w.Original, &w.Other, &w.Case} {
 			*value = mask.jsonValue(*value)
 		}

@@ -25,6 +25,10 @@ type Request struct {
 	Seed     uint64 `json:"seed,omitempty"`
 	Replay   bool   `json:"replay,omitempty"`  // run only the inputs in Cases
 	Seconds  int    `json:"seconds,omitempty"` // search for this long
+
+	Adapter     string `json:"adapter,omitempty"`      // the text of an adapter to compare through
+	AdapterName string `json:"adapter_name,omitempty"` // its file, as the user has named it
+	From        string `json:"from,omitempty"`         // the run of the comparison that an adapter is written for
 }
 
 // MarshalJSON encodes the paths so that those that are not UTF-8 survive. Plain JSON would corrupt them.

@@ -87,6 +87,9 @@ const maxPlaces = 100
 // first maxPlaces that its proposal changes.
 func (r Run) Places() []string {
 	places := []string{r.Request.Path}
+	if r.Request.From != "" {
+		places = append(places, r.Request.Other) // an adapter is asked for in the port
+	}
 	files := r.Files()
 	for _, file := range files[:min(len(files), maxPlaces)] {
 		if path := r.Base.Scope.Abs(file); path != r.Request.Path {
@@ -94,6 +97,11 @@ func (r Run) Places() []string {
 		}
 	}
 	return places
+}
+
+// HasFailedDraft reports whether the verdict is against the run's changes, so that it takes force to apply them.
+func (r Run) HasFailedDraft() bool {
+	return r.Verdict() == Failed && (r.Proposal == nil || !r.Proposal.IsAdapter)
 }
 
 // Verdict returns the run's latest verdict, or "" if it has none.

@@ -43,7 +43,9 @@ func OneLine(text string, limit int) string {
 
 // Count returns "1 thing" or "n things".
 func Count(n int, thing string) string {
-	if n != 1 {
+	if n != 1 && strings.HasSuffix(thing, "ss") {
+		thing += "es"
+	} else if n != 1 {
 		thing += "s"
 	}
 	return fmt.Sprint(n, " ", thing)

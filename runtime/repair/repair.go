@@ -48,7 +48,7 @@ func Loop(ctx context.Context, run *runs.Run, name string, limit int, try TryFun
 		attempt.Stage = fmt.Sprintf("%s/%d", followUp.Stage(name), attempt.N)
 		draft, err := tryAndCheck(ctx, run, attempt, limit, try)
 		if err != nil {
-			return settleAfterError(ctx, best, attempt, err)
+			return SettleAfterError(ctx, best, attempt, err)
 		}
 		if isAcceptable(draft, attempt) {
 			return draft, nil
@@ -116,9 +116,9 @@ func tryAndCheck(ctx context.Context, run *runs.Run, attempt Attempt, limit int,
 	})
 }
 
-// settleAfterError returns the loop's result when an attempt could not be made. If there is an earlier draft, the
+// SettleAfterError returns the loop's result when an attempt could not be made. If there is an earlier draft, the
 // error becomes a note on it, unless the run is only waiting or paused, or has been cancelled.
-func settleAfterError(ctx context.Context, best runs.Draft, attempt Attempt, err error) (runs.Draft, error) {
+func SettleAfterError(ctx context.Context, best runs.Draft, attempt Attempt, err error) (runs.Draft, error) {
 	isSuspended := errors.As(err, new(*approvals.Pending)) || errors.As(err, new(*turn.Stop))
 	if len(best.Changes) == 0 || isSuspended || ctx.Err() != nil {
 		return best, err

@@ -117,11 +117,6 @@ func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 			return old, err
 		}
 	}
-	request := old.Request
-	if old.Typed != nil {
-		learnWithheld(request)
-		request = typedRequest(old, Project(old.Base.Scope).Store)
-	}
 	var abandonOnce sync.Once
 	restarting := *e
 	restarting.Observe = func(run record.Run, event record.Event) {
@@ -132,7 +127,16 @@ func (e *Engine) Restart(ctx context.Context, id string) (record.Run, error) {
 			e.Observe(run, event)
 		}
 	}
-	return restarting.Start(ctx, request)
+	return restarting.Start(ctx, TypedRequest(old))
+}
+
+// TypedRequest returns a run's request as the user made it, with any secrets that the journal has masked.
+func TypedRequest(run record.Run) record.Request {
+	if run.Typed == nil {
+		return run.Request
+	}
+	learnWithheld(run.Request)
+	return typedRequest(run, Project(run.Base.Scope).Store)
 }
 
 // isUnderWay reports whether an event shows that a run has its project and its model.

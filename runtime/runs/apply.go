@@ -50,7 +50,7 @@ func (r *Run) apply(ctx context.Context, terms Terms) (err error) {
 			return err
 		}
 	}
-	if r.isUnapplied() && r.state.Verdict() == record.Failed && terms.refuseFailedDraft() {
+	if r.isUnapplied() && r.state.HasFailedDraft() && terms.refuseFailedDraft() {
 		return ErrFailedDraft
 	}
 	if err := r.prepare(ctx); err != nil {
@@ -195,7 +195,7 @@ func (r *Run) narrow(ctx context.Context, root *os.Root, terms Terms) error {
 		return err
 	}
 	part, err = r.Check(ctx, part)
-	if err == nil && part.Report.Verdict == record.Failed && !terms.Force {
+	if err == nil && part.Report.Verdict == record.Failed && !part.IsAdapter && !terms.Force {
 		err = fmt.Errorf("that part by itself %s. Nothing changed", part.Report.Headline())
 	}
 	if err != nil {

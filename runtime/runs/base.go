@@ -17,6 +17,7 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/compare"
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
@@ -139,9 +140,10 @@ func (r *Run) TopLevelNames() []string {
 // NotesFile is where a project keeps what earlier runs have learned.
 const NotesFile = ".vouch/notes.md"
 
-// pinned returns the files that the run is about, which a snapshot holds even if they are ignored.
+// pinned returns the files that the run is about and vouch's own, which a snapshot holds even if they are ignored.
 func (r *Run) pinned(scope shadow.Scope, buffers map[string][]byte) (files []string) {
-	for _, path := range []string{r.Request.Path, r.Request.Other, scope.Abs(NotesFile)} {
+	paths := []string{r.Request.Path, r.Request.Other, scope.Abs(NotesFile), scope.Abs(accept.File)}
+	for _, path := range append(paths, keptAdapters(scope)...) {
 		isFile := path == r.Request.Path // the request may be about a file that does not exist yet
 		if info, err := os.Stat(path); err == nil {
 			isFile = !info.IsDir()

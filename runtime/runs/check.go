@@ -18,7 +18,7 @@ const maxCheckTries = 3
 // maxFileList bounds the characters of a list of files in a message.
 const maxFileList = 1000
 
-// Check gives a draft its report: the recipe's checks, and the engine's own of secrets and of what is left out.
+// Check gives a draft its report: the recipe's checks, and the engine's own of the files that it changes.
 func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	var fileChecks []record.Check
 	if !draft.Final {
@@ -49,6 +49,7 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	}
 	mayBeMove := dropsSecret || shadow.Deletes(checked.Changes)
 	fileChecks = append(fileChecks, r.checkOmissions(checked.Changes, mayBeMove)...)
+	fileChecks = append(fileChecks, r.checkComparisonFiles(checked.Changes)...)
 	for _, c := range fileChecks {
 		checked.Report.Add(c)
 	}

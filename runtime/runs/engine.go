@@ -85,7 +85,7 @@ func (e *Engine) Start(ctx context.Context, request record.Request) (record.Run,
 	return e.withLease(context.WithoutCancel(ctx), id, func(r *Run) error {
 		r.Request = request
 		r.recipe = e.Recipes[request.Action]
-		r.typed = []string{request.Text, request.Cases, request.Map}
+		r.typed = []string{request.Text, request.Cases, request.Map, request.Adapter}
 		if err := r.emit(record.Event{Kind: record.Began, Request: &request}); err != nil {
 			return err
 		}

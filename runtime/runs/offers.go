@@ -29,6 +29,7 @@ const (
 	ControlCancel  Control = "cancel"
 	ControlRestart Control = "restart"
 	ControlUndo    Control = "undo"
+	ControlAdapt   Control = "adapt"   // write an adapter for a comparison
 	ControlRemove  Control = "remove"  // delete a damaged run
 	ControlDismiss Control = "dismiss" // stop being reminded of a run
 )
@@ -48,6 +49,7 @@ var controlTitles = map[Control]string{
 	ControlCancel:  "Cancel",
 	ControlRestart: "Restart",
 	ControlUndo:    "Undo",
+	ControlAdapt:   "Write an adapter",
 	ControlRemove:  "Remove",
 	ControlDismiss: "Dismiss",
 }
@@ -116,7 +118,7 @@ func (v View) proposalAnswers(seen Seen) []Offer {
 
 // ApplyControl returns the control that takes the whole proposal: a draft that failed its checks must be forced.
 func (v View) ApplyControl() Control {
-	if v.Run.Verdict() == record.Failed {
+	if v.Run.HasFailedDraft() {
 		return ControlForce
 	}
 	return ControlApply
@@ -160,7 +162,16 @@ func (v View) lifecycleControls() []Control {
 	if v.Situation != SituationHalfApplied && v.Result != ResultReport {
 		controls = append(controls, ControlReply)
 	}
+	if v.OffersAdapter() {
+		controls = append(controls, ControlAdapt)
+	}
 	return append(controls, ControlRestart)
+}
+
+// OffersAdapter reports whether the run is a finished comparison that an adapter may take further.
+func (v View) OffersAdapter() bool {
+	isComparison := v.Result == ResultReport && v.Situation == SituationAnswered
+	return isComparison && v.Run.Report != nil && v.Run.Report.MayNeedAdapter()
 }
 
 // withPartialApply makes Apply say how much it takes once hunks are rejected. It is then

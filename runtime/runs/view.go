@@ -28,6 +28,8 @@ const (
 	ResultAnswer
 	// ResultReport is a verdict alone. No model takes part, so there is nobody to reply to.
 	ResultReport
+	// ResultAdapter is the proposal of an adapter, with the verdict of a comparison through it.
+	ResultAdapter
 )
 
 // A Situation is a run's state, divided by what the user would do next.
@@ -104,7 +106,7 @@ func situationOf(run record.Run, state record.State) Situation {
 	case record.Waiting:
 		return situationOfApproval(run.Approval.Kind)
 	case record.Proposed:
-		if run.Verdict() == record.Failed {
+		if run.HasFailedDraft() {
 			return SituationFailedDraft
 		}
 		return SituationProposal
@@ -185,6 +187,9 @@ func (v View) Outcome() Notice {
 	case run.State == record.Waiting:
 		notice.Text = run.Approval.Kind.WithArticle() + " waits for you"
 		notice.HasMore = true
+	case run.State == record.Proposed && run.Proposal.IsAdapter:
+		notice.Text = fmt.Sprintf("an adapter is ready. The port's verdict through it: %s", run.Verdict())
+		notice.HasMore = true
 	case run.State == record.Proposed:
 		notice.Text = fmt.Sprintf("%s: %s", v.describeFiles(), run.Verdict())
 		notice.HasMore = true
@@ -221,6 +226,9 @@ func (v View) Reminder() Notice {
 	case SituationProposal, SituationFailedDraft, SituationHalfApplied:
 		files := v.describeFiles()
 		headline := run.Report.Headline()
+		if run.Proposal.IsAdapter {
+			return Notice{Text: "An adapter waits for review. The port's verdict through it is " + headline}
+		}
 		if run.Verdict() == record.Failed {
 			return Notice{Text: fmt.Sprintf("A draft of %s waits for review. It %s", files, headline), Warning: true}
 		}

@@ -61,7 +61,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 	}
 	draft.Changes = run.Base.Diff(v.tip)
 	draft.Report = record.Judge(v.checks, v.result.Witnesses...)
-	draft.Report.Notes = append(v.notes, v.programsLeftOut()...)
+	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.programsLeftOut())
 	draft.Report.Functions = v.result.Functions
 	return draft, nil
 }
@@ -137,6 +137,7 @@ func (j *job) comparison(run *runs.Run, host *workspace.Host, tip shadow.Snapsho
 		Other:    compare.Side{Host: host, Snapshot: tip},
 		Cases:    slices.Concat(j.cases, compare.Earlier(draft.Earlier)),
 		Seed:     run.Request.Seed + uint64(len(draft.Earlier)),
+		Accepted: j.accepted,
 		Progress: run.Progress,
 	}
 	if j.pkg != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"vouch/runtime/compare"
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/config"
 	"vouch/runtime/lang"
 	"vouch/runtime/runs"
@@ -21,6 +22,7 @@ type job struct {
 	from, to *lang.Language
 	target   lang.FileTarget
 	cases    []compare.Case
+	accepted accept.List
 	pkg      *packageLayout // nil for a file
 }
 
@@ -46,6 +48,9 @@ func newJob(ctx context.Context, run *runs.Run) (*job, error) {
 	j.target = targetOf(j.to)
 	if j.cases, err = compare.ParseCases(run.Request.Cases); err != nil {
 		return nil, config.Setupf("the cases, %v", err)
+	}
+	if j.accepted, err = run.Accepted(); err != nil {
+		return nil, err
 	}
 	if j.original, err = run.Original(ctx); err != nil {
 		return nil, err

@@ -45,6 +45,11 @@ func parseReply(text string, target lang.Prompt) reply {
 	return r
 }
 
+// CodeIn returns the code in a language that a model's reply holds, or "".
+func CodeIn(text string, language *lang.Language) string {
+	return parseReply(text, targetOf(language).Prompt()).code
+}
+
 // mainBlock returns the block that holds the translation, or "". Of several, the
 // short ones show its use, and a later one of about the same length corrects an earlier.
 func mainBlock(blocks []string) string {

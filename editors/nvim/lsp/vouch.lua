@@ -13,6 +13,11 @@ return {
   on_init = function(client)
     require("vouch.client").adopt(client)
   end,
+  commands = {
+    ["vouch.accept"] = function(command)
+      require("vouch.command").accept(command.arguments[1] --[[@as table]], "")
+    end,
+  },
   handlers = {
     ["vouch/changed"] = function(_, change)
       require("vouch.events").changed(change)

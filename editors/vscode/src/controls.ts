@@ -11,7 +11,7 @@ import { plain } from "./text";
 
 const OFFERS = [
   "review", "apply", "force", "approve", "always", "deny", "reject", "reply",
-  "skip", "pause", "resume", "cancel", "restart", "undo", "remove",
+  "skip", "pause", "resume", "cancel", "restart", "undo", "remove", "adapt",
 ];
 const TAB_COMMANDS = ["apply", "reject", "reply"];
 

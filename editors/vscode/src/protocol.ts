@@ -12,6 +12,8 @@ export interface Answer {
   run: string;
   approval?: string;
   text?: string;
+  /** What accepting a difference covers. */
+  scope?: string;
 }
 
 export interface Offer {

@@ -16,11 +16,17 @@ class Client extends LanguageClient {
   }
 }
 
-/** Asks for the text of a reply that has none, and returns whether the command can go ahead. */
+/** Asks for the text of a reply, or the reason for a difference, and returns whether the command can go ahead. */
 async function complete(command: string, answer: Answer): Promise<boolean> {
-  if (command !== "vouch.reply") return true;
-  const prompt = "What should be different, or come next?";
-  answer.text ||= await vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
+  if (command === "vouch.reply") {
+    const prompt = "What should be different, or come next?";
+    answer.text ||= await vscode.window.showInputBox({ prompt, ignoreFocusOut: true });
+  } else if (command === "vouch.accept") {
+    const title = `Accept the difference in ${answer.scope ?? "this function"}`;
+    answer.text ||= await vscode.window.showInputBox({ title, prompt: "Why is it deliberate?", ignoreFocusOut: true });
+  } else {
+    return true;
+  }
   return Boolean(answer.text);
 }
 

@@ -109,7 +109,7 @@ end
 ---@type table<string, fun(text: string, lines: vouch.Lines)>
 local subcommands = {}
 
-local offers = "review apply force reject approve always deny reply pause resume cancel restart undo skip remove"
+local offers = "review apply force reject approve always deny reply pause resume cancel restart undo skip remove adapt"
 for name in offers:gmatch("%a+") do
   ---@param run vouch.Run
   ---@return vouch.Offer?
@@ -144,18 +144,58 @@ for _, action in ipairs({ "do", "plan" }) do
   end
 end
 
+--- Calls done with the server's code actions on some lines of the current buffer.
+---@param lines vouch.Lines
+---@param done fun(actions: table[])
+local function with_code_actions(lines, done)
+  if not place.current(lines) then
+    return client.say("Vouch: this buffer is not a file", MessageType.Warning)
+  end
+  local first = lines.line
+  local last = lines.end_line or lines.line
+  local range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last - 1, character = 1 } }
+  local params = { textDocument = { uri = vim.uri_from_bufnr(0) }, range = range, context = {} }
+  client.request("textDocument/codeAction", params, done)
+end
+
+--- Accepts a witness's kind of difference, and asks for the reason if there is none.
+---@param argument table that of the code action
+---@param reason string
+function M.accept(argument, reason)
+  with_text(("Why is the difference in %s deliberate? "):format(argument.scope), reason, function(text)
+    client.execute("vouch.accept", vim.tbl_extend("force", argument, { text = text }))
+  end)
+end
+
+function subcommands.accept(text, lines)
+  with_code_actions(lines, function(actions)
+    local found = vim.tbl_filter(function(action)
+      return action.command.command == "vouch.accept"
+    end, actions)
+    local function accept(action)
+      if action then
+        M.accept(action.command.arguments[1], text)
+      end
+    end
+    if #found == 0 then
+      return client.say("Vouch: there is no witness on this line", MessageType.Warning)
+    elseif #found == 1 then
+      return accept(found[1])
+    end
+    vim.ui.select(found, {
+      prompt = "Which difference?",
+      format_item = function(action)
+        return action.command.arguments[1].scope
+      end,
+    }, accept)
+  end)
+end
+
 -- These two depend on what the server knows of the place, so they are taken from its code actions.
 local why_none = { fix = "nothing is reported on this line", compare = "no original of this file is known" }
 for name, reason in pairs(why_none) do
   subcommands[name] = function(_, lines)
-    if not place.current(lines) then
-      return client.say("Vouch: this buffer is not a file", MessageType.Warning)
-    end
-    local first = lines.line
-    local last = lines.end_line or lines.line
-    local range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last - 1, character = 1 } }
-    local params = { textDocument = { uri = vim.uri_from_bufnr(0) }, range = range, context = {} }
-    client.request("textDocument/codeAction", params, function(actions)
+    with_code_actions(lines, function(actions)
       local found = vim.iter(actions):find(function(action)
         return action.command.arguments[1].action == name
       end)
