@@ -46,7 +46,7 @@ type runArgument struct {
 	Picks    []approvals.Pick `json:"picks,omitempty"`
 	Task     string           `json:"task,omitempty"`
 	Witness  int              `json:"witness,omitempty"` // its number in the run's report
-	Scope    string           `json:"scope,omitempty"`   // what accepting it covers, for a client to show when it asks for the reason
+	Scope    string           `json:"scope,omitempty"`   // what accepting it covers, for a client to show
 }
 
 // A commandHandler carries out a command, given its argument as JSON. It is called under s.mu, and must not wait.

@@ -68,7 +68,6 @@ var owners = map[string][]string{
 	"github.com/go-sourcemap/sourcemap": {"runtime/lang/node"},
 	"github.com/google/go-github":       {"runtime/github"},
 	"github.com/modelcontextprotocol":   {"runtime/tools"},
-	"github.com/pelletier/go-toml":      {"runtime/compare/accept", "runtime/config", "runtime/lang/python", "shell/secret"},
 	"github.com/sashabaranov/go-openai": {"runtime/model"},
 	"github.com/sergi/go-diff":          {"approvals"},
 	"github.com/sourcegraph/go-diff":    {"approvals"},
@@ -76,6 +75,8 @@ var owners = map[string][]string{
 	"github.com/zricethezav/gitleaks":   {"shell/secret"},
 	"go.lsp.dev":                        {"lsp"},
 	"mvdan.cc/sh":                       {"approvals"},
+
+	"github.com/pelletier/go-toml": {"runtime/compare/accept", "runtime/config", "runtime/lang/python", "shell/secret"},
 }
 
 // A sourceFile is one of the repository's Go files.

@@ -79,7 +79,7 @@ func writeAdapter(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	// An adapter that has stopped building leaves no rows, and is worth writing again.
 	hasBrokenAdapter := a.currentAdapter() != "" && slices.ContainsFunc(a.before.Checks, isUnbuiltAdapter)
 	if !a.before.MayNeedAdapter() && !hasBrokenAdapter {
-		return runs.Draft{}, config.Setupf("an adapter would not help this comparison, which is %s", a.before.Headline())
+		return runs.Draft{}, config.Setupf("no adapter can help: the comparison is %s", a.before.Headline())
 	}
 	return a.attempts(ctx)
 }

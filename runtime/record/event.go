@@ -140,7 +140,7 @@ type Proposal struct {
 	Changes []shadow.Change `json:"changes"`
 	Main    string          `json:"main,omitempty"` // the file to show once it is applied
 	Report  Report          `json:"report"`
-	// IsAdapter says that the changes are an adapter that builds. The report is then about the port, and not about them.
+	// IsAdapter says that the changes are an adapter that builds. The report is then about the port.
 	IsAdapter bool `json:"is_adapter,omitempty"`
 	// Basis is what the action needs to check the proposal again.
 	Basis json.RawMessage `json:"basis,omitempty"`
