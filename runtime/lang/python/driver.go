@@ -5,6 +5,7 @@ import (
 	"embed"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,8 +45,9 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	if err != nil {
 		return nil, err
 	}
+	argv := []string{interpreter, script, side.Mode.String(), side.MeterWord(), side.Folder}
 	return protocol.Start(ctx, w, protocol.Launch{
-		Argv:       []string{interpreter, script, side.Mode.String(), side.File, side.MeterWord()},
+		Argv:       append(argv, side.Files()...),
 		Env:        hashSeed,
 		Without:    side.Without,
 		QuickSteps: quickSteps,
@@ -63,7 +65,7 @@ func hashSeed(seed int) []string {
 
 func recordCommand(w *workspace.Workspace, files, tests []string) (workspace.Command, error) {
 	script, err := scriptPath(w, "vouch_record.py")
-	argv := []string{interpreter, script, files[0], w.Scratch(lang.RecordingFile)}
+	argv := slices.Concat([]string{interpreter, script, w.Scratch(lang.RecordingFile)}, files, []string{"--"})
 	for _, test := range tests {
 		// A folder of tests also holds helpers and fixtures, which are not run by themselves.
 		if name := path.Base(test); strings.Contains(name, "test") && name != "conftest.py" {

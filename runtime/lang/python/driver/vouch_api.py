@@ -1,139 +1,246 @@
-"""Lists the functions, classes, methods and fields that a loaded module offers."""
+"""Lists the functions, constructors, methods, fields and setters that a loaded side offers."""
 
 from __future__ import annotations
 
-import dis
+import ast
+import collections
 import enum
+import functools
 import inspect
-import os
-import types
+import sys
+from collections.abc import Iterator
 from typing import Any
 
-from vouch_hints import is_record
+import vouch_classes
+from vouch_classes import PROPERTIES, is_constructible, is_project_class, is_record, name_of, own_attributes
+from vouch_errors import is_project_file
+from vouch_exports import Export, is_project_callable
+from vouch_hints import ANY, class_type, classes_in
 from vouch_host import Json
-from vouch_probes import PREFIX
-from vouch_signatures import has_result, parameters_of, takes_keywords
+from vouch_signatures import (
+    Parameter,
+    describe_parameter,
+    fields_of,
+    has_result,
+    parameters_of,
+    result_of,
+    takes_keywords,
+)
+from vouch_sources import definition_of, file_of, relative, unwrapped
+from vouch_syntax import is_docstring, last_name
+from vouch_usage import getter_of
 
-# The special methods that other languages have a name for.
-SPECIAL_METHODS = {
-    "__call__",
-    "__contains__",
-    "__delitem__",
-    "__getitem__",
-    "__iter__",
-    "__len__",
-    "__setitem__",
-    "__str__",
-}
+
+def special(names: str) -> set[str]:
+    return {f"__{name}__" for name in names.split()}
+
+
+ORDERINGS = special("lt le gt ge")
+COMPARISONS = ORDERINGS | special("eq ne")
+# The special methods that other languages have a name for. The reflected operators, as __radd__, have none.
+SPECIAL_METHODS = (
+    COMPARISONS
+    | special("add sub mul truediv floordiv mod divmod pow matmul neg pos abs")
+    | special("and or xor invert lshift rshift")
+    | special("call contains delitem getitem iter next len setitem str")
+)
 
 # A class attribute of one of these types is taken to be state.
 STATE_TYPES = (list, dict, set, int)
+# The classes of these modules give a subclass no state.
+STATELESS_MODULES = ("abc", "typing")
 
 
 class Callable:
     """Something that the host can call."""
 
-    def __init__(self, entry: Json, target: Any) -> None:
-        """Entry is what the host is told. Target is the function, or for a member its class."""
-        self.entry = entry
-        self.target = target
-        self.role: str = entry["role"]
-        self.name: str = entry["name"]
-        self.is_static = self.role == "function" and "class" in entry
+    def __init__(self, role: str, name: str, function: Any, owner: type | None = None) -> None:
+        """Function is the code that runs, or a constructor's class. A field has none. Owner is a member's class."""
+        self.role = role
+        self.name = name
+        self.function = function
+        self.owner = owner
+        self.parameters: list[Parameter] = []
+        self.result = ANY
+        self.is_public = False
+        self.is_stateless = False
+        # A field or a property, which is read and not called.
+        self.is_attribute = function is None
+
+    def made_class(self) -> type | None:
+        options = self.result.options()
+        if len(options) != 1 or options[0].kind != "object":
+            return None
+        made: type = options[0].origin
+        return made if is_listable(made) else None
+
+    def module(self) -> str:
+        return relative(file_of(self.owner or self.function))
+
+    def entry(self) -> Json:
+        """Returns what the host is told."""
+        file = file_of(self.function)
+        made = self.made_class()
+        is_hidden = self.name.startswith("_") and self.name not in SPECIAL_METHODS
+        entry = {
+            "role": self.role,
+            "name": self.name,
+            "class": name_of(self.owner) if self.owner else "",
+            "file": relative(file) if is_project_file(file) else self.module(),
+            "module": self.module(),
+            "params": [describe_parameter(parameter) for parameter in self.parameters],
+            "makes": name_of(made) if made else "",
+            "public": self.is_public,
+            "private": is_hidden and not self.is_public,
+            "stateless": self.is_stateless,
+            "keywords": takes_keywords(self.function),
+            "hasResult": self.role in ("function", "method") and has_result(self.function, self.result),
+        }
+        return {key: item for key, item in entry.items() if item}
 
 
-def callables_of(module: types.ModuleType) -> list[Callable]:
+def callables_of(exports: list[Export]) -> list[Callable]:
+    """Returns the callables of some exports, and then those that are needed to make their arguments."""
+    exports = [export for export in exports if not isinstance(export.item, type) or is_listable(export.item)]
+    listed = {id(export.item) for export in exports}
     found: list[Callable] = []
-    exported = getattr(module, "__all__", None)
-    for name, item in list(vars(module).items()):
-        is_own = is_defined_in(module, item)
-        is_exported = name in (exported or ())
-        if not callable(item) or not (is_own or is_exported or is_project_function(item)):
-            continue
-        is_public = is_exported
-        if exported is None:
-            is_public = is_own and not name.startswith(("_", "test_"))
-        if not isinstance(item, type):
-            entry = {"role": "function", "name": name, "public": is_public, **signature_of(item)}
-            found.append(Callable(entry, item))
-        elif not issubclass(item, (BaseException, enum.Enum)):
-            for entry in members_of(name, item):
-                entry["class"] = name
-                entry["public"] = entry["public"] and is_public and not inspect.isabstract(item)
-                found.append(Callable(entry, item))
+    # The list grows as it is read.
+    for export in exports:
+        if isinstance(export.item, type):
+            vouch_classes.listed_names[export.item] = export.name
+            callables = list(members_of(export))
+        else:
+            callables = [function_for(export.name, export.item)]
+            callables[0].is_public = export.is_public
+        found.extend(callables)
+        for needed in needed_by(export, callables):
+            if id(needed.item) not in listed:
+                listed.add(id(needed.item))
+                exports.append(needed)
     return found
 
 
-def is_defined_in(module: types.ModuleType, item: Any) -> bool:
-    """A package also owns what its submodules define."""
-    home = getattr(item, "__module__", None) or ""
-    is_package = hasattr(module, "__path__")
-    return home == module.__name__ or (is_package and home.startswith(module.__name__ + "."))
+def is_listable(kind: type) -> bool:
+    is_data = issubclass(kind, (BaseException, enum.Enum)) or vouch_classes.is_typed_dict(kind)
+    return is_project_class(kind) and not is_data
 
 
-def is_project_function(item: Any) -> bool:
-    """A function that has moved to another file of the project is still offered by the file that imports it."""
-    return inspect.isfunction(item) and item.__code__.co_filename.startswith(os.getcwd())
+def needed_by(export: Export, callables: list[Callable]) -> Iterator[Export]:
+    """Yields a class's inner classes, the classes that signatures name, and the functions that make those."""
+    if isinstance(export.item, type):
+        for name, item in vars(export.item).items():
+            is_inner = isinstance(item, type) and item.__qualname__ == f"{export.item.__qualname__}.{name}"
+            # Config and Meta hold settings for pydantic, Django and the like.
+            if is_inner and is_listable(item) and name not in ("Config", "Meta"):
+                yield Export(name, item, export.is_public and not name.startswith("_"))
+        yield from factories_in(export.item.__module__).get(export.item, ())
+    types = [callee.result for callee in callables]
+    types.extend(parameter.type for callee in callables for parameter in callee.parameters)
+    named = list(dict.fromkeys(kind for described in types for kind in classes_in(described)))
+    for kind in named:
+        if is_listable(kind):
+            yield Export(kind.__name__, kind, False)
+        elif is_record(kind):  # a TypedDict, whose fields no constructor names
+            inner = [inner for field in fields_of(kind).values() for inner in classes_in(field.type)]
+            named.extend(other for other in inner if other not in named)
 
 
-def signature_of(target: Any) -> Json:
-    return {"params": parameters_of(target), "keywords": takes_keywords(target), "hasResult": has_result(target)}
+@functools.cache
+def factories_in(module_name: str) -> dict[type | None, list[Export]]:
+    """Returns a module's functions without an underscore, by the class that each makes."""
+    factories = collections.defaultdict(list)
+    for name, item in list(vars(sys.modules[module_name]).items()):
+        if not name.startswith("_") and is_project_callable(item) and not isinstance(item, type):
+            callee = Callable("function", name, item)
+            callee.result = result_of(item, None)
+            factories[callee.made_class()].append(Export(name, item, False))
+    return factories
 
 
-def members_of(name: str, kind: type) -> list[Json]:
-    """Returns the entries of a class's constructor, methods and fields."""
-    attributes: dict[str, Any] = {}
-    for base in reversed(kind.__mro__):
-        if is_record(base):
-            attributes.update(vars(base))
-    constructor = {
-        "role": "constructor",
-        "name": name,
-        "public": True,
-        "params": parameters_of(kind),
-        "keywords": takes_keywords(kind),
-    }
-    return [constructor, *methods_of(kind, attributes), *public_fields(attributes)]
+def function_for(name: str, function: Any, owner: type | None = None) -> Callable:
+    """Owner is the class of a static method or a class method."""
+    callee = Callable("function", name, function, owner)
+    receiver_class = owner if inspect.ismethod(function) else None
+    callee.parameters = parameters_of(function, receiver_class)
+    callee.result = result_of(function, receiver_class)
+    return callee
 
 
-def methods_of(kind: type, attributes: dict[str, Any]) -> list[Json]:
-    is_stateless = not has_state(attributes)
-    methods: list[Json] = []
-    for name, item in attributes.items():
+def members_of(export: Export) -> Iterator[Callable]:
+    kind = export.item
+    if is_constructible(kind):
+        constructor = Callable("constructor", export.name, kind, kind)
+        constructor.parameters = parameters_of(kind)
+        constructor.is_public = export.is_public
+        yield constructor
+    is_stateless = is_constructible(kind) and not has_state(kind)
+    for name, item in own_attributes(kind).items():
         is_public = not name.startswith("_") or name in SPECIAL_METHODS
-        entry: Json = {"role": "method", "name": name, "public": is_public}
-        if isinstance(item, (staticmethod, classmethod)):
-            entry.update(signature_of(getattr(kind, name)), role="function")
-        elif isinstance(item, property):
-            entry.update(hasResult=True)
-        elif inspect.isfunction(item) and (is_public or not name.startswith("__")):
-            entry.update(signature_of(item), stateless=is_stateless, public=is_public and not is_placeholder(item))
-            del entry["params"][:1]  # self
-        else:
-            continue
-        methods.append(entry)
-    return methods
+        for member in members_for(kind, name, item) if is_public or not name.startswith("__") else ():
+            member.is_public = export.is_public and is_public and not is_placeholder(member.function)
+            is_plain_method = member.role == "method" and not member.is_attribute and name not in COMPARISONS
+            member.is_stateless = is_stateless and is_plain_method
+            yield member
+    for name in vouch_classes.public_fields(kind):
+        field = Callable("field", name, None, kind)
+        field.is_public = export.is_public
+        yield field
 
 
-def is_placeholder(method: types.FunctionType) -> bool:
-    names = [name for name in method.__code__.co_names if not name.startswith(PREFIX)]
-    return names == ["NotImplementedError"]
+def members_for(kind: type, name: str, item: Any) -> Iterator[Callable]:
+    """Yields what one attribute of a class offers."""
+    if isinstance(item, PROPERTIES):
+        if getter_of(item):
+            getter = method_for("method", name, getter_of(item), kind)
+            getter.is_attribute = True
+            yield getter
+        if isinstance(item, property) and item.fset:
+            setter = method_for("setter", name, item.fset, kind)
+            if getter_of(item) and setter.parameters and setter.parameters[0].type.kind == "any":
+                setter.parameters[0] = setter.parameters[0]._replace(type=result_of(getter_of(item), kind))
+            yield setter
+    elif isinstance(item, (staticmethod, classmethod)):
+        if not is_added_by_library(name, item.__func__):
+            yield function_for(name, getattr(kind, name), kind)
+    elif inspect.isfunction(unwrapped(item)) and not is_added_by_library(name, item):
+        yield method_for("method", name, item, kind)
 
 
-def has_state(attributes: dict[str, Any]) -> bool:
-    if "__init__" in attributes:
+def is_added_by_library(name: str, function: Any) -> bool:
+    """Of what a dataclass or a named tuple is given, only an order says more than its fields do."""
+    return name.startswith("_") and name not in ORDERINGS and not is_project_file(file_of(function))
+
+
+def method_for(role: str, name: str, function: Any, kind: type) -> Callable:
+    method = Callable(role, name, function, kind)
+    method.parameters = parameters_of(function, kind)
+    if method.parameters and not method.parameters[0].is_variadic:
+        del method.parameters[0]  # self
+    if name != "__iter__":
+        method.result = result_of(function, kind)
+    if name in COMPARISONS and method.parameters and method.parameters[0].type.kind == "any":
+        method.parameters[0] = method.parameters[0]._replace(type=class_type(kind))
+    return method
+
+
+def is_placeholder(function: Any) -> bool:
+    """Reports whether all that a method does is to raise NotImplementedError, unless it is declared abstract."""
+    definition = definition_of(function)
+    if definition is None or getattr(function, "__isabstractmethod__", False):
+        return False
+    body = [statement for statement in definition.node.body if not is_docstring(statement)]
+    return len(body) == 1 and isinstance(body[0], ast.Raise) and last_name(body[0].exc) == "NotImplementedError"
+
+
+def has_state(kind: type) -> bool:
+    foreign = [base for base in kind.__mro__[:-1] if not is_project_class(base)]
+    if any(base.__module__ not in STATELESS_MODULES for base in foreign):
         return True
-    return any(isinstance(item, STATE_TYPES) for name, item in attributes.items() if not name.startswith("__"))
+    attributes = own_attributes(kind)
+    if "__init__" in attributes or "__new__" in attributes:
+        return True
+    return any(isinstance(item, STATE_TYPES) for name, item in attributes.items() if not is_machinery(name))
 
 
-def public_fields(attributes: dict[str, Any]) -> list[Json]:
-    """Returns the entries of the public attributes that the constructor sets."""
-    code = getattr(attributes.get("__init__"), "__code__", None)
-    if code is None:
-        return []
-    stored = [step.argval for step in dis.get_instructions(code) if step.opname == "STORE_ATTR"]
-    return [
-        {"role": "field", "name": name, "public": True}
-        for name in dict.fromkeys(stored)
-        if not name.startswith("_") and not isinstance(attributes.get(name), property)
-    ]
+def is_machinery(name: str) -> bool:
+    return name.startswith("__") or name == "_is_protocol"

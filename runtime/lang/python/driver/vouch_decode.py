@@ -1,121 +1,232 @@
 """Turns values in the protocol's form into Python's.
 
-One form can stand for several things: a list may be wanted as a tuple, and a map as an object.
-The parameter's type hint chooses among them.
+One form can stand for several things: a list may be wanted as a tuple, and a map as a record.
+The parameter's type chooses among them.
 """
 
 from __future__ import annotations
 
+import collections
 import collections.abc as abc
-import datetime
-import inspect
-import typing
+import enum
+import re
 from typing import Any
 
-from vouch_encode import Wire
+import vouch_exact
+import vouch_streams
+from vouch_classes import is_instance, is_record, name_of
+from vouch_encode import Encoder, Wire
 from vouch_errors import Mismatch
-from vouch_hints import EXACT_NUMBERS, hints_of, is_enum, is_record, options_of
-from vouch_host import Host
+from vouch_hints import ANY, Type, class_type
+from vouch_signatures import fields_of
+from vouch_state import InputState
 
 # The scalars that a type makes straight from their text.
 SIMPLE_TYPES: dict[str, type] = {"int": int, "float": float, "string": str}
 SEQUENCE_TYPES: dict[str, type] = {"list": list, "tuple": tuple, "set": set}
+CONCRETE_SEQUENCES = (list, tuple, set, frozenset, collections.deque)
 
-DATE_LENGTH = len("2024-02-29")
+TEXTUAL = ("uuid", "path", "url", "regex")
+SEQUENCES = ("list", "tuple", "set", "iterator", "async iterator")
+
+# The kinds of type that can take each kind of value other than its own, the best first.
+# It chooses among the parts of a union, and says what an exact value can be converted from and to.
+CONVERSIONS: dict[str, tuple[str, ...]] = {
+    "int": ("literal", "float", "decimal", "enum"),
+    "float": ("literal", "decimal"),
+    "decimal": ("int", "float", "string"),
+    "string": ("literal", "reader", "stream", "enum", "bytes", *TEXTUAL, "address", "date", "decimal"),
+    "bytes": ("reader", "stream"),
+    "date": ("string",),
+    "list": SEQUENCES,
+    "tuple": (*SEQUENCES, "object"),
+    "set": SEQUENCES,
+    "map": ("object", "list"),
+    "object": ("map",),
+    "callback": ("function",),
+    "writer": ("stream", "reader"),
+    **dict.fromkeys(TEXTUAL, ("string",)),
+}
 
 
 class Decoder:
-    def __init__(self, host: Host, scope: dict[str, Any]) -> None:
-        """Scope holds the module's names, among which an object's or an enum's class is looked for."""
-        self.host = host
-        self.scope = scope
+    def __init__(self, state: InputState, classes: dict[str, type]) -> None:
+        """Classes holds those that an object or an enum can name."""
+        self.state = state
+        self.host = state.host
+        self.classes = classes
+        self.encoder = Encoder(0)  # of the arguments of callbacks
 
-    def decode(self, wire: Wire, hint: Any) -> Any:
+    def decode(self, wire: Wire, wanted: Type) -> Any:
         kind = wire[0]
         simple = SIMPLE_TYPES.get(kind)
-        if simple and (hint is None or hint is simple):
+        if simple and wanted.kind in (kind, "any"):
             return simple(wire[1])
         if kind in ("null", "absent"):
             return None
+        if kind == "result":
+            return self.decode_result(int(wire[1]), wanted)
 
-        hint = without_none(hint)
-        if kind in ("enum", "object") and not is_record(hint) and not is_enum(hint):
-            hint = self.scope.get(wire[1], hint)
-        if is_enum(hint):
-            return self.decode_member(wire, hint)
+        if wanted.kind == "union":
+            wanted = option_for(wire, wanted)
+        if kind in ("enum", "object"):
+            wanted = self.named_type(wire[1], wanted)
+        if wanted.kind == "enum":
+            return self.decode_member(wire, wanted.origin)
+        if wanted.kind == "object":
+            return self.decode_record(wire, wanted.origin)
         if kind == "enum":
-            return self.decode_foreign_member(wire, hint)
+            return self.decode_foreign_member(wire, wanted)
+        if kind == "callback" or wanted.kind == "function":
+            return self.decode_callback(wire, wanted)
+        if kind == "writer" or wanted.kind in ("reader", "writer", "stream"):
+            return self.decode_stream(wire, wanted)
+        if kind in vouch_exact.MAKERS or kind == "url" or wanted.kind in vouch_exact.MAKERS:
+            return decode_exact(wire, wanted)
         if kind in SEQUENCE_TYPES:
-            return self.decode_sequence(wire, hint)
+            return self.decode_sequence(wire, wanted)
         if kind in ("map", "object"):
-            return self.decode_entries(wire, hint)
-        return decode_scalar(wire, hint)
+            return self.decode_entries(wire, wanted)
+        return decode_scalar(wire, wanted)
 
-    def decode_member(self, wire: Wire, enum: Any) -> Any:
+    def decode_result(self, index: int, wanted: Type) -> Any:
+        if index not in self.state.results:
+            raise Mismatch(f"the call {index} has no result")
+        result = self.state.results[index]
+        if not any(can_hold(option, result) for option in wanted.options()):
+            raise Mismatch(f"a {name_of(type(result))} is not what the parameter takes")
+        return result
+
+    def named_type(self, name: str, wanted: Type) -> Type:
+        """Returns the class that a value names, if the parameter has none or takes it as a subclass."""
+        named = self.classes.get(name)
+        if named is None or (wanted.kind in ("object", "enum") and wanted.origin not in named.__mro__):
+            return wanted
+        return class_type(named)
+
+    def decode_member(self, wire: Wire, kind: type[enum.Enum]) -> Any:
         """Finds a member of an enum by its name, or else by its value."""
-        names = [member.name for member in enum]
+        names = [member.name for member in kind]
         name = None
         if wire[0] == "enum":
-            name = self.host.match("member", wire[2], enum.__name__, names, enum=wire[1])
+            name = self.host.match("member", wire[2], kind.__name__, names, enum=wire[1])
             wire = wire[3]
         elif wire[0] == "string":
-            name = self.host.match("member", wire[1], enum.__name__, names)
-        return enum[name] if name else enum(self.decode(wire, None))
+            name = self.host.match("member", wire[1], kind.__name__, names)
+        return kind[name] if name else kind(self.decode(wire, ANY))
 
-    def decode_foreign_member(self, wire: Wire, hint: Any) -> Any:
+    def decode_foreign_member(self, wire: Wire, wanted: Type) -> Any:
         """Converts a member of an enum that this side does not have."""
         _, _, name, value = wire
-        if hint is str and value[0] != "string":
+        if wanted.kind == "string" and value[0] != "string":
             return name.lower()
-        return self.decode(value, hint)
+        return self.decode(value, wanted)
 
-    def decode_sequence(self, wire: Wire, hint: Any) -> Any:
+    def decode_record(self, wire: Wire, record: type) -> Any:
+        """Makes an object by passing its fields to its constructor."""
+        if not is_record(record):
+            raise Mismatch(f"a {name_of(record)} is made only by a call")
+        fields = fields_of(record)
         parts = items_of(wire)
-        origin = typing.get_origin(hint) or hint
-        hints = typing.get_args(hint)
-        has_hint_for_each = origin is tuple and len(hints) == len(parts) and ... not in hints
-        if not has_hint_for_each:
-            hints = (hints[0] if hints else None,) * len(parts)
-        items = [self.decode(part, part_hint) for part, part_hint in zip(parts, hints)]
-        if origin in (list, tuple, set, frozenset):
-            return origin(items)
-        if origin is abc.Iterator:
-            return iter(items)
-        return SEQUENCE_TYPES[wire[0]](items)
+        given: dict[str, Wire] = {}
+        if wire[0] in ("map", "object"):
+            for key, item in zip(parts[::2], parts[1::2]):
+                name = self.host.match("field", key[1], name_of(record), list(fields))
+                if name is None or name in given:
+                    raise Mismatch(f"a {name_of(record)} has no field for {key[1]}")
+                given[name] = item
+        elif wire[0] in ("tuple", "list") and len(parts) == len(fields):
+            given = dict(zip(fields, parts))
+        else:
+            raise Mismatch(f"a {wire[0]} is no {name_of(record)}")
+        present = {name: item for name, item in given.items() if item[0] != "absent"}
+        return record(**{name: self.decode(item, fields[name].type) for name, item in present.items()})
 
-    def decode_entries(self, wire: Wire, hint: Any) -> Any:
+    def decode_sequence(self, wire: Wire, wanted: Type) -> Any:
+        parts = items_of(wire)
+        if wanted.kind == "tuple" and len(wanted.items) == len(parts):
+            items = [self.decode(part, item) for part, item in zip(parts, wanted.items)]
+        else:
+            item_type = wanted.item(0)
+            items = [self.decode(part, item_type) for part in parts]
+        if wanted.origin in CONCRETE_SEQUENCES:
+            return wanted.origin(items)
+        if wanted.kind == "iterator":
+            return (item for item in items)
+        if wanted.kind == "async iterator":
+            return yield_each(items)
+        return set(items) if wanted.kind == "set" else SEQUENCE_TYPES[wire[0]](items)
+
+    def decode_entries(self, wire: Wire, wanted: Type) -> Any:
         parts = items_of(wire)
         entries = zip(parts[::2], parts[1::2])
-        if is_record(hint):
-            return self.decode_record(hint, {key[1]: item for key, item in entries})
-        hints = typing.get_args(hint)
-        key_hint, item_hint = hints if len(hints) == 2 else (None, None)
-        return {self.decode(key, key_hint): self.decode(item, item_hint) for key, item in entries}
+        if wanted.kind in SEQUENCES and wanted.item(0).kind == "tuple" and len(wanted.item(0).items) == 2:
+            return self.decode_sequence(["list", *[["tuple", *entry] for entry in entries]], wanted)
+        key_type = wanted.item(0) if wanted.kind == "map" else ANY
+        item_type = wanted.item(1) if wanted.kind == "map" else ANY
+        decoded = {self.decode(key, key_type): self.decode(item, item_type) for key, item in entries}
+        return wanted.origin(decoded) if wanted.origin in (collections.OrderedDict, collections.Counter) else decoded
 
-    def decode_record(self, record: Any, fields: dict[str, Wire]) -> Any:
-        hints = hints_of(record)
-        is_typed_dict = issubclass(record, dict)
-        parameters = list(hints if is_typed_dict else inspect.signature(record).parameters)
-        arguments = {}
-        for key, item in fields.items():
-            name = self.host.match("field", key, record.__name__, parameters)
-            if name is None:
-                return self.restore(record, fields, hints)
-            arguments[name] = item
-        return record(**{name: self.decode(item, hints.get(name)) for name, item in arguments.items()})
+    def decode_stream(self, wire: Wire, wanted: Type) -> Any:
+        kind = wire[0]
+        if kind == "writer" and wanted.kind in ("any", "writer", *CONVERSIONS[kind]):
+            writer = vouch_streams.WRITERS[None if wanted.kind == "any" else wanted.origin]()
+            self.state.writers.append(writer)
+            return writer
+        if kind not in ("string", "bytes") or wanted.kind == "writer":
+            raise unfit(wire, wanted)
+        content = decode_scalar(wire, Type("bytes", bytes) if wanted.origin is bytes else ANY)
+        if wanted.origin is str and kind == "bytes":
+            content = content.decode()
+        return vouch_streams.new_reader(content, self.state.refuse)
 
-    def restore(self, record: Any, fields: dict[str, Wire], hints: dict[str, Any]) -> Any:
-        """Makes an object from recorded state, which its constructor has worked out from something else."""
-        instance = record.__new__(record)
-        for key, item in fields.items():
-            object.__setattr__(instance, key, self.decode(item, hints.get(key)))
-        return instance
+    def decode_callback(self, wire: Wire, wanted: Type) -> Any:
+        if wire[0] != "callback" or wanted.kind not in ("function", "any"):
+            raise unfit(wire, wanted)
+        state = self.state
+        state.has_callbacks = True
+        epoch = state.epoch
+        returns = wanted.returns or ANY
+
+        def callback(*args: Any, **keywords: Any) -> Any:
+            result = state.call_back(wire[1], epoch, [self.encoder.encode(arg) for arg in (*args, *keywords.values())])
+            try:
+                return None if returns.kind == "null" else self.decode(result, returns)
+            except Exception as error:
+                state.refuse(f"the result of a callback does not fit: {error}")
+
+        async def async_callback(*args: Any, **keywords: Any) -> Any:
+            return callback(*args, **keywords)
+
+        return async_callback if wanted.is_async else callback
 
 
-def without_none(hint: Any) -> Any:
-    """Returns T for Optional[T], and no hint for any other union."""
-    options = [option for option in options_of(hint) if option is not type(None)]
-    return options[0] if len(options) == 1 else None
+def unfit(wire: Wire, wanted: Type) -> Mismatch:
+    return Mismatch(f"a {wire[0]} is no {wanted.kind}")
+
+
+def option_for(wire: Wire, union: Type) -> Type:
+    """Returns the part of a union that suits a value best. With none, the value is made as if it had no type."""
+    options = union.options()
+    if len(options) == 1:
+        return options[0]
+    for kind in (wire[0], *CONVERSIONS.get(wire[0], ())):
+        suitable = [option for option in options if option.kind == kind]
+        if kind in ("object", "enum") and wire[0] == kind:
+            suitable = [option for option in suitable if name_of(option.origin) == wire[1]] or suitable
+        if len(suitable) == 1 or (suitable and kind not in ("enum", *SEQUENCES, "map")):
+            return suitable[0]
+        if suitable:
+            break
+    return ANY
+
+
+def can_hold(wanted: Type, result: Any) -> bool:
+    if wanted.kind == "function":
+        return callable(result)
+    if wanted.kind in ("any", "reader", "writer", "stream") or not isinstance(wanted.origin, type):
+        return True
+    return is_instance(result, wanted.origin) or (wanted.kind == "float" and isinstance(result, int))
 
 
 def items_of(wire: Wire) -> list[Wire]:
@@ -123,28 +234,39 @@ def items_of(wire: Wire) -> list[Wire]:
     return [part for part in wire if not isinstance(part, str)]
 
 
-def decode_scalar(wire: Wire, hint: Any) -> Any:
+async def yield_each(items: list[Any]) -> abc.AsyncIterator[Any]:
+    for item in items:
+        yield item
+
+
+def decode_exact(wire: Wire, wanted: Type) -> Any:
+    """Converts from or to a value such as a decimal or a path."""
+    kind = wire[0]
+    if wanted.kind == "any":
+        return wire[1] if kind == "url" else vouch_exact.MAKERS[kind](wire[1], None)
+    if wanted.kind != kind and wanted.kind not in CONVERSIONS.get(kind, ()):
+        raise unfit(wire, wanted)
+    if wanted.kind == "string":
+        return wire[1]
+    if wanted.kind in ("int", "float"):
+        return vouch_exact.make_number(wire[1], wanted.origin)
+    value = vouch_exact.MAKERS[wanted.kind](wire[1], wanted.origin)
+    if wanted.kind == "regex" and wanted.item(0).kind == "bytes":
+        return re.compile(value.pattern.encode("ascii"), value.flags & ~re.UNICODE)
+    return value
+
+
+def decode_scalar(wire: Wire, wanted: Type) -> Any:
     kind = wire[0]
     text = wire[1] if len(wire) > 1 else kind
-    if kind == "date" or (kind == "string" and hint in (datetime.date, datetime.datetime)):
-        return decode_date(text, hint)
-    if kind in ("int", "float") and getattr(hint, "__name__", "") in EXACT_NUMBERS:
-        return hint(text)
-    if kind == "string" and hint is bytes:
-        return text.encode()
+    if kind == "string" and wanted.kind == "bytes":
+        return wanted.origin(text.encode())
     if kind in SIMPLE_TYPES:
         return SIMPLE_TYPES[kind](text)
     if kind == "char":
-        return chr(int(text)) if hint is str else int(text)
+        return chr(int(text)) if wanted.kind == "string" else int(text)
     if kind == "bool":
         return text == "true"
     if kind == "bytes":
-        return bytearray.fromhex(text) if hint is bytearray else bytes.fromhex(text)
+        return bytearray.fromhex(text) if wanted.origin is bytearray else bytes.fromhex(text)
     raise Mismatch(f"a {text} cannot be made")
-
-
-def decode_date(text: str, hint: Any) -> datetime.date:
-    moment = datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
-    if hint is datetime.date or (hint is None and len(text) == DATE_LENGTH):
-        return moment.date()
-    return moment

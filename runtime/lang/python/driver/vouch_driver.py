@@ -1,6 +1,8 @@
-"""Calls a Python file's functions, or runs it as a program, as docs/driver-protocol.md says.
+"""Calls the functions of Python files, or runs one as a program, as docs/driver-protocol.md says.
 
-    vouch_driver.py functions|program FILE plain|measure|mutate
+    vouch_driver.py functions|program plain|measure|mutate FOLDER FILE...
+
+FOLDER is empty unless the files are a package.
 
 The names of the driver's modules begin with vouch_, so that they cannot hide a module of the project.
 """
@@ -18,6 +20,7 @@ from typing import NoReturn
 import vouch_modules
 from vouch_caches import Caches
 from vouch_errors import load_error_of
+from vouch_exports import Side
 from vouch_functions import Functions
 from vouch_host import Host, Json, Streams
 from vouch_loader import Loader
@@ -35,8 +38,8 @@ WORLD_KEYS = {"stdin", "argv"}
 
 
 class Driver:
-    def __init__(self, host: Host, streams: Streams, mode: str, path: str, measure: str) -> None:
-        """Loads the file, and raises whatever that does."""
+    def __init__(self, host: Host, streams: Streams, mode: str, measure: str, folder: str, paths: list[str]) -> None:
+        """Loads the files. If none loads, it raises what the first does."""
         self.host = host
         self.streams = streams
         self.meter = Meter()
@@ -44,16 +47,16 @@ class Driver:
         loader = None
         if measure != "plain":
             self.meter = CountingMeter()
-            loader = Loader(host, self.meter, path, is_program=mode == "program", has_mutants=measure == "mutate")
+            loader = Loader(host, self.meter, set(paths), is_program=mode == "program", has_mutants=measure == "mutate")
             loader.install()
         tree_of = loader.tree_of if loader else vouch_modules.parse
 
         self.side: Program | Functions
         if mode == "program":
-            self.side = Program(path, tree_of(path), self.meter, loader, streams)
+            self.side = Program(paths[0], tree_of(paths[0]), self.meter, loader, streams)
         else:
             os._exit = self.signal_and_exit
-            self.side = Functions(path, vouch_modules.load_side(path, tree_of), self.meter, host)
+            self.side = Functions(paths[0], Side(paths, folder, tree_of), self.meter, host, streams)
         self.caches = Caches(loader.files if loader and loader.has_mutants else ())
 
     def signal_and_exit(self, status: int) -> NoReturn:
@@ -64,10 +67,11 @@ class Driver:
         exit_at_once(status)
 
     def serve(self) -> None:
+        api = self.side.api()
         # What was printed and measured while loading belongs to no input.
         self.streams.take_output(0)
         self.meter.take_signal()
-        self.host.send({"api": {"callables": self.side.entries()}})
+        self.host.send({"api": api})
         for request in self.host.requests():
             self.side.configure(request)
             self.observe_all(request["inputs"], request["limits"]["output"])
@@ -80,8 +84,11 @@ class Driver:
                 self.meter.switch_mutant(mutant)
                 self.caches.clear()
             fields = self.side.run(given)
+            effects = self.side.take_written(max_output)
             if printed := self.streams.take_output(max_output):
-                fields += f',"effects":[{{"kind":"stdout","data":"{printed}"}}]'
+                effects.insert(0, f'{{"kind":"stdout","data":"{printed}"}}')
+            if effects:
+                fields += f',"effects":[{",".join(effects)}]'
             self.host.send_text(f'{{"observation":{{{fields}}}}}')
 
 
@@ -102,7 +109,7 @@ def limit_memory() -> None:
 
 
 def main() -> None:
-    mode, file, measure = sys.argv[1:]
+    mode, measure, folder, *files = sys.argv[1:]
     host = Host()
     streams = Streams()
     if hasattr(sys, "set_int_max_str_digits"):
@@ -110,7 +117,7 @@ def main() -> None:
     if "VOUCH_LOCALE" in os.environ:
         replace_missing_locale()
     try:
-        driver = Driver(host, streams, mode, os.path.abspath(file), measure)
+        driver = Driver(host, streams, mode, measure, folder, [os.path.abspath(file) for file in files])
     except BaseException as error:
         host.send({"loadError": load_error_of(error)})
         return

@@ -1,34 +1,48 @@
-"""Turns Python values into the protocol's form."""
+"""Turns Python values into the protocol's form.
+
+The encoders differ in how much of the code they run. A plain Encoder only looks, so it can be used on a value that
+the code will use again. A PropertyEncoder also reads properties, and a ResultEncoder drains iterators and streams
+and calls getters. What a property or a getter works out goes to a simpler encoder, or there might be no end to it.
+"""
 
 from __future__ import annotations
 
 import collections.abc as abc
-import datetime
+import contextlib
 import enum
+import io
 import itertools
 import types
 import typing
 from typing import Any
 
-from vouch_hints import EXACT_NUMBERS
+import vouch_exact
+import vouch_streams
+from vouch_classes import is_project_class, name_of, own_attributes, properties_of, stored_fields
 
 Wire = typing.List[Any]
+# The ids of the values that one is inside.
+Parents = typing.Tuple[int, ...]
 
 # How many items are taken from a range or an iterator, which may have no end.
 MAX_DRAWN = 200
 
 
+class Getter(typing.NamedTuple):
+    """A member whose result is reported as one more field of the objects of its class."""
+
+    key: str
+    applies_to: typing.Callable[[Any], bool]
+    call: typing.Callable[[Any], Any]
+
+
 class Encoder:
     """Encodes values without changing them, so an iterator is opaque."""
-
-    # The types that are encoded by taking their first items.
-    drawn: tuple[type, ...] = (range,)
 
     def __init__(self, max_depth: int) -> None:
         self.max_depth = max_depth
 
-    def encode(self, value: Any, parents: tuple[int, ...] = ()) -> Wire:
-        """Parents holds the ids of the values that this one is inside."""
+    def encode(self, value: Any, parents: Parents = ()) -> Wire:
         kind = type(value)
         if kind is str:
             return ["string", value]
@@ -36,68 +50,154 @@ class Encoder:
             return ["int", str(value)]
         if value is None:
             return ["null"]
+        if kind is not list and kind is not dict and (scalar := self.encode_scalar(value)):
+            return scalar
+        if id(value) in parents or len(parents) > self.max_depth:
+            return ["opaque", kind.__name__]
+        return self.encode_compound(value, (*parents, id(value)))
+
+    def encode_scalar(self, value: Any) -> Wire | None:
         if isinstance(value, enum.Enum):
             return ["enum", type(value).__name__, str(value.name), self.encode(value.value)]
         if isinstance(value, bool):
             return ["bool", "true" if value else "false"]
         if isinstance(value, int):
-            return ["int", str(value)]
+            return ["int", int.__repr__(value)]
         if isinstance(value, str):
             return ["string", str(value)]
-        if isinstance(value, float) or type(value).__name__ in EXACT_NUMBERS:
+        if isinstance(value, float):
             return ["float", repr(float(value))]
         if isinstance(value, (bytes, bytearray, memoryview)):
             return ["bytes", bytes(value).hex()]
-        if isinstance(value, datetime.date):
-            return ["date", value.isoformat()]
-        if id(value) in parents or len(parents) > self.max_depth:
-            return ["opaque", type(value).__name__]
+        exact = vouch_exact.kind_of(value.__class__)
+        return vouch_exact.encode(value, exact) if exact else None
 
-        head, parts = self.take_apart(value)
-        parents = (*parents, id(value))
+    def encode_compound(self, value: Any, parents: Parents) -> Wire:
+        head, parts = take_apart(value)
+        if not head:
+            return self.encode_object(value, parents)
         items = [self.encode(part, parents) for part in parts]
-        if head == ["set"]:
+        if head == "set":
             items.sort(key=repr)
-        return head + items
+        return [head, *items]
 
-    def take_apart(self, value: Any) -> tuple[Wire, abc.Iterable[Any]]:
-        """Returns the start of a collection's or an object's form, and the values that follow that."""
-        if isinstance(value, tuple) and hasattr(value, "_asdict"):
-            return ["object", type(value).__name__, ""], flatten(value._asdict())
-        if isinstance(value, tuple):
-            return ["tuple"], value
-        if isinstance(value, abc.Mapping):
-            return ["map"], flatten(value)
-        if isinstance(value, (set, frozenset)):
-            return ["set"], value
-        if isinstance(value, self.drawn):
-            return ["list"], itertools.islice(typing.cast(Any, value), MAX_DRAWN)
-        if isinstance(value, (abc.Sequence, abc.MappingView)):
-            return ["list"], typing.cast(Any, value)
-        return take_object_apart(value)
+    def encode_object(self, value: Any, parents: Parents) -> Wire:
+        kind = type(value)
+        is_function = callable(value) and not is_project_class(value.__class__)
+        if is_function or isinstance(value, (abc.Iterator, io.IOBase, types.ModuleType, type)):
+            return ["opaque", kind.__name__]
+        fields = self.encode_fields(value, parents)
+        if not fields:
+            return ["opaque", kind.__name__]
+        wire: Wire = ["object", name_of(kind), text_of(value)]
+        for key, item in fields.items():
+            wire += [["string", str(key)], item]
+        return wire
 
-
-class ResultEncoder(Encoder):
-    """Encodes what a call has returned. Nothing else will use that, so an iterator is read."""
-
-    drawn = (range, abc.Iterator)
+    def encode_fields(self, value: Any, parents: Parents) -> dict[str, Wire]:
+        return {name: self.encode(item, parents) for name, item in stored_fields(value).items()}
 
 
-def flatten(mapping: abc.Mapping[Any, Any]) -> abc.Iterable[Any]:
-    """Returns each key followed by its item."""
-    return itertools.chain(*mapping.items())
+class PropertyEncoder(Encoder):
+    """Also gives an object's public properties as fields, each in place of a private field of its name."""
+
+    def __init__(self, max_depth: int, getters: abc.Sequence[Getter] = (), is_derived: bool = False) -> None:
+        """A derived value is one that a property or a getter has worked out."""
+        super().__init__(max_depth)
+        self.getters = getters
+        self.is_derived = is_derived
+        # An iterator in a private field is part of the object's state, which its getters still need.
+        self.private: Encoder = self
+        self.derived = Encoder(max_depth) if is_derived else type(self)(max_depth, is_derived=True)
+
+    def encode_fields(self, value: Any, parents: Parents) -> dict[str, Wire]:
+        stored = stored_fields(value)
+        fields: dict[str, Wire] = {}
+        for name, item in stored.items():
+            encoder = self.private if str(name).startswith("_") else self
+            fields[name] = encoder.encode(item, parents)
+        for name in properties_of(value.__class__):
+            behind = "_" + name
+            if name in stored or (self.is_derived and behind not in stored):
+                continue
+            with contextlib.suppress(Exception):
+                item = getattr(value, name)
+                is_stored = behind in stored and item is stored[behind]
+                fields[name] = fields[behind] if is_stored else self.derived.encode(item, parents)
+                fields.pop(behind, None)
+        for getter in self.getters:
+            if getter.applies_to(value):
+                fields[getter.key] = self.encode_getter(getter, value, parents)
+        return fields
+
+    def encode_getter(self, getter: Getter, value: Any, parents: Parents) -> Wire:
+        try:
+            return self.derived.encode(getter.call(value), parents)
+        except Exception:
+            return ["null"]
 
 
-def take_object_apart(value: Any) -> tuple[Wire, abc.Iterable[Any]]:
-    kind = type(value)
-    slots = [slot for base in kind.__mro__ for slot in getattr(base, "__slots__", ())]
-    fields = {slot: getattr(value, slot) for slot in slots if hasattr(value, slot)}
-    fields.update(getattr(value, "__dict__", {}))
-    if not fields or callable(value) or isinstance(value, (abc.Iterator, types.ModuleType)):
-        return ["opaque", kind.__name__], ()
-    text = str(value) if "__str__" in vars(kind) else ""
-    return ["object", kind.__name__, text], flatten(fields)
+class ResultEncoder(PropertyEncoder):
+    """Encodes what a call has returned. Nothing else will use that, so an iterator or a stream is read."""
+
+    def __init__(self, max_depth: int, getters: abc.Sequence[Getter] = (), is_derived: bool = False) -> None:
+        super().__init__(max_depth, getters, is_derived)
+        self.private = PropertyEncoder(max_depth, getters, is_derived)
+
+    def encode_compound(self, value: Any, parents: Parents) -> Wire:
+        if type(value) is list or type(value) is dict:
+            return super().encode_compound(value, parents)
+        if isinstance(value, io.IOBase):
+            content = vouch_streams.peek(value)
+            content = vouch_streams.read(value) if content is None else content
+            return ["opaque", type(value).__name__] if content is None else self.encode(content)
+        if isinstance(value, abc.Iterator):
+            return ["list", *[self.encode(item, parents) for item in itertools.islice(value, MAX_DRAWN)]]
+        if isinstance(value, abc.AsyncIterator):
+            return ["list", *[self.encode(item, parents) for item in awaited(drain(value))]]
+        return super().encode_compound(value, parents)
 
 
-# For the values that no request asks for, and so sets no limit on: defaults, and the arguments of recorded calls.
-encode_example = Encoder(max_depth=40).encode
+def take_apart(value: Any) -> tuple[str, abc.Iterable[Any]]:
+    """Returns the kind of a collection and the values in it. The kind is "" for anything else."""
+    if type(value) is list:
+        return "list", value
+    if isinstance(value, tuple):
+        return ("", ()) if hasattr(value, "_asdict") else ("tuple", value)
+    if isinstance(value, abc.Mapping):
+        return "map", itertools.chain(*value.items())
+    if isinstance(value, (set, frozenset)):
+        return "set", value
+    if isinstance(value, range):
+        return "list", value[:MAX_DRAWN]
+    if isinstance(value, (abc.Sequence, abc.MappingView)):
+        return "list", typing.cast(Any, value)
+    return "", ()
+
+
+def text_of(value: Any) -> str:
+    """Returns the way in which an object prints itself, if it has one of its own."""
+    if "__str__" in vars(type(value)) or "__str__" in own_attributes(value.__class__):
+        with contextlib.suppress(Exception):
+            return str(value)
+    return ""
+
+
+async def drain(iterator: abc.AsyncIterator[Any]) -> list[Any]:
+    items = []
+    async for item in iterator:
+        items.append(item)
+        if len(items) == MAX_DRAWN:
+            break
+    return items
+
+
+def awaited(coroutine: abc.Coroutine[Any, Any, Any]) -> Any:
+    import asyncio  # slow to import, and seldom needed
+
+    return asyncio.run(coroutine)
+
+
+# For the values that no request asks for, and so sets no limit on, such as defaults.
+EXAMPLE_DEPTH = 40
+encode_example = Encoder(EXAMPLE_DEPTH).encode

@@ -27,8 +27,12 @@ class Mismatch(Exception):
     """An argument that its parameter cannot hold."""
 
 
+class CallbackError(Exception):
+    """What a callback raises when the host says that it fails."""
+
+
 def is_project_file(path: str) -> bool:
-    return path.startswith(PROJECT_PREFIX) and "site-packages" not in path
+    return path.startswith(PROJECT_PREFIX) and "site-packages" not in path[len(PROJECT_PREFIX) :]
 
 
 def is_deliberate(error: BaseException) -> bool:
@@ -51,12 +55,31 @@ def outcome_of(error: BaseException) -> Json:
     kind = "unexpected"
     if isinstance(error, SystemExit):
         kind = "exited"
-    elif is_deliberate(error):
+    elif is_deliberate(error) or isinstance(error, CallbackError):
         kind = "raised"
-    elif isinstance(error, ValueError):
+    elif is_refusal(error):
         kind = "refused"
+    names = [base.__name__ for base in type(error).__mro__ if is_specific(base)]
+    described = {"kind": kind, "type": names[0] if names else "", "also": names[1:], "message": message_of(error)}
+    return {"error": described}
+
+
+def is_refusal(error: BaseException) -> bool:
+    """Decimal("abc") fails with no ValueError, as int("abc") does."""
+    is_bad_numeral = type(error).__name__ == "InvalidOperation" and "ConversionSyntax" in str(error)
+    return isinstance(error, ValueError) or is_bad_numeral
+
+
+def is_specific(base: type) -> bool:
+    return issubclass(base, BaseException) and base not in (Exception, BaseException)
+
+
+def message_of(error: BaseException) -> str:
     name = type(error).__name__
-    return {"error": {"kind": kind, "type": name, "message": f"{name}: {error}"[:MAX_MESSAGE]}}
+    try:
+        return f"{name}: {error}"[:MAX_MESSAGE]
+    except Exception:  # its own __str__ has failed
+        return name
 
 
 def load_error_of(error: BaseException) -> Json:

@@ -2,137 +2,220 @@
 
 from __future__ import annotations
 
-import inspect
+import binascii
+import enum
+import functools
 import sys
 import types
 from typing import Any
 
 import vouch_api
+from vouch_classes import error_names, is_instance, is_project_class, is_protocol, is_record, listed_names, name_of
 from vouch_decode import SIMPLE_TYPES, Decoder
-from vouch_encode import Encoder, ResultEncoder, Wire
-from vouch_errors import Mismatch, OverBudget, outcome_of
-from vouch_hints import hints_of
-from vouch_host import Host, Json, quote, to_json
+from vouch_encode import Encoder, Getter, PropertyEncoder, ResultEncoder, awaited
+from vouch_errors import Mismatch, OverBudget, message_of, outcome_of
+from vouch_exact import DecimalContext
+from vouch_exports import Side
+from vouch_hints import ANY
+from vouch_host import Host, Json, Streams, quote, to_json
 from vouch_meter import Meter
+from vouch_signatures import Parameter
+from vouch_state import InputState
 from vouch_trace import CallTrace
+
+# The receiver of a call that has none.
+NOBODY = object()
+
+
+class NoResult(Exception):
+    """A call whose result was to be kept has returned None."""
 
 
 class Functions:
-    """A file that has been loaded so that its functions can be called."""
+    """Files that have been loaded so that their functions can be called."""
 
-    def __init__(self, path: str, module: types.ModuleType, meter: Meter, host: Host) -> None:
+    def __init__(self, path: str, side: Side, meter: Meter, host: Host, streams: Streams) -> None:
         self.path = path
+        self.side = side
         self.meter = meter
-        self.decoder = Decoder(host, vars(module))
-        self.callables = vouch_api.callables_of(module)
-        self.hints: dict[int, dict[str, Any]] = {}  # by the callable's id
-        self.positional_counts = [positional_count(callee) for callee in self.callables]
+        self.streams = streams
+        self.callables = vouch_api.callables_of(side.exports())
+        self.types = [{p.name: p.type for p in callee.parameters} for callee in self.callables]
+        self.positional_counts = [positional_count(callee.parameters) for callee in self.callables]
+        self.state = InputState(host)
+        self.decoder = Decoder(self.state, classes_of(side))
+        self.decimal_context = DecimalContext()
+        # By the id of the constructor: the object that calls without a receiver share, or why there is none.
+        self.shared: dict[int, Any] = {}
 
         # These belong to the request that is running.
         self.limits: Json = {}
         self.wants_trace = False
         self.encode_argument = Encoder(0).encode
-        self.encode_value = ResultEncoder(0).encode
-        # The objects that the running input has made, by the index of the call that made each.
-        self.objects: dict[int, Any] = {}
+        self.encode_changed = self.encode_argument
+        self.encode_value = self.encode_argument
+        self.encode_last_value = self.encode_argument
 
-    def entries(self) -> list[Json]:
-        return [found.entry for found in self.callables]
+    def api(self) -> Json:
+        callables = [callee.entry() for callee in self.callables]
+        return {"callables": callables, "errors": error_names(), "unloaded": self.side.unloaded()}
 
     def configure(self, request: Json) -> None:
         self.limits = request["limits"]
         self.wants_trace = request.get("detail") == "trace"
-        self.encode_argument = Encoder(self.limits["depth"]).encode
-        self.encode_value = ResultEncoder(self.limits["depth"]).encode
+        depth = self.limits["depth"]
+        getters = [getter_for(self.callables[given["id"]], given["key"]) for given in request.get("getters") or ()]
+        self.decoder.encoder = PropertyEncoder(depth)
+        self.encode_argument = Encoder(depth).encode
+        self.encode_changed = self.decoder.encoder.encode
+        self.encode_value = ResultEncoder(depth).encode
+        self.encode_last_value = ResultEncoder(depth, getters).encode
         self.meter.configure(request)
 
     def run(self, given: Json) -> str:
         """Returns the fields of one input's observation, other than its effects, as JSON without the braces."""
+        calls = given["calls"]
+        if "decimal" in sys.modules:
+            self.decimal_context.restore()
+        for call in calls:
+            if "constructor" in call and call["constructor"] not in self.shared:
+                self.make_shared(call["constructor"])
         if not self.wants_trace:
-            return f'"outcomes":[{self.call_all(given["calls"])}],"signal":{self.meter.take_signal()}'
+            return f'"outcomes":[{self.call_all(calls)}],"signal":{self.meter.take_signal()}'
         trace = CallTrace(self.path, self.limits)
         sys.setprofile(trace)
         try:
-            outcomes = self.call_all(given["calls"])
+            outcomes = self.call_all(calls)
         finally:
             sys.setprofile(None)
         return f'"outcomes":[{outcomes}],"signal":{self.meter.take_signal()},"trace":{to_json(trace.calls)}'
 
+    def take_written(self, limit: int) -> list[str]:
+        """Returns the effect of each of the last input's writers, as JSON."""
+        if not self.state.writers:
+            return []
+        contents = [binascii.b2a_base64(writer.contents()[: limit + 1], newline=False) for writer in self.state.writers]
+        self.state.writers = []
+        return [f'{{"kind":"written","data":"{data.decode()}"}}' for data in contents]
+
+    def make_shared(self, constructor: int) -> None:
+        """Makes an object as if the code had while it loaded: what that measures and prints belongs to no input."""
+        with self.meter.paused():
+            try:
+                self.shared[constructor] = self.callables[constructor].function()
+            except (Exception, SystemExit) as error:
+                self.shared[constructor] = Mismatch(f"its object cannot be made: {message_of(error)}")
+        self.streams.take_output(0)
+        self.decimal_context = DecimalContext()
+
     def call_all(self, calls: list[Json]) -> str:
         outcomes: list[str] = []
         meter = self.meter
+        state = self.state
         for call in calls:
             callee = self.callables[call["id"]]
             try:
                 meter.start_call()
                 try:
-                    outcome = self.call(len(outcomes), call, callee)
+                    outcome = self.call(len(outcomes), call, callee, call is calls[-1])
                 finally:
                     meter.end_call()
-                if meter.is_over_budget:
-                    raise OverBudget
+                if meter.is_over_budget or state.refusal:
+                    raise OverBudget  # the code has caught what was to stop it
                 outcomes.append(outcome)
             except BaseException as error:
                 meter.end_call()  # the timer may have struck in the finally block
-                outcomes.append(to_json(outcome_of(OverBudget() if meter.is_over_budget else error)))
-                if callee.role == "constructor":
+                outcomes.append(to_json(self.failure_of(error)))
+                if callee.role == "constructor" or "keep" in call:
                     break
-        if self.objects:
-            self.objects = {}
+        state.end()
         return ",".join(outcomes)
 
-    def call(self, index: int, call: Json, callee: vouch_api.Callable) -> str:
-        """Returns the outcome of a call, as JSON."""
-        target = callee.target
-        if callee.role in ("method", "field"):
-            receiver = self.objects[call["receiver"]] if "receiver" in call else target()
-            if not inspect.isfunction(getattr(target, callee.name, None)):
-                return to_json({"value": self.encode_value(getattr(receiver, callee.name))})
-            target = getattr(receiver, callee.name)
-        elif callee.is_static:
-            target = getattr(target, callee.name)
+    def failure_of(self, error: BaseException) -> Json:
+        if self.state.refusal:
+            error = Mismatch(self.state.refusal)
+            self.state.refusal = ""
+        elif self.meter.is_over_budget:
+            error = OverBudget()
+        elif isinstance(error, NoResult):
+            return {"error": {"kind": "returned", "message": "it returns None"}}
+        return outcome_of(error)
 
-        values, are_simple = self.decode_arguments(call, target)
+    def call(self, index: int, call: Json, callee: vouch_api.Callable, is_last: bool) -> str:
+        """Returns the outcome of a call, as JSON."""
+        target = callee.function
+        receiver = NOBODY
+        if callee.owner and callee.role not in ("function", "constructor"):
+            receiver = self.receiver_of(call, callee.owner)
+            target = member_of(receiver, callee)
+
+        values, are_simple = self.decode_arguments(call)
+        is_kept = "keep" in call or callee.role == "constructor"
         # Numbers and strings cannot change.
-        before = None if are_simple else [self.encode_argument(value) for value in values]
+        before = None if are_simple or is_kept else [self.encode_argument(value) for value in values]
         if are_simple and len(values) == self.positional_counts[call["id"]]:
             result = target(*values)
         else:
-            args, keywords = arrange(callee.entry["params"], call, values)
+            args, keywords = arrange(callee.parameters, call, values)
             result = target(*args, **keywords)
         if type(result) is types.CoroutineType:
-            import asyncio  # slow to import, and seldom needed
+            result = awaited(result)
+        if result is NotImplemented:
+            raise Mismatch("the operator does not take such an operand")
 
-            result = asyncio.run(result)
-        if callee.role == "constructor":
-            self.objects[index] = result
-
-        value = self.result_json(result, callee)
+        if is_kept:
+            if result is None:
+                raise NoResult
+            self.state.results[index] = result
+            return '{"void":true,"self":true}' if result is receiver else '{"void":true}'
+        if callee.role == "setter":
+            fields = '"void":true'
+        elif result is receiver and callee.name != "__iter__":
+            fields = f'"self":true,"value":{self.result_json(result if is_last else None, is_last)}'
+        else:
+            fields = f'"value":{self.result_json(result, is_last)}'
         if before is not None and (after := [self.encode_argument(value) for value in values]) != before:
-            changed = [["absent"] if old == new else new for old, new in zip(before, after)]
-            return f'{{"value":{value},"args":{to_json(changed)}}}'
-        return f'{{"value":{value}}}'
+            changed = [
+                ["absent"] if old == new else self.encode_changed(v) for old, new, v in zip(before, after, values)
+            ]
+            return f'{{{fields},"args":{to_json(changed)}}}'
+        return f"{{{fields}}}"
 
-    def decode_arguments(self, call: Json, target: Any) -> tuple[list[Any], bool]:
+    def receiver_of(self, call: Json, owner: type) -> Any:
+        if "receiver" in call:
+            receiver = self.state.results.get(call["receiver"], NOBODY)
+        elif "constructor" in call:
+            receiver = self.shared[call["constructor"]]
+            if isinstance(receiver, Mismatch):
+                raise Mismatch(str(receiver))
+        else:
+            try:
+                return owner()
+            except TypeError as error:
+                raise Mismatch(f"it needs an object: {error}") from error
+        if receiver is NOBODY or not is_instance(receiver, owner):
+            raise Mismatch(f"the receiver is no {name_of(owner)}")
+        return receiver
+
+    def decode_arguments(self, call: Json) -> tuple[list[Any], bool]:
         """Also reports whether all are numbers and strings."""
-        hints = self.hints.get(call["id"])
-        if hints is None:
-            hints = self.hints[call["id"]] = hints_of(target)
+        wanted_types = self.types[call["id"]]
         values = []
         are_simple = True
         try:
             for name, wire in zip(call["names"], call["args"]):
                 simple = SIMPLE_TYPES.get(wire[0])
-                if simple and hints.get(name, simple) is simple:
+                wanted = wanted_types.get(name, ANY)
+                if simple and wanted.kind in (wire[0], "any"):
                     values.append(simple(wire[1]))
                 else:
-                    values.append(self.decoder.decode(wire, hints.get(name)))
+                    values.append(self.decoder.decode(wire, wanted))
                     are_simple = False
         except Exception as error:
             raise Mismatch(str(error)) from error
         return values, are_simple
 
-    def result_json(self, result: Any, callee: vouch_api.Callable) -> str:
+    def result_json(self, result: Any, is_last: bool) -> str:
         """The commonest results are spelled here, in less time than the json module takes to start."""
         kind = type(result)
         if kind is str:
@@ -141,37 +224,69 @@ class Functions:
             return f'["int","{result}"]'
         if kind is bool:
             return '["bool","true"]' if result else '["bool","false"]'
-        return to_json(self.encode_result(result, callee))
-
-    def encode_result(self, result: Any, callee: vouch_api.Callable) -> Wire:
-        """An object that the input has made is judged by its later calls, so as a result it is null."""
-        for made in self.objects.values():
-            if result is made and callee.name != "__iter__":
-                return ["null"]
-        return self.encode_value(result)
+        return to_json(self.encode_last_value(result) if is_last else self.encode_value(result))
 
 
-def positional_count(callee: vouch_api.Callable) -> int | None:
-    """Returns the number of a callable's parameters, if each takes one argument by position."""
-    parameters = callee.entry.get("params", [])
-    if any(parameter["keyword"] or parameter.get("variadic") for parameter in parameters):
+def classes_of(side: Side) -> dict[str, type]:
+    """Returns the classes that a value can name. Those of the first file come before any others of their names."""
+    classes = {name: kind for kind, name in reversed(listed_names.items())}
+    for module in reversed(side.modules.values()):
+        for name, item in vars(module).items():
+            if type(item) is not types.GenericAlias and isinstance(item, type) and is_nameable(item):
+                classes[name] = item
+    return classes
+
+
+def is_nameable(kind: type) -> bool:
+    return is_project_class(kind) or is_record(kind) or issubclass(kind, enum.Enum)
+
+
+def member_of(receiver: Any, member: vouch_api.Callable) -> Any:
+    """Returns the function that calls a method of an object, or reads or writes an attribute."""
+    if member.owner and is_protocol(member.owner) and not hasattr(receiver, member.name):
+        raise Mismatch(f"the receiver is no {name_of(member.owner)}")
+    if member.role == "setter":
+        return lambda *args, **keywords: setattr(receiver, member.name, *args, *keywords.values())
+    if member.is_attribute:
+        return functools.partial(getattr, receiver, member.name)
+    return getattr(receiver, member.name)
+
+
+def getter_for(member: vouch_api.Callable, key: str) -> Getter:
+    owner = member.owner
+
+    def applies_to(value: Any) -> bool:
+        return owner in type(value).__mro__
+
+    def call(value: Any) -> Any:
+        result = member_of(value, member)()
+        return awaited(result) if type(result) is types.CoroutineType else result
+
+    return Getter(key, applies_to, call)
+
+
+def positional_count(parameters: list[Parameter]) -> int | None:
+    """Returns the number of parameters, if each takes one argument by position."""
+    if any(parameter.is_keyword or parameter.is_variadic for parameter in parameters):
         return None
     return len(parameters)
 
 
-def arrange(parameters: list[Json], call: Json, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+def arrange(parameters: list[Parameter], call: Json, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
     """Divides the values of a call's arguments into the positional and the named."""
     args: list[Any] = []
     keywords: dict[str, Any] = {}
     has_gap = False  # after an argument that is left out, the rest need their names
     for i, value in enumerate(values):
         # The host may add arguments for a function that takes **keywords.
-        parameter = parameters[i] if i < len(parameters) else {"keyword": True}
+        is_added = i >= len(parameters)
         if call["args"][i][0] == "absent":
             has_gap = True
-        elif parameter.get("variadic"):
+        elif not is_added and parameters[i].is_variadic:
+            if has_gap and value:
+                raise Mismatch("no argument can be left out before further ones by position")
             args.extend(value)
-        elif has_gap or parameter["keyword"]:
+        elif has_gap or is_added or parameters[i].is_keyword:
             keywords[call["names"][i]] = value
         else:
             args.append(value)

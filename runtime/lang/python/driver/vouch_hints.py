@@ -1,61 +1,184 @@
-"""Reads type hints."""
+"""Reads type hints into one form, from which parameters are described and arguments are made."""
 
 from __future__ import annotations
 
+import collections.abc as abc
 import enum
-import inspect
+import io
 import types
 import typing
 from typing import Any
 
+import vouch_exact
+from vouch_annotations import Scope
+from vouch_classes import is_project_class, is_protocol, is_record, own_attributes
+
+
+class Type(typing.NamedTuple):
+    """Its kind is one of the protocol's, or else address, literal, iterator, async iterator, reader or stream.
+
+    A stream is a reader or a writer, which its hint does not say.
+    """
+
+    kind: str
+    # The class. For a stream it is str or bytes, and for a literal type the values.
+    origin: Any = None
+    items: tuple[Type, ...] = ()
+    # These describe a function. It is open if the number of its arguments is not known.
+    returns: Type | None = None
+    is_open: bool = False
+    is_async: bool = False
+    can_fail: bool = False
+
+    def item(self, index: int) -> Type:
+        return self.items[index] if index < len(self.items) else ANY
+
+    def options(self) -> tuple[Type, ...]:
+        """Returns what it can be other than None."""
+        options = self.items if self.kind == "union" else (self,)
+        return tuple(option for option in options if option.kind != "null")
+
+
+ANY = Type("any")
+NULL = Type("null")
+
 UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))  # X | Y is new in Python 3.10
+# These say something about a name, and its type is their first argument.
+QUALIFIERS = {"Annotated", "ClassVar", "Final", "NotRequired", "ReadOnly", "Required"}
 
-# The classes of these modules are values or collections, and no records.
-STANDARD_MODULES = {
-    "builtins",
-    "collections",
-    "collections.abc",
-    "datetime",
-    "decimal",
-    "fractions",
-    "inspect",
-    "typing",
-}
+# The classes of these modules are values or collections, and no objects.
+STANDARD_MODULES = {"builtins", "collections", "collections.abc", "datetime", "inspect", "typing", "typing_extensions"}
 
-# These are compared as floats. They are known by name, so that their modules need not be imported.
-EXACT_NUMBERS = ("Decimal", "Fraction")
-
-
-def function_of(target: Any) -> Any:
-    """Returns the function that calling target runs."""
-    if isinstance(target, type):
-        return inspect.getattr_static(target, "__init__")
-    return inspect.unwrap(target)
-
-
-def hints_of(target: Any) -> dict[str, Any]:
-    """Returns the hints of a function's parameters, or of a class's fields and its constructor's parameters."""
-    hints: dict[str, Any] = {}
-    for annotated in (target, function_of(target)):
-        try:
-            hints.update(typing.get_type_hints(annotated))
-        except Exception:  # a name that exists only for a type checker
-            hints.update(getattr(annotated, "__annotations__", {}))
-    hints.pop("return", None)
-    return hints
+# The first row that a class belongs to gives its kind.
+KINDS: list[tuple[Any, str]] = [
+    (bool, "bool"),
+    (int, "int"),
+    (float, "float"),
+    (str, "string"),
+    ((bytes, bytearray), "bytes"),
+    (type(None), "null"),
+    (tuple, "tuple"),
+    (abc.Mapping, "map"),
+    (abc.Set, "set"),
+    (abc.Iterator, "iterator"),
+    (abc.AsyncIterable, "async iterator"),
+    (abc.Iterable, "list"),
+    (abc.Callable, "function"),
+]
 
 
-def options_of(hint: Any) -> tuple[Any, ...]:
-    """Returns the parts of a union, or else the hint alone."""
-    if typing.get_origin(hint) in UNIONS:
-        return typing.get_args(hint)
-    return (hint,)
+def type_of(hint: Any, scope: Scope, within: tuple[Any, ...] = ()) -> Type:
+    """Within holds the aliases that are being read, one of which may name itself."""
+    if hint is None:
+        return NULL
+    if (meant := alias_target(hint, scope)) is not hint:
+        return ANY if hint in within else type_of(meant, scope, (*within, hint))
+    origin = typing.get_origin(hint) or hint
+    arguments = typing.get_args(hint)
+    if special_name(origin) == "Literal":
+        return Type("literal", arguments)
+    if special_name(origin) in QUALIFIERS and arguments:
+        return type_of(arguments[0], scope, within)
+    if origin is abc.Callable:
+        return function_type(arguments, scope, within)
+    items = tuple(type_of(argument, scope, within) for argument in arguments if argument is not ...)
+    if any(origin is union for union in UNIONS):
+        return union_of(items)
+    if not isinstance(origin, type):
+        return ANY
+    if origin is tuple and (not arguments or ... in arguments):
+        return Type("list", tuple, items)  # it has no fixed length
+    return class_type(origin, items)
 
 
-def is_enum(hint: Any) -> bool:
-    return isinstance(hint, type) and issubclass(hint, enum.Enum)
+def special_name(hint: Any) -> str:
+    """Returns the name of one of typing's special forms. typing_extensions has its own of each."""
+    if getattr(hint, "__module__", "") not in ("typing", "typing_extensions"):
+        return ""
+    return str(getattr(hint, "_name", None) or getattr(hint, "__name__", ""))
 
 
-def is_record(hint: Any) -> bool:
-    """Reports whether a hint is a class whose objects are described by their fields."""
-    return isinstance(hint, type) and hint.__module__ not in STANDARD_MODULES and not is_enum(hint)
+def alias_target(hint: Any, scope: Scope) -> Any:
+    """Returns what a hint stands for, or else the hint."""
+    if isinstance(hint, str):
+        return scope.evaluate(hint)
+    if isinstance(hint, type):
+        return hint
+    if isinstance(hint, typing.ForwardRef):
+        return hint.__forward_arg__
+    if isinstance(hint, typing.TypeVar):
+        return hint.__bound__ or Any
+    if special_name(hint) == "Self":
+        return scope.owner or Any
+    if type(hint).__name__ == "InitVar":
+        return hint.type
+    if type(hint).__name__ == "TypeAliasType":
+        return hint.__value__
+    return getattr(hint, "__supertype__", hint)  # of a NewType
+
+
+def union_of(parts: abc.Iterable[Type]) -> Type:
+    """None comes last."""
+    options = [option for part in parts for option in (part.items if part.kind == "union" else (part,))]
+    return Type("union", items=tuple(sorted(options, key=lambda option: option.kind == "null")))
+
+
+def function_type(arguments: tuple[Any, ...], scope: Scope, within: tuple[Any, ...]) -> Type:
+    if not arguments:
+        return Type("function", is_open=True)
+    parameters, result = arguments[0], arguments[-1]
+    returns = type_of(result, scope, within)
+    is_async = returns.origin in (abc.Awaitable, abc.Coroutine)
+    if is_async:
+        returns = returns.items[-1] if returns.items else ANY
+    if not isinstance(parameters, list):
+        return Type("function", returns=returns, is_open=True, is_async=is_async)
+    items = tuple(type_of(parameter, scope, within) for parameter in parameters)
+    return Type("function", items=items, returns=returns, is_async=is_async)
+
+
+def class_type(origin: Any, items: tuple[Type, ...] = ()) -> Type:
+    if issubclass(origin, enum.Enum):
+        return Type("enum", origin)
+    if is_project_class(origin):
+        return protocol_type(origin) if is_protocol(origin) else Type("object", origin)
+    if kind := vouch_exact.kind_of(origin):
+        return Type(kind, origin, items)
+    if issubclass(origin, (typing.IO, io.IOBase)):
+        return Type("stream", content_of(origin, items))
+    if origin.__module__ == "numbers":
+        return Type("int", int) if origin.__name__ in ("Integral", "Rational") else Type("float", float)
+    if origin.__module__ not in STANDARD_MODULES or is_record(origin):
+        return ANY if is_protocol(origin) else Type("object", origin)
+    kind = next((kind for base, kind in KINDS if issubclass(origin, base)), "any")
+    if kind == "function":
+        return Type(kind, is_open=True)
+    return Type(kind, origin, items)
+
+
+def protocol_type(protocol: type) -> Type:
+    """A protocol of streams, functions or operators is met by values that are no objects of the project."""
+    attributes = own_attributes(protocol)
+    names = {name for name in (*attributes, *attributes.get("__annotations__", ())) if not name.startswith("_")}
+    if not names:
+        return Type("function", is_open=True) if "__call__" in attributes else ANY
+    if names <= {"read", "readline", "readlines", "write", "flush", "close"}:
+        return ANY  # its use says which way it goes
+    return Type("object", protocol)
+
+
+def content_of(stream: type, items: tuple[Type, ...]) -> type | None:
+    if issubclass(stream, (typing.TextIO, io.TextIOBase)):
+        return str
+    if issubclass(stream, (typing.BinaryIO, io.BufferedIOBase, io.RawIOBase)):
+        return bytes
+    return items[0].origin if items and items[0].origin in (str, bytes) else None
+
+
+def classes_in(described: Type) -> abc.Iterator[type]:
+    """Yields the classes of the objects that a type names."""
+    if described.kind == "object":
+        yield described.origin
+    for part in (*described.items, described.returns):
+        if part:
+            yield from classes_in(part)

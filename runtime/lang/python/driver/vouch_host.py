@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _thread
 import binascii
 import json
 import os
-import signal
 import sys
 import typing
 from collections.abc import Iterator
@@ -26,6 +26,8 @@ class Host:
     def __init__(self) -> None:
         self.incoming = os.fdopen(REQUESTS_DESCRIPTOR, "rb")
         self.answers: dict[tuple[str, ...], int] = {}
+        # Held from a question until its answer, since any thread of the code may call a callback.
+        self.lock = _thread.allocate_lock()
 
     def send(self, message: Json) -> None:
         self.send_text(to_json(message))
@@ -50,13 +52,14 @@ class Host:
 
     def ask(self, message: Json) -> int:
         """Sends a message that the host answers with an index."""
-        try:
-            # If a call's time ran out before the answer was read, that would be taken for the next request.
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPROF])
-            self.send(message)
-            return int(json.loads(self.incoming.readline())["index"])
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
+        with self.lock:
+            return int(self.exchange(message)["index"])
+
+    def exchange(self, message: Json) -> Json:
+        """Sends a message and returns the answer. The caller holds the lock. The meter stops no call in here."""
+        self.send(message)
+        answer: Json = json.loads(self.incoming.readline())
+        return answer
 
 
 class Streams:

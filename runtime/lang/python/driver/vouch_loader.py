@@ -37,10 +37,10 @@ class Instrumented(typing.NamedTuple):
 
 
 class Loader:
-    def __init__(self, host: Host, meter: CountingMeter, side: str, is_program: bool, has_mutants: bool) -> None:
+    def __init__(self, host: Host, meter: CountingMeter, side: set[str], is_program: bool, has_mutants: bool) -> None:
         self.host = host
         self.meter = meter
-        self.side = side
+        self.side = side  # the paths of its files
         self.is_program = is_program
         self.has_mutants = has_mutants
         # By path. None is for a file that runs as it is.
@@ -67,7 +67,7 @@ class Loader:
             setattr(source_loader, method.__name__, method)
 
     def is_measured(self, path: str) -> bool:
-        if path == self.side:
+        if path in self.side:
             return True
         return is_project_file(path) and not UNMEASURED_PATH.search(path[len(PROJECT_PREFIX) :])
 
@@ -92,7 +92,7 @@ class Loader:
             return None
         sites = Sites(os.path.relpath(path, PROJECT_PREFIX))
         try:
-            tree = instrument(plain, sites, self.has_mutants, self.is_program and path == self.side)
+            tree = instrument(plain, sites, self.has_mutants, self.is_program and path in self.side)
             # The host mostly numbers sites in the order in which this process sends them.
             sites.renumber(self.site_count)
             code = compile_module(tree, path)

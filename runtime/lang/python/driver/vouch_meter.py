@@ -22,7 +22,7 @@ from collections.abc import Iterator
 
 import vouch_probes as probes
 from vouch_errors import OverBudget
-from vouch_host import Json, to_json
+from vouch_host import Host, Json, to_json
 
 BUILTINS = vars(builtins)
 
@@ -54,6 +54,11 @@ class Meter:
 
     def end_call(self) -> None:
         """Lifts the budget."""
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Runs code that belongs to no input."""
+        yield
 
     def take_signal(self) -> str:
         """Returns, as JSON, what the code has done since the last signal."""
@@ -132,7 +137,7 @@ class CountingMeter(Meter):
         now = time.process_time()
         if self.first_tick is None or is_importing(frame):
             self.first_tick = now
-        elif now - self.first_tick > self.max_seconds:
+        elif now - self.first_tick > self.max_seconds and not is_awaiting_host(frame):
             self.stop()
 
     @contextlib.contextmanager
@@ -182,6 +187,15 @@ def is_importing(frame: types.FrameType | None) -> bool:
     """An import is not timed: it is slow only once, and one that is cut short would be tried again by each input."""
     while frame:
         if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def is_awaiting_host(frame: types.FrameType | None) -> bool:
+    """If a call were stopped before it had read the host's answer, that would be taken for the next request."""
+    while frame:
+        if frame.f_code is Host.exchange.__code__:
             return True
         frame = frame.f_back
     return False

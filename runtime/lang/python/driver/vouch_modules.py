@@ -11,6 +11,8 @@ import sys
 import types
 from typing import Callable
 
+TreeOf = Callable[[str], ast.Module]
+
 
 @functools.lru_cache(maxsize=None)
 def parse(path: str) -> ast.Module:
@@ -68,22 +70,35 @@ def make_side_importable(path: str) -> str:
     if len(names) == 1 and not is_index(path) and has_relative_import(path):
         above, package = os.path.split(root)
         root, names = climb_packages(above, [package, *names])
-    sys.path.insert(0, root)
-    sys.path.extend(project_roots())
+    sys.path[:] = dict.fromkeys([root, *sys.path, *project_roots()])
     return ".".join(names)
 
 
-def load_side(path: str, tree_of: Callable[[str], ast.Module] = parse) -> types.ModuleType:
-    """Loads a file whose functions are to be called. If it is in no package, tree_of gives its code."""
+def load_side(path: str, tree_of: TreeOf = parse) -> types.ModuleType:
+    """Loads a file whose functions are to be called, unless another has. If it is in no package, tree_of gives it."""
     name = make_side_importable(path)
     if "." not in name and not is_index(path):
+        if getattr(sys.modules.get(name), "__file__", None) == path:
+            return sys.modules[name]
         return load_script(name, path, tree_of(path))
     # A module of the driver's or of the standard library may have the package's name already.
     top = name.partition(".")[0]
-    for loaded in list(sys.modules):
-        if loaded.partition(".")[0] == top:
-            del sys.modules[loaded]
+    folders = getattr(sys.modules.get(top), "__path__", ())
+    if not any(path.startswith(os.path.join(folder, "")) for folder in folders):
+        for loaded in list(sys.modules):
+            if loaded.partition(".")[0] == top:
+                del sys.modules[loaded]
     return importlib.import_module(name)
+
+
+def imported_copies(modules: dict[str, types.ModuleType]) -> dict[str, types.ModuleType]:
+    """Returns, by path, the modules that others have imported under another name. Their classes are the ones in use."""
+    copies = {}
+    for name, module in list(sys.modules.items()):
+        path = vars(module).get("__file__") if type(module) is types.ModuleType else None
+        if path in modules and len(name) > len(modules[path].__name__) and name == module.__name__:
+            copies[path] = module
+    return copies
 
 
 def load_script(name: str, path: str, tree: ast.Module) -> types.ModuleType:
@@ -99,4 +114,7 @@ def load_script(name: str, path: str, tree: ast.Module) -> types.ModuleType:
             if not isinstance(statement, (ast.Expr, ast.For, ast.While)):
                 with contextlib.suppress(Exception, SystemExit):
                     exec(compile(ast.Module([statement], []), path, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        sys.modules.pop(name, None)  # or another file could import the half that has run
+        raise
     return module

@@ -33,7 +33,10 @@ class Program:
         self.code = compile(tree, path, "exec", dont_inherit=True)
         sys.path[0] = os.path.dirname(path)
 
-    def entries(self) -> list[Json]:
+    def api(self) -> Json:
+        return {"callables": []}
+
+    def take_written(self, _limit: int) -> list[str]:
         return []
 
     def configure(self, request: Json) -> None:

@@ -1,149 +1,208 @@
-"""Describes the parameters of functions and classes, and their types, in the protocol's terms."""
+"""Finds the parameters and the result of a function or a class, and describes them in the protocol's terms."""
 
 from __future__ import annotations
 
 import ast
-import collections.abc as abc
 import datetime
-import dis
-import enum
+import functools
 import inspect
-import os
+import sys
 import typing
 from typing import Any
 
-import vouch_modules
+import vouch_usage
+from vouch_annotations import Scope
+from vouch_classes import constructor_of, is_project_class, is_record, is_typed_dict, name_of
 from vouch_encode import encode_example
-from vouch_hints import EXACT_NUMBERS, function_of, hints_of, is_record, options_of
+from vouch_hints import ANY, Type, class_type, type_of
 from vouch_host import Json
+from vouch_sources import definition_of, is_name, unwrapped
 
-# How deep a type is followed into itself, as in a tree.
-MAX_NESTING = 3
+# How deep a record is followed into itself, as in a tree, and into any others.
+MAX_SELF_NESTING = 3
+MAX_NESTING = 6
 
-# The first row that a class belongs to gives its kind.
-KINDS: list[tuple[Any, str]] = [
-    (bool, "bool"),
-    (int, "int"),
-    (float, "float"),
-    (str, "string"),
-    ((bytes, bytearray), "bytes"),
-    (datetime.date, "date"),
-    (type(None), "null"),
-    (tuple, "tuple"),
-    (abc.Mapping, "map"),
-    (abc.Set, "set"),
-    (abc.Iterable, "list"),
-    (abc.Callable, "function"),
-]
+NO_DEFAULT = inspect.Parameter.empty
 
-# The classes and functions whose descriptions are under way, the outermost first.
-Enclosing = typing.Tuple[Any, ...]
+# The protocol's types for those kinds of Type that it does not have.
+STAND_INS: dict[str, Json] = {
+    "address": {"kind": "string"},
+    "iterator": {"kind": "list"},
+    "async iterator": {"kind": "list"},
+}
 
 
-def type_of(hint: Any, enclosing: Enclosing) -> Json:
-    options = options_of(hint)
-    if len(options) > 1:
-        none_last = sorted(options, key=lambda option: option is type(None))
-        return {"kind": "union", "items": [type_of(option, enclosing) for option in none_last]}
-    origin = typing.get_origin(hint) or hint
-    arguments = typing.get_args(hint)
-    if origin is typing.Literal:
-        return {"kind": "enum", "values": [encode_example(literal) for literal in arguments]}
-    if not isinstance(origin, type):
-        return {"kind": "any"}
-    if origin in enclosing and len(enclosing) >= MAX_NESTING:
-        return {"kind": "null"}
-    if issubclass(origin, enum.Enum):
-        return {"kind": "enum", "values": [encode_example(member) for member in origin]}
-    if origin.__name__ in EXACT_NUMBERS:
-        return {"kind": "float"}
-    if is_record(origin):
-        return {"kind": "object", "name": origin.__name__, "fields": fields_of(origin, (*enclosing, origin))}
-    return standard_type(origin, arguments, enclosing)
+class Parameter(typing.NamedTuple):
+    name: str
+    type: Type
+    default: Any = NO_DEFAULT
+    is_keyword: bool = False
+    is_variadic: bool = False
+    # What the function's body puts in place of a false value.
+    fallback: Any = NO_DEFAULT
 
 
-def standard_type(origin: type, arguments: tuple[Any, ...], enclosing: Enclosing) -> Json:
-    kind = next((kind for base, kind in KINDS if issubclass(origin, base)), "any")
-    if kind == "function":
-        arguments = ()
-    elif kind == "tuple" and (not arguments or ... in arguments):
-        kind = "list"  # it has no fixed length
-        arguments = arguments[:1]
-    return {"kind": kind, "items": [type_of(argument, enclosing) for argument in arguments]}
-
-
-def fields_of(record: type, enclosing: Enclosing) -> list[Json]:
-    if issubclass(record, dict):  # a TypedDict
-        return [{"name": name, "type": type_of(hint, enclosing)} for name, hint in hints_of(record).items()]
-    return parameters_of(record, enclosing)
-
-
-def parameters_of(target: Any, enclosing: Enclosing = ()) -> list[Json]:
+def parameters_of(target: Any, owner: type | None = None, callers: tuple[Any, ...] = ()) -> list[Parameter]:
+    """Owner is the class of a member. Callers are the functions that pass their **keywords on to target."""
     try:
         signature = inspect.signature(target)
-    except (TypeError, ValueError):  # it is written in C, or is not callable
+    except Exception:  # it is written in C, or is not callable
         return []
-    hints = hints_of(target)
-    parameters: list[Json] = []
-    for name, parameter in signature.parameters.items():
-        if parameter.kind != parameter.VAR_KEYWORD:
-            parameters.append(describe_parameter(parameter, type_of(hints.get(name), enclosing)))
+    function = target
+    field_types: dict[str, Type] = {}
+    if isinstance(target, type):
+        owner = target
+        function = constructor_of(target)
+        field_types = annotated_fields(target)
+    scope = scope_of(function, owner)
+    # A constructor that a library writes has the annotations of the fields, but not their scope.
+    is_generated = isinstance(target, type) and definition_of(function) is None
+
+    parameters: list[Parameter] = []
+    for name, given in signature.parameters.items():
+        if given.kind == given.VAR_KEYWORD:
+            forwarded = forwarded_parameters(function, name, callers)
+            parameters.extend(p._replace(is_keyword=True) for p in forwarded if p.name not in signature.parameters)
             continue
-        own_names = {own["name"] for own in parameters}
-        for forwarded in forwarded_parameters(target, name, enclosing):
-            if forwarded["name"] not in own_names:
-                parameters.append({**forwarded, "keyword": True})
+        hinted = field_types.get(name, ANY)
+        if given.annotation is not given.empty and not (is_generated and name in field_types):
+            hinted = type_of(given.annotation, scope)
+        if given.kind == given.VAR_POSITIONAL:
+            parameters.append(Parameter(name, Type("list", list, (hinted,)), is_variadic=True))
+        else:
+            parameters.append(parameter_for(given, hinted, function, owner))
     return parameters
 
 
-def describe_parameter(parameter: inspect.Parameter, hinted: Json) -> Json:
-    entry: Json = {"name": parameter.name, "type": hinted, "keyword": parameter.kind == parameter.KEYWORD_ONLY}
-    if parameter.kind == parameter.VAR_POSITIONAL:
-        entry.update(type={"kind": "list", "items": [hinted]}, variadic=True, optional=True)
-    elif parameter.default is not parameter.empty:
-        entry.update(optional=True, default=encode_example(parameter.default))
-        if callable(parameter.default):
-            entry["type"] = {"kind": "function"}
-    return entry
+def parameter_for(given: inspect.Parameter, hinted: Type, function: Any, owner: type | None) -> Parameter:
+    if hinted.kind == "any" and given.default is not NO_DEFAULT and callable(given.default):
+        hinted = Type("function", is_open=True)
+    if vouch_usage.is_inferable(hinted):
+        if owner and definition_of(function) is None:
+            usage = vouch_usage.attribute_usage(owner, given.name)
+        else:
+            usage = vouch_usage.parameter_usage(function, given.name, owner)
+        hinted = vouch_usage.refined(hinted, usage)
+    parameter = Parameter(given.name, hinted, given.default, is_keyword=given.kind == given.KEYWORD_ONLY)
+    if given.default is None or (type(given.default) in (int, float, str) and not given.default):
+        for fallback in vouch_usage.body_default(function, given.name):
+            return parameter._replace(fallback=fallback)
+    return parameter
 
 
-def forwarded_parameters(target: Any, keywords: str, enclosing: Enclosing) -> list[Json]:
-    """Returns the optional parameters of the function to which target passes on its **keywords."""
-    target = inspect.unwrap(target)
-    if not inspect.isfunction(target) or target in enclosing or not os.path.exists(target.__code__.co_filename):
+def scope_of(function: Any, owner: type | None) -> Scope:
+    variables = getattr(unwrapped(function), "__globals__", None)
+    if variables is None:
+        module = sys.modules.get(getattr(owner or function, "__module__", ""))
+        variables = vars(module) if module else {}
+    return Scope(variables, owner)
+
+
+def annotated_fields(kind: type) -> dict[str, Type]:
+    fields: dict[str, Type] = {}
+    for base in reversed(kind.__mro__):
+        if base is kind or is_project_class(base):
+            scope = Scope(scope_of(None, base).variables, kind)
+            fields.update({name: type_of(hint, scope) for name, hint in annotations_of(base).items()})
+    return fields
+
+
+def annotations_of(target: Any) -> dict[str, Any]:
+    try:
+        return dict(target.__annotations__)
+    except Exception:  # it has none, or Python 3.14 cannot evaluate one
+        return {}
+
+
+@functools.cache
+def fields_of(record: type) -> dict[str, Parameter]:
+    if not is_typed_dict(record):
+        return {parameter.name: parameter for parameter in parameters_of(record)}
+    return {name: Parameter(name, hinted) for name, hinted in annotated_fields(record).items()}
+
+
+def forwarded_parameters(function: Any, keywords: str, callers: tuple[Any, ...]) -> list[Parameter]:
+    """Returns the optional parameters of the function to which a function passes on its **keywords."""
+    definition = definition_of(function)
+    if definition is None or function in callers:
         return []
-    for callee, call in calls_in(target.__code__.co_filename, target.__name__):
-        if any(keyword.arg is None and getattr(keyword.value, "id", "") == keywords for keyword in call.keywords):
+    for call in definition.parents:
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
+            continue
+        if any(keyword.arg is None and is_name(keyword.value, keywords) for keyword in call.keywords):
             given = {keyword.arg for keyword in call.keywords}
-            rest = parameters_of(target.__globals__.get(callee), (*enclosing, target))[len(call.args) :]
-            return [p for p in rest if p.get("optional") and not p.get("variadic") and p["name"] not in given]
+            callee = unwrapped(function).__globals__.get(call.func.id)
+            rest = parameters_of(callee, None, (*callers, function))[len(call.args) :]
+            return [p for p in rest if p.default is not NO_DEFAULT and p.name not in given]
     return []
 
 
-def calls_in(path: str, function: str) -> abc.Iterator[tuple[str, ast.Call]]:
-    """Yields each call of a bare name inside a file's functions of one name, with the name that is called."""
-    for definition in ast.walk(vouch_modules.parse(path)):
-        if isinstance(definition, ast.FunctionDef) and definition.name == function:
-            for node in ast.walk(definition):
-                if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                    yield node.func.id, node
-
-
 def takes_keywords(target: Any) -> bool:
-    code = getattr(function_of(target), "__code__", None)
+    function = unwrapped(constructor_of(target) if isinstance(target, type) else target)
+    code = getattr(function, "__code__", None)
     return bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
 
 
-def has_result(target: Any) -> bool:
+def result_of(function: Any, owner: type | None) -> Type:
+    """Owner is the class of a method's receiver."""
+    annotations = annotations_of(unwrapped(function))
+    if "return" in annotations:
+        return type_of(annotations["return"], scope_of(function, owner))
+    made = vouch_usage.class_made_by(function, owner)
+    return class_type(made) if made else ANY
+
+
+def has_result(function: Any, result: Type) -> bool:
     """Reports whether a function can return anything but the constant None."""
-    code = getattr(inspect.unwrap(target), "__code__", None)
-    if code is None:
+    definition = definition_of(function)
+    if definition is None or definition.results or definition.is_generator:
         return True
-    instructions = list(dis.get_instructions(code))
-    for previous, instruction in zip(instructions, instructions[1:]):
-        if not instruction.opname.startswith("RETURN_"):
-            continue
-        returned = instruction if instruction.opname == "RETURN_CONST" else previous
-        if not returned.opname.endswith("_CONST") or returned.argval is not None:
-            return True
-    return False
+    return result.kind not in ("any", "null")  # it is abstract
+
+
+def describe_parameter(parameter: Parameter, enclosing: tuple[type, ...] = ()) -> Json:
+    """Enclosing holds the records whose descriptions are under way."""
+    described = describe_type(parameter.type, enclosing)
+    entry: Json = {"name": parameter.name, "type": described, "keyword": parameter.is_keyword}
+    if parameter.is_variadic:
+        entry.update(variadic=True, optional=True)
+    elif parameter.fallback is not NO_DEFAULT:
+        entry.update(optional=True, default=encode_example(parameter.fallback), defaultsIfZero=True)
+    elif parameter.default is not NO_DEFAULT:
+        entry.update(optional=True, default=encode_example(parameter.default))
+    return entry
+
+
+def describe_type(described: Type, enclosing: tuple[type, ...]) -> Json:
+    kind = described.kind
+    if kind == "object":
+        return describe_class(described.origin, enclosing)
+    if kind in ("enum", "literal"):
+        return {"kind": "enum", "values": [encode_example(member) for member in described.origin]}
+    if kind in ("reader", "stream"):
+        return {"kind": "bytes" if described.origin is bytes else "string", "name": "reader"}
+    if kind == "date" and not issubclass(described.origin, datetime.datetime):
+        return {"kind": kind, "name": "day"}
+
+    entry: Json = dict(STAND_INS.get(kind, {"kind": kind}))
+    items = described.items[:1] if kind in STAND_INS else described.items
+    if items and kind not in ("any", "path", "regex"):
+        entry["items"] = [describe_type(item, enclosing) for item in items]
+    if described.returns and not described.is_open:
+        entry["returns"] = describe_type(described.returns, enclosing)
+    if described.can_fail:
+        entry["canFail"] = True
+    return entry
+
+
+def describe_class(kind: type, enclosing: tuple[type, ...]) -> Json:
+    entry: Json = {"kind": "object", "name": name_of(kind)}
+    if kind in enclosing and len(enclosing) >= MAX_SELF_NESTING:
+        return {"kind": "null"}
+    if not is_record(kind) or len(enclosing) >= MAX_NESTING:
+        return {**entry, "sealed": True}
+    fields = [describe_parameter(field, (*enclosing, kind)) for field in fields_of(kind).values()]
+    for field in fields:
+        if field["name"] in getattr(kind, "__optional_keys__", ()):  # of a TypedDict
+            field["optional"] = True
+    return {**entry, "fields": fields}

@@ -39,6 +39,6 @@ class CallTrace:
         is_top_level = getattr(function, "__code__", None) is code
         if not is_top_level or code.co_flags & inspect.CO_GENERATOR:
             return
-        args = [self.encoder.encode(frame.f_locals.get(parameter["name"])) for parameter in parameters_of(function)]
+        args = [self.encoder.encode(frame.f_locals.get(parameter.name)) for parameter in parameters_of(function)]
         file = "" if code.co_filename == self.path else os.path.relpath(code.co_filename, PROJECT_PREFIX)
         self.calls.append({"file": file, "name": code.co_name, "depth": self.depth, "args": args})
