@@ -44,16 +44,21 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	if err != nil {
 		return nil, err
 	}
+	list, _ := json.Marshal(classList{IsPackage: side.Folder != "", Classes: built.Classes}) // it is plain data
+	if _, err := w.Put(classListFile, list); err != nil {
+		return nil, err
+	}
 	argv := driverJVM(
 		"-XX:SharedArchiveFile="+path.Join(driverDir, driverArchive),
-		"-XX:-DontCompileHugeMethods", // probes can take a method past the size at which it is only interpreted
+		"-XX:-DontCompileHugeMethods",    // probes can take a method past the size at which it is only interpreted
+		"-Djdk.net.hosts.file=/dev/null", // or comparing or hashing a URL looks up its host
 		fmt.Sprint("-Dvouch.sites=", len(built.Sites)),
 		fmt.Sprint("-Dvouch.readWrappers=", !built.HasOwnCollections),
 		"-cp", path.Join(driverDir, driverJar), "vouchdriver.Driver",
-		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries),
+		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries), w.Scratch(classListFile),
 	)
 	return protocol.Start(ctx, w, protocol.Launch{
-		Argv:       append(argv, built.Classes...),
+		Argv:       argv,
 		Without:    side.Without,
 		Sites:      built.Sites,
 		QuickSteps: quickSteps,
@@ -83,16 +88,17 @@ func driverJVM(args ...string) []string {
 // builds and calls Sample.java, to archive the classes that each step loads. Those steps may fail.
 const buildScript = `cd "$0" && javac -XDstringConcat=inline -d classes *.java &&
 jar cf ` + driverJar + ` -C classes vouchdriver || exit
-"$@" -XX:ArchiveClassesAtExit=` + compilerArchive + ` vouchdriver.Build mutate functions Sample.java \
+"$@" -XX:ArchiveClassesAtExit=` + compilerArchive + ` vouchdriver.Build mutate functions Sample.java -- \
 	-parameters -proc:none -encoding UTF-8 -d /tmp/sample -sourcepath /tmp/sample -cp ` + driverJar + ` >/dev/null
 echo '` + sampleRequest + `' >/tmp/request
+echo '{"classes": [{"name": "Sample", "file": "Sample.java", "isOffered": true}]}' >/tmp/classes
 VOUCH_STDIN=/tmp/stdin VOUCH_STDOUT=/tmp/stdout "$@" -XX:ArchiveClassesAtExit=` + driverArchive + ` \
-	-Dvouch.sites=1000 vouchdriver.Driver functions /tmp/sample Sample 3</tmp/request 4>/dev/null
+	-Dvouch.sites=1000 vouchdriver.Driver functions /tmp/sample /tmp/classes 3</tmp/request 4>/dev/null
 true`
 
-// sampleRequest calls Sample.summarize, which follows the constructor among the callables.
+// sampleRequest calls Sample.summarize, which is the first of the callables.
 const sampleRequest = `{"limits": {"steps": 0, "output": 0, "depth": 9, "operands": 9, "keys": 9}, ` +
-	`"detail": "operands", "inputs": [{"calls": [{"id": 1, "args": [["string", "a 1"], ["list", ["int", "1"]]]}]}]}`
+	`"detail": "operands", "inputs": [{"calls": [{"id": 0, "args": [["string", "a 1"], ["list", ["int", "1"]]]}]}]}`
 
 // buildDriver returns the folder of the compiled driver, which is made once for each JDK.
 func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
@@ -111,10 +117,26 @@ func buildDriver(ctx context.Context, w *workspace.Workspace) (string, error) {
 	return dir, err
 }
 
+// classListFile is the name in the scratch folder of a side's classList.
+const classListFile = "classes.json"
+
+// A classList tells the driver what has been compiled.
+type classList struct {
+	IsPackage bool            `json:"isPackage"`
+	Classes   []compiledClass `json:"classes"`
+}
+
+// A compiledClass is a top-level class of the project.
+type compiledClass struct {
+	Name string `json:"name"` // with its package
+	File string `json:"file"`
+	// IsOffered says that its file is one of the side's, and not only needed by those.
+	IsOffered bool `json:"isOffered"`
+}
+
 // A buildReport is what the driver's Build class prints.
 type buildReport struct {
-	// Classes holds the full names of the file's top-level classes.
-	Classes []string `json:"classes"`
+	Classes []compiledClass `json:"classes"`
 	// Sites is empty if the side is not measured, or does not compile with probes in it.
 	Sites []protocol.Site `json:"sites"`
 	// HasOwnCollections says that the project implements Map or Collection.
@@ -130,9 +152,12 @@ func buildSide(
 	jar := path.Join(driverDir, driverJar)
 	argv := driverJVM(
 		"-XX:SharedArchiveFile="+path.Join(driverDir, compilerArchive), "-cp", jar,
-		"vouchdriver.Build", side.MeterWord(), side.Mode.String(), side.File,
+		"vouchdriver.Build", side.MeterWord(), side.Mode.String(),
+	)
+	argv = append(argv, side.Files()...)
+	argv = append(argv, "--",
 		"-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-d", w.Scratch(classesFolder),
-		"-sourcepath", sourceRoot(w.Files, side.File), "-cp", classPath(libraries, []string{jar}),
+		"-sourcepath", classPath(sourceRoots(w.Files, side.Files())), "-cp", classPath(libraries, []string{jar}),
 	)
 	report := buildReport{Cause: protocol.UnknownCause}
 	printed, result, err := w.Output(ctx, workspace.Command{Argv: argv, ReadOnly: true})
@@ -147,4 +172,15 @@ func buildSide(
 		return report, fmt.Errorf("the Java driver's outline cannot be read: %w", err)
 	}
 	return report, nil
+}
+
+// sourceRoots returns the source root of each file, without repeats.
+func sourceRoots(files workspace.Files, sources []string) []string {
+	var roots []string
+	for _, source := range sources {
+		if root := sourceRoot(files, source); !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
 }

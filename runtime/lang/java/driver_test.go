@@ -46,6 +46,8 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 		Files:            driverFixtures(t),
 		Library:          "Library.java",
 		HasSizedIntegers: true,
+		Package:          "purse",
+		Modules:          []string{"purse/Coin.java", "purse/Worth.java", "purse/internal/Tidy.java"},
 		Program:          "Echo.java",
 		Broken:           "Broken.java",
 		Lacking:          "Lacking.java",

@@ -1,162 +1,202 @@
 package vouchdriver;
 
-import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Parameter;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * The constructors, methods and fields that the host can call, each by its index.
  *
- * <p>Reflection lists them in any order, so they are sorted: an index must mean the same in every process.
+ * <p>They are those of the classes in the side's files. After them come, as not public, those of the project's
+ * other classes that any listed signature names, and of the classes that make those.
  */
 final class Api {
-    private final List<Member> members = new ArrayList<>();
-    private final List<Object> descriptions = new ArrayList<>();
+    private final List<Callee> callees = new ArrayList<>();
+    private final Set<Class<?>> classes = new LinkedHashSet<>();
 
-    Member member(int id) {
-        return members.get(id);
+    /** The classes of the side's own files. */
+    private final Set<Class<?>> offered = new HashSet<>();
+
+    /** The classes that some callee other than a constructor returns. */
+    private final Set<Class<?>> made = new HashSet<>();
+
+    /** The classes that have a public method, so that their other members are not meant for callers. */
+    private final Set<Class<?>> withPublicMethods = new HashSet<>();
+
+    private final Set<String> errors = new LinkedHashSet<>();
+
+    /** Whether the side is a package with public classes, which are then all that it exports. */
+    private boolean hasExports;
+
+    /** How many callees have had the classes in their signatures listed. */
+    private int followed;
+
+    Callee callee(int id) {
+        return callees.get(id);
     }
 
-    List<Object> descriptions() {
-        return descriptions;
+    /** Finds the callees. */
+    void load(ClassLoader loader) throws ClassNotFoundException {
+        for (String name : Project.offeredClasses()) {
+            addWithNested(Class.forName(name, false, loader));
+        }
+        offered.addAll(classes);
+        for (Class<?> type : offered) {
+            hasExports |= Project.isPackage() && Project.isExported(type);
+        }
+        followSignatures();
+        List<Class<?>> others = new ArrayList<>();
+        for (String name : Project.allClasses()) {
+            collectWithNested(Class.forName(name, false, loader), others);
+        }
+        for (Class<?> type : others) {
+            addIfMaker(type);
+        }
+        followSignatures();
+        Project.tellApart(classes);
+        for (Class<?> type : others) {
+            if (Throwable.class.isAssignableFrom(type)) {
+                errors.add(Project.nameOf(type));
+            }
+        }
     }
 
-    /** Adds the members of a class, and of the static classes in it. */
-    void add(Class<?> type) {
-        if (type.isEnum() || Throwable.class.isAssignableFrom(type)) {
-            return;
-        }
-        Collection<Member> callable = callableMembers(type);
-        boolean hasPublicMethods = hasPublicMethods(callable);
-        for (Member member : callable) {
-            ((AccessibleObject) member).setAccessible(true);
-            Map<String, Object> description = describe(type, member);
-            description.put("public", isOffered(type, member, hasPublicMethods));
-            members.add(member);
-            descriptions.add(description);
-        }
+    private static void collectWithNested(Class<?> type, List<Class<?>> found) {
+        found.add(type);
         Map<String, Class<?>> nested = new TreeMap<>();
         for (Class<?> inner : type.getDeclaredClasses()) {
-            if (Modifier.isStatic(inner.getModifiers())) {
-                nested.put(inner.getName(), inner);
-            }
+            nested.put(inner.getName(), inner);
         }
         for (Class<?> inner : nested.values()) {
-            add(inner);
+            collectWithNested(inner, found);
         }
     }
 
-    private static Collection<Member> callableMembers(Class<?> type) {
-        List<Member> all = new ArrayList<>(Arrays.asList(type.getDeclaredMethods()));
-        if (!Modifier.isAbstract(type.getModifiers())) {
-            all.addAll(Arrays.asList(type.getDeclaredConstructors()));
-            all.addAll(Types.fields(type));
-            for (Method inherited : type.getMethods()) {
-                if (Types.isOwn(inherited.getDeclaringClass())) {
-                    all.add(inherited);
-                }
-            }
+    private void addWithNested(Class<?> type) {
+        List<Class<?>> found = new ArrayList<>();
+        collectWithNested(type, found);
+        for (Class<?> each : found) {
+            add(each);
         }
-        Map<String, Member> sorted = new TreeMap<>();
-        for (Member member : all) {
-            boolean isWritten = !member.isSynthetic() && !Modifier.isAbstract(member.getModifiers());
-            // No other language would agree on a hash code.
-            if (isWritten && !member.getName().equals("hashCode")) {
-                sorted.put(member.toString(), member);
-            }
-        }
-        return sorted.values();
     }
 
-    private static boolean hasPublicMethods(Collection<Member> members) {
-        for (Member member : members) {
-            boolean isPublic = Modifier.isPublic(member.getModifiers());
-            if (member instanceof Method && isPublic && !member.getName().equals("main")) {
-                return true;
+    private void add(Class<?> type) {
+        if (!classes.add(type) || Throwable.class.isAssignableFrom(type) || type.isAnnotation()) {
+            return;
+        }
+        List<Member> members = new ArrayList<>(Members.methods(type));
+        members.addAll(Members.constructors(type));
+        members.addAll(Types.fields(type));
+        members.addAll(Members.constants(type));
+        for (Member member : Members.sorted(members)) {
+            add(Callee.of(type, member));
+            if (member instanceof Method && Members.isPublic(member) && !member.getName().equals("main")) {
+                withPublicMethods.add(type);
             }
         }
-        return false;
+        for (Field field : Types.fields(type)) {
+            if (Recipe.isWritable(field, type)) {
+                add(Callee.setterOf(type, field));
+            }
+        }
     }
 
-    /** Reports whether a member is meant for callers. In a class with no public method, all but private ones are. */
-    private static boolean isOffered(Class<?> type, Member member, boolean hasPublicMethods) {
-        int modifiers = member.getModifiers();
-        if (Modifier.isPrivate(modifiers) || Modifier.isPrivate(type.getModifiers())) {
+    private void add(Callee callee) {
+        callees.add(callee);
+        if (!callee.isConstructor() && !Members.isPrivate(callee.member)) {
+            made.add(callee.makes());
+        }
+    }
+
+    private void followSignatures() {
+        for (; followed < callees.size(); followed++) {
+            Callee callee = callees.get(followed);
+            if (Members.isPrivate(callee.member)) {
+                continue;
+            }
+            follow(callee.resultType);
+            for (Type parameter : callee.parameterTypes) {
+                follow(parameter);
+            }
+        }
+    }
+
+    /** Lists the project's classes that a type names. */
+    private void follow(Type type) {
+        Class<?> raw = Types.raw(type);
+        if (raw.isArray()) {
+            follow(Types.argument(type, 0));
+            return;
+        }
+        if (Project.has(raw)) {
+            add(raw);
+        }
+        if (type instanceof ParameterizedType) {
+            for (Type argument : ((ParameterizedType) type).getActualTypeArguments()) {
+                follow(argument);
+            }
+        }
+    }
+
+    /** Lists a class if it has a static method that makes a listed one, or is the builder that is nested in that. */
+    private void addIfMaker(Class<?> type) {
+        if (classes.contains(type) || Project.isPrivate(type)) {
+            return;
+        }
+        for (Method method : Members.methods(type)) {
+            Class<?> result = Members.isPublic(method) ? Callee.of(type, method).makes() : null;
+            if (classes.contains(result) && (Members.isStatic(method) || result == type.getDeclaringClass())) {
+                add(type);
+                return;
+            }
+        }
+    }
+
+    /** Returns the API as the host reads it. */
+    Map<String, Object> describe() {
+        List<Object> callables = new ArrayList<>();
+        for (Callee callee : callees) {
+            callables.add(callee.describe(isPublic(callee)));
+        }
+        return Json.object("callables", callables, "errors", new ArrayList<>(errors));
+    }
+
+    /** Reports whether a callee is meant for callers. In a class with no public method, all but private ones are. */
+    private boolean isPublic(Callee callee) {
+        Class<?> owner = callee.owner;
+        Member member = callee.member;
+        if (!offered.contains(owner) || Members.isPrivate(member) || Project.isPrivate(owner) || isImplied(callee)) {
             return false;
+        }
+        if (hasExports) {
+            return Project.isExported(owner) && Members.isPublic(member);
+        }
+        if (member instanceof Constructor) {
+            return Members.usableConstructors(owner).contains(member);
+        }
+        return Members.isPublic(member) || !withPublicMethods.contains(owner);
+    }
+
+    /** Reports whether a callee has no code of its own that a port would have to match. */
+    private boolean isImplied(Callee callee) {
+        Member member = callee.member;
+        if (member instanceof Field) {
+            return Members.isStatic(member); // a constant is listed only as a way to get an object
+        }
+        if (callee.isAbstract()) {
+            return !made.contains(callee.owner); // it is then for callers to implement
         }
         // The equals and toString that the compiler gives a record are final.
-        boolean isGenerated = Types.isRecord(type) && member instanceof Method && Modifier.isFinal(modifiers);
-        if (isGenerated && !isAccessor(type, member)) {
-            return false;
-        }
-        return Modifier.isPublic(modifiers) || !hasPublicMethods || member instanceof Constructor;
-    }
-
-    /** Reports whether a member is the method that reads one of a record's components. */
-    private static boolean isAccessor(Class<?> type, Member member) {
-        return Types.isRecord(type) && member instanceof Method && Types.fieldNames(type).contains(member.getName());
-    }
-
-    private static Map<String, Object> describe(Class<?> type, Member member) {
-        return Json.object(
-            "role", roleOf(type, member),
-            "class", type.getSimpleName(),
-            "name", member instanceof Constructor ? type.getSimpleName() : member.getName(),
-            "params", describeParameters(member),
-            "stateless", Types.fields(type).isEmpty(),
-            "result", type.getCanonicalName(),
-            "typeArguments", type.getTypeParameters().length > 0 ? "<>" : "",
-            "hasResult", hasResult(member),
-            "resultBits", ResultBits.of(resultType(member)));
-    }
-
-    private static Type resultType(Member member) {
-        if (member instanceof Method) {
-            return ((Method) member).getGenericReturnType();
-        }
-        return member instanceof Field ? ((Field) member).getGenericType() : member.getDeclaringClass();
-    }
-
-    private static String roleOf(Class<?> type, Member member) {
-        if (member instanceof Constructor) {
-            return "constructor";
-        }
-        if (Modifier.isStatic(member.getModifiers())) {
-            return "function";
-        }
-        return member instanceof Field || isAccessor(type, member) ? "field" : "method";
-    }
-
-    private static List<Object> describeParameters(Member member) {
-        List<Object> described = new ArrayList<>();
-        for (Parameter parameter : parametersOf(member)) {
-            described.add(Json.object(
-                "name", parameter.getName(),
-                "type", Types.describe(parameter.getParameterizedType()),
-                "variadic", parameter.isVarArgs(),
-                "optional", parameter.isVarArgs()));
-        }
-        return described;
-    }
-
-    static Parameter[] parametersOf(Member member) {
-        return member instanceof Executable ? ((Executable) member).getParameters() : new Parameter[0];
-    }
-
-    /** Reports whether a member is a method that is not void. */
-    static boolean hasResult(Member member) {
-        return member instanceof Method && ((Method) member).getReturnType() != void.class;
+        return Types.isRecord(callee.owner) && Members.isFinal(member) && !callee.isAccessor();
     }
 }

@@ -27,12 +27,12 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
 /**
- * Compiles one file, whatever its name, with the sources that it needs, and prints its classes and the sites as
- * JSON. If it does not compile, the JSON has the cause, and the compiler's log goes to standard error.
+ * Compiles files, whatever their names, with the sources that they need, and prints the classes and the sites as
+ * JSON. If they do not compile, the JSON has the cause, and the compiler's log goes to standard error.
  *
  * <p>The plain source is analysed first, which gives both its errors and the types that the probes depend on.
  *
- * <p>Usage: Build plain|measure|mutate functions|program FILE JAVAC_OPTION...
+ * <p>Usage: Build plain|measure|mutate functions|program FILE... -- JAVAC_OPTION...
  */
 public final class Build {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
@@ -46,20 +46,26 @@ public final class Build {
     private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
 
     /** All tasks share it, so that the platform's classes and the libraries are opened once. */
-    private final JavaFileManager files = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
+    private final JavaFileManager files =
+        new ClassSources(compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8));
 
-    private final Source plain;
+    private final List<Source> plain = new ArrayList<>();
     private final List<String> options;
 
-    private Build(Path file, List<String> options) throws IOException {
-        String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-        plain = new Source(file.toUri(), text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text);
+    private Build(List<String> names, List<String> options) throws IOException {
+        for (String name : names) {
+            Path file = Path.of(name);
+            String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+            plain.add(new Source(file.toUri(), text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text));
+        }
         this.options = options;
     }
 
-    /** Exits with status 1 if the file does not compile. */
+    /** Exits with status 1 if a file does not compile. */
     public static void main(String[] args) throws IOException {
-        Build build = new Build(Path.of(args[2]), Arrays.asList(args).subList(3, args.length));
+        List<String> words = Arrays.asList(args);
+        int separator = words.indexOf("--");
+        Build build = new Build(words.subList(2, separator), words.subList(separator + 1, args.length));
         Map<String, Object> report = build.run(args[0], args[1].equals("program"));
         System.out.println(Json.format(report));
         System.exit(report.containsKey("cause") ? 1 : 0);
@@ -67,7 +73,7 @@ public final class Build {
 
     private Map<String, Object> run(String meter, boolean isProgram) throws IOException {
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        JavacTask task = newTask(List.of(plain), diagnostics);
+        JavacTask task = newTask(plain, diagnostics);
         ParsedFiles parsed = new ParsedFiles();
         task.addTaskListener(parsed);
         task.parse();
@@ -77,10 +83,11 @@ public final class Build {
         if (!errors(diagnostics).isEmpty()) {
             return fail(diagnostics);
         }
-        Map<String, Object> report = Json.object("classes", classNames(parsed.trees.get(0)));
+        Map<String, Object> report = Json.object("classes", classes(parsed.trees));
         if (!meter.equals("plain")) {
             Plan.Level level = meter.equals("mutate") ? Plan.Level.MUTANTS : Plan.Level.EXPRESSIONS;
-            Instrumentation instrumentation = new Instrumentation(units(task, parsed.trees), level, isProgram);
+            Instrumentation instrumentation =
+                new Instrumentation(units(task, parsed.trees), plain.size(), level, isProgram);
             if (compileInstrumented(instrumentation)) {
                 report.put("sites", instrumentation.sites);
                 report.put("hasOwnCollections", instrumentation.hasOwnCollections);
@@ -91,12 +98,15 @@ public final class Build {
         return errors(diagnostics).isEmpty() ? report : fail(diagnostics);
     }
 
-    private static List<Unit> units(JavacTask task, List<CompilationUnitTree> trees) throws IOException {
-        Path project = Path.of("").toAbsolutePath();
+    private static String fileOf(CompilationUnitTree tree) {
+        return Path.of("").toAbsolutePath().relativize(Path.of(tree.getSourceFile().toUri())).normalize().toString();
+    }
+
+    private List<Unit> units(JavacTask task, List<CompilationUnitTree> trees) throws IOException {
         List<Unit> units = new ArrayList<>();
         for (CompilationUnitTree tree : trees) {
-            String file = project.relativize(Path.of(tree.getSourceFile().toUri())).normalize().toString();
-            if (units.isEmpty() || !file.endsWith("Test.java") && !file.endsWith("Tests.java")) {
+            String file = fileOf(tree);
+            if (units.size() < plain.size() || !file.endsWith("Test.java") && !file.endsWith("Tests.java")) {
                 units.add(new Unit(task, tree, file, tree.getSourceFile().getCharContent(true).toString()));
             }
         }
@@ -163,22 +173,27 @@ public final class Build {
                 cause = "dependency";
             }
         }
-        newTask(List.of(plain), null).call();
+        newTask(plain, null).call();
         return Json.object("cause", cause);
     }
 
-    private static List<String> classNames(CompilationUnitTree unit) {
-        String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
-        List<String> names = new ArrayList<>();
-        for (Tree declaration : unit.getTypeDecls()) {
-            if (declaration instanceof ClassTree) {
-                names.add(prefix + ((ClassTree) declaration).getSimpleName());
+    /** Returns the top-level classes of all files, as {@link Project} reads them. */
+    private List<Object> classes(List<CompilationUnitTree> trees) {
+        List<Object> classes = new ArrayList<>();
+        for (int i = 0; i < trees.size(); i++) {
+            CompilationUnitTree unit = trees.get(i);
+            String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
+            for (Tree declaration : unit.getTypeDecls()) {
+                if (declaration instanceof ClassTree) {
+                    String name = prefix + ((ClassTree) declaration).getSimpleName();
+                    classes.add(Json.object("name", name, "file", fileOf(unit), "isOffered", i < plain.size()));
+                }
             }
         }
-        return names;
+        return classes;
     }
 
-    /** Collects the side's file, and then those that the compiler finds on the source path. */
+    /** Collects the side's files, and then those that the compiler finds on the source path. */
     private static final class ParsedFiles implements TaskListener {
         final List<CompilationUnitTree> trees = new ArrayList<>();
 

@@ -1,112 +1,207 @@
 package vouchdriver;
 
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
-import java.lang.reflect.Member;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Parameter;
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 
 /** Makes the calls of one input. */
 final class Calls {
     private final Api api;
     private final Options options;
+    private final SharedObjects shared;
+    private final Decoder decoder;
 
-    /** The results so far, by the index of their calls. */
-    private final Map<Integer, Object> results = new HashMap<>();
+    /** It is null unless source is asked for. */
+    private final Literals literals;
 
-    Calls(Api api, Options options) {
+    Calls(Api api, Options options, SharedObjects shared, Pipes pipes) {
         this.api = api;
         this.options = options;
+        this.shared = shared;
+        decoder = new Decoder(options, pipes);
+        literals = options.wantsSource ? new Literals() : null;
     }
 
-    /** Returns the outcome of each call, up to the first constructor that fails. */
+    /** Returns the outcome of each call, up to the first kept one that fails. */
     List<Object> run(List<Object> calls) {
         List<Object> outcomes = new ArrayList<>();
+        Callbacks.takeMismatch(); // a thread of the last input may have left one
         for (int index = 0; index < calls.size(); index++) {
-            Map<String, Object> call = Json.asObject(calls.get(index));
-            Member member = api.member(Json.asInt(call.get("id")));
-            Map<String, Object> outcome = Json.object();
+            Call call = new Call(Json.asObject(calls.get(index)), index, index == calls.size() - 1);
+            Map<String, Object> outcome = call.run();
             outcomes.add(outcome);
-            try {
-                results.put(index, call(member, call, outcome));
-            } catch (ReflectiveOperationException | RuntimeException | Error e) {
-                outcome.put("error", Failure.of(e).toJson());
-                if (member instanceof Constructor) {
-                    break;
-                }
+            if (call.isKept && outcome.containsKey("error")) {
+                break;
             }
         }
         return outcomes;
     }
 
-    /** Makes one call, fills in its outcome and returns its result. */
-    private Object call(Member member, Map<String, Object> call, Map<String, Object> outcome)
-            throws ReflectiveOperationException {
-        Parameter[] parameters = Api.parametersOf(member);
-        List<Object> given = Json.asList(call.get("args"));
-        Object[] args = new Object[parameters.length];
-        for (int i = 0; i < args.length; i++) {
-            args[i] = Decoder.decode(new Value(given.get(i)), parameters[i].getParameterizedType());
+    /** Returns the result of a future. If that has failed, so does this, as a method does that is invoked. */
+    static Object await(Object future) throws InvocationTargetException {
+        try {
+            return (future instanceof Future ? (Future<?>) future : ((CompletionStage<?>) future).toCompletableFuture())
+                .get();
+        } catch (ExecutionException e) {
+            throw new InvocationTargetException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InvocationTargetException(e);
         }
-        List<Object> before = encodeArguments(args);
-        if (options.wantsSource) {
-            outcome.put("literals", Literals.arguments(args, parameters));
-        }
-
-        Object receiver = receiverOf(member, call.get("receiver"));
-        Object result = invoke(member, receiver, args);
-        if (Meter.isOverBudget()) {
-            throw new Meter.OverBudget(); // the code has swallowed the first
-        }
-
-        // A method that returns its own object only does so that calls can be chained.
-        boolean isChained = result != null && result == receiver;
-        boolean isVoid = isChained || !(member instanceof Field || Api.hasResult(member));
-        if (options.wantsSource && !isVoid) {
-            outcome.put("results", Json.list(Literals.of(result, Object.class)));
-        }
-        outcome.put("value", Encoder.encodeResult(isVoid ? null : result, options.depth));
-        if (isVoid) {
-            outcome.put("void", true);
-        }
-        List<Object> after = encodeArguments(args);
-        if (!after.equals(before)) {
-            outcome.put("args", changes(before, after));
-        }
-        return result;
     }
 
-    private Object receiverOf(Member member, Object earlierCall) throws ReflectiveOperationException {
-        if (earlierCall != null) {
-            return results.get(Json.asInt(earlierCall));
+    /** Returns the iterator of a result that is declared to be no more than an Iterable, and another as it is. */
+    static Object lazily(Callee callee, Object result) {
+        boolean isLazy = result instanceof Iterable && !(result instanceof Collection);
+        return isLazy && Types.raw(callee.resultType) == Iterable.class ? ((Iterable<?>) result).iterator() : result;
+    }
+
+    private List<Map.Entry<String, Callee>> getters() {
+        List<Map.Entry<String, Callee>> getters = new ArrayList<>();
+        for (Object item : options.getters) {
+            Map<String, Object> getter = Json.asObject(item);
+            getters.add(Map.entry((String) getter.get("key"), api.callee(Json.asInt(getter.get("id")))));
         }
-        if (member instanceof Constructor || Modifier.isStatic(member.getModifiers())) {
+        return getters;
+    }
+
+    /** One call, and its outcome. */
+    private final class Call {
+        final boolean isKept;
+        private final Map<String, Object> request;
+        private final Callee callee;
+        private final List<Object> given;
+        private final int index;
+        private final boolean isLast;
+        private final Map<String, Object> outcome = Json.object();
+
+        Call(Map<String, Object> request, int index, boolean isLast) {
+            this.request = request;
+            this.index = index;
+            this.isLast = isLast;
+            callee = api.callee(Json.asInt(request.get("id")));
+            given = Json.asList(request.get("args"));
+            isKept = callee.isConstructor() || Boolean.TRUE.equals(request.get("keep"));
+        }
+
+        Map<String, Object> run() {
+            Failure failure;
+            try {
+                failure = perform();
+            } catch (ReflectiveOperationException | RuntimeException | Error e) {
+                failure = Failure.of(e);
+            }
+            // The code may have swallowed either of these.
+            Mismatch mismatch = Callbacks.takeMismatch();
+            if (mismatch != null) {
+                failure = Failure.of(mismatch);
+            } else if (Meter.isOverBudget()) {
+                failure = Failure.overBudget();
+            }
+            if (failure != null) {
+                outcome.keySet().retainAll(List.of("literals"));
+                outcome.put("error", failure.toJson());
+            }
+            return outcome;
+        }
+
+        /** Fills in the outcome. Returns null, unless the call was to be kept and has no result. */
+        private Failure perform() throws ReflectiveOperationException {
+            Object receiver = callee.hasReceiver() ? receiver() : null;
+            Object[] args = new Object[callee.parameterTypes.length];
+            for (int i = 0; i < args.length; i++) {
+                args[i] = decoder.decodeOrMismatch(new Value(given.get(i)), callee.parameterTypes[i]);
+            }
+            List<Object> before = encodeArguments(args);
+            if (literals != null) {
+                outcome.put("literals", literals.begin(callee, receiver, args));
+            }
+
+            Object result = callee.invoke(receiver, args);
+            if (result != null && Types.isFuture(Types.raw(callee.resultType))) {
+                result = await(result);
+            }
+            boolean isSelf = result != null && result == receiver;
+            if (isSelf) {
+                outcome.put("self", true);
+            }
+            if (!isKept) {
+                report(result, isSelf);
+            } else if (!keep(result)) {
+                return new Failure("returned", "", "it has no result");
+            }
+            List<Object> after = encodeArguments(args);
+            if (!after.equals(before)) {
+                outcome.put("args", changes(before, after));
+            }
             return null;
         }
-        return Instances.blank(member.getDeclaringClass());
-    }
 
-    private static Object invoke(Member member, Object receiver, Object[] args) throws ReflectiveOperationException {
-        if (member instanceof Constructor) {
-            return ((Constructor<?>) member).newInstance(args);
+        private Object receiver() {
+            Object receiver;
+            if (request.containsKey("receiver")) {
+                receiver = decoder.kept.get(Json.asInt(request.get("receiver")));
+            } else if (request.containsKey("constructor")) {
+                receiver = shared.get(request.get("constructor"));
+            } else {
+                receiver = anyObject();
+            }
+            if (!callee.owner.isInstance(receiver)) {
+                throw new Mismatch("there is no " + Project.nameOf(callee.owner) + " to call it on");
+            }
+            return receiver;
         }
-        if (member instanceof Field) {
-            return ((Field) member).get(receiver);
-        }
-        return ((Method) member).invoke(receiver, args);
-    }
 
-    private List<Object> encodeArguments(Object[] args) {
-        List<Object> encoded = new ArrayList<>();
-        for (Object arg : args) {
-            encoded.add(Encoder.encodeArgument(arg, options.depth));
+        private Object anyObject() {
+            Constructor<?> constructor = Members.defaultConstructor(callee.owner);
+            try {
+                return constructor == null ? null : constructor.newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw Failure.asMismatch(e, callee.owner);
+            }
         }
-        return encoded;
+
+        /** Returns false if there is nothing to keep. */
+        private boolean keep(Object result) {
+            Object object = result instanceof Optional ? ((Optional<?>) result).orElse(null) : result;
+            if (object == null) {
+                return false;
+            }
+            decoder.kept.put(index, object);
+            if (literals != null) {
+                literals.keep(object);
+            }
+            outcome.put("value", Json.list("null"));
+            outcome.put("void", true);
+            return true;
+        }
+
+        private void report(Object result, boolean isSelf) throws InvocationTargetException {
+            if (!callee.hasValue()) {
+                outcome.put("void", true);
+            } else if (literals != null && !isSelf) {
+                boolean isAwaited = Types.isFuture(Types.raw(callee.resultType));
+                outcome.put("results", Json.list(isAwaited ? Literals.UNWRITABLE : literals.of(result, Object.class)));
+            }
+            Object shown = isSelf && !isLast ? null : lazily(callee, result);
+            outcome.put("value", Encoder.encodeResult(shown, options, isLast ? getters() : List.of()));
+        }
+
+        /** What goes into a writer is an effect, and no change of an argument. */
+        private List<Object> encodeArguments(Object[] args) {
+            List<Object> encoded = new ArrayList<>();
+            for (int i = 0; i < args.length; i++) {
+                boolean isWriter = Json.asList(given.get(i)).get(0).equals("writer");
+                encoded.add(Encoder.encodeArgument(isWriter ? null : args[i], options));
+            }
+            return encoded;
+        }
     }
 
     /** Returns the arguments that a call has changed, with "absent" for the others. */

@@ -6,7 +6,7 @@ import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +15,7 @@ import java.util.Map;
 /**
  * Calls the methods of classes, or runs one as a program, as docs/driver-protocol.md specifies.
  *
- * <p>Usage: Driver functions|program CLASS_PATH CLASS...
+ * <p>Usage: Driver functions|program CLASS_PATH CLASS_LIST
  *
  * <p>The code that every process runs has no lambdas and no streams, whose first use adds to the JVM's start.
  */
@@ -25,6 +25,7 @@ public final class Driver {
 
     private final Streams streams = new Streams();
     private final Api api = new Api();
+    private final SharedObjects shared = new SharedObjects(api);
     private final Program program;
 
     private Driver(Program program) throws IOException {
@@ -42,12 +43,13 @@ public final class Driver {
             }
         });
         URL[] classPath = parseClassPath(args[1]);
-        List<String> classes = Arrays.asList(args).subList(2, args.length);
-        Driver driver = new Driver(new Program(classPath, classes));
-        if (args[0].equals("functions") && !driver.load(classPath, classes)) {
+        Project.read(args[2]);
+        Driver driver = new Driver(new Program(classPath, Project.offeredClasses()));
+        if (args[0].equals("program")) {
+            Host.send("api", driver.api.describe());
+        } else if (!driver.load(classPath)) {
             return;
         }
-        Host.send("api", Json.object("callables", driver.api.descriptions()));
         // What the code under test throws is an outcome, so what is caught here is no result of its own.
         try {
             driver.serve();
@@ -87,13 +89,12 @@ public final class Driver {
         return urls;
     }
 
-    /** Finds the callables of classes. If they do not load, it tells the host and returns false. */
-    private boolean load(URL[] classPath, List<String> classes) {
+    /** Sends the API. If the classes do not load, it tells the host that and returns false. */
+    private boolean load(URL[] classPath) {
         ClassLoader loader = new URLClassLoader(classPath, Driver.class.getClassLoader());
         try {
-            for (String name : classes) {
-                api.add(Class.forName(name, false, loader));
-            }
+            api.load(loader);
+            Host.send("api", api.describe());
             return true;
         } catch (ClassNotFoundException | LinkageError e) {
             StringWriter log = new StringWriter();
@@ -121,26 +122,47 @@ public final class Driver {
             throws IOException, InterruptedException {
         World world = new World(Json.asObject(input.get("world")));
         List<Object> calls = Json.asList(input.get("calls"));
+        if (shared.makeFor(calls)) {
+            streams.printed(1); // so that the reset drops what their constructors have printed
+        }
         streams.reset(world.stdin);
         Meter.start(options, input.get("mutant"));
 
         Map<String, Object> observation = Json.object();
+        Pipes pipes = new Pipes();
         if (calls.isEmpty()) {
             runProgram(world.argv, observation);
         } else {
-            observation.put("outcomes", new Calls(api, options).run(calls));
+            Host.setListening(true);
+            observation.put("outcomes", new Calls(api, options, shared, pipes).run(calls));
+            Host.setListening(false);
         }
         observation.put("signal", Meter.finish());
-        byte[] printed = streams.printed(options.output + 1);
-        if (printed.length > 0) {
-            String data = Base64.getEncoder().encodeToString(printed);
-            observation.put("effects", Json.list(Json.object("kind", "stdout", "data", data)));
+        List<Object> effects = effects(pipes, options.output + 1);
+        if (!effects.isEmpty()) {
+            observation.put("effects", effects);
         }
         boolean mayStillRun = Meter.isOverBudget() && Thread.activeCount() > 1;
         if (mayStillRun || !streams.areOpen()) {
             observation.put("restart", true);
         }
         return observation;
+    }
+
+    private List<Object> effects(Pipes pipes, int limit) throws IOException {
+        List<Object> effects = new ArrayList<>();
+        byte[] printed = streams.printed(limit);
+        if (printed.length > 0) {
+            effects.add(effect("stdout", printed));
+        }
+        for (byte[] written : pipes.written(limit)) {
+            effects.add(effect("written", written));
+        }
+        return effects;
+    }
+
+    private static Object effect(String kind, byte[] data) {
+        return Json.object("kind", kind, "data", Base64.getEncoder().encodeToString(data));
     }
 
     private void runProgram(String[] argv, Map<String, Object> observation) throws IOException, InterruptedException {

@@ -1,15 +1,17 @@
 package vouchdriver;
 
+import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.time.ZonedDateTime;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Date;
-import java.util.HashMap;
+import java.util.Enumeration;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +20,10 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Scanner;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.stream.BaseStream;
 
 /** Turns Java values into the form that the host reads. */
@@ -26,33 +31,41 @@ final class Encoder {
     /** How many items are taken from an iterator or a stream, which may have no end. */
     private static final int MAX_DRAINED = 200;
 
-    private static final int HEX = 16;
-    private static final Map<Class<?>, Shape> SHAPES = new HashMap<>();
+    private static final Map<Class<?>, Shape> SHAPES = new ConcurrentHashMap<>();
 
     /** The values that hold the one being encoded. One that holds itself is cut off there. */
     private final Set<Object> enclosing = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private final int maxDepth;
+    private final Options options;
     private final boolean mayDrain;
 
-    private Encoder(int maxDepth, boolean mayDrain) {
-        this.maxDepth = maxDepth;
+    /** What is called on each object that has it, with the key for its result. */
+    private final List<Map.Entry<String, Callee>> getters;
+
+    private Encoder(Options options, boolean mayDrain, List<Map.Entry<String, Callee>> getters) {
+        this.options = options;
         this.mayDrain = mayDrain;
+        this.getters = getters;
     }
 
     /** Encodes a value, and uses up the iterators and streams in it. */
-    static Object encodeResult(Object value, int maxDepth) {
-        return new Encoder(maxDepth, true).encode(value);
+    static Object encodeResult(Object value, Options options, List<Map.Entry<String, Callee>> getters)
+            throws InvocationTargetException {
+        try {
+            return new Encoder(options, true, getters).encode(value);
+        } catch (ReadFailure e) {
+            throw new InvocationTargetException(e.getCause());
+        }
     }
 
     /** Encodes a value, and leaves it as it is. */
-    static Object encodeArgument(Object value, int maxDepth) {
-        return new Encoder(maxDepth, false).encode(value);
+    static Object encodeArgument(Object value, Options options) {
+        return new Encoder(options, false, List.of()).encode(value);
     }
 
     static Object encodeConstant(Enum<?> constant) {
         Object ordinal = Json.list("int", String.valueOf(constant.ordinal()));
-        return Json.list("enum", constant.getDeclaringClass().getSimpleName(), constant.name(), ordinal);
+        return Json.list("enum", Project.nameOf(constant.getDeclaringClass()), constant.name(), ordinal);
     }
 
     private Object encode(Object value) {
@@ -61,42 +74,23 @@ final class Encoder {
         }
         String kind = Types.scalarKind(value.getClass());
         if (kind != null && !kind.equals("any")) {
-            return Json.list(kind, scalarText(value));
+            return Scalars.encode(kind, value);
         }
         if (value instanceof Enum) {
             return encodeConstant((Enum<?>) value);
         }
-        if (enclosing.size() > maxDepth || !enclosing.add(value)) {
+        if (enclosing.size() > options.depth || !enclosing.add(value)) {
             return opaque(value);
         }
-        Object encoded = encodeComposite(value);
-        enclosing.remove(value);
-        return encoded;
+        try {
+            return encodeComposite(value);
+        } finally {
+            enclosing.remove(value);
+        }
     }
 
     private static Object opaque(Object value) {
         return Json.list("opaque", value.getClass().getSimpleName());
-    }
-
-    private static String scalarText(Object value) {
-        if (value instanceof byte[]) {
-            StringBuilder hex = new StringBuilder();
-            for (byte b : (byte[]) value) {
-                hex.append(Character.forDigit(Byte.toUnsignedInt(b) / HEX, HEX));
-                hex.append(Character.forDigit(Byte.toUnsignedInt(b) % HEX, HEX));
-            }
-            return hex.toString();
-        }
-        if (value instanceof Character) {
-            return Integer.toString((Character) value);
-        }
-        if (value instanceof Date) {
-            return ((Date) value).toInstant().toString();
-        }
-        if (value instanceof ZonedDateTime) {
-            return ((ZonedDateTime) value).toInstant().toString();
-        }
-        return value.toString();
     }
 
     private Object encodeComposite(Object value) {
@@ -117,11 +111,32 @@ final class Encoder {
         if (optional != null) {
             return encode(optional.orElse(null));
         }
-        Iterator<?> iterator = mayDrain ? asIterator(value) : null;
+        Object drained = mayDrain ? encodeLazy(value) : null;
+        if (drained != null) {
+            return drained;
+        }
+        if (!Types.isOwn(value.getClass()) || Proxy.isProxyClass(value.getClass())) {
+            return opaque(value);
+        }
+        // Nothing but its getters can tell what a lambda or an anonymous class stands for.
+        return isUnnamed(value) && gettersOf(value).isEmpty() ? opaque(value) : encodeObject(value);
+    }
+
+    /** Encodes all that an iterator, a stream or a future gives. Returns null for another value. */
+    private Object encodeLazy(Object value) {
+        Iterator<?> iterator = asIterator(value);
         if (iterator != null) {
             return drain(iterator);
         }
-        return Types.isOwn(value.getClass()) && !isUnnamed(value) ? encodeObject(value) : opaque(value);
+        try {
+            if (value instanceof Future) {
+                return encode(Calls.await(value));
+            }
+            Object content = Pipes.read(value, options.output + 1);
+            return content == null ? null : encode(content);
+        } catch (IOException | InvocationTargetException e) {
+            throw new ReadFailure(e);
+        }
     }
 
     private Object encodeItems(String kind, Object array) {
@@ -161,8 +176,11 @@ final class Encoder {
 
     /** Returns the items of a lazy sequence, and null for another value. An Iterable with a name is an object. */
     private static Iterator<?> asIterator(Object value) {
-        if (value instanceof Iterator) {
+        if (value instanceof Iterator && !(value instanceof Scanner)) {
             return (Iterator<?>) value;
+        }
+        if (value instanceof Enumeration) {
+            return ((Enumeration<?>) value).asIterator();
         }
         if (value instanceof BaseStream) {
             return ((BaseStream<?, ?>) value).iterator();
@@ -190,14 +208,59 @@ final class Encoder {
             shape = new Shape(type);
             SHAPES.put(type, shape);
         }
-        String text = shape.hasOwnText ? String.valueOf(value) : "";
-        List<Object> encoded = Json.list("object", type.getSimpleName(), text);
+        List<Map.Entry<String, Callee>> applicable = gettersOf(value);
+        Class<?> named = isUnnamed(value) ? applicable.get(0).getValue().owner : type;
+        List<Object> encoded = Json.list("object", Project.nameOf(named), shape.hasOwnText ? textOf(value) : "");
         List<Field> fields = Types.fields(type);
         for (int i = 0; i < fields.size(); i++) {
             encoded.add(Json.list("string", shape.keys.get(i)));
             encoded.add(encode(Types.read(fields.get(i), value)));
         }
+        for (Map.Entry<String, Callee> getter : applicable) {
+            encoded.add(Json.list("string", getter.getKey()));
+            encoded.add(encodeGotten(getter.getValue(), value));
+        }
         return encoded;
+    }
+
+    /** Returns an object's own text, or none if it fails to give one. That is no failure of the call in hand. */
+    private static String textOf(Object value) {
+        try {
+            return String.valueOf(value.toString());
+        } catch (RuntimeException | StackOverflowError e) {
+            return "";
+        }
+    }
+
+    /** Returns the getters that an object has, with each key once. */
+    private List<Map.Entry<String, Callee>> gettersOf(Object value) {
+        List<Map.Entry<String, Callee>> applicable = new ArrayList<>();
+        Set<String> keys = new HashSet<>();
+        for (Map.Entry<String, Callee> getter : getters) {
+            if (getter.getValue().owner.isInstance(value) && keys.add(getter.getKey())) {
+                applicable.add(getter);
+            }
+        }
+        return applicable;
+    }
+
+    /** Encodes what a getter returns, without calling any on that. It is null if the getter fails. */
+    private Object encodeGotten(Callee getter, Object value) {
+        try {
+            Object result = Calls.lazily(getter, getter.invoke(value, new Object[0]));
+            return new Encoder(options, true, List.of()).encode(result);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            return Json.list("null");
+        }
+    }
+
+    /** Carries the error of a stream or a future out of the encoding. */
+    private static final class ReadFailure extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        ReadFailure(Exception cause) {
+            super(cause);
+        }
     }
 
     /** How the objects of one class are reported. */
@@ -210,7 +273,7 @@ final class Encoder {
 
         Shape(Class<?> type) {
             List<String> getters = new ArrayList<>();
-            for (Method method : type.getDeclaredMethods()) {
+            for (Method method : Members.methods(type)) {
                 if (method.getParameterCount() == 0 && !isHidden(type, method)) {
                     getters.add(method.getName());
                 }

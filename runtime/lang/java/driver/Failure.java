@@ -3,13 +3,21 @@ package vouchdriver;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Why a call or a program gave no value, as one of the protocol's kinds of error. */
 final class Failure {
+    /** The classes that tell a caller nothing about an error. */
+    private static final Set<Class<?>> PLAIN =
+        Set.of(Throwable.class, Exception.class, RuntimeException.class, Error.class);
+
     private final String kind;
     private final String type;
     private final String message;
+    private final List<String> also = new ArrayList<>();
 
     Failure(String kind, String type, String message) {
         this.kind = kind;
@@ -32,12 +40,35 @@ final class Failure {
         if (e instanceof Mismatch) {
             return new Failure(((Mismatch) e).kind, "", e.getMessage());
         }
-        String type = e.getClass().getSimpleName();
+        if (Callbacks.isScripted(e)) {
+            return new Failure("raised", "CallbackError", "CallbackError");
+        }
+        String name = e.getClass().getSimpleName();
         String message = messageOf(e);
         // This is how Math.addExact and its like report what the probes notice in operators.
         Arithmetic.noteOverflow(e instanceof ArithmeticException && "long overflow".equals(message));
         Arithmetic.noteWrapped(e instanceof ArithmeticException && "integer overflow".equals(message));
-        return new Failure(kindOf(e), type, message == null ? type : type + ": " + message);
+        List<String> names = namesOf(e);
+        String type = names.isEmpty() ? "" : names.remove(0);
+        Failure failure = new Failure(kindOf(e), type, message == null ? name : name + ": " + message);
+        failure.also.addAll(names);
+        return failure;
+    }
+
+    /** Returns the names of the classes by which a caller can tell an error from others, the narrowest first. */
+    private static List<String> namesOf(Throwable e) {
+        List<String> names = new ArrayList<>();
+        for (Class<?> c = e.getClass(); !PLAIN.contains(c); c = c.getSuperclass()) {
+            if (!c.isAnonymousClass()) {
+                names.add(Project.nameOf(c));
+            }
+        }
+        return names;
+    }
+
+    /** Returns the mismatch for an object that a call needs, and that could not be made. */
+    static Mismatch asMismatch(Throwable thrown, Class<?> wanted) {
+        return new Mismatch(Project.nameOf(wanted) + " cannot be made: " + of(thrown).message);
     }
 
     /** Returns an error's message, without the JVM's account of where a null came from if that names a probe. */
@@ -61,6 +92,9 @@ final class Failure {
 
     /** An error is raised on purpose if the code under test makes it, and not the JVM or its library. */
     private static String kindOf(Throwable e) {
+        if (Project.has(e.getClass())) {
+            return "raised";
+        }
         if (e instanceof NullPointerException) {
             return "null";
         }
@@ -82,6 +116,6 @@ final class Failure {
     }
 
     Map<String, Object> toJson() {
-        return Json.object("kind", kind, "type", type, "message", message);
+        return Json.object("kind", kind, "type", type, "also", also, "message", message);
     }
 }

@@ -20,6 +20,9 @@ final class Host {
     private static BufferedReader requests;
     private static OutputStream messages;
 
+    /** Whether an input is running. At other times the host would not answer a question. */
+    private static boolean isListening;
+
     private Host() {}
 
     static void connect() throws IOException {
@@ -47,6 +50,19 @@ final class Host {
         }
     }
 
+    static synchronized void setListening(boolean value) {
+        isListening = value;
+    }
+
+    /** Sends a message and returns the host's answer. The code's threads take turns, and one that is late fails. */
+    static synchronized Map<String, Object> exchange(String kind, Object content) {
+        if (!isListening) {
+            throw new IllegalStateException("the input has ended");
+        }
+        send(kind, content);
+        return receive();
+    }
+
     /** Returns the index of the one of a class's own names that a field's name stands for, or -1. */
     static int matchField(String name, Class<?> owner, List<String> among) {
         return match("field", name, "", owner, among);
@@ -57,7 +73,7 @@ final class Host {
         return match("member", name, theirEnum, owner, among);
     }
 
-    private static int match(String kind, String name, String type, Class<?> owner, List<String> among) {
+    private static synchronized int match(String kind, String name, String type, Class<?> owner, List<String> among) {
         int exact = among.indexOf(name);
         if (exact >= 0 || among.isEmpty()) {
             return exact;
@@ -66,8 +82,8 @@ final class Host {
         Integer answer = ANSWERS.get(question);
         if (answer == null) {
             String ownerName = owner.getSimpleName();
-            send("ask", Json.object("kind", kind, "name", name, "type", type, "owner", ownerName, "among", among));
-            answer = Json.asInt(receive().get("index"));
+            Object ask = Json.object("kind", kind, "name", name, "type", type, "owner", ownerName, "among", among);
+            answer = Json.asInt(exchange("ask", ask).get("index"));
             ANSWERS.put(question, answer);
         }
         return answer;

@@ -28,6 +28,10 @@ final class Instrumentation {
     boolean hasOwnCollections;
 
     private final List<Unit> units;
+
+    /** How many of the units are the side's own files, which come first. */
+    private final int ownUnits;
+
     private final Level level;
 
     /** The lines of each file on which errors have lowered the level, and the level for them. */
@@ -35,13 +39,14 @@ final class Instrumentation {
 
     private int classCount;
 
-    Instrumentation(List<Unit> units, Level level, boolean isProgram) {
+    Instrumentation(List<Unit> units, int ownUnits, Level level, boolean isProgram) {
         this.units = units;
+        this.ownUnits = ownUnits;
         this.level = level;
         this.isProgram = isProgram;
     }
 
-    /** Finds the sites anew, and returns the text of the first file and of each other that has changed. */
+    /** Finds the sites anew, and returns the text of the side's own files and of each other that has changed. */
     Map<Unit, String> instrument() {
         sites.clear();
         Map<Unit, String> texts = new LinkedHashMap<>();
@@ -49,7 +54,7 @@ final class Instrumentation {
             Plan plan = new Plan(unit, sites);
             plan.level = level;
             new Instrumenter(this, plan).scan(new TreePath(unit.tree), null);
-            if (texts.isEmpty() || !plan.edits.isEmpty()) {
+            if (texts.size() < ownUnits || !plan.edits.isEmpty()) {
                 texts.put(unit, plan.edits.apply());
             }
         }

@@ -3,11 +3,11 @@ package vouchdriver;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,38 +16,92 @@ import java.util.Set;
 /** Spells values as Java expressions, for the tests that go with a translation. */
 final class Literals {
     /** Stands for a value that has no expression. The host drops an example that has it anywhere. */
-    private static final String UNWRITABLE = "\0";
+    static final String UNWRITABLE = "\0";
+
+    /** Some of the classes whose imports vouch adds to a test. */
+    private static final Set<String> COMMON = Set.of("List", "Map", "Set", "Collection", "Optional", "BigDecimal",
+        "BigInteger", "RoundingMode", "Duration", "Instant", "LocalDate", "LocalDateTime", "OffsetDateTime");
 
     private static final String ESCAPED_CHARACTERS = "\n\r\t\\";
     private static final String ESCAPE_LETTERS = "nrt\\";
 
-    private Literals() {}
+    /** The expression that made each kept object. It is dropped at the object's first use, which may change it. */
+    private final Map<Object, String> expressions = new IdentityHashMap<>();
 
-    static List<Object> arguments(Object[] args, Parameter[] parameters) {
-        List<Object> literals = new ArrayList<>();
+    /** The package of the test, which is that of the class being called. */
+    private String home = "";
+
+    /** The expression of the call being made. */
+    private String call = UNWRITABLE;
+
+    /** Begins a call, and returns its arguments. */
+    List<String> begin(Callee callee, Object receiver, Object[] args) {
+        home = callee.owner.getPackageName();
+        String target = callee.hasReceiver() ? expressions.remove(receiver) : nameOf(callee.owner);
+        List<String> literals = arguments(args, callee.parameterTypes);
+        call = target == null ? UNWRITABLE : expression(callee, target, "(" + String.join(", ", literals) + ")");
+        return literals;
+    }
+
+    /** Notes the object that the call has made. */
+    void keep(Object result) {
+        if (Types.isOwn(result.getClass())) {
+            expressions.put(result, call);
+        }
+    }
+
+    private static String expression(Callee callee, String target, String arguments) {
+        Class<?> result = Types.raw(callee.resultType);
+        boolean isWrapped = Types.isOptional(result) || Types.isFuture(result);
+        if (!Members.isPublic(callee.member) || !Project.isExported(callee.owner) || isWrapped) {
+            return UNWRITABLE;
+        }
+        // A generic's arguments are not inferred from the end of a chain of calls.
+        if (!(callee.resultType instanceof Class) || result.getTypeParameters().length > 0) {
+            return UNWRITABLE;
+        }
+        if (callee.isConstructor()) {
+            return "new " + target + arguments;
+        }
+        return target + "." + callee.member.getName() + (callee.member instanceof Field ? "" : arguments);
+    }
+
+    private List<String> arguments(Object[] args, Type[] types) {
+        List<String> literals = new ArrayList<>();
         for (int i = 0; i < args.length; i++) {
             if (args[i] == null) {
-                literals.add("(" + nameOf(parameters[i].getType()) + ") null"); // the cast chooses among overloads
+                literals.add("(" + nameOf(Types.raw(types[i])) + ") null"); // the cast chooses among overloads
             } else {
-                literals.add(of(args[i], parameters[i].getParameterizedType()));
+                literals.add(of(args[i], types[i]));
             }
         }
         return literals;
     }
 
-    /** Returns a class's name without its package. */
-    private static String nameOf(Class<?> type) {
+    /** Returns a class's name, without its package unless the test would have to import it. */
+    private String nameOf(Class<?> type) {
         String name = type.getCanonicalName();
         if (name == null || Modifier.isPrivate(type.getModifiers())) {
             return UNWRITABLE;
         }
-        return type.getPackageName().isEmpty() ? name : name.replace(type.getPackageName() + ".", "");
+        boolean isElsewhere = Types.isOwn(type) ? !type.getPackageName().equals(home) : !isImported(type);
+        return type.getPackageName().isEmpty() || isElsewhere ? name
+            : name.replace(type.getPackageName() + ".", "");
+    }
+
+    /** Reports whether one of the platform's classes is known to every file. */
+    private static boolean isImported(Class<?> type) {
+        return type.getPackageName().equals("java.lang") || COMMON.contains(type.getSimpleName().replace("[]", ""));
     }
 
     /** Returns an expression of a declared type. That is Object for a result, which only has to be equal. */
-    static String of(Object value, Type declared) {
+    String of(Object value, Type declared) {
         if (value == null) {
             return "null";
+        }
+        String made = declared == Object.class ? null : expressions.remove(value);
+        if (made != null && !Types.isRecord(value.getClass())) {
+            return made;
         }
         if (Types.scalarKind(value.getClass()) != null && !value.getClass().isArray()) {
             return scalar(value);
@@ -99,13 +153,18 @@ final class Literals {
             case "LocalDateTime":
             case "Instant":
             case "OffsetDateTime":
+            case "Duration":
                 return type + ".parse(\"" + value + "\")";
+            case "UUID":
+                return "java.util.UUID.fromString(\"" + value + "\")";
+            case "URI":
+                return "java.net.URI.create(" + quote(value.toString(), '"') + ")";
             default:
                 return UNWRITABLE;
         }
     }
 
-    private static String array(Object array) {
+    private String array(Object array) {
         List<String> items = new ArrayList<>();
         for (int i = 0; i < Array.getLength(array); i++) {
             items.add(of(Array.get(array, i), array.getClass().getComponentType()));
@@ -113,7 +172,7 @@ final class Literals {
         return "new " + nameOf(array.getClass()) + " {" + String.join(", ", items) + "}";
     }
 
-    private static String map(Map<?, ?> map, Type declared) {
+    private String map(Map<?, ?> map, Type declared) {
         // The order of a map that is given may matter, and Map.ofEntries has none.
         boolean orderMayMatter = declared != Object.class && map.size() > 1;
         if (orderMayMatter || !Types.raw(declared).isAssignableFrom(HashMap.class)) {
@@ -131,7 +190,7 @@ final class Literals {
         return "new HashMap<>(Map.ofEntries(" + String.join(", ", entries) + "))";
     }
 
-    private static String collection(Collection<?> collection, Type declared) {
+    private String collection(Collection<?> collection, Type declared) {
         List<String> items = new ArrayList<>();
         String factory = "Arrays.asList";
         for (Object item : collection) {
@@ -151,7 +210,7 @@ final class Literals {
         return collection instanceof Set ? "new HashSet<>(" + list + ")" : list;
     }
 
-    private static String newRecord(Object value) {
+    private String newRecord(Object value) {
         Class<?> type = value.getClass();
         List<String> components = new ArrayList<>();
         for (Field field : Types.fields(type)) {

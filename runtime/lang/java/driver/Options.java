@@ -1,5 +1,6 @@
 package vouchdriver;
 
+import java.util.List;
 import java.util.Map;
 
 /** What a request says about all of its inputs. */
@@ -22,6 +23,9 @@ final class Options {
     /** Whether arguments and results are also reported as source code. */
     final boolean wantsSource;
 
+    /** The members to call on the objects in the last result of an input, each with an "id" and a "key". */
+    final List<Object> getters;
+
     Options(Map<String, Object> request) {
         Map<String, Object> limits = Json.asObject(request.get("limits"));
         steps = (Long) limits.get("steps");
@@ -30,5 +34,6 @@ final class Options {
         operands = "operands".equals(request.get("detail")) ? Json.asInt(limits.get("operands")) : 0;
         keys = Json.asInt(limits.get("keys"));
         wantsSource = "source".equals(request.get("detail"));
+        getters = Json.asList(request.get("getters"));
     }
 }

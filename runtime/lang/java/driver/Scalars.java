@@ -4,24 +4,21 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.util.Date;
+import java.util.Set;
 
-/** Decodes the values that hold no others. Each method returns null for a value of a kind that does not fit. */
+/** Converts the values that hold no others. Decoding gives null for a value of a kind that does not fit. */
 final class Scalars {
     private static final int HEX = 16;
+
+    /** The kinds that lose nothing as a string. */
+    private static final Set<String> TEXTUAL = Set.of("string", "char", "decimal", "uuid", "path", "url", "regex");
 
     private Scalars() {}
 
     static Object decode(Value value, Class<?> raw) {
         try {
             return convert(value, raw);
-        } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
+        } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
             if (value.is("int") && e instanceof ArithmeticException) {
                 throw Mismatch.outOfRange(value.text(), raw);
             }
@@ -37,22 +34,29 @@ final class Scalars {
         if (wanted == null) {
             return null;
         }
-        boolean isNumber = value.is("int") || value.is("float") || value.is("char");
-        switch (wanted.equals("any") ? value.kind : wanted) {
+        boolean isNumber = value.is("int") || value.is("float") || value.is("char") || value.is("decimal");
+        String kind = wanted.equals("any") ? value.kind : wanted;
+        switch (kind) {
             case "bool":
                 return value.is("bool") ? Boolean.valueOf(value.text()) : null;
             case "char":
                 return toCharacter(value);
             case "int":
-                return isNumber ? toInteger(new BigDecimal(value.text()).toBigIntegerExact(), raw) : null;
+                return isNumber ? toInteger(toDecimal(value.text()).toBigIntegerExact(), raw) : null;
             case "float":
-                return isNumber ? toFloat(value.text(), raw) : null;
+                return isNumber ? toFloat(value, raw) : null;
+            case "decimal":
+                return isNumber || value.is("string") ? toDecimal(value.text()) : null;
             case "string":
                 return toText(value, raw);
             case "bytes":
                 return toBytes(value);
+            case "date":
+                return value.is("date") || value.is("string") ? Times.toDate(value.text(), raw) : null;
+            case "duration":
+                return value.is("duration") ? Times.toDuration(value.text()) : null;
             default:
-                return toDate(parseMoment(value.text()), raw);
+                return value.is(kind) || value.is("string") ? Texts.parse(kind, value.text(), raw) : null;
         }
     }
 
@@ -89,21 +93,36 @@ final class Scalars {
         return n.intValue();
     }
 
-    private static Object toFloat(String text, Class<?> raw) {
-        if (raw == BigDecimal.class) {
+    /** Reads a numeral, or a ratio whose digits come to an end. */
+    private static BigDecimal toDecimal(String text) {
+        int slash = text.indexOf('/');
+        if (slash < 0) {
             return new BigDecimal(text);
         }
+        return new BigDecimal(text.substring(0, slash)).divide(new BigDecimal(text.substring(slash + 1)));
+    }
+
+    /** A decimal fits only if the float reads back as the same number. */
+    private static Object toFloat(Value value, Class<?> raw) {
+        BigDecimal exact = value.is("decimal") ? toDecimal(value.text()) : null;
+        String text = exact == null ? value.text() : exact.toString();
+        Number number;
         if (raw == float.class || raw == Float.class) {
-            return Float.valueOf(text);
+            number = Float.valueOf(text);
+        } else {
+            number = Double.valueOf(text);
         }
-        return Double.valueOf(text);
+        return exact == null || exact.compareTo(new BigDecimal(number.toString())) == 0 ? number : null;
     }
 
     private static Object toText(Value value, Class<?> raw) {
-        if (!value.is("string") && !value.is("char")) {
+        if (!TEXTUAL.contains(value.kind)) {
             return null;
         }
         String text = value.is("char") ? Character.toString(Integer.parseInt(value.text())) : value.text();
+        if (raw == StringBuffer.class) {
+            return new StringBuffer(text);
+        }
         return raw == StringBuilder.class ? new StringBuilder(text) : text;
     }
 
@@ -122,30 +141,30 @@ final class Scalars {
         return bytes;
     }
 
-    /** Reads a date, with or without a time and an offset. What it leaves out is midnight and UTC. */
-    private static OffsetDateTime parseMoment(String text) {
-        if (text.length() == "yyyy-mm-dd".length()) {
-            return LocalDate.parse(text).atStartOfDay().atOffset(ZoneOffset.UTC);
+    /** Encodes a value of a kind. */
+    static Object encode(String kind, Object value) {
+        switch (kind) {
+            case "bytes":
+                return Json.list(kind, toHex((byte[]) value));
+            case "char":
+                return Json.list(kind, Integer.toString((Character) value));
+            case "date":
+                return Times.encodeDate(value);
+            case "duration":
+                return Times.encodeDuration(value);
+            case "regex":
+                return Json.list(kind, Texts.ofPattern(value));
+            default:
+                return Json.list(kind, value.toString());
         }
-        if (text.matches(".*(Z|[-+]\\d\\d:\\d\\d)")) {
-            return OffsetDateTime.parse(text);
-        }
-        return LocalDateTime.parse(text).atOffset(ZoneOffset.UTC);
     }
 
-    private static Object toDate(OffsetDateTime moment, Class<?> raw) {
-        if (raw == LocalDate.class) {
-            return moment.toLocalDate();
+    private static String toHex(byte[] bytes) {
+        StringBuilder hex = new StringBuilder();
+        for (byte b : bytes) {
+            hex.append(Character.forDigit(Byte.toUnsignedInt(b) / HEX, HEX));
+            hex.append(Character.forDigit(Byte.toUnsignedInt(b) % HEX, HEX));
         }
-        if (raw == LocalDateTime.class) {
-            return moment.toLocalDateTime();
-        }
-        if (raw == Instant.class) {
-            return moment.toInstant();
-        }
-        if (raw == ZonedDateTime.class) {
-            return moment.toZonedDateTime();
-        }
-        return raw == Date.class ? Date.from(moment.toInstant()) : moment;
+        return hex.toString();
     }
 }

@@ -6,36 +6,53 @@ import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.lang.reflect.TypeVariable;
-import java.lang.reflect.WildcardType;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.BaseStream;
 
-/** Answers questions about types, and describes them to the host. */
+/** Answers questions about types. Its tables go by name, so that a side which does not use a class never loads it. */
 final class Types {
-    /** How far the description of a type goes into the types that it holds, which may include itself. */
-    private static final int MAX_NESTING = 6;
-
-    /** The protocol's kinds, by the simple names of the platform's classes that hold no other values. */
+    /** The protocol's kinds, by the names of the platform's classes that hold no other values. */
     private static final Map<String, String> SCALAR_KINDS = new HashMap<>();
 
-    private static final Map<Class<?>, List<Field>> FIELDS = new HashMap<>();
+    private static final Map<String, Type> PRIMITIVE_ITEMS = Map.of(
+        "java.util.stream.IntStream", int.class,
+        "java.util.stream.LongStream", long.class,
+        "java.util.stream.DoubleStream", double.class,
+        "java.util.OptionalInt", int.class,
+        "java.util.OptionalLong", long.class,
+        "java.util.OptionalDouble", double.class);
+
+    private static final Set<String> FUTURES = Set.of("java.util.concurrent.Future",
+        "java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
+
+    private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentHashMap<>();
 
     static {
-        addScalars("bool", "boolean", "Boolean");
-        addScalars("char", "char", "Character");
-        addScalars("int", "byte", "Byte", "short", "Short", "int", "Integer", "long", "Long", "BigInteger");
-        addScalars("float", "float", "Float", "double", "Double", "BigDecimal");
-        addScalars("string", "String", "CharSequence", "StringBuilder");
-        addScalars("bytes", "byte[]");
-        addScalars("date", "LocalDate", "LocalDateTime", "Instant", "OffsetDateTime", "ZonedDateTime", "Date");
-        addScalars("any", "Object", "Comparable", "Number");
+        addScalars("bool", "boolean", "java.lang.Boolean");
+        addScalars("char", "char", "java.lang.Character");
+        addScalars("int", "byte", "short", "int", "long", "java.math.BigInteger");
+        addScalars("int", "java.lang.Byte", "java.lang.Short", "java.lang.Integer", "java.lang.Long");
+        addScalars("float", "float", "double", "java.lang.Float", "java.lang.Double");
+        addScalars("decimal", "java.math.BigDecimal");
+        addScalars("string", "java.lang.String", "java.lang.CharSequence");
+        addScalars("string", "java.lang.StringBuilder", "java.lang.StringBuffer");
+        addScalars("bytes", byte[].class.getName());
+        addScalars("date", "java.time.LocalDate", "java.time.LocalDateTime", "java.time.Instant", "java.util.Date");
+        addScalars("date", "java.time.OffsetDateTime", "java.time.ZonedDateTime");
+        addScalars("duration", "java.time.Duration");
+        addScalars("uuid", "java.util.UUID");
+        addScalars("path", "java.nio.file.Path", "java.io.File");
+        addScalars("url", "java.net.URI", "java.net.URL");
+        addScalars("regex", "java.util.regex.Pattern");
+        addScalars("any", "java.lang.Object", "java.lang.Comparable", "java.lang.Number");
     }
 
     private Types() {}
@@ -48,7 +65,8 @@ final class Types {
 
     /** Returns the kind of a class that holds no other values, or null. */
     static String scalarKind(Class<?> type) {
-        return isOwn(type) ? null : SCALAR_KINDS.get(type.getSimpleName());
+        String kind = SCALAR_KINDS.get(type.getName());
+        return kind == null && Path.class.isAssignableFrom(type) ? "path" : kind;
     }
 
     /** Reports whether a class is the project's or a library's, and not the platform's. */
@@ -56,7 +74,7 @@ final class Types {
         return !type.getModule().isNamed();
     }
 
-    /** Reports whether a class is one of the project's whose objects can be made from their fields. */
+    /** Reports whether a class is not the platform's, and can have objects of its own. */
     static boolean isConcrete(Class<?> type) {
         return isOwn(type) && !type.isEnum() && !type.isArray() && !Modifier.isAbstract(type.getModifiers());
     }
@@ -102,25 +120,32 @@ final class Types {
         }
     }
 
+    /** Reports whether the objects of a class are all alike, because it neither has nor inherits any field. */
+    static boolean isStateless(Class<?> type) {
+        Class<?> base = type;
+        while (base != null && isOwn(base)) {
+            base = base.getSuperclass();
+        }
+        return fields(type).isEmpty() && (base == Object.class || isRecord(type));
+    }
+
     /** Returns the class that a type is erased to. */
     static Class<?> raw(Type type) {
+        if (type instanceof Class) {
+            return (Class<?>) type;
+        }
         if (type instanceof ParameterizedType) {
             return raw(((ParameterizedType) type).getRawType());
         }
         if (type instanceof GenericArrayType) {
             return Array.newInstance(raw(argument(type, 0)), 0).getClass();
         }
-        if (type instanceof WildcardType) {
-            return raw(((WildcardType) type).getUpperBounds()[0]);
-        }
-        if (type instanceof TypeVariable) {
-            return raw(((TypeVariable<?>) type).getBounds()[0]);
-        }
-        return (Class<?>) type;
+        return raw(Generics.bound(type));
     }
 
-    /** Returns the element of an array, or an argument of a generic type. */
-    static Type argument(Type type, int index) {
+    /** Returns the element of an array or a stream of primitives, or an argument of a generic type. */
+    static Type argument(Type declared, int index) {
+        Type type = Generics.bound(declared);
         if (type instanceof GenericArrayType) {
             return ((GenericArrayType) type).getGenericComponentType();
         }
@@ -128,96 +153,29 @@ final class Types {
             Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
             return index < arguments.length ? arguments[index] : Object.class;
         }
-        return raw(type).isArray() ? raw(type).getComponentType() : Object.class;
-    }
-
-    /** Returns a type as the host reads it. */
-    static Map<String, Object> describe(Type type) {
-        return describe(type, 0);
-    }
-
-    private static Map<String, Object> describe(Type type, int nesting) {
         Class<?> raw = raw(type);
-        String kind = nesting > MAX_NESTING ? "null" : kindOf(raw);
-        List<Object> items = new ArrayList<>();
-        Map<String, Object> description = Json.object("kind", kind, "name", raw.getSimpleName(), "items", items);
-        switch (kind) {
-            case "enum":
-                description.put("values", describeConstants(raw));
-                break;
-            case "object":
-                description.put("fields", describeFields(raw, nesting));
-                break;
-            case "union":
-                items.add(describe(argument(type, 0), nesting + 1));
-                items.add(Json.object("kind", "null"));
-                break;
-            case "map":
-            case "tuple":
-                items.add(describe(argument(type, 0), nesting + 1));
-                items.add(describe(argument(type, 1), nesting + 1));
-                break;
-            case "list":
-            case "set":
-                items.add(describe(argument(type, 0), nesting + 1));
-                break;
-            default:
-                break;
-        }
-        return description;
+        return raw.isArray() ? raw.getComponentType() : PRIMITIVE_ITEMS.getOrDefault(raw.getName(), Object.class);
     }
 
-    private static String kindOf(Class<?> raw) {
-        if (scalarKind(raw) != null) {
-            return scalarKind(raw);
-        }
-        if (raw.isEnum()) {
-            return "enum";
-        }
-        if (raw == Optional.class) {
-            return "union";
-        }
-        if (raw == Map.Entry.class) {
-            return "tuple";
-        }
-        if (Map.class.isAssignableFrom(raw)) {
-            return "map";
-        }
-        if (isSequence(raw)) {
-            return Set.class.isAssignableFrom(raw) ? "set" : "list";
-        }
-        if (raw.isAnnotationPresent(FunctionalInterface.class)) {
-            return "function";
-        }
-        return isConcrete(raw) ? "object" : "opaque";
+    static boolean isFuture(Class<?> raw) {
+        return FUTURES.contains(raw.getName());
     }
 
-    private static boolean isSequence(Class<?> raw) {
-        boolean hasItems = Iterable.class.isAssignableFrom(raw) || raw == Iterator.class || raw == Stream.class;
-        return raw.isArray() || hasItems && !isOwn(raw);
+    /** Returns the type of a future's result, and any other type as it is. */
+    static Type awaited(Type type) {
+        return isFuture(raw(type)) ? argument(type, 0) : type;
     }
 
-    private static List<Object> describeConstants(Class<?> raw) {
-        List<Object> values = new ArrayList<>();
-        for (Object constant : raw.getEnumConstants()) {
-            values.add(Encoder.encodeConstant((Enum<?>) constant));
-        }
-        return values;
+    static boolean isOptional(Class<?> raw) {
+        return raw.getName().startsWith("java.util.Optional");
     }
 
-    private static List<Object> describeFields(Class<?> raw, int nesting) {
-        List<Object> fields = new ArrayList<>();
-        for (Field field : fields(raw)) {
-            Object type;
-            if (field.getType() == raw) {
-                // A list or a tree has to end somewhere, and soon, since each level may double its size.
-                Object node = describe(field.getGenericType(), nesting + 2);
-                type = Json.object("kind", "union", "items", Json.list(node, Json.object("kind", "null")));
-            } else {
-                type = describe(field.getGenericType(), nesting + 1);
-            }
-            fields.add(Json.object("name", field.getName(), "type", type));
+    /** Reports whether a class is an array, or one of the platform's that gives items one after another. */
+    static boolean isSequence(Class<?> raw) {
+        if (raw.isArray()) {
+            return true;
         }
-        return fields;
+        boolean isLazy = Iterator.class.isAssignableFrom(raw) || BaseStream.class.isAssignableFrom(raw);
+        return !isOwn(raw) && (Iterable.class.isAssignableFrom(raw) || isLazy || raw == Enumeration.class);
     }
 }

@@ -5,14 +5,16 @@ import java.util.List;
 
 /** A value as the host sends it: its kind, then any texts, then the values that it holds. */
 final class Value {
-    static final Value NULL = new Value(List.of("null"));
-
     final String kind;
     private final List<Object> parts;
 
     Value(Object json) {
         parts = Json.asList(json);
         kind = (String) parts.get(0);
+    }
+
+    static Value pair(Value first, Value second) {
+        return new Value(List.of("tuple", first.parts, second.parts));
     }
 
     boolean is(String other) {

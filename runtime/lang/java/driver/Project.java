@@ -1,0 +1,117 @@
+package vouchdriver;
+
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The classes that have been compiled from the project's sources, with their files and the names that they go by. */
+final class Project {
+    /** The file of each top-level class, by the class's full name. */
+    private static final Map<String, String> FILES = new LinkedHashMap<>();
+
+    /** The top-level classes of the side's own files. The others are only needed by those. */
+    private static final List<String> OFFERED = new ArrayList<>();
+
+    /** The names of the nested classes whose simple names are not theirs alone. */
+    private static final Map<Class<?>, String> QUALIFIED = new HashMap<>();
+
+    private static boolean isPackage;
+
+    private Project() {}
+
+    /** Reads the list of classes that vouch has made of the report of {@link Build}. */
+    static void read(String listFile) throws IOException {
+        Map<String, Object> list = Json.asObject(Json.parse(Files.readString(Path.of(listFile))));
+        isPackage = Boolean.TRUE.equals(list.get("isPackage"));
+        for (Object item : Json.asList(list.get("classes"))) {
+            Map<String, Object> entry = Json.asObject(item);
+            String name = (String) entry.get("name");
+            FILES.put(name, (String) entry.get("file"));
+            if (Boolean.TRUE.equals(entry.get("isOffered"))) {
+                OFFERED.add(name);
+            }
+        }
+    }
+
+    /** Reports whether the side is a whole package, and not some files. */
+    static boolean isPackage() {
+        return isPackage;
+    }
+
+    static List<String> offeredClasses() {
+        return OFFERED;
+    }
+
+    static Collection<String> allClasses() {
+        return FILES.keySet();
+    }
+
+    /** Reports whether a class is the project's, and not a library's or the platform's. */
+    static boolean has(Class<?> type) {
+        return fileOf(type) != null;
+    }
+
+    /** Returns the file of one of the project's classes, and null for another. */
+    static String fileOf(Class<?> type) {
+        return Types.isOwn(type) ? FILES.get(type.getNestHost().getName()) : null;
+    }
+
+    /** Returns the folder of one of the project's classes. */
+    static String folderOf(Class<?> type) {
+        String file = fileOf(type);
+        int slash = file.lastIndexOf('/');
+        return slash < 0 ? "." : file.substring(0, slash);
+    }
+
+    /** Reports whether a class is meant for other projects: it is public, and in no internal package. */
+    static boolean isExported(Class<?> type) {
+        for (Class<?> c = type; c != null; c = c.getDeclaringClass()) {
+            if (!Modifier.isPublic(c.getModifiers())) {
+                return false;
+            }
+        }
+        String segments = "." + type.getPackageName() + ".";
+        return !segments.contains(".internal.") && !segments.contains(".impl.");
+    }
+
+    /** Reports whether a class is private, or in one that is. */
+    static boolean isPrivate(Class<?> type) {
+        return type != null && (Modifier.isPrivate(type.getModifiers()) || isPrivate(type.getDeclaringClass()));
+    }
+
+    /** Gives each nested class that shares its simple name with another a name such as "Foo.Builder". */
+    static void tellApart(Collection<Class<?>> classes) {
+        Set<String> seen = new HashSet<>();
+        Set<String> shared = new HashSet<>();
+        for (Class<?> type : classes) {
+            if (!seen.add(type.getSimpleName())) {
+                shared.add(type.getSimpleName());
+            }
+        }
+        for (Class<?> type : classes) {
+            if (shared.contains(type.getSimpleName())) {
+                QUALIFIED.put(type, nestedName(type));
+            }
+        }
+    }
+
+    private static String nestedName(Class<?> type) {
+        Class<?> outer = type.getDeclaringClass();
+        return outer == null ? type.getSimpleName() : nestedName(outer) + "." + type.getSimpleName();
+    }
+
+    /** Returns the name by which the host knows a class. */
+    static String nameOf(Class<?> type) {
+        String qualified = QUALIFIED.get(type);
+        return qualified == null ? type.getSimpleName() : qualified;
+    }
+}
