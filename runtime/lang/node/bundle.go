@@ -24,6 +24,8 @@ type script struct {
 	code string
 	// sourceMap leads from the code to the files that it was made of. It is empty if the code is a file's own.
 	sourceMap string
+	// isOneFile says that the code is made of one file, whatever the source map calls that.
+	isOneFile bool
 }
 
 // bundle returns the script for a file, which runs as if it were at an absolute path.

@@ -72,10 +72,13 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 // prepare writes what a side needs to the scratch folder, and returns how to run it.
 func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	launch := protocol.Launch{Without: side.Without, PerInput: side.Mode == lang.RunProgram, QuickSteps: quickSteps}
-	built, err := buildSide(w, side)
-	_, isBroken := errors.AsType[*protocol.LoadError](err)
-	if isBroken && side.Mode == lang.RunProgram && !dialectOf(side.File).hasTypes {
-		// It may await at its top level, which CommonJS cannot. Node then runs it without a driver.
+	build := putLibrary
+	if side.Mode == lang.RunProgram {
+		build = putProgram
+	}
+	built, err := build(w, side)
+	if _, isBroken := errors.AsType[*protocol.LoadError](err); isBroken && !dialectOf(side.File).hasTypes {
+		// A program may await at its top level, which CommonJS cannot. Node then runs it without a driver.
 		launch.Argv = []string{program, "./" + side.File}
 		return launch, nil
 	}
@@ -92,10 +95,9 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 			return launch, err
 		}
 	}
-	driverPath, driverErr := putOwn(w, "driver", driverScript)
-	codePath, codeErr := w.Put("code.js", []byte(built.code))
-	launch.Argv = append(launch.Argv, driverPath, side.Mode.String(), side.File, codePath, measurementPath)
-	return launch, errors.Join(driverErr, codeErr)
+	driverPath, err := putOwn(w, "driver", driverScript)
+	launch.Argv = append(launch.Argv, driverPath, side.Mode.String(), side.File, built.path, measurementPath)
+	return launch, err
 }
 
 func putJSON(w *workspace.Workspace, name string, content any) (string, error) {
@@ -106,15 +108,31 @@ func putJSON(w *workspace.Workspace, name string, content any) (string, error) {
 	return w.Put(name, data)
 }
 
-// buildSide returns a side as a CommonJS module.
-func buildSide(w *workspace.Workspace, side lang.Side) (script, error) {
+// A builtSide is the code of a side, as CommonJS modules.
+type builtSide struct {
+	// path is the file in the scratch folder from which the driver reads the code.
+	path string
+	// roots are the files that the driver loads.
+	roots []string
+	// scripts holds what runs in place of each file. One that is not here runs as it is.
+	scripts map[string]script
+}
+
+func putLibrary(w *workspace.Workspace, side lang.Side) (builtSide, error) {
+	l := buildLibrary(w, side)
+	path, err := putJSON(w, "library.json", l)
+	return builtSide{path: path, roots: l.Roots, scripts: l.scripts}, err
+}
+
+func putProgram(w *workspace.Workspace, side lang.Side) (builtSide, error) {
 	m := parse(side.File, w.Text(side.File))
-	code := m.source
-	if side.Mode == lang.CallFunctions {
-		code = m.withScope()
+	built := script{code: m.source}
+	if m.hasTypes || m.hasModuleSyntax() {
+		var err error
+		if built, err = bundle(w.Files, side.File, w.Path(side.File)); err != nil {
+			return builtSide{}, err
+		}
 	}
-	if !m.hasTypes && !m.hasModuleSyntax() {
-		return script{code: code}, nil
-	}
-	return bundle(w.With(side.File, code), side.File, w.Path(side.File))
+	path, err := w.Put("code.js", []byte(built.code))
+	return builtSide{path: path, roots: []string{side.File}, scripts: map[string]script{side.File: built}}, err
 }

@@ -5,41 +5,44 @@ package node
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"vouch/runtime/lang"
 )
 
-// withScope returns the source with an ending for the driver. That sets vouchScope to the values at the top
-// of the module, exported or not, and vouchSwap to a setter for each that can be replaced, as a trace needs.
-func (m *module) withScope() string {
+// withScope returns the source of a file with an ending for the driver. That gives vouchDeclare a setter for each
+// value that can be replaced, as a trace needs, and the values at the top of the module, exported or not.
+func (m *module) withScope(file string) string {
 	source, assignable := m.withAssignableFunctions()
 	var code strings.Builder
-	code.WriteString(source + "\n;globalThis.vouchSwap = {")
+	code.WriteString(source + "\n;globalThis.vouchDeclare(" + quote(file) + ", {")
 	for _, name := range assignable {
 		fmt.Fprintf(&code, "%s: vouchValue => { %[1]s = vouchValue }, ", name)
 	}
-	code.WriteString("}; globalThis.vouchScope = {")
+	code.WriteString("}, {")
 	for _, name := range m.valueNames(func(statement) bool { return true }) {
 		fmt.Fprintf(&code, "%s: typeof %[1]s === 'undefined' ? undefined : %[1]s, ", name)
 	}
-	code.WriteString("};\n")
+	code.WriteString("});\n")
 	return code.String()
 }
 
-// withRecorder returns the source with an ending that replaces its functions by ones that record
-// their calls. If the module exports one function without a name, that is recorded under stem.
-func (m *module) withRecorder(stem string) string {
+// withRecorder returns the source of a file with an ending that replaces its functions by ones that record
+// their calls. If the module exports one function without a name, that is recorded under the file's.
+func (m *module) withRecorder(file string) string {
 	const unchecked = "// @ts-ignore\n" // a test runner may check types
+	const wrap = "if (typeof %s === 'function') %[1]s = process.vouchRecord.wrap(%s, %[1]q, %[1]s);\n"
+	const wrapExports = "if (typeof module === 'object') process.vouchRecord.wrapExports(%s, %s, module);\n"
 	source, assignable := m.withAssignableFunctions()
 	var code strings.Builder
 	code.WriteString(source + "\n;")
 	for _, name := range assignable {
 		code.WriteString(unchecked)
-		fmt.Fprintf(&code, "if (typeof %s === 'function') %[1]s = process.vouchRecord.wrap(%[1]q, %[1]s);\n", name)
+		fmt.Fprintf(&code, wrap, name, quote(file))
 	}
 	if !m.hasModuleSyntax() {
 		code.WriteString(unchecked)
-		fmt.Fprintf(&code, "if (typeof module === 'object') process.vouchRecord.wrapExports(module, %q);\n", stem)
+		fmt.Fprintf(&code, wrapExports, quote(file), quote(lang.BaseStem(file)))
 	}
 	return code.String()
 }
@@ -66,12 +69,14 @@ func (m *module) isConstantFunction(s statement) bool {
 // valueNames returns the names of the values that the statements which pass a test declare, each once.
 func (m *module) valueNames(test func(statement) bool) []string {
 	var names []string
+	isSeen := map[string]bool{}
 	for _, s := range m.statements {
 		if !s.declaresValues() || !test(s) {
 			continue
 		}
 		for _, name := range s.names {
-			if !slices.Contains(names, name) {
+			if !isSeen[name] {
+				isSeen[name] = true
 				names = append(names, name)
 			}
 		}

@@ -1,6 +1,6 @@
 package node
 
-// This file instruments a side: its script, and the project's CommonJS files that Node loads for it.
+// This file instruments a side: its scripts, and the project's files that those load.
 //
 // Each script is parsed and printed again with calls of the driver's probes (driver/probes.ts) in it. A script
 // that cannot be parsed runs as it is, without sites.
@@ -35,13 +35,14 @@ type measuredScript struct {
 	Code  string `json:"code"`
 }
 
-// measure instruments the script that has been built for a side, and the files that it requires.
-func measure(files workspace.Files, side lang.Side, built script) measurement {
+// measure instruments the scripts at the roots of a side, and the files that they require.
+func measure(files workspace.Files, side lang.Side, all builtSide) measurement {
 	var m measurement
-	queue := []string{side.File}
+	queue := slices.Clone(all.roots)
 	for i := 0; i < len(queue); i++ {
 		file := queue[i]
-		if i > 0 {
+		built, isBuilt := all.scripts[file]
+		if !isBuilt {
 			built = script{code: files.Text(file)}
 		}
 		r := &rewriter{files: files, side: side, file: file, index: i, sites: m.sites}
@@ -52,7 +53,8 @@ func measure(files workspace.Files, side lang.Side, built script) measurement {
 		m.Scripts = append(m.Scripts, measuredScript{File: file, Plain: built.code, Code: code})
 		for _, specifier := range r.required {
 			target, ok := resolve(files, file, specifier)
-			if ok && isCommonJS(target) && isOwnCode(target) && !slices.Contains(queue, target) {
+			_, hasScript := all.scripts[target]
+			if ok && (hasScript || isCommonJS(target)) && isOwnCode(target) && !slices.Contains(queue, target) {
 				queue = append(queue, target)
 			}
 		}
@@ -99,7 +101,8 @@ type rewriter struct {
 	// required holds the arguments of the script's calls of require.
 	required []string
 
-	sourceMap  *sourcemap.Consumer // nil unless the script is a bundle
+	sourceMap  *sourcemap.Consumer // nil unless the script has been compiled
+	isOneFile  bool
 	lineStarts []int
 	lineCounts map[string]int // of the project's files
 	// line is the line that the output has reached. Each statement is printed on the line that it had.
@@ -134,6 +137,7 @@ func (r *rewriter) rewrite(built script) (string, bool) {
 			return built.code, false
 		}
 	}
+	r.isOneFile = built.isOneFile
 	offset := 0
 	for line := range strings.Lines(built.code) {
 		r.lineStarts = append(r.lineStarts, offset)
@@ -217,9 +221,12 @@ func (r *rewriter) origin(node ast.Node) (file string, line int, ok bool) {
 			return "", 0, false
 		}
 	}
+	if r.isOneFile {
+		file = r.file
+	}
 	count, isKnown := r.lineCounts[file]
 	if !isKnown {
-		if file == r.side.File || isOwnCode(file) {
+		if file == r.file || isOwnCode(file) {
 			count = strings.Count(r.files.Text(file), "\n") + 1
 		}
 		r.lineCounts[file] = count

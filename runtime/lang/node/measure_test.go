@@ -76,7 +76,7 @@ func TestOnlyTheProjectsFunctionsAreMeasured(t *testing.T) {
 	project["a.test.js"] = "exports.f = () => 1;\n"
 	project["node_modules/b.js"] = "exports.f = () => 1;\n"
 	for file, want := range map[string]string{
-		"bundled.ts": "[lib/helper.js:1 lib/units.ts:1 bundled.ts:6]",
+		"bundled.ts": "[bundled.ts:6 lib/helper.js:1 lib/units.ts:1]",
 		"uses.js":    "[lib/helper.js:1]",
 	} {
 		var entries []string

@@ -1,6 +1,6 @@
 package node
 
-// This file runs a project's tests so that the calls which they make of one file are recorded.
+// This file runs a project's tests so that the calls which they make of some files are recorded.
 
 import (
 	"errors"
@@ -27,18 +27,20 @@ var testRunners = []struct {
 const runEachTest = `for test; do node "$test"; done`
 
 func recordCommand(w *workspace.Workspace, modules, tests []string) (workspace.Command, error) {
-	file := modules[0]
-	source := parse(file, w.Text(file)).withRecorder(lang.BaseStem(file))
-	if err := w.WriteFile(file, []byte(source)); err != nil {
-		return workspace.Command{}, err
+	files := w.Files
+	for _, file := range modules {
+		source := parse(file, w.Text(file)).withRecorder(file)
+		if err := w.WriteFile(file, []byte(source)); err != nil {
+			return workspace.Command{}, err
+		}
+		files = files.With(file, source)
 	}
 	recorder, err := putOwn(w, "record", recorderScript)
 	if err != nil {
 		return workspace.Command{}, err
 	}
-	script := testScript(w, file)
+	script := testScript(w, modules[0])
 	argv := []string{"sh", "-c", script, "sh"}
-	files := w.With(file, source)
 	for _, test := range tests {
 		// Node by itself cannot run TypeScript.
 		if script == runEachTest && dialectOf(test).hasTypes {

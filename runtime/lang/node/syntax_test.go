@@ -137,7 +137,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, file := range []string{"a.js", "a.ts", "a.tsx"} {
 			checkOutline(t, file, source)
-			parse(file, source).withScope()
+			parse(file, source).withScope(file)
 		}
 	})
 }

@@ -1,256 +1,265 @@
-// Describes what a loaded module offers. Its values say what there is, and its source gives their parameters.
+// Describes what the loaded modules offer. Their values say what there is, and their source gives the parameters.
 
-import type { Scope } from "./decode";
-import type { Param } from "./protocol";
-import { ANY, Reader, type SourceFile } from "./signatures";
-import { Code, Cursor, isWord } from "./tokens";
+import { isPrivateName, type DescribedClass, type Operation } from "./classes";
+import { exportsOf, type Export } from "./exports";
+import { hasResult, parametersOf, resultOf, type FunctionSource } from "./functions";
+import type { Layout, Modules, SourceModule } from "./modules";
+import { isObject, type Callee, type ObjectClass, type Scope } from "./objects";
+import { Project } from "./project";
+import { mismatch, type Signature } from "./protocol";
+import { codeOf } from "./syntax";
+import { unquote } from "./tokens";
 
-export type Callee = (...args: unknown[]) => unknown;
+/** A variable at the top of a module that holds a function. */
+export interface Variable {
+  value: Callee;
+  set(value: unknown): void;
+}
 
 export interface Callable {
-  role: "function" | "constructor" | "method" | "field";
-  class?: string;
-  name: string;
-  public: boolean;
-  stateless?: boolean;
-  hasResult?: boolean;
-  params: Param[];
-  /** The function, or for a member its class. It is not sent, because JSON leaves functions out. */
-  target: Callee;
+  signature: Signature;
+  invoke(receiver: unknown, args: unknown[]): unknown;
+  /** The class of its receiver. */
+  owner?: ObjectClass;
+  /** The class of its result. */
+  product?: DescribedClass;
+  variable?: Variable;
 }
 
-const VARIABLE_KEYWORDS = ["const", "let", "var"];
-
-/** The name of the type of an options object whose fields are not declared. */
-const OPEN = "open";
-const OPTIONS_NAMES = ["opts", "options", "config", "settings"];
-
-/** Matches "@param {TYPE} NAME" in a documentation comment. A bracket before the name makes it optional. */
-const PARAM_TAG = /@param\s+\{(.*)\}\s+(\[?)([\w$]+)(?![\w.])/g;
-
-const codeCache = new Map<Callee, Code>();
-
-/** Returns a function's own text, which has no types. */
-function codeOf(f: Callee): Code {
-  const code = codeCache.get(f) ?? new Code(f.toString());
-  codeCache.set(f, code);
-  return code;
-}
-
-function hasClassSyntax(f: Callee): boolean {
-  return codeOf(f).at(0) === "class";
-}
-
-/** Reports whether f is a class, or a function whose prototype has been given methods. */
-function isClass(f: Callee): boolean {
-  return hasClassSyntax(f) || Object.getOwnPropertyNames(f.prototype ?? {}).length > 1;
-}
-
-/** Reports whether a function returns a value anywhere. */
-function hasResult(f: Callee): boolean {
-  const code = codeOf(f);
-  const cursor = new Cursor(code);
-  if (cursor.skipPast("=>") && cursor.peek() !== "{") {
-    return true;
-  }
-  return code.findAll("return").some((index) => {
-    const next = code.tokens[index + 1];
-    return next !== undefined && !next.startsLine && next.text !== ";" && next.text !== "}";
-  });
-}
-
-/** Returns the names that follow "object." or "object?." in some code, with the index of each. */
-function propertiesUsed(code: Code, object: string): { name: string; index: number }[] {
-  const plain = code.findAll(object, ".").map((index) => index + 2);
-  const optional = code.findAll(object, "?", ".").map((index) => index + 3);
-  return [...plain, ...optional]
-    .sort((a, b) => a - b)
-    .map((index) => ({ name: code.at(index), index }))
-    .filter(({ name }) => isWord(name));
-}
-
-/** Returns the fields that a class assigns to. */
-function assignedFields(code: Code): string[] {
-  return propertiesUsed(code, "this")
-    .filter(({ index }) => code.at(index + 1) === "=" && code.at(index + 2) !== "=")
-    .map(({ name }) => name);
-}
-
-/** Returns the methods and getters of a class's objects, inherited ones too. A getter has no function. */
-function instanceMembers(kind: Callee): [string, Callee | undefined][] {
-  const members: [string, Callee | undefined][] = [];
-  let prototype = kind.prototype as object | null;
-  while (prototype && prototype !== Object.prototype) {
-    for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-      if (name !== "constructor" && (descriptor.get || typeof descriptor.value === "function")) {
-        members.push([name, descriptor.value as Callee | undefined]);
+/** Returns the callables of a library, and the names of its own kinds of error. */
+export function describe(modules: Modules, layout: Layout): { callables: Callable[]; errors: string[] } {
+  const loaded = (files: string[]): SourceModule[] =>
+    files.flatMap((file) => modules.get(file) ?? []).filter((module) => modules.loaded.has(module));
+  const offered = new Map<Callee, Export>();
+  for (const module of loaded(layout.offered)) {
+    const exported = exportsOf(module);
+    // All the functions of a script that exports none are public.
+    const isScript = !layout.isPackage && exported.every(({ namespace }) => namespace !== undefined);
+    for (const found of isScript ? [...exported, ...declaredFunctions(module)] : exported) {
+      if (!isPrivateName(found.name) && isBetterName(found, offered.get(found.value))) {
+        offered.set(found.value, found);
       }
     }
-    prototype = Object.getPrototypeOf(prototype) as object | null;
   }
-  return members;
+  const project = new Project(modules, offered);
+  const callables = new Describer(project, offered).list(loaded(layout.files));
+  return { callables, errors: errorNames(project, [...modules.loaded]) };
 }
 
-/** Gives an untyped options object the fields that its function reads of it. */
-function describeOptions(param: Param, code: Code): void {
-  if (param.type.kind !== "any" || !OPTIONS_NAMES.includes(param.name.toLowerCase())) {
-    return;
-  }
-  const names = new Set(propertiesUsed(code, param.name).map(({ name }) => name));
-  const fields = [...names].map((name) => ({ name, type: ANY, optional: true }));
-  param.type = { kind: "object", name: OPEN, fields };
-  param.optional = true;
+function declaredFunctions(module: SourceModule): Export[] {
+  return Object.entries(module.declared)
+    .filter(([, value]) => typeof value === "function")
+    .map(([name, value]) => ({ name, value: value as Callee }));
 }
 
-/** Returns the documentation comment of each name that has one: the first that only words and dots part it from. */
-function documentation(code: Code): Map<string, string> {
-  const comments = new Map<string, string>();
-  let current: string | undefined;
-  for (const { text, doc } of code.tokens) {
-    current = doc ?? current;
-    if (!isWord(text) && text !== "*" && text !== ".") {
-      current = undefined;
-    } else if (current && !comments.has(text)) {
-      comments.set(text, current);
+/** Of several exports of one function, the one outside a namespace and under the function's own name is listed. */
+function isBetterName(found: Export, earlier: Export | undefined): boolean {
+  if (!earlier || (earlier.namespace === undefined) !== (found.namespace === undefined)) {
+    return !earlier || found.namespace === undefined;
+  }
+  return found.name === found.value.name && found.holder !== undefined && earlier.name !== found.name;
+}
+
+function isErrorClass(kind: DescribedClass): boolean {
+  return kind.prototype instanceof Error;
+}
+
+/** Returns the project's classes of errors, and the codes and names that it gives to errors of other classes. */
+function errorNames(project: Project, modules: SourceModule[]): string[] {
+  const names = [...project.classes.values()].filter(isErrorClass).map((kind) => kind.name);
+  for (const { code } of modules) {
+    for (const index of [...code.findAll("code", "="), ...code.findAll("name", "=")]) {
+      const variable = code.at(index - 2);
+      const isThrown = code.at(index - 1) === "." && code.findAll("throw", variable).length > 0;
+      if (isThrown && /^["']/.test(code.at(index + 2))) {
+        names.push(unquote(code.at(index + 2)));
+      }
     }
   }
-  return comments;
-}
-
-/** Returns a module's exports by name. One that is the whole module goes by its own name, or else by the file's. */
-export function exportsOf(exports: unknown, stem: string): Scope {
-  const { default: main, ...named } = { default: exports, ...(exports as object) } as Scope;
-  if (typeof main === "function") {
-    // The bundler calls a nameless default export FILE_default.
-    const isNameless = ["", "exports", "default"].includes(main.name) || main.name.endsWith("_default");
-    named[isNameless ? stem : main.name] ??= main;
-  }
-  return named;
-}
-
-/** Returns the callables of a module, given its source, the values that it declares and those that it exports. */
-export function describe(source: string, declared: Scope, exported: Scope): Callable[] {
-  return new Describer(source, declared, exported).callables();
+  return [...new Set(names)];
 }
 
 class Describer {
-  private readonly file: SourceFile;
-  private readonly comments: Map<string, string>;
+  private readonly callables: Callable[] = [];
+  private readonly listed = new Set<unknown>();
+  /** The members of each class that its objects show, if the class itself is not public. */
+  private readonly unreached = new Map<DescribedClass, Callable[]>();
 
   constructor(
-    source: string,
-    private readonly declared: Scope,
-    private readonly exported: Scope,
-  ) {
-    this.file = { code: new Code(source), scope: { ...declared, ...exported } };
-    this.comments = documentation(this.file.code);
-  }
+    private readonly project: Project,
+    private readonly offered: Map<Callee, Export>,
+  ) {}
 
-  callables(): Callable[] {
-    // All the functions of a script that exports none are public.
-    const exportsFunctions = Object.values(this.exported).some((value) => typeof value === "function");
-    const found: Callable[] = [];
-    for (const [name, value] of Object.entries(this.file.scope)) {
-      if (typeof value !== "function" || value.prototype instanceof Error || this.isOnlyImported(name)) {
-        continue;
-      }
-      const f = value as Callee;
-      const isPublic = (!exportsFunctions || name in this.exported) && !name.startsWith("_");
-      if (isClass(f)) {
-        found.push(...this.members(name, f, isPublic));
-      } else {
-        const params = this.complete(name, f, this.declaration(name, f).signature());
-        found.push({ role: "function", name, public: isPublic, hasResult: hasResult(f), params, target: f });
+  list(modules: SourceModule[]): Callable[] {
+    const { project } = this;
+    for (const module of modules) {
+      for (const { value } of [...declaredFunctions(module), ...project.exportsOf(module)]) {
+        const home = project.homes.get(value);
+        if (home && (home.module === module || this.offered.has(value))) {
+          this.addValue(value);
+        }
       }
     }
-    return found;
+    this.addMentioned();
+    this.publishProducts();
+    return this.callables;
   }
 
-  private isOnlyImported(name: string): boolean {
-    return !(name in this.exported) && this.file.code.findAll(name, "=", "require", "(").length > 0;
-  }
-
-  /** Returns a reader of f in the source, which has the types. One that is defined elsewhere has only its own text. */
-  private declaration(name: string, f: Callee): Reader {
-    const { code } = this.file;
-    const index = code.findDeclaration(name, ["function", "*", "class", ...VARIABLE_KEYWORDS]);
-    if (index === undefined || this.declared[name] !== f) {
-      return this.ownText(f);
-    }
-    const reader = new Reader(this.file, code, index);
-    if (!VARIABLE_KEYWORDS.includes(code.at(index - 1))) {
-      return reader;
-    }
-    reader.skipPast("=");
-    const isLiteral = ["async", "function", "class", "(", "<"].includes(reader.peek()) || reader.peek(1) === "=>";
-    return isLiteral ? reader : this.ownText(f);
-  }
-
-  private ownText(f: Callee): Reader {
-    return new Reader(this.file, codeOf(f));
-  }
-
-  /** Fills in what the types leave open, from the function's documentation and from how it uses its parameters. */
-  private complete(name: string, f: Callee, params: Param[]): Param[] {
-    for (const [, type = "", bracket, paramName] of this.comments.get(name)?.matchAll(PARAM_TAG) ?? []) {
-      const param = params.find((p) => p.name === paramName && p.type.kind === "any");
-      if (param) {
-        param.type = new Reader(this.file, new Code(type)).type();
-        param.optional ||= bracket !== "";
+  /** Adds the classes of other files that the signatures name, and the functions that make those. */
+  private addMentioned(): void {
+    const { project } = this;
+    const makers = new Map<ObjectClass, Callee[]>();
+    for (const f of [...project.exported].filter((f) => !this.listed.has(f) && !project.classes.has(f))) {
+      const product = project.factories.get(f) ?? project.productOf(project.sourcesOf(f)[0] as FunctionSource);
+      if (product) {
+        makers.set(product, [...(makers.get(product) ?? []), f]);
       }
     }
-    const code = codeOf(f);
-    let followsOptions = false;
-    for (const param of params) {
-      describeOptions(param, code);
-      // JavaScript lets a caller leave out a parameter that is never used.
-      param.unused = !isClass(f) && code.findAll(param.name).length === 1;
-      param.optional ||= param.unused || followsOptions;
-      followsOptions ||= param.type.name === OPEN;
+    // The set grows meanwhile.
+    for (const kind of project.mentioned) {
+      this.addClass(kind as DescribedClass);
+      makers.get(kind)?.forEach((f) => this.addValue(f));
     }
-    return params;
   }
 
-  /** Returns a class's constructor, methods, static functions and fields. */
-  private members(owner: string, kind: Callee, isPublic: boolean): Callable[] {
-    const declaration = (): Reader => this.declaration(owner, kind);
-    const params = hasClassSyntax(kind) ? declaration().method("constructor") : this.ownText(kind).signature();
-    const hasState = params !== undefined || codeOf(kind).findAll("this", ".").length > 0;
-    const constructor: Callable = {
-      role: "constructor",
-      class: owner,
-      name: owner,
-      public: isPublic,
-      params: this.complete("constructor", kind, params ?? []),
-      target: kind,
+  /** Makes public the members of the classes whose objects a user can get, though not construct. */
+  private publishProducts(): void {
+    const queue = this.callables.filter(({ signature }) => signature.public);
+    for (const { product } of queue) {
+      for (const member of (product && this.unreached.get(product)) ?? []) {
+        Object.assign(member.signature, { public: true, private: false });
+        queue.push(member);
+      }
+      this.unreached.delete(product as DescribedClass);
+    }
+  }
+
+  private addValue(f: Callee): void {
+    const kind = this.project.classes.get(f);
+    if (kind) {
+      this.addClass(kind);
+    } else if (!this.listed.has(f)) {
+      this.listed.add(f);
+      this.addFunction(f);
+    }
+  }
+
+  private visibility(f: Callee | undefined): Pick<Signature, "public" | "private"> {
+    const isPublic = f !== undefined && this.offered.has(f);
+    return { public: isPublic, private: f !== undefined && !isPublic && !this.project.exported.has(f) };
+  }
+
+  private addFunction(f: Callee): void {
+    const { project } = this;
+    const { holder, namespace } = this.offered.get(f) ?? {};
+    const factory = project.factories.get(f);
+    for (const source of project.sourcesOf(f)) {
+      const { module } = source;
+      const product = factory ?? this.noteProduct(source);
+      const name = project.homes.get(f)?.name ?? "";
+      const set = module.declared[name] === f && Object.hasOwn(module.setters, name) && module.setters[name];
+      const signature: Signature = {
+        role: factory ? "constructor" : "function",
+        class: factory?.name ?? namespace,
+        name: project.nameOf(f),
+        file: module.file,
+        module: (factory?.module ?? module).file,
+        makes: product?.name,
+        ...this.visibility(f),
+        hasResult: hasResult(codeOf(f)),
+        // Without types, nothing says which arguments may be left out.
+        lenient: !module.hasTypes,
+        params: parametersOf(source, project.namesOf(module), codeOf(f)),
+      };
+      const invoke = (_: unknown, args: unknown[]): unknown => Reflect.apply(f, holder, args);
+      this.callables.push({ signature, invoke, product, variable: set ? { value: f, set } : undefined });
+    }
+    if (factory) {
+      this.addClass(factory);
+    }
+  }
+
+  private noteProduct(source: FunctionSource, owner?: DescribedClass): DescribedClass | undefined {
+    const product = this.project.productOf(source, owner);
+    if (!product || isErrorClass(product)) {
+      return undefined;
+    }
+    this.project.mentioned.add(product);
+    return product;
+  }
+
+  private addClass(kind: DescribedClass): void {
+    if (this.listed.has(kind) || isErrorClass(kind)) {
+      return;
+    }
+    this.listed.add(kind);
+    const visibility = this.visibility(kind.value);
+    const isStateless = !kind.hasState();
+    const shown: Callable[] = [];
+    for (const operation of kind.operations()) {
+      for (const source of operation.sources.length > 0 ? operation.sources : [undefined]) {
+        const callable = this.describeOperation(kind, operation, source);
+        Object.assign(callable.signature, operation.isHidden ? { private: true } : visibility);
+        callable.signature.stateless = isStateless && operation.role === "method" && !operation.isRead;
+        this.callables.push(callable);
+        if (callable.owner && !operation.isHidden) {
+          shown.push(callable);
+        }
+      }
+    }
+    if (!visibility.public) {
+      this.unreached.set(kind, shown);
+    }
+  }
+
+  private describeOperation(kind: DescribedClass, operation: Operation, source: FunctionSource | undefined): Callable {
+    const { role, name, text } = operation;
+    const module = source?.module ?? kind.module;
+    const names = this.project.namesOf(module);
+    const product = role === "constructor" ? kind : source && this.noteProduct(source, kind);
+    const returnsValue = text ? hasResult(text) : !source || resultOf(source, names)?.kind !== "null";
+    const params = source ? parametersOf(source, names, text, kind.texts()) : [];
+    const signature: Signature = {
+      role,
+      class: kind.name,
+      name,
+      file: (role === "constructor" ? kind.module : module).file,
+      module: kind.module.file,
+      makes: product?.name,
+      hasResult: role !== "constructor" && role !== "setter" && returnsValue,
+      lenient: !module.hasTypes,
+      params,
     };
-    const found = [constructor];
-    const add = (role: Callable["role"], name: string, f?: Callee): void => {
-      if (found.some((callable) => callable.name === name)) {
-        return;
-      }
-      found.push({
-        role,
-        class: owner,
-        name,
-        public: isPublic && !name.startsWith("_") && !declaration().hides(name),
-        stateless: !hasState && role === "method" && f !== undefined,
-        hasResult: f === undefined || hasResult(f),
-        params: f ? this.complete(name, f, declaration().method(name) ?? this.ownText(f).signature()) : [],
-        target: kind,
-      });
-    };
-    for (const [name, f] of instanceMembers(kind)) {
-      add("method", name, f);
-    }
-    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(kind))) {
-      if (typeof value === "function") {
-        add("function", name, value as Callee);
-      }
-    }
-    for (const name of assignedFields(codeOf(kind))) {
-      add("field", name);
-    }
-    return found;
+    const owner = role === "constructor" || role === "function" ? undefined : kind;
+    return { signature, invoke: invokerOf(kind, operation), owner, product };
   }
+}
+
+function invokerOf(kind: DescribedClass, { role, name, key, isRead }: Operation): Callable["invoke"] {
+  const value = kind.value as Callee;
+  if (role === "constructor") {
+    return (_, args) => Reflect.construct(value, args);
+  }
+  // Any object will do for a class without state.
+  const anyObject = (): unknown =>
+    kind.prototype && !kind.hasState() ? Reflect.construct(value, []) : mismatch(`${name} needs a ${kind.name}`);
+  let standIn: unknown;
+  return (receiver, args) => {
+    const object = (role === "function" ? value : (receiver ?? (standIn ??= anyObject()))) as Scope;
+    if (role === "setter") {
+      object[name] = args[0];
+      return undefined;
+    }
+    const member: unknown = Reflect.get(object, key ?? name);
+    if (isRead) {
+      return member;
+    }
+    const result: unknown = Reflect.apply(member as Callee, object, args);
+    // What a class is iterated with need not be iterable itself.
+    return key && isObject(result) ? iterate(result as Iterator<unknown>) : result;
+  };
+}
+
+function* iterate(iterator: Iterator<unknown>): Generator<unknown> {
+  yield* { [Symbol.iterator]: () => iterator };
 }

@@ -1,80 +1,93 @@
 // Makes the calls of one input.
 
 import type { Callable } from "./api";
-import { decode, type Scope } from "./decode";
-import { encode, MAX_ITERATED, type EncodeOptions } from "./encode";
+import { Callbacks } from "./callbacks";
+import { decode, type Context } from "./decode";
+import { encode, type EncodeOptions } from "./encode";
+import { describeError } from "./errors";
 import { OVER_BUDGET, type Meter } from "./meter";
-import type { Call, Limits, Outcome, Wire } from "./protocol";
-import { describeError, type Side } from "./side";
+import { isInstance, isObject, noteProduct } from "./objects";
+import { mismatch, type Call, type Outcome, type Request, type Type, type Wire } from "./protocol";
+import { drain, Writer } from "./streams";
 
 /** A side that has been loaded. */
 export interface Library {
-  side: Side;
-  scope: Scope;
   callables: Callable[];
+  /** The object that each constructor has made for calls without a receiver, or undefined if it has failed. */
+  shared: Map<number, unknown>;
   /** Only a measured side has one, and so a budget. */
   meter?: Meter;
 }
 
 const STOPPED: Outcome = { error: { kind: "budget", message: OVER_BUDGET.message } };
+const NO_RESULT: Outcome = { error: { kind: "returned", message: "it has no result" } };
 
 /** Ends the wait for a result that is to come later. */
 let abandonWait: ((reason: unknown) => void) | undefined;
 
-/** Ends a call that has passed its limit in a callback, and whose result may therefore never come. */
+/** Ends a call that has been stopped in a callback, and whose result may therefore never come. */
 export function abandonCall(): void {
   abandonWait?.(OVER_BUDGET);
 }
 
+/** Makes the shared objects that some calls need. It returns undefined if there is none left to make. */
+export function shareObjects({ callables, shared }: Library, calls: Call[]): Promise<void> | undefined {
+  const isMissing = (id: unknown): id is number => typeof id === "number" && !shared.has(id);
+  if (!calls.some((call) => isMissing(call.constructor))) {
+    return undefined;
+  }
+  const makeAll = async (): Promise<void> => {
+    for (const { constructor: id } of calls) {
+      if (isMissing(id)) {
+        const make = async (): Promise<unknown> => callables[id]?.invoke(undefined, []);
+        shared.set(id, await make().catch(() => undefined));
+      }
+    }
+  };
+  return makeAll();
+}
+
 /** Returns the arguments for a call: with the items of a variadic one, and without those left out at the end. */
-function spread(callable: Callable, values: unknown[]): unknown[] {
-  const args = values.flatMap((value, i) => (callable.params[i]?.variadic ? ((value ?? []) as unknown[]) : [value]));
+function spread({ signature: { params } }: Callable, values: unknown[]): unknown[] {
+  const args = values.flatMap((value, i) => (params[i]?.variadic ? ((value ?? []) as unknown[]) : [value]));
   while (args.length > 0 && args.at(-1) === undefined) {
     args.pop();
   }
   return args;
 }
 
-function invoke(callable: Callable, receiver: unknown, args: unknown[]): unknown {
-  const { target } = callable;
-  if (callable.role === "constructor") {
-    return Reflect.construct(target, args);
-  }
-  if (callable.class === undefined) {
-    return target(...args);
-  }
-  const owner = callable.role === "function" ? target : (receiver ?? Reflect.construct(target, []));
-  const member = (owner as Scope)[callable.name];
-  return typeof member === "function" ? member.apply(owner, args) : member;
+function isKept(callable: Callable, call: Call): boolean {
+  return call.keep === true || callable.signature.role === "constructor";
 }
 
-async function encodeAsyncItems(iterable: AsyncIterable<unknown>, options: EncodeOptions): Promise<Wire> {
-  const items: Wire[] = [];
-  for await (const item of iterable) {
-    items.push(encode(item, options));
-    if (items.length === MAX_ITERATED) {
-      break;
-    }
-  }
-  return ["list", ...items];
-}
-
-function isMutable(value: unknown): boolean {
-  return typeof value === "object" && value !== null;
-}
-
-/** The calls of one input. */
-export class Sequence {
+/** The calls of one input. The limit in steps applies to each. */
+export class Sequence implements Context {
   /** Whether a call was stopped while it waited, and may have left timers behind. */
   hasAbandonedWork = false;
+  readonly writers: Writer[] = [];
+  private callbacks: Callbacks | undefined;
   /** The result of each call so far. */
   private readonly results: unknown[] = [];
 
-  /** The limit in steps applies to each call. */
   constructor(
     private readonly library: Library,
-    private readonly limits: Limits,
+    private readonly request: Request,
   ) {}
+
+  result(index: number): unknown {
+    return this.results[index] ?? mismatch(`call ${index} has no result`);
+  }
+
+  callback(id: string, type: Type | undefined): unknown {
+    this.callbacks ??= new Callbacks(this.request.limits.depth, (wire, returns) => decode(wire, returns, this));
+    return this.callbacks.make(id, type);
+  }
+
+  writer(): unknown {
+    const writer = new Writer(this.request.limits.output + 1);
+    this.writers.push(writer);
+    return writer.stream;
+  }
 
   async run(calls: Call[]): Promise<Outcome[]> {
     const { callables, meter } = this.library;
@@ -84,62 +97,114 @@ export class Sequence {
       if (!callable) {
         throw new Error(`there is no callable ${call.id}`);
       }
-      meter?.beginCall(this.limits);
+      meter?.beginCall(this.request.limits);
+      const isLast = outcomes.length === calls.length - 1;
       let outcome: Outcome;
       try {
-        const pending = this.call(outcomes.length, callable, call);
+        const pending = this.call(outcomes.length, callable, call, isLast);
         outcome = pending instanceof Promise ? await pending : pending;
       } catch (error) {
-        outcome = this.describeFailure(error);
+        outcome = describeFailure(error);
+      }
+      if (isLast && (this.callbacks || this.writers.length > 0)) {
+        // The code may have put off a write or a call.
+        await new Promise(setImmediate);
+        await this.callbacks?.settle();
       }
       if (meter?.isOverBudget) {
         outcome = STOPPED;
+      } else if (this.callbacks?.misfit) {
+        outcome = describeFailure(this.callbacks.misfit);
+        this.callbacks.misfit = undefined;
       }
       outcomes.push(outcome);
-      if (outcome.error && callable.role === "constructor") {
+      if (outcome.error && isKept(callable, call)) {
         break;
       }
     }
+    this.callbacks?.end();
     return outcomes;
   }
 
-  /** Describing an error may run the project's code, and so pass the limit. */
-  private describeFailure(error: unknown): Outcome {
-    try {
-      return { error: describeError(this.library.side, error) };
-    } catch (another) {
-      if (another !== OVER_BUDGET) {
-        throw another;
-      }
-      return STOPPED;
+  private receiverOf({ owner }: Callable, call: Call): unknown {
+    if (call.receiver !== undefined) {
+      const receiver = this.result(call.receiver);
+      return !owner || isInstance(receiver, owner) ? receiver : mismatch(`the receiver is no ${owner.name}`);
     }
+    if (typeof call.constructor === "number") {
+      return this.library.shared.get(call.constructor) ?? mismatch("no object can be made without arguments");
+    }
+    return undefined;
   }
 
-  private call(index: number, callable: Callable, call: Call): Outcome | Promise<Outcome> {
-    const forArguments: EncodeOptions = { depth: this.limits.depth };
-    const forResults: EncodeOptions = { depth: this.limits.depth, iterate: true };
-    const values = call.args.map((wire, i) => decode(wire, callable.params[i]?.type, this.library.scope));
-    const before = values.some(isMutable) ? values.map((value) => encode(value, forArguments)) : undefined;
-    const receiver = call.receiver === undefined ? undefined : this.results[call.receiver];
-    const finish = (value: Wire): Outcome => {
+  private call(index: number, callable: Callable, call: Call, isLast: boolean): Outcome | Promise<Outcome> {
+    const forArguments: EncodeOptions = { depth: this.request.limits.depth };
+    const receiver = this.receiverOf(callable, call);
+    const values = call.args.map((wire, i) => decode(wire, callable.signature.params[i]?.type, this));
+    const before = values.some(isObject) ? values.map((value) => encode(value, forArguments)) : undefined;
+    const withArguments = (outcome: Outcome): Outcome => {
       const args = before?.map((earlier, i): Wire => {
         const after = encode(values[i], forArguments);
         return isSameWire(after, earlier) ? ["absent"] : after;
       });
-      return args?.some(([kind]) => kind !== "absent") ? { value, args } : { value };
+      return args?.some(([kind]) => kind !== "absent") ? { ...outcome, args } : outcome;
+    };
+    const finish = (result: unknown): Outcome | Promise<Outcome> => {
+      this.results[index] = result;
+      if (callable.product) {
+        noteProduct(result, callable.product);
+      }
+      const self = receiver !== undefined && result === receiver ? true : undefined;
+      if (isKept(callable, call)) {
+        return result === undefined || result === null ? NO_RESULT : withArguments({ void: true, self });
+      }
+      if (callable.signature.role === "setter") {
+        return withArguments({ void: true });
+      }
+      const options = this.optionsForResult(isLast);
+      if (self) {
+        return withArguments({ self, value: encode(isLast ? result : null, { ...options, iterate: false }) });
+      }
+      if (isObject(result) && Symbol.asyncIterator in result) {
+        const drained = drain(result as AsyncIterable<unknown>, options, this.request.limits.output);
+        return this.wait(drained).then((value) => withArguments({ value }));
+      }
+      return withArguments({ value: encode(result, options) });
     };
 
-    const result = invoke(callable, receiver, spread(callable, values));
-    this.results[index] = result;
-    if (result instanceof Promise) {
-      return this.wait(result).then((value) => finish(encode(value, forResults)));
+    const result = callable.invoke(receiver, spread(callable, values));
+    return result instanceof Promise ? this.wait(result).then(finish) : finish(result);
+  }
+
+  private optionsForResult(isLast: boolean): EncodeOptions {
+    const options: EncodeOptions = { depth: this.request.limits.depth, iterate: true };
+    if (isLast && this.request.getters?.length) {
+      options.getters = (object) => this.callGetters(object);
     }
-    if (callable.role !== "constructor" && isMutable(result) && Symbol.asyncIterator in (result as object)) {
-      return this.wait(encodeAsyncItems(result as AsyncIterable<unknown>, forArguments)).then(finish);
+    return options;
+  }
+
+  private callGetters(object: object): Map<string, Wire> {
+    const fields = new Map<string, Wire>();
+    for (const { id, key } of this.request.getters ?? []) {
+      const getter = this.library.callables[id];
+      if (getter?.owner && isInstance(object, getter.owner)) {
+        fields.set(key, this.callGetter(getter, object));
+      }
     }
-    // The object itself is seen through its methods. One of those may return it, to allow a chain of calls.
-    const isObjectItself = callable.role === "constructor" || result === receiver;
-    return finish(encode(isObjectItself ? null : result, forResults));
+    return fields;
+  }
+
+  private callGetter(getter: Callable, object: object): Wire {
+    try {
+      const result = getter.invoke(object, []);
+      if (result instanceof Promise) {
+        result.catch(() => undefined); // it stays opaque, and must not end the process
+      }
+      return encode(result, { depth: this.request.limits.depth, iterate: true });
+    } catch {
+      return ["null"]; // if it has passed the limit, the meter still says so
+    }
   }
 
   private wait<T>(promise: Promise<T>): Promise<T> {
@@ -150,6 +215,18 @@ export class Sequence {
       };
       promise.then(resolve, reject);
     });
+  }
+}
+
+/** Describing an error may run the project's code, and so pass the limit. */
+function describeFailure(error: unknown): Outcome {
+  try {
+    return { error: describeError(error) };
+  } catch (another) {
+    if (another !== OVER_BUDGET) {
+      throw another;
+    }
+    return STOPPED;
   }
 }
 

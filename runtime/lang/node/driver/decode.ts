@@ -1,60 +1,154 @@
 // Turns values in the protocol's form into JavaScript's.
 
-import { ask, type Type, type Wire } from "./protocol";
+import { checkNumeral, decimalToBigInt, decimalToNumber, decodeDate, decodeRegex, decodeURL } from "./exact";
+import { classNamed } from "./objects";
+import { ArgumentError, ask, mismatch, type Type, type Wire } from "./protocol";
 
-/** The values at the top of a module, by name. Its classes and enums are among them. */
-export type Scope = Record<string, unknown>;
-
-/** An argument that its parameter cannot hold. */
-export class ArgumentError extends Error {
-  constructor(
-    readonly kind: "mismatch" | "range",
-    message: string,
-  ) {
-    super(message);
-  }
+/** Supplies the values that belong to one input. */
+export interface Context {
+  result(index: number): unknown;
+  callback(id: string, type: Type | undefined): unknown;
+  writer(): unknown;
 }
 
+/** For each kind of value, the kinds of type that it is best given to, in order. Its own comes before them. */
+const AFFINITIES: Record<string, string[]> = {
+  int: ["float", "decimal", "enum"],
+  float: ["decimal", "enum"],
+  decimal: ["string", "float", "int"],
+  char: ["string", "float"],
+  string: ["enum", "date", "url", "regex", "decimal", "bytes"],
+  enum: ["string", "float"],
+  list: ["tuple", "set"],
+  tuple: ["list", "object"],
+  set: ["list"],
+  map: ["object", "list"],
+  object: ["map"],
+  callback: ["function"],
+};
+
+/** The kinds of type that take nothing but what stands for one of their values, or null. */
+const STRICT_KINDS = ["function", "writer", "decimal", "url", "regex"];
+
+const NANOSECONDS_PER_MILLISECOND = 1e6;
+
 /** The declared type chooses among the things that a value could stand for. */
-export function decode(wire: Wire, declared: Type | undefined, scope: Scope): unknown {
-  // A union of two is mostly a type or null.
-  const type = declared?.kind === "union" && declared.items?.length === 2 ? declared.items[0] : declared;
+export function decode(wire: Wire, declared: Type | undefined, context: Context): unknown {
+  const [kind, text] = wire as [string, string];
+  if (kind === "absent" || kind === "null") {
+    return kind === "null" ? null : undefined;
+  }
+  if (kind === "result") {
+    const result = context.result(Number(text));
+    return accepts(declared, result) ? result : mismatch("the object is of another class");
+  }
+  const type = declared?.kind === "union" ? choose(wire, declared.items ?? []) : declared;
   const member = type?.kind === "enum" ? findMember(wire, type) : undefined;
   if (member) {
-    return decode(member[3] as Wire, undefined, scope);
+    return decode(member[3] as Wire, undefined, context);
   }
-  const [kind, text] = wire as [string, string];
+  if (type && !canTake(type, kind)) {
+    mismatch(`a ${kind} is no ${type.name ?? type.kind}`);
+  }
   switch (kind) {
-    case "absent":
-      return undefined;
-    case "null":
-      return null;
     case "bool":
       return text === "true";
     case "char":
       return type?.kind === "string" ? String.fromCodePoint(Number(text)) : Number(text);
     case "int":
-      return type?.name === "bigint" ? BigInt(text) : decodeInteger(text);
     case "float":
-      return Number(text);
+    case "decimal":
+      return decodeNumber(kind, text, type);
+    case "duration":
+      return isOpen(type) ? Number(text) / NANOSECONDS_PER_MILLISECOND : mismatch("no duration is taken");
     case "string":
-      return type?.kind === "date" ? new Date(text) : text;
-    case "bytes":
-      return Buffer.from(text, "hex");
     case "date":
-      return decodeDate(text);
+    case "uuid":
+    case "path":
+    case "url":
+    case "regex":
+      return decodeText(kind, text, type);
+    case "bytes":
+      return make(type, Buffer.from(text, "hex"));
     case "enum":
-      return decodeForeignMember(wire, type, scope);
+      return decodeForeignMember(wire, type, context);
     case "list":
     case "tuple":
     case "set":
-      return decodeSequence(wire, type, scope);
+      return decodeSequence(wire, type, context);
     case "map":
     case "object":
-      return decodeEntries(wire, type, scope);
+      return decodeEntries(wire, type, context);
+    case "callback":
+      return context.callback(text, type);
+    case "writer":
+      return make(type, context.writer());
     default:
-      throw new ArgumentError("mismatch", `a ${text ?? kind} cannot be made`);
+      return mismatch(`a ${text ?? kind} cannot be made`);
   }
+}
+
+function isOpen(type: Type | undefined): boolean {
+  return type === undefined || type.kind === "any";
+}
+
+function make(type: Type | undefined, data: unknown): unknown {
+  return type?.make ? type.make(data as never) : data;
+}
+
+/** Rules out what cannot stand for a value of a type. Plain data is not checked, as JavaScript does not check it. */
+function canTake(type: Type, kind: string): boolean {
+  if (isOpen(type) || (type.kind === kind && !type.sealed)) {
+    return true;
+  }
+  if (type.name === "reader") {
+    return kind === "string" || kind === "bytes";
+  }
+  const isStrict = STRICT_KINDS.includes(type.kind) || type.make || kind === "callback" || kind === "writer";
+  return !type.sealed && (!isStrict || (AFFINITIES[kind]?.includes(type.kind) ?? false) || isRecordTuple(type, kind));
+}
+
+function isRecordTuple(type: Type | undefined, kind: string): boolean {
+  return type?.kind === "object" && kind === "tuple";
+}
+
+/** Reports whether an earlier call's result may be given for a type. */
+function accepts(type: Type | undefined, result: unknown): boolean {
+  if (type?.kind === "union") {
+    return (type.items ?? []).some((item) => item.kind !== "null" && accepts(item, result));
+  }
+  if (["float", "int", "string", "bool"].includes(type?.kind ?? "")) {
+    return typeof result !== "object";
+  }
+  return type?.accepts?.(result) ?? true;
+}
+
+/** Returns the part of a union that a value belongs to. */
+function choose(wire: Wire, parts: Type[]): Type | undefined {
+  const [kind, name] = wire;
+  const candidates = parts.filter((part) => part.kind !== "null");
+  if (candidates.length === 1) {
+    return candidates[0];
+  }
+  // A number is no bigint where it can be a number.
+  const kinds = [kind === "int" ? "float" : kind, kind, "any", ...(AFFINITIES[kind] ?? [])];
+  for (const wanted of kinds) {
+    const fitting = candidates.filter((part) => part.kind === wanted);
+    if (wanted === "object" && fitting.length > 1) {
+      return fitting.find((part) => part.name === name) ?? chooseRecord(wire, fitting);
+    }
+    if (fitting.length > 0) {
+      return fitting[0];
+    }
+  }
+  return undefined;
+}
+
+/** Returns the first of some records that has a field for each key of a value. */
+function chooseRecord(wire: Wire, records: Type[]): Type | undefined {
+  const keys = itemsOf(wire).filter((_, i) => i % 2 === 0);
+  const hasFields = (type: Type): boolean => keys.every((key) => findField(String(key[1]), type) >= 0);
+  return records.find((type) => !type.sealed && hasFields(type)) ?? records.find((type) => type.accepts);
 }
 
 /** Returns the values within a collection, without its marks and names. */
@@ -80,15 +174,27 @@ function findMember(wire: Wire, type: Type): Wire | undefined {
 }
 
 /** A member of an enum that the module lacks is its value, or its name where a string is wanted. */
-function decodeForeignMember(wire: Wire, type: Type | undefined, scope: Scope): unknown {
+function decodeForeignMember(wire: Wire, type: Type | undefined, context: Context): unknown {
   const [, , name, value] = wire as [string, string, string, Wire];
   if (type?.kind === "string" && value[0] !== "string") {
     return name.toLowerCase();
   }
-  return decode(value, undefined, scope);
+  return decode(value, undefined, context);
 }
 
-function decodeInteger(text: string): number {
+function decodeNumber(kind: string, text: string, type: Type | undefined): unknown {
+  if (type?.kind === "decimal") {
+    return make(type, checkNumeral(text));
+  }
+  if (kind === "float") {
+    return Number(text);
+  }
+  if (type?.name === "bigint") {
+    return decimalToBigInt(text);
+  }
+  if (kind === "decimal") {
+    return type?.kind === "string" ? checkNumeral(text) : decimalToNumber(text);
+  }
   const value = Number(text);
   if (!Number.isSafeInteger(value)) {
     throw new ArgumentError("range", `${text} is out of range for a number`);
@@ -96,34 +202,64 @@ function decodeInteger(text: string): number {
   return value;
 }
 
-function decodeDate(text: string): Date {
-  const lacksZone = /T[\d:.]+$/.test(text);
-  return new Date(lacksZone ? text + "Z" : text);
+/** Decodes a value that is wholly given by its text. */
+function decodeText(kind: string, text: string, type: Type | undefined): unknown {
+  const wanted = type === undefined || type.kind === "any" ? kind : type.kind;
+  if (kind !== "string" && wanted !== kind && wanted !== "string") {
+    mismatch(`a ${kind} is no ${wanted}`);
+  }
+  switch (wanted) {
+    case "date":
+      return decodeDate(text);
+    case "url":
+      return decodeURL(text);
+    case "regex":
+      return decodeRegex(text);
+    case "decimal":
+      return make(type, checkNumeral(text));
+    default:
+      return type?.make ? make(type, Buffer.from(text)) : text;
+  }
 }
 
-function decodeSequence(wire: Wire, type: Type | undefined, scope: Scope): unknown {
-  const items = itemsOf(wire).map((item, i) => decode(item, type?.items?.[type.kind === "tuple" ? i : 0], scope));
+function decodeSequence(wire: Wire, type: Type | undefined, context: Context): unknown {
+  const parts = itemsOf(wire);
+  if (type && isRecordTuple(type, wire[0])) {
+    const keyOf = (i: number): string => type.fields?.[i]?.name ?? mismatch("the tuple has too many items");
+    return decodeEntries(["map", ...parts.flatMap((part, i): Wire[] => [["string", keyOf(i)], part])], type, context);
+  }
+  const items = parts.map((item, i) => decode(item, type?.items?.[type.kind === "tuple" ? i : 0], context));
+  if (type?.make) {
+    return make(type, items);
+  }
   const kind = type?.kind === "list" || type?.kind === "set" ? type.kind : wire[0];
   return kind === "set" ? new Set(items) : items;
 }
 
-function decodeEntries(wire: Wire, type: Type | undefined, scope: Scope): unknown {
+function findField(name: string, type: Type | undefined): number {
+  const among = type?.fields?.map((field) => field.name) ?? [];
+  return ask({ kind: "field", name, type: "", owner: type?.name ?? "", among });
+}
+
+function decodeEntries(wire: Wire, declared: Type | undefined, context: Context): unknown {
+  const named = wire[0] === "object" && isOpen(declared) ? classNamed(wire[1] as string) : undefined;
+  const type = named?.type() ?? declared;
+  if (type?.sealed) {
+    mismatch(`a ${type.name} is made only by the code's own functions`);
+  }
   const parts = itemsOf(wire);
-  const keyType = type?.kind === "map" ? type.items?.[0] : undefined;
-  const fields = type?.fields ?? [];
-  const among = fields.map((field) => field.name);
-  const entries: [unknown, unknown][] = [];
-  for (let i = 0; i < parts.length; i += 2) {
-    const key = decode(parts[i] as Wire, keyType, scope);
-    const field = fields[ask({ kind: "field", name: String(key), type: "", owner: type?.name ?? "", among })];
-    const value = decode(parts[i + 1] as Wire, field?.type ?? type?.items?.[1], scope);
-    entries.push([field?.name ?? key, value]);
+  const keys = parts.filter((_, i) => i % 2 === 0);
+  if (type?.kind === "list") {
+    const pairs = keys.map((key, i): Wire => ["tuple", key, parts[2 * i + 1] as Wire]);
+    return decodeSequence(["list", ...pairs], type, context);
   }
-  if (type?.name === "Map") {
-    return new Map(entries);
-  }
-  const object = Object.fromEntries(entries) as object;
-  const className = type?.name ?? (wire[0] === "object" ? (wire[1] as string) : "");
-  const owner = scope[className];
-  return typeof owner === "function" ? Object.setPrototypeOf(object, owner.prototype as object) : object;
+  const entries = keys.map((wireKey, i): [unknown, unknown] => {
+    const key = decode(wireKey, type?.kind === "map" ? type.items?.[0] : undefined, context);
+    const field = type?.fields?.[findField(String(key), type)];
+    if (!field && type?.make) {
+      mismatch(`a ${type.name} has no field ${String(key)}`);
+    }
+    return [field?.name ?? key, decode(parts[2 * i + 1] as Wire, field?.type ?? type?.items?.[1], context)];
+  });
+  return type?.kind === "map" && type.name === "Map" ? new Map(entries) : make(type, Object.fromEntries(entries));
 }

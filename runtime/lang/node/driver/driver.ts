@@ -3,37 +3,33 @@
 //
 //   node driver.cjs functions|program FILE CODE MEASUREMENT ARGUMENT...
 //
-// MEASUREMENT is a file of JSON, or is empty for a side that is not measured.
+// CODE is a file with a program's code, or with a library's modules as JSON. MEASUREMENT is a file of JSON, or is
+// empty for a side that is not measured.
 
 import { readFileSync } from "node:fs";
-import { basename, extname, resolve } from "node:path";
-import { describe, exportsOf } from "./api";
-import { abandonCall, Sequence, type Library } from "./calls";
-import type { Scope } from "./decode";
+import { resolve } from "node:path";
+import { describe } from "./api";
+import { abandonCall, Sequence, shareObjects, type Library } from "./calls";
+import { describeError, describeLoadError } from "./errors";
 import { install, type Measurement } from "./measured";
 import { Meter, OVER_BUDGET } from "./meter";
+import { Modules, runMain, type Layout } from "./modules";
 import { NO_SITE, Probes } from "./probes";
-import { OutputFile, receive, send, type Input, type Request } from "./protocol";
-import { describeError, describeLoadError, load, type Side } from "./side";
-import { Trace, type Setters } from "./trace";
+import { ArgumentError, OutputFile, receive, send, type Input, type Request } from "./protocol";
+import { Trace } from "./trace";
 
 /** The exit status of a process that aborts. Any above 128 tells the host of a crash. */
 const CRASHED = 134;
 
-const TYPESCRIPT_EXTENSIONS = [".ts", ".mts", ".cts", ".tsx"];
-
-/** What the ending that the host has given the module sets. */
-const globals = globalThis as { vouchScope?: Scope; vouchSwap?: Setters };
-
 const [mode, file = "", codeFile = "", measurementFile = "", ...argv] = process.argv.slice(2);
-const side: Side = { path: resolve(file), code: readFileSync(codeFile, "utf8"), texts: new Map() };
+const code = readFileSync(codeFile, "utf8");
 const { meter, probes } = measurementFile ? startMeasuring() : {};
 
 function startMeasuring(): { meter?: Meter; probes?: Probes } {
   const measurement = JSON.parse(readFileSync(measurementFile, "utf8")) as Measurement;
   const meter = new Meter(measurement.siteCount);
   const probes = new Probes(meter, measurement.siteCount);
-  install(measurement, side, probes);
+  install(measurement, probes);
   return { meter, probes };
 }
 
@@ -64,26 +60,27 @@ function runProgram(): void {
     sendSignal();
     return reallyExit.call(process, status);
   };
-  process.on("uncaughtExceptionMonitor", (error) => send({ failure: describeError(side, error) }));
-  load(side, argv);
+  process.on("uncaughtExceptionMonitor", (error) => send({ failure: describeError(error) }));
+  runMain(resolve(file), code, argv);
 }
 
 /** Loads the side and announces its API. If it does not load, it announces that and returns undefined. */
 function loadLibrary(): Library | undefined {
-  let exported: Scope;
-  try {
-    exported = exportsOf(load(side), basename(file, extname(file)));
-  } catch (error) {
-    send({ loadError: describeLoadError(error) });
+  const layout = JSON.parse(code) as Layout;
+  const modules = new Modules(layout);
+  const failures = layout.roots.flatMap((root) => {
+    const failure = modules.load(root);
+    return failure ? [{ file: root, ...describeLoadError(failure.error) }] : [];
+  });
+  if (failures.length === layout.roots.length) {
+    send({ loadError: { cause: failures[0]?.cause, log: failures[0]?.log } });
     return undefined;
   }
-  const declared = globals.vouchScope ?? {};
-  const callables = describe(readFileSync(side.path, "utf8"), declared, exported);
-  // Without types, nothing says which arguments may be left out.
-  const lenient = !TYPESCRIPT_EXTENSIONS.includes(extname(file));
+  const { callables, errors } = describe(modules, layout);
   meter?.take(); // what ran while the side loaded is no credit to any input
-  send({ api: { callables: callables.map((callable) => ({ ...callable, lenient })) } });
-  return { side, scope: { ...declared, ...exported }, callables, meter };
+  const unloaded = failures.map(({ file, log }) => ({ file, log }));
+  send({ api: { callables: callables.map(({ signature }) => signature), errors, unloaded } });
+  return { callables, shared: new Map(), meter };
 }
 
 async function observe(library: Library, output: OutputFile, request: Request, input: Input): Promise<object> {
@@ -92,17 +89,31 @@ async function observe(library: Library, output: OutputFile, request: Request, i
     throw new Error(`a function cannot be given world.${unknownKey}`);
   }
   const { limits } = request;
+  const calls = input.calls ?? [];
+  if (probes) {
+    probes.mutant = NO_SITE;
+  }
+  const sharing = shareObjects(library, calls);
+  if (sharing) {
+    await sharing;
+    meter?.take();
+    output.clear();
+  }
   if (probes) {
     probes.mutant = input.mutant ?? NO_SITE;
     probes.wantsOperands = request.detail === "operands";
   }
-  const trace = request.detail === "trace" ? new Trace(library.callables, globals.vouchSwap ?? {}, limits) : undefined;
-  const sequence = new Sequence(library, limits);
-  const outcomes = await sequence.run(input.calls ?? []);
+  const trace = request.detail === "trace" ? new Trace(library.callables, limits) : undefined;
+  const sequence = new Sequence(library, request);
+  const outcomes = await sequence.run(calls);
   const printed = output.take(limits.output + 1);
+  const effects = sequence.writers.map((writer) => ({ kind: "written", data: writer.content().toString("base64") }));
+  if (printed) {
+    effects.unshift({ kind: "stdout", data: printed.toString("base64") });
+  }
   return {
     outcomes,
-    effects: printed && [{ kind: "stdout", data: printed.toString("base64") }],
+    effects: effects.length > 0 ? effects : undefined,
     signal: meter?.take(),
     trace: trace?.end(),
     restart: sequence.hasAbandonedWork || undefined,
@@ -110,7 +121,7 @@ async function observe(library: Library, output: OutputFile, request: Request, i
 }
 
 function handleUncaught(error: unknown): void {
-  if (meter?.isOverBudget) {
+  if (meter?.isOverBudget || error instanceof ArgumentError) {
     abandonCall();
   } else if (error !== OVER_BUDGET) {
     // Otherwise it is a promise of an earlier input, which was stopped.

@@ -1,5 +1,8 @@
 // Turns JavaScript values into the protocol's form.
 
+import { Stream } from "node:stream";
+import { encodeExact } from "./exact";
+import { classOf, prototypesOf, type ObjectClass, type Scope } from "./objects";
 import type { Wire } from "./protocol";
 
 /** How many items are taken from an iterator, which may have no end. */
@@ -10,6 +13,10 @@ export interface EncodeOptions {
   depth: number;
   /** Whether iterators are used up to see their items. That is harmless only for a result. */
   iterate?: boolean;
+  /** Returns further fields for an object, by key. */
+  getters?: (object: object) => Map<string, Wire>;
+  /** Returns what stands for an object, if it is not to be described. */
+  identify?: (object: object) => Wire | undefined;
 }
 
 /** The options for values that no request is about: the defaults of parameters, and recorded arguments. */
@@ -50,13 +57,16 @@ function encodeObject(value: object, options: EncodeOptions, within: object[]): 
   if (within.includes(value) || within.length > options.depth) {
     return ["opaque", tag];
   }
+  const owner = classOf(value);
+  const known = options.identify?.(value) ?? (owner ? undefined : encodeExact(value, tag));
+  if (known) {
+    return known;
+  }
   const path = [...within, value];
   const each = (items: Iterable<unknown>): Wire[] => Array.from(items, (item) => encode(item, options, path));
   switch (tag) {
     case "Uint8Array":
       return ["bytes", Buffer.from(value as Uint8Array).toString("hex")];
-    case "Date":
-      return Number.isNaN(Number(value)) ? ["null"] : ["date", (value as Date).toISOString()];
     case "Set":
       return ["set", ...each(value as Set<unknown>)];
     case "Map":
@@ -68,11 +78,19 @@ function encodeObject(value: object, options: EncodeOptions, within: object[]): 
   if (options.iterate && "next" in value && Symbol.iterator in value) {
     return ["list", ...each(firstItems(value as Iterable<unknown>))];
   }
-  if (tag !== "Object") {
+  const isStream = Symbol.asyncIterator in value || value instanceof Stream;
+  if (owner ? value instanceof Error : tag !== "Object" || isStream) {
     return ["opaque", tag];
   }
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return withFields(value, each(entries.flat()));
+  if (!owner && isPlain(value)) {
+    // Its keys can only be strings.
+    return ["map", "untyped", ...each(definedEntries(value).flat())];
+  }
+  const fields = new Map(fieldsOf(value, owner).map(([key, item]) => [key, encode(item, options, path)]));
+  const text = textOf(value);
+  options.getters?.(value).forEach((item, key) => fields.set(key, item));
+  const parts = [...fields].flatMap(([key, item]): Wire[] => [["string", key], item]);
+  return ["object", owner?.name ?? value.constructor?.name ?? "", text, ...parts];
 }
 
 function firstItems(iterator: Iterable<unknown>): unknown[] {
@@ -86,12 +104,43 @@ function firstItems(iterator: Iterable<unknown>): unknown[] {
   return items;
 }
 
-/** A plain object is a map whose keys can only be strings. One of a class has that name, and perhaps a text. */
-function withFields(value: object, fields: Wire[]): Wire {
+function isPlain(value: object): boolean {
   const prototype = Object.getPrototypeOf(value) as object | null;
-  if (prototype === null || Object.getPrototypeOf(prototype) === null) {
-    return ["map", "untyped", ...fields];
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+function definedEntries(value: object): [string, unknown][] {
+  return Object.entries(value).filter(([, item]) => item !== undefined);
+}
+
+/** Returns the data of an object of a class. The key of a private field begins with an underscore. */
+function fieldsOf(value: object, owner: ObjectClass | undefined): [string, unknown][] {
+  const fields: [string, unknown][] = [];
+  for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
+    const item: unknown = descriptor.value;
+    if (descriptor.enumerable && item !== undefined && typeof item !== "function") {
+      const key = owner?.hidden.has(name) && !name.startsWith("_") ? "_" + name : name;
+      fields.push([owner?.exposed.get(name) ?? key, item]);
+    }
   }
-  const text = Object.hasOwn(prototype, "toString") ? prototype.toString.call(value) : "";
-  return ["object", prototype.constructor.name, text, ...fields];
+  for (const [name, getter] of owner?.exposed ?? []) {
+    // Only its getter can read a field of this kind.
+    const item = name.startsWith("#") ? (value as Scope)[getter] : undefined;
+    if (item !== undefined) {
+      fields.push([getter, item]);
+    }
+  }
+  return fields;
+}
+
+/** Returns the text that an object's class gives it, or "". */
+function textOf(value: object): string {
+  if (![value, ...prototypesOf(value)].some((holder) => Object.hasOwn(holder, "toString"))) {
+    return "";
+  }
+  try {
+    return String(value.toString());
+  } catch {
+    return ""; // that is no failure of the call that has returned the object
+  }
 }

@@ -3,8 +3,8 @@
 import Module from "node:module";
 import { resolve } from "node:path";
 import { compileFunction } from "node:vm";
+import { texts, type CompilableModule } from "./modules";
 import type { Probes } from "./probes";
-import type { CompilableModule, Side } from "./side";
 
 /** What the host has made of a measured side. */
 export interface Measurement {
@@ -15,9 +15,9 @@ export interface Measurement {
 /** Matches the end of an instrumented function or class: its script, and the bytes of that which it was made of. */
 const ORIGIN = /\/\*\$vouch (\d+) (\d+) (\d+)\*\/\}$/;
 
-export function install({ scripts }: Measurement, side: Side, probes: Probes): void {
+export function install({ scripts }: Measurement, probes: Probes): void {
   Object.defineProperty(globalThis, "$vouch", { value: probes });
-  substituteScripts(scripts, side);
+  substituteScripts(scripts);
   restoreFunctionTexts(scripts.map((script) => Buffer.from(script.plain)));
 }
 
@@ -31,7 +31,7 @@ function compiles(code: string): boolean {
 }
 
 /** If either form of a script does not compile, the plain one runs, and so gives its own errors. */
-function substituteScripts(scripts: Measurement["scripts"], side: Side): void {
+function substituteScripts(scripts: Measurement["scripts"]): void {
   const byPath = new Map(scripts.map((script) => [resolve(script.file), script]));
   const prototype = Module.prototype as CompilableModule;
   const compile = prototype._compile;
@@ -40,7 +40,7 @@ function substituteScripts(scripts: Measurement["scripts"], side: Side): void {
     if (script?.plain !== code || !compiles(code) || !compiles(script.code)) {
       return compile.call(this, code, path, ...rest);
     }
-    side.texts.set(path, script.code);
+    texts.set(path, script.code);
     return compile.call(this, script.code, path, ...rest);
   };
 }

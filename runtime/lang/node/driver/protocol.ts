@@ -13,6 +13,36 @@ export interface Type {
   fields?: Param[];
   /** All that there are, for an enum or a literal type. */
   values?: Wire[];
+  sealed?: boolean;
+  /** A function's result. It is left out if not even the number of its arguments is known. */
+  returns?: Type;
+  canFail?: boolean;
+
+  // The rest is not sent, because JSON leaves functions out.
+
+  /** Makes a value of the type from plain data: a stream from bytes, or an object of a class from its fields. */
+  make?: (data: never) => unknown;
+  /** Reports whether an object is of the type, if that is a class. */
+  accepts?: (object: unknown) => boolean;
+}
+
+export const ANY: Type = { kind: "any" };
+export const NULL: Type = { kind: "null" };
+
+/** A callable, as the API has it. */
+export interface Signature {
+  role: "function" | "constructor" | "method" | "field" | "setter";
+  class?: string;
+  name: string;
+  file: string;
+  module: string;
+  makes?: string;
+  public?: boolean;
+  private?: boolean;
+  stateless?: boolean;
+  hasResult?: boolean;
+  lenient?: boolean;
+  params: Param[];
 }
 
 /** A parameter of a function, or a field of an object. */
@@ -23,6 +53,7 @@ export interface Param {
   variadic?: boolean;
   unused?: boolean;
   default?: Wire;
+  defaultsIfZero?: boolean;
 }
 
 export interface Limits {
@@ -37,6 +68,9 @@ export interface Limits {
 export interface Call {
   id: number;
   receiver?: number;
+  /** If it is a number, the constructor of the shared object. Every object inherits something of this name. */
+  constructor: unknown;
+  keep?: boolean;
   args: Wire[];
 }
 
@@ -49,17 +83,21 @@ export interface Input {
 export interface Request {
   limits: Limits;
   detail?: string;
+  getters?: { id: number; key: string }[];
   inputs: Input[];
 }
 
 export interface Failure {
-  kind: "raised" | "refused" | "unexpected" | "budget" | "mismatch" | "range";
+  kind: "raised" | "returned" | "refused" | "unexpected" | "budget" | "mismatch" | "range";
   type?: string;
+  also?: string[];
   message: string;
 }
 
 export interface Outcome {
   value?: Wire;
+  void?: boolean;
+  self?: boolean;
   args?: Wire[];
   error?: Failure;
 }
@@ -78,6 +116,20 @@ export interface Question {
   type: string;
   owner: string;
   among: string[];
+}
+
+/** An argument that its parameter cannot hold. */
+export class ArgumentError extends Error {
+  constructor(
+    readonly kind: "mismatch" | "range",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function mismatch(message: string): never {
+  throw new ArgumentError("mismatch", message);
 }
 
 const REQUESTS = 3;

@@ -1,67 +1,114 @@
 // Reads parameters and types from source, since a function no longer has them when it runs.
-// It knows the common forms of TypeScript's types, and takes the rest for "any".
+// It knows the common forms of TypeScript's and JSDoc's types, and takes the rest for "any".
 
-import type { Scope } from "./decode";
+import { Writable } from "node:stream";
+import { ASYNC } from "./callbacks";
 import { encode, OUTSIDE_REQUESTS } from "./encode";
-import type { Param, Type, Wire } from "./protocol";
-import { Code, Cursor, isWord } from "./tokens";
+import type { Scope } from "./objects";
+import { ANY, NULL, type Param, type Type } from "./protocol";
+import { makeAsyncIterator, makeIterator, makeReader, makeWebReader } from "./streams";
+import { beginsFunction, beginsParameters, expressionEnd, membersOf, skipAngles, typeEnd, type Member } from "./syntax";
+import { Code, Cursor, isWord, unquote } from "./tokens";
 
-/** The module, in which a Reader looks up names. */
-export interface SourceFile {
-  code: Code;
-  scope: Scope;
+/** What the names in a module stand for. */
+export interface Names {
+  values: Scope;
+  /** Returns the type of a name such as A or a.B, unless it is built in. So many named types have led to it. */
+  type(name: string, depth: number): Type | undefined;
 }
 
-export const ANY: Type = { kind: "any" };
+const READER: Type = { kind: "string", name: "reader", make: makeReader };
+const WRITER: Type = { kind: "writer" };
+const ITERATOR: Type = { kind: "list", make: makeIterator };
+const ASYNC_ITERATOR: Type = { kind: "list", make: makeAsyncIterator };
 
-/** The kinds of the built-in types. */
-const KINDS = new Map([
-  ["number", "float"],
-  ["bigint", "int"],
-  ["string", "string"],
-  ["boolean", "bool"],
-  ["null", "null"],
-  ["undefined", "null"],
-  ["void", "null"],
-  ["Date", "date"],
-  ["Uint8Array", "bytes"],
-  ["Buffer", "bytes"],
-  ["Function", "function"],
-  ["RegExp", "opaque"],
-  ["Array", "list"],
-  ["ReadonlyArray", "list"],
-  ["Iterable", "list"],
-  ["Set", "set"],
-  ["ReadonlySet", "set"],
-  ["Map", "map"],
-  ["ReadonlyMap", "map"],
-  ["Record", "map"],
+/** The built-in types. A name that is missing here is the type's own. */
+const BUILT_IN = new Map<string, Type>([
+  ["number", { kind: "float" }],
+  ["bigint", { kind: "int" }],
+  ["string", { kind: "string" }],
+  ["boolean", { kind: "bool" }],
+  ["true", { kind: "enum", values: [["bool", "true"]] }],
+  ["false", { kind: "enum", values: [["bool", "false"]] }],
+  ["null", NULL],
+  ["undefined", NULL],
+  ["void", NULL],
+  ["Date", { kind: "date", name: "instant" }],
+  ["Uint8Array", { kind: "bytes" }],
+  ["Buffer", { kind: "bytes" }],
+  ["Function", { kind: "function" }],
+  ["RegExp", { kind: "regex" }],
+  ["URL", { kind: "url" }],
+  ["Array", { kind: "list" }],
+  ["ReadonlyArray", { kind: "list" }],
+  ["ArrayLike", { kind: "list" }],
+  ["Iterable", { kind: "list" }],
+  ["Iterator", ITERATOR],
+  ["IterableIterator", ITERATOR],
+  ["Generator", ITERATOR],
+  ["AsyncIterable", ASYNC_ITERATOR],
+  ["AsyncIterator", ASYNC_ITERATOR],
+  ["AsyncIterableIterator", ASYNC_ITERATOR],
+  ["AsyncGenerator", ASYNC_ITERATOR],
+  ["Set", { kind: "set" }],
+  ["ReadonlySet", { kind: "set" }],
+  ["Map", { kind: "map" }],
+  ["ReadonlyMap", { kind: "map" }],
+  ["Record", { kind: "map" }],
+  ["Readable", READER],
+  ["NodeJS.ReadableStream", READER],
+  ["ReadableStream", { kind: "bytes", name: "reader", make: makeWebReader }],
+  ["Writable", WRITER],
+  ["NodeJS.WritableStream", WRITER],
+  ["NodeJS.WriteStream", WRITER],
+  ["WritableStream", { kind: "writer", make: (stream: Writable) => Writable.toWeb(stream) }],
 ]);
 
 /** The generic types that have the fields of their argument. */
 const WRAPPERS = ["Partial", "Readonly", "Required"];
 
-/** How many named types within each other are followed. It ends a type that holds itself. */
-const MAX_NAMED_TYPES = 4;
+const PARAMETER_MODIFIERS = ["public", "private", "protected", "readonly", "override"];
 
 /** The lists of names that a Reader reads. */
-type ListKind = "parameters" | "fields" | "object pattern" | "array pattern";
-
-const LIST_ENDS: Record<ListKind, string> = {
-  parameters: ")",
-  fields: "}",
-  "object pattern": "}",
-  "array pattern": "]",
-};
+type ListKind = "parameters" | "object pattern";
 
 function evaluate(literal: string): unknown {
   return (0, eval)(`(${literal}\n)`); // an indirect eval does not see the driver's variables
 }
 
+/** Returns what a default says of its parameter. Only a literal or a name of the file's has a fixed value. */
+export function describeDefault(expression: string, values: Scope): Partial<Param> {
+  const code = new Code(expression);
+  if (beginsFunction(code, 0)) {
+    return { type: { kind: "function" } };
+  }
+  if (["(", "new", "=>"].some((text) => code.findAll(text).length > 0)) {
+    return {};
+  }
+  try {
+    const value = Object.hasOwn(values, expression) ? values[expression] : evaluate(expression);
+    if (typeof value === "function") {
+      return { type: { kind: "function" } };
+    }
+    return value === undefined ? {} : { default: encode(value, OUTSIDE_REQUESTS) };
+  } catch {
+    return {}; // it names another parameter, for example
+  }
+}
+
+/** Makes a parameter optional, with what its default says that its type does not. */
+export function applyDefault(param: Param, found: Partial<Param>): void {
+  param.optional = true;
+  param.default = found.default;
+  if (found.type && param.type.kind === "any") {
+    param.type = found.type;
+  }
+}
+
 export class Reader extends Cursor {
   /** The depth is the number of named types that have led here. */
   constructor(
-    private readonly file: SourceFile,
+    private readonly names: Names,
     code: Code,
     index = 0,
     private readonly depth = 0,
@@ -69,124 +116,110 @@ export class Reader extends Cursor {
     super(code, index);
   }
 
-  /** Reads the parameters of the function, method or arrow function that begins here. */
-  signature(): Param[] {
-    this.take("async");
-    if (this.peek(1) === "=>") {
-      return [{ name: this.peek(), type: ANY }];
-    }
-    if (!this.skipPast("(")) {
-      return [];
+  private readerAt(index: number): Reader {
+    return new Reader(this.names, this.code, index, this.depth);
+  }
+
+  /** Reads the parameters whose parenthesis is here, or the only one of an arrow function. */
+  parameters(): Param[] {
+    if (!this.take("(")) {
+      return this.peek(1) === "=>" ? [{ name: this.peek(), type: ANY }] : [];
     }
     return this.list("parameters").filter((param) => param.name !== "this");
   }
 
-  /** Reads the parameters of a method of the class that begins here, if it declares one of that name. */
-  method(name: string): Param[] | undefined {
-    this.skipPast("{");
-    while (this.skipToMember(name)) {
-      if (this.peek() === "(" || this.peek() === "<") {
-        return this.signature();
-      }
-    }
-    return undefined;
-  }
-
-  /** Reports whether a member of the class that begins here is private or protected. */
-  hides(name: string): boolean {
-    this.skipPast("{");
-    const start = this.index;
-    this.skipTo("}");
-    // A constructor's parameter can declare a field too.
-    const mentions = this.code.findAll(name).filter((index) => start <= index && index < this.index);
-    return mentions.some((index) => {
-      let before = index - 1;
-      while (["static", "async", "get", "readonly"].includes(this.code.at(before))) {
-        before--;
-      }
-      return ["private", "protected"].includes(this.code.at(before));
-    });
-  }
-
-  /** Moves past the next mention of a name in the body of a class, and reports whether there is one. */
-  private skipToMember(name: string): boolean {
-    this.skipTo(name, "}");
-    return this.take(name);
-  }
-
   /** Reads a list whose opening bracket has been passed, and its closing one. */
   private list(kind: ListKind): Param[] {
+    const end = this.code.skip(this.index - 1);
     const params: Param[] = [];
-    while (this.peek() !== "" && !this.take(LIST_ENDS[kind])) {
+    while (this.index < end - 1) {
       params.push(this.listItem(kind));
-      this.take(",", ";");
+      while (this.index < end - 1 && !this.take(",")) {
+        this.index = this.code.skip(this.index);
+      }
     }
+    this.index = end;
     return params;
   }
 
   private listItem(kind: ListKind): Param {
-    while (isWord(this.peek(1)) && ["public", "private", "protected", "readonly"].includes(this.peek())) {
+    while (this.take("@")) {
+      this.index = typeEnd(this.code, this.index); // a decorator has the form of a type
+    }
+    while (isWord(this.peek(1)) && PARAMETER_MODIFIERS.includes(this.peek())) {
       this.next();
     }
     const param: Param = { name: "", type: ANY, variadic: this.take("...") };
     let pattern: Param[] | undefined;
     if (this.take("{")) {
       pattern = this.list("object pattern");
-    } else if (this.take("[")) {
-      this.list("array pattern"); // or the key of an index signature
+    } else if (this.peek() === "[") {
+      this.index = this.code.skip(this.index);
     } else {
-      param.name = this.next().replace(/^['"]|['"]$/g, "");
+      param.name = unquote(this.next());
     }
     param.optional = this.take("?") || param.variadic;
-    // In a pattern, a colon gives another name and no type.
-    if (kind !== "object pattern" && this.take(":")) {
-      param.type = this.type();
+    if (kind === "object pattern" && this.take(":")) {
+      this.index = this.code.skip(this.index); // in a pattern, a colon gives another name and no type
+    } else if (this.take(":")) {
+      param.type = this.wholeType();
     } else if (param.variadic) {
       param.type = { kind: "list" };
     }
-    // The fields of a type may have only a line end between them, so nothing but a method's signature is skipped.
-    if (kind !== "fields" || this.peek() === "(") {
-      this.skipTo("=", ",", ";", LIST_ENDS[kind]);
-    }
     if (this.take("=")) {
-      param.optional = true;
-      Object.assign(param, this.describeDefault(this.skipTo(",", LIST_ENDS[kind]).trim()));
+      const start = this.index;
+      this.index = expressionEnd(this.code, start);
+      applyDefault(param, describeDefault(this.code.slice(start, this.index), this.names.values));
     }
-    if (pattern) {
+    if (pattern && !param.type.accepts) {
       param.type = destructuredType(pattern, param.type);
     }
     return param;
   }
 
-  /** Returns what a default says of its parameter. Only a literal or a name of the file's has a fixed value. */
-  private describeDefault(expression: string): Partial<Param> {
-    const code = new Code(expression);
-    const has = (text: string): boolean => code.findAll(text).length > 0;
-    if (has("=>") || has("function")) {
-      return { type: { kind: "function" } };
+  /** Reads one of TypeScript's types to its end. If only its beginning is understood, it is "any". */
+  wholeType(): Type {
+    const end = typeEnd(this.code, this.index);
+    const type = this.type();
+    const isUnderstood = this.index === end;
+    this.index = end;
+    return isUnderstood ? type : ANY;
+  }
+
+  /** Reads the type of a function's result. That of a promise is what it resolves to. */
+  resultType(): { type: Type; isAsync: boolean } {
+    if (this.peek(1) === "is") {
+      this.index = typeEnd(this.code, this.index);
+      return { type: { kind: "bool" }, isAsync: false };
     }
-    if (has("(")) {
-      return {};
+    const end = typeEnd(this.code, this.index);
+    if (this.peek() !== "Promise" || skipAngles(this.code, this.index + 1) !== end) {
+      return { type: this.wholeType(), isAsync: false };
     }
-    try {
-      const value = expression in this.file.scope ? this.file.scope[expression] : evaluate(expression);
-      if (typeof value === "function") {
-        return { type: { kind: "function" } };
-      }
-      return value === undefined ? {} : { default: encode(value, OUTSIDE_REQUESTS) };
-    } catch {
-      return {}; // it names another parameter, for example
-    }
+    const type = this.readerAt(this.index + 2).wholeType();
+    this.index = end;
+    return { type, isAsync: true };
   }
 
   /** Reads the type that begins here. */
   type(): Type {
     this.take("|");
-    const parts = [this.arrayType()];
-    while (this.take("|", "&")) {
-      parts.push(this.arrayType());
+    const parts = [this.intersection()];
+    while (this.take("|")) {
+      parts.push(this.intersection());
     }
     return unionOf(parts);
+  }
+
+  private intersection(): Type {
+    const parts = [this.arrayType()];
+    while (this.take("&")) {
+      parts.push(this.arrayType());
+    }
+    if (parts.length > 1 && parts.every((part) => part.kind === "object" && !part.accepts)) {
+      return { kind: "object", fields: parts.flatMap((part) => part.fields ?? []) };
+    }
+    return parts[0] ?? ANY; // the rest is mostly a brand
   }
 
   /** Reads a type with any number of [] after it. */
@@ -208,7 +241,7 @@ export class Reader extends Cursor {
         this.index += 2; // the label of an item of a tuple
       }
       if (this.peek() !== end) {
-        items.push(this.type());
+        items.push(this.wholeType());
       }
     } while (this.take(","));
     this.take(end);
@@ -216,95 +249,136 @@ export class Reader extends Cursor {
   }
 
   private primaryType(): Type {
-    if (this.take("{")) {
+    this.index = skipAngles(this.code, this.index);
+    if (this.peek() === "{") {
       return this.objectType();
     }
     if (this.take("[")) {
       return { kind: "tuple", items: this.types("]") };
     }
-    if (this.take("(")) {
+    if (this.peek() === "(") {
       return this.parenthesizedType();
     }
-    const name = this.next();
-    if (/^["'\d]/.test(name)) {
-      return { kind: "enum", values: [encode(evaluate(name), OUTSIDE_REQUESTS)] };
+    if (this.take("function")) {
+      return this.documentedFunctionType();
     }
-    this.take("."); // JSDoc writes Array.<string>
-    const items = this.take("<") ? this.types(">") : [];
-    if (WRAPPERS.includes(name)) {
-      return items[0] ?? ANY;
+    const first = this.take("-") ? "-" + this.next() : this.next();
+    if (/^(["']|-?\d)/.test(first)) {
+      return literalType(first);
     }
-    const kind = KINDS.get(name);
-    return kind ? { kind, name: name.replace("Readonly", ""), items } : this.namedType(name);
+    return this.namedType(first);
   }
 
-  private objectType(): Type {
-    const hasIndexSignature = this.peek() === "[";
-    const fields = this.list("fields");
-    if (hasIndexSignature) {
-      return { kind: "map", items: [{ kind: "string" }, fields[0]?.type ?? ANY] };
+  private namedType(first: string): Type {
+    let name = first;
+    // JSDoc writes Array.<string>.
+    while (this.take(".") && this.peek() !== "<") {
+      name += "." + this.next();
     }
+    const items = this.take("<") ? this.types(">") : [];
+    if (WRAPPERS.includes(name)) {
+      return name === "Partial" ? partialType(items[0] ?? ANY) : (items[0] ?? ANY);
+    }
+    const declared = this.names.type(name, this.depth);
+    const builtIn = BUILT_IN.get(name) ?? BUILT_IN.get(name.replace(/^stream\./i, ""));
+    if (declared || !builtIn) {
+      return declared ?? ANY;
+    }
+    const parts = builtIn.kind === "list" ? items.slice(0, 1) : items;
+    return { name: name.replace("Readonly", ""), items: parts, ...builtIn };
+  }
+
+  /** Reads the type in braces that begins here. */
+  objectType(): Type {
+    const members = membersOf(this.code, this.index, "declaration");
+    this.index = this.code.skip(this.index);
+    const [first] = members;
+    if (first && this.code.at(first.at) === "[" && first.name === "") {
+      return { kind: "map", items: [{ kind: "string" }, this.memberType(first)] };
+    }
+    if (first?.name === "" && members.length === 1) {
+      return this.memberType(first); // it can only be called
+    }
+    const fields = members.filter((member) => member.name !== "").map((member) => this.field(member));
     return { kind: "object", fields };
+  }
+
+  field(member: Member): Param {
+    return { name: member.name, type: this.memberType(member), optional: member.optional };
+  }
+
+  private memberType({ signature, type }: Member): Type {
+    if (signature !== undefined) {
+      return this.readerAt(skipAngles(this.code, signature)).functionType();
+    }
+    return type === undefined ? ANY : this.readerAt(type).wholeType();
   }
 
   /** Reads the type of a function, or another type in parentheses. */
   private parenthesizedType(): Type {
-    const inside = new Reader(this.file, this.code, this.index, this.depth);
-    this.skipPast(")");
-    return this.take("=>") ? { ...this.type(), kind: "function", items: [] } : inside.type();
+    const end = this.code.skip(this.index);
+    if (this.code.at(end) === "=>" && beginsParameters(this.code, this.index)) {
+      return this.functionType();
+    }
+    const type = this.readerAt(this.index + 1).type();
+    this.index = end;
+    return type;
   }
 
-  /** Returns the type that the module declares under a name. */
-  private namedType(name: string): Type {
-    const { code, scope } = this.file;
-    const index = code.findDeclaration(name, ["interface", "type", "enum", "class"]);
-    if (index === undefined) {
-      return ANY;
+  private functionType(): Type {
+    const params = this.parameters();
+    const { type: returns, isAsync } = this.take("=>", ":") ? this.resultType() : { type: ANY, isAsync: false };
+    const name = isAsync ? ASYNC : undefined;
+    if (params.some((param) => param.variadic)) {
+      return { kind: "function", name };
     }
-    if (this.depth > MAX_NAMED_TYPES) {
-      return { kind: "null" };
+    return { kind: "function", name, items: params.map((param) => param.type), returns };
+  }
+
+  /** Reads what follows the first word of JSDoc's "function(A, B): C". */
+  private documentedFunctionType(): Type {
+    if (!this.take("(")) {
+      return { kind: "function" };
     }
-    const reader = new Reader(this.file, code, index, this.depth + 1);
-    switch (code.at(index - 1)) {
-      case "enum":
-        return enumType(name, scope[name] ?? {});
-      case "class":
-        return { kind: "object", name, fields: reader.method("constructor") ?? [] };
-      case "type":
-        reader.skipPast("=");
-        return reader.type();
-      default:
-        reader.skipTo("{");
-        return reader.type();
-    }
+    const items = this.types(")");
+    return { kind: "function", items, returns: this.take(":") ? this.type() : ANY };
   }
 }
 
+function literalType(literal: string): Type {
+  try {
+    return { kind: "enum", values: [encode(evaluate(literal), OUTSIDE_REQUESTS)] };
+  } catch {
+    return ANY; // a comment can hold anything
+  }
+}
+
+function partialType(type: Type): Type {
+  const fields = type.fields?.map((field) => ({ ...field, optional: true }));
+  return type.kind === "object" ? { kind: "object", fields } : type;
+}
+
 /** Returns the union of types. Literals are merged into one enum, and null comes last. */
-function unionOf(parts: Type[]): Type {
+function unionOf(nested: Type[]): Type {
+  const parts = nested.flatMap((part) => (part.kind === "union" ? (part.items ?? []) : [part]));
   let items = parts.filter((part) => part.kind !== "null");
   const allowsNull = items.length < parts.length;
-  if (items.every((item) => item.kind === "enum")) {
+  if (items.length > 1 && items.every((item) => item.kind === "enum")) {
     items = [{ kind: "enum", values: items.flatMap((item) => item.values ?? []) }];
   }
   if (allowsNull) {
-    items.push({ kind: "null" });
+    items.push(NULL);
   }
   return items.length === 1 && items[0] ? items[0] : { kind: "union", items };
 }
 
 /** Returns the type of a parameter such as { a, b = 1 }: the fields of the pattern, with their declared types. */
 function destructuredType(pattern: Param[], declared: Type): Type {
-  const fields = pattern.map((field) => {
+  const named = pattern.filter((field) => !field.variadic);
+  const fields = named.map((field) => {
     const typed = declared.fields?.find((other) => other.name === field.name);
-    return { ...field, type: typed?.type ?? field.type };
+    return { ...field, type: typed?.type ?? field.type, optional: field.optional || typed?.optional };
   });
-  return { kind: "object", fields };
-}
-
-function enumType(name: string, object: object): Type {
-  // The object also leads from each number back to its name.
-  const members = Object.entries(object).filter(([key]) => Number.isNaN(Number(key)));
-  const values = members.map(([key, value]): Wire => ["enum", name, key, encode(value, OUTSIDE_REQUESTS)]);
-  return { kind: "enum", values };
+  const rest = declared.fields?.filter((other) => !named.some((field) => field.name === other.name)) ?? [];
+  return { kind: "object", fields: named.length < pattern.length ? [...fields, ...rest] : fields };
 }

@@ -88,17 +88,42 @@ export function tokenize(code: string): Token[] {
   return new Scanner(code).tokens;
 }
 
-/** Reports whether a token's text is a name, a keyword or a number. */
-export function isWord(text: string): boolean {
-  return /^[\w$]/.test(text);
+/** Returns the content of a string token, or any other token as it is. */
+export function unquote(text: string): string {
+  return text.replace(/^['"]|['"]$/g, "");
 }
 
-/** A piece of code, with its tokens. */
+/** Reports whether a token's text is a name, a keyword or a number. */
+export function isWord(text: string): boolean {
+  return /^[\w$#\u0080-\uffff]/.test(text);
+}
+
+const OPENERS = ["(", "[", "{"];
+export const CLOSERS = [")", "]", "}"];
+
+/** A piece of code, with its tokens. No search in it takes longer for the tokens that it does not concern. */
 export class Code {
   readonly tokens: Token[];
+  /** The indexes at which each text occurs. */
+  private readonly places = new Map<string, number[]>();
+  /** For each token, the innermost opening bracket around it. That of a closing bracket is its partner. */
+  private readonly parents: number[] = [];
+  private readonly closers = new Map<number, number>();
 
   constructor(readonly text: string) {
     this.tokens = tokenize(text);
+    const open: number[] = [];
+    this.tokens.forEach(({ text }, index) => {
+      const places = this.places.get(text) ?? [];
+      places.push(index);
+      this.places.set(text, places);
+      this.parents.push(open.at(-1) ?? -1);
+      if (OPENERS.includes(text)) {
+        open.push(index);
+      } else if (CLOSERS.includes(text)) {
+        this.closers.set(open.pop() ?? -1, index);
+      }
+    });
   }
 
   /** Returns the text of a token, or "" if there is none at that index. */
@@ -106,28 +131,41 @@ export class Code {
     return this.tokens[index]?.text ?? "";
   }
 
+  startsLine(index: number): boolean {
+    return this.tokens[index]?.startsLine ?? false;
+  }
+
+  /** Returns the index of the opening bracket around a token, or -1. */
+  parent(index: number): number {
+    return this.parents[index] ?? -1;
+  }
+
+  /** Returns the index after a token, or after the partner of an opening bracket. */
+  skip(index: number): number {
+    return OPENERS.includes(this.at(index)) ? (this.closers.get(index) ?? this.tokens.length) + 1 : index + 1;
+  }
+
+  /** Returns the code from one token up to another. */
+  slice(from: number, to: number): string {
+    const last = this.tokens[Math.min(to, this.tokens.length) - 1];
+    return last && from < to ? this.text.slice(this.tokens[from]?.at, last.at + last.text.length) : "";
+  }
+
+  /** Reports whether the given texts follow each other from an index on. */
+  spells(start: number, ...texts: string[]): boolean {
+    return texts.every((text, n) => this.at(start + n) === text);
+  }
+
   /** Returns the indexes at which the given texts follow each other. */
   findAll(...texts: string[]): number[] {
-    const found: number[] = [];
-    for (let start = 0; start < this.tokens.length; start++) {
-      if (this.at(start) === texts[0] && texts.every((text, n) => this.at(start + n) === text)) {
-        found.push(start);
-      }
-    }
-    return found;
+    return (this.places.get(texts[0] ?? "") ?? []).filter((start) => this.spells(start, ...texts));
   }
 
-  /** Returns the index of the first place where a name follows one of keywords. */
-  findDeclaration(name: string, keywords: string[]): number | undefined {
-    return this.findAll(name).find((index) => keywords.includes(this.at(index - 1)));
+  /** Returns the indexes at which a name follows one of keywords, outside any brackets. */
+  findDeclarations(name: string, keywords: string[]): number[] {
+    return this.findAll(name).filter((index) => keywords.includes(this.at(index - 1)) && this.parent(index) < 0);
   }
 }
-
-const CLOSERS = new Map([
-  ["(", ")"],
-  ["[", "]"],
-  ["{", "}"],
-]);
 
 /** A position among the tokens of some code. */
 export class Cursor {
@@ -154,25 +192,11 @@ export class Cursor {
     return true;
   }
 
-  /** Moves to the first of ends that is outside any brackets, and returns the code that it has passed. */
-  skipTo(...ends: string[]): string {
-    const start = this.offset();
-    while (this.peek() !== "" && !ends.includes(this.peek())) {
-      const closer = CLOSERS.get(this.next());
-      if (closer) {
-        this.skipPast(closer);
-      }
-    }
-    return this.code.text.slice(start, this.offset());
-  }
-
   /** Moves past the first end that is outside any brackets, and reports whether there is one. */
   skipPast(end: string): boolean {
-    this.skipTo(end);
+    while (this.peek() !== "" && this.peek() !== end) {
+      this.index = this.code.skip(this.index);
+    }
     return this.take(end);
-  }
-
-  private offset(): number {
-    return this.code.tokens[this.index]?.at ?? this.code.text.length;
   }
 }

@@ -1,26 +1,15 @@
-// Loads the side's file, and classifies what its code throws.
+// Classifies what the code under test throws.
 
 import { readFileSync } from "node:fs";
-import Module from "node:module";
-import { dirname } from "node:path";
-import { ArgumentError } from "./decode";
-import type { Failure } from "./protocol";
-
-/** The file under test. */
-export interface Side {
-  /** Its absolute path. */
-  path: string;
-  /** What runs in its place: a CommonJS module that the host has made of it. */
-  code: string;
-  /** The text that has run for each file, by path, where that is not what the disk has. */
-  texts: Map<string, string>;
-}
-
-/** The parts of Node's loader that have no public name. */
-export type CompilableModule = Module & { _compile(code: string, name: string, ...rest: unknown[]): unknown };
-type Loader = { _nodeModulePaths(dir: string): string[] };
+import { CallbackError } from "./callbacks";
+import { texts } from "./modules";
+import { classWithPrototype, prototypesOf } from "./objects";
+import { ArgumentError, type Failure } from "./protocol";
 
 const MAX_MESSAGE = 300;
+
+/** These tell an error from no other. */
+const NO_NAMES = ["", "Error", "NodeError"];
 
 /** Matches the first place in a stack: its file, line and column. */
 const STACK_FRAME = /^\s+at (?:.*? \()?(.*):(\d+):(\d+)\)?$/m;
@@ -41,20 +30,6 @@ interface Thrown {
   stack?: unknown;
 }
 
-/** Runs the code under the file's own name, so that it finds what the file would. Given argv, it is a program. */
-export function load({ path, code, texts }: Side, argv?: string[]): unknown {
-  texts.set(path, code);
-  const module = new Module(path) as CompilableModule;
-  module.filename = path;
-  module.paths = (Module as unknown as Loader)._nodeModulePaths(dirname(path));
-  require.cache[path] = module;
-  if (argv) {
-    Object.assign(process, { mainModule: module, argv: [process.execPath, path, ...argv] });
-  }
-  module._compile(code, path);
-  return module.exports;
-}
-
 /** Describes what was thrown while the side loaded. */
 export function describeLoadError(error: unknown): { cause: string; log: string } {
   const { name, code, stack } = Object(error) as Thrown;
@@ -66,23 +41,47 @@ export function describeLoadError(error: unknown): { cause: string; log: string 
 }
 
 /** Describes what was thrown by a call or a program. */
-export function describeError(side: Side, error: unknown): Failure {
+export function describeError(error: unknown): Failure {
   if (error instanceof ArgumentError) {
     return { kind: error.kind, message: error.message };
   }
-  const { name, stack } = Object(error) as Thrown;
+  const thrown = Object(error) as Thrown;
+  const { name, stack } = thrown;
+  const isOwnClass = error instanceof CallbackError || prototypesOf(thrown).some(classWithPrototype);
   // The language and its libraries throw only errors, and each of those has a stack.
-  const isOnPurpose = typeof stack !== "string" || isMadeByProject(side, stack);
+  const isOnPurpose = isOwnClass || typeof stack !== "string" || isMadeByProject(stack);
   const accident = name === "SyntaxError" || name === "URIError" ? "refused" : "unexpected";
+  const [type = "", ...also] = typeof error === "object" ? namesOf(thrown) : [];
   return {
     kind: isOnPurpose ? "raised" : accident,
-    type: typeof name === "string" ? name : "",
-    message: String(error).replace(QUOTED_PROBE, "").slice(0, MAX_MESSAGE),
+    type,
+    also,
+    message: messageOf(error).replace(QUOTED_PROBE, "").slice(0, MAX_MESSAGE),
   };
 }
 
+function messageOf(error: unknown): string {
+  // An object without a prototype cannot be made a string.
+  return typeof error === "object" && error !== null && !("toString" in error) ? "an object" : String(error);
+}
+
+/** Returns the names by which a caller can tell an error from others, beginning with the most telling. */
+function namesOf(error: Thrown): string[] {
+  const own: string[] = [];
+  const builtIn: string[] = [];
+  for (const prototype of prototypesOf(error)) {
+    const kind = Object.hasOwn(prototype, "constructor") ? prototype.constructor : undefined;
+    const name = classWithPrototype(prototype)?.name ?? kind?.name ?? "";
+    // Node makes its errors of hidden classes, whose prototypes name the built-in ones.
+    const isBuiltIn = kind === (globalThis as Record<string, unknown>)[name] || name === "NodeError";
+    (isBuiltIn ? builtIn : own).push(name);
+  }
+  const marks = [error.code, error.name].filter((mark) => typeof mark === "string" || typeof mark === "number");
+  return [...new Set([...own, ...marks.map(String), ...builtIn])].filter((name) => !NO_NAMES.includes(name));
+}
+
 /** Reports whether the project's own code has constructed the error that has a stack. */
-function isMadeByProject(side: Side, stack: string): boolean {
+function isMadeByProject(stack: string): boolean {
   const [frame = "", file = "", line, column] = STACK_FRAME.exec(stack) ?? [];
   const isOwnFile = file.startsWith(process.cwd()) && !file.includes("node_modules");
   // The stack can overflow anywhere, even at a "new".
@@ -91,7 +90,7 @@ function isMadeByProject(side: Side, stack: string): boolean {
   }
   let isConstruction = constructions.get(frame);
   if (isConstruction === undefined) {
-    const code = side.texts.get(file) ?? readFileSync(file, "utf8");
+    const code = texts.get(file) ?? readFileSync(file, "utf8");
     const place = code.split("\n")[Number(line) - 1]?.slice(Number(column) - 1);
     isConstruction = ERROR_CONSTRUCTION.test(place ?? "");
     constructions.set(frame, isConstruction);

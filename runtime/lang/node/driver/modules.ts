@@ -1,0 +1,133 @@
+// Runs the code that the host has built in place of the project's files.
+
+import { readFileSync } from "node:fs";
+import Module from "node:module";
+import { dirname, resolve } from "node:path";
+import type { Scope } from "./objects";
+import { Code } from "./tokens";
+
+/** What the host has made of a library: see library.go. */
+export interface Layout {
+  roots: string[];
+  offered: string[];
+  files: string[];
+  isPackage: boolean;
+  modules: { file: string; code: string; imports: Record<string, string> }[];
+}
+
+/** The parts of Node's loader that have no public name. */
+export type CompilableModule = Module & {
+  _compile(code: string, name: string, ...rest: unknown[]): unknown;
+  load(path: string): void;
+};
+interface Loader {
+  _nodeModulePaths(dir: string): string[];
+  _resolveFilename(request: string, parent: Module | undefined, ...rest: unknown[]): string;
+}
+const loader = Module as unknown as Loader;
+
+/** The text that has run for each file, by path, where that is not what the disk has. */
+export const texts = new Map<string, string>();
+
+/** Runs code under a file's own name, so that it finds what the file would. */
+function run(module: CompilableModule, path: string, code: string): void {
+  texts.set(path, code);
+  module.filename = path;
+  module.paths = loader._nodeModulePaths(dirname(path));
+  module._compile(code, path);
+  module.loaded = true;
+}
+
+export function runMain(path: string, code: string, argv: string[]): void {
+  const module = new Module(path) as CompilableModule;
+  require.cache[path] = module;
+  Object.assign(process, { mainModule: module, argv: [process.execPath, path, ...argv] });
+  run(module, path, code);
+}
+
+/** One of the project's files. */
+export class SourceModule {
+  readonly path: string;
+  /** The values at its top, once it has loaded. Its classes and enums are among them. */
+  declared: Scope = {};
+  /** For each of those that can be assigned to, a function that does so. */
+  setters: Record<string, (value: unknown) => void> = {};
+  exports: unknown;
+  /** The project's modules that it imports, by specifier. */
+  readonly imports = new Map<string, SourceModule>();
+  private source: Code | undefined;
+
+  constructor(
+    readonly file: string,
+    readonly script: string,
+  ) {
+    this.path = resolve(file);
+  }
+
+  /** Its source, which has the types. */
+  get code(): Code {
+    return (this.source ??= new Code(readFileSync(this.path, "utf8")));
+  }
+
+  get hasTypes(): boolean {
+    return /\.([mc]?ts|tsx)$/.test(this.file);
+  }
+}
+
+/** The modules of a library. Making it hooks Node's loader, so that they share one module graph. */
+export class Modules {
+  /** Those that have loaded, each after those that it imports. */
+  readonly loaded = new Set<SourceModule>();
+  private readonly byPath = new Map<string, SourceModule>();
+
+  constructor(layout: Layout) {
+    for (const { file, code } of layout.modules) {
+      this.byPath.set(resolve(file), new SourceModule(file, code));
+    }
+    for (const { file, imports } of layout.modules) {
+      for (const [specifier, target] of Object.entries(imports)) {
+        this.get(file)?.imports.set(specifier, this.get(target) as SourceModule);
+      }
+    }
+    // The ending that the host has given each module calls this.
+    const declare = (file: string, setters: object, declared: Scope): void => {
+      Object.assign(this.get(file) ?? {}, { setters, declared });
+    };
+    Object.defineProperty(globalThis, "vouchDeclare", { value: declare });
+    this.hookLoader();
+  }
+
+  get(file: string): SourceModule | undefined {
+    return this.byPath.get(resolve(file));
+  }
+
+  /** Loads a file, and returns what that has thrown, if anything. */
+  load(file: string): { error: unknown } | undefined {
+    try {
+      Module.createRequire(resolve(file))(resolve(file));
+      return undefined;
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  private hookLoader(): void {
+    const { byPath, loaded } = this;
+    const resolveFilename = loader._resolveFilename;
+    loader._resolveFilename = function (request, parent, ...rest) {
+      const target = byPath.get(parent?.filename ?? "")?.imports.get(request);
+      return target?.path ?? resolveFilename.call(this, request, parent, ...rest);
+    };
+    const prototype = Module.prototype as CompilableModule;
+    const { load } = prototype;
+    prototype.load = function (path) {
+      const source = byPath.get(path);
+      if (!source) {
+        return load.call(this, path);
+      }
+      run(this, path, source.script);
+      source.exports = this.exports;
+      loaded.add(source);
+    };
+  }
+}
