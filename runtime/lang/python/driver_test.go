@@ -15,6 +15,7 @@ import (
 	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
 	"vouch/runtime/lang/langtest"
+	"vouch/runtime/workspace"
 )
 
 func TestDriverConformsToTheProtocol(t *testing.T) {
@@ -140,11 +141,7 @@ def close():
 func TestCallsGiveValuesAndTypedErrors(t *testing.T) {
 	t.Parallel()
 	side := start(t, lang.CallFunctions, texts{"m.py": variedFunctions})
-	for _, c := range []struct {
-		behaviour string
-		in        protocol.Input
-		want      string
-	}{
+	side.expect([]behaviour{
 		{"arguments after a gap go by name", side.input("gap", "1", "", "7", "8"), "[1, 2, 7, 8]"},
 		{"a variadic argument is spread", side.input("spread", "[1, 2]"), "3"},
 		{"each item has its own hint", side.input("pair", `[1.5, "a"]`), `"(Decimal('1.5'), b'a')"`},
@@ -160,11 +157,7 @@ func TestCallsGiveValuesAndTypedErrors(t *testing.T) {
 		{"an exit is caught", side.input("leave"), "exited: SystemExit: 2"},
 		{"memory has a budget", side.input("hoard"), "budget"},
 		{"time has a budget", side.input("stall"), "budget"},
-	} {
-		if got := result(side.run(protocol.NoDetail, c.in)); !strings.HasPrefix(got, c.want) {
-			t.Errorf("%s: got %.200s, want %s", c.behaviour, got, c.want)
-		}
-	}
+	})
 	for range 2 {
 		expectEqual(t, side.run(protocol.NoDetail, side.input("close")).Stdout(), "last\n")
 	}
@@ -231,12 +224,69 @@ class Stack:
 		"tests/test_m.py": "from m import Stack, pad as p\ndef test():\n    p('b', 4)\n    Stack().push(1)\n",
 		"tests/helper.py": "raise SystemExit\n",
 	})
-	command, err := driver.Record(w, []string{"m.py"}, []string{"tests/helper.py", "tests/test_m.py"})
+	expectEqual(t, recordedCalls(t, w, []string{"m.py"}, "tests/helper.py", "tests/test_m.py"), `m.py pad {"text": "aa"}
+m.py pad {"text": "b", "width": 4}
+m.py new Stack {} on #1
+m.py push {"item": 1} on #1`)
+}
+
+func TestRecorderFollowsObjectsAcrossFiles(t *testing.T) {
+	t.Parallel()
+	w := langtest.Workspace(t, texts{
+		"span.py": `
+import typing
+
+class Point(typing.NamedTuple):
+    x: int
+
+class Span:
+    def __init__(self, low):
+        self._low = low
+    def shift(self, by):
+        return Span(self._low + 1)
+    @classmethod
+    def parse(cls, text):
+        return cls(int(text))
+
+class Wide(Span): pass
+ZERO = Span(0)
+`,
+		"use.py": "def move(span, how=None):\n    span.shift(1)\n",
+		"test_span.py": `
+from span import *
+from use import move
+def test():
+    move(Span.parse("1").shift(Point(2)))
+    move(Wide(3), len)
+    move(ZERO)
+`,
+	})
+	expectEqual(t, recordedCalls(t, w, []string{"span.py", "use.py"}, "test_span.py"),
+		`span.py Span.parse {"text": "1"} gives #1
+span.py new Point {"x": 2} on #2
+span.py shift {"by": {"x": 2}} on #1 gives #3
+use.py move {"span": "#3"}
+span.py new Wide {"low": 3} on #4
+use.py move {"span": "#4", "how": "opaque"}
+use.py move {"span": "opaque"}`)
+}
+
+// recordedCalls runs tests, and spells the calls that they make. Objects are numbered as they appear.
+func recordedCalls(t *testing.T, w *workspace.Workspace, files []string, tests ...string) string {
+	t.Helper()
+	command, err := driver.Record(w, files, tests)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if ended, err := w.Run(t.Context(), command); err != nil || !ended.OK() {
 		t.Fatal(ended, err)
+	}
+	numbers := map[int64]int{}
+	label := func(identity int64) string {
+		if numbers[identity] == 0 {
+			numbers[identity] = len(numbers) + 1
+		}
+		return fmt.Sprint("#", numbers[identity])
 	}
 	var calls []string
 	for line := range bytes.Lines(w.Take(lang.RecordingFile)) {
@@ -244,10 +294,31 @@ class Stack:
 		if err := json.Unmarshal(line, &call); err != nil {
 			t.Fatal(err)
 		}
-		calls = append(calls, fmt.Sprintf("%s %s new=%t object=%t", call.Name, call.Named, call.New, call.Object != 0))
+		calls = append(calls, describeRecorded(call, label))
 	}
-	expectEqual(t, strings.Join(calls, "\n"), `pad {"text": "aa"} new=false object=false
-pad {"text": "b", "width": 4} new=false object=false
-Stack {} new=true object=true
-push {"item": 1} new=false object=true`)
+	return strings.Join(calls, "\n")
+}
+
+func describeRecorded(call protocol.RecordedCall, label func(identity int64) string) string {
+	named := call.Named.Map(func(v value.Value) value.Value {
+		switch v.Kind {
+		case value.Result:
+			return value.OfString(label(int64(v.Index())))
+		case value.Opaque:
+			return value.OfString("opaque")
+		default:
+			return v
+		}
+	})
+	text := call.Name + " " + named.String()
+	if call.New {
+		text = "new " + text
+	}
+	if call.Object != 0 {
+		text += " on " + label(call.Object)
+	}
+	if call.Result != 0 {
+		text += " gives " + label(call.Result)
+	}
+	return call.Module + " " + text
 }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import collections
-import enum
 import functools
 import inspect
 import sys
@@ -12,12 +11,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import vouch_classes
-from vouch_classes import PROPERTIES, is_constructible, is_project_class, is_record, name_of, own_attributes
+from vouch_classes import getter_of, is_constructible, is_project_class, is_property, is_record, name_of, own_attributes
 from vouch_errors import is_project_file
 from vouch_exports import Export, is_project_callable
 from vouch_hints import ANY, class_type, classes_in
 from vouch_host import Json
 from vouch_signatures import (
+    NO_DEFAULT,
     Parameter,
     describe_parameter,
     fields_of,
@@ -28,7 +28,6 @@ from vouch_signatures import (
 )
 from vouch_sources import definition_of, file_of, relative, unwrapped
 from vouch_syntax import is_docstring, last_name
-from vouch_usage import getter_of
 
 
 def special(names: str) -> set[str]:
@@ -121,8 +120,10 @@ def callables_of(exports: list[Export]) -> list[Callable]:
 
 
 def is_listable(kind: type) -> bool:
-    is_data = issubclass(kind, (BaseException, enum.Enum)) or vouch_classes.is_typed_dict(kind)
-    return is_project_class(kind) and not is_data
+    """Reports whether a class is one of the project's whose objects have members to call."""
+    if not is_project_class(kind) or issubclass(kind, BaseException) or vouch_classes.is_typed_dict(kind):
+        return False
+    return class_type(kind).kind == "object"
 
 
 def needed_by(export: Export, callables: list[Callable]) -> Iterator[Export]:
@@ -189,12 +190,12 @@ def members_of(export: Export) -> Iterator[Callable]:
 
 def members_for(kind: type, name: str, item: Any) -> Iterator[Callable]:
     """Yields what one attribute of a class offers."""
-    if isinstance(item, PROPERTIES):
+    if is_property(item):
         if getter_of(item):
             getter = method_for("method", name, getter_of(item), kind)
             getter.is_attribute = True
             yield getter
-        if isinstance(item, property) and item.fset:
+        if isinstance(item, property) and item.fset and not raised_by(item.fset):
             setter = method_for("setter", name, item.fset, kind)
             if getter_of(item) and setter.parameters and setter.parameters[0].type.kind == "any":
                 setter.parameters[0] = setter.parameters[0]._replace(type=result_of(getter_of(item), kind))
@@ -216,6 +217,9 @@ def method_for(role: str, name: str, function: Any, kind: type) -> Callable:
     method.parameters = parameters_of(function, kind)
     if method.parameters and not method.parameters[0].is_variadic:
         del method.parameters[0]  # self
+    if name in SPECIAL_METHODS and name != "__call__":
+        # An operator has no way to pass any more.
+        method.parameters = [parameter for parameter in method.parameters if parameter.default is NO_DEFAULT]
     if name != "__iter__":
         method.result = result_of(function, kind)
     if name in COMPARISONS and method.parameters and method.parameters[0].type.kind == "any":
@@ -224,12 +228,15 @@ def method_for(role: str, name: str, function: Any, kind: type) -> Callable:
 
 
 def is_placeholder(function: Any) -> bool:
-    """Reports whether all that a method does is to raise NotImplementedError, unless it is declared abstract."""
+    """An abstract method is none, since every object has one in its place."""
+    return raised_by(function) == "NotImplementedError" and not getattr(function, "__isabstractmethod__", False)
+
+
+def raised_by(function: Any) -> str:
+    """Returns the name of an exception, if all that a function does is to raise that."""
     definition = definition_of(function)
-    if definition is None or getattr(function, "__isabstractmethod__", False):
-        return False
-    body = [statement for statement in definition.node.body if not is_docstring(statement)]
-    return len(body) == 1 and isinstance(body[0], ast.Raise) and last_name(body[0].exc) == "NotImplementedError"
+    body = [statement for statement in definition.node.body if not is_docstring(statement)] if definition else []
+    return last_name(body[0].exc) if len(body) == 1 and isinstance(body[0], ast.Raise) else ""
 
 
 def has_state(kind: type) -> bool:

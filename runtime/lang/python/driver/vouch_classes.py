@@ -9,10 +9,8 @@ import types
 from typing import Any
 
 from vouch_errors import is_project_file
-from vouch_sources import definition_of, file_of, is_name, is_store
+from vouch_sources import definition_of, file_of, is_name, is_store, unwrapped
 from vouch_syntax import is_docstring
-
-PROPERTIES = (property, functools.cached_property)
 
 # The attributes in which dataclasses, namedtuple, attrs and the two versions of pydantic list a class's fields.
 FIELD_LISTS = ("__dataclass_fields__", "_fields", "__attrs_attrs__", "__pydantic_fields__", "__fields__")
@@ -129,13 +127,18 @@ def is_public_attribute(node: ast.AST, receiver: str) -> bool:
 
 
 def public_fields(kind: type) -> list[str]:
-    """Returns the public attributes that a class declares or its constructors set, other than properties."""
+    """Returns the public attributes that a class declares or its constructors set, other than members."""
     names = list(declared_fields(kind) or ())
     for base in reversed(kind.__mro__):
         definition = definition_of(vars(base).get("__init__"))
         if definition and is_initialized_by(kind, base):
             names.extend(name for name, uses in definition.attributes.items() if any(map(is_store, uses)))
-    return [name for name in dict.fromkeys(names) if not name.startswith("_") and name not in properties_of(kind)]
+    members = {name for name, item in own_attributes(kind).items() if is_property(item) or is_method(item)}
+    return [name for name in dict.fromkeys(names) if not name.startswith("_") and name not in members]
+
+
+def is_method(item: Any) -> bool:
+    return isinstance(item, (staticmethod, classmethod)) or inspect.isfunction(unwrapped(item))
 
 
 def is_initialized_by(kind: type, base: type) -> bool:
@@ -147,11 +150,20 @@ def is_initialized_by(kind: type, base: type) -> bool:
     return True
 
 
+def is_property(item: Any) -> bool:
+    """Many projects have a cached_property of their own."""
+    return isinstance(item, property) or (type(item).__name__ == "cached_property" and hasattr(item, "func"))
+
+
+def getter_of(item: Any) -> Any:
+    return item.fget if isinstance(item, property) else item.func
+
+
 @functools.cache
 def properties_of(kind: type) -> list[str]:
     """Returns the names of the public properties that the project gives a class."""
     attributes = own_attributes(kind).items()
-    return [name for name, item in attributes if isinstance(item, PROPERTIES) and not name.startswith("_")]
+    return [name for name, item in attributes if is_property(item) and not name.startswith("_")]
 
 
 @functools.cache

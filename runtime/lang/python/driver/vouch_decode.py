@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import collections
 import collections.abc as abc
+import datetime
 import enum
 import re
 from typing import Any
@@ -34,7 +35,7 @@ SEQUENCES = ("list", "tuple", "set", "iterator", "async iterator")
 CONVERSIONS: dict[str, tuple[str, ...]] = {
     "int": ("literal", "float", "decimal", "enum"),
     "float": ("literal", "decimal"),
-    "decimal": ("int", "float", "string"),
+    "decimal": ("float", "int", "string"),
     "string": ("literal", "reader", "stream", "enum", "bytes", *TEXTUAL, "address", "date", "decimal"),
     "bytes": ("reader", "stream"),
     "date": ("string",),
@@ -68,7 +69,7 @@ class Decoder:
             return self.decode_result(int(wire[1]), wanted)
 
         if wanted.kind == "union":
-            wanted = option_for(wire, wanted)
+            wanted = self.option_for(wire, wanted)
         if kind in ("enum", "object"):
             wanted = self.named_type(wire[1], wanted)
         if wanted.kind == "enum":
@@ -96,6 +97,41 @@ class Decoder:
         if not any(can_hold(option, result) for option in wanted.options()):
             raise Mismatch(f"a {name_of(type(result))} is not what the parameter takes")
         return result
+
+    def option_for(self, wire: Wire, union: Type) -> Type:
+        """Returns the part of a union that suits a value best. With none, the value is made as if it had no type."""
+        options = union.options()
+        if len(options) == 1:
+            return options[0]
+        for kind in (wire[0], *CONVERSIONS.get(wire[0], ())):
+            suitable = [option for option in options if option.kind == kind]
+            if not suitable:
+                continue
+            if kind == "object":
+                return self.record_for(wire, suitable)
+            if kind == "date":
+                # A datetime holds more than a day does.
+                is_day = len(wire[1]) == vouch_exact.DATE_LENGTH
+                return min(suitable, key=lambda option: (option.origin is datetime.date) != is_day)
+            is_ambiguous = len(suitable) > 1 and kind in ("enum", "map", *SEQUENCES)
+            return ANY if is_ambiguous else suitable[0]
+        return ANY
+
+    def record_for(self, wire: Wire, options: list[Type]) -> Type:
+        """Returns the one of several classes that a value names, or else the one that has its fields."""
+        if wire[0] == "object":
+            options = [option for option in options if name_of(option.origin) == wire[1]] or options
+        if len(options) > 1 and wire[0] != "tuple":
+            keys = [key[1] for key in items_of(wire)[::2]]
+            options = [
+                option for option in options if is_record(option.origin) and self.has_fields(option.origin, keys)
+            ]
+        if len(options) != 1:
+            raise Mismatch("it is not clear which of the parameter's classes is meant")
+        return options[0]
+
+    def has_fields(self, record: type, keys: list[str]) -> bool:
+        return all(self.host.match("field", key, name_of(record), list(fields_of(record))) for key in keys)
 
     def named_type(self, name: str, wanted: Type) -> Type:
         """Returns the class that a value names, if the parameter has none or takes it as a subclass."""
@@ -205,22 +241,6 @@ def unfit(wire: Wire, wanted: Type) -> Mismatch:
     return Mismatch(f"a {wire[0]} is no {wanted.kind}")
 
 
-def option_for(wire: Wire, union: Type) -> Type:
-    """Returns the part of a union that suits a value best. With none, the value is made as if it had no type."""
-    options = union.options()
-    if len(options) == 1:
-        return options[0]
-    for kind in (wire[0], *CONVERSIONS.get(wire[0], ())):
-        suitable = [option for option in options if option.kind == kind]
-        if kind in ("object", "enum") and wire[0] == kind:
-            suitable = [option for option in suitable if name_of(option.origin) == wire[1]] or suitable
-        if len(suitable) == 1 or (suitable and kind not in ("enum", *SEQUENCES, "map")):
-            return suitable[0]
-        if suitable:
-            break
-    return ANY
-
-
 def can_hold(wanted: Type, result: Any) -> bool:
     if wanted.kind == "function":
         return callable(result)
@@ -249,7 +269,7 @@ def decode_exact(wire: Wire, wanted: Type) -> Any:
     if wanted.kind == "string":
         return wire[1]
     if wanted.kind in ("int", "float"):
-        return vouch_exact.make_number(wire[1], wanted.origin)
+        return vouch_exact.make_number(wire[1], SIMPLE_TYPES[wanted.kind])
     value = vouch_exact.MAKERS[wanted.kind](wire[1], wanted.origin)
     if wanted.kind == "regex" and wanted.item(0).kind == "bytes":
         return re.compile(value.pattern.encode("ascii"), value.flags & ~re.UNICODE)

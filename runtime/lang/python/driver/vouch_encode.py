@@ -26,6 +26,8 @@ Parents = typing.Tuple[int, ...]
 
 # How many items are taken from a range or an iterator, which may have no end.
 MAX_DRAWN = 200
+# The depth of the values that no request asks for, and so sets no limit on, such as defaults.
+EXAMPLE_DEPTH = 40
 
 
 class Getter(typing.NamedTuple):
@@ -198,6 +200,8 @@ def awaited(coroutine: abc.Coroutine[Any, Any, Any]) -> Any:
     return asyncio.run(coroutine)
 
 
-# For the values that no request asks for, and so sets no limit on, such as defaults.
-EXAMPLE_DEPTH = 40
-encode_example = Encoder(EXAMPLE_DEPTH).encode
+def encode_default(value: Any) -> Wire:
+    try:
+        return Encoder(EXAMPLE_DEPTH).encode(value)
+    except Exception:  # a collection of the project's that cannot be read
+        return ["opaque", type(value).__name__]

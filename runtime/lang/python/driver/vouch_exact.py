@@ -12,6 +12,7 @@ import re
 import sys
 from typing import Any
 
+from vouch_classes import is_project_class
 from vouch_errors import Mismatch
 
 # By top-level module and class. An address is a string to the host.
@@ -42,7 +43,8 @@ def kind_of(origin: type) -> str | None:
     """Returns the kind of a class's values, if they are exact ones."""
     for base in origin.__mro__:
         kind = KINDS.get((str(base.__module__).partition(".")[0], base.__name__))
-        if kind and (base is origin or base.__name__ != "PathLike"):  # any class can be a PathLike too
+        is_mixin = base is not origin and base.__name__ == "PathLike"
+        if kind and not is_mixin and not is_project_class(base):  # a project may have a fractions.py
             return kind
     return None
 

@@ -146,7 +146,7 @@ def path_of(module: types.ModuleType) -> str:
 
 
 def is_project_callable(item: Any) -> bool:
-    return callable(item) and is_project_file(file_of(item))
+    return callable(item) and type(item) is not types.GenericAlias and is_project_file(file_of(item))
 
 
 def is_defined_in(module: types.ModuleType, name: str, item: Any) -> bool:

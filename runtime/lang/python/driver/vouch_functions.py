@@ -10,9 +10,10 @@ import types
 from typing import Any
 
 import vouch_api
+from vouch_changes import SnapshotEncoder, is_changed
 from vouch_classes import error_names, is_instance, is_project_class, is_protocol, is_record, listed_names, name_of
 from vouch_decode import SIMPLE_TYPES, Decoder
-from vouch_encode import Encoder, Getter, PropertyEncoder, ResultEncoder, awaited
+from vouch_encode import Encoder, Getter, PropertyEncoder, ResultEncoder, Wire, awaited
 from vouch_errors import Mismatch, OverBudget, message_of, outcome_of
 from vouch_exact import DecimalContext
 from vouch_exports import Side
@@ -66,7 +67,7 @@ class Functions:
         depth = self.limits["depth"]
         getters = [getter_for(self.callables[given["id"]], given["key"]) for given in request.get("getters") or ()]
         self.decoder.encoder = PropertyEncoder(depth)
-        self.encode_argument = Encoder(depth).encode
+        self.encode_argument = SnapshotEncoder(depth).encode
         self.encode_changed = self.decoder.encoder.encode
         self.encode_value = ResultEncoder(depth).encode
         self.encode_last_value = ResultEncoder(depth, getters).encode
@@ -174,12 +175,17 @@ class Functions:
             fields = f'"self":true,"value":{self.result_json(result if is_last else None, is_last)}'
         else:
             fields = f'"value":{self.result_json(result, is_last)}'
-        if before is not None and (after := [self.encode_argument(value) for value in values]) != before:
-            changed = [
-                ["absent"] if old == new else self.encode_changed(v) for old, new, v in zip(before, after, values)
-            ]
-            return f'{{{fields},"args":{to_json(changed)}}}'
+        if before is not None:
+            fields += self.changes_json(before, values)
         return f"{{{fields}}}"
+
+    def changes_json(self, before: list[Wire], values: list[Any]) -> str:
+        """Returns the field of an outcome for the arguments that have changed, after a comma, if any has."""
+        after = [self.encode_argument(value) for value in values]
+        if after == before or not any(changes := list(map(is_changed, before, after))):
+            return ""
+        args = [self.encode_changed(value) if changed else ["absent"] for value, changed in zip(values, changes)]
+        return f',"args":{to_json(args)}'
 
     def receiver_of(self, call: Json, owner: type) -> Any:
         if "receiver" in call:

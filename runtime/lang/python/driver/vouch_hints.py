@@ -41,6 +41,12 @@ class Type(typing.NamedTuple):
 
 ANY = Type("any")
 NULL = Type("null")
+CLASS = Type("object", type)  # which no value stands for
+
+ABSTRACT_NUMBERS = {
+    **dict.fromkeys(("Integral", "Rational", "SupportsIndex", "SupportsInt"), Type("int")),
+    **dict.fromkeys(("Complex", "Number", "Real", "SupportsFloat"), Type("float")),
+}
 
 UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))  # X | Y is new in Python 3.10
 # These say something about a name, and its type is their first argument.
@@ -113,13 +119,18 @@ def alias_target(hint: Any, scope: Scope) -> Any:
     if type(hint).__name__ == "InitVar":
         return hint.type
     if type(hint).__name__ == "TypeAliasType":
-        return hint.__value__
+        try:
+            return hint.__value__
+        except NameError:  # it names what only a type checker imports
+            return Any
     return getattr(hint, "__supertype__", hint)  # of a NewType
 
 
 def union_of(parts: abc.Iterable[Type]) -> Type:
     """None comes last."""
     options = [option for part in parts for option in (part.items if part.kind == "union" else (part,))]
+    if all(option.kind == "any" for option in options):
+        return ANY
     return Type("union", items=tuple(sorted(options, key=lambda option: option.kind == "null")))
 
 
@@ -146,8 +157,10 @@ def class_type(origin: Any, items: tuple[Type, ...] = ()) -> Type:
         return Type(kind, origin, items)
     if issubclass(origin, (typing.IO, io.IOBase)):
         return Type("stream", content_of(origin, items))
-    if origin.__module__ == "numbers":
-        return Type("int", int) if origin.__name__ in ("Integral", "Rational") else Type("float", float)
+    if origin.__module__ in ("numbers", "typing") and origin.__name__ in ABSTRACT_NUMBERS:
+        return ABSTRACT_NUMBERS[origin.__name__]
+    if origin is type:
+        return CLASS
     if origin.__module__ not in STANDARD_MODULES or is_record(origin):
         return ANY if is_protocol(origin) else Type("object", origin)
     kind = next((kind for base, kind in KINDS if issubclass(origin, base)), "any")

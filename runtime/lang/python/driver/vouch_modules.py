@@ -76,7 +76,10 @@ def make_side_importable(path: str) -> str:
 
 def load_side(path: str, tree_of: TreeOf = parse) -> types.ModuleType:
     """Loads a file whose functions are to be called, unless another has. If it is in no package, tree_of gives it."""
+    last_root = sys.path[0]
     name = make_side_importable(path)
+    if sys.path[0] != last_root:
+        forget_namesakes(sys.path[0])
     if "." not in name and not is_index(path):
         if getattr(sys.modules.get(name), "__file__", None) == path:
             return sys.modules[name]
@@ -89,6 +92,15 @@ def load_side(path: str, tree_of: TreeOf = parse) -> types.ModuleType:
             if loaded.partition(".")[0] == top:
                 del sys.modules[loaded]
     return importlib.import_module(name)
+
+
+def forget_namesakes(root: str) -> None:
+    """Unloads the scripts of the project's other folders for which this one has a file of the same name."""
+    for file in os.listdir(root):
+        name, extension = os.path.splitext(file)
+        loaded = getattr(sys.modules.get(name), "__file__", None) if extension == ".py" else None
+        if loaded and os.path.dirname(loaded) != root and loaded.startswith(os.path.join(os.getcwd(), "")):
+            del sys.modules[name]
 
 
 def imported_copies(modules: dict[str, types.ModuleType]) -> dict[str, types.ModuleType]:

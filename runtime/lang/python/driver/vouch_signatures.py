@@ -13,8 +13,8 @@ from typing import Any
 import vouch_usage
 from vouch_annotations import Scope
 from vouch_classes import constructor_of, is_project_class, is_record, is_typed_dict, name_of
-from vouch_encode import encode_example
-from vouch_hints import ANY, Type, class_type, type_of
+from vouch_encode import encode_default
+from vouch_hints import ANY, CLASS, Type, class_type, type_of
 from vouch_host import Json
 from vouch_sources import definition_of, is_name, unwrapped
 
@@ -75,13 +75,15 @@ def parameters_of(target: Any, owner: type | None = None, callers: tuple[Any, ..
 
 
 def parameter_for(given: inspect.Parameter, hinted: Type, function: Any, owner: type | None) -> Parameter:
-    if hinted.kind == "any" and given.default is not NO_DEFAULT and callable(given.default):
-        hinted = Type("function", is_open=True)
     if vouch_usage.is_inferable(hinted):
         if owner and definition_of(function) is None:
             usage = vouch_usage.attribute_usage(owner, given.name)
         else:
             usage = vouch_usage.parameter_usage(function, given.name, owner)
+        if hinted.kind == "any" and given.default is not NO_DEFAULT and callable(given.default):
+            # A class may be there for isinstance or except, where no function can take its place.
+            is_class = isinstance(given.default, type) and not vouch_usage.is_called(usage)
+            hinted = CLASS if is_class else Type("function", is_open=True)
         hinted = vouch_usage.refined(hinted, usage)
     parameter = Parameter(given.name, hinted, given.default, is_keyword=given.kind == given.KEYWORD_ONLY)
     if given.default is None or (type(given.default) in (int, float, str) and not given.default):
@@ -138,9 +140,11 @@ def forwarded_parameters(function: Any, keywords: str, callers: tuple[Any, ...])
 
 
 def takes_keywords(target: Any) -> bool:
-    function = unwrapped(constructor_of(target) if isinstance(target, type) else target)
-    code = getattr(function, "__code__", None)
-    return bool(code and code.co_flags & inspect.CO_VARKEYWORDS)
+    try:
+        parameters = inspect.signature(target).parameters.values()
+    except Exception:  # it is written in C, or is not callable
+        return False
+    return any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
 
 
 def result_of(function: Any, owner: type | None) -> Type:
@@ -167,9 +171,9 @@ def describe_parameter(parameter: Parameter, enclosing: tuple[type, ...] = ()) -
     if parameter.is_variadic:
         entry.update(variadic=True, optional=True)
     elif parameter.fallback is not NO_DEFAULT:
-        entry.update(optional=True, default=encode_example(parameter.fallback), defaultsIfZero=True)
+        entry.update(optional=True, default=encode_default(parameter.fallback), defaultsIfZero=True)
     elif parameter.default is not NO_DEFAULT:
-        entry.update(optional=True, default=encode_example(parameter.default))
+        entry.update(optional=True, default=encode_default(parameter.default))
     return entry
 
 
@@ -178,7 +182,7 @@ def describe_type(described: Type, enclosing: tuple[type, ...]) -> Json:
     if kind == "object":
         return describe_class(described.origin, enclosing)
     if kind in ("enum", "literal"):
-        return {"kind": "enum", "values": [encode_example(member) for member in described.origin]}
+        return {"kind": "enum", "values": [encode_default(member) for member in described.origin]}
     if kind in ("reader", "stream"):
         return {"kind": "bytes" if described.origin is bytes else "string", "name": "reader"}
     if kind == "date" and not issubclass(described.origin, datetime.datetime):

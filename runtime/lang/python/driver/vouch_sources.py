@@ -97,7 +97,16 @@ def file_of(target: Any) -> str:
         return file_of(target.func)
     if isinstance(target, types.FunctionType):
         return target.__code__.co_filename
-    kind = target if isinstance(target, type) else type(target)
+    return file_of_class(target if isinstance(target, type) else target.__class__)
+
+
+@functools.cache
+def file_of_class(kind: type) -> str:
+    """A method is the surer sign: a package may put its own name in __module__, and two scripts may have one name."""
+    for name, item in list(vars(kind).items()):
+        is_own_method = type(item) is types.FunctionType and item.__qualname__ == f"{kind.__qualname__}.{name}"
+        if is_own_method and is_project_file(path := file_of(item)):
+            return path
     return getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
 
 

@@ -14,7 +14,7 @@ import functools
 import inspect
 from typing import Any
 
-from vouch_classes import PROPERTIES, assignments_in, is_project_class, own_attributes
+from vouch_classes import assignments_in, getter_of, is_project_class, is_property, own_attributes
 from vouch_hints import ANY, NULL, Type, union_of
 from vouch_sources import SCOPE_NODES, Definition, definition_of, is_name, is_store, unwrapped
 from vouch_syntax import dotted_name, last_name
@@ -97,15 +97,11 @@ def attribute_usage(owner: type, name: str) -> Usage:
 def methods_by_attribute(owner: type) -> dict[str, list[tuple[Any, Definition]]]:
     methods = collections.defaultdict(list)
     for item in own_attributes(owner).values():
-        function = getter_of(item) if isinstance(item, PROPERTIES) else item
+        function = getter_of(item) if is_property(item) else item
         if not isinstance(function, staticmethod) and (definition := definition_of(function)):
             for name in definition.attributes:
                 methods[name].append((function, definition))
     return methods
-
-
-def getter_of(item: Any) -> Any:
-    return item.fget if isinstance(item, property) else item.func
 
 
 def is_default_for(name: str, target: ast.AST, definition: Definition) -> bool:
@@ -244,14 +240,13 @@ def refined(hinted: Type, usage: Usage) -> Type:
         # An option that is not known stays so, since the use may be that of another.
         is_optional = len(hinted.options()) == 1
         return union_of(refined(item, usage) if is_optional or item.kind != "any" else item for item in hinted.items)
-    is_called = any(isinstance(use, int) for use in usage)
     if hinted.kind == "function":
         return called_type(hinted, usage)
     if hinted.kind == "stream":
         return stream_type(hinted.origin, usage)
     if hinted.kind != "any" or Use.TESTED in usage:
         return hinted
-    if is_called:
+    if is_called(usage):
         return called_type(Type("function", is_open=True), usage)
     if Use.OTHER_MEMBER in usage:
         return hinted
@@ -260,6 +255,10 @@ def refined(hinted: Type, usage: Usage) -> Type:
     if Use.ADVANCED in usage:
         return Type("iterator", abc.Iterator)
     return Type("async iterator", abc.AsyncIterator) if Use.ASYNC_ITERATED in usage else hinted
+
+
+def is_called(usage: Usage) -> bool:
+    return any(isinstance(use, int) for use in usage)
 
 
 def called_type(hinted: Type, usage: Usage) -> Type:
