@@ -56,6 +56,17 @@ worth(coin: sealed Coin) public in m.py
 `)
 }
 
+func TestLongChainOfCallsIsFollowedOnlySoFar(t *testing.T) {
+	t.Parallel()
+	const length = 1000
+	var source strings.Builder
+	for i := range length {
+		fmt.Fprintf(&source, "def f%d(x, **rest): return f%d(x, **rest)\n", i, i+1)
+	}
+	side := startSide(t, lang.Side{File: "m.py"}, texts{"m.py": source.String()})
+	expectEqual(t, len(side.API().Callables), length)
+}
+
 // describeAPI spells an API in sorted lines.
 func describeAPI(api *protocol.API) string {
 	var lines []string

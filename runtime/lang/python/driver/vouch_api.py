@@ -222,9 +222,14 @@ def method_for(role: str, name: str, function: Any, kind: type) -> Callable:
         method.parameters = [parameter for parameter in method.parameters if parameter.default is NO_DEFAULT]
     if name != "__iter__":
         method.result = result_of(function, kind)
-    if name in COMPARISONS and method.parameters and method.parameters[0].type.kind == "any":
+    if name in COMPARISONS and method.parameters and takes_any_relative(method.parameters[0], kind):
         method.parameters[0] = method.parameters[0]._replace(type=class_type(kind))
     return method
+
+
+def takes_any_relative(operand: Parameter, kind: type) -> bool:
+    """Reports whether an operand has no type, or that of a base class, which the host could not make."""
+    return operand.type.kind == "any" or (operand.type.kind == "object" and operand.type.origin in kind.__mro__)
 
 
 def is_placeholder(function: Any) -> bool:

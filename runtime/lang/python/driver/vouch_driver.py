@@ -10,6 +10,7 @@ The names of the driver's modules begin with vouch_, so that they cannot hide a 
 from __future__ import annotations
 
 import _locale as locale  # importing locale would hide a module of the project by that name
+import binascii
 import gc
 import os
 import resource
@@ -22,7 +23,7 @@ from vouch_caches import Caches
 from vouch_errors import load_error_of
 from vouch_exports import Side
 from vouch_functions import Functions
-from vouch_host import Host, Json, Streams
+from vouch_host import Host, Json, Streams, to_json
 from vouch_loader import Loader
 from vouch_meter import CountingMeter, Meter
 from vouch_probes import NO_MUTANT
@@ -84,12 +85,18 @@ class Driver:
                 self.meter.switch_mutant(mutant)
                 self.caches.clear()
             fields = self.side.run(given)
-            effects = self.side.take_written(max_output)
-            if printed := self.streams.take_output(max_output):
-                effects.insert(0, f'{{"kind":"stdout","data":"{printed}"}}')
-            if effects:
-                fields += f',"effects":[{",".join(effects)}]'
+            printed = self.streams.take_output(max_output)
+            if printed or self.side.writers:
+                fields += f',"effects":{to_json(self.take_effects(printed, max_output))}'
             self.host.send_text(f'{{"observation":{{{fields}}}}}')
+
+    def take_effects(self, printed: str, max_output: int) -> list[Json]:
+        effects = [{"kind": "stdout", "data": printed}] if printed else []
+        for writer in self.side.writers:
+            data = binascii.b2a_base64(writer.contents()[: max_output + 1], newline=False)
+            effects.append({"kind": "written", "data": data.decode()})
+        self.side.writers.clear()
+        return effects
 
 
 def replace_missing_locale() -> None:

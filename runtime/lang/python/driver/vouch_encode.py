@@ -50,6 +50,8 @@ class Encoder:
             return ["string", value]
         if kind is int:
             return ["int", str(value)]
+        if kind is float:
+            return ["float", repr(value)]
         if value is None:
             return ["null"]
         if kind is not list and kind is not dict and (scalar := self.encode_scalar(value)):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import enum
 import functools
 import sys
@@ -42,8 +41,10 @@ class Functions:
         self.streams = streams
         self.callables = vouch_api.callables_of(side.exports())
         self.types = [{p.name: p.type for p in callee.parameters} for callee in self.callables]
+        self.plain_kinds = [plain_kinds(callee) for callee in self.callables]
         self.positional_counts = [positional_count(callee.parameters) for callee in self.callables]
         self.state = InputState(host)
+        self.writers = self.state.writers  # the driver reports and removes them after each input
         self.decoder = Decoder(self.state, classes_of(side))
         self.decimal_context = DecimalContext()
         # By the id of the constructor: the object that calls without a receiver share, or why there is none.
@@ -91,14 +92,6 @@ class Functions:
             sys.setprofile(None)
         return f'"outcomes":[{outcomes}],"signal":{self.meter.take_signal()},"trace":{to_json(trace.calls)}'
 
-    def take_written(self, limit: int) -> list[str]:
-        """Returns the effect of each of the last input's writers, as JSON."""
-        if not self.state.writers:
-            return []
-        contents = [binascii.b2a_base64(writer.contents()[: limit + 1], newline=False) for writer in self.state.writers]
-        self.state.writers = []
-        return [f'{{"kind":"written","data":"{data.decode()}"}}' for data in contents]
-
     def make_shared(self, constructor: int) -> None:
         """Makes an object as if the code had while it loaded: what that measures and prints belongs to no input."""
         with self.meter.paused():
@@ -129,7 +122,8 @@ class Functions:
                 outcomes.append(to_json(self.failure_of(error)))
                 if callee.role == "constructor" or "keep" in call:
                     break
-        state.end()
+        if state.results or state.has_callbacks:
+            state.end()
         return ",".join(outcomes)
 
     def failure_of(self, error: BaseException) -> Json:
@@ -145,6 +139,14 @@ class Functions:
     def call(self, index: int, call: Json, callee: vouch_api.Callable, is_last: bool) -> str:
         """Returns the outcome of a call, as JSON."""
         target = callee.function
+        values = simple_values(call["args"], self.plain_kinds[call["id"]]) if "keep" not in call else None
+        if values is not None:
+            # The commonest call has no receiver, and nothing to convert or that could change.
+            result = target(*values)
+            if type(result) is str:
+                return f'{{"value":["string",{quote(result)}]}}'
+            return f'{{"value":{self.result_json(finished(result), is_last)}}}'
+
         receiver = NOBODY
         if callee.owner and callee.role not in ("function", "constructor"):
             receiver = self.receiver_of(call, callee.owner)
@@ -159,10 +161,7 @@ class Functions:
         else:
             args, keywords = arrange(callee.parameters, call, values)
             result = target(*args, **keywords)
-        if type(result) is types.CoroutineType:
-            result = awaited(result)
-        if result is NotImplemented:
-            raise Mismatch("the operator does not take such an operand")
+        result = finished(result)
 
         if is_kept:
             if result is None:
@@ -251,6 +250,8 @@ def member_of(receiver: Any, member: vouch_api.Callable) -> Any:
     """Returns the function that calls a method of an object, or reads or writes an attribute."""
     if member.owner and is_protocol(member.owner) and not hasattr(receiver, member.name):
         raise Mismatch(f"the receiver is no {name_of(member.owner)}")
+    if member.role == "field" and not hasattr(receiver, member.name):
+        raise Mismatch(f"its constructor has not set {member.name}")
     if member.role == "setter":
         return lambda *args, **keywords: setattr(receiver, member.name, *args, *keywords.values())
     if member.is_attribute:
@@ -265,10 +266,37 @@ def getter_for(member: vouch_api.Callable, key: str) -> Getter:
         return owner in type(value).__mro__
 
     def call(value: Any) -> Any:
-        result = member_of(value, member)()
-        return awaited(result) if type(result) is types.CoroutineType else result
+        return finished(member_of(value, member)())
 
     return Getter(key, applies_to, call)
+
+
+def finished(result: Any) -> Any:
+    """Returns what a call gives its user, who awaits a coroutine."""
+    if result is NotImplemented:
+        raise Mismatch("the operator does not take such an operand")
+    return awaited(result) if type(result) is types.CoroutineType else result
+
+
+def plain_kinds(callee: vouch_api.Callable) -> list[str] | None:
+    """Returns the kinds of the parameters of a function that takes each argument by position."""
+    if callee.role != "function" or positional_count(callee.parameters) is None:
+        return None
+    return [parameter.type.kind for parameter in callee.parameters]
+
+
+def simple_values(args: list[Wire], kinds: list[str] | None) -> list[Any] | None:
+    """Returns the arguments for parameters of some kinds, if each is a number or a string that fits as it is."""
+    if kinds is None or len(args) != len(kinds):
+        return None
+    values: list[Any] = []
+    for wire in args:
+        simple = SIMPLE_TYPES.get(wire[0])
+        kind = kinds[len(values)]
+        if simple is None or (kind != "any" and kind != wire[0]):
+            return None
+        values.append(simple(wire[1]))
+    return values
 
 
 def positional_count(parameters: list[Parameter]) -> int | None:

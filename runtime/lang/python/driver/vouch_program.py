@@ -13,6 +13,7 @@ from vouch_errors import OverBudget, outcome_of
 from vouch_host import Json, Streams, to_json, write_all
 from vouch_loader import Loader
 from vouch_meter import Meter
+from vouch_streams import Writer
 
 # As in a shell, a process that a signal has killed has this status plus the signal's number.
 SIGNAL_STATUS = 128
@@ -30,14 +31,12 @@ class Program:
         self.loader = loader
         self.streams = streams
         self.request: Json = {}
+        self.writers: list[Writer] = []  # it is passed none
         self.code = compile(tree, path, "exec", dont_inherit=True)
         sys.path[0] = os.path.dirname(path)
 
     def api(self) -> Json:
         return {"callables": []}
-
-    def take_written(self, _limit: int) -> list[str]:
-        return []
 
     def configure(self, request: Json) -> None:
         self.request = request

@@ -45,6 +45,9 @@ class Parameter(typing.NamedTuple):
 def parameters_of(target: Any, owner: type | None = None, callers: tuple[Any, ...] = ()) -> list[Parameter]:
     """Owner is the class of a member. Callers are the functions that pass their **keywords on to target."""
     try:
+        if isinstance(target, type) and vars(target).get("__pydantic_complete__") is False:
+            # It names a later class, and pydantic gives it a signature only when it is first used.
+            typing.cast(Any, target).model_rebuild(raise_errors=False)
         signature = inspect.signature(target)
     except Exception:  # it is written in C, or is not callable
         return []
@@ -126,7 +129,7 @@ def fields_of(record: type) -> dict[str, Parameter]:
 def forwarded_parameters(function: Any, keywords: str, callers: tuple[Any, ...]) -> list[Parameter]:
     """Returns the optional parameters of the function to which a function passes on its **keywords."""
     definition = definition_of(function)
-    if definition is None or function in callers:
+    if definition is None or function in callers or len(callers) >= vouch_usage.MAX_FOLLOWED:
         return []
     for call in definition.parents:
         if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):

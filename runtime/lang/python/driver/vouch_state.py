@@ -37,8 +37,7 @@ class InputState:
         return result
 
     def end(self) -> None:
-        if self.results:
-            self.results = {}
+        self.results = {}
         if self.has_callbacks:
             with self.host.lock:
                 self.epoch += 1

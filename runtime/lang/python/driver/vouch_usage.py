@@ -66,20 +66,25 @@ KEY_TAKERS = {"sorted", "sort", "min", "max", "groupby", "nlargest", "nsmallest"
 
 # By function, parameter and class. An entry is there while it is worked out, which ends a recursion.
 known_usage: dict[tuple[Any, str, type | None], Usage] = {}
+# The keys of the parameters that a value is being followed through, and the most that there can be.
+followed: list[Any] = []
+MAX_FOLLOWED = 20
 
 
 def parameter_usage(function: Any, name: str, owner: type | None) -> Usage:
     """Owner is the class of a method's receiver."""
     definition = definition_of(function)
-    if definition is None:
+    if definition is None or len(followed) >= MAX_FOLLOWED:
         return set()
     key = (definition, name, owner)
     if key not in known_usage:
         usage = known_usage[key] = set()
         mentions = definition.names.get(name, ())
         if all(is_default_for(name, node, definition) for node in mentions if is_store(node)):
+            followed.append(key)
             for node in mentions:
                 usage |= usage_at(node, function, definition, owner)
+            followed.pop()
     return known_usage[key]
 
 
