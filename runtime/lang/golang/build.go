@@ -1,8 +1,8 @@
 package golang
 
 // This file builds one side of a comparison. The driver's sources become a package of the side's own module.
-// To call functions, a generated registry joins the side's package, where it can reach unexported names, and
-// hands them to the driver from an init function, which never returns. A program keeps its own main.
+// To call functions, a generated registry joins each of the side's packages, where it can reach unexported names,
+// and hands them to the driver from an init function. A program keeps its own main.
 
 import (
 	"cmp"
@@ -42,6 +42,8 @@ const (
 	registryFile = "zzzz_vouch.go"
 	// mainPackage is the program for a side whose package is a library.
 	mainPackage = "vouchmain"
+	// bridgePackage begins the name of a package through which that program imports an internal one.
+	bridgePackage = "vouchbridge"
 	// looseModule is the module for a side that is in none.
 	looseModule = "vouchside"
 	// guardImport is the name by which the file with a program's main function imports the driver.
@@ -58,12 +60,15 @@ var crashLine = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protocol.Executor, error) {
-	file, err := parse(side.File, w.Text(side.File))
+	offered, err := newOffer(w.Files, side)
 	if err != nil {
-		return nil, &protocol.LoadError{Cause: protocol.BrokenSource, Log: err.Error()}
+		return nil, err
 	}
-	b := newSideBuilder(w, side, file)
+	b := newSideBuilder(w, side, offered)
 	if err := b.layOut(); err != nil {
+		return nil, err
+	}
+	if err := b.dropUnusedRequirements(ctx); err != nil {
 		return nil, err
 	}
 	sites, err := b.build(ctx)
@@ -87,7 +92,9 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 type sideBuilder struct {
 	workspace *workspace.Workspace
 	side      lang.Side
-	file      parsedFile
+	offer     offer
+	// file is the first that is offered.
+	file parsedFile
 	// siblings are the other files that are compiled with it.
 	siblings []parsedFile
 
@@ -96,21 +103,44 @@ type sideBuilder struct {
 	moduleDir  string
 	modulePath string
 
+	packages *packageSet
+	// catalog is made when it is first needed.
+	catalog *catalog
+
 	// rewritten are the files that the last build has instrumented.
 	rewritten []string
 }
 
-func newSideBuilder(w *workspace.Workspace, side lang.Side, file parsedFile) *sideBuilder {
-	b := &sideBuilder{workspace: w, side: side, file: file, dir: path.Dir(side.File)}
-	b.moduleDir, b.hasModule = w.Nearest(side.File, manifest)
+func newSideBuilder(w *workspace.Workspace, side lang.Side, offered offer) *sideBuilder {
+	file := offered.files[0]
+	b := &sideBuilder{workspace: w, side: side, offer: offered, file: file, dir: path.Dir(file.path)}
+	b.moduleDir, b.hasModule = w.Nearest(file.path, manifest)
+	beside := offered.in(b.dir)[1:]
 	if b.hasModule {
-		b.siblings = builtSiblings(w.Files, file)
+		b.siblings = withOthers(beside, builtSiblings(w.Files, file))
 	} else {
-		b.moduleDir = b.dir
-		b.siblings = neededSiblings(w.Files, file)
+		b.moduleDir = commonDir(offered.dirs())
+		b.siblings = neededSiblings(w.Files, file, beside...)
 	}
 	b.modulePath = cmp.Or(modulePath(w.Files, b.moduleDir), looseModule)
+	b.packages = b.usedPackages()
 	return b
+}
+
+// commonDir returns the innermost folder that holds some others.
+func commonDir(dirs []string) string {
+	common := dirs[0]
+	for _, dir := range dirs {
+		for common != "." && !strings.HasPrefix(dir+"/", common+"/") {
+			common = path.Dir(common)
+		}
+	}
+	return common
+}
+
+// ownFiles returns those of the side's own package.
+func (b *sideBuilder) ownFiles() []parsedFile {
+	return append([]parsedFile{b.file}, b.siblings...)
 }
 
 // packageDir returns the side's folder, relative to its module.
@@ -119,8 +149,14 @@ func (b *sideBuilder) packageDir() string {
 	return dir
 }
 
+// importPathOf returns that of the package in one of the module's folders.
+func (b *sideBuilder) importPathOf(dir string) string {
+	below, _ := workspace.Within(b.moduleDir, dir)
+	return path.Join(b.modulePath, below)
+}
+
 func (b *sideBuilder) packagePath() string {
-	return path.Join(b.modulePath, b.packageDir())
+	return b.importPathOf(b.dir)
 }
 
 func (b *sideBuilder) driverPath() string {
@@ -128,7 +164,7 @@ func (b *sideBuilder) driverPath() string {
 }
 
 func (b *sideBuilder) isLibrary() bool {
-	return b.file.Name.Name != "main"
+	return !b.file.isProgram()
 }
 
 // layOut makes the changes to the workspace that do not depend on how the side is instrumented.
@@ -152,7 +188,7 @@ func (b *sideBuilder) write(files map[string]string) error {
 
 // unwantedFiles returns the sources in the side's folder that must not be compiled. Its own file is one.
 func (b *sideBuilder) unwantedFiles() []string {
-	unwanted := slices.DeleteFunc(neighbours(b.workspace.Files, b.side.File), func(file string) bool {
+	unwanted := slices.DeleteFunc(neighbours(b.workspace.Files, b.file.path), func(file string) bool {
 		return slices.ContainsFunc(b.siblings, func(sibling parsedFile) bool { return sibling.path == file })
 	})
 	usesCgo := func(file parsedFile) bool { return slices.Contains(file.importPaths(), "C") }
@@ -164,12 +200,12 @@ func (b *sideBuilder) unwantedFiles() []string {
 
 func (b *sideBuilder) generatedFiles() map[string]string {
 	files := b.driverFiles()
-	if b.isLibrary() {
+	if b.isLibrary() && b.side.Mode == lang.RunProgram {
 		const template = "package main\n\nimport _ %q\n\nfunc main() {}\n"
 		files[path.Join(b.dir, mainPackage, "main.go")] = fmt.Sprintf(template, b.packagePath())
 	}
 	if !b.hasModule {
-		maps.Copy(files, newManifest(b.workspace.Host, b.dir, looseModule))
+		maps.Copy(files, newManifest(b.workspace.Host, b.moduleDir, looseModule))
 	}
 	return files
 }
@@ -193,7 +229,7 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 	if !b.side.IsMeasured {
 		return nil, b.compile(ctx, instrument.Result{}, nil)
 	}
-	packages := b.usedPackages()
+	packages := b.packages
 	exports, err := packages.exports(ctx)
 	if err != nil {
 		return nil, err
@@ -239,16 +275,16 @@ func (b *sideBuilder) sources(measured instrument.Result) map[string]string {
 	files[b.file.path] = b.file.source
 	maps.Copy(files, measured.Sources)
 	if b.side.Mode == lang.CallFunctions {
-		files[path.Join(b.dir, registryFile)] = registrySource(b.file, b.siblings, b.driverPath(), measured.HasState)
+		maps.Copy(files, b.registries(measured.HasState))
 	} else {
-		for _, file := range append([]parsedFile{b.file}, b.siblings...) {
+		for _, file := range b.ownFiles() {
 			if file.mainFunction() != nil {
 				files[file.path] = withGuard(cmp.Or(files[file.path], file.source), b.driverPath())
 			}
 		}
 	}
 	// The compiler's messages name the file as the user does.
-	directive := "//line " + strings.ReplaceAll(path.Base(b.side.File), "\n", "") + ":1:1\n"
+	directive := "//line " + strings.ReplaceAll(path.Base(b.file.path), "\n", "") + ":1:1\n"
 	own := files[b.file.path]
 	delete(files, b.file.path)
 	files[path.Join(b.dir, sideFile)] = directive + own

@@ -18,14 +18,6 @@ const maxConstraintDepth = 5
 // typeSpecs holds the types that a package declares, by name.
 type typeSpecs map[string]*ast.TypeSpec
 
-func (s typeSpecs) add(decl *ast.GenDecl) {
-	for _, spec := range decl.Specs {
-		if spec, ok := spec.(*ast.TypeSpec); ok {
-			s[spec.Name.Name] = spec
-		}
-	}
-}
-
 // instances returns the lists of type arguments to try, with their brackets. Without type
 // parameters there is one, which is empty. There is none if no plain type meets the constraints.
 func (s typeSpecs) instances(typeParams *ast.FieldList) []string {
@@ -79,15 +71,31 @@ func (s typeSpecs) satisfy(constraint ast.Expr, preferred string, depth int) str
 		return s.satisfyInterface(c.Methods.List, preferred, depth)
 	case *ast.SelectorExpr:
 		return satisfyImported(c.Sel.Name, preferred)
+	case *ast.IndexExpr, *ast.IndexListExpr:
+		return ""
 	}
 	name := types.ExprString(constraint)
-	if spec := s[name]; spec != nil && depth < maxConstraintDepth {
+	if strings.Contains(name, ".") { // the registry imports nothing
+		return ""
+	}
+	if spec := s[name]; spec != nil && depth < maxConstraintDepth && !s.isConcrete(spec) {
 		return s.satisfy(spec.Type, preferred, depth+1)
 	}
 	if name == "comparable" {
 		return "any"
 	}
 	return name
+}
+
+// isConcrete reports whether a type is known to be no interface, so that only it meets itself as a constraint.
+func (s typeSpecs) isConcrete(spec *ast.TypeSpec) bool {
+	switch definition := spec.Type.(type) {
+	case *ast.InterfaceType, *ast.SelectorExpr:
+		return false
+	case *ast.Ident:
+		return s[definition.Name] == nil && definition.Name != "any" && definition.Name != "comparable"
+	}
+	return true
 }
 
 func (s typeSpecs) satisfyInterface(elements []*ast.Field, preferred string, depth int) string {

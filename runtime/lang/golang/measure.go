@@ -42,9 +42,12 @@ func (b *sideBuilder) usedPackages() *packageSet {
 	own := b.packagePath()
 	s := &packageSet{
 		builder:      b,
-		files:        map[string][]parsedFile{own: append([]parsedFile{b.file}, b.siblings...)},
+		files:        map[string][]parsedFile{own: b.ownFiles()},
 		nearestFirst: []string{own},
 		foreign:      set{},
+	}
+	for _, dir := range b.offer.dirs() {
+		s.add(b.importPathOf(dir))
 	}
 	for i := 0; i < len(s.nearestFirst); i++ {
 		for _, file := range s.files[s.nearestFirst[i]] {
@@ -91,7 +94,7 @@ func (b *sideBuilder) filesOf(importPath string) []parsedFile {
 
 // measuredFiles returns the paths of the files that are to be instrumented.
 func (s *packageSet) measuredFiles() set {
-	measured := set{s.builder.side.File: true}
+	measured := set{s.builder.file.path: true}
 	room := maxMeasuredBytes
 	for _, importPath := range s.nearestFirst {
 		for _, file := range s.files[importPath] {
@@ -128,7 +131,9 @@ func (s *packageSet) inBuildOrder() []instrument.Package {
 		}
 		ordered = append(ordered, pkg)
 	}
-	visit(s.nearestFirst[0])
+	for _, importPath := range s.nearestFirst {
+		visit(importPath)
+	}
 	return ordered
 }
 

@@ -45,12 +45,26 @@ func isBuilt(system build.Context, name, source string) bool {
 	return matches
 }
 
-// neededSiblings returns those siblings that a file uses, directly or through each other. It is
-// for a folder outside any module, which often holds several programs that cannot be built together.
-func neededSiblings(files workspace.Files, file parsedFile) []parsedFile {
-	candidates := siblings(files, file)
-	needed := []parsedFile{file}
-	declared, used := newSet(file.names()), set{}
+// withOthers returns some files, and then those of the others that are not among them.
+func withOthers(files, others []parsedFile) []parsedFile {
+	return append(files, without(others, files)...)
+}
+
+func without(files, unwanted []parsedFile) []parsedFile {
+	return slices.DeleteFunc(files, func(file parsedFile) bool {
+		return slices.ContainsFunc(unwanted, func(other parsedFile) bool { return other.path == file.path })
+	})
+}
+
+// neededSiblings returns the wanted siblings of a file, and those that they or it use, directly or through each other.
+// It is for a folder outside any module, which often holds several programs that cannot be built together.
+func neededSiblings(files workspace.Files, file parsedFile, wanted ...parsedFile) []parsedFile {
+	candidates := without(siblings(files, file), wanted)
+	needed := append([]parsedFile{file}, wanted...)
+	declared, used := set{}, set{}
+	for _, member := range needed {
+		declared.add(member.names())
+	}
 	for i := 0; i < len(needed); i++ {
 		used.add(identifiers(needed[i].source))
 		candidates = slices.DeleteFunc(candidates, func(other parsedFile) bool {

@@ -1,22 +1,19 @@
 package golang
 
-// This file generates the registry, which hands a package's functions and constants to the driver.
-// Reflection tells the driver their types. Their names, and those of their parameters, come from here.
+// This file generates a package's registry, which hands its types, functions and constants to the driver.
+// Reflection tells the driver the rest. Their names, and those of their parameters, come from here.
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
-
-	"vouch/runtime/compare/protocol"
 )
 
-// registryTemplate takes the package's name, the driver's name and path, the callables, the constants,
-// and whether the package has state.
+// registryTemplate takes the package's name, the driver's name and path, and the fields of the driver's Package.
 const registryTemplate = `//go:build go1.21
 
 package %[1]s
@@ -24,163 +21,130 @@ package %[1]s
 import %[2]s %[3]q
 
 func init() {
-%[2]s.Serve(%[2]s.Package{Name: %[1]q, Callables: []%[2]s.Callable{
-%[4]s}, Constants: map[string]any{
-%[5]s}, HasState: %[6]v})
+%[2]s.Register(&%[2]s.Package{
+%[4]s})
 }
 `
 
-// registrySource returns the registry for a file and its siblings. Only what the file itself declares is public.
-func registrySource(file parsedFile, siblings []parsedFile, driverPath string, hasState bool) string {
-	all := append([]parsedFile{file}, siblings...)
-	r := newRegistry(file, all)
-	var callables, constants strings.Builder
-	for _, e := range r.entries(all) {
-		callables.WriteString(e.source() + ",\n")
-	}
-	for _, name := range r.constants {
-		fmt.Fprintf(&constants, "%q: %[1]s,\n", name)
-	}
-	source := fmt.Sprintf(registryTemplate, file.Name.Name, driverPackage, driverPath, &callables, &constants, hasState)
-	hasMain := slices.ContainsFunc(all, func(f parsedFile) bool { return f.mainFunction() != nil })
-	if file.Name.Name == "main" && !hasMain {
-		source += "\nfunc main() {}\n"
-	}
-	return source
-}
-
-// An entry is one of the driver's Callables.
-type entry struct {
-	role          protocol.Role
-	class, name   string
-	params        []string
-	isPublic      bool
-	typeArguments string
-	// expression is the function as source code. It is empty if there is a problem.
-	expression string
-	problem    string
-}
-
-func (e entry) source() string {
-	names := fmt.Sprintf("Role: %q, Class: %q, Name: %q, Public: %v", e.role, e.class, e.name, e.isPublic)
-	if e.problem != "" {
-		return fmt.Sprintf("{%s, Problem: %q}", names, e.problem)
-	}
-	return fmt.Sprintf("{%s, Params: %#v, TypeArguments: %q, Func: %s}", names, e.params, e.typeArguments, e.expression)
-}
-
-// A registry is what is known of a package's declarations.
+// A registry is the fields of the driver's Package, as source code.
 type registry struct {
-	own        parsedFile
-	types      typeSpecs
-	hasMethods set
-	constants  []string
-	// hasExports says that the own file exports a function. If it does not, its unexported ones are its API.
-	hasExports bool
+	strings.Builder
+	catalog *catalog
+	pkg     *sourcePackage
 }
 
-func newRegistry(own parsedFile, all []parsedFile) *registry {
-	r := &registry{own: own, types: typeSpecs{}, hasMethods: set{}}
-	r.hasExports = slices.ContainsFunc(own.functions(), func(fn *ast.FuncDecl) bool { return fn.Name.IsExported() })
-	for _, file := range all {
-		for _, decl := range file.Decls {
-			switch decl := decl.(type) {
-			case *ast.FuncDecl:
-				r.hasMethods[receiverType(decl)] = true
-			case *ast.GenDecl:
-				r.types.add(decl)
-				r.constants = append(r.constants, typedConstants(decl)...)
-			}
-		}
+// registrySource returns the file that joins a package.
+func (c *catalog) registrySource(pkg *sourcePackage, driverPath string) string {
+	r := &registry{catalog: c, pkg: pkg}
+	reflectedPath := pkg.path
+	if pkg.name == "main" {
+		reflectedPath = pkg.name
 	}
-	return r
+	r.line("Name: %q, Path: %q, Folder: %q, ReadsJSON: %v,", pkg.name, reflectedPath, pkg.dir, pkg.readsJSON())
+	r.writeClasses()
+	r.writeCallables()
+	r.writeValues()
+	return fmt.Sprintf(registryTemplate, pkg.name, driverPackage, driverPath, r.String())
 }
 
-// typedConstants returns the constants of a declaration that are given a type, and may be an enum's members.
-func typedConstants(decl *ast.GenDecl) []string {
-	if decl.Tok != token.CONST {
+func (r *registry) line(format string, args ...any) {
+	fmt.Fprintf(r, format+"\n", args...)
+}
+
+func (r *registry) writeClasses() {
+	r.line("Classes: []%s.Class{", driverPackage)
+	for _, t := range r.pkg.types {
+		isError := slices.ContainsFunc(t.methods, func(f *function) bool { return f.name == "Error" })
+		if t.isAlias() || !t.isListed && !isError {
+			continue
+		}
+		name := t.Name.Name
+		var instances []string
+		for _, arguments := range r.instancesOf(t) {
+			instances = append(instances, fmt.Sprintf("{%q, (*%s)(nil)}", arguments, name+arguments))
+		}
+		r.line("{Name: %q, ExportedName: %q, File: %q, HasMethods: %v, IsOffered: %v, IsVisible: %v,",
+			name, cmp.Or(t.alias, name), t.file.path, t.methods != nil || r.catalog.promotedMethods(t) != nil,
+			t.isOffered(), t.file.isVisible(cmp.Or(t.alias, name)))
+		r.line("Instances: []%s.Instance{%s}},", driverPackage, commaList(instances))
+	}
+	r.line("},")
+}
+
+func (t *declaredType) isOffered() bool {
+	return t.file.isOffered || t.alias != ""
+}
+
+// instancesOf returns the lists of type arguments with which a type is used.
+func (r *registry) instancesOf(t *declaredType) []string {
+	if r.catalog.isConstraint(t, 0) {
 		return nil
 	}
-	var names []string
-	hasType := false
-	for _, spec := range decl.Specs {
-		// A line without values repeats the one above.
-		if line := spec.(*ast.ValueSpec); line.Type != nil || line.Values != nil {
-			hasType = line.Type != nil
-		}
-		if hasType {
-			names = append(names, specNames(spec)...)
+	return r.pkg.specs.instances(t.TypeParams)
+}
+
+func (r *registry) writeCallables() {
+	r.line("Callables: []%s.Callable{", driverPackage)
+	for _, f := range r.pkg.functions {
+		switch {
+		case !f.isListed:
+		case f.receiver == nil:
+			expression := func(arguments string) string { return f.name + arguments }
+			r.writeEntries(f, nil, r.pkg.specs.instances(f.signature.TypeParams), expression)
+		default:
+			r.writeMethod(f, f.receiver)
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "_" })
-}
-
-func (r *registry) isVisible(name string) bool {
-	return ast.IsExported(name) || !r.hasExports
-}
-
-func (r *registry) entries(all []parsedFile) []entry {
-	var entries []entry
-	for _, file := range all {
-		for _, fn := range file.functions() {
-			if canBeCalled(fn) {
-				entries = append(entries, r.entriesOf(fn, file)...)
+	for _, t := range r.pkg.types {
+		if t.isListed && !t.isAlias() && !r.catalog.isConstraint(t, 0) {
+			for _, f := range r.catalog.promotedMethods(t) {
+				r.writeMethod(f, t)
 			}
 		}
 	}
-	for _, class := range r.classes() {
-		isConstructor := func(e entry) bool { return e.role == protocol.Constructor && e.class == class }
-		if !slices.ContainsFunc(entries, isConstructor) {
-			entries = append(entries, r.zeroConstructors(class)...)
+	r.line("},")
+}
+
+// writeMethod writes the entries for a method of a class, which may have it from a type that it embeds.
+func (r *registry) writeMethod(f *function, class *declaredType) {
+	_, isInterface := class.Type.(*ast.InterfaceType)
+	r.writeEntries(f, class, r.instancesOf(class), func(arguments string) string {
+		instance := class.Name.Name + arguments
+		switch {
+		case isInterface:
+			return instance + "." + f.name
+		case class != f.receiver:
+			return fmt.Sprintf("%s.Promoted((*%s)(nil), %q)", driverPackage, instance, f.name)
+		}
+		return "(*" + instance + ")." + f.name
+	})
+}
+
+// writeEntries writes the entry for a function or method, or one for each instance of a generic.
+func (r *registry) writeEntries(f *function, class *declaredType, instances []string, expression func(string) string) {
+	className := ""
+	isOffered := f.file.isOffered
+	if class != nil {
+		className = class.Name.Name
+		if class != f.receiver || class.alias != "" {
+			isOffered = class.isOffered()
 		}
 	}
-	return entries
-}
-
-func canBeCalled(fn *ast.FuncDecl) bool {
-	name := fn.Name.Name
-	return name != "_" && (fn.Recv != nil || name != "init" && name != "main")
-}
-
-// classes returns the types that have methods, in order.
-func (r *registry) classes() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.types)), func(name string) bool { return !r.hasMethods[name] })
-}
-
-// entriesOf returns the entry for a function or method, or one for each instance of a generic.
-func (r *registry) entriesOf(fn *ast.FuncDecl, file parsedFile) []entry {
-	e := entry{role: protocol.Function, class: receiverType(fn), name: fn.Name.Name, params: paramNames(fn)}
-	e.isPublic = file.path == r.own.path && r.isVisible(e.name)
-	typeParams := fn.Type.TypeParams
-	if receiver := r.types[e.class]; receiver != nil {
-		e.role = protocol.Method
-		e.isPublic = e.isPublic && r.isVisible(e.class) && e.name != "Error"
-		typeParams = receiver.TypeParams
-	} else if class := r.constructedBy(fn); class != "" {
-		e.role = protocol.Constructor
-		e.class = class
-	}
-	instances := r.types.instances(typeParams)
+	names := fmt.Sprintf("Class: %q, Name: %q, File: %q, IsOffered: %v, IsVisible: %v",
+		className, f.name, f.file.path, isOffered, f.file.isVisible(f.name))
 	if instances == nil {
-		e.problem = "no plain type meets its constraints"
-		return []entry{e}
+		r.line("{%s, Problem: %q},", names, "no plain type meets its constraints")
 	}
-	var entries []entry
-	for _, typeArguments := range instances {
-		e.typeArguments = typeArguments
-		e.expression = e.name + typeArguments
-		if e.role == protocol.Method {
-			e.expression = "(*" + e.class + typeArguments + ")." + e.name
-		}
-		entries = append(entries, e)
+	for _, arguments := range instances {
+		r.line("{%s, Params: %#v, TypeArguments: %q, Func: %s},",
+			names, paramNames(f.signature), arguments, expression(arguments))
 	}
-	return entries
 }
 
 // paramNames returns one name for each parameter, which is empty if that has none.
-func paramNames(fn *ast.FuncDecl) []string {
+func paramNames(signature *ast.FuncType) []string {
 	var names []string
-	for _, field := range fn.Type.Params.List {
+	for _, field := range signature.Params.List {
 		if field.Names == nil {
 			names = append(names, "")
 		}
@@ -191,37 +155,83 @@ func paramNames(fn *ast.FuncDecl) []string {
 	return names
 }
 
-// constructedBy returns the class that fn is a constructor of, or "".
-func (r *registry) constructedBy(fn *ast.FuncDecl) string {
-	if fn.Type.Results.NumFields() == 0 || !strings.HasPrefix(strings.ToLower(fn.Name.Name), "new") {
-		return ""
-	}
-	result := strings.TrimPrefix(types.ExprString(fn.Type.Results.List[0].Type), "*")
-	result, _, _ = strings.Cut(result, "[")
-	if r.types[result] != nil && r.hasMethods[result] {
-		return result
-	}
-	// NewStack may return the interface Stack, behind which is a stack.
-	for _, class := range r.classes() {
-		if strings.EqualFold(class, result) {
-			return class
+func (r *registry) writeValues() {
+	var members, constants, variables []string
+	for _, file := range r.pkg.files {
+		members = append(members, typedConstants(file.parsedFile)...)
+		for _, spec := range specsOf[*ast.ValueSpec](file.parsedFile, token.CONST) {
+			if r.isConversion(spec, file) {
+				constants = append(constants, specNames(spec)...)
+			}
+		}
+		for _, spec := range specsOf[*ast.ValueSpec](file.parsedFile, token.VAR) {
+			variables = append(variables, specNames(spec)...)
 		}
 	}
-	return ""
+	r.line("Constants: map[string]any{")
+	r.writeEach("%q: %[1]s,", members)
+	r.line("}, Variables: map[string]any{")
+	r.writeEach("%q: &%[1]s,", variables)
+	r.writeEach("%q: "+driverPackage+".Address(%[1]s),", append(constants, members...))
+	r.line("},")
 }
 
-// zeroConstructors returns the entries that make a class without a constructor, as its zero value.
-func (r *registry) zeroConstructors(class string) []entry {
-	var entries []entry
-	for _, typeArguments := range r.types.instances(r.types[class].TypeParams) {
-		entries = append(entries, entry{
-			role:          protocol.Constructor,
-			class:         class,
-			name:          class,
-			isPublic:      slices.Contains(r.own.names(), class) && r.isVisible(class),
-			typeArguments: typeArguments,
-			expression:    fmt.Sprintf("func() *%s { return new(%[1]s) }", class+typeArguments),
-		})
+func (r *registry) writeEach(format string, names []string) {
+	for _, name := range names {
+		if name != "_" {
+			r.line(format, name)
+		}
 	}
-	return entries
+}
+
+// isConversion reports whether a constant gets its type as in ErrEmpty = Error("empty").
+func (r *registry) isConversion(spec *ast.ValueSpec, file *sourceFile) bool {
+	if spec.Type != nil || len(spec.Values) != 1 {
+		return false
+	}
+	call, isCall := spec.Values[0].(*ast.CallExpr)
+	return isCall && r.catalog.resolve(call.Fun, file) != nil
+}
+
+// typedConstants returns the constants that are given a type, and may be an enum's members.
+func typedConstants(file parsedFile) []string {
+	var names []string
+	hasType := false
+	for _, spec := range specsOf[*ast.ValueSpec](file, token.CONST) {
+		// A line without values repeats the one above.
+		if spec.Type != nil || spec.Values != nil {
+			hasType = spec.Type != nil
+		}
+		if hasType {
+			names = append(names, specNames(spec)...)
+		}
+	}
+	return names
+}
+
+// readsJSON reports whether the package looks for a float64 in an interface, and never for an int.
+// That is how code reads what encoding/json has decoded.
+func (p *sourcePackage) readsJSON() bool {
+	sought := set{}
+	for _, file := range p.files {
+		for node := range ast.Preorder(file.File) {
+			for _, t := range typesSoughtBy(node) {
+				sought[types.ExprString(t)] = true
+			}
+		}
+	}
+	return sought["float64"] && !sought["int"] && !sought["reflect.Int"]
+}
+
+// typesSoughtBy returns the names in an assertion or a case. Only in a type switch can a case be a type.
+func typesSoughtBy(node ast.Node) []ast.Expr {
+	switch node := node.(type) {
+	case *ast.TypeAssertExpr:
+		if node.Type != nil {
+			return []ast.Expr{node.Type}
+		}
+	case *ast.CaseClause:
+		return node.List
+	}
+	return nil
 }

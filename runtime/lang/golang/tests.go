@@ -109,7 +109,9 @@ func (b *testBody) addSteps(steps []lang.Step) {
 		arguments := "(" + strings.Join(s.Arguments, ", ") + ")"
 		switch {
 		case s.IsConstructor && s.Name == s.Class && len(steps) == 1:
-			// A zero value that is never used shows nothing, and would not compile.
+			// A value that is never used shows nothing, and would not compile.
+		case s.IsConstructor && s.Name == s.Class && len(s.Arguments) == 1:
+			fmt.Fprintf(b, "x := %s\n", s.Arguments[0]) // which is the whole composite literal or conversion
 		case s.IsConstructor && s.Name == s.Class:
 			fmt.Fprintf(b, "x := new(%s%s)\n", s.Class, s.TypeArguments)
 		case s.IsConstructor && !s.Fails && len(steps) > 1:

@@ -5,6 +5,7 @@ package driver
 import (
 	"reflect"
 	"slices"
+	"sync"
 )
 
 // A question asks the host which of a type's own names a name in an input stands for.
@@ -16,36 +17,56 @@ type question struct {
 	owner reflect.Type
 }
 
-// answers holds those that the host has given.
-var answers = map[question]int{}
+var (
+	// answers holds those that the host has given.
+	answers     = map[question]int{}
+	answersLock sync.Mutex
+
+	// hostLock is held from a question to its answer, and guards isHostListening.
+	hostLock sync.Mutex
+	// isHostListening says that an input is running. At other times, the host's next line is a request.
+	isHostListening bool
+)
+
+func setHostListening(isListening bool) {
+	hostLock.Lock()
+	defer hostLock.Unlock()
+	isHostListening = isListening
+}
+
+// exchange sends a message and reads the answer, and reports whether it could. Any goroutine may call it.
+func exchange(name string, content, answer any) bool {
+	hostLock.Lock()
+	defer hostLock.Unlock()
+	if !isHostListening {
+		return false
+	}
+	send(name, content)
+	if err := receive(answer); err != nil {
+		giveUp(err)
+	}
+	return true
+}
 
 // ask returns an index into the owner's names, or -1. Names is called only for a new question.
 func (q question) ask(names func() []string) int {
+	answersLock.Lock()
+	defer answersLock.Unlock()
 	if index, isKnown := answers[q]; isKnown {
 		return index
 	}
 	among := names()
 	index := slices.Index(among, q.name)
 	if index < 0 && len(among) > 0 {
-		index = q.askHost(among)
+		var answer struct {
+			Index int `json:"index"`
+		}
+		content := map[string]any{"kind": q.kind, "name": q.name, "type": q.enum, "owner": nameOf(q.owner), "among": among}
+		if !exchange("ask", content, &answer) {
+			return -1
+		}
+		index = answer.Index
 	}
 	answers[q] = index
 	return index
-}
-
-func (q question) askHost(among []string) int {
-	send("ask", map[string]any{
-		"kind":  q.kind,
-		"name":  q.name,
-		"type":  q.enum,
-		"owner": q.owner.Name(),
-		"among": among,
-	})
-	var answer struct {
-		Index int `json:"index"`
-	}
-	if err := receive(&answer); err != nil {
-		panic(err) // which is reported as a bug in the driver
-	}
-	return answer.Index
 }

@@ -2,17 +2,13 @@
 
 package driver
 
-import (
-	"errors"
-	"reflect"
-	"runtime"
-	"sync"
-)
+import "reflect"
 
 // An outcome is how one call ended. See the protocol's type of that name.
 type outcome struct {
 	Value    wire     `json:"value,omitempty"`
 	Void     bool     `json:"void,omitempty"`
+	Self     bool     `json:"self,omitempty"`
 	Multiple bool     `json:"multiple,omitempty"`
 	Args     []wire   `json:"args,omitempty"`
 	Error    *failure `json:"error,omitempty"`
@@ -22,115 +18,136 @@ type outcome struct {
 
 // An invocation is one call in progress.
 type invocation struct {
-	callable Callable
+	callable *callable
+	call     call
 	request  *request
-	// object is a pointer to the receiver, or to what a constructor has made.
-	object reflect.Value
+	scope    *scope
+	// isLast says that it is the last call of its input.
+	isLast bool
+
+	// receiver is nil unless the callable is a member.
+	receiver *object
 	// hasBegun says that the callable has been entered, so that a panic is not the driver's own.
 	hasBegun bool
 	outcome  outcome
+	kept     object
 }
 
-func (c *invocation) isConstructor() bool {
-	return c.callable.Role == constructorRole
+// isKept reports whether later calls use the result, which is then not reported.
+func (c *invocation) isKept() bool {
+	return c.call.Keep || c.callable.role == constructorRole
 }
 
 // run makes the call and fills in its outcome.
-func (c *invocation) run(encodedArgs []wire) {
+func (c *invocation) run() {
 	defer c.recoverFailure()
-	fn := reflect.ValueOf(c.callable.Func)
-	receiver := c.receiver(fn.Type())
-	args := decodeArguments(fn.Type(), len(receiver), encodedArgs)
+	all := c.decodeArguments()
+	args := all[len(all)-len(c.callable.params):]
 	before := c.encodeArguments(args)
 	wantsSource := c.request.Detail == "source"
 	if wantsSource {
-		c.outcome.Literals = argumentLiterals(fn.Type(), args)
+		c.outcome.Literals = c.argumentLiterals(args)
 	}
 
 	c.hasBegun = true
-	results := invoke(fn, append(receiver, args...))
+	results := c.callable.invoke(all)
 
 	if wantsSource {
-		c.outcome.Results = c.resultLiterals(results)
+		c.noteResultLiterals(results)
 	}
-	results, err := splitError(results)
-	if err != nil {
-		c.outcome.Error = &failure{Kind: returned, Message: "error: " + err.Error()}
+	results, err := c.callable.splitError(results)
+	switch {
+	case err != nil:
+		c.outcome.Error = returnedError(err)
 		return
+	case c.isKept():
+		c.keep(results)
+	default:
+		c.report(results)
 	}
-	c.setValue(results)
 	c.outcome.Args = changedArguments(before, c.encodeArguments(args))
 }
 
-// receiver returns the arguments that come before a callable's parameters: its object, or none.
-func (c *invocation) receiver(fn reflect.Type) []reflect.Value {
-	if c.callable.Role != methodRole && c.callable.Role != fieldRole {
-		return nil
+// decodeArguments returns any receiver, and then a value for each parameter.
+func (c *invocation) decodeArguments() []reflect.Value {
+	if c.callable.invoke == nil || len(c.call.Args) > len(c.callable.params) {
+		panic(mismatch("%s cannot be called so", c.callable.Name))
 	}
-	if !c.object.IsValid() {
-		c.object = reflect.New(fn.In(0).Elem())
+	all := make([]reflect.Value, 0, len(c.callable.params)+1)
+	if c.callable.receiver != nil {
+		c.receiver = c.findReceiver()
+		receiver, fits := c.receiver.as(c.callable.receiver)
+		if !fits {
+			panic(mismatch("it is a member of another type"))
+		}
+		all = append(all, receiver)
 	}
-	if c.object.Type() != fn.In(0) {
-		panic(mismatch("it is a method of another type"))
+	d := decoder{scope: c.scope, readsJSON: c.callable.pkg.ReadsJSON, maxDepth: c.request.Limits.Depth}
+	for i, t := range c.callable.params {
+		if w := c.argument(i); c.callable.isLiteral && isLeftOut(w, t) {
+			all = append(all, reflect.Value{})
+		} else {
+			all = append(all, d.decode(w, t))
+		}
 	}
-	return []reflect.Value{c.object}
+	return all
 }
 
-// invoke calls a function. If that is variadic, the last argument is a slice.
-func invoke(fn reflect.Value, args []reflect.Value) []reflect.Value {
-	if fn.Type().IsVariadic() {
-		return fn.CallSlice(args)
+func (c *invocation) argument(index int) wire {
+	if index >= len(c.call.Args) {
+		return absent
 	}
-	return fn.Call(args)
+	return c.call.Args[index]
 }
 
-// splitError takes a last result of type error away from the others.
-func splitError(results []reflect.Value) ([]reflect.Value, error) {
-	last := len(results) - 1
-	if last < 0 || results[last].Type() != errorType {
-		return results, nil
+func (c *invocation) keep(results []reflect.Value) {
+	if isNoResult(results) {
+		c.outcome.Error = &failure{Kind: returned, Message: "it has no result"}
+		return
 	}
-	err, _ := results[last].Interface().(error)
-	return results[:last], err
+	c.kept = newObject(results[0], c.callable)
+	c.kept.source = c.sourceOfCall()
+	c.outcome.Value = null
+	c.outcome.Void = true
+	c.outcome.Self = c.isReceiver(results[0])
 }
 
-func (c *invocation) setValue(results []reflect.Value) {
-	if c.isConstructor() {
-		c.object = pointerTo(results[0])
-		results = nil
+func (c *invocation) report(results []reflect.Value) {
+	c.outcome.Void = len(results) == 0
+	c.outcome.Multiple = len(results) > 1
+	c.outcome.Self = len(results) == 1 && c.isReceiver(results[0])
+	if c.outcome.Self && !c.isLast {
+		c.outcome.Value = null
+		return
 	}
-	encoder := encoder{maxDepth: c.request.Limits.Depth, drains: true}
-	switch {
-	case len(results) == 0 || c.isObject(results[0]): // a method may return its receiver, for chaining
-		c.outcome.Value = wire{"null"}
-		c.outcome.Void = true
-	case len(results) == 1:
-		c.outcome.Value = encoder.encode(results[0], 0)
-	default:
-		c.outcome.Value = encoder.appendAll(wire{"tuple"}, 0, results...)
-		c.outcome.Multiple = true
+	e := encoder{maxDepth: c.request.Limits.Depth, maxBytes: c.request.Limits.Output, drains: true}
+	if c.isLast {
+		e.getters = c.request.Getters
 	}
+	c.outcome.Value = e.encodeResults(results, 0)
 }
 
-// isObject reports whether a result is the object that the call was made on.
-func (c *invocation) isObject(result reflect.Value) bool {
-	return c.object.IsValid() && result.Kind() == reflect.Pointer && result.Equal(c.object)
+// isReceiver reports whether a result is the object that a method was called on.
+func (c *invocation) isReceiver(result reflect.Value) bool {
+	if c.callable.role != methodRole {
+		return false
+	}
+	result = dynamic(result)
+	return result.Kind() == reflect.Pointer && result.Equal(c.receiver.pointer)
 }
 
 // encodeArguments returns the arguments as they are now, with nil for each that a call cannot change.
 func (c *invocation) encodeArguments(args []reflect.Value) []wire {
-	encoder := encoder{maxDepth: c.request.Limits.Depth}
+	e := encoder{maxDepth: c.request.Limits.Depth, streams: c.scope.buffers}
 	encoded := make([]wire, len(args))
 	for i, arg := range args {
 		isCopied := arg.Kind() == reflect.String || arg.Kind() == reflect.Bool || arg.CanInt() || arg.CanFloat()
 		if !isCopied {
-			encoded[i] = encoder.encode(arg, 0)
+			encoded[i] = e.encode(arg, 0)
 		}
 	}
 	return encoded
 }
-
-var absent = wire{"absent"}
 
 // changedArguments returns after with "absent" for each argument that is as before, or nil if all are.
 func changedArguments(before, after []wire) []wire {
@@ -160,24 +177,9 @@ func (c *invocation) recoverFailure() {
 		if !c.hasBegun {
 			panic(p)
 		}
-		c.outcome.Error = &failure{Kind: panicKind(p), Message: panicMessage(p)}
+		c.outcome.Error = panicFailure(p)
+		if c.scope.hasChannel && isUseOfClosedChannel(p) {
+			c.outcome.Error = mismatch("it takes a channel to write to")
+		}
 	}
 }
-
-func panicKind(p any) string {
-	err, isRuntimeError := p.(runtime.Error)
-	switch {
-	case !isRuntimeError:
-		return raised
-	case errors.Is(err, nilPointerError()):
-		return nullDereference
-	}
-	return unexpected
-}
-
-// nilPointerError returns the runtime's error for the use of a nil pointer. It is not exported, so this provokes it.
-var nilPointerError = sync.OnceValue(func() (err error) {
-	defer func() { err, _ = recover().(error) }()
-	var pointers [1]*error
-	return *pointers[0]
-})

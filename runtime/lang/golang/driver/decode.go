@@ -8,7 +8,9 @@ package driver
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,84 +20,122 @@ func mismatch(format string, args ...any) *failure {
 	return &failure{Kind: typeMismatch, Message: fmt.Sprintf(format, args...)}
 }
 
-// decodeArguments converts args to the types of fn's parameters, beginning at the one with the index first.
-func decodeArguments(fn reflect.Type, first int, args []wire) []reflect.Value {
-	decoded := make([]reflect.Value, len(args))
-	for i, arg := range args {
-		decoded[i] = decode(arg, fn.In(first+i))
-	}
-	return decoded
+// A decoder converts the arguments of one call.
+type decoder struct {
+	scope *scope
+	// readsJSON says that a number in an empty interface is a float64.
+	readsJSON bool
+	// maxDepth is for the arguments that callbacks report.
+	maxDepth int
 }
 
-func decode(w wire, t reflect.Type) reflect.Value {
+func (d decoder) decode(w wire, t reflect.Type) reflect.Value {
 	v := reflect.New(t).Elem()
-	if decodeInto(w, v) {
+	if d.decodeInto(w, v) {
 		return v
 	}
-	if w.kind() == "int" && (v.CanInt() || v.CanUint()) {
+	isInteger := (v.CanInt() || v.CanUint()) && t != durationType
+	if w.kind() == "int" && isInteger || w.kind() == "duration" && t == durationType {
 		panic(&failure{Kind: outOfRange, Message: fmt.Sprintf("%s is out of range for %s", w.text(1), t)})
 	}
 	panic(mismatch("%s takes no %s", t, w.kind()))
 }
 
 // decodeInto sets v, which holds its zero value.
-func decodeInto(w wire, v reflect.Value) bool {
-	kind := w.kind()
-	switch {
-	case v.Type() == contextType:
+func (d decoder) decodeInto(w wire, v reflect.Value) bool {
+	if v.Type() == contextType {
 		v.Set(reflect.ValueOf(context.Background()))
 		return true
-	case kind == "absent":
-		return true
-	case kind == "null":
-		return canBeNil(v)
-	case kind == "call":
-		v.Set(resultOf(w))
-		return true
-	case v.Kind() == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		return decodeInto(w, v.Elem())
-	case kind == "enum":
-		return decodeEnum(w, v)
-	case kind == "string" && enums[v.Type()] != nil && v.Kind() != reflect.String:
-		return decodeMember(w.text(1), "", v)
-	case v.Type() == readerType:
-		v.Set(reflect.ValueOf(strings.NewReader(decode(w, stringType).String())))
-		return true
-	case v.Kind() == reflect.Interface:
-		return decodeAny(w, v)
-	case kind == "list" || kind == "tuple" || kind == "set":
-		return decodeItems(w.items(), v)
-	case kind == "map" || kind == "object":
-		return decodeEntries(w.items(), v)
 	}
-	return decodeScalar(kind, w.text(1), v)
+	switch w.kind() {
+	case "absent":
+		return decodeAbsent(v)
+	case "null":
+		return canBeNil(v) || isNullable(v.Type())
+	case "result":
+		return d.decodeResult(w, v)
+	case "callback":
+		return d.decodeCallback(w.text(1), v)
+	case "writer":
+		return d.decodeWriter(v)
+	}
+	return d.decodeData(w, v)
 }
 
-// resultOf makes an argument by calling one of the package's functions, such as one that returns an option.
-func resultOf(w wire) reflect.Value {
-	id, _ := strconv.Atoi(w.text(1)) // the host has it from the API
-	fn := reflect.ValueOf(tested.Callables[id].Func)
-	return invoke(fn, decodeArguments(fn.Type(), 0, w.items()))[0]
+func (d decoder) decodeData(w wire, v reflect.Value) bool {
+	t := v.Type()
+	if exact := exactTypeOf(t); exact != nil {
+		return exact.decode(w, v)
+	}
+	switch kind := w.kind(); {
+	case streamKind(t) != "":
+		return d.decodeReader(w, v)
+	case t.Kind() == reflect.Pointer:
+		v.Set(reflect.New(t.Elem()))
+		return d.decodeInto(w, v.Elem())
+	case isNullable(t):
+		v.Field(1).SetBool(true)
+		return d.decodeInto(w, v.Field(0))
+	case kind == "enum":
+		return d.decodeEnum(w, v)
+	case kind == "string" && enums[t] != nil && t.Kind() != reflect.String:
+		return decodeMember(w.text(1), "", v)
+	case t.Kind() == reflect.Interface:
+		return d.decodeAny(w, v)
+	case isSequence(w):
+		return d.decodeItems(w.items(), v)
+	case isEntries(w):
+		return d.decodeEntries(w, v)
+	}
+	return decodeScalar(w.kind(), w.text(1), v)
+}
+
+// decodeAbsent gives a record its defaults, and leaves anything else zero. A sealed class has no zero value to give.
+func decodeAbsent(v reflect.Value) bool {
+	t := indirect(v.Type())
+	switch {
+	case t.Kind() != reflect.Struct || classOf(t) == nil:
+	case layoutOf(t).isSealed:
+		return v.Kind() == reflect.Pointer || !classOf(t).isMade
+	case hasStarter(t) && v.Kind() == reflect.Pointer:
+		v.Set(newRecord(t).Addr())
+	case hasStarter(t):
+		v.Set(newRecord(t))
+	}
+	return true
+}
+
+func (d decoder) decodeResult(w wire, v reflect.Value) bool {
+	result, fits := d.scope.object(w.index()).as(v.Type())
+	if fits {
+		v.Set(result)
+	}
+	return fits
 }
 
 // naturalValues shows which type each kind of value has in an empty interface.
 var naturalValues = map[string]any{
-	"bool":   false,
-	"int":    0,
-	"char":   rune(0),
-	"float":  0.0,
-	"string": "",
-	"bytes":  []byte{},
-	"date":   time.Time{},
-	"list":   []any{},
-	"tuple":  []any{},
-	"set":    []any{},
-	"map":    map[string]any{},
-	"object": map[string]any{},
+	"bool":     false,
+	"int":      0,
+	"char":     rune(0),
+	"float":    0.0,
+	"string":   "",
+	"bytes":    []byte{},
+	"date":     time.Time{},
+	"duration": time.Duration(0),
+	"decimal":  "",
+	"uuid":     "",
+	"path":     "",
+	"url":      (*url.URL)(nil),
+	"regex":    (*regexp.Regexp)(nil),
+	"list":     []any{},
+	"tuple":    []any{},
+	"set":      []any{},
+	"map":      map[string]any{},
+	"object":   map[string]any{},
 }
 
-func decodeAny(w wire, v reflect.Value) bool {
+func (d decoder) decodeAny(w wire, v reflect.Value) bool {
 	sample, isKnown := naturalValues[w.kind()]
 	if !isKnown || v.Type().NumMethod() > 0 {
 		return false
@@ -103,12 +143,16 @@ func decodeAny(w wire, v reflect.Value) bool {
 	if entries := w.items(); w.kind() == "map" && len(entries) > 0 && entries[0].kind() != "string" {
 		sample = map[any]any{}
 	}
-	v.Set(decode(w, reflect.TypeOf(sample)))
+	if d.readsJSON && (w.kind() == "int" || w.kind() == "decimal") {
+		w = wire{"decimal", w.text(1)} // which fits only if no digit is lost
+		sample = 0.0
+	}
+	v.Set(d.decode(w, reflect.TypeOf(sample)))
 	return true
 }
 
 // decodeEnum takes the constant that has the member's name, or else the member's value.
-func decodeEnum(w wire, v reflect.Value) bool {
+func (d decoder) decodeEnum(w wire, v reflect.Value) bool {
 	enum, name := w.text(1), w.text(2)
 	if decodeMember(name, enum, v) {
 		return true
@@ -117,7 +161,7 @@ func decodeEnum(w wire, v reflect.Value) bool {
 	if v.Kind() == reflect.String && value.kind() != "string" {
 		return decodeScalar("string", strings.ToLower(name), v)
 	}
-	return decodeInto(value, v)
+	return d.decodeInto(value, v)
 }
 
 // decodeMember sets v to the constant of its type that the host takes a name for.
@@ -136,112 +180,92 @@ func decodeMember(name, enum string, v reflect.Value) bool {
 	return index >= 0
 }
 
-// decodeItems makes a slice, an array, a struct, a set or an iterator of a sequence.
-func decodeItems(items []wire, v reflect.Value) bool {
+// decodeItems makes a slice, an array, a record, a set, an iterator or a channel of a sequence.
+func (d decoder) decodeItems(items []wire, v reflect.Value) bool {
 	t := v.Type()
 	switch {
 	case t.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(t, len(items), len(items)))
-		decodeElements(items, v)
+		d.decodeElements(items, v)
 	case t.Kind() == reflect.Array && t.Len() == len(items):
-		decodeElements(items, v)
-	case t.Kind() == reflect.Struct && t.NumField() == len(items):
-		for i, item := range items {
-			exposed(v.Field(i)).Set(decode(item, t.Field(i).Type))
-		}
+		d.decodeElements(items, v)
+	case t.Kind() == reflect.Struct:
+		return d.fillByPosition(items, v)
 	case t.Kind() == reflect.Map && (t.Elem().Kind() == reflect.Bool || t.Elem().Size() == 0):
-		decodeSet(items, v)
-	case len(yielded(t)) == 1:
-		decodeIterator(items, v)
+		d.decodeSet(items, v)
+	case yielded(t) != nil:
+		d.decodeIterator(items, v)
+	case canReceive(t):
+		d.decodeChannel(items, v)
 	default:
 		return false
 	}
 	return true
 }
 
-func decodeElements(items []wire, v reflect.Value) {
+func (d decoder) decodeElements(items []wire, v reflect.Value) {
 	for i, item := range items {
-		v.Index(i).Set(decode(item, v.Type().Elem()))
+		v.Index(i).Set(d.decode(item, v.Type().Elem()))
 	}
 }
 
-func decodeSet(items []wire, v reflect.Value) {
+func (d decoder) decodeSet(items []wire, v reflect.Value) {
 	present := reflect.New(v.Type().Elem()).Elem()
 	if present.Kind() == reflect.Bool {
 		present.SetBool(true)
 	}
 	v.Set(reflect.MakeMap(v.Type()))
 	for _, item := range items {
-		v.SetMapIndex(decode(item, v.Type().Key()), present)
+		v.SetMapIndex(d.decodeKey(item, v.Type().Key()), present)
 	}
 }
 
-func decodeIterator(items []wire, v reflect.Value) {
-	elements := reflect.MakeSlice(reflect.SliceOf(yielded(v.Type())[0]), len(items), len(items))
-	decodeElements(items, elements)
-	v.Set(reflect.MakeFunc(v.Type(), func(args []reflect.Value) []reflect.Value {
-		yield := args[0]
-		for i := 0; i < elements.Len(); i++ {
-			if wantsMore := yield.Call([]reflect.Value{elements.Index(i)})[0]; !wantsMore.Bool() {
-				break
-			}
+// decodeEntries makes a map, a record or a sequence of pairs of a map or an object.
+func (d decoder) decodeEntries(w wire, v reflect.Value) bool {
+	entries := w.items() // where keys and items alternate
+	switch t := v.Type(); {
+	case t.Kind() == reflect.Map:
+		v.Set(reflect.MakeMap(t))
+		for i := 0; i < len(entries); i += 2 {
+			d.setMapEntry(entries[i], entries[i+1], v)
 		}
-		return nil
-	}))
-}
-
-// decodeEntries makes a map or a struct of keys and items, which alternate.
-func decodeEntries(entries []wire, v reflect.Value) bool {
-	var set func(key, item wire, v reflect.Value)
-	switch v.Kind() {
-	case reflect.Map:
-		v.Set(reflect.MakeMap(v.Type()))
-		set = setMapEntry
-	case reflect.Struct:
-		set = setField
+	case t.Kind() == reflect.Struct:
+		d.fillByName(entries, v)
+	case w.kind() == "map" && (yieldsPairs(t) || t.Kind() == reflect.Slice && canBePair(t.Elem())):
+		var pairs []wire
+		for i := 0; i < len(entries); i += 2 {
+			pairs = append(pairs, wire{"tuple", []any(entries[i]), []any(entries[i+1])})
+		}
+		return d.decodeItems(pairs, v)
 	default:
 		return false
-	}
-	for i := 0; i < len(entries); i += 2 {
-		set(entries[i], entries[i+1], v)
 	}
 	return true
 }
 
-func setMapEntry(key, item wire, v reflect.Value) {
+func canBePair(t reflect.Type) bool {
+	switch t = indirect(t); t.Kind() {
+	case reflect.Struct:
+		return len(layoutOf(t).settable) == 2
+	case reflect.Array:
+		return t.Len() == 2
+	}
+	return t.Kind() == reflect.Slice
+}
+
+func (d decoder) setMapEntry(key, item wire, v reflect.Value) {
 	t := v.Type()
 	// JSON and JavaScript have only strings for keys.
-	if _, err := strconv.Atoi(key.text(1)); err == nil && reflect.Zero(t.Key()).CanInt() {
+	if _, err := strconv.Atoi(key.text(1)); err == nil && key.kind() == "string" && reflect.Zero(t.Key()).CanInt() {
 		key = wire{"int", key.text(1)}
 	}
-	v.SetMapIndex(decode(key, t.Key()), decode(item, t.Elem()))
+	v.SetMapIndex(d.decodeKey(key, t.Key()), d.decode(item, t.Elem()))
 }
 
-func setField(key, item wire, v reflect.Value) {
-	name := fmt.Sprint(key[len(key)-1])
-	fields := visibleFields(v.Type())
-	index := question{kind: "field", name: name, owner: v.Type()}.ask(func() []string {
-		var names []string
-		for _, field := range fields {
-			names = append(names, field.Name)
-		}
-		return names
-	})
-	if index < 0 {
-		panic(mismatch("%s has no field %s", v.Type(), name))
+func (d decoder) decodeKey(w wire, t reflect.Type) reflect.Value {
+	key := d.decode(w, t)
+	if !isNil(key) && !key.Comparable() {
+		panic(mismatch("a %s is no key of a map", w.kind()))
 	}
-	if item.kind() != "null" {
-		settableField(v, fields[index].Index).Set(decode(item, fields[index].Type))
-	}
-}
-
-// settableField is FieldByIndex, but makes the embedded structs that are behind nil pointers on the way.
-func settableField(v reflect.Value, path []int) reflect.Value {
-	for _, index := range path {
-		if v.Kind() == reflect.Pointer && v.IsNil() {
-			v.Set(reflect.New(v.Type().Elem()))
-		}
-		v = exposed(reflect.Indirect(v).Field(index))
-	}
-	return v
+	return key
 }

@@ -7,6 +7,7 @@ package driver
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -22,9 +23,13 @@ type callableInfo struct {
 	Class         string      `json:"class"`
 	Name          string      `json:"name"`
 	Params        []paramInfo `json:"params"`
+	File          string      `json:"file"`
+	Module        string      `json:"module"`
+	Makes         string      `json:"makes,omitempty"`
 	Result        string      `json:"result"`
 	TypeArguments string      `json:"typeArguments"`
 	Public        bool        `json:"public"`
+	Private       bool        `json:"private"`
 	Stateless     bool        `json:"stateless"`
 	HasResult     bool        `json:"hasResult"`
 	ResultBits    int         `json:"resultBits"`
@@ -40,56 +45,17 @@ type paramInfo struct {
 }
 
 type typeInfo struct {
-	Kind   string      `json:"kind"`
-	Name   string      `json:"name,omitempty"`
-	Items  []typeInfo  `json:"items,omitempty"`
-	Fields []paramInfo `json:"fields,omitempty"`
-	Values []wire      `json:"values,omitempty"`
+	Kind    string      `json:"kind"`
+	Name    string      `json:"name,omitempty"`
+	Items   []typeInfo  `json:"items,omitempty"`
+	Fields  []paramInfo `json:"fields,omitempty"`
+	Values  []wire      `json:"values,omitempty"`
+	Sealed  bool        `json:"sealed,omitempty"`
+	Returns *typeInfo   `json:"returns,omitempty"`
+	CanFail bool        `json:"canFail,omitempty"`
 }
 
-// fieldGetters returns a callable for each exported field of the structs that have constructors.
-func fieldGetters(callables []Callable) []Callable {
-	var getters []Callable
-	seen := map[reflect.Type]bool{}
-	for _, c := range callables {
-		if c.Role != constructorRole || c.Func == nil {
-			continue
-		}
-		t := reflect.TypeOf(c.Func).Out(0)
-		if t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-		if t.Kind() == reflect.Struct && !seen[t] {
-			seen[t] = true
-			getters = append(getters, gettersOf(t, c)...)
-		}
-	}
-	return getters
-}
-
-func gettersOf(t reflect.Type, constructor Callable) []Callable {
-	var getters []Callable
-	for i := 0; i < t.NumField(); i++ {
-		field := t.Field(i)
-		if !field.IsExported() {
-			continue
-		}
-		signature := reflect.FuncOf([]reflect.Type{reflect.PointerTo(t)}, []reflect.Type{field.Type}, false)
-		get := reflect.MakeFunc(signature, func(args []reflect.Value) []reflect.Value {
-			return []reflect.Value{args[0].Elem().FieldByIndex(field.Index)}
-		})
-		getters = append(getters, Callable{
-			Role:   fieldRole,
-			Class:  constructor.Class,
-			Name:   field.Name,
-			Public: constructor.Public,
-			Func:   get.Interface(),
-		})
-	}
-	return getters
-}
-
-func describeAll(callables []Callable) []callableInfo {
+func describeAll() []callableInfo {
 	var all []callableInfo
 	for _, c := range callables {
 		all = append(all, describe(c))
@@ -97,31 +63,32 @@ func describeAll(callables []Callable) []callableInfo {
 	return all
 }
 
-func describe(c Callable) callableInfo {
+func describe(c *callable) callableInfo {
 	info := callableInfo{
-		Role:          c.Role,
-		Class:         c.Class,
+		Role:          c.role,
 		Name:          c.Name,
+		File:          c.File,
+		Module:        c.pkg.Folder,
 		TypeArguments: c.TypeArguments,
-		Public:        c.Public,
+		Public:        c.isPublic(),
+		Private:       c.isPrivate(),
+		Stateless:     c.isStateless(),
+		HasResult:     len(c.valueTypes()) > 0,
+		ResultBits:    resultBits(c.valueTypes()),
 		Problem:       c.Problem,
 	}
-	if c.Func == nil {
-		return info
+	if c.class != nil {
+		info.Class = c.class.ExportedName
+		info.Module = c.class.pkg.Folder
 	}
-	fn := reflect.TypeOf(c.Func)
-	first := fn.NumIn() - len(c.Params) // after any receiver
-	for i, name := range c.Params {
-		info.Params = append(info.Params, describeParam(fn, first+i, name))
+	if product := c.product(); product != nil {
+		info.Makes = product.ExportedName
 	}
-	if fn.NumOut() > 0 {
-		info.Result = fn.Out(0).Name()
-		info.HasResult = fn.Out(0) != errorType
-		info.ResultBits = resultBits(fn)
+	if len(c.results) > 0 {
+		info.Result = c.results[0].Name()
 	}
-	if c.Role == methodRole {
-		receiver := fn.In(0).Elem()
-		info.Stateless = receiver.Kind() == reflect.Struct && receiver.NumField() == 0
+	for i := range c.params {
+		info.Params = append(info.Params, describeParam(c, i))
 	}
 	return info
 }
@@ -130,11 +97,7 @@ func describe(c Callable) callableInfo {
 const unboundedBits = math.MaxInt
 
 // resultBits returns the size of the widest integer in a function's results, or 0 if there is none or no bound.
-func resultBits(fn reflect.Type) int {
-	var results []reflect.Type
-	for i := 0; i < fn.NumOut(); i++ {
-		results = append(results, fn.Out(i))
-	}
+func resultBits(results []reflect.Type) int {
 	if bits := widestInteger(results, map[reflect.Type]bool{}); bits != unboundedBits {
 		return bits
 	}
@@ -145,9 +108,10 @@ func widestInteger(types []reflect.Type, seen map[reflect.Type]bool) int {
 	widest := 0
 	for _, t := range types {
 		switch zero := reflect.Zero(t); {
-		case seen[t] || t == timeType || t == errorType:
-		case t == bigIntType || t.Kind() == reflect.Interface:
+		case seen[t] || t == timeType || t == durationType || t == errorType:
+		case t == bigIntType || scalarKind(t) == "decimal" || t.Kind() == reflect.Interface:
 			return unboundedBits
+		case exactTypeOf(t) != nil:
 		case zero.CanInt():
 			widest = max(widest, t.Bits())
 		case zero.CanUint():
@@ -177,10 +141,13 @@ func partsOf(t reflect.Type) []reflect.Type {
 	return yielded(t)
 }
 
-func describeParam(fn reflect.Type, index int, name string) paramInfo {
-	t := fn.In(index)
-	param := paramInfo{Name: name, Type: describeType(t, 0), Variadic: fn.IsVariadic() && index == fn.NumIn()-1}
-	param.Optional = param.Variadic || t == contextType
+func describeParam(c *callable, index int) paramInfo {
+	t := c.params[index]
+	param := paramInfo{Type: describeType(t, 0), Variadic: c.isVariadic && index == len(c.params)-1}
+	if index < len(c.Params) {
+		param.Name = c.Params[index]
+	}
+	param.Optional = param.Variadic || t == contextType || c.isLiteral
 	// Options are made by calling functions, whether their type is a function or an interface.
 	if param.Variadic && t.Elem().Kind() == reflect.Interface && strings.HasSuffix(t.Elem().Name(), "Option") {
 		param.Type.Items = []typeInfo{{Kind: "function", Name: t.Elem().Name()}}
@@ -194,29 +161,74 @@ func describeType(t reflect.Type, depth int) typeInfo {
 		return typeInfo{Kind: "null", Name: t.Name()}
 	case enums[t] != nil:
 		return describeEnum(t)
+	case isAbstract(t):
+		return typeInfo{Kind: "object", Name: nameOf(t), Sealed: true}
+	case streamKind(t) == readerKind:
+		return typeInfo{Kind: "string", Name: readerKind}
+	case streamKind(t) == writerKind:
+		return typeInfo{Kind: writerKind}
+	case scalarKind(t) == "date": // whose name would say what it lacks
+		return typeInfo{Kind: "date"}
 	case scalarKind(t) != "":
-		return typeInfo{Kind: scalarKind(t), Name: t.Name()}
+		return typeInfo{Kind: scalarKind(t), Name: nameOf(t)}
+	case isNullable(t):
+		return orNull(describeType(t.Field(0).Type, depth))
+	case yieldsPairs(t):
+		return typeInfo{Kind: "list", Items: []typeInfo{{Kind: "tuple", Items: describeTypes(yielded(t), depth+2)}}}
+	case t.Kind() == reflect.Func && yielded(t) == nil:
+		return describeFunction(t, depth)
 	case t.Kind() == reflect.Pointer:
 		return describePointer(t, depth)
 	case t.Kind() == reflect.Struct:
 		return describeStruct(t, depth)
 	}
 	kind, items := compositeKind(t)
-	info := typeInfo{Kind: kind, Name: t.Name()}
-	for _, item := range items {
-		info.Items = append(info.Items, describeType(item, depth+1))
+	return typeInfo{Kind: kind, Name: nameOf(t), Items: describeTypes(items, depth+1)}
+}
+
+func describeTypes(types []reflect.Type, depth int) []typeInfo {
+	var all []typeInfo
+	for _, t := range types {
+		all = append(all, describeType(t, depth))
 	}
-	return info
+	return all
+}
+
+func orNull(t typeInfo) typeInfo {
+	return typeInfo{Kind: "union", Items: []typeInfo{t, {Kind: "null"}}}
+}
+
+// describeFunction describes a callback. It has no item for a context, which it does not report.
+func describeFunction(t reflect.Type, depth int) typeInfo {
+	params, _ := signatureOf(t)
+	params = slices.DeleteFunc(params, func(param reflect.Type) bool { return param == contextType })
+	values, canFail := callbackResults(t)
+	returns := typeInfo{Kind: "tuple", Items: describeTypes(values, depth+1)}
+	switch {
+	case len(values) == 0:
+		returns = typeInfo{Kind: "null"}
+	case len(values) == 1:
+		returns = returns.Items[0]
+	case endsInFlag(values):
+		returns = orNull(returns.Items[0])
+	}
+	items := describeTypes(params, depth+1)
+	return typeInfo{Kind: "function", Name: nameOf(t), Items: items, Returns: &returns, CanFail: canFail}
 }
 
 // scalarKind returns the protocol's kind for a type that has no parts, or "".
 func scalarKind(t reflect.Type) string {
+	if exact := exactTypeOf(indirect(t)); exact != nil && (exact.isPointer || t.Kind() != reflect.Pointer) {
+		return exact.kind
+	}
 	switch zero := reflect.Zero(t); {
 	case t == contextType:
 		return "ambient"
 	case t == timeType:
 		return "date"
-	case t == readerType || t.Kind() == reflect.String:
+	case t == durationType:
+		return "duration"
+	case t.Kind() == reflect.String:
 		return "string"
 	case t.Kind() == reflect.Bool:
 		return "bool"
@@ -247,10 +259,10 @@ func compositeKind(t reflect.Type) (string, []reflect.Type) {
 		return "set", []reflect.Type{t.Key()}
 	case kind == reflect.Map:
 		return "map", []reflect.Type{t.Key(), t.Elem()}
-	case len(yielded(t)) == 1:
-		return "list", yielded(t)
-	case kind == reflect.Func:
-		return "function", nil
+	case yielded(t) != nil:
+		return "list", yielded(t)[:1]
+	case canReceive(t):
+		return "list", []reflect.Type{t.Elem()}
 	case kind == reflect.Interface && t.NumMethod() == 0:
 		return "any", nil
 	}
@@ -258,7 +270,7 @@ func compositeKind(t reflect.Type) (string, []reflect.Type) {
 }
 
 func describeEnum(t reflect.Type) typeInfo {
-	info := typeInfo{Kind: "enum", Name: t.Name()}
+	info := typeInfo{Kind: "enum", Name: nameOf(t)}
 	for _, m := range enums[t] {
 		info.Values = append(info.Values, new(encoder).encode(m.value, 0))
 	}
@@ -271,16 +283,15 @@ func describePointer(t reflect.Type, depth int) typeInfo {
 	if depth == 0 && (t.Elem().Kind() == reflect.Struct || t.Elem().Kind() == reflect.Slice) {
 		return target
 	}
-	return typeInfo{Kind: "union", Items: []typeInfo{target, {Kind: "null"}}}
+	return orNull(target)
 }
 
 func describeStruct(t reflect.Type, depth int) typeInfo {
-	info := typeInfo{Kind: "object", Name: t.Name()}
-	for _, field := range visibleFields(t) {
-		isPromoted := len(field.Index) > 1
-		if !field.Anonymous && (field.IsExported() || !isPromoted) {
-			info.Fields = append(info.Fields, paramInfo{Name: field.Name, Type: describeType(field.Type, depth+1)})
-		}
+	l := layoutOf(t)
+	info := typeInfo{Kind: "object", Name: nameOf(t), Sealed: l.isSealed}
+	for _, field := range l.settable {
+		param := paramInfo{Name: field.Name, Type: describeType(field.Type, depth+1), Optional: hasStarter(t)}
+		info.Fields = append(info.Fields, param)
 	}
 	return info
 }

@@ -5,38 +5,50 @@ package driver
 import (
 	"encoding/hex"
 	"fmt"
-	"math/big"
 	"reflect"
 	"slices"
 	"sort"
+	"strings"
 	"unsafe"
-)
-
-const (
-	// maxDrained bounds the items that are taken from an iterator or a channel, which may never end.
-	maxDrained = 200
-	// floatDigits is how many digits tell any two float64s apart.
-	floatDigits = 17
 )
 
 // An encoder converts Go values to the host's form.
 type encoder struct {
 	maxDepth int
-	// drains says that iterators and channels are used up. Otherwise they are opaque.
+	// drains says that iterators, channels and readers are used up. Otherwise they are opaque.
 	drains bool
+	// maxBytes bounds what is taken from a reader.
+	maxBytes int64
+	// streams are the buffers that the driver has passed as such. They are opaque.
+	streams []any
+	getters []getter
 	// enclosing holds the structs on the way to the current value, so that a cycle is cut.
 	enclosing []unsafe.Pointer
 }
 
+// encodeResults encodes those of a call as one value.
+func (e *encoder) encodeResults(results []reflect.Value, depth int) wire {
+	switch len(results) {
+	case 0:
+		return null
+	case 1:
+		return e.encode(results[0], depth)
+	}
+	return e.appendAll(wire{"tuple"}, depth, results...)
+}
+
 func (e *encoder) encode(v reflect.Value, depth int) wire {
 	if !v.IsValid() {
-		return wire{"null"}
+		return null
 	}
 	if name, isMember := memberName(v); isMember {
-		return wire{"enum", v.Type().Name(), name, encodeScalar(v)}
+		return wire{"enum", nameOf(v.Type()), name, encodeScalar(v)}
 	}
 	if scalar := encodeScalar(v); scalar != nil {
 		return scalar
+	}
+	if known := e.encodeLibraryType(v, depth); known != nil {
+		return known
 	}
 	if depth > e.maxDepth {
 		return opaque(v)
@@ -55,11 +67,30 @@ func (e *encoder) encode(v reflect.Value, depth int) wire {
 		}
 		return out
 	case reflect.Struct:
-		return e.encodeStruct(pointerTo(v), depth)
+		return e.encodeStruct(addressOf(v), depth)
 	case reflect.Func, reflect.Chan:
 		return e.encodeStream(v, depth)
 	}
 	return opaque(v)
+}
+
+// encodeLibraryType returns nil unless v is of a type whose fields say less than its text.
+func (e *encoder) encodeLibraryType(v reflect.Value, depth int) wire {
+	t := v.Type()
+	if exact := exactTypeOf(t); exact != nil {
+		return exact.encode(v)
+	}
+	switch {
+	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface:
+		return e.encodeReader(v)
+	case t == bufferType.Elem() || t == builderType.Elem():
+		return e.encodeBuffer(pointerTo(v))
+	case !isNullable(t):
+		return nil
+	case v.Field(1).Bool():
+		return e.encode(v.Field(0), depth)
+	}
+	return null
 }
 
 func (e *encoder) appendAll(out wire, depth int, items ...reflect.Value) wire {
@@ -112,29 +143,54 @@ func (e *encoder) encodeSequence(v reflect.Value, depth int) wire {
 	return out
 }
 
+// addressOf returns a pointer to a value, or to a copy if it has no address.
+func addressOf(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v.Addr()
+	}
+	return pointerTo(v)
+}
+
 // encodeStruct encodes the struct that p points to. The name of a private field begins with "_".
 func (e *encoder) encodeStruct(p reflect.Value, depth int) wire {
-	switch number := p.Interface().(type) {
-	case *big.Float:
-		return wire{"float", number.Text('g', floatDigits)}
-	case *big.Rat:
-		f, _ := number.Float64()
-		return encodeScalar(reflect.ValueOf(f))
-	}
-	fields := visibleFields(p.Type().Elem())
-	// A struct with no methods and no exported field is plain data, so none of its fields counts as private.
-	hidesFields := p.NumMethod() > 0 || slices.ContainsFunc(fields, reflect.StructField.IsExported)
-	out := wire{"object", p.Type().Elem().Name(), stringOf(p)}
-	for _, field := range fields {
+	l := layoutOf(p.Type().Elem())
+	// String is called on a copy, which keeps what it may cache out of the fields.
+	out := wire{"object", nameOf(p.Type().Elem()), stringOf(pointerTo(p.Elem()))}
+	drains := e.drains
+	for i, field := range l.fields {
 		value, err := p.Elem().FieldByIndexErr(field.Index)
-		if err != nil || field.Anonymous {
+		if err != nil {
 			continue
 		}
-		name := field.Name
-		if hidesFields && !field.IsExported() {
-			name = "_" + name
+		// A private stream is the object's own to use, and may never end.
+		e.drains = drains && !strings.HasPrefix(l.keys[i], "_")
+		out = append(out, wire{"string", l.keys[i]}, e.encode(exposed(value), depth+1))
+	}
+	e.drains = drains
+	return e.appendGetters(out, p, depth+1)
+}
+
+// appendGetters adds a field for each getter that is a member of the class of what p points to.
+func (e *encoder) appendGetters(out wire, p reflect.Value, depth int) wire {
+	var keys []string
+	for _, g := range e.getters {
+		member := callables[g.ID]
+		isMember := member.receiver != nil && len(member.params) == 0 && p.Type().AssignableTo(member.receiver)
+		if isMember && !slices.Contains(keys, g.Key) { // an interface and a struct may both have it
+			keys = append(keys, g.Key)
+			out = append(out, wire{"string", g.Key}, e.get(member, p, depth))
 		}
-		out = append(out, wire{"string", name}, e.encode(exposed(value), depth+1))
+	}
+	return out
+}
+
+// get returns what a getter gives, or null if it fails.
+func (e *encoder) get(member *callable, p reflect.Value, depth int) (out wire) {
+	out = null
+	defer func() { _ = recover() }() // its result may be an iterator that fails
+	if results, ok := tryCall(member, []reflect.Value{p}); ok {
+		plain := encoder{maxDepth: e.maxDepth, maxBytes: e.maxBytes, drains: true}
+		out = plain.encodeResults(results, depth)
 	}
 	return out
 }
@@ -146,52 +202,4 @@ func stringOf(p reflect.Value) string {
 		return stringer.String()
 	}
 	return ""
-}
-
-// encodeStream encodes a channel or a function, which may be an iterator.
-func (e *encoder) encodeStream(v reflect.Value, depth int) wire {
-	switch {
-	case v.IsNil():
-		return wire{"null"}
-	case e.drains && v.Kind() == reflect.Chan && v.Type().ChanDir()&reflect.RecvDir != 0:
-		return e.appendAll(wire{"list"}, depth+1, drainChannel(v)...)
-	case e.drains && yielded(v.Type()) != nil:
-		return e.appendAll(wire{"list"}, depth+1, drainIterator(v)...)
-	}
-	return opaque(v)
-}
-
-func drainChannel(v reflect.Value) []reflect.Value {
-	var items []reflect.Value
-	for len(items) < maxDrained {
-		item, isOpen := v.Recv()
-		if !isOpen {
-			break
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
-func drainIterator(v reflect.Value) []reflect.Value {
-	var items []reflect.Value
-	yield := reflect.MakeFunc(v.Type().In(0), func(args []reflect.Value) []reflect.Value {
-		items = append(items, yieldedItem(args))
-		return []reflect.Value{reflect.ValueOf(len(items) < maxDrained)}
-	})
-	v.Call([]reflect.Value{yield})
-	return items
-}
-
-// yieldedItem makes one item of the arguments of yield. An error among them becomes the call's own.
-func yieldedItem(args []reflect.Value) reflect.Value {
-	switch {
-	case len(args) != 2:
-		return args[0]
-	case args[1].Type() != errorType:
-		return reflect.ValueOf([]any{args[0].Interface(), args[1].Interface()})
-	case !args[1].IsNil():
-		panic(args[1].Interface())
-	}
-	return args[0]
 }

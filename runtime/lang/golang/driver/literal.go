@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,54 +35,31 @@ const (
 	element
 )
 
-// argumentLiterals returns expressions for the arguments of a call of fn.
-func argumentLiterals(fn reflect.Type, args []reflect.Value) []string {
-	var literals []string
-	for i, arg := range args {
-		if !fn.IsVariadic() || i < len(args)-1 {
-			literals = append(literals, literal(arg, assigned, 0))
-			continue
-		}
-		for j := 0; j < arg.Len(); j++ {
-			literals = append(literals, literal(arg.Index(j), assigned, 0))
-		}
-	}
-	return literals
-}
+// importable are the packages whose types a literal may name. The tests get the imports for those.
+var importable = []string{"", "context", "math/big", "time"}
 
-// resultLiterals returns expressions that have the results' types wherever they stand.
-// An error is "error" or "nil error", and the object under test is "self".
-func (c *invocation) resultLiterals(results []reflect.Value) []string {
-	var literals []string
-	for _, result := range results {
-		switch isError := result.Type() == errorType; {
-		case isError && result.IsNil():
-			literals = append(literals, "nil error")
-		case isError:
-			literals = append(literals, "error")
-		case c.isConstructor() || c.isObject(result):
-			literals = append(literals, "self")
-		default:
-			literals = append(literals, literal(result, standalone, 0))
-		}
+// canBeNamed reports whether a test can spell a type.
+func canBeNamed(t reflect.Type) bool {
+	if t.Name() != "" {
+		return t.PkgPath() == home.Path || slices.Contains(importable, t.PkgPath())
 	}
-	return literals
+	return !slices.ContainsFunc(partsOf(t), func(part reflect.Type) bool { return !canBeNamed(part) })
 }
 
 var usualSpelling = strings.NewReplacer("interface {}", "any", "struct {}", "struct{}", "[]uint8", "[]byte")
 
 // typeName spells a type as the package's own tests would.
 func typeName(t reflect.Type) string {
-	qualifier := regexp.MustCompile(`\b` + tested.Name + `\.`)
+	qualifier := regexp.MustCompile(`\b` + home.Name + `\.`)
 	name := usualSpelling.Replace(qualifier.ReplaceAllString(t.String(), ""))
-	if strings.Contains(name, "/") { // reflection gives a type argument its full import path
+	if strings.Contains(name, "/") || !canBeNamed(t) { // reflection gives a type argument its full import path
 		return unwritable
 	}
 	return name
 }
 
 func literal(v reflect.Value, at position, depth int) string {
-	if name, isMember := memberName(v); isMember {
+	if name, isMember := memberName(v); isMember && v.Type().PkgPath() == home.Path {
 		return name
 	}
 	switch {
@@ -175,7 +153,7 @@ func compositeLiteral(v reflect.Value, at position, depth int) string {
 		}
 	case reflect.Struct:
 		// The fields of another package's struct may be out of reach.
-		if name, _, _ := strings.Cut(typeName(v.Type()), "["); strings.Contains(name, ".") {
+		if v.Type().Name() != "" && v.Type().PkgPath() != home.Path {
 			return unwritable
 		}
 		parts = fieldLiterals(pointerTo(v).Elem(), depth+1)

@@ -48,8 +48,10 @@ func (s signal) isEmpty() bool {
 
 // A failure says why a call or a program gave no value.
 type failure struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
+	Kind    string   `json:"kind"`
+	Type    string   `json:"type,omitempty"`
+	Also    []string `json:"also,omitempty"`
+	Message string   `json:"message"`
 }
 
 // The kinds of failure.

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"runtime"
 	"sync"
 )
@@ -27,9 +26,13 @@ type runner struct {
 	printed *os.File
 
 	// lock is held by the goroutine that serves, except while a call runs. It guards the rest.
-	lock     sync.Mutex
-	request  request
-	outcomes []outcome // of the current input
+	lock    sync.Mutex
+	request request
+	// These are of the current input.
+	outcomes []outcome
+	scope    scope
+	// isSharedBroken says that a call on a shared object was stopped, which may have left that half changed.
+	isSharedBroken bool
 }
 
 // newRunner discards what the code has done while it loaded, which belongs to no input.
@@ -37,8 +40,12 @@ func newRunner(printed *os.File) (*runner, error) {
 	r := &runner{printed: printed}
 	r.lock.Lock()
 	stopCall = r.stop
+	return r, r.discardEffects()
+}
+
+func (r *runner) discardEffects() error {
 	takeSignal()
-	return r, printed.Truncate(0)
+	return r.printed.Truncate(0)
 }
 
 func (r *runner) answerRequest() error {
@@ -55,6 +62,10 @@ func (r *runner) answerRequest() error {
 			return err
 		}
 		o.Restart = tested.HasState && endsMutants(pending)
+		if endsMutants(pending) || r.isSharedBroken {
+			clear(sharedObjects)
+			r.isSharedBroken = false
+		}
 		send("observation", o)
 	}
 	return nil
@@ -72,44 +83,72 @@ func (r *runner) runInput(in input) (observation, error) {
 			return observation{}, fmt.Errorf("the world has the unknown key %q", key)
 		}
 	}
+	if makeShared(in.Calls, &r.request) {
+		if err := r.discardEffects(); err != nil {
+			return observation{}, err
+		}
+	}
 	activeMutant = in.Mutant
+	setHostListening(true)
 	r.makeCalls(in.Calls)
+	setHostListening(false)
 	activeMutant = 0
 	return r.observe()
 }
 
 func (r *runner) makeCalls(calls []call) {
 	r.outcomes = r.outcomes[:0]
-	objects := make([]reflect.Value, len(calls))
+	clear(r.scope.objects)
+	r.scope = scope{objects: r.scope.objects[:0]}
 	for i, c := range calls {
-		invocation := invocation{callable: tested.Callables[c.ID], request: &r.request}
-		if c.Receiver != nil {
-			invocation.object = objects[*c.Receiver]
+		invocation := invocation{
+			callable: callables[c.ID],
+			call:     c,
+			request:  &r.request,
+			scope:    &r.scope,
+			isLast:   i == len(calls)-1,
 		}
-		r.runWithinBudget(&invocation, c.Args)
+		r.runWithinBudget(&invocation)
 		r.outcomes = append(r.outcomes, invocation.outcome)
-		objects[i] = invocation.object
-		if invocation.isConstructor() && invocation.outcome.Error != nil {
+		r.scope.objects = append(r.scope.objects, invocation.kept)
+		if invocation.isKept() && invocation.outcome.Error != nil {
 			break
 		}
 	}
 }
 
-func (r *runner) runWithinBudget(c *invocation, args []wire) {
+func (r *runner) runWithinBudget(c *invocation) {
 	stepsLeft.Store(r.request.Limits.Steps)
 	isLimited = r.request.Limits.Steps > 0
+	misfit.Store(nil)
 	r.lock.Unlock()
-	c.run(args)
+	c.run()
 	r.lock.Lock()
 	isLimited = false
-	if stepsLeft.Load() < 0 {
-		c.outcome = outcome{Error: &failure{Kind: overBudget}}
+	if misfit.Load() != nil || stepsLeft.Load() < 0 {
+		c.outcome = stoppedOutcome()
+		if c.call.Constructor != nil {
+			r.isSharedBroken = true
+		}
 	}
+}
+
+// stoppedOutcome returns that of a call whose callback has had no fitting result, or else that is over its budget.
+func stoppedOutcome() outcome {
+	if f := misfit.Load(); f != nil {
+		return outcome{Error: f}
+	}
+	return outcome{Error: &failure{Kind: overBudget}}
+}
+
+// canPanic reports whether a panic is a safe way to end the running call.
+func canPanic() bool {
+	return !tested.HasState && runtime.NumGoroutine() == 1
 }
 
 // stop is called by whichever goroutine takes a step beyond the limit.
 func (r *runner) stop() {
-	if !tested.HasState && runtime.NumGoroutine() == 1 {
+	if canPanic() {
 		panic(budgetExceeded{})
 	}
 	r.lock.Lock()
@@ -117,7 +156,8 @@ func (r *runner) stop() {
 	if stepsLeft.Load() >= 0 {
 		return // the call has ended meanwhile, and this is the next
 	}
-	r.outcomes = append(r.outcomes, outcome{Error: &failure{Kind: overBudget}})
+	setHostListening(false)
+	r.outcomes = append(r.outcomes, stoppedOutcome())
 	o, _ := r.observe() // the output of a call that is stopped is not compared
 	o.Restart = true
 	send("observation", o)
@@ -127,6 +167,11 @@ func (r *runner) stop() {
 // observe returns what the current input has done, and leaves the meter and the output file empty for the next.
 func (r *runner) observe() (observation, error) {
 	o := observation{Outcomes: r.outcomes, Signal: takeSignal()}
+	for _, contents := range r.scope.writers {
+		data := contents()
+		data = data[:min(int64(len(data)), r.request.Limits.Output+1)]
+		o.Effects = append(o.Effects, effect{Kind: "written", Data: data})
+	}
 	// Most inputs print nothing, which one system call shows.
 	size, err := r.printed.Seek(0, io.SeekEnd)
 	if err != nil || size == 0 {
@@ -134,6 +179,6 @@ func (r *runner) observe() (observation, error) {
 	}
 	data := make([]byte, min(size, r.request.Limits.Output+1))
 	n, _ := r.printed.ReadAt(data, 0) // it is short only if the code has truncated the file
-	o.Effects = []effect{{Kind: "stdout", Data: data[:n]}}
+	o.Effects = append(o.Effects, effect{Kind: "stdout", Data: data[:n]})
 	return o, r.printed.Truncate(0)
 }

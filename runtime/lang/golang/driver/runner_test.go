@@ -23,7 +23,7 @@ func BenchmarkInput(b *testing.B) {
 		}
 		return text[:n]
 	}
-	tested = Package{Callables: []Callable{{Func: cut}}}
+	callables = []*callable{newCallable(Callable{Func: cut}, &Package{})}
 	r := newTestRunner(b)
 	for b.Loop() {
 		fromHost = bufio.NewReader(strings.NewReader(line))

@@ -16,7 +16,14 @@ import (
 
 // decodeScalar sets v to a value that is given by its kind and its text, and reports whether that fits.
 func decodeScalar(kind, text string, v reflect.Value) bool {
+	if v.Type() == durationType { // for which a plain number would need a unit
+		return kind == "duration" && decodeInteger(text, v)
+	}
 	switch kind {
+	case "decimal":
+		return decodeDecimal(text, v)
+	case "uuid", "path", "url", "regex":
+		return v.Kind() == reflect.String && decodeText(text, v)
 	case "bool":
 		if v.Kind() != reflect.Bool {
 			return false
@@ -107,9 +114,19 @@ func decodeTime(text string, v reflect.Value) bool {
 	return false
 }
 
+func encodeTime(moment time.Time) wire {
+	// RFC 3339 cannot spell an offset with seconds, which old dates have in many zones.
+	if _, offset := moment.Zone(); offset%60 != 0 {
+		return wire{"date", moment.UTC().Format(time.RFC3339Nano), "instant"}
+	}
+	return wire{"date", moment.Format(time.RFC3339Nano)}
+}
+
 // encodeScalar returns nil if v is no scalar.
 func encodeScalar(v reflect.Value) wire {
 	switch {
+	case v.Type() == durationType:
+		return wire{"duration", strconv.FormatInt(v.Int(), 10)}
 	case v.Kind() == reflect.Bool:
 		return wire{"bool", strconv.FormatBool(v.Bool())}
 	case v.Kind() == reflect.String:
@@ -125,7 +142,7 @@ func encodeScalar(v reflect.Value) wire {
 	case v.CanFloat():
 		return wire{"float", strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())}
 	case v.Type() == timeType:
-		return wire{"date", v.Interface().(time.Time).Format(time.RFC3339Nano)}
+		return encodeTime(v.Interface().(time.Time))
 	case v.Type() == bigIntType:
 		return wire{"int", pointerTo(v).Interface().(*big.Int).String()}
 	}

@@ -10,40 +10,17 @@ import (
 	"runtime/debug"
 )
 
-// A Package is what the generated registry hands over of the package under test.
-type Package struct {
-	Name      string
-	Callables []Callable
-	// Constants holds those that are declared with a type, by name.
-	Constants map[string]any
-	// HasState says that the code changes package-level variables, which a call that is stopped may leave broken.
-	HasState bool
-}
-
-// A Callable is something of the package's that can be called. See the protocol's type of that name.
-type Callable struct {
-	Role          string
-	Class         string
-	Name          string
-	Params        []string
-	Public        bool
-	Problem       string
-	TypeArguments string
-	// Func is nil if there is a Problem. For a method, it is a method expression.
-	Func any
-}
-
-// The roles that the driver treats specially.
-const (
-	constructorRole = "constructor"
-	methodRole      = "method"
-	fieldRole       = "field"
-)
-
 type request struct {
-	Limits limits  `json:"limits"`
-	Detail string  `json:"detail"`
-	Inputs []input `json:"inputs"`
+	Limits  limits   `json:"limits"`
+	Detail  string   `json:"detail"`
+	Getters []getter `json:"getters"`
+	Inputs  []input  `json:"inputs"`
+}
+
+// A getter is a member whose result is reported as one more field of its objects.
+type getter struct {
+	ID  int    `json:"id"`
+	Key string `json:"key"`
 }
 
 type limits struct {
@@ -61,9 +38,11 @@ type input struct {
 }
 
 type call struct {
-	ID       int    `json:"id"`
-	Receiver *int   `json:"receiver"`
-	Args     []wire `json:"args"`
+	ID          int    `json:"id"`
+	Receiver    *int   `json:"receiver"`
+	Constructor *int   `json:"constructor"`
+	Keep        bool   `json:"keep"`
+	Args        []wire `json:"args"`
 }
 
 type observation struct {
@@ -82,17 +61,22 @@ type effect struct {
 const maxStack = 128 << 20
 
 var (
-	// tested is the package under test.
-	tested   Package
+	// tested is the code under test.
+	tested   Side
 	fromHost *bufio.Reader
 )
 
-// Serve answers the host's requests about a package, and never returns.
-func Serve(pkg Package) {
+// Serve answers the host's requests about the packages that are registered, and never returns.
+func Serve(side Side) {
 	debug.SetMaxStack(maxStack)
-	tested = pkg
+	tested = side
 	fromHost = bufio.NewReader(os.NewFile(requestDescriptor, "requests"))
-	send("bug", serve().Error())
+	giveUp(serve())
+}
+
+// giveUp ends the process after a failure of the driver's own.
+func giveUp(err error) {
+	send("bug", err.Error())
 	os.Exit(0)
 }
 
@@ -107,9 +91,11 @@ func serve() (err error) {
 	if err != nil {
 		return err
 	}
-	learnEnums(tested.Constants)
-	tested.Callables = append(tested.Callables, fieldGetters(tested.Callables)...)
-	send("api", map[string]any{"callables": describeAll(tested.Callables)})
+	learnEnums()
+	learnClasses()
+	learnCallables()
+	learnSentinels()
+	send("api", map[string]any{"callables": describeAll(), "errors": errorNames(), "unloaded": tested.Unloaded})
 	r, err := newRunner(printed)
 	for err == nil {
 		err = r.answerRequest()

@@ -12,18 +12,27 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 	"unsafe"
 )
 
 // The types that get special treatment.
 var (
-	errorType   = reflect.TypeOf((*error)(nil)).Elem()
-	contextType = reflect.TypeOf((*context.Context)(nil)).Elem()
-	readerType  = reflect.TypeOf((*io.Reader)(nil)).Elem()
-	stringType  = reflect.TypeOf("")
-	bigIntType  = reflect.TypeOf(big.Int{})
-	timeType    = reflect.TypeOf(time.Time{})
+	anyType      = typeOf[any]()
+	boolType     = typeOf[bool]()
+	stringType   = typeOf[string]()
+	errorType    = typeOf[error]()
+	contextType  = typeOf[context.Context]()
+	readerType   = typeOf[io.Reader]()
+	bigIntType   = typeOf[big.Int]()
+	timeType     = typeOf[time.Time]()
+	durationType = typeOf[time.Duration]()
 )
+
+func typeOf[T any]() reflect.Type {
+	return reflect.TypeOf((*T)(nil)).Elem()
+}
 
 // A member is a constant of a named type.
 type member struct {
@@ -34,12 +43,13 @@ type member struct {
 // enums holds the members of each named type that has constants, ordered by name.
 var enums = map[reflect.Type][]member{}
 
-func learnEnums(constants map[string]any) {
-	for name, constant := range constants {
-		v := reflect.ValueOf(constant)
-		// A constant of type time.Duration does not make that an enum.
-		if pkg := v.Type().PkgPath(); pkg != "" && pkg != "time" {
-			enums[v.Type()] = append(enums[v.Type()], member{name: name, value: v})
+func learnEnums() {
+	for _, pkg := range packages {
+		for name, constant := range pkg.Constants {
+			// A constant of type time.Duration does not make that an enum, nor does one of a unit such as Celsius.
+			if v := reflect.ValueOf(constant); v.Type().PkgPath() == pkg.Path && !v.CanFloat() {
+				enums[v.Type()] = append(enums[v.Type()], member{name: name, value: v})
+			}
 		}
 	}
 	for _, members := range enums {
@@ -57,32 +67,39 @@ func memberName(v reflect.Value) (string, bool) {
 	return "", false
 }
 
-// yielded returns the types that t yields, if it is an iterator such as iter.Seq.
-func yielded(t reflect.Type) []reflect.Type {
-	if t.Kind() != reflect.Func || t.NumIn() != 1 || t.NumOut() != 0 {
-		return nil
+func signatureOf(fn reflect.Type) (params, results []reflect.Type) {
+	for i := 0; i < fn.NumIn(); i++ {
+		params = append(params, fn.In(i))
 	}
-	yield := t.In(0)
-	if yield.Kind() != reflect.Func || yield.NumOut() != 1 || yield.Out(0).Kind() != reflect.Bool {
-		return nil
+	for i := 0; i < fn.NumOut(); i++ {
+		results = append(results, fn.Out(i))
 	}
-	var types []reflect.Type
-	for i := 0; i < yield.NumIn(); i++ {
-		types = append(types, yield.In(i))
-	}
-	return types
+	return params, results
 }
 
-var fieldCache = map[reflect.Type][]reflect.StructField{}
-
-// visibleFields is reflect.VisibleFields with a cache.
-func visibleFields(t reflect.Type) []reflect.StructField {
-	fields, isKnown := fieldCache[t]
-	if !isKnown {
-		fields = reflect.VisibleFields(t)
-		fieldCache[t] = fields
+// indirect returns the type that t points to, or else t.
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
 	}
-	return fields
+	return t
+}
+
+// dynamic returns what an interface holds, or else v.
+func dynamic(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Interface {
+		return v.Elem()
+	}
+	return v
+}
+
+func isExported(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
+}
+
+func isNil(v reflect.Value) bool {
+	return !v.IsValid() || canBeNil(v) && v.IsNil()
 }
 
 func canBeNil(v reflect.Value) bool {
@@ -100,9 +117,7 @@ func exposed(field reflect.Value) reflect.Value {
 
 // pointerTo returns v if that is a pointer, or else a pointer to a copy. It looks through an interface.
 func pointerTo(v reflect.Value) reflect.Value {
-	if v.Kind() == reflect.Interface {
-		v = v.Elem()
-	}
+	v = dynamic(v)
 	if v.Kind() == reflect.Pointer {
 		return v
 	}

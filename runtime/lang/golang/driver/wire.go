@@ -2,8 +2,20 @@
 
 package driver
 
+import "strconv"
+
 // A wire is a value in the protocol's form: its kind, then strings, then other values.
 type wire []any
+
+// The values that have no parts.
+var (
+	absent = wire{"absent"}
+	null   = wire{"null"}
+)
+
+func isSequence(w wire) bool {
+	return w.kind() == "list" || w.kind() == "tuple" || w.kind() == "set"
+}
 
 func (w wire) kind() string {
 	return w.text(0)
@@ -16,6 +28,15 @@ func (w wire) text(index int) string {
 	}
 	text, _ := w[index].(string)
 	return text
+}
+
+// index returns the number of the call that a result refers to, or -1.
+func (w wire) index() int {
+	n, err := strconv.Atoi(w.text(1))
+	if err != nil {
+		return -1
+	}
+	return n
 }
 
 // items returns the values in a wire that has come from the host.

@@ -1,0 +1,131 @@
+//go:build go1.21
+
+package driver
+
+// This file spells the arguments and results of a call as Go source, for a request that asks for that.
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// home is the package whose tests the literals are for.
+var home *Package
+
+// argumentLiterals returns expressions for the arguments of the call.
+func (c *invocation) argumentLiterals(args []reflect.Value) []string {
+	home = c.callable.pkg
+	if c.callable.isLiteral {
+		return nil // see noteResultLiterals
+	}
+	var literals []string
+	if !c.canBeSpelled() {
+		literals = append(literals, unwritable)
+	}
+	if c.receiver != nil {
+		c.receiver.source = unwritable // the call may change it
+	}
+	for i, arg := range args {
+		if c.callable.isVariadic && i == len(args)-1 {
+			literals = append(literals, c.itemLiterals(c.argument(i), arg)...)
+		} else {
+			literals = append(literals, c.argumentLiteral(c.argument(i), arg))
+		}
+	}
+	return literals
+}
+
+// canBeSpelled reports whether a test can make the call. It has a variable only for what a constructor returns.
+func (c *invocation) canBeSpelled() bool {
+	switch {
+	case c.callable.role == setterRole:
+		return false
+	case c.receiver == nil || c.callable.isStateless() && c.call.Receiver == nil:
+		return true
+	case c.receiver.origin == nil:
+		return !hasStarter(c.callable.receiver)
+	}
+	declared := c.receiver.origin.results[0]
+	isAtHand := indirect(declared) == indirect(c.callable.receiver)
+	return c.call.Receiver != nil && c.receiver.origin.role == constructorRole && isAtHand
+}
+
+func (c *invocation) argumentLiteral(w wire, v reflect.Value) string {
+	switch {
+	case w.kind() == "result":
+		return c.scope.object(w.index()).takeSource(v.Type())
+	case !holdsResult(w):
+		return literal(v, assigned, 0)
+	case v.Kind() == reflect.Slice:
+		return typeName(v.Type()) + "{" + strings.Join(c.itemLiterals(w, v), ", ") + "}"
+	}
+	return unwritable
+}
+
+// itemLiterals returns expressions for the elements of a slice.
+func (c *invocation) itemLiterals(w wire, v reflect.Value) []string {
+	if holdsResult(w) && !isSequence(w) {
+		return []string{unwritable}
+	}
+	var literals []string
+	items := w.items()
+	for i := 0; i < v.Len(); i++ {
+		if isSequence(w) {
+			literals = append(literals, c.argumentLiteral(items[i], v.Index(i)))
+		} else {
+			literals = append(literals, literal(v.Index(i), assigned, 0))
+		}
+	}
+	return literals
+}
+
+func holdsResult(w wire) bool {
+	return w.kind() == "result" || slices.ContainsFunc(w.items(), holdsResult)
+}
+
+// takeSource returns the call that has made an object. That stands for it only once, since its user may change it.
+func (o *object) takeSource(wanted reflect.Type) string {
+	source := o.source
+	o.source = unwritable
+	if o.origin.pkg != home || !o.origin.results[0].AssignableTo(wanted) {
+		return unwritable
+	}
+	return source
+}
+
+// sourceOfCall returns the call as an expression, if literals have been asked for and it has a single value.
+func (c *invocation) sourceOfCall() string {
+	switch {
+	case c.outcome.Results == nil || c.receiver != nil || len(c.callable.results) != 1:
+		return unwritable
+	case c.callable.isLiteral:
+		return literal(c.kept.pointer.Elem(), standalone, 0)
+	}
+	return c.callable.Name + c.callable.TypeArguments + "(" + strings.Join(c.outcome.Literals, ", ") + ")"
+}
+
+// noteResultLiterals gives the outcome expressions that have the results' types wherever they stand.
+// An error is "error" or "nil error", and the object under test is "self".
+// A constructor that is no function gets the whole object as its one argument, or none if that is zero.
+func (c *invocation) noteResultLiterals(results []reflect.Value) {
+	values, err := c.callable.splitError(results)
+	for _, value := range values {
+		if c.callable.role == constructorRole || c.isReceiver(value) {
+			c.outcome.Results = append(c.outcome.Results, "self")
+		} else {
+			c.outcome.Results = append(c.outcome.Results, literal(value, standalone, 0))
+		}
+	}
+	switch {
+	case c.callable.isLiteral && !values[0].IsZero():
+		c.outcome.Literals = []string{literal(values[0], standalone, 0)}
+	case !c.callable.returnsError:
+	case results[len(values)].Kind() != reflect.Pointer && results[len(values)].Kind() != reflect.Interface:
+		c.outcome.Results = append(c.outcome.Results, unwritable) // a test compares an error with nil
+	case err != nil:
+		c.outcome.Results = append(c.outcome.Results, "error")
+	default:
+		c.outcome.Results = append(c.outcome.Results, "nil error")
+	}
+}
