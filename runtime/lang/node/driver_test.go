@@ -192,7 +192,7 @@ func TestTraceHasInnerCallsAndSignalHasOtherFiles(t *testing.T) {
 	t.Parallel()
 	executor := startSide(t, readArchive(t, "driver"), lang.Side{File: "mean.mjs", IsMeasured: true})
 	o := observe(t, executor, callOf(t, executor, "middle", `[[1, 5]]`), protocol.WithTrace)
-	expect(t, fmt.Sprint(o.Trace), "[{mean.mjs mean 0 [1 5]} {mean.mjs half 1 [6]}]")
+	expect(t, fmt.Sprint(o.Trace), "[{ mean 0 [1 5]} { half 1 [6]}]")
 	var taken []string
 	for id := range o.Signal.Taken() {
 		site := executor.API().Sites[id]

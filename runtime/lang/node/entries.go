@@ -21,7 +21,7 @@ var buildFolders = []string{"dist", "lib", "build", "out", "cjs", "esm", "es", "
 // preferredConditions are the keys of "exports" that are tried before the others.
 var preferredConditions = []string{"source", "import", "node", "default", "require"}
 
-// entryFields are those of a package.json that name entry points. The packers allow several types for each.
+// entryFields are those of a package.json that name entry points. Bundlers allow several types for each.
 type entryFields struct {
 	Exports any `json:"exports"`
 	Source  any `json:"source"`
@@ -59,7 +59,10 @@ func (f entryFields) entries(dir string, modules []string) []string {
 		}
 		for _, file := range firstMatch(dir, withSources(targetsOf(subpaths[key])), modules) {
 			isCopy := len(entries) > 0 && isOtherBuild(dir, file, entries[0])
-			if !isCopy && !slices.Contains(entries, file) {
+			isListed := slices.ContainsFunc(entries, func(entry string) bool {
+				return withoutExtension(entry) == withoutExtension(file)
+			})
+			if !isCopy && !isListed {
 				entries = append(entries, file)
 			}
 		}
@@ -119,7 +122,8 @@ func firstMatch(dir string, targets, modules []string) []string {
 			}
 		}
 		for _, name := range []string{stem, path.Join(target, "index")} {
-			if i := slices.IndexFunc(modules, func(file string) bool { return withoutExtension(file) == name }); i >= 0 {
+			i := slices.IndexFunc(modules, func(file string) bool { return withoutExtension(file) == name })
+			if i >= 0 {
 				return []string{modules[i]}
 			}
 		}
@@ -145,6 +149,17 @@ func isOtherBuild(dir, file, main string) bool {
 		}
 	}
 	return false
+}
+
+// defaultName returns the name of a file's default export that has none: the file's, or for an index its package's.
+func defaultName(files workspace.Files, file string) string {
+	stem := lang.BaseStem(file)
+	if dir, ok := files.Nearest(file, manifestName); ok && stem == "index" {
+		if name := readManifest(files, path.Join(dir, manifestName)).Name; name != "" {
+			return withoutExtension(path.Base(name))
+		}
+	}
+	return stem
 }
 
 // publicModules returns the files that a package without an entry point offers.

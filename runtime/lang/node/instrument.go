@@ -6,8 +6,6 @@ package node
 import (
 	"fmt"
 	"strings"
-
-	"vouch/runtime/lang"
 )
 
 // withScope returns the source of a file with an ending for the driver. That gives vouchDeclare a setter for each
@@ -28,8 +26,8 @@ func (m *module) withScope(file string) string {
 }
 
 // withRecorder returns the source of a file with an ending that replaces its functions by ones that record
-// their calls. If the module exports one function without a name, that is recorded under the file's.
-func (m *module) withRecorder(file string) string {
+// their calls. If the module exports one function without a name, that is recorded under defaultName.
+func (m *module) withRecorder(file, defaultName string) string {
 	const unchecked = "// @ts-ignore\n" // a test runner may check types
 	const wrap = "if (typeof %s === 'function') %[1]s = process.vouchRecord.wrap(%s, %[1]q, %[1]s);\n"
 	const wrapExports = "if (typeof module === 'object') process.vouchRecord.wrapExports(%s, %s, module);\n"
@@ -42,7 +40,7 @@ func (m *module) withRecorder(file string) string {
 	}
 	if !m.hasModuleSyntax() {
 		code.WriteString(unchecked)
-		fmt.Fprintf(&code, wrapExports, quote(file), quote(lang.BaseStem(file)))
+		fmt.Fprintf(&code, wrapExports, quote(file), quote(defaultName))
 	}
 	return code.String()
 }

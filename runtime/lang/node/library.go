@@ -34,6 +34,8 @@ type library struct {
 type libraryModule struct {
 	File string `json:"file"`
 	Code string `json:"code"`
+	// DefaultName is that of a default export that has none of its own.
+	DefaultName string `json:"defaultName"`
 	// Imports holds the file for each specifier that names one of the modules.
 	Imports map[string]string `json:"imports"`
 }
@@ -64,7 +66,12 @@ func buildLibrary(w *workspace.Workspace, side lang.Side) library {
 			}
 		}
 		l.scripts[file] = m.compile(file, w.Path(file))
-		l.Modules = append(l.Modules, libraryModule{File: file, Code: l.scripts[file].code, Imports: imports})
+		l.Modules = append(l.Modules, libraryModule{
+			File:        file,
+			Code:        l.scripts[file].code,
+			DefaultName: defaultName(w.Files, file),
+			Imports:     imports,
+		})
 	}
 	return l
 }

@@ -29,7 +29,7 @@ const runEachTest = `for test; do node "$test"; done`
 func recordCommand(w *workspace.Workspace, modules, tests []string) (workspace.Command, error) {
 	files := w.Files
 	for _, file := range modules {
-		source := parse(file, w.Text(file)).withRecorder(file)
+		source := parse(file, w.Text(file)).withRecorder(file, defaultName(w.Files, file))
 		if err := w.WriteFile(file, []byte(source)); err != nil {
 			return workspace.Command{}, err
 		}

@@ -7,7 +7,7 @@ import type { Layout, Modules, SourceModule } from "./modules";
 import { isObject, type Callee, type ObjectClass, type Scope } from "./objects";
 import { Project } from "./project";
 import { mismatch, type Signature } from "./protocol";
-import { codeOf } from "./syntax";
+import { codeOf, isNative } from "./syntax";
 import { unquote } from "./tokens";
 
 /** A variable at the top of a module that holds a function. */
@@ -169,6 +169,7 @@ class Describer {
         hasResult: hasResult(codeOf(f)),
         // Without types, nothing says which arguments may be left out.
         lenient: !module.hasTypes,
+        problem: isNative(f) && source.code === codeOf(f) ? "its parameters are not known" : undefined,
         params: parametersOf(source, project.namesOf(module), codeOf(f)),
       };
       const invoke = (_: unknown, args: unknown[]): unknown => Reflect.apply(f, holder, args);

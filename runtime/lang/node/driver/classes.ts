@@ -1,6 +1,6 @@
 // Describes a class of the project, from its prototype and its source.
 
-import { hasClassSyntax } from "./exports";
+import { hasClassSyntax, isClass } from "./exports";
 import { callableSignatures, ownSource, parametersOf, textOf, type FunctionSource } from "./functions";
 import type { SourceModule } from "./modules";
 import type { ModuleNames } from "./names";
@@ -84,8 +84,17 @@ export class ProjectClass implements DescribedClass {
       if (member.name === "constructor") {
         this.hideParameterProperties(syntax.outlineFunction(this.code, member.at).params);
       } else if (!member.modifiers.includes("static") && !member.modifiers.includes("set")) {
-        this.hidden[hides(member.modifiers) ? "add" : "delete"](member.name);
+        this.noteVisibility(member);
       }
+    }
+  }
+
+  /** A class can make public what its base protects. */
+  private noteVisibility({ name, modifiers }: syntax.Member): void {
+    if (hides(modifiers)) {
+      this.hidden.add(name);
+    } else {
+      this.hidden.delete(name);
     }
   }
 
@@ -182,7 +191,8 @@ export class ProjectClass implements DescribedClass {
     for (const member of this.instanceMembers()) {
       const isAbstract = member.signature !== undefined && member.modifiers.includes("abstract");
       if (isAbstract || (member.value !== undefined && syntax.beginsFunction(this.code, member.value))) {
-        found.push(this.operation("method", member.name, undefined, member.modifiers.find((word) => word === "get")));
+        const accessor = member.modifiers.find((word) => word === "get");
+        found.push(this.operation("method", member.name, undefined, accessor));
       }
     }
     return [...found, ...(this.base?.allMethods() ?? [])];
@@ -194,8 +204,7 @@ export class ProjectClass implements DescribedClass {
 
   private staticFunctions(): Operation[] {
     const own = Object.entries(Object.getOwnPropertyDescriptors(this.value))
-      .filter(([, { value }]) => typeof value === "function" && !/^class\b/.test(syntax.codeOf(value as Callee).text))
-      .filter(([name]) => name !== "default" && name !== "super_" && !/^[A-Z][a-z]/.test(name))
+      .filter(([, { value }]) => typeof value === "function" && !isClass(value as Callee))
       .map(([name, { value }]) => this.operation("function", name, value as Callee));
     const inherits = this.base && Object.getPrototypeOf(this.value) === this.base.value;
     return inherits ? [...own, ...this.base.staticFunctions()] : own;
@@ -266,7 +275,7 @@ export class ProjectClass implements DescribedClass {
     if (!isEmpty || isHidden || this.isAbstract || this.hasForeignBase() || this.fields().length > 0) {
       return true;
     }
-    const callsMethod = (code: Code, index: number): boolean => code.at(index + 1) === "." && code.at(index + 3) === "(";
+    const callsMethod = (code: Code, at: number): boolean => code.at(at + 1) === "." && code.at(at + 3) === "(";
     return this.texts().some((code) => code.findAll("this").some((index) => !callsMethod(code, index)));
   }
 

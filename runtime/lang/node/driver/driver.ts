@@ -103,7 +103,7 @@ async function observe(library: Library, output: OutputFile, request: Request, i
     probes.mutant = input.mutant ?? NO_SITE;
     probes.wantsOperands = request.detail === "operands";
   }
-  const trace = request.detail === "trace" ? new Trace(library.callables, limits) : undefined;
+  const trace = request.detail === "trace" ? new Trace(library.callables, file, limits) : undefined;
   const sequence = new Sequence(library, request);
   const outcomes = await sequence.run(calls);
   const printed = output.take(limits.output + 1);

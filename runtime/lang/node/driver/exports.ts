@@ -1,9 +1,8 @@
 // Finds the functions and classes that a loaded module exports.
 
-import { basename, extname } from "node:path";
 import type { SourceModule } from "./modules";
 import { isObject, prototypesOf, type Callee, type Scope } from "./objects";
-import { codeOf, isAssignment, propertiesUsed } from "./syntax";
+import { codeOf, isAssignment, isNative, propertiesUsed } from "./syntax";
 
 export interface Export {
   name: string;
@@ -21,7 +20,7 @@ export function hasClassSyntax(f: Callee): boolean {
 /** Reports whether f is a class, or a function that is written to be one. */
 export function isClass(f: Callee): boolean {
   const prototype: unknown = f.prototype;
-  if (!isObject(prototype) || Symbol.toStringTag in Object.getPrototypeOf(f)) {
+  if (!isObject(prototype) || Symbol.toStringTag in f) {
     return false; // it is an arrow function, or a generator
   }
   const hasMethods = Reflect.ownKeys(prototype).some((key) => key !== "constructor");
@@ -47,7 +46,7 @@ function functionsOf(holder: unknown): Export[] {
   const entries = entriesOf(holder);
   const kind = isObject(holder) && !Array.isArray(holder) ? prototypesOf(holder)[0] : undefined;
   // A module may export one object of a class, for its methods.
-  if (kind && !codeOf(kind.constructor as Callee).text.includes("[native code]")) {
+  if (kind && typeof kind.constructor === "function" && !isNative(kind.constructor as Callee)) {
     const methods = Object.entries(Object.getOwnPropertyDescriptors(kind)).filter(([name]) => name !== "constructor");
     entries.push(...methods.map(([name, { value }]): [string, unknown] => [name, value]));
   }
@@ -65,7 +64,7 @@ function isNamespace(module: SourceModule, name: string, value: unknown): boolea
   return isDeclared || entriesOf(value).every(([, item]) => typeof item === "function");
 }
 
-/** Returns a module's exports. One that is the whole module goes by its own name, or else by the file's. */
+/** Returns a module's exports. One that is the whole module goes by its own name, if it has one. */
 export function exportsOf(module: SourceModule): Export[] {
   const { exports } = module;
   const main = (Object(exports) as Scope).default ?? exports;
@@ -79,7 +78,7 @@ export function exportsOf(module: SourceModule): Export[] {
     // The compiler calls a nameless default export FILE_default.
     const isNameless = ["", "exports", "default"].includes(main.name) || main.name.endsWith("_default");
     const declared = Object.keys(module.declared).find((name) => module.declared[name] === main);
-    const own = isNameless ? basename(module.file, extname(module.file)) : main.name;
+    const own = isNameless ? module.defaultName : main.name;
     found.push({ name: declared ?? own, value: main as Callee });
   }
   for (const [namespace, value] of entriesOf(exports)) {

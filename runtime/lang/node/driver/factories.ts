@@ -7,7 +7,7 @@ import type { TypeDeclaration } from "./names";
 import { isInstance, type Callee } from "./objects";
 import type { Type } from "./protocol";
 import * as syntax from "./syntax";
-import type { Code } from "./tokens";
+import { isWord, type Code } from "./tokens";
 
 export class ClosureClass implements DescribedClass {
   readonly hidden = new Set<string>();
@@ -42,6 +42,11 @@ export class ClosureClass implements DescribedClass {
 
 function isCalled({ role, isRead }: Operation): boolean {
   return role === "method" && !isRead;
+}
+
+/** Tells an object that is there for its methods from data that holds a function. */
+export function isMostlyMethods(operations: Operation[]): boolean {
+  return 2 * operations.filter(({ role }) => role !== "field").length > operations.length;
 }
 
 /** Returns the operation for a member. If that is a function, its signature begins at an index. */
@@ -100,7 +105,7 @@ export function returnedOperations(source: FunctionSource): Operation[] | undefi
   const members = syntax.membersOf(code, brace, "literal").filter((member) => member.name !== "");
   const operations = members.map((member) => {
     const given = member.value ?? member.at;
-    const isName = member.signature === undefined && endsExpression(code, given + 1) && code.at(body) === "{";
+    const isName = isWord(code.at(given)) && endsExpression(code, given + 1) && code.at(body) === "{";
     const at = (isName ? syntax.localValue(code, body, code.at(given)) : member.value) ?? -1;
     return operationOf(module, code, member, syntax.beginsFunction(code, at) ? at : member.signature);
   });

@@ -112,10 +112,11 @@ export function endsExpression(code: Code, index: number): boolean {
   return ["", ";", "}", ")", ",", "as"].includes(code.at(index)) || (code.startsLine(index) && isWord(code.at(index)));
 }
 
-/** Returns the name of the class of which a function returns nothing but new objects. It may be "this". */
+/** Returns the name of the class of which a function returns new objects, and nothing that is plainly not one. */
 export function constructedName(source: FunctionSource): string | undefined {
   const { code } = source;
-  const names = returnedValues(source).map((index) => {
+  const values = returnedValues(source);
+  const names = values.map((index) => {
     if (code.at(index) === "this" && endsExpression(code, index + 1)) {
       return "this";
     }
@@ -124,7 +125,19 @@ export function constructedName(source: FunctionSource): string | undefined {
     const isNew = code.at(index) === "new" && code.at(open) === "(" && endsExpression(code, code.skip(open));
     return isNew ? code.slice(index + 1, nameEnd).replace("this.constructor", "this") : undefined;
   });
-  return new Set(names).size === 1 ? names[0] : undefined;
+  // A function that converts its argument often returns that as it is, if it is of the class already.
+  const isVariable = (index: number): boolean =>
+    /^(?!true$|false$)[a-zA-Z_$]/.test(code.at(index)) && endsExpression(code, index + 1);
+  const known = new Set(names.filter((name, i) => name !== undefined || !isVariable(values[i] ?? 0)));
+  return known.size === 1 ? [...known][0] : undefined;
+}
+
+/** Returns the name of the function whose result is all that another one returns. */
+export function delegateName(source: FunctionSource): string | undefined {
+  const { code } = source;
+  const [value = -1, another] = returnedValues(source);
+  const isCall = code.at(value + 1) === "(" && endsExpression(code, code.skip(value + 1));
+  return isCall && another === undefined ? code.at(value) : undefined;
 }
 
 /** Returns the documentation comment of each name that has one: the first that only words and dots part it from. */

@@ -3,7 +3,8 @@
 import { readFileSync } from "node:fs";
 import Module from "node:module";
 import { dirname, resolve } from "node:path";
-import type { Scope } from "./objects";
+import type { Callee, Scope } from "./objects";
+import { boundTargets } from "./syntax";
 import { Code } from "./tokens";
 
 /** What the host has made of a library: see library.go. */
@@ -12,7 +13,7 @@ export interface Layout {
   offered: string[];
   files: string[];
   isPackage: boolean;
-  modules: { file: string; code: string; imports: Record<string, string> }[];
+  modules: { file: string; code: string; defaultName: string; imports: Record<string, string> }[];
 }
 
 /** The parts of Node's loader that have no public name. */
@@ -45,6 +46,15 @@ export function runMain(path: string, code: string, argv: string[]): void {
   run(module, path, code);
 }
 
+/** A bound function has no text, so that of its target is noted, unless it is also given arguments. */
+function bindAndNote(bind: Callee, target: Callee, args: unknown[]): Callee {
+  const bound = Reflect.apply(bind, target, args) as Callee;
+  if (args.length <= 1) {
+    boundTargets.set(bound, target);
+  }
+  return bound;
+}
+
 /** One of the project's files. */
 export class SourceModule {
   readonly path: string;
@@ -60,6 +70,7 @@ export class SourceModule {
   constructor(
     readonly file: string,
     readonly script: string,
+    readonly defaultName: string,
   ) {
     this.path = resolve(file);
   }
@@ -81,8 +92,8 @@ export class Modules {
   private readonly byPath = new Map<string, SourceModule>();
 
   constructor(layout: Layout) {
-    for (const { file, code } of layout.modules) {
-      this.byPath.set(resolve(file), new SourceModule(file, code));
+    for (const { file, code, defaultName } of layout.modules) {
+      this.byPath.set(resolve(file), new SourceModule(file, code, defaultName));
     }
     for (const { file, imports } of layout.modules) {
       for (const [specifier, target] of Object.entries(imports)) {
@@ -103,11 +114,18 @@ export class Modules {
 
   /** Loads a file, and returns what that has thrown, if anything. */
   load(file: string): { error: unknown } | undefined {
+    const { bind } = Function.prototype;
+    const watched = new Proxy(bind, { apply: bindAndNote });
+    Function.prototype.bind = watched;
     try {
       Module.createRequire(resolve(file))(resolve(file));
       return undefined;
     } catch (error) {
       return { error };
+    } finally {
+      if (Function.prototype.bind === watched) {
+        Function.prototype.bind = bind;
+      }
     }
   }
 
@@ -115,7 +133,7 @@ export class Modules {
     const { byPath, loaded } = this;
     const resolveFilename = loader._resolveFilename;
     loader._resolveFilename = function (request, parent, ...rest) {
-      const target = byPath.get(parent?.filename ?? "")?.imports.get(request);
+      const target = byPath.get(request) ?? byPath.get(parent?.filename ?? "")?.imports.get(request);
       return target?.path ?? resolveFilename.call(this, request, parent, ...rest);
     };
     const prototype = Module.prototype as CompilableModule;

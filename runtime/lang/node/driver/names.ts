@@ -150,7 +150,10 @@ export class ModuleNames implements Names {
     if (!declaration) {
       return this.decimalType(name);
     }
-    return depth > MAX_NAMED_TYPES ? NULL : this.project.namesOf(declaration.module).declaredType(declaration, depth + 1);
+    if (depth > MAX_NAMED_TYPES) {
+      return NULL;
+    }
+    return this.project.namesOf(declaration.module).declaredType(declaration, depth + 1);
   }
 
   private declaredType({ name, keyword, at }: TypeDeclaration, depth: number): Type {

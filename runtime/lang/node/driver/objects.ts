@@ -22,6 +22,7 @@ export interface ObjectClass {
 }
 
 const byPrototype = new Map<object, ObjectClass>();
+const withoutPrototype = new Set<ObjectClass>();
 const byName = new Map<string, ObjectClass>();
 /** The class of each object that a factory has returned. */
 const products = new WeakMap<object, ObjectClass>();
@@ -29,6 +30,8 @@ const products = new WeakMap<object, ObjectClass>();
 export function register(kind: ObjectClass): void {
   if (kind.prototype) {
     byPrototype.set(kind.prototype, kind);
+  } else {
+    withoutPrototype.add(kind);
   }
   if (!byName.has(kind.name)) {
     byName.set(kind.name, kind);
@@ -44,7 +47,14 @@ export function classWithPrototype(prototype: object): ObjectClass | undefined {
 }
 
 export function classOf(object: object): ObjectClass | undefined {
-  return byPrototype.get(Object.getPrototypeOf(object) as object) ?? products.get(object);
+  const prototype = Object.getPrototypeOf(object) as object;
+  const known = byPrototype.get(prototype) ?? products.get(object);
+  if (known || withoutPrototype.size === 0 || prototype !== Object.prototype) {
+    return known;
+  }
+  // An object of closures may also come from a function that is not known to make one.
+  const fitting = [...withoutPrototype].filter((kind) => kind.methods?.length && hasMethods(object, kind));
+  return fitting.length === 1 ? fitting[0] : undefined;
 }
 
 export function isObject(value: unknown): value is object {

@@ -2,13 +2,17 @@
 
 import { ProjectClass, type DescribedClass } from "./classes";
 import { exportsOf, hasClassSyntax, isClass, type Export } from "./exports";
-import { ClosureClass, interfaceOperations, returnedOperations } from "./factories";
-import { callableSignatures, constructedName, ownSource, resultName, type FunctionSource } from "./functions";
+import { ClosureClass, interfaceOperations, isMostlyMethods, returnedOperations } from "./factories";
+import { callableSignatures, constructedName, delegateName, ownSource, resultName } from "./functions";
+import type { FunctionSource } from "./functions";
 import type { Modules, SourceModule } from "./modules";
 import { ModuleNames, type Surroundings, type TypeDeclaration } from "./names";
 import { classNamed, isObject, productName, register } from "./objects";
 import type { Callee, ObjectClass, Scope } from "./objects";
-import { beginsFunction, codeOf, initializer, VARIABLE_KEYWORDS } from "./syntax";
+import { beginsFunction, codeOf, initializer, isNative, VARIABLE_KEYWORDS } from "./syntax";
+
+/** How many functions that only return what the next one does are followed. */
+const MAX_DELEGATES = 3;
 
 /** The module that defines a function, and its name there. */
 export interface Home {
@@ -146,7 +150,7 @@ export class Project implements Surroundings {
   private baseOf(f: Callee, { module }: Home): ProjectClass | undefined {
     const prototype: unknown = Object.getPrototypeOf(f.prototype);
     const base = isObject(prototype) ? (prototype.constructor as Callee | undefined) : undefined;
-    if (!base || base.prototype !== prototype || codeOf(base).text.includes("[native code]")) {
+    if (!base || base.prototype !== prototype || isNative(base)) {
       return undefined;
     }
     // One that no variable at the top holds may still be written in the same file.
@@ -194,7 +198,7 @@ export class Project implements Surroundings {
     const declaration = this.namesOf(module).declaration(resultName(source) ?? "");
     const declared = declaration && interfaceOperations(declaration);
     const operations = declared ?? (declaration ? undefined : returnedOperations(source));
-    if (!operations) {
+    if (!operations || (!productName(name) && !isMostlyMethods(operations))) {
       return;
     }
     const known = declaration && this.interfaces.get(declaration);
@@ -216,9 +220,16 @@ export class Project implements Surroundings {
   }
 
   /** Returns the class of which a function returns one object. That of "this" is given for a member. */
-  productOf(source: FunctionSource, owner?: DescribedClass): DescribedClass | undefined {
+  productOf(source: FunctionSource, owner?: DescribedClass, depth = 0): DescribedClass | undefined {
     const find = (name: string | undefined): DescribedClass | undefined =>
       name === "this" ? owner : this.findClass(source.module, name ?? "");
-    return find(resultName(source)) ?? find(constructedName(source));
+    const product = find(resultName(source)) ?? find(constructedName(source));
+    const delegate = product ? undefined : (source.module.declared[delegateName(source) ?? ""] as Callee);
+    if (!delegate || !this.homes.has(delegate) || depth === MAX_DELEGATES) {
+      return product;
+    }
+    const [inner, overload] = this.sourcesOf(delegate);
+    const known = this.classes.get(delegate) ?? this.factories.get(delegate);
+    return known ?? (inner && !overload ? this.productOf(inner, undefined, depth + 1) : undefined);
   }
 }

@@ -42,6 +42,8 @@ export interface Signature {
   stateless?: boolean;
   hasResult?: boolean;
   lenient?: boolean;
+  /** Why it cannot be called. */
+  problem?: string;
   params: Param[];
 }
 

@@ -28,6 +28,9 @@ const BUILT_IN = new Map<string, Type>([
   ["bigint", { kind: "int" }],
   ["string", { kind: "string" }],
   ["boolean", { kind: "bool" }],
+  ["Number", { kind: "float", name: "number" }],
+  ["String", { kind: "string" }],
+  ["Boolean", { kind: "bool" }],
   ["true", { kind: "enum", values: [["bool", "true"]] }],
   ["false", { kind: "enum", values: [["bool", "false"]] }],
   ["null", NULL],
@@ -90,7 +93,7 @@ export function describeDefault(expression: string, values: Scope): Partial<Para
     if (typeof value === "function") {
       return { type: { kind: "function" } };
     }
-    return value === undefined ? {} : { default: encode(value, OUTSIDE_REQUESTS) };
+    return value === undefined || value === globalThis ? {} : { default: encode(value, OUTSIDE_REQUESTS) };
   } catch {
     return {}; // it names another parameter, for example
   }
@@ -126,6 +129,11 @@ export class Reader extends Cursor {
       return this.peek(1) === "=>" ? [{ name: this.peek(), type: ANY }] : [];
     }
     return this.list("parameters").filter((param) => param.name !== "this");
+  }
+
+  /** Reads the names in the pattern of an object whose brace is here. */
+  pattern(): Param[] {
+    return this.take("{") ? this.list("object pattern") : [];
   }
 
   /** Reads a list whose opening bracket has been passed, and its closing one. */
@@ -363,6 +371,9 @@ function unionOf(nested: Type[]): Type {
   const parts = nested.flatMap((part) => (part.kind === "union" ? (part.items ?? []) : [part]));
   let items = parts.filter((part) => part.kind !== "null");
   const allowsNull = items.length < parts.length;
+  if (items.length > 0 && items.every((item) => item.kind === "any")) {
+    items = [ANY];
+  }
   if (items.length > 1 && items.every((item) => item.kind === "enum")) {
     items = [{ kind: "enum", values: items.flatMap((item) => item.values ?? []) }];
   }

@@ -12,13 +12,20 @@ const INFIX_WORDS = ["in", "instanceof", "as", "satisfies"];
 /** Bounds the search for the end of type arguments, from a "<" that may be a comparison. */
 const MAX_TYPE_ARGUMENT_TOKENS = 500;
 
+/** The function that each bound one calls. */
+export const boundTargets = new WeakMap<Callee, Callee>();
 const codeCache = new WeakMap<Callee, Code>();
 
 /** Returns a function's own text, which has no types. */
 export function codeOf(f: Callee): Code {
-  const code = codeCache.get(f) ?? new Code(Function.prototype.toString.call(f));
+  const code = codeCache.get(f) ?? new Code(Function.prototype.toString.call(boundTargets.get(f) ?? f));
   codeCache.set(f, code);
   return code;
+}
+
+/** Reports whether a function is built in, or for another reason has no text. */
+export function isNative(f: Callee): boolean {
+  return /^function[^{]*\{\s*\[native code\]/.test(codeOf(f).text);
 }
 
 /** Returns the index after the type parameters or arguments at an index, or that index if none begin there. */

@@ -17,9 +17,10 @@ export class Trace {
   private readonly calls: InnerCall[] = [];
   private depth = 0;
 
-  /** Begins to note calls. */
+  /** Begins to note calls. Those of the side's own file are noted without that. */
   constructor(
     callables: Callable[],
+    private readonly ownFile: string,
     private readonly limits: Limits,
   ) {
     for (const { signature, variable } of callables) {
@@ -44,7 +45,7 @@ export class Trace {
       const values = params.map((param, i) => (param.variadic ? args.slice(i) : args[i]));
       const options = { depth: this.limits.depth };
       const encoded = values.map((value) => encodeArgument(value, options));
-      this.calls.push({ file, name, depth: this.depth, args: encoded });
+      this.calls.push({ file: file === this.ownFile ? "" : file, name, depth: this.depth, args: encoded });
     }
     this.depth++;
     try {

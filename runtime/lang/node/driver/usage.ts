@@ -2,7 +2,7 @@
 
 import type { Scope } from "./objects";
 import { ANY, NULL, type Param, type Type } from "./protocol";
-import { applyDefault, describeDefault } from "./signatures";
+import { applyDefault, describeDefault, Reader } from "./signatures";
 import { makeAsyncSource, makeReader } from "./streams";
 import { beginsStatement, expressionEnd, isAssignment, propertiesUsed, VARIABLE_KEYWORDS } from "./syntax";
 import type { Code } from "./tokens";
@@ -77,7 +77,7 @@ export function inferParam(param: Param, name: string, body: Body): void {
     param.type = functionType(uses) ?? streamType(uses) ?? param.type;
   }
   if (param.type.kind === "any" && OPTIONS_NAMES.includes(param.name.toLowerCase())) {
-    param.type = optionsType(name, code);
+    param.type = optionsType(name, body);
     param.optional = true;
   }
 }
@@ -104,12 +104,16 @@ function storedUses({ code, related }: Body, index: number): Use[] | undefined {
     return undefined;
   }
   const field = code.at(index - 2);
-  return related.flatMap((other) =>
-    other
-      .findAll(field)
-      .filter((at) => other.spells(at - 2, "this", ".") && !isAssignment(other, at + 1))
-      .map((at) => ({ code: other, start: at - 2, end: at + 1 })),
-  );
+  return related.flatMap((other) => {
+    const places = other.findAll(field);
+    const hasLocalCopy = places.some((at) => other.spells(other.skip(other.parent(at)), "=", "this"));
+    return places.flatMap((at) => {
+      if (other.spells(at - 2, "this", ".")) {
+        return isAssignment(other, at + 1) ? [] : [{ code: other, start: at - 2, end: at + 1 }];
+      }
+      return hasLocalCopy && other.at(at - 1) !== "." ? [{ code: other, start: at, end: at + 1 }] : [];
+    });
+  });
 }
 
 /** Reads a default from a statement of the function's own body, such as "x = x || 2". */
@@ -160,8 +164,8 @@ function matchForm(code: Code, begin: number, texts: string[], name: string): nu
 
 function functionType(uses: Use[]): Type | undefined {
   const sites = uses.map(callSiteOf).filter((site) => site !== undefined);
-  const isTypeTested = uses.some(({ code, start }) => code.at(start - 1) === "typeof");
-  const hasOtherUse = uses.some((use) => !callSiteOf(use) && !isTest(use));
+  const isTypeTested = uses.some(isTypeTest);
+  const hasOtherUse = uses.some((use) => !callSiteOf(use) && !isTest(use) && !isTypeTest(use));
   // Such a parameter is either a function or a value.
   if (sites.length === 0 || (isTypeTested && hasOtherUse)) {
     return undefined;
@@ -176,18 +180,25 @@ function functionType(uses: Use[]): Type | undefined {
   return { kind: "function", items, returns, canFail };
 }
 
+function isTypeTest({ code, start, end }: Use): boolean {
+  const isPredicate = code.at(start - 1) === "(" && /^is[A-Z]/.test(calleeOf(code, start - 1));
+  return isPredicate || code.at(start - 1) === "typeof" || code.at(end) === "instanceof";
+}
+
 /** Reports whether a use only tests or replaces the parameter. */
 function isTest({ code, start, end }: Use): boolean {
   const isCondition = code.spells(start - 2, "if", "(") && code.at(end) === ")";
   const isOperand = ["&", "|", "=", "!", "?"].includes(code.at(end)) && code.at(end + 1) !== ".";
-  return isCondition || isOperand || ["typeof", "!"].includes(code.at(start - 1));
+  return isCondition || isOperand || code.at(start - 1) === "!";
 }
 
 function callSiteOf({ code, start, end }: Use): CallSite | undefined {
   const isGuarded = isInTry(code, start);
   const method = code.at(start - 2);
   const handedCount = code.at(start - 3) === "." && code.at(start - 1) === "(" && ARGUMENT_COUNTS.get(method);
-  if (handedCount && [")", ","].includes(code.at(end))) {
+  // A tree, for example, has methods of such names that take a value.
+  const isOwnMethod = code.at(start - 4) === "this" || code.at(0) === method;
+  if (handedCount && !isOwnMethod && [")", ","].includes(code.at(end))) {
     return { count: handedCount, isResultUsed: method !== "forEach", isGuarded };
   }
   const hasReceiver = code.spells(end, ".", "call", "(") || code.spells(end, ".", "apply", "(");
@@ -255,12 +266,11 @@ function streamType(uses: Use[]): Type | undefined {
 function isRead({ code, start, end }: Use): boolean {
   const listens = code.spells(end, ".", "on", "(") && /^["']data["']$/.test(code.at(end + 3));
   const isSplitIntoLines = code.spells(start - 2, "input", ":") || code.at(start) === "input";
-  return listens || (isSplitIntoLines && calleeAround(code, start) === "createInterface");
+  return listens || (isSplitIntoLines && calleeOf(code, code.parent(code.parent(start))) === "createInterface");
 }
 
-/** Returns the name of the function whose argument is the object literal around an index. */
-function calleeAround(code: Code, index: number): string {
-  const open = code.parent(code.parent(index));
+/** Returns the name of the function whose arguments begin at a parenthesis. */
+function calleeOf(code: Code, open: number): string {
   // A compiled import is called as "(0, module.name)(...)".
   return code.at(code.at(open - 1) === ")" ? open - 2 : open - 1);
 }
@@ -270,14 +280,19 @@ function isAwaitedLoop(code: Code, index: number): boolean {
 }
 
 /** Returns an options object with the fields that its function reads of it. */
-function optionsType(name: string, code: Code): Type {
+function optionsType(name: string, { code, values }: Body): Type {
   const uses = new Map<string, Use[]>();
   for (const { name: field, index } of propertiesUsed(code, name)) {
     const start = code.at(index - 2) === "?" ? index - 3 : index - 2;
     uses.set(field, [...(uses.get(field) ?? []), { code, start, end: index + 1 }]);
   }
-  const fields = [...uses]
+  const fields: Param[] = [...uses]
     .filter(([field]) => !(field in Object.prototype))
     .map(([field, all]) => ({ name: field, type: functionType(all) ?? ANY, optional: true }));
+  for (const index of code.findAll(name).filter((at) => code.spells(at - 2, "}", "=") && code.at(at + 1) !== ".")) {
+    const pattern = new Reader({ values, type: () => undefined }, code, code.parent(index - 2)).pattern();
+    const others = pattern.filter((field) => !field.variadic && !fields.some(({ name }) => name === field.name));
+    fields.push(...others.map((field) => ({ ...field, optional: true })));
+  }
   return { kind: "object", name: OPEN, fields };
 }
