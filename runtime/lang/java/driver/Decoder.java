@@ -109,7 +109,8 @@ final class Decoder {
 
     /** Returns the zero of plain data. Null is no stand-in for an object, a callback or a stream. */
     private static Object unset(Class<?> raw) {
-        boolean isData = Types.scalarKind(raw) != null || raw.isArray() || raw.isEnum()
+        String kind = Types.scalarKind(raw);
+        boolean isData = kind != null && !kind.equals("any") || raw.isArray() || raw.isEnum()
             || Collection.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw);
         if (!isData) {
             throw new Mismatch("no " + raw.getSimpleName() + " is given");

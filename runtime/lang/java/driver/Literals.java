@@ -85,8 +85,8 @@ final class Literals {
             return UNWRITABLE;
         }
         boolean isElsewhere = Types.isOwn(type) ? !type.getPackageName().equals(home) : !isImported(type);
-        return type.getPackageName().isEmpty() || isElsewhere ? name
-            : name.replace(type.getPackageName() + ".", "");
+        String prefix = type.getPackageName() + ".";
+        return isElsewhere || !name.startsWith(prefix) ? name : name.substring(prefix.length());
     }
 
     /** Reports whether one of the platform's classes is known to every file. */

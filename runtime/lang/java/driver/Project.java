@@ -90,23 +90,38 @@ final class Project {
 
     /** Gives each nested class that shares its simple name with another a name such as "Foo.Builder". */
     static void tellApart(Collection<Class<?>> classes) {
-        Set<String> seen = new HashSet<>();
-        Set<String> shared = new HashSet<>();
-        for (Class<?> type : classes) {
-            if (!seen.add(type.getSimpleName())) {
-                shared.add(type.getSimpleName());
-            }
-        }
-        for (Class<?> type : classes) {
-            if (shared.contains(type.getSimpleName())) {
-                QUALIFIED.put(type, nestedName(type));
+        boolean hasChanged = true;
+        for (int outerNames = 1; hasChanged; outerNames++) {
+            hasChanged = false;
+            for (Class<?> type : withSharedNames(classes)) {
+                String longer = nestedName(type, outerNames);
+                hasChanged |= !longer.equals(nameOf(type));
+                QUALIFIED.put(type, longer);
             }
         }
     }
 
-    private static String nestedName(Class<?> type) {
-        Class<?> outer = type.getDeclaringClass();
-        return outer == null ? type.getSimpleName() : nestedName(outer) + "." + type.getSimpleName();
+    private static List<Class<?>> withSharedNames(Collection<Class<?>> classes) {
+        Set<String> seen = new HashSet<>();
+        Set<String> shared = new HashSet<>();
+        for (Class<?> type : classes) {
+            if (!seen.add(nameOf(type))) {
+                shared.add(nameOf(type));
+            }
+        }
+        List<Class<?>> found = new ArrayList<>();
+        for (Class<?> type : classes) {
+            if (shared.contains(nameOf(type))) {
+                found.add(type);
+            }
+        }
+        return found;
+    }
+
+    /** Returns a class's name after those of at most so many classes around it. */
+    private static String nestedName(Class<?> type, int outerNames) {
+        Class<?> outer = outerNames == 0 ? null : type.getDeclaringClass();
+        return outer == null ? type.getSimpleName() : nestedName(outer, outerNames - 1) + "." + type.getSimpleName();
     }
 
     /** Returns the name by which the host knows a class. */
