@@ -14,6 +14,7 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
 )
@@ -94,7 +95,7 @@ func (s *server) didOpen(params *documentParams) error {
 
 // readSettings keeps what the menu needs, so that listing it reads nothing.
 func (d *document) readSettings() {
-	scope, _ := shadow.Find(d.path)        // a file always has one
+	scope, _ := lang.FindProject(d.path)   // a file always has one
 	settings, _ := config.Load(scope.Root) // a run reports what is wrong with them
 	d.customActions = nil
 	for _, action := range settings.Actions {

@@ -19,6 +19,7 @@ import (
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/accept"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell/shadow"
 )
@@ -26,9 +27,9 @@ import (
 // scope returns the project that a request's changes go to.
 func (r *Run) scope() (shadow.Scope, error) {
 	other := r.Request.Other
-	scope, err := shadow.Find(r.Request.Path, r.recipe.Siblings...)
+	scope, err := lang.FindProject(r.Request.Path, r.recipe.Siblings...)
 	if err == nil && other != "" && !covers(scope, other) {
-		scope, err = shadow.Find(other, r.recipe.Siblings...)
+		scope, err = lang.FindProject(other, r.recipe.Siblings...)
 	}
 	if err != nil {
 		return scope, config.Setupf("%v", err)
@@ -219,7 +220,7 @@ const originalStage = "original"
 // Original returns the file where the run began, in its own project, which
 // need not be the one that the run changes.
 func (r *Run) Original(ctx context.Context) (compare.Side, error) {
-	scope, err := shadow.Find(r.Request.Path)
+	scope, err := lang.FindProject(r.Request.Path)
 	if err != nil {
 		return compare.Side{}, err
 	}

@@ -19,6 +19,7 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell/secret"
 	"vouch/shell/shadow"
@@ -66,7 +67,7 @@ func learnWithheld(request record.Request) {
 		if path == "" {
 			continue
 		}
-		scope, err := shadow.Find(path)
+		scope, err := lang.FindProject(path)
 		if err != nil || scope.Root == searched {
 			continue
 		}

@@ -31,6 +31,12 @@ type Scope struct {
 //
 // The home folder, those above it and the temporary folder are never projects as a whole.
 func Find(path string, also ...string) (Scope, error) {
+	return FindWith(func(string) string { return "" }, path, also...)
+}
+
+// FindWith is Find with one more way, which it tries after the second: the source root that the code at path
+// declares. SourceRoot returns that folder, or "".
+func FindWith(sourceRoot func(path string) string, path string, also ...string) (Scope, error) {
 	info, err := os.Stat(path)
 	isFolder := err == nil && info.IsDir()
 	dir := path
@@ -41,6 +47,9 @@ func Find(path string, also ...string) (Scope, error) {
 		return Scope{Root: root}, nil
 	}
 	if root, ok := nearestContaining(dir, projectMarkers...); ok {
+		return Scope{Root: root}, nil
+	}
+	if root := sourceRoot(path); root != "" && !isTooWide(root) {
 		return Scope{Root: root}, nil
 	}
 	if isFolder {

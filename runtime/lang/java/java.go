@@ -32,11 +32,12 @@ var Language = &lang.Language{
 		Manifests:  buildFiles,
 		NotModules: []string{moduleInfo, "package-info.java"},
 	},
-	Machine:   machine,
-	Syntax:    syntax{},
-	Toolchain: toolchain,
-	Driver:    &lang.Driver{Start: startDriver, RejectsMalformedInput: true},
-	Target:    target{},
+	Machine:    machine,
+	SourceRoot: declaredRoot,
+	Syntax:     syntax{},
+	Toolchain:  toolchain,
+	Driver:     &lang.Driver{Start: startDriver, RejectsMalformedInput: true},
+	Target:     target{},
 }
 
 // registered returns Language, for the functions in it. If they named it, its initialization would be a cycle.
