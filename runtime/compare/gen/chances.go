@@ -47,6 +47,7 @@ const (
 
 	// Mutating a value.
 	chanceResample     = 0.07 // replace it by a sample
+	chanceOtherObject  = 0.3  // replace an object by a sample
 	chanceNegate       = 0.25
 	chanceFraction     = 0.7 // stay between 0 and 1, where all samples are
 	chanceDropField    = 0.2

@@ -16,6 +16,8 @@ type Constants struct {
 	Matches []string
 	// TestsFinite says that it asks whether a float is NaN or infinite.
 	TestsFinite bool
+
+	stock *Stock
 }
 
 const (

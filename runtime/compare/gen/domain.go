@@ -13,6 +13,8 @@ type Domain struct {
 	Callable *protocol.Callable
 	// Params has an entry for each of the callable's.
 	Params []Param
+	// IsMaker says that its call begins a sequence.
+	IsMaker bool
 	// IsGuessed says that it had no examples, and started from typical calls. Those show no real relations.
 	IsGuessed bool
 
@@ -29,13 +31,13 @@ type Domain struct {
 type Param struct {
 	// Type is the original's, completed by the other's.
 	Type value.Type
-	// IsFrozen says that it is not mutated, because it is a callback or the other side does not take it.
+	// IsFrozen says that it is not mutated, because the driver supplies it or the other side does not take it.
 	IsFrozen bool
 	// IsCharacter says that the other side takes it as a single character.
 	IsCharacter bool
 }
 
-// Domains holds a function's domain, or those of a class's constructors and then of its members.
+// Domains holds one callable's domain, or those of what makes a class's objects and then of its members.
 type Domains []*Domain
 
 // Of returns the domain of a callable, or nil.
@@ -48,9 +50,9 @@ func (ds Domains) Of(c *protocol.Callable) *Domain {
 	return nil
 }
 
-// IsClass reports whether the domains are those of a class.
+// IsClass reports whether the domains are those of a class, whose inputs are sequences of calls.
 func (ds Domains) IsClass() bool {
-	return len(ds) > 0 && ds[0].Callable.Role == protocol.Constructor
+	return len(ds) > 1
 }
 
 // learn takes the shapes and relations from the callable's calls in a corpus.
@@ -85,7 +87,7 @@ func (d *Domain) learnShape(i int) *shape {
 	for _, seed := range d.seeds {
 		s.learn(seed.Args[i], *t, d.constants)
 	}
-	if len(s.samples) == 0 && !t.IsKnown() && !byDefault.Is(value.Null, value.Map) {
+	if len(s.samples) == 0 && !t.IsKnown() && !byDefault.Is(value.Null, value.Map, value.Opaque) {
 		t.Kind = byDefault.Kind
 	}
 	// A string of which only the default is known is most likely one of a few words or

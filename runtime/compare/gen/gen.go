@@ -1,7 +1,7 @@
 // Package gen makes the inputs of a comparison. It starts no process and never sees a result, so the
 // same seed and the same requests give the same inputs.
 //
-// An [Input] is a call of a function, a sequence of calls on one object, or a program's standard input and
+// An [Input] is a call of a function or a method, a sequence of calls on one object, or a program's standard input and
 // arguments. Inputs come in these kinds:
 //
 //   - Typical inputs are everyday values of the parameters' types, for code that has no examples.
@@ -40,19 +40,24 @@ type Pool struct {
 
 // New returns a generator for domains, which are empty for a program. The name is mixed into the
 // seed, so that the inputs of one function do not depend on which others are compared.
-func New(seed uint64, name string, domains Domains) *Generator {
+func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 	hash := fnv.New64()
 	hash.Write([]byte(name))
-	m := &mutator{Rand: rand.New(rand.NewPCG(seed, hash.Sum64())), constants: &Constants{}}
+	m := &mutator{Rand: rand.New(rand.NewPCG(seed, hash.Sum64())), constants: &Constants{stock: stock}}
 	for _, d := range domains {
 		d.constants = m.constants
+		for i, p := range d.Params {
+			d.Params[i].Type = p.Type.Map(stock.supply)
+		}
 	}
 	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}}
 }
 
 // UseCode takes from code that has no comments the constants that mutations draw on.
 func (g *Generator) UseCode(code string) {
+	stock := g.mutator.constants.stock
 	*g.mutator.constants = ConstantsIn(code)
+	g.mutator.constants.stock = stock
 	g.mutator.constants.Matches = g.mutator.matching(code)
 }
 

@@ -121,7 +121,7 @@ func (g *Generator) Hazards(base Input) []Input {
 			}
 		}
 		all = append(all, g.withNamedLengths(base, p)...)
-		for i := 0; i < len(nonFinite) && p.takesFractions() && g.mutator.constants.TestsFinite; i++ {
+		for i := 0; i < len(nonFinite) && p.takesFractions() && !p.Value.Is(value.Decimal) && g.mutator.constants.TestsFinite; i++ {
 			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))
 		}
 	}
@@ -151,7 +151,11 @@ func hazardsFor(p Place) []value.Value {
 	case isString(v):
 		return texts(slices.Concat(withHazardForms(v.Text), withHazardPieces(v.Text), hazardTexts)...)
 	case v.Is(value.Date):
-		return each(ofKind(value.Date), withHazardForms(v.Text)...)
+		return each(ofKind(value.Date), append(withHazardForms(v.Text), withHazardOffsets(v.Text)...)...)
+	case v.Is(value.Duration):
+		return each(seconds, hazardSeconds...)
+	case v.IsTextual():
+		return each(ofKind(v.Kind), textualSamples[v.Kind]...)
 	case v.Is(value.Bytes):
 		return each(ofKind(value.Bytes), "", "\x00", "\xff\xfe", v.Text+"\x80", "\x00"+v.Text, "\xfb\xff\xbf")
 	case p.isResizable() && v.Len() > 0:

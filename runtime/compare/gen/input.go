@@ -3,6 +3,7 @@ package gen
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -15,10 +16,34 @@ const MaxSequence = 40
 type Call struct {
 	Callable *protocol.Callable
 	Args     []value.Value
+	// On is the receiver of a member. If it is Absent, that is the object of the sequence that the call is in.
+	On value.Value
 }
 
-// An Input is what both sides are given: calls of functions, a constructor's call and then
-// those of its object's members, or no calls and the world in which a program runs.
+// Unbound returns a call of a [protocol.Callable.Bound] member as one of the member itself.
+func (c Call) Unbound() Call {
+	if c.Callable.Member == nil {
+		return c
+	}
+	last := len(c.Args) - 1
+	return Call{Callable: c.Callable.Member, Args: c.Args[:last], On: c.Args[last]}
+}
+
+// AsValue returns the argument that stands for the call's result.
+func (c Call) AsValue() value.Value {
+	c = c.Unbound()
+	v := value.Value{Kind: value.Call, Name: c.Callable.String(), Text: strconv.Itoa(c.Callable.ID)}
+	for i, arg := range c.Args {
+		v = v.WithField(c.Callable.Params[i].Name, arg)
+	}
+	if !c.On.Is(value.Absent) {
+		v = v.WithField(value.On, c.On)
+	}
+	return v
+}
+
+// An Input is what both sides are given: calls of functions, a call that makes an object and then
+// those of its members, or no calls and the world in which a program runs.
 // Its methods return changed copies.
 type Input struct {
 	Calls []Call
@@ -40,21 +65,45 @@ func (in Input) IsProgram() bool {
 	return len(in.Calls) == 0
 }
 
-// Request returns the input as a driver takes it. A member is used on the object of the latest constructor.
+// At returns the call at a step, unbound and with its receiver. A member that needs one and has
+// none of its own is used on the object of the latest constructor, or else of the first call.
+func (in Input) At(step int) Call {
+	c := in.Calls[step].Unbound()
+	needsReceiver := c.Callable.IsMember() && !c.Callable.Stateless && c.Callable.Shared == nil
+	if !needsReceiver || !c.On.Is(value.Absent) || step == 0 {
+		return c
+	}
+	for step--; step > 0 && in.Calls[step].Callable.Role != protocol.Constructor; {
+		step--
+	}
+	c.On = value.OfResult(step)
+	return c
+}
+
+// Request returns the input as a driver takes it.
 func (in Input) Request() protocol.Input {
-	request := protocol.Input{World: in.World}
-	var object value.Value
-	for step, c := range in.Calls {
-		call := protocol.Call{Callable: c.Callable, Args: c.Args}
-		switch c.Callable.Role {
-		case protocol.Constructor:
-			object = value.OfResult(step)
-		case protocol.Method, protocol.Field:
-			call.Receiver = object
-		}
-		request.Calls = append(request.Calls, call)
+	request := protocol.Input{World: in.World, Calls: make([]protocol.Call, len(in.Calls))}
+	for step := range in.Calls {
+		c := in.At(step)
+		request.Calls[step] = protocol.Call{Callable: c.Callable, Receiver: c.On, Args: c.Args}
 	}
 	return request
+}
+
+// WithNumberedCallbacks returns the input with a number on each callback, by which the two sides' calls are paired.
+func (in Input) WithNumberedCallbacks() Input {
+	isCallback := func(v value.Value) bool { return v.Is(value.Callback) }
+	if !slices.ContainsFunc(in.Calls, func(c Call) bool { return c.Contains(isCallback) }) {
+		return in
+	}
+	count := 0
+	return in.Map(func(v value.Value) value.Value {
+		if isCallback(v) {
+			v.Text = strconv.Itoa(count)
+			count++
+		}
+		return v
+	})
 }
 
 // Prefix returns the input with no more than its first n calls.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/value"
 )
@@ -41,6 +42,10 @@ func (g *Generator) Knobs(in Input) []Knob {
 		if p.Value.IsNumber() && p.Value.IsFinite() {
 			turn := func(to float64) Input { return in.With(p, p.number(to)) }
 			values = append(values, Knob{At: p.Value.Number(), IsWhole: !p.takesFractions(), Turn: turn, place: p})
+		}
+		if p.Value.Is(value.Duration) {
+			turn := func(to float64) Input { return in.With(p, seconds(to)) }
+			values = append(values, Knob{At: p.Value.Number() / float64(time.Second), IsWhole: true, Turn: turn, place: p})
 		}
 		if isString(p.Value) {
 			values = append(values, numeralKnobs(in, p)...)
@@ -126,8 +131,8 @@ func (p Place) number(n float64) value.Value {
 		return p.Value
 	}
 	n = max(-maxNumber, min(n, maxNumber))
-	if p.Value.Is(value.Float) || p.takesFractions() && n != math.Trunc(n) {
-		return value.OfFloat(n + 0) // adding zero turns -0 into 0
+	if p.Value.Is(value.Float, value.Decimal) || p.takesFractions() && n != math.Trunc(n) {
+		return p.Value.WithFraction(n + 0) // adding zero turns -0 into 0
 	}
 	v := value.OfInt(int64(math.Round(n)))
 	v.Kind = p.Value.Kind

@@ -56,7 +56,8 @@ func (m *mutator) mutate(v value.Value, s *shape) value.Value {
 	switch {
 	case len(s.samples) == 0:
 		return v
-	case s.isClosed, v.Is(value.Absent, value.Null, value.Bool, value.Enum), m.chance(chanceResample):
+	case s.isClosed, v.Is(value.Absent, value.Null, value.Bool, value.Enum, value.Failure),
+		m.chance(chanceResample):
 		return pick(m, s.samples)
 	case v.IsNumber():
 		return m.number(v, s)
@@ -66,6 +67,14 @@ func (m *mutator) mutate(v value.Value, s *shape) value.Value {
 		return m.bytes(v)
 	case v.Is(value.Date):
 		return m.date(v)
+	case v.Is(value.Duration):
+		return m.duration(v)
+	case v.IsTextual():
+		return m.textual(v)
+	case v.Is(value.Call):
+		return m.object(v, s)
+	case v.Is(value.Callback):
+		return m.callback(v, s)
 	case s.isRecord(v):
 		return m.record(v, s)
 	case v.IsSequence(), v.Is(value.Map):
@@ -93,12 +102,16 @@ func (m *mutator) date(v value.Value) value.Value {
 	)
 	days := pick(m, []int{1, -1, m.IntN(2*month) - month, m.IntN(2*fourYears) - fourYears})
 	t, _ := v.Time()
+	layout := time.RFC3339
+	if _, err := time.Parse(time.RFC3339Nano, v.Text); err != nil {
+		layout = localTimeLayout
+	}
 	t = t.AddDate(0, 0, days)
 	if len(v.Text) == len(time.DateOnly) {
 		return value.Value{Kind: value.Date, Text: t.Format(time.DateOnly)}
 	}
 	t = t.Add(time.Duration(m.IntN(secondsPerDay)) * time.Second)
-	return value.Value{Kind: value.Date, Text: t.Format(time.RFC3339)}
+	return value.Value{Kind: value.Date, Text: t.Format(layout)}
 }
 
 // floatScales round a float to a whole number, to a half, where rounding rules differ,
@@ -114,7 +127,7 @@ func (m *mutator) number(v value.Value, s *shape) value.Value {
 	if s.low < 0 && m.chance(chanceNegate) {
 		n = -n
 	}
-	if !v.Is(value.Float) && math.Abs(n) < maxInteger {
+	if !v.Is(value.Float, value.Decimal) && math.Abs(n) < maxInteger {
 		whole, _ := big.NewFloat(math.Floor(n)).Int(nil)
 		return value.Value{Kind: v.Kind, Int: whole}
 	}
@@ -122,7 +135,7 @@ func (m *mutator) number(v value.Value, s *shape) value.Value {
 		n = m.Float64()
 	}
 	scale := pick(m, floatScales)
-	return value.OfFloat(math.Round(n*scale)/scale + 0) // adding zero turns -0 into 0
+	return v.WithFraction(math.Round(n*scale)/scale + 0) // adding zero turns -0 into 0
 }
 
 // nearbyNumber draws a neighbour of n, a small number, a multiple of n, a constant of

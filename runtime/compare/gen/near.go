@@ -6,7 +6,6 @@ package gen
 import (
 	"slices"
 
-	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -70,6 +69,8 @@ func (d *Domain) mutateArgument(m *mutator, args []value.Value) {
 	}
 	switch {
 	case d.Params[i].IsFrozen:
+	case args[i].Is(value.Call, value.Callback) && d.Params[i].Type.Name != d.Params[j].Type.Name, args[i].Is(value.Callback):
+		args[i] = m.mutate(args[i], d.shapes[i]) // no other argument could stand in for it
 	case d.Callable.Params[i].Optional && !args[i].Is(value.Absent) && m.chance(chanceOmitOptional):
 		args[i] = value.Value{}
 	case donor.Kind == args[i].Kind && !donor.Is(value.Absent) && m.chance(chanceCopyArgument):
@@ -98,9 +99,7 @@ func (g *Generator) nearSequence(base Input) Input {
 	kept := m.IntN(min(len(base.Calls), MaxSequence))
 	calls = append(calls, base.Calls[1:1+kept]...)
 
-	members := slices.DeleteFunc(slices.Clone(g.domains), func(d *Domain) bool {
-		return d.Callable.Role == protocol.Constructor
-	})
+	members := slices.DeleteFunc(slices.Clone(g.domains), func(d *Domain) bool { return d.IsMaker })
 	// A deep state needs one operation many times, with none that undoes it.
 	used := slices.DeleteFunc(slices.Clone(members), func(*Domain) bool { return m.chance(chanceLeaveMemberOut) })
 	shared := newSharedValues(m)
@@ -139,7 +138,7 @@ func newSharedValues(m *mutator) sharedValues {
 func (s sharedValues) applyTo(m *mutator, d *Domain, c Call) Call {
 	c.Args = slices.Clone(c.Args)
 	for i, arg := range c.Args {
-		if len(s.byKind[arg.Kind]) < s.limit {
+		if len(s.byKind[arg.Kind]) < s.limit || arg.Is(value.Callback) {
 			s.byKind[arg.Kind] = append(s.byKind[arg.Kind], arg)
 			continue
 		}

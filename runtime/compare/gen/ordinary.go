@@ -53,8 +53,18 @@ func ordinary(t value.Type, depth int) []value.Value {
 	case value.Bytes:
 		return each(ofKind(value.Bytes), "hello", "\x01\x02\x03", "a\x00\xff\x80")
 	case value.Date:
-		return each(ofKind(value.Date), "2024-03-15", "2023-12-31", "2024-02-29", "2021-01-04", "2000-06-01")
-	case value.Enum:
+		return ordinaryDates(t)
+	case value.Decimal:
+		return each(value.OfDecimal, 19.99, 100, 0.1, 2.5, 1250.75, 7, 0)
+	case value.Duration:
+		return each(seconds, 90, 1, 3600, 0.25, 45, 93_600, 0)
+	case value.UUID, value.Path, value.URL, value.Regex:
+		return each(ofKind(t.Kind), firstN(textualSamples[t.Kind], ordinaryVariants)...)
+	case value.Function:
+		return ordinaryCallbacks(t, depth)
+	case value.Writer:
+		return []value.Value{{Kind: value.Writer}}
+	case value.Enum, value.Call:
 		return t.Values
 	case value.Union:
 		var values []value.Value

@@ -22,7 +22,8 @@ type Place struct {
 
 // isClosed reports whether the place can only be given one of its samples, as an enum can.
 func (p Place) isClosed() bool {
-	return p.shape.isClosed || p.Value.Is(value.Absent, value.Null, value.Enum, value.Opaque)
+	isForeignCall := p.Value.Is(value.Call) && p.shape.stock.makerOf(p.Value) == nil
+	return p.shape.isClosed || isForeignCall || p.Value.Is(value.Absent, value.Null, value.Enum, value.Opaque)
 }
 
 // openPlaces returns the places that can be given any value of their kind.
@@ -53,7 +54,11 @@ func appendPlaces(places []Place, p Place) []Place {
 	if p.isClosed() {
 		return places
 	}
+	maker := p.shape.stock.makerOf(v)
 	for i, item := range v.Items {
+		if maker != nil && maker.Params[i].IsFrozen {
+			continue
+		}
 		if p.shape.isDictionary(v) && p.shape.key != nil {
 			places = appendPlaces(places, p.within(^i, v.Keys[i], p.shape.key))
 		}
@@ -88,7 +93,7 @@ func (in Input) withAll(places []Place, p Place, v value.Value) Input {
 func (p Place) isCopyOf(other Place) bool {
 	v := p.Value
 	return v.Kind == other.Value.Kind && v.Text == other.Value.Text && v.Number() == other.Value.Number() &&
-		v.Is(value.String, value.Int, value.Float, value.Date) && !p.isClosed()
+		v.Is(value.String, value.Int, value.Float, value.Decimal, value.Date) && !p.isClosed()
 }
 
 // isRepeated reports whether another of places is equal to p.
@@ -134,7 +139,7 @@ func replaced(v value.Value, path []int, with value.Value) value.Value {
 
 // takesFractions reports whether the place holds a number that need not be whole.
 func (p Place) takesFractions() bool {
-	return p.Value.Is(value.Float) || p.Value.Is(value.Int) && p.shape.isDeclaredFloat
+	return p.Value.Is(value.Float, value.Decimal) || p.Value.Is(value.Int) && p.shape.isDeclaredFloat
 }
 
 // isResizable reports whether the place holds a text or a collection that may have any length.

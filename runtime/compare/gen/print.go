@@ -36,12 +36,17 @@ func (in Input) argv() value.Value {
 
 // String returns the call as it might be written, as in `pad("a", width=3)`.
 func (c Call) String() string {
+	if c = c.Unbound(); c.On.Is(value.Call) {
+		return c.On.String() + "." + Call{Callable: c.Callable, Args: c.Args}.String()
+	}
 	name := c.Callable.Name
 	switch c.Callable.Role {
 	case protocol.Field:
 		return name
-	case protocol.Constructor:
-		name = c.Callable.Class
+	case protocol.Setter:
+		return name + " = " + c.Args[0].String()
+	case protocol.Constructor, protocol.Function:
+		name = c.Callable.String()
 	}
 	positional, named := c.split()
 	var parts []string
@@ -82,7 +87,7 @@ func (in Input) CaseJSON() json.RawMessage {
 // all positional, or else the whole case.
 func (in Input) WitnessJSON() json.RawMessage {
 	v := in.asCase()
-	if !v.Field("function").Is(value.Absent) && v.Field("kwargs").Is(value.Absent) {
+	if len(v.Keys) == 2 && !v.Field("function").Is(value.Absent) {
 		v = v.Field("args")
 	}
 	return v.Plain()
@@ -105,11 +110,12 @@ func (in Input) asCase() value.Value {
 }
 
 func (c Call) asCase() value.Value {
+	c = c.Unbound()
 	var v value.Value
 	switch {
 	case c.Callable.Role == protocol.Constructor:
 		v = value.OfField("new", value.OfString(c.Callable.Class))
-	case c.Callable.IsFunction():
+	case c.Callable.IsFunction() || c.Callable.Shared != nil || c.On.Is(value.Call):
 		v = value.OfField("function", value.OfString(c.Callable.String()))
 	default:
 		v = value.OfField("function", value.OfString(c.Callable.Name))
@@ -118,6 +124,9 @@ func (c Call) asCase() value.Value {
 	v = v.WithField("args", value.OfList(positional...))
 	if named.Len() > 0 {
 		v = v.WithField("kwargs", named)
+	}
+	if c.On.Is(value.Call) {
+		v = v.WithField("on", c.On)
 	}
 	return v
 }

@@ -34,6 +34,7 @@ type shape struct {
 	positions      []*shape          // of a tuple
 	fields         map[string]*shape // of a record
 	mapsAreRecords bool
+	stock          *Stock // which has the shapes of a call's arguments
 }
 
 const maxSamples = 300
@@ -54,7 +55,7 @@ func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
 
 // isRecord reports whether v has named fields, each with a shape of its own.
 func (s *shape) isRecord(v value.Value) bool {
-	return v.Is(value.Object) || v.Is(value.Map) && s.mapsAreRecords
+	return v.Is(value.Object, value.Call) || v.Is(value.Map) && s.mapsAreRecords
 }
 
 // isDictionary reports whether v is a map whose keys are data, and share one shape.
@@ -69,6 +70,9 @@ func (s *shape) isPositional(v value.Value) bool {
 
 // of returns the shape of v's i'th item, making it if need be.
 func (s *shape) of(v value.Value, i int) *shape {
+	if maker := s.stock.makerOf(v); maker != nil {
+		return maker.shapes[i]
+	}
 	switch {
 	case s.isPositional(v):
 		for len(s.positions) <= i {
@@ -114,7 +118,9 @@ func (s *shape) learn(v value.Value, t value.Type, c *Constants) {
 	if v.Is(value.String, value.Bytes) {
 		s.learnText(v.Text)
 	}
-	if !v.Is(value.Enum) {
+	if v.Is(value.Call) {
+		s.stock = c.stock
+	} else if !v.Is(value.Enum) {
 		s.learnItems(v, t.NonNull(), c)
 	}
 }
@@ -157,6 +163,8 @@ func typeOfItem(t value.Type, v value.Value, i int) value.Type {
 		return t.Item(i)
 	case t.Kind == value.Map:
 		return t.Item(1)
+	case t.Kind == value.Function && t.Returns != nil:
+		return *t.Returns
 	case t.Kind == value.Object && v.Keys != nil:
 		for _, f := range t.Fields {
 			if value.SameName(f.Name, v.Keys[i].Text) {
@@ -188,7 +196,7 @@ func (s *shape) widen(t value.Type, c *Constants) {
 
 // lacks reports whether an ordinary value of the type t should become a sample.
 func (s *shape) lacks(v value.Value, t value.Type) bool {
-	if len(s.samples) == 0 || v.Is(value.Null, value.Bool) || t.NonNull().Kind == value.Enum {
+	if len(s.samples) == 0 || v.Is(value.Null, value.Bool, value.Call) || t.NonNull().Kind == value.Enum {
 		return true
 	}
 	return t.Kind == value.Union && !s.hasKindLike(v)
@@ -262,6 +270,9 @@ func (s *shape) admits(v value.Value, c *Constants) bool {
 		return true
 	case s.isClosed, !slices.Contains(s.kinds, v.Kind), !s.admitsLength(v), v.Is(value.Enum):
 		return false
+	case v.Is(value.Call):
+		maker := s.stock.makerOf(v)
+		return maker != nil && maker.admits(Call{Callable: maker.Callable, Args: v.Items})
 	case v.IsNumber():
 		low, high := s.numbers()
 		return low <= v.Number() && v.Number() <= high

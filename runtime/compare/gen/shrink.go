@@ -108,17 +108,36 @@ func simpler(v value.Value) []value.Value {
 	switch {
 	case v.Is(value.Int):
 		return simplerInts(v.Int)
-	case v.Is(value.Float) && v.IsFinite():
+	case v.Is(value.Float, value.Decimal) && v.IsFinite():
 		return simplerFloats(v)
 	case v.Is(value.Enum):
 		return nil
 	}
-	all := shortened(v)
+	all := append(simplerObjects(v), shortened(v)...)
 	for i, item := range v.Items {
 		for _, smaller := range simpler(item) {
 			if len(all) < maxSimplerValues {
 				all = append(all, distinct(v.WithItem(i, smaller)))
 			}
+		}
+	}
+	return all
+}
+
+// simplerObjects returns the receiver of a call, and the call without each of its arguments.
+// Most of those will not do, and the search finds that out.
+func simplerObjects(v value.Value) []value.Value {
+	if !v.Is(value.Call) {
+		return nil
+	}
+	var all []value.Value
+	receiver, key, args := v.Receiver()
+	if key != "" {
+		all = append(all, receiver)
+	}
+	for i, arg := range args {
+		if !arg.Is(value.Absent) {
+			all = append(all, v.WithItem(i, value.Value{}))
 		}
 	}
 	return all
@@ -154,7 +173,7 @@ func simplerFloats(v value.Value) []value.Value {
 	whole := float64(int64(v.Float))
 	onePlace := float64(int64(v.Float*10)) / 10
 	var all []value.Value
-	for _, candidate := range each(value.OfFloat, 0, 1, 0.5, whole, onePlace) {
+	for _, candidate := range each(v.WithFraction, 0, 1, 0.5, whole, onePlace) {
 		saved := len(v.String()) - len(candidate.String())
 		if saved > 0 || saved == 0 && candidate.Float < v.Float {
 			all = append(all, candidate)

@@ -17,6 +17,7 @@ var guessedTypes = [...]value.Type{
 	{Kind: value.List, Items: []value.Type{{Kind: value.String}}},
 	{Kind: value.List, Items: []value.Type{{Kind: value.List}}},
 	{Kind: value.Map},
+	{Kind: value.Call},
 }
 
 // GuessesPerParam is how many types are tried for an untyped parameter.
@@ -33,7 +34,8 @@ const (
 func (d *Domain) HasExampleIn(inputs []Input) bool {
 	hasContent := func(arg value.Value) bool { return !arg.Is(value.Absent, value.Null) && arg.Len() != 0 }
 	isExample := func(c Call) bool {
-		return c.Callable == d.Callable && (len(c.Args) == 0 || slices.ContainsFunc(c.Args, hasContent))
+		args := c.Unbound().Args
+		return c.Callable == d.Callable && (len(c.Args) == 0 || slices.ContainsFunc(args, hasContent))
 	}
 	return slices.ContainsFunc(inputs, func(in Input) bool { return slices.ContainsFunc(in.Calls, isExample) })
 }
@@ -41,6 +43,13 @@ func (d *Domain) HasExampleIn(inputs []Input) bool {
 // isGiven reports whether a typical call has a value for a parameter.
 func isGiven(p value.Param) bool {
 	return !p.Optional || p.Variadic
+}
+
+// isWorthGiving reports whether the n'th typical call has a value for an optional parameter.
+// The other side may need a callback or a writer where the original has a default one.
+func (d *Domain) isWorthGiving(i, n int) bool {
+	kind := d.Params[i].Type.NonNull().Kind
+	return (kind == value.Function || kind == value.Writer) && !d.Params[i].IsFrozen && n%2 == 1
 }
 
 func isListOfUnknown(t value.Type) bool {
@@ -73,7 +82,7 @@ func (d *Domain) guessedType(i, guess int) value.Type {
 	for range min(slices.Index(d.untyped(), i), maxGuessedParams-1) {
 		guess /= GuessesPerParam
 	}
-	guessed := guessedTypes[guess%GuessesPerParam]
+	guessed := d.constants.stock.supply(guessedTypes[guess%GuessesPerParam])
 	t := d.Params[i].Type
 	switch {
 	case !t.IsKnown():
@@ -90,7 +99,7 @@ func (d *Domain) Typical(guess int) (calls []Call, lacking *value.Param) {
 	for n := range typicalCalls {
 		c := Call{Callable: d.Callable, Args: make([]value.Value, len(d.Params))}
 		for i, p := range d.Callable.Params {
-			if !isGiven(p) {
+			if !isGiven(p) && !d.isWorthGiving(i, n) {
 				continue
 			}
 			values := d.typicalValues(p.Name, d.guessedType(i, guess), n)

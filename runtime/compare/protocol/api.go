@@ -84,6 +84,8 @@ type Callable struct {
 
 	// Shared is set by the host. It is the constructor that makes the object for a call without a receiver.
 	Shared *Callable `json:"-"`
+	// Member is set in a copy of a member that takes its receiver as one more parameter. See [Callable.Bound].
+	Member *Callable `json:"-"`
 }
 
 // String returns the name by which a user knows the callable.
@@ -100,6 +102,27 @@ func (c *Callable) String() string {
 // IsFunction reports whether c can be called without making an object first.
 func (c *Callable) IsFunction() bool {
 	return c.Role == Function || c.Role == Method && c.Stateless
+}
+
+// IsMember reports whether c is used on an object.
+func (c *Callable) IsMember() bool {
+	return c.Role != Function && c.Role != Constructor
+}
+
+// Bound returns a copy of a member whose last parameter is its receiver, so that it can be searched like a function.
+func (c *Callable) Bound() *Callable {
+	bound := *c
+	bound.Member = c
+	bound.Params = append(slices.Clone(c.Params), value.Param{Name: value.On, Type: value.Type{Kind: value.Call}})
+	return &bound
+}
+
+// FullName returns its name, after that of any class.
+func (c *Callable) FullName() string {
+	if c.Stateless {
+		return c.Class + "." + c.Name
+	}
+	return c.String()
 }
 
 // IsNamed reports whether name, alone or after the class's, is c's in some naming convention.

@@ -6,6 +6,7 @@ package value
 
 import (
 	"cmp"
+	"encoding/hex"
 	"math"
 	"slices"
 	"strings"
@@ -20,8 +21,16 @@ const (
 
 // A Matcher compares values, and notes what it had to leave out.
 type Matcher struct {
-	Fields  map[string]string // the other's name for a field of the original's
-	Skipped []string          // what could not be compared, each once
+	// Fields holds the other's name for a field of the original's, and Values its text for a string or a member.
+	Fields, Values map[string]string
+	// Ignored names the fields that may differ.
+	Ignored []string
+
+	// Skipped lists what could not be compared, and Compared counts the scalars that were.
+	Skipped  []string
+	Compared int
+	// Field is the innermost in which a difference has been found.
+	Field string
 }
 
 func (m *Matcher) skip(what string) {
@@ -37,34 +46,101 @@ func Equal(a, b Value) bool {
 
 // Equal reports whether a value of the original's, a, and one of the other side's, b, are the same.
 func (m *Matcher) Equal(a, b Value) bool {
+	switch {
+	case a.Is(Opaque) || b.Is(Opaque):
+		return m.opaqueEqual(a, b)
+	case a.Is(Null, Absent) || b.Is(Null, Absent):
+		return a.isNull() && b.isNull()
+	case a.isComposite() && b.isComposite():
+		return m.compositesEqual(a, b)
+	}
+	if what := m.incomparable(a, b); what != "" {
+		m.skip(what)
+		return true
+	}
+	m.Compared++
+	if renamed, ok := m.Values[a.Text]; ok && a.Is(String, Enum) {
+		a = OfString(renamed)
+	}
+	return scalarsEqual(a, b)
+}
+
+func (v Value) isComposite() bool {
+	return v.IsSequence() || v.Is(Map, Object, Call)
+}
+
+// incomparable describes two values of which only a guess could say whether they are the same, or returns "".
+func (m *Matcher) incomparable(a, b Value) string {
+	_, isRenamed := m.Values[a.Text]
+	switch {
+	case a.Is(Object) && (a.Text == "" || b.IsNumber()):
+		return "a value of type " + a.Name
+	case b.Is(Object) && (b.Text == "" || a.IsNumber()):
+		return "a value of type " + b.Name
+	case a.Is(String) && a.Len() > 1 && b.Is(Char) && !isRenamed:
+		return `a word that the other gives as one character (the "values" of a map of names can say which)`
+	case mayBeSameDuration(a, b), mayBeSameDuration(b, a):
+		return "the unit of a number that the opposite side gives as a duration"
+	case areSameQuotient(a, b):
+		return "the digits of a decimal after its fifteenth, which each library rounds in its own way"
+	}
+	return ""
+}
+
+func scalarsEqual(a, b Value) bool {
 	either := func(kinds ...Kind) bool { return a.Is(kinds...) || b.Is(kinds...) }
 	switch {
-	case either(Opaque):
-		return m.opaqueEqual(a, b)
-	case either(Null, Absent):
-		return a.isNull() && b.isNull()
 	case a.Is(Enum):
 		return enumEqual(a, b)
 	case b.Is(Enum):
 		return enumEqual(b, a)
+	case either(Decimal) && !a.Is(Float):
+		return decimalsEqual(a, b)
 	case a.IsNumber() && b.IsNumber():
 		return numbersEqual(a, b)
 	case either(Date):
 		return datesEqual(a, b)
-	case either(String, Bytes):
-		return textsEqual(a, b)
-	case a.Is(Bool):
-		return b.Is(Bool) && a.Text == b.Text
-	case either(Set):
-		return m.setsEqual(a, b)
-	case a.Is(Map) && b.Is(Map):
-		return m.mapsEqual(a, b)
-	case a.Is(Map, Object) && b.Is(Map, Object):
-		return m.recordsEqual(a, b)
-	case a.Is(List, Tuple, Object) && b.Is(List, Tuple, Object):
-		return slices.EqualFunc(a.Items, b.Items, m.Equal)
+	case either(Duration):
+		return a.Kind == b.Kind && a.Int.Cmp(b.Int) == 0
+	case either(Bool):
+		return a.Kind == b.Kind && a.Text == b.Text
 	}
-	return false
+	return textsEqual(a, b)
+}
+
+func (m *Matcher) compositesEqual(a, b Value) bool {
+	switch {
+	case a.Is(Call) || b.Is(Call):
+		return a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, m.Equal)
+	case a.Is(Object) && b.IsSequence():
+		return m.recordEqualsSequence(a, b, m.Equal)
+	case b.Is(Object) && a.IsSequence():
+		return m.recordEqualsSequence(b, a, func(x, y Value) bool { return m.Equal(y, x) })
+	case a.Is(Set) || b.Is(Set):
+		return m.setsEqual(a, b)
+	case a.IsSequence() && b.IsSequence():
+		return slices.EqualFunc(a.Items, b.Items, m.Equal)
+	case a.Is(Object) || b.Is(Object):
+		return m.recordsEqual(a, b)
+	}
+	x, okX := a.asMap()
+	y, okY := b.asMap()
+	return okX && okY && m.mapsEqual(x, y)
+}
+
+// asMap returns a Map, or the one that a list of pairs stands for.
+func (v Value) asMap() (Value, bool) {
+	if v.Is(Map) {
+		return v, true
+	}
+	entries := Value{Kind: Map}
+	for _, pair := range v.Items {
+		if pair = pair.withoutGetters(); len(pair.Items) != 2 || pair.Is(Set) {
+			return Value{}, false
+		}
+		entries = entries.withPairs(pair.Items)
+	}
+	return entries, v.Is(List)
 }
 
 // opaqueEqual skips a value that cannot be compared, unless the opposite one is null.
@@ -119,12 +195,6 @@ func enumEqual(e, other Value) bool {
 	return other.Is(String) && e.memberName() == Fold(other.Text) || Equal(own, other)
 }
 
-func datesEqual(a, b Value) bool {
-	x, okX := a.Time()
-	y, okY := b.Time()
-	return okX && okY && x.Equal(y)
-}
-
 func textsEqual(a, b Value) bool {
 	x, okX := a.asText(b.Kind)
 	y, okY := b.asText(a.Kind)
@@ -134,7 +204,10 @@ func textsEqual(a, b Value) bool {
 // asText returns the text that v stands for when it is compared with a value of the opposite kind.
 func (v Value) asText(opposite Kind) (string, bool) {
 	switch {
-	case v.Is(String, Bytes), v.Is(Object) && v.Text != "":
+	case v.Is(UUID) && opposite == Bytes:
+		raw, err := hex.DecodeString(strings.ReplaceAll(v.Text, "-", ""))
+		return string(raw), err == nil
+	case v.Is(String, Bytes), v.IsTextual(), v.Is(Object) && v.Text != "":
 		return v.Text, true
 	case v.Is(Char):
 		return string(rune(v.Int.Int64())), true
@@ -190,7 +263,7 @@ func (v Value) members() ([]Value, bool) {
 
 func (m *Matcher) mapsEqual(a, b Value) bool {
 	return pairUp(len(a.Keys), len(b.Keys), func(i, j int) bool {
-		return m.keysEqual(a, b, i, j) && m.Equal(a.Items[i], b.Items[j])
+		return m.keysEqual(a, b, i, j) && m.itemsEqual(a.Keys[i], a.Items[i], b.Items[j])
 	})
 }
 
@@ -202,7 +275,7 @@ func (m *Matcher) keysEqual(a, b Value, i, j int) bool {
 		return true
 	}
 	// An Untyped map has turned its keys into strings.
-	return m.Equal(x, y) || a.Name == Untyped && x.Text == y.String() || b.Name == Untyped && y.Text == x.String()
+	return new(Matcher{Values: m.Values}).Equal(x, y) || a.Name == Untyped && x.Text == y.String() || b.Name == Untyped && y.Text == x.String()
 }
 
 // pairUp reports whether each of n items can be given its own equal among m others. Each takes the first
@@ -227,74 +300,4 @@ func pairUp(n, m int, equal func(i, j int) bool) bool {
 		}
 	}
 	return true
-}
-
-func isPrivate(key Value) bool {
-	return strings.HasPrefix(key.Text, "_")
-}
-
-// recordsEqual compares an Object with an Object or a Map. It goes by the
-// original's public fields, since a port may keep its private state as it likes.
-func (m *Matcher) recordsEqual(a, b Value) bool {
-	compared, isEqual := m.compareFields(a, b)
-	switch {
-	case !isEqual:
-		return false
-	case (a.Is(Map) || b.Is(Map)) && compared == len(a.Keys) && m.hasExtraField(a, b):
-		return false
-	case compared > 0 || !a.Is(Object) || len(a.Keys) == 0:
-		return true
-	case a.Text != "" && b.Text != "":
-		// With no field in common, how the two print themselves is all that is left.
-		return a.Text == b.Text
-	}
-	m.skip("a value of type " + a.Name)
-	return true
-}
-
-// compareFields returns how many of a's fields b has too, and whether nothing speaks against the two being equal.
-func (m *Matcher) compareFields(a, b Value) (compared int, isEqual bool) {
-	for i, key := range a.Keys {
-		name, isRenamed := m.Fields[key.Text]
-		if !isRenamed {
-			name = key.Text
-		}
-		ours := a.Items[i]
-		switch theirs := b.Field(name); {
-		case a.Is(Object) && isPrivate(key):
-		case !theirs.Is(Absent):
-			compared++
-			// A typed language says "none" in a field with its zero value.
-			isUnset := ours.Is(Null) && theirs.IsZero()
-			if !m.Equal(ours, theirs) && !isUnset {
-				return compared, false
-			}
-		case b.Is(Object):
-			m.skip("the field " + key.Text + " (a map of names can say what the other calls it)")
-		case !ours.IsZero():
-			// A map may lack the key of a field only if that field is unset.
-			return compared, false
-		}
-	}
-	return compared, true
-}
-
-// hasExtraField reports whether b has set a public field that a lacks.
-func (m *Matcher) hasExtraField(a, b Value) bool {
-	for i, key := range b.Keys {
-		if !isPrivate(key) && !b.Items[i].IsZero() && a.Field(key.Text).Is(Absent) && !m.isNewName(key.Text) {
-			return true
-		}
-	}
-	return false
-}
-
-// isNewName reports whether the map of names renames a field to this name.
-func (m *Matcher) isNewName(name string) bool {
-	for _, renamed := range m.Fields {
-		if SameName(renamed, name) {
-			return true
-		}
-	}
-	return false
 }

@@ -3,6 +3,7 @@ package value
 // This file holds the scalars that have a type of their own in most languages, and an exact text.
 
 import (
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -88,4 +89,57 @@ func (v Value) Time() (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+// hasOffset reports whether a Date or a String says by how much its time is ahead of UTC.
+func (v Value) hasOffset() bool {
+	_, err := time.Parse(time.RFC3339Nano, v.Text)
+	return err == nil && v.Name != Instant
+}
+
+// datesEqual compares two instants, and their offsets if both have one.
+func datesEqual(a, b Value) bool {
+	x, okX := a.Time()
+	y, okY := b.Time()
+	_, offsetX := x.Zone()
+	_, offsetY := y.Zone()
+	return okX && okY && x.Equal(y) && (offsetX == offsetY || !a.hasOffset() || !b.hasOffset())
+}
+
+// decimalsEqual compares a Decimal with a number or a numeral, exactly. Zeros at the end do not count.
+func decimalsEqual(a, b Value) bool {
+	x, okX := a.rational()
+	y, okY := b.rational()
+	switch {
+	case !a.IsNumber() && !a.Is(String), !b.IsNumber() && !b.Is(String):
+		return false
+	case okX && okY:
+		return x.Cmp(y) == 0
+	}
+	return a.Text == b.Text || !a.IsFinite() && numbersEqual(a, b)
+}
+
+// areSameQuotient reports whether two Decimals that are not equal may be one quotient, cut off at two places.
+// Both then have many digits after the point, where those of an amount of money are before it.
+func areSameQuotient(a, b Value) bool {
+	const tolerance, minPlaces = 1e-15, 14
+	isLong := func(v Value) bool {
+		_, places, _ := strings.Cut(v.Text, ".")
+		return v.Is(Decimal) && (len(places) >= minPlaces || strings.Contains(v.Text, "/"))
+	}
+	isNear := math.Abs(a.Float-b.Float) <= tolerance*max(1, math.Abs(a.Float))
+	return isLong(a) && isLong(b) && isNear && !decimalsEqual(a, b)
+}
+
+// mayBeSameDuration reports whether a number is a Duration in one of the usual units.
+func mayBeSameDuration(duration, number Value) bool {
+	if !duration.Is(Duration) || !number.IsNumber() {
+		return false
+	}
+	for _, unit := range []time.Duration{time.Nanosecond, time.Millisecond, time.Second, time.Minute, time.Hour} {
+		if numbersEqual(OfFloat(duration.Number()/float64(unit)), number) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,6 +4,9 @@ package value
 //
 //	{"$tuple": [1, 2]}  {"$set": [1]}  {"$map": [[1, "a"]]}  {"$bytes": "6869"}
 //	{"$date": "2024-02-29"}  {"$float": "NaN"}  {"$enum": "Color.RED"}  {"$type": "Point", "x": 1}
+//	{"$decimal": "0.20"}  {"$duration": "1h30m"}  {"$uuid": TEXT}  {"$path": TEXT}  {"$url": TEXT}  {"$regex": TEXT}
+//
+// made.go has the tags of calls and callbacks.
 
 import (
 	"bytes"
@@ -15,20 +18,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf16"
 )
 
 // The tags.
 const (
-	tupleTag  = "$tuple"
-	setTag    = "$set"
-	mapTag    = "$map"
-	bytesTag  = "$bytes"
-	dateTag   = "$date"
-	floatTag  = "$float"
-	enumTag   = "$enum"
-	typeTag   = "$type"
-	opaqueTag = "$opaque" // which is only written
+	tupleTag    = "$tuple"
+	setTag      = "$set"
+	mapTag      = "$map"
+	bytesTag    = "$bytes"
+	dateTag     = "$date"
+	floatTag    = "$float"
+	enumTag     = "$enum"
+	typeTag     = "$type"
+	decimalTag  = "$decimal"
+	durationTag = "$duration"
+	opaqueTag   = "$opaque" // which is only written
 )
 
 // JSON returns the users' form, which Parse reads back.
@@ -47,13 +53,17 @@ func (v Value) Plain() json.RawMessage {
 
 // String returns the value for a reader.
 func (v Value) String() string {
-	return string(v.Plain())
+	p := printer{isForReader: true}
+	p.value(v)
+	return string(p.out)
 }
 
 // A printer writes the users' form.
 type printer struct {
 	out     []byte
 	isExact bool
+	// isForReader says that calls are written as in source code, which is not JSON.
+	isForReader bool
 }
 
 func (p *printer) write(text string) {
@@ -82,7 +92,17 @@ func (p *printer) value(v Value) {
 		p.tagged(dateTag, OfString(v.Text))
 	case Enum:
 		p.tagged(enumTag, OfString(v.Name+"."+v.Text))
-	case Opaque, Call:
+	case Decimal, UUID, Path, URL, Regex:
+		p.tagged("$"+string(v.Kind), OfString(v.Text))
+	case Duration:
+		p.tagged(durationTag, OfString(v.durationText()))
+	case Call:
+		p.call(v)
+	case Callback:
+		p.callback(v)
+	case Failure, Writer:
+		p.tagged("$"+string(v.Kind), OfBool(true))
+	case Opaque, Result:
 		p.tagged(opaqueTag, OfString(v.Name))
 	default:
 		p.collection(v)
@@ -250,6 +270,19 @@ func untag(object Value) (Value, error) {
 	case enumTag:
 		v = Value{Kind: Enum, Items: []Value{{Kind: Null}}}
 		v.Name, v.Text, isValid = strings.Cut(content.Text, ".")
+	case decimalTag:
+		v, isValid = ParseDecimal(content.Text)
+	case durationTag:
+		d, err := time.ParseDuration(content.Text)
+		v = OfDuration(d)
+		isValid = err == nil
+	case "$uuid", "$path", "$url", "$regex":
+		v = Value{Kind: Kind(tag[1:]), Text: content.Text}
+		isValid = content.Is(String)
+	case "$failure", "$writer":
+		v = Value{Kind: Kind(tag[1:])}
+	case callTag, callbackTag, "$" + Comparator, "$" + Less:
+		v, isValid = untagMade(object)
 	default:
 		return object, nil
 	}

@@ -4,8 +4,11 @@ package value
 // its own code, and callbacks, which the host answers.
 
 import (
+	"cmp"
 	"math/big"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 // The keys under which a Call of a method has its receiver, after its arguments.
@@ -55,4 +58,87 @@ func OfCallback(arguments int, results ...Value) Value {
 		v.Int = big.NewInt(int64(arguments))
 	}
 	return v
+}
+
+// The users' forms are these. A Call that has been read has no ID, and may have its first arguments under Args.
+//
+//	{"$call": "Span.shift", "n": 2, "$on": {"$call": "Span", "$args": [1, 5]}}
+//	{"$callback": [1, {"$failure": true}], "arguments": 1}  {"$comparator": [2, 1]}  {"$writer": true}
+const (
+	callTag      = "$call"
+	callbackTag  = "$callback"
+	argumentsKey = "arguments"
+	// Args is the key of the arguments that are given by position.
+	Args = "$args"
+)
+
+func (p *printer) call(v Value) {
+	if p.isForReader {
+		p.source(v)
+		return
+	}
+	object := OfField(callTag, OfString(v.Name))
+	for i, item := range v.Items {
+		if !item.Is(Absent) {
+			object = object.With(v.Keys[i], item)
+		}
+	}
+	p.object(object.Keys, object.Items)
+}
+
+// source writes a Call as `Span(1, 5).shift(2)`, or as `(Bag(); add(1))` if it stands for its receiver.
+func (p *printer) source(v Value) {
+	receiver, key, args := v.Receiver()
+	name := v.Name
+	if key != "" {
+		name = name[strings.LastIndexByte(name, '.')+1:]
+	}
+	switch key {
+	case On:
+		p.value(receiver)
+		p.write(".")
+	case After:
+		p.write("(")
+		p.value(receiver)
+		p.write("; ")
+		defer p.write(")")
+	}
+	p.write(name + "(")
+	separator := ""
+	for i, arg := range args {
+		if arg.Is(Absent) {
+			continue
+		}
+		p.write(separator)
+		separator = ", "
+		if slices.ContainsFunc(args[:i], func(earlier Value) bool { return earlier.Is(Absent) }) {
+			p.write(v.Keys[i].Text + "=")
+		}
+		p.value(arg)
+	}
+	p.write(")")
+}
+
+func (p *printer) callback(v Value) {
+	object := OfField("$"+cmp.Or(v.Name, string(Callback)), OfList(v.Items...))
+	if v.Int != nil && !p.isForReader {
+		object = object.WithField(argumentsKey, Value{Kind: Int, Int: v.Int})
+	}
+	p.object(object.Keys, object.Items)
+}
+
+func untagMade(object Value) (Value, bool) {
+	tag := object.Keys[0].Text
+	content := object.Items[0]
+	if tag == callTag {
+		v := object.Without(0, 1)
+		v.Kind = Call
+		v.Name = content.Text
+		return v, content.Is(String)
+	}
+	v := Value{Kind: Callback, Items: content.Items, Int: object.Field(argumentsKey).Int}
+	if tag != callbackTag {
+		v.Name = tag[1:]
+	}
+	return v, content.Is(List) && (v.Int == nil || v.Int.IsInt64() && v.Int.Sign() >= 0)
 }

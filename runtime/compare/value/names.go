@@ -6,6 +6,9 @@ var separators = strings.NewReplacer("_", "", "-", "", "$", "", "#", "")
 
 // Fold returns a name without its convention: max_width, maxWidth and MaxWidth all become maxwidth.
 func Fold(name string) string {
+	if !strings.ContainsAny(name, "_-$#") {
+		return strings.ToLower(name)
+	}
 	return strings.ToLower(separators.Replace(name))
 }
 

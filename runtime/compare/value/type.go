@@ -25,7 +25,7 @@ type Type struct {
 	Name   string  `json:"name"`
 	Items  []Type  `json:"items"`  // the element; a map's key and element; a tuple's or a union's parts
 	Fields []Param `json:"fields"` // of an Object
-	Values []Value `json:"values"` // all that there are, for an Enum or a literal type
+	Values []Value `json:"values"` // all that there are, for an Enum or a literal type; some, for a Call
 	// Sealed says that an Object is made only by the code's own functions, and not put together from its fields.
 	Sealed bool `json:"sealed"`
 	// Returns is a Function's result, which is of the kind Null if it has none. It is nil if nothing is
@@ -71,16 +71,13 @@ func (t Type) NonNull() Type {
 
 // WithSpellings returns t with its fields renamed, at any depth. Spellings maps a folded name to the new one.
 func (t Type) WithSpellings(spellings map[string]string) Type {
-	t.Items = slices.Clone(t.Items)
-	for i, item := range t.Items {
-		t.Items[i] = item.WithSpellings(spellings)
-	}
-	t.Fields = slices.Clone(t.Fields)
-	for i, f := range t.Fields {
-		t.Fields[i].Name = cmp.Or(spellings[Fold(f.Name)], f.Name)
-		t.Fields[i].Type = f.Type.WithSpellings(spellings)
-	}
-	return t
+	return t.Map(func(t Type) Type {
+		t.Fields = slices.Clone(t.Fields)
+		for i, f := range t.Fields {
+			t.Fields[i].Name = cmp.Or(spellings[Fold(f.Name)], f.Name)
+		}
+		return t
+	})
 }
 
 // CompletedBy returns the original's type t, with what it leaves open taken from the other side's.
@@ -95,6 +92,8 @@ func (t Type) CompletedBy(other Type) Type {
 	case t.Kind == Map && !t.Item(1).IsKnown() && other.Kind == Object:
 		// If the original declares a bare dict and the port a struct, use the struct's fields.
 		return other
+	case t.Kind == Function && other.Kind == Function:
+		return t.signatureOr(other)
 	case t.Kind == Object && other.Kind == Object:
 		t.Fields = t.fieldsOr(other.Fields)
 	case (t.Kind == List || t.Kind == Set) && other.Kind == List, t.Kind == Map && other.Kind == Map:
@@ -102,6 +101,46 @@ func (t Type) CompletedBy(other Type) Type {
 		t.Items = items[:min(len(other.Items), len(items))]
 	}
 	return t
+}
+
+// signatureOr completes the type of a callback. It looks at no more arguments than both sides give it.
+func (t Type) signatureOr(other Type) Type {
+	switch {
+	case other.Returns == nil:
+		return t
+	case t.Returns == nil:
+		return other
+	}
+	t.Items = t.Items[:min(len(t.Items), len(other.Items))]
+	t.Returns = new(t.Returns.CompletedBy(*other.Returns))
+	t.CanFail = t.CanFail || other.CanFail
+	return t
+}
+
+// Map returns t with f applied to itself, and then to the types of its items and fields.
+func (t Type) Map(f func(Type) Type) Type {
+	t = f(t)
+	t.Items = slices.Clone(t.Items)
+	for i, item := range t.Items {
+		t.Items[i] = item.Map(f)
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, field := range t.Fields {
+		t.Fields[i].Type = field.Type.Map(f)
+	}
+	return t
+}
+
+// All returns t and the types of its items and fields, at any depth.
+func (t Type) All() []Type {
+	all := []Type{t}
+	for _, item := range t.Items {
+		all = append(all, item.All()...)
+	}
+	for _, field := range t.Fields {
+		all = append(all, field.Type.All()...)
+	}
+	return all
 }
 
 // fieldsOr returns t's fields, completed by others of the same names. An Open object also gains the rest.

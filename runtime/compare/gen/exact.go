@@ -1,0 +1,116 @@
+package gen
+
+// This file makes durations, dates, UUIDs, paths, URLs and regular expressions.
+
+import (
+	"math"
+	"regexp"
+	"time"
+
+	"vouch/runtime/compare/value"
+)
+
+// textualSamples holds everyday values of each kind, and then those on which libraries part.
+var textualSamples = map[value.Kind][]string{
+	value.UUID: {
+		"123e4567-e89b-42d3-a456-426614174000", "6ba7b810-9dad-11d1-80b4-00c04fd430c8",
+		"f47ac10b-58cc-4372-a567-0e02b2c3d479", "00000000-0000-0000-0000-000000000000",
+		"018f4c2a-7b3e-7cde-8f01-00000000002a", "ffffffff-ffff-ffff-ffff-ffffffffffff",
+		"80000000-0000-4000-8000-000000000001", "7fffffff-ffff-4fff-bfff-fffffffffffe",
+	},
+	value.Path: {
+		"/usr/lib/a.txt", "docs/b.tar.gz", "notes", "/var/log/app/x.LOG", "a/b/c.go",
+		"/", ".", "..", "../a", "a/../b", ".profile", "a/.hidden", "a b/é.txt", "/usr/libexec/a",
+	},
+	value.URL: {
+		"https://example.com/a/b?x=1&y=2#top", "http://example.org:8080/", "https://www.example.com/a",
+		"https://example.com/search?q=a+b", "http://example.com/a/",
+		"https://user@example.org/", "https://example.com/a%20b/%C3%A9?q=%26", "https://example.com/?b=2&a=1&a=3",
+		"https://example.com/?a=&b", "https://example.com/a//b", "ftp://example.com/a.txt",
+	},
+	value.Regex: {`[a-z]+`, `[0-9]+`, `^a`, `o`, `(l+)(o|e)`, `(?i)hello`, `a|b`, `[, ]+`, `x*`, `d$`},
+}
+
+var wordOrNumber = regexp.MustCompile(`\b[a-z]+\b|\b[1-9]\d*\b`)
+
+// textual changes a digit of a UUID, or a word of a path or of what follows a URL's scheme. The value stays valid.
+func (m *mutator) textual(v value.Value) value.Value {
+	const hexDigits, schemeLength = "0123456789abcdef", len("https://")
+	spans := wordOrNumber.FindAllStringIndex(v.Text, -1)
+	switch {
+	case v.Is(value.UUID) && v.Text != "":
+		if i := m.IntN(len(v.Text)); v.Text[i] != '-' {
+			v.Text = v.Text[:i] + string(hexDigits[m.IntN(len(hexDigits))]) + v.Text[i+1:]
+		}
+	case v.Is(value.Regex), spans == nil, m.chance(chanceOtherObject):
+		v.Text = pick(m, textualSamples[v.Kind])
+	default:
+		word := wordOrNumber.FindString(m.piece(newShape()))
+		if at := pick(m, spans); word != "" && (v.Is(value.Path) || at[0] >= schemeLength) {
+			v.Text = v.Text[:at[0]] + word + v.Text[at[1]:]
+		}
+	}
+	return v
+}
+
+var hazardSeconds = []float64{
+	0, 0.001, 0.5, 0.999, 1.5, 59, 59.999, 60, 61, 3599, 3600, 86_399, 86_400, 90_000, 604_800, 34_560_000,
+	-0.5, -1, -90, -90_000,
+}
+
+// seconds returns a Duration of whole milliseconds, which every language can hold.
+func seconds(n float64) value.Value {
+	const limit = 1e9
+	if math.IsNaN(n) {
+		n = 0
+	}
+	return value.OfDuration(time.Duration(max(-limit, min(n, limit)) * float64(time.Second)).Round(time.Millisecond))
+}
+
+// duration moves a Duration by a unit, or sets it to a number of units that the code may name.
+func (m *mutator) duration(v value.Value) value.Value {
+	const usualBits = 10
+	unit := pick(m, []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour}).Seconds()
+	return seconds(pick(m, []float64{
+		v.Number()/float64(time.Second) + m.nudge()*unit,
+		m.constant()*unit + m.nudge(),
+		m.logUniform(usualBits) * unit,
+	}))
+}
+
+const localTimeLayout = "2006-01-02T15:04:05"
+
+// The Names of the types of dates that hold no time, and no offset.
+const (
+	dayType   = "day"
+	localType = "local"
+)
+
+// ordinaryDates returns days, local times or instants, as the type holds. Most instants are in UTC.
+func ordinaryDates(t value.Type) []value.Value {
+	days := []string{"2024-03-15", "2023-12-31", "2024-02-29", "2021-01-04", "2000-06-01"}
+	times := []string{"T09:30:00", "T23:59:59", "T00:00:00", "T17:05:30", "T12:00:00"}
+	offsets := []string{"Z", "Z", "Z", "+02:00", "-05:00"}
+	for i := range days {
+		if t.Name != dayType {
+			days[i] += times[i]
+		}
+		if t.Name != dayType && t.Name != localType {
+			days[i] += offsets[i]
+		}
+	}
+	return each(ofKind(value.Date), days...)
+}
+
+var offsetAtEnd = regexp.MustCompile(`(Z|[-+]\d\d:\d\d)$`)
+
+// withHazardOffsets returns a time that has an offset with several others.
+func withHazardOffsets(text string) []string {
+	var all []string
+	for _, offset := range []string{"Z", "+05:30", "-08:00", "+14:00", "-03:30"} {
+		if offsetAtEnd.MatchString(text) {
+			all = append(all, offsetAtEnd.ReplaceAllString(text, offset))
+		}
+	}
+	return all
+}

@@ -1,0 +1,101 @@
+package gen
+
+// This file makes objects. An object in an input is the call that makes it, so each side makes its own, in the way
+// that its users do. The search of a constructor, a factory or a method leaves some of its calls in a stock, from
+// which later searches take their receivers and arguments. Such a call is then mutated as in its own search.
+
+import (
+	"slices"
+	"strconv"
+
+	"vouch/runtime/compare/value"
+)
+
+// A Stock holds the objects that both sides are known to make. The zero Stock is empty.
+type Stock struct {
+	classes []string // in the order in which they were first made
+	objects map[string][]value.Value
+	makers  map[string]*Domain // by the ID of their callable
+}
+
+// Add keeps calls of a domain, which has learned, as objects of a class.
+func (s *Stock) Add(class string, maker *Domain, objects []value.Value) {
+	if s.objects == nil {
+		s.objects = map[string][]value.Value{}
+		s.makers = map[string]*Domain{}
+	}
+	if !s.Has(class) && len(objects) > 0 {
+		s.classes = append(s.classes, class)
+	}
+	s.makers[strconv.Itoa(maker.Callable.ID)] = maker
+	for _, v := range objects {
+		if !containsValue(s.objects[class], v) {
+			s.objects[class] = append(s.objects[class], v)
+		}
+	}
+}
+
+// Has reports whether there is an object of a class.
+func (s *Stock) Has(class string) bool {
+	return len(s.objects[class]) > 0
+}
+
+// Of returns the objects of a class.
+func (s *Stock) Of(class string) []value.Value {
+	return s.objects[class]
+}
+
+// someOfEach returns a few objects of every class.
+func (s *Stock) someOfEach() []value.Value {
+	const few = 3
+	var all []value.Value
+	for _, class := range s.classes {
+		all = append(all, firstN(s.objects[class], few)...)
+	}
+	return all
+}
+
+// supply returns a type with the objects that it can take. One that is not made by that name, such as an
+// interface, is offered some of each class.
+func (s *Stock) supply(t value.Type) value.Type {
+	if t.Kind != value.Call {
+		return t
+	}
+	if t.Values = s.objects[t.Name]; t.Values == nil && !t.Sealed {
+		t.Values = s.someOfEach()
+	}
+	return t
+}
+
+// makerOf returns the domain in which a call's arguments are mutated, or nil.
+func (s *Stock) makerOf(call value.Value) *Domain {
+	if s == nil || !call.Is(value.Call) {
+		return nil
+	}
+	if d := s.makers[call.Text]; d != nil && len(d.shapes) == len(call.Items) {
+		return d
+	}
+	return nil
+}
+
+// AfterCalls returns a call's receiver once that call, and then those of others, have been made on it.
+func AfterCalls(calls ...Call) value.Value {
+	object := calls[0].Unbound().On
+	for _, c := range calls {
+		c = c.Unbound()
+		c.On = value.Value{}
+		object = c.AsValue().WithField(value.After, object)
+	}
+	return object
+}
+
+// object changes one argument of the call that makes an object.
+func (m *mutator) object(v value.Value, s *shape) value.Value {
+	d := s.stock.makerOf(v)
+	if d == nil || len(v.Items) == 0 || m.chance(chanceOtherObject) {
+		return pick(m, s.samples)
+	}
+	v.Items = slices.Clone(v.Items)
+	d.mutateArgument(m, v.Items)
+	return v
+}
