@@ -37,6 +37,11 @@ type Param struct {
 	IsCharacter bool
 }
 
+// Clone returns a domain of the same callable, which has learned nothing.
+func (d *Domain) Clone() *Domain {
+	return &Domain{Callable: d.Callable, Params: slices.Clone(d.Params), IsMaker: d.IsMaker}
+}
+
 // Domains holds one callable's domain, or those of what makes a class's objects and then of its members.
 type Domains []*Domain
 

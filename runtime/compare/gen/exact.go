@@ -5,6 +5,8 @@ package gen
 import (
 	"math"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"vouch/runtime/compare/value"
@@ -80,37 +82,47 @@ func (m *mutator) duration(v value.Value) value.Value {
 
 const localTimeLayout = "2006-01-02T15:04:05"
 
-// The Names of the types of dates that hold no time, and no offset.
+// The Names of the types of dates. One without a name holds a time with its offset.
 const (
-	dayType   = "day"
-	localType = "local"
+	// DayType holds no time.
+	DayType = "day"
+	// AnyTimeType holds a time with or without an offset.
+	AnyTimeType = "any"
+	localType   = "local"
 )
 
-// ordinaryDates returns days, local times or instants, as the type holds. Most instants are in UTC.
+// ordinaryOffsets holds what ends the everyday times of each type.
+var ordinaryOffsets = map[string][]string{
+	"":            {"Z", "Z", "Z", "+02:00", "-05:00"},
+	AnyTimeType:   {"", "", "", "Z", "-05:00"},
+	value.Instant: {"Z"},
+	localType:     {""},
+}
+
+// ordinaryDates returns days, local times or instants, as the type holds.
 func ordinaryDates(t value.Type) []value.Value {
 	days := []string{"2024-03-15", "2023-12-31", "2024-02-29", "2021-01-04", "2000-06-01"}
 	times := []string{"T09:30:00", "T23:59:59", "T00:00:00", "T17:05:30", "T12:00:00"}
-	offsets := []string{"Z", "Z", "Z", "+02:00", "-05:00"}
-	for i := range days {
-		if t.Name != dayType {
-			days[i] += times[i]
-		}
-		if t.Name != dayType && t.Name != localType {
-			days[i] += offsets[i]
+	if offsets := ordinaryOffsets[t.Name]; offsets != nil {
+		for i := range days {
+			days[i] += times[i] + offsets[i%len(offsets)]
 		}
 	}
 	return each(ofKind(value.Date), days...)
 }
 
-var offsetAtEnd = regexp.MustCompile(`(Z|[-+]\d\d:\d\d)$`)
+var offsetAtEnd = regexp.MustCompile(`T.*(Z|[-+]\d\d:\d\d)$`)
 
-// withHazardOffsets returns a time that has an offset with several others.
-func withHazardOffsets(text string) []string {
+// withHazardOffsets returns the time in a place with several other offsets, if its samples have any but UTC's.
+func withHazardOffsets(p Place) []string {
+	hasOffset := func(v value.Value) bool { return offsetAtEnd.MatchString(v.Text) && !strings.HasSuffix(v.Text, "Z") }
+	t, isValid := p.Value.Time()
+	if !isValid || !slices.ContainsFunc(p.shape.samples, hasOffset) {
+		return nil
+	}
 	var all []string
 	for _, offset := range []string{"Z", "+05:30", "-08:00", "+14:00", "-03:30"} {
-		if offsetAtEnd.MatchString(text) {
-			all = append(all, offsetAtEnd.ReplaceAllString(text, offset))
-		}
+		all = append(all, t.Format(localTimeLayout)+offset)
 	}
 	return all
 }

@@ -151,7 +151,7 @@ func hazardsFor(p Place) []value.Value {
 	case isString(v):
 		return texts(slices.Concat(withHazardForms(v.Text), withHazardPieces(v.Text), hazardTexts)...)
 	case v.Is(value.Date):
-		return each(ofKind(value.Date), append(withHazardForms(v.Text), withHazardOffsets(v.Text)...)...)
+		return each(ofKind(value.Date), append(withHazardForms(v.Text), withHazardOffsets(p)...)...)
 	case v.Is(value.Duration):
 		return each(seconds, hazardSeconds...)
 	case v.IsTextual():

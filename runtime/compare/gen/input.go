@@ -90,6 +90,25 @@ func (in Input) Request() protocol.Input {
 	return request
 }
 
+// AsSequence returns the call of a bound member as the calls that make and change its receiver, and then its own.
+// It returns any other input as it is.
+func (in Input) AsSequence(api *protocol.API) Input {
+	if len(in.Calls) != 1 || in.Calls[0].Callable.Member == nil {
+		return in
+	}
+	c := in.At(0)
+	calls := []Call{{Callable: c.Callable, Args: c.Args}}
+	for object := c.On; object.Is(value.Call); {
+		receiver, key, args := object.Receiver()
+		if key == value.On {
+			return in
+		}
+		calls = slices.Insert(calls, 0, Call{Callable: api.Callables[object.Index()], Args: args})
+		object = receiver
+	}
+	return Sequence(calls...)
+}
+
 // WithNumberedCallbacks returns the input with a number on each callback, by which the two sides' calls are paired.
 func (in Input) WithNumberedCallbacks() Input {
 	isCallback := func(v value.Value) bool { return v.Is(value.Callback) }

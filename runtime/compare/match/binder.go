@@ -14,24 +14,28 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-// bindings returns the ways in which from's arguments can be given to the
+// bindingsOf returns the ways in which from's arguments can be given to the
 // overloads, those that leave most to the other's own defaults first.
-func (p *Pairer) bindings(from *protocol.Callable, overloads []*protocol.Callable) []Binding {
+func (p *Pairer) bindingsOf(from *protocol.Callable, overloads []*protocol.Callable) []Binding {
 	var found []Binding
 	for _, to := range overloads {
 		var ways []Binding
-		if b := p.newBinder(from, to); b.bindByName() {
-			ways = append(ways, b.Binding)
-		}
-		if b := p.newBinder(from, to); b.bindByPosition() {
-			ways = append(ways, b.Binding)
+		for _, bind := range []func(*binder) bool{(*binder).bindByName, (*binder).bindByPosition} {
+			for _, b := range p.binders(from, to) {
+				if bind(b) {
+					b.listUses()
+					ways = append(ways, b.Binding)
+				}
+			}
 		}
 		if len(ways) == 2 && ways[0].mayBeChance(from) {
 			slices.Reverse(ways)
 		}
 		found = append(found, ways...)
 	}
-	slices.SortStableFunc(found, func(a, b Binding) int { return cmp.Compare(len(a.To.Params), len(b.To.Params)) })
+	slices.SortStableFunc(found, func(a, b Binding) int {
+		return cmp.Or(len(a.To.Params)-len(b.To.Params), likeParams(from, b.To)-likeParams(from, a.To))
+	})
 	return found
 }
 
@@ -54,18 +58,19 @@ func (b Binding) mayBeChance(from *protocol.Callable) bool {
 // A binder fills in one Binding.
 type binder struct {
 	Binding
-	from    *protocol.Callable
-	names   Map
-	others  []*protocol.Callable // all of the other side's, among which are its functional options
-	isBound []bool               // for each of To's Params
+	isBound []bool // for each of To's Params
 }
 
 func (p *Pairer) newBinder(from, to *protocol.Callable) *binder {
 	return &binder{
-		Binding: Binding{To: to, sources: make([]source, len(to.Params)), takes: make([]bool, len(from.Params))},
-		from:    from,
-		names:   p.Names,
-		others:  p.Other.Callables,
+		Binding: Binding{
+			To:      to,
+			pairer:  p,
+			from:    from,
+			names:   p.namesFor(from),
+			sources: make([]source, len(to.Params)),
+			takes:   make([]bool, len(from.Params)),
+		},
 		isBound: make([]bool, len(to.Params)),
 	}
 }
@@ -78,37 +83,102 @@ func (b *binder) bindByName() bool {
 			}
 		}
 	}
+	if b.build != nil {
+		b.claimSteps()
+	}
 	return b.bindRestInOrder() && b.takesAllRequired()
 }
 
 func (b *binder) bindByPosition() bool {
-	return len(b.To.Params) == len(b.from.Params) && b.bindRestInOrder() && b.takesAllRequired()
+	return b.unbound() == len(b.free()) && b.build == nil && b.bindRestInOrder() && b.takesAllRequired()
+}
+
+// unbound counts those of To's parameters that still need a source.
+func (b *binder) unbound() int {
+	count := 0
+	for j, p := range b.To.Params {
+		if !b.isBound[j] && p.Type.Kind != value.Ambient {
+			count++
+		}
+	}
+	return count
+}
+
+// free returns the original's parameters that are not yet passed on.
+func (b *binder) free() []int {
+	var free []int
+	for i, p := range b.from.Params {
+		if !b.takes[i] && p.Type.Kind != value.Ambient {
+			free = append(free, i)
+		}
+	}
+	return free
 }
 
 // bindRestInOrder returns false if one of To's parameters that needs a value is left without.
 func (b *binder) bindRestInOrder() bool {
 	for j, p := range b.To.Params {
 		kind := p.Type.NonNull().Kind
-		if b.isBound[j] || kind == value.Ambient || takesFunctionalOptions(p) {
-			continue
-		}
-		if i, ok := b.nextPositional(); ok && !isOptionalKeyword(p) {
+		i, hasNext := b.nextPositional()
+		switch {
+		case b.isBound[j] || kind == value.Ambient || takesFunctionalOptions(p):
+		case kind == value.Writer && b.unbound() > len(b.free()):
+			// The original has no writer, so the other side gets one of its own.
+		case hasNext && p.Variadic:
+			b.sources[j] = b.trailing(p, i)
+		case hasNext && !isOptionalKeyword(p):
+			b.noteChoice(i, p)
 			b.sources[j] = source{param: &i}
 			b.takes[i] = true
-			continue
+		case !p.Optional && !p.Variadic && kind != value.Function && (kind != value.Object || p.Type.NonNull().Sealed):
+			return false // only a callback or an options object can be given its zero value
 		}
-		// A callback or an options object can be given its zero value.
-		if !p.Optional && !p.Variadic && kind != value.Function && kind != value.Object {
-			return false
-		}
+		b.isBound[j] = true
 	}
 	return true
+}
+
+// noteChoice marks the binding as a guess if an optional parameter is only the first of several that p might be.
+func (b *binder) noteChoice(i int, p value.Param) {
+	if ours := b.from.Params[i]; ours.Optional && !ours.Variadic && len(b.free()) > b.unbound() {
+		b.guess = "its parameter " + ours.Name + " is taken to be the other's " + p.Name
+	}
+}
+
+// trailing returns the source of a variadic parameter: the original's i'th if
+// that is a list, or else those of its parameters from there on that suit it.
+func (b *binder) trailing(p value.Param, i int) source {
+	item := p.Type.Item(0)
+	isSole := len(b.free()) == 1 || item.IsKnown()
+	if ours := b.from.Params[i]; isList(ours) || !ours.Type.IsKnown() && !ours.Optional && isSole {
+		b.takes[i] = true
+		return source{param: &i}
+	}
+	var items []source
+	for _, i := range b.free() {
+		ours := b.from.Params[i]
+		kind := cmp.Or(ours.Type.NonNull().Kind, ours.Default.Kind)
+		isUnknown := kind == value.Any || kind == value.Null || kind == value.Absent
+		if kind == value.Function || item.IsKnown() && !isUnknown && kind != item.NonNull().Kind {
+			break
+		}
+		if !ours.Optional {
+			b.guess = "its arguments are taken to be the other's " + p.Name + ", in order"
+		}
+		b.takes[i] = true
+		items = append(items, source{param: &i})
+	}
+	return source{items: items}
+}
+
+func isList(p value.Param) bool {
+	return p.Variadic || p.Default.IsSequence() || value.Value{Kind: p.Type.NonNull().Kind}.IsSequence()
 }
 
 // nextPositional returns the first of the original's parameters that is free to be passed in order.
 func (b *binder) nextPositional() (int, bool) {
 	for i, p := range b.from.Params {
-		if !b.takes[i] && !isOptionalKeyword(p) {
+		if !b.takes[i] && !isOptionalKeyword(p) && p.Type.Kind != value.Ambient {
 			return i, true
 		}
 	}
@@ -124,6 +194,10 @@ func (b *binder) takesAllRequired() bool {
 	for i, p := range b.from.Params {
 		// Where any argument can be left out, those beyond the other's parameters are taken to be optional.
 		isSpare := b.from.Lenient && i > 0 && i >= len(b.To.Params)
+		// What the original writes to a stream, the other side may return.
+		if p.Type.Kind == value.Writer {
+			b.takes[i] = true
+		}
 		isRequired := !p.Optional && !p.Variadic && p.Type.Kind != value.Ambient && !isSpare
 		if isRequired && !b.takes[i] {
 			return false
@@ -149,6 +223,14 @@ func (b *binder) claimParameter(name string) (source, bool) {
 	return source{}, false
 }
 
+// claimParameterOrOption takes what has a name, in any convention.
+func (b *binder) claimParameterOrOption(name string) (source, bool) {
+	if part, ok := b.claimParameter(name); ok {
+		return part, true
+	}
+	return b.claimOption(name)
+}
+
 // claimField takes the field with a name that one of the original's parameters declares.
 func (b *binder) claimField(name string) (source, bool) {
 	return b.claimFieldAmong(name, func(t value.Type) []value.Param { return t.NonNull().Fields })
@@ -160,7 +242,7 @@ func (b *binder) claimOption(name string) (source, bool) {
 		if t.Name != value.OpenObject {
 			return t.NonNull().Fields
 		}
-		return append(slices.Clip(t.NonNull().Fields), value.Param{Name: value.LowerFirst(name)})
+		return append(slices.Clip(t.NonNull().Fields), value.Param{Name: b.pairer.Words.spelled(name)})
 	})
 }
 
@@ -183,7 +265,11 @@ func (b *binder) sameName(p value.Param) (source, bool) {
 	if takesFunctionalOptions(p) {
 		return source{}, false
 	}
-	return b.claimParameter(p.Name)
+	s, ok := b.claimParameter(p.Name)
+	if ok && p.Variadic && !isList(b.from.Params[*s.param]) && b.from.Params[*s.param].Optional {
+		return source{items: []source{s}}, true // a variadic parameter stands in for an optional one
+	}
+	return s, ok
 }
 
 // gather makes an options object or a list of functional options of the original's parameters.
@@ -191,6 +277,9 @@ func (b *binder) sameName(p value.Param) (source, bool) {
 func (b *binder) gather(p value.Param) (source, bool) {
 	parts := b.gatherFields(p.Type.NonNull().Fields)
 	if parts == nil && p.Variadic {
+		if fields := b.gatherFields(p.Type.Item(0).NonNull().Fields); fields != nil {
+			return source{items: []source{{parts: fields}}}, true
+		}
 		parts = b.gatherOptions(p.Type.Item(0).Name)
 	}
 	return source{parts: parts}, parts != nil
@@ -221,16 +310,12 @@ func (b *binder) gatherFields(fields []value.Param) []source {
 // gatherOptions returns a part for each function that makes an option of a type, if the original has that option.
 func (b *binder) gatherOptions(optionType string) []source {
 	var parts []source
-	for _, maker := range b.others {
-		if maker.Result == "" || maker.Result != optionType || len(maker.Params) > 1 {
+	for _, maker := range b.pairer.Other.Callables {
+		if maker.Result == "" || maker.Result != optionType || len(maker.Params) > 1 || maker.IsMember() {
 			continue
 		}
-		name := value.Fold(maker.Name)
-		part, ok := b.claimParameter(cmp.Or(strings.TrimPrefix(name, "with"), name))
-		if !ok {
-			part, ok = b.claimOption(strings.TrimPrefix(maker.Name, "With"))
-		}
-		if ok {
+		name := maker.Name
+		if part, ok := b.claimParameterOrOption(cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, "With"), "with"), name)); ok {
 			part.option = maker
 			parts = append(parts, part)
 		}

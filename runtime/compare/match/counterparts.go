@@ -1,31 +1,72 @@
 package match
 
 // This file finds what the other side calls a function or a member. It tries the map of names, and
-// then three rules from the surest to the loosest. The first that finds anything decides.
+// then rules from the surest to the loosest. The first that finds anything decides, and the last ones only guess.
 
 import (
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
+	"vouch/runtime/lang"
+)
+
+// The folded names of the methods that print an object, test two for equality, and order two.
+var (
+	textMethods    = []string{"str", "string", "tostring"}
+	equalMethods   = []string{"eq", "equal", "equals", "isequal"}
+	compareMethods = []string{"compareto", "compare", "cmp"}
 )
 
 // synonyms are the folded names that languages give to the same method.
 var synonyms = [][]string{
+	textMethods,
+	equalMethods,
+	compareMethods,
 	{"len", "size", "length", "count"},
-	{"str", "string", "tostring"},
 	{"contains", "has", "containskey", "includes"},
 	{"getitem", "get", "at"},
 	{"setitem", "set", "put"},
 	{"delitem", "delete", "remove"},
-	{"eq", "equal", "equals"},
-	{"iter", "all", "iterator", "values"},
+	{"iter", "all", "iterator", "values", "stream"},
 	{"call", "apply"},
 	{"add", "plus"},
 	{"sub", "subtract", "minus"},
 	{"mul", "multiply", "times"},
+	{"truediv", "div", "divide", "dividedby"},
+	{"neg", "negate", "negated"},
+	{"and", "intersect", "intersection"},
+	{"or", "union"},
+	{"lt", "less", "lessthan", "islessthan", "before", "isbefore"},
+	{"gt", "greater", "greaterthan", "isgreaterthan", "after", "isafter"},
+	{"le", "lte", "lessorequal", "lessthanorequal"},
+	{"ge", "gte", "greaterorequal", "greaterthanorequal"},
+}
+
+// orderSigns holds the signs of a three-way comparison for which each operator is true.
+var orderSigns = map[string][]int{"lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
+
+// isOptionalMethod reports whether a port may do without a method: one that prints or tests for equality, which
+// its language may do unasked, or an operator that its users can get from another.
+func isOptionalMethod(c *protocol.Callable) bool {
+	derived := []string{"ne", "le", "gt", "ge", "bool", "radd", "rmul", "iadd", "isub"}
+	return slices.Contains(slices.Concat(textMethods, equalMethods, derived), value.Fold(c.Name))
+}
+
+// takesOwnClass reports whether a method's one parameter is another object of its class, whatever it declares.
+func takesOwnClass(c *protocol.Callable) bool {
+	name := value.Fold(c.Name)
+	isOperator := orderSigns[name] != nil || name == "ne" || slices.Contains(equalMethods, name) || name == "compareto"
+	return isOperator && c.IsMember() && len(c.Params) == 1
+}
+
+// orderings returns the three-way comparisons among members, if c is an operator that one can stand for.
+func (p *Pairer) orderings(c *protocol.Callable, members []*protocol.Callable) []*protocol.Callable {
+	return filter(members, func(other *protocol.Callable) bool {
+		return orderSigns[value.Fold(c.Name)] != nil && slices.Contains(compareMethods, p.names[other])
+	})
 }
 
 // A nameSet holds folded names.
@@ -41,45 +82,100 @@ func publicNames(callables []*protocol.Callable) nameSet {
 	return names
 }
 
-// counterparts returns the overloads among candidates that stand for c.
-// Taken holds the names of the original's callables, which no loose rule may claim for c.
-func (m Map) counterparts(c *protocol.Callable, candidates []*protocol.Callable, taken nameSet) []*protocol.Callable {
-	for _, key := range []string{c.Class + "." + c.Name, c.Name} {
-		if to, ok := m.Functions[key]; ok {
-			return filter(candidates, func(other *protocol.Callable) bool { return other.IsNamed(to) })
-		}
-	}
-	name := value.Fold(c.Name)
-	rules := []func(other string) bool{
-		func(other string) bool {
-			return other == name || isQualifiedName(c, other) || !taken[other] && isOverloadName(name, other)
-		},
-		func(other string) bool { return !taken[other] && isSameProperty(name, other) },
-		func(other string) bool { return !taken[other] && !c.IsFunction() && areSynonyms(name, other) },
-	}
-	for _, rule := range rules {
-		found := filter(candidates, func(other *protocol.Callable) bool { return rule(value.Fold(other.Name)) })
-		if len(found) > 0 {
-			return mostAlike(c, found)
-		}
-	}
-	return nil
+// counterparts are the other side's overloads that stand for a callable.
+type counterparts struct {
+	overloads []*protocol.Callable
+	guess     string // why they may not
 }
 
-// isQualifiedName reports whether a folded name is c's after its class's, as NewPointFromText is Point.from_text.
-func isQualifiedName(c *protocol.Callable, other string) bool {
-	return c.Class != "" && strings.TrimPrefix(other, "new") == value.Fold(c.Class+c.Name)
+// isHidden reports whether the counterparts of a public callable are private.
+func (found counterparts) isHidden(c *protocol.Callable) bool {
+	return c.Public && len(found.overloads) > 0 && found.overloads[0].Private && !found.overloads[0].Public
+}
+
+// A nameRule says whether a folded name stands for a callable's.
+type nameRule struct {
+	isGuess bool
+	holds   func(other string) bool
+}
+
+// nameRules returns those for c. Taken holds the names of the original's callables, which no loose rule may claim.
+func nameRules(c *protocol.Callable, taken nameSet) []nameRule {
+	name := value.Fold(c.Name)
+	if c.Role == protocol.Setter {
+		return []nameRule{{holds: func(other string) bool { return other == name || other == setPrefix+name }}}
+	}
+	qualified := value.Fold(c.Class + c.Name) // as NewPointFromText is Point.from_text
+	// An operator has no other name in another language, and these have no other meaning.
+	isUsual := strings.HasPrefix(c.Name, "__") || takesOwnClass(c) || slices.Contains(textMethods, name)
+	return []nameRule{
+		{holds: func(other string) bool {
+			isQualified := c.Class != "" && strings.TrimPrefix(other, "new") == qualified
+			return other == name || isQualified || !taken[other] && isOverloadName(name, other)
+		}},
+		{holds: func(other string) bool { return !taken[other] && isSameProperty(name, other) }},
+		{!isUsual, func(other string) bool { return !taken[other] && !c.IsFunction() && areSynonyms(name, other) }},
+		{true, func(other string) bool { return !taken[other] && isSameTest(name, other) }},
+	}
+}
+
+// counterparts returns the overloads among candidates that stand for c.
+func (p *Pairer) counterparts(c *protocol.Callable, candidates []*protocol.Callable, taken nameSet) counterparts {
+	rules := nameRules(c, taken)
+	// What an adapter offers comes before the map, which names the port's own.
+	isAdapted := func(other *protocol.Callable) bool { return p.isAdapters(other) && rules[0].holds(p.names[other]) }
+	if found := filter(candidates, isAdapted); found != nil {
+		return counterparts{overloads: p.mostAlike(c, found)}
+	}
+	for _, key := range []string{c.Class + "." + c.Name, c.Name} {
+		if to, ok := p.namesFor(c).Functions[key]; ok {
+			found := filter(candidates, func(other *protocol.Callable) bool { return other.IsNamed(to) })
+			return counterparts{overloads: p.mostAlike(c, found)}
+		}
+	}
+	var hidden counterparts
+	for _, rule := range rules {
+		holds := func(other *protocol.Callable) bool { return rule.holds(p.names[other]) }
+		found := counterparts{overloads: p.mostAlike(c, filter(candidates, holds))}
+		switch {
+		case found.overloads == nil:
+		case found.isHidden(c):
+			if hidden.overloads == nil && !rule.isGuess {
+				hidden = found
+			}
+		case rule.isGuess:
+			return counterparts{found.overloads, "it is taken to be " + found.overloads[0].String() + ", by its name"}
+		default:
+			return found
+		}
+	}
+	return hidden
 }
 
 // isOverloadName reports whether other is how a language without overloads spells one of name, as in WrapWithOptions.
 func isOverloadName(name, other string) bool {
-	return strings.HasPrefix(other, name+"with") || other == name+"opts" || other == name+"options"
+	rest, ok := strings.CutPrefix(other, name)
+	isWith := strings.HasPrefix(rest, "with") && !strings.HasPrefix(rest, "without") && !strings.HasPrefix(rest, "within")
+	return ok && (isWith || rest == "opts" || rest == "options")
 }
 
-// isSameProperty reports whether two names are the same without a getter's prefix.
+const setPrefix = "set"
+
+// isSameProperty reports whether two names are the same without a getter's prefix, or the first without a setter's.
 func isSameProperty(name, other string) bool {
-	bare := func(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "get"), "is") }
-	return bare(name) != "" && bare(name) == bare(other)
+	bare := strings.TrimPrefix(name, "get")
+	return bare != "" && bare == strings.TrimPrefix(other, "get") || name == setPrefix+other
+}
+
+// isSameTest reports whether two names may be those of one test, as is_full, Full and CheckFull are.
+func isSameTest(name, other string) bool {
+	bare := func(name string) string {
+		for _, prefix := range []string{"is", "check", "validate", "valid"} {
+			name = strings.TrimPrefix(name, prefix)
+		}
+		return name
+	}
+	return bare(name) == bare(other)
 }
 
 func areSynonyms(a, b string) bool {
@@ -90,34 +186,23 @@ func areSynonyms(a, b string) bool {
 
 // mostAlike narrows callables of one folded name, such as parse and _parse or
 // the same method in two classes, to those that are most like c.
-func mostAlike(c *protocol.Callable, found []*protocol.Callable) []*protocol.Callable {
+func (p *Pairer) mostAlike(c *protocol.Callable, found []*protocol.Callable) []*protocol.Callable {
+	stem := lang.Stem(c.File)
 	preferences := []func(*protocol.Callable) bool{
+		p.isAdapters,
 		func(other *protocol.Callable) bool { return other.Public == c.Public },
-		func(other *protocol.Callable) bool { return value.SameName(other.Class, c.Class) },
+		func(other *protocol.Callable) bool { return other.Private == c.Private },
+		func(other *protocol.Callable) bool { return c.Class != "" && value.SameName(other.Class, c.Class) },
 		func(other *protocol.Callable) bool { return other.IsFunction() == c.IsFunction() },
+		func(other *protocol.Callable) bool { return value.SameName(lang.Stem(other.File), stem) },
+		func(other *protocol.Callable) bool { return value.SameName(path.Base(other.Module), stem) },
+		func(other *protocol.Callable) bool { return value.SameName(other.Class, c.Class) },
 		func(other *protocol.Callable) bool { return other.Role != protocol.Field },
 	}
-	for _, isPreferred := range preferences {
-		if preferred := filter(found, isPreferred); len(preferred) > 0 {
+	for i := 0; i < len(preferences) && len(found) > 1; i++ {
+		if preferred := filter(found, preferences[i]); len(preferred) > 0 {
 			found = preferred
 		}
 	}
 	return found
-}
-
-// possibleKey matches a word that is quoted, follows a dot, or stands by itself.
-var possibleKey = regexp.MustCompile(`["'](\w+)["']|\.(\w+)|\b([a-z]\w*)`)
-
-// Spellings returns how code spells the words that may be fields of its arguments, by their folded forms.
-// A word in lower case that is quoted or follows a dot wins over a bare one, which may be a mere variable.
-func Spellings(code string) map[string]string {
-	spellings := map[string]string{}
-	for _, m := range possibleKey.FindAllStringSubmatch(code, -1) {
-		word := m[1] + m[2] + m[3]
-		isLikelyKey := m[3] == "" && word[0] >= 'a'
-		if folded := value.Fold(word); spellings[folded] == "" || isLikelyKey {
-			spellings[folded] = word
-		}
-	}
-	return spellings
 }

@@ -1,11 +1,9 @@
 package match
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -20,6 +18,8 @@ type Difference struct {
 	Text string
 	// IsMinor says that it is worth only a caveat, whatever the input.
 	IsMinor bool
+	// Field is that of the result in which alone the two differ, if there is one.
+	Field string
 }
 
 func newDifference(step int, original, other behaviour) *Difference {
@@ -38,185 +38,131 @@ func Refusal(step int, original protocol.Outcome, reason string) *Difference {
 
 // A Matcher compares the observations of two sides, and notes what it had to leave out.
 type Matcher struct {
-	Names  Map
-	values value.Matcher
+	Names Map
+	// Sorts says that the code may sort by a callback, which each sort calls as often as it likes.
+	Sorts bool
+	// Skipped lists the fields and values of inputs' last results that could not be compared, each once.
+	Skipped []string
+
+	accepted        accept.List
+	original, other *protocol.API
+	refuted         map[ErrorPair]string
+	stems           map[string]string // of the names of errors
 }
 
-// NewMatcher returns a matcher that goes by a map of names.
-func NewMatcher(names Map) *Matcher {
-	return &Matcher{Names: names, values: value.Matcher{Fields: names.Fields}}
+// NewMatcher returns a matcher for a program.
+func NewMatcher(accepted accept.List) *Matcher {
+	return &Matcher{accepted: accepted}
 }
 
-// Skipped returns the fields and values that could not be compared so far, each once.
-func (m *Matcher) Skipped() []string {
-	return m.values.Skipped
+// Fresh returns a matcher for the same sides, which has noted nothing.
+func (m *Matcher) Fresh() *Matcher {
+	return &Matcher{Names: m.Names, Sorts: m.Sorts, accepted: m.accepted, original: m.original, other: m.other}
 }
 
-// Compare returns how the other side's observation of an input differs from the original's, or nil.
+// A Comparison is what a Matcher makes of two observations.
+type Comparison struct {
+	// Difference is nil if there is none, or if IsAccepted says that the user has accepted it.
+	Difference *Difference
+	IsAccepted bool
+	// Shown says of each call that agreed whether something was compared: a value, or a change to an argument.
+	Shown []bool
+	// HasEffects says that the sides have agreed in printing, writing or calling back.
+	HasEffects bool
+}
+
+// Compare returns how the other side's observation of an input differs from the original's.
 // The original's must have no fault and no unexpected error. Bindings has the one used for each call.
-func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other protocol.Observation) *Difference {
-	if in.IsProgram() {
-		return comparePrograms(original, other)
-	}
-	if other.Fault != nil {
+func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other protocol.Observation) Comparison {
+	var c Comparison
+	switch {
+	case in.IsProgram():
+		c.Difference = comparePrograms(original, other)
+		c.HasEffects = original.Stdout() != "" && original.Status == 0
+	case other.Fault != nil:
 		last := len(original.Outcomes) - 1
-		return newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))
+		c.Difference = newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))
+	default:
+		c = m.compareCalls(in, bindings, withoutWriters(original, other), withoutWriters(other, original))
 	}
+	if c.Difference != nil && m.accepted != nil && m.accepted.Covering(ArgsOf(in, c.Difference.Step)) >= 0 {
+		return Comparison{IsAccepted: true}
+	}
+	return c
+}
+
+// ArgsOf returns the name of the call at a step, and its arguments as the condition of an accepted difference has them.
+func ArgsOf(in gen.Input, step int) (function string, args accept.Args) {
+	if in.IsProgram() {
+		argv := value.OfList()
+		for _, arg := range in.World.Argv {
+			argv.Items = append(argv.Items, value.OfString(arg))
+		}
+		return EntryPoint, accept.Args{"stdin": value.OfString(string(in.World.Stdin)), "argv": argv}
+	}
+	args = accept.Args{}
+	c := in.At(step)
+	maker := c.On
+	if maker.Is(value.Result) {
+		maker = in.Calls[maker.Index()].AsValue()
+	}
+	for ; maker.Is(value.Call); maker, _, _ = maker.Receiver() {
+		_, _, given := maker.Receiver()
+		for i, arg := range given {
+			args[maker.Keys[i].Text] = arg
+		}
+	}
+	for i, p := range c.Callable.Params {
+		if args[p.Name] = c.Args[i]; c.Args[i].Is(value.Absent) {
+			args[p.Name] = p.Default
+		}
+	}
+	return c.Callable.FullName(), args
+}
+
+func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other protocol.Observation) Comparison {
 	var minor *Difference
-	for step := range min(len(original.Outcomes), len(other.Outcomes)) {
-		d := m.compareCall(in.Calls[step], bindings[step], original.Outcomes[step], other.Outcomes[step])
+	shown := make([]bool, min(len(original.Outcomes), len(other.Outcomes)))
+	for step := range shown {
+		c := callPair{
+			Matcher:  m,
+			call:     in.Calls[step].Unbound(),
+			binding:  bindings[step],
+			original: original.Outcomes[step],
+			other:    other.Outcomes[step],
+			values:   value.Matcher{Fields: m.Names.Fields, Values: m.Names.Values},
+		}
+		if m.accepted != nil {
+			c.values.Ignored = m.accepted.Fields(ArgsOf(in, step))
+		}
+		d := c.compare()
 		if d == nil {
+			shown[step] = c.hasShown()
+			m.noteSkipped(c.values.Skipped, step == len(in.Calls)-1)
 			continue
 		}
 		d.Step = step
 		if !d.IsMinor {
-			return d
+			return Comparison{Difference: d}
 		}
 		minor = d
 	}
-	// What is printed on the way to an error is a matter of style.
-	if !sameOutput(original.Stdout(), other.Stdout()) && !slices.ContainsFunc(original.Outcomes, Failed) {
-		return newDifference(len(in.Calls)-1, describeOutput(original), describeOutput(other))
+	if d := m.compareEffects(original, other); d != nil && (minor == nil || !d.IsMinor) {
+		d.Step = len(in.Calls) - 1
+		return Comparison{Difference: d}
 	}
-	return minor
+	hasOutput := slices.ContainsFunc(original.Effects, func(e protocol.Effect) bool { return len(e.Data) > 0 })
+	hasEffects := hasOutput && !slices.ContainsFunc(original.Outcomes, Failed) || len(original.Callbacks) > 0
+	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects}
 }
 
-func describeOutput(o protocol.Observation) behaviour {
-	printed := value.OfString(o.Stdout())
-	return behaviour{value.OfField("stdout", printed), "prints " + Show(printed)}
-}
-
-// compareCall compares the outcomes of one call. It leaves the difference's Step at 0.
-func (m *Matcher) compareCall(c gen.Call, binding Binding, original, other protocol.Outcome) *Difference {
-	isSame := m.sameResult(c.Callable, binding.To, original, other)
-	bothReturned := original.Error == nil && other.Error == nil
-	switch {
-	case bothReturned && m.returnsChangedArgument(original, other):
-		return nil
-	case !isSame:
-		return newDifference(0, describeOutcome(original), describeOutcome(other))
-	case bothReturned:
-		return m.compareArguments(c, binding, original, other)
-	}
-	return nil
-}
-
-// sameResult reports whether calls of from and of to ended in the same way.
-func (m *Matcher) sameResult(from, to *protocol.Callable, original, other protocol.Outcome) bool {
-	switch {
-	case other.FailedWith(protocol.OverBudget):
-		return false
-	case Failed(original) && Failed(other):
-		return true
-	case Failed(original):
-		// A false flag stands for any error, and a null stands for an error that is returned.
-		nullMayStandIn := original.FailedWith(protocol.Returned) && to.HasResult
-		return SignalsNoResult(other) && (other.Multiple || nullMayStandIn)
-	case Failed(other):
-		// An error stands for a null, unless null is all that the original ever returns.
-		return SignalsNoResult(original) && SignalsNoResult(other) && from.HasResult
-	}
-	for _, a := range readings(original) {
-		for _, b := range readings(other) {
-			if m.values.Equal(m.Names.asRecord(from, a, b), m.Names.asRecord(from, b, a)) {
-				return true
-			}
+// noteSkipped notes what was left out of an input's last result. Only that has had its getters called.
+func (m *Matcher) noteSkipped(skipped []string, isLast bool) {
+	for _, what := range skipped {
+		if isLast && !slices.Contains(m.Skipped, what) {
+			m.Skipped = append(m.Skipped, what)
 		}
 	}
-	return false
-}
-
-// returnsChangedArgument reports whether the original changed an argument and
-// returned nothing, and the other side returned the new value instead.
-func (m *Matcher) returnsChangedArgument(original, other protocol.Outcome) bool {
-	return original.Value.Is(value.Null) && slices.ContainsFunc(original.Args, func(arg value.Value) bool {
-		return !arg.Is(value.Absent) && m.values.Equal(arg, other.Value)
-	})
-}
-
-// compareArguments compares what the two sides have left in the arguments that both were given whole.
-func (m *Matcher) compareArguments(c gen.Call, binding Binding, original, other protocol.Outcome) *Difference {
-	for j, s := range binding.sources {
-		if s.param == nil || s.field != "" || c.Callable.Params[*s.param].Variadic {
-			continue
-		}
-		i := *s.param
-		ours, weChanged := argumentAfter(original, i, c.Args[i])
-		theirs, theyChanged := argumentAfter(other, j, c.Args[i])
-		if !weChanged && !theyChanged || m.values.Equal(ours, theirs) {
-			continue
-		}
-		name := c.Callable.Params[i].Name
-		d := newDifference(0,
-			behaviour{value.OfField(name, ours), "leaves " + name + " as " + Show(ours)},
-			behaviour{value.OfField(name, theirs), "as " + Show(theirs)})
-		// An original that has a result and also changes its argument mostly uses that as scratch space.
-		d.IsMinor = weChanged && !original.Value.Is(value.Null)
-		return d
-	}
-	return nil
-}
-
-// argumentAfter returns what a call left in its i'th argument, and whether it changed that.
-func argumentAfter(o protocol.Outcome, i int, before value.Value) (value.Value, bool) {
-	if i < len(o.Args) && !o.Args[i].Is(value.Absent) {
-		return o.Args[i], true
-	}
-	return before, false
-}
-
-func comparePrograms(original, other protocol.Observation) *Difference {
-	// A language chooses the status of an uncaught exception, so any failure matches that.
-	if Failed(original.Outcomes[0]) && other.Status != 0 {
-		return nil
-	}
-	isSameStatus := original.Status == other.Status
-	if other.Fault == nil && isSameStatus && sameOutput(original.Stdout(), other.Stdout()) {
-		return nil
-	}
-	describe := func(o protocol.Observation) behaviour {
-		printed := value.OfString(o.Stdout())
-		switch {
-		case o.Fault != nil:
-			return describeFault(o.Fault)
-		case Failed(o.Outcomes[0]):
-			return describeOutcome(o.Outcomes[0])
-		case isSameStatus:
-			return behaviour{printed, "prints " + Show(printed)}
-		}
-		return behaviour{
-			value.OfField("stdout", printed).WithField("status", value.OfInt(int64(o.Status))),
-			fmt.Sprintf("prints %s and exits with %d", Show(printed), o.Status),
-		}
-	}
-	return newDifference(0, describe(original), describe(other))
-}
-
-// sameOutput ignores space at the end of a line and of the whole, and the last digits of a long float.
-func sameOutput(a, b string) bool {
-	lines := func(text string) []string { return strings.Split(strings.TrimRight(text, " \t\r\n"), "\n") }
-	return a == b || slices.EqualFunc(lines(a), lines(b), sameLine)
-}
-
-func sameLine(a, b string) bool {
-	words := func(line string) []string { return strings.Split(strings.TrimRight(line, " \t\r"), " ") }
-	return slices.EqualFunc(words(a), words(b), sameWord)
-}
-
-func sameWord(a, b string) bool {
-	if a == b {
-		return true
-	}
-	x, isLongX := parseLongFloat(a)
-	y, isLongY := parseLongFloat(b)
-	return isLongX && isLongY && value.Equal(x, y)
-}
-
-// parseLongFloat reads a float that has been printed with more digits than are compared.
-func parseLongFloat(word string) (value.Value, bool) {
-	const maxExactLength = 9
-	f, err := strconv.ParseFloat(word, 64)
-	return value.OfFloat(f), err == nil && len(word) > maxExactLength && strings.Contains(word, ".")
 }
 
 // Repeats reports whether two observations of one side show the same behaviour.

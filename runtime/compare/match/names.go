@@ -22,6 +22,9 @@ type Map struct {
 	Parameters map[string]string `json:"parameters,omitempty"`
 	// Fields maps the name of a field or key, in arguments and results.
 	Fields map[string]string `json:"fields,omitempty"`
+	// Values maps a string or a member of an enum to the other's text for it, in arguments and results.
+	// No two may be given the same.
+	Values map[string]string `json:"values,omitempty"`
 	// Results names the items of a function's result, where one side gives them in order and the other in a record.
 	Results map[string][]string `json:"results,omitempty"`
 }
@@ -46,8 +49,11 @@ func ParseMap(text string) (Map, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&m); err != nil {
-		return m, mapErrorf(`a map of names is a JSON object with "functions", "parameters" or "fields", `+
+		return m, mapErrorf(`a map of names is a JSON object with "functions", "parameters", "fields" or "values", `+
 			`each from name to name, or "results", from name to names: %w`, err)
+	}
+	if len(slices.Compact(slices.Sorted(maps.Values(m.Values)))) < len(m.Values) {
+		return m, mapErrorf(`the "values" of a map of names give two values the same text, which would hide a difference`)
 	}
 	return m, nil
 }
@@ -58,6 +64,7 @@ func (m Map) With(more Map) Map {
 		Functions:  merged(m.Functions, more.Functions),
 		Parameters: merged(m.Parameters, more.Parameters),
 		Fields:     merged(m.Fields, more.Fields),
+		Values:     merged(m.Values, more.Values),
 		Results:    merged(m.Results, more.Results),
 	}
 }
@@ -166,22 +173,4 @@ func (m Map) asRecord(c *protocol.Callable, v, opposite value.Value) value.Value
 		record = record.WithField(name, v.Items[i])
 	}
 	return record
-}
-
-// renameFields gives the fields in v the other's names.
-func (m Map) renameFields(v value.Value) value.Value {
-	if len(m.Fields) == 0 {
-		return v
-	}
-	v.Keys = slices.Clone(v.Keys)
-	for i, key := range v.Keys {
-		if to, ok := m.Fields[key.Text]; ok {
-			v.Keys[i] = value.OfString(to)
-		}
-	}
-	v.Items = slices.Clone(v.Items)
-	for i, item := range v.Items {
-		v.Items[i] = m.renameFields(item)
-	}
-	return v
 }

@@ -62,7 +62,7 @@ func SignalsNoResult(o protocol.Outcome) bool {
 	if Failed(o) {
 		return failedOnPurpose(o)
 	}
-	return !o.Void && slices.ContainsFunc(readings(o), func(v value.Value) bool { return v.Is(value.Null) })
+	return !o.Void && !o.Self && slices.ContainsFunc(readings(o), func(v value.Value) bool { return v.Is(value.Null) })
 }
 
 // A behaviour is what one side did: as a value for a witness, and in words that follow the side's name.
@@ -73,7 +73,11 @@ type behaviour struct {
 
 // Show returns a value as it appears in a message.
 func Show(v value.Value) string {
-	return record.OneLine(v.String(), maxValueShown)
+	return shortened(v.String())
+}
+
+func shortened(text string) string {
+	return record.OneLine(text, maxValueShown)
 }
 
 func errorValue(message string) value.Value {
@@ -85,7 +89,13 @@ func describeOutcome(o protocol.Outcome) behaviour {
 	case o.FailedWith(protocol.OverBudget):
 		return behaviour{errorValue("it runs out of memory or time"), "runs out of memory or time"}
 	case Failed(o):
-		return behaviour{errorValue(o.Error.Message), "fails (" + record.OneLine(o.Error.Message, maxErrorShown) + ")"}
+		message := o.Error.Message
+		if !strings.Contains(message, o.Error.Type) {
+			message = o.Error.Type + ": " + strings.TrimPrefix(message, "error: ")
+		}
+		return behaviour{errorValue(message), "fails (" + record.OneLine(message, maxErrorShown) + ")"}
+	case o.Self:
+		return behaviour{o.Value, "gives its receiver"}
 	case o.Multiple:
 		items := strings.TrimSuffix(Show(o.Value)[1:], "]")
 		return behaviour{o.Value, "gives (" + items + ")"}

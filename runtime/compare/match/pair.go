@@ -6,203 +6,202 @@ import (
 	"slices"
 	"strings"
 
-	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 	"vouch/shell/bug"
 )
 
-// A Subject is one thing to compare: a function or a class. The zero Subject is a whole program.
-type Subject struct {
-	Name  string
-	Owner string // its class, or else its name
-
-	// Domains has an entry for each of its callables that has a counterpart.
-	Domains gen.Domains
-	// Bindings holds, for each of those, the ways to call the other side, in the order in which to try them.
-	Bindings map[*protocol.Callable][]Binding
-
-	// Unmatched names each of its callables that has no counterpart, with the reason.
-	Unmatched []string
-	// Caveats name the parameters that it is compared without.
-	Caveats []string
-	// Bug, if set, is a bug in vouch that has ended its comparison.
-	Bug error
-}
-
-// Clone returns a subject that another search can have at the same time.
-func (s *Subject) Clone() *Subject {
-	clone := *s
-	clone.Domains = nil
-	for _, d := range s.Domains {
-		clone.Domains = append(clone.Domains, &gen.Domain{Callable: d.Callable, Params: slices.Clone(d.Params)})
-	}
-	return &clone
-}
-
-// IsProgram reports whether the subject is a whole program.
-func (s *Subject) IsProgram() bool {
-	return s.Name == ""
-}
-
-// Title returns what a message calls the subject.
-func (s *Subject) Title() string {
-	return cmp.Or(s.Name, "the program")
-}
-
 // A Pairer finds the other side's counterparts of the original's callables.
 type Pairer struct {
 	Original, Other *protocol.API
-	Names           Map
-	// Spellings are those of the original's code. A field that only the other side declares is spelled by them.
-	Spellings map[string]string
-	// Asked holds the names to which the user has limited the comparison, if any.
-	Asked []string
-	// IsPartial says that the other side is one file of several, so its only function need not be a counterpart.
-	IsPartial bool
+	// Names is the map for all of the original's files that have none in FileNames.
+	Names     Map
+	FileNames map[string]Map
+	Accepted  accept.List
+	// Words are those of the original's code.
+	Words Words
+	// Adapter is the other side's file whose callables come before all its others, if it has one.
+	Adapter string
+	// IsPackage says that the sides are folders, so that their only functions need not be counterparts.
+	IsPackage bool
 	// ListsInstances says that the original's callables of one name are instances of a generic function.
 	ListsInstances bool
+
+	// The rest is set by prepare.
+	classes  []*class
+	taken    nameSet                       // the original's public functions
+	names    map[*protocol.Callable]string // the other's, folded
+	bindings map[*protocol.Callable][]Binding
 }
 
-// Subjects returns a subject for each function and class among wanted. A panic costs only the subject that met it.
+func (p *Pairer) prepare() {
+	if p.bindings != nil {
+		return
+	}
+	p.bindings = map[*protocol.Callable][]Binding{}
+	p.taken = publicNames(p.Original.Filter((*protocol.Callable).IsFunction))
+	p.names = map[*protocol.Callable]string{}
+	for _, c := range p.Other.Callables {
+		p.names[c] = p.foldedName(c, c.Name)
+	}
+	p.pairClasses()
+}
+
+// adapterPrefix may begin a name in an adapter, so that it does not clash with the port's.
+const adapterPrefix = "adapted"
+
+// foldedName returns the name, or the name of the class, by which one of the other's callables is paired.
+func (p *Pairer) foldedName(c *protocol.Callable, name string) string {
+	if p.isAdapters(c) {
+		return strings.Replace(value.Fold(name), adapterPrefix, "", 1)
+	}
+	return value.Fold(name)
+}
+
+func (p *Pairer) isAdapters(c *protocol.Callable) bool {
+	return p.Adapter != "" && c.File == p.Adapter
+}
+
+func (p *Pairer) namesFor(c *protocol.Callable) Map {
+	if own, ok := p.FileNames[c.File]; ok {
+		return own
+	}
+	return p.Names
+}
+
+// Subjects returns a subject for each callable that is wanted, and for each other one that could supply objects.
+// A panic costs only the subject that met it.
 func (p *Pairer) Subjects(wanted []*protocol.Callable) []*Subject {
-	var all []*Subject
+	isWanted := map[*protocol.Callable]bool{}
 	for _, c := range wanted {
-		isOfClass := func(s *Subject) bool { return s.Name == c.Class }
-		if c.Role == protocol.Constructor && slices.ContainsFunc(all, isOfClass) {
+		isWanted[c] = true
+	}
+	var all []*Subject
+	for _, c := range p.Original.Callables {
+		if !isWanted[c] && (c.Private || c.Class == "" && !c.Public && c.Makes == "") {
 			continue
 		}
-		s := newSubject(c)
+		s := &Subject{Name: c.String(), Callable: c, IsWanted: isWanted[c]}
 		s.Bug = bug.Catch(func() error {
-			if c.Role == protocol.Constructor {
-				p.pairClass(s, c.Class)
-			} else {
-				p.pair(s, c, p.counterpartsOfFunction(c, wanted))
-			}
+			p.pair(s, len(wanted) == 1)
 			return nil
 		})
-		all = append(all, s)
+		if s.Domains != nil || s.Bug != nil || s.IsWanted && s.Unmatched != "" && !s.IsOptional {
+			all = append(all, s)
+		}
 	}
-	if p.ListsInstances {
-		return withoutSpareInstances(all)
-	}
-	return all
+	return withoutSpares(all, p.ListsInstances)
 }
 
 // Helper returns the subject for a function that need not be public. It has no Domains if there is no counterpart.
 func (p *Pairer) Helper(c *protocol.Callable) *Subject {
-	s := newSubject(c)
-	functions := p.Other.Filter((*protocol.Callable).IsFunction)
-	p.pair(s, c, p.Names.counterparts(c, functions, publicNames(p.Original.Callables)))
+	s := &Subject{Name: c.String(), Callable: c}
+	p.pair(s, false)
 	return s
 }
 
-func newSubject(c *protocol.Callable) *Subject {
-	return &Subject{Name: c.String(), Owner: cmp.Or(c.Class, c.Name), Bindings: map[*protocol.Callable][]Binding{}}
-}
-
-// withoutSpareInstances drops the unpaired instances of a generic function of which the other side takes one.
-func withoutSpareInstances(subjects []*Subject) []*Subject {
-	// An instance that met a bug may be the one that the other side takes.
-	mayBePaired := func(s *Subject) bool { return s.Domains != nil || s.Bug != nil }
-	paired := map[string]bool{}
+// withoutSpares drops the unpaired instances of a generic function of which the other side takes one, and
+// the unpaired constructor of a class whose methods the other side has as functions.
+func withoutSpares(subjects []*Subject, listsInstances bool) []*Subject {
+	isPaired := map[string]bool{}
+	needsObject := map[string]bool{}
 	for _, s := range subjects {
-		paired[s.Name] = paired[s.Name] || mayBePaired(s)
-	}
-	return slices.DeleteFunc(subjects, func(s *Subject) bool { return !mayBePaired(s) && paired[s.Name] })
-}
-
-func (p *Pairer) counterpartsOfFunction(c *protocol.Callable, wanted []*protocol.Callable) []*protocol.Callable {
-	candidates := p.Other.Filter(func(other *protocol.Callable) bool {
-		return other.Role == protocol.Function || other.Role == protocol.Method
-	})
-	taken := publicNames(p.Original.Callables)
-	overloads := p.Names.counterparts(c, candidates, taken)
-	if overloads != nil || len(wanted) != 1 || p.IsPartial {
-		return overloads
-	}
-	// If each side offers one function, those are the two.
-	if theirs := Wanted(p.Other); len(theirs) == 1 && theirs[0].IsFunction() && !taken[value.Fold(theirs[0].Name)] {
-		return theirs
-	}
-	return nil
-}
-
-func (p *Pairer) pairClass(s *Subject, class string) {
-	name := cmp.Or(p.Names.Functions[class], class)
-	theirConstructors := p.Other.Filter(func(c *protocol.Callable) bool {
-		return c.Role == protocol.Constructor && (value.SameName(c.Class, name) || c.IsNamed(name))
-	})
-	for _, c := range p.Original.Callables {
-		if c.Role == protocol.Constructor && c.Class == class && (c.Public || p.Asked != nil) {
-			p.pair(s, c, theirConstructors)
+		// An instance that met a bug may be the one that the other side takes.
+		isPaired[s.Name] = isPaired[s.Name] || s.Domains != nil || s.Bug != nil
+		if c := s.Callable; c.IsMember() {
+			needsObject[c.Class] = needsObject[c.Class] || c.Shared == nil
 		}
 	}
-	if s.Domains != nil {
-		p.pairMembers(s, class, theirConstructors[0].Class)
-	}
-}
-
-func (p *Pairer) pairMembers(s *Subject, class, theirClass string) {
-	members := p.Original.Filter(func(c *protocol.Callable) bool {
-		return c.Class == class && (c.Role == protocol.Method || c.Role == protocol.Field)
+	return slices.DeleteFunc(subjects, func(s *Subject) bool {
+		needs, hasMembers := needsObject[s.Class]
+		isSpareConstructor := s.Callable.Role == protocol.Constructor && hasMembers && !needs
+		return s.Unmatched != "" && (listsInstances && isPaired[s.Name] || isSpareConstructor)
 	})
-	theirs := p.Other.Filter(func(c *protocol.Callable) bool {
-		return c.Class == theirClass && (c.Role == protocol.Method || c.Role == protocol.Field && c.Public)
-	})
-	taken := publicNames(members)
-	for _, c := range members {
-		isAsked := slices.ContainsFunc(p.Asked, c.IsNamed)
-		// A test of equality takes another object, which no input can hold.
-		if !c.Public && !isAsked || strings.HasPrefix(value.Fold(c.Name), "equal") {
-			continue
-		}
-		overloads := p.Names.counterparts(c, theirs, taken)
-		if p.isRequired(c) {
-			p.pair(s, c, overloads)
-			continue
-		}
-		overloads = filter(overloads, func(other *protocol.Callable) bool {
-			return other.Public && len(other.Params) == len(c.Params)
-		})
-		if len(overloads) > 0 {
-			p.pair(s, c, overloads)
-		}
-	}
 }
 
-// textMethods are the folded names of the methods that print an object.
-var textMethods = []string{"str", "string", "tostring"}
-
-// isRequired reports whether a port must have a member. Any other is compared only if it has a clear counterpart.
-func (p *Pairer) isRequired(member *protocol.Callable) bool {
-	if member.Role == protocol.Field || slices.Contains(textMethods, value.Fold(member.Name)) {
-		return false
-	}
-	return p.Asked == nil || slices.ContainsFunc(p.Asked, member.IsNamed) || slices.Contains(p.Asked, member.Class)
-}
-
-// pair adds c to the subject, or says why it cannot be compared with any of overloads.
-func (p *Pairer) pair(s *Subject, c *protocol.Callable, overloads []*protocol.Callable) {
-	usable := filter(overloads, func(other *protocol.Callable) bool { return other.Problem == "" })
-	bindings := p.bindings(c, usable)
-	var reason string
-	switch {
-	case c.Problem != "":
-		reason = c.Problem
-	case len(overloads) == 0:
-		reason = "the other has nothing of that name; a map of names can say what it is called"
-	case len(usable) == 0:
-		reason = "of the other's, " + overloads[0].Problem
-	case len(bindings) == 0:
-		reason = fmt.Sprintf("its parameters %s do not match the other's %s; a map of names can say how they do",
-			paramNames(c), paramNames(overloads[0]))
-	default:
-		s.Bindings[c] = bindings
-		s.Domains = append(s.Domains, p.domain(s, c))
+// pair gives a subject its domain and bindings, or says why it has none. IsSole says that nothing else is compared.
+func (p *Pairer) pair(s *Subject, isSole bool) {
+	p.prepare()
+	c := s.Callable
+	s.Bindings = p.bindings
+	s.Matcher = &Matcher{Names: p.namesFor(c), accepted: p.Accepted, original: p.Original, other: p.Other}
+	if c.IsFunction() {
+		p.bind(s, p.counterpartsOfFunction(c, isSole))
 		return
 	}
-	s.Unmatched = append(s.Unmatched, c.String()+": "+reason)
+	class := p.classOf(c)
+	if c.TypeArguments != class.instance {
+		return
+	}
+	s.Class = class.name
+	s.ClassGuess = class.guess
+	if c.Role == protocol.Constructor {
+		p.bind(s, p.counterpartsOfConstructor(c, class))
+		return
+	}
+	s.IsOptional = c.Role != protocol.Method || isOptionalMethod(c)
+	found := p.counterpartsOfMember(c, class)
+	if s.IsOptional && found.guess != "" || s.IsOptional && found.isHidden(c) {
+		return
+	}
+	p.bind(s, found)
+}
+
+func (p *Pairer) counterpartsOfFunction(c *protocol.Callable, isSole bool) counterparts {
+	candidates := p.Other.Filter(func(other *protocol.Callable) bool {
+		return other.Role == protocol.Function || other.Role == protocol.Method ||
+			other.Role == protocol.Constructor && other.Name != other.Class
+	})
+	found := p.counterparts(c, candidates, p.taken)
+	if class := p.classNamed(c.Makes); found.overloads == nil && class != nil && class.theirs != nil {
+		// The other side may have a constructor where the original has a function that makes the object.
+		return counterparts{class.theirs.constructors, "it is taken to be a constructor of " + class.theirs.name}
+	}
+	if found.overloads != nil || !isSole || p.IsPackage {
+		return found
+	}
+	// If each side offers one function, those are likely to be the two.
+	if theirs := Wanted(p.Other); len(theirs) == 1 && theirs[0].IsFunction() && !p.taken[p.names[theirs[0]]] {
+		return counterparts{theirs, "it is taken to be " + theirs[0].String() + ", the other's only function"}
+	}
+	return found
+}
+
+// bind adds a callable's bindings to its subject, or says why it cannot be compared with any of its counterparts.
+func (p *Pairer) bind(s *Subject, found counterparts) {
+	c := s.Callable
+	usable := filter(found.overloads, func(other *protocol.Callable) bool { return other.Problem == "" })
+	bindings := p.bindingsOf(c, usable)
+	switch {
+	case len(found.overloads) == 0:
+		s.IsMissing = true
+		s.Unmatched = "the other has nothing of that name; a map of names can say what it is called"
+	case c.Problem != "":
+		s.Unmatched = c.Problem
+	case len(usable) == 0:
+		s.Unmatched = "of the other's, " + found.overloads[0].Problem
+	case len(bindings) == 0:
+		const format = "its parameters %s do not match the other's %s; a map of names or an adapter can say how they do"
+		s.Unmatched = fmt.Sprintf(format, paramNames(c), paramNames(found.overloads[0]))
+	default:
+		p.bindings[c] = bindings
+		s.Guess = cmp.Or(found.guess, bindings[0].guess)
+		s.IsHidden = found.isHidden(c)
+		s.Makes = p.madeBy(c, bindings[0].To)
+		s.Domains = append(s.Domains, p.domain(s))
+	}
+}
+
+// madeBy returns the original's class of which one of two counterparts is declared to return an object.
+func (p *Pairer) madeBy(from, to *protocol.Callable) string {
+	if from.Role == protocol.Constructor {
+		return from.Class
+	}
+	if class := p.classKnownAs(cmp.Or(to.Makes, to.Result)); class != nil && from.Makes == "" {
+		return class.name
+	}
+	return from.Makes
 }
 
 func paramNames(c *protocol.Callable) string {
@@ -211,43 +210,4 @@ func paramNames(c *protocol.Callable) string {
 		names = append(names, p.Name)
 	}
 	return "(" + strings.Join(names, ", ") + ")"
-}
-
-// domain returns what both sides say of c's parameters. One that the other side does not take becomes optional.
-func (p *Pairer) domain(s *Subject, c *protocol.Callable) *gen.Domain {
-	d := &gen.Domain{Callable: c}
-	bindings := s.Bindings[c]
-	for i, param := range c.Params {
-		t := param.Type
-		for _, b := range slices.Backward(bindings) {
-			t = t.CompletedBy(b.typeFor(i).WithSpellings(p.Spellings))
-		}
-		isTaken := slices.ContainsFunc(bindings, func(b Binding) bool { return b.takes[i] })
-		isSupplied := t.NonNull().Kind == value.Function ||
-			param.Type.NonNull().Kind == value.Function || param.Type.Kind == value.Ambient
-		if !isTaken {
-			c.Params[i].Optional = true
-		}
-		if !isTaken && !isSupplied && !param.Unused {
-			s.addCaveat(fmt.Sprintf("%s is compared without %s, which the other does not take", c, param.Name))
-		}
-		d.Params = append(d.Params, gen.Param{
-			Type:        t,
-			IsFrozen:    !isTaken || isSupplied,
-			IsCharacter: isCharacter(param, i, bindings),
-		})
-	}
-	return d
-}
-
-// isCharacter reports whether the i'th parameter defaults to one character, and the other side takes no more.
-func isCharacter(param value.Param, i int, bindings []Binding) bool {
-	takesMore := func(b Binding) bool { return b.takes[i] && b.typeFor(i).Kind != value.Char }
-	return param.Default.Is(value.String) && param.Default.Len() == 1 && !slices.ContainsFunc(bindings, takesMore)
-}
-
-func (s *Subject) addCaveat(text string) {
-	if !slices.Contains(s.Caveats, text) {
-		s.Caveats = append(s.Caveats, text)
-	}
 }

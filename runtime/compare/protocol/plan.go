@@ -91,6 +91,9 @@ func (p *plan) keep(index int) value.Value {
 	return value.OfResult(index)
 }
 
+// NotMade is the Type of a mismatch that is due to a call among the arguments.
+const NotMade = "not made"
+
 // outcomesOf returns those of the input's own calls, given those of the planned ones.
 // If an argument could not be made, the call that needs it ends with a mismatch, and is the last.
 func (p *plan) outcomesOf(all []Outcome) []Outcome {
@@ -106,7 +109,7 @@ func (p *plan) outcomesOf(all []Outcome) []Outcome {
 			return append(own, o)
 		case o.Error != nil:
 			message := p.Calls[index].callable.String() + " fails: " + o.Error.Message
-			return append(own, Outcome{Error: &Error{Kind: TypeMismatch, Message: message}})
+			return append(own, Outcome{Error: &Error{Kind: TypeMismatch, Type: NotMade, Message: message}})
 		}
 	}
 	return own

@@ -21,15 +21,37 @@ const (
 	maxAbroadTries = 2
 )
 
-func (s *search) runAbroad(ctx context.Context) error {
+// waitForFinish keeps what the search needs abroad. New settings take a new process, which all searches share.
+func (s *search) waitForFinish() {
 	var trials []trial
-	var requests []protocol.Input
 	work := 0.0
 	for _, t := range slices.Concat(s.corpus.novel, s.corpus.agreed) {
-		if work += t.work(); work > maxAbroadWork && len(trials) > 0 {
+		if work += t.work(); work > maxAbroadWork*s.share() && len(trials) > 0 {
 			break
 		}
 		trials = append(trials, t)
+	}
+	rest := &search{pair: s.pair, task: s.task, subject: s.subject, found: s.found, corpus: corpus{agreed: trials}}
+	s.pair.unfinished = append(s.pair.unfinished, rest)
+}
+
+// Finish runs the last phase of every search so far, and adds to their findings.
+func (p *Pair) Finish(ctx context.Context) error {
+	for len(p.unfinished) > 0 {
+		s := p.unfinished[0]
+		p.unfinished = p.unfinished[1:]
+		s.enter("another locale")
+		if err := s.runAbroad(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) runAbroad(ctx context.Context) error {
+	trials := s.corpus.agreed
+	var requests []protocol.Input
+	for _, t := range trials {
 		requests = append(requests, t.request)
 	}
 	options := protocol.Options{Budget: protocol.Unlimited, Timeout: confirmTimeout, Locale: abroad, StopsAtFault: true}
@@ -38,8 +60,8 @@ func (s *search) runAbroad(ctx context.Context) error {
 	tries := 0
 	for i := 0; i < len(observations) && err == nil && tries < maxAbroadTries && !s.found.Fails(); i++ {
 		t := trials[i]
-		t.difference = s.pair.Matcher.Compare(t.input, t.bindings, t.original.Observation, observations[i])
-		if t.difference != nil && !t.difference.IsMinor {
+		t.Comparison = s.subject.Matcher.Fresh().Compare(t.input, t.bindings, t.original.Observation, observations[i])
+		if t.Difference != nil && !t.Difference.IsMinor {
 			tries++
 			err = s.confirmAbroad(ctx, t)
 		}
@@ -55,7 +77,7 @@ func (s *search) confirmAbroad(ctx context.Context, home trial) error {
 	if err != nil || !isReal || !match.Repeats(home.original.Observation, t.original.Observation) {
 		return err
 	}
-	t.difference.Text += fmt.Sprintf(", in the locale %s and the time zone %s", abroad.Language, abroad.Zone)
+	t.Difference.Text += fmt.Sprintf(", in the locale %s and the time zone %s", abroad.Language, abroad.Zone)
 	s.addWitness(t, failing)
 	s.phase.Witnesses++
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -32,8 +33,14 @@ func isString(v value.Value) bool {
 
 // isProductive reports whether the original returns a value for an input.
 func (s *search) isProductive(ctx context.Context, in gen.Input) (bool, error) {
-	r, err := s.pair.Original.run(ctx, in, quickRun)
-	return err == nil && r.completes(in) && match.HasValue(r.last()), err
+	r, err := s.pair.Original.run(ctx, s.pair.normalized(in), quickRun)
+	return err == nil && r.completes(in) && hasResult(in, r), err
+}
+
+// hasResult reports whether an input's last call has returned a value, or made an object.
+func hasResult(in gen.Input, r result) bool {
+	isConstructor := !in.IsProgram() && in.Last().Callable.Role == protocol.Constructor
+	return match.HasValue(r.last()) || isConstructor && r.last().Error == nil
 }
 
 func (s *search) borrowStrings(ctx context.Context) error {
@@ -91,7 +98,7 @@ func (s *search) productiveBase(ctx context.Context, texts []string) (*gen.Input
 	if len(known) > 0 {
 		template = known[0]
 	}
-	if !template.Calls[0].Contains(isString) {
+	if !template.At(0).Contains(isString) {
 		return nil, nil
 	}
 	if base, err := s.firstProductive(ctx, known[:min(len(known), maxBorrowed)]); base != nil || err != nil {
@@ -119,12 +126,15 @@ func (s *search) firstProductive(ctx context.Context, inputs []gen.Input) (*gen.
 	return nil, nil
 }
 
-// withAllStrings returns an input with text in place of each of its strings.
+// withAllStrings returns an input with text in place of each of its strings, other than its receiver's.
 func withAllStrings(in gen.Input, text string) gen.Input {
-	return in.Map(func(v value.Value) value.Value {
-		if isString(v) {
-			v.Text = text
-		}
-		return v
-	})
+	for i, arg := range in.At(0).Args {
+		in = in.WithArg(0, i, arg.Map(func(v value.Value) value.Value {
+			if isString(v) {
+				v.Text = text
+			}
+			return v
+		}))
+	}
+	return in
 }

@@ -3,6 +3,7 @@ package search
 // This file decides how long a search goes on. Work is counted in trivial inputs: see [protocol.Observation].
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -35,6 +36,15 @@ func (t trial) work() float64 {
 	return sending + t.original.Work + t.other.Work
 }
 
+// share returns the part of the usual budgets that the search has.
+func (s *search) share() float64 {
+	return cmp.Or(s.task.Share, 1)
+}
+
+func (s *search) scaled(count int) int {
+	return int(float64(count) * s.share())
+}
+
 // isDone reports whether no more inputs should be generated, whatever the counts allow.
 func (s *search) isDone() bool {
 	isProgramDone := s.subject.IsProgram() && s.found.Fails()
@@ -59,6 +69,8 @@ func (s *search) wantsMore() bool {
 	switch {
 	case !mayMutate(s):
 		return false
+	case s.isExhausted:
+		return false
 	case time.Since(s.began) < s.task.Duration:
 		return true
 	}
@@ -72,7 +84,7 @@ func (s *search) wantsMore() bool {
 		return work < workAfterWitness
 	}
 	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
-	patience := min(basePatience+patiencePerBranch*float64(branches), maxPatience)
+	patience := s.share() * min(basePatience+patiencePerBranch*float64(branches), maxPatience)
 	return work < workPerPatience*patience && sinceNews < max(patience, work-sinceNews)
 }
 

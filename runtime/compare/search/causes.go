@@ -46,6 +46,8 @@ type difference struct {
 	count    int
 	// isSettled says that it has been confirmed or refuted, and isWitness which.
 	isSettled, isWitness bool
+	// witness is the number of its witness among those found, from 1, or else 0.
+	witness int
 }
 
 func featuresOf(t trial) []feature {
@@ -99,6 +101,9 @@ func unusualIn(v value.Value) feature {
 func (s *search) noteDifference(t trial, level tier) {
 	d := &difference{trial: t, phase: s.phase, level: level, previous: s.corpus.latest, count: 1}
 	d.severity = s.severityOf(t, level)
+	if t.doubt != "" {
+		d.severity = uncertain
+	}
 	d.features = featuresOf(t)
 	slices.Sort(d.features)
 	kept := 0

@@ -44,7 +44,7 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 	if hasRepeated {
 		err = p.retryOther(ctx, s, &t)
 	}
-	if err != nil || t.difference == nil {
+	if err != nil || t.Difference == nil {
 		return t, false, err
 	}
 	// An original that varies within one process may only have state, so new processes have the last word.
@@ -63,7 +63,7 @@ func (p *Pair) differsInNewProcesses(ctx context.Context, s *match.Subject, t tr
 	for range newProcesses {
 		p.restart()
 		again, err := p.try(ctx, s, t.input, confirmEffort)
-		if err != nil || again.difference == nil || !match.Repeats(t.original.Observation, again.original.Observation) {
+		if err != nil || again.Difference == nil || !match.Repeats(t.original.Observation, again.original.Observation) {
 			return false, err
 		}
 	}
@@ -72,7 +72,7 @@ func (p *Pair) differsInNewProcesses(ctx context.Context, s *match.Subject, t tr
 
 // retryOther runs the calls of a trial in new processes of the other side, until they differ.
 func (p *Pair) retryOther(ctx context.Context, s *match.Subject, t *trial) error {
-	for n := 0; n < maxOtherRetries && t.difference == nil && t.mismatch == nil; n++ {
+	for n := 0; n < maxOtherRetries && t.Difference == nil && t.mismatch == nil; n++ {
 		p.Other.Close()
 		if t.input.IsProgram() {
 			return nil
@@ -105,7 +105,7 @@ func (p *Pair) originalRepeats(ctx context.Context, t trial) (bool, error) {
 // The other side may have kept something from that call.
 func (s *search) confirm(ctx context.Context, first trial, previous *gen.Input) (trial, bool, error) {
 	t, isReal, err := s.pair.confirm(ctx, s.subject, first)
-	hasVanished := err == nil && t.dropped == nil && t.difference == nil && !first.other.timedOut()
+	hasVanished := err == nil && t.dropped == nil && t.Difference == nil && !first.other.timedOut()
 	isFunction := !s.isClass() && !first.input.IsProgram()
 	if !hasVanished || !isFunction || previous == nil {
 		return t, isReal, err
@@ -113,7 +113,7 @@ func (s *search) confirm(ctx context.Context, first trial, previous *gen.Input) 
 	s.pair.restart()
 	both := gen.Sequence(slices.Concat(previous.Calls, first.input.Calls)...)
 	t, err = s.pair.try(ctx, s.subject, both, confirmEffort)
-	if err != nil || t.difference == nil {
+	if err != nil || t.Difference == nil {
 		return t, false, err
 	}
 	return s.pair.confirm(ctx, s.subject, t)

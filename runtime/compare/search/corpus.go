@@ -16,10 +16,6 @@ import (
 )
 
 const (
-	maxExamples      = 12
-	maxPlainExamples = 4 // once there are this many, only an input that takes a new branch becomes one
-	maxExampleLength = 400
-
 	// The most characters of an input and of a reason that a caveat shows.
 	maxInputShown  = 100
 	maxReasonShown = 200
@@ -90,17 +86,17 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if isKept {
 		c.Corpus = append(c.Corpus, t.input)
 	}
-	if isKept && match.HasValue(t.original.last()) {
+	if isKept && hasResult(t.input, t.original) {
 		c.Productive = append(c.Productive, t.input)
 	}
 	if isKept && isNovel && t.work() < maxSteeredWork {
 		c.unsteered = append(c.unsteered, t.input)
 	}
-	if match.HasValue(t.original.last()) && t.work() < maxSteeredWork && len(c.recent) < wideInputs {
+	if hasResult(t.input, t.original) && t.work() < maxSteeredWork && len(c.recent) < wideInputs {
 		c.recent = append(c.recent, t.input)
 	}
 	switch {
-	case t.difference != nil:
+	case !t.hasAgreed():
 	case isKept:
 		c.novel = append(c.novel, t)
 	case c.agreedWork < maxAgreedWork && t.work() < heavyWork:
@@ -130,7 +126,7 @@ func (c *corpus) addPaths(t trial) bool {
 // that is one regular expression has no branches to tell its kinds of input apart.
 func (c *corpus) addForm(t trial) bool {
 	const maxForms, maxFormLength, triedPerRefused = 48, 40, 6
-	if !match.HasValue(t.original.last()) {
+	if !hasResult(t.input, t.original) {
 		c.refused++
 		return false
 	}
@@ -183,6 +179,8 @@ func (s *search) file(t trial, level tier, line int) {
 		s.noteDropped(t, level, line)
 	case t.mismatch != nil:
 		s.noteMismatch(t, level, line)
+	case s.isForeign(t.input):
+		s.noteResult(t, level, false)
 	default:
 		s.noteCompared(t, level)
 	}
@@ -201,6 +199,9 @@ func showInput(in gen.Input) string {
 func (s *search) noteDropped(t trial, level tier, line int) {
 	in := t.input
 	dropped := t.dropped
+	if level <= guessed {
+		s.enterFunctions(t)
+	}
 	if !dropped.isSlow {
 		s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
 	}
@@ -211,6 +212,8 @@ func (s *search) noteDropped(t trial, level tier, line int) {
 	}
 	if dropped.isSlow {
 		s.slowInputs++
+	}
+	if dropped.isSlow && !s.isForeign(in) {
 		s.generator.NoteSlow(in)
 	}
 	if dropped.isSlow && (t.original.timedOut() || t.original.Took > longWait) {
@@ -232,9 +235,11 @@ func (s *search) noteMismatch(t trial, level tier, line int) {
 	switch {
 	case originalRefuses:
 		// The other's types refuse what the original refuses.
+	case t.mismatch.Type == protocol.NotMade && line == 0:
+		// The search of what makes the object reports that.
 	case t.mismatch.Kind == protocol.OutOfRange:
 		if level == written && !s.found.Fails() {
-			t.difference = match.Refusal(step, outcome, t.mismatch.Message)
+			t.Difference = match.Refusal(step, outcome, t.mismatch.Message)
 			s.addWitness(t, failing)
 		} else if !s.hasNotedRange {
 			s.hasNotedRange = true
@@ -252,13 +257,14 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.givesNull = s.givesNull || givesNull(t)
 	}
 	if level <= guessed {
+		s.enterFunctions(t)
 		s.hasLongNumerals = s.hasLongNumerals || hasLongNumeral(t)
 		s.overflowsByDesign = s.overflowsByDesign || leavesRange(t) && !s.exceedsResultType(t)
 	}
 	if (t.work() >= heavyWork || t.other.Fault != nil) && level > guessed {
 		s.heavyInputs++
 		s.generator.NoteSlow(t.input)
-	} else if s.slowInputs+s.heavyInputs > 0 && match.HasValue(t.original.last()) {
+	} else if s.slowInputs+s.heavyInputs > 0 && hasResult(t.input, t.original) {
 		s.generator.NoteQuick(t.input)
 	}
 	s.pair.Original.cover(t.original)
@@ -272,47 +278,30 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.workAtLastNews = s.work
 	}
 	s.corpus.add(t, level, isNovel)
-	if t.difference == nil {
-		s.noteAgreement(t, level, branches > 0)
-	} else {
-		s.noteDifference(t, level)
-	}
+	s.noteResult(t, level, branches > 0)
 	s.corpus.latest = new(t.input)
 }
 
-func (s *search) noteAgreement(t trial, level tier, isCovering bool) {
-	s.found.Agreed++
-	if t.original.Signal.Overflow && !t.other.Signal.LeftRange() {
-		s.agreedBeyondRange++
+func (s *search) noteResult(t trial, level tier, isCovering bool) {
+	if t.IsAccepted {
+		s.found.Accepted++
+		return
 	}
-	for _, f := range featuresOf(t) {
-		s.agreedWith[f]++
-	}
-	hasReturned := false
-	for step, o := range t.original.Outcomes {
-		if match.Failed(o) {
-			s.bothFailed = true
-			continue
-		}
-		theirs := t.other.Outcomes[min(step, len(t.other.Outcomes)-1)]
-		hasReturned = hasReturned || !match.Failed(theirs) && t.original.Status == 0
-		showsSomething := !o.Value.Is(value.Null, value.Absent, value.Opaque) || o.Args != nil
-		if hasReturned && (showsSomething || t.original.Stdout() != "") {
-			s.found.IsMeaningful = true
-		}
-	}
-	// A function that only checks its arguments shows itself by accepting some and refusing others.
-	s.bothReturned = s.bothReturned || hasReturned
-	if s.bothReturned && s.bothFailed {
-		s.found.IsMeaningful = true
-	}
-	if s.isGoodExample(t, level, isCovering) {
-		s.found.Examples = append(s.found.Examples, t.input)
+	s.noteEvidence(t, level)
+	if t.Difference == nil {
+		s.noteAgreement(t, level, isCovering)
+	} else {
+		s.noteDifference(t, level)
 	}
 }
 
-func (s *search) isGoodExample(t trial, level tier, isCovering bool) bool {
-	count := len(s.found.Examples)
-	isWanted := isCovering || level <= near && count < maxPlainExamples
-	return isWanted && count < maxExamples && len(t.input.String()) < maxExampleLength
+// enterFunctions notes the sites that the first inputs take, which show what code the subject runs.
+func (s *search) enterFunctions(t trial) {
+	for side, r := range []result{t.original, t.other} {
+		for site := range r.Signal.Taken() {
+			if !slices.Contains(s.entered[side], site) {
+				s.entered[side] = append(s.entered[side], site)
+			}
+		}
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
-	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
 )
 
 // A guess at untyped parameters is scored by running its first few calls on the original.
@@ -29,7 +29,7 @@ func (s *search) guess(ctx context.Context) error {
 			continue
 		}
 		var setUp []gen.Call
-		if s.isClass() && d.Callable.Role != protocol.Constructor {
+		if s.isClass() && !d.IsMaker {
 			if len(s.corpus.Corpus) == 0 {
 				return nil // no object could be made
 			}
@@ -44,7 +44,7 @@ func (s *search) guess(ctx context.Context) error {
 
 // guessFromCalledCode guesses again, now that the first calls have shown what else of the project the subject runs.
 func (s *search) guessFromCalledCode(ctx context.Context) error {
-	called := s.task.CalledCode()
+	called := s.task.CalledCode(s.entered[0], s.entered[1])
 	if called.Text == "" && called.OtherText == "" {
 		return nil
 	}
@@ -78,9 +78,14 @@ func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.C
 	bestScore := -1
 	for guess := range d.Guesses() {
 		calls, lacking := d.Typical(guess)
-		if lacking != nil {
-			gap := d.Callable.String() + ": no value can be made for its parameter " + lacking.Name
-			s.found.Gaps = slices.Compact(append(s.found.Gaps, gap+"; give one in --cases"))
+		switch {
+		case lacking != nil && guess > 0: // there are no objects to guess
+			continue
+		case lacking != nil && lacking.Name == value.On:
+			s.found.Obstacle = "no object of its class could be made on both sides"
+			return nil, nil
+		case lacking != nil:
+			s.found.Obstacle = "no value can be made for its parameter " + lacking.Name
 			return nil, nil
 		}
 		inputs := afterSetUp(setUp, calls)
@@ -115,7 +120,7 @@ func afterSetUp(setUp, calls []gen.Call) []gen.Input {
 func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 	score := 0
 	for _, in := range inputs {
-		r, err := s.pair.Original.run(ctx, in, quickRun)
+		r, err := s.pair.Original.run(ctx, s.pair.normalized(in), quickRun)
 		if err != nil {
 			return 0, err
 		}

@@ -36,16 +36,35 @@ const (
 // A mutantRun is the state of the phase.
 type mutantRun struct {
 	*search
-	// matcher is apart from the pair's, so that what a mutant hides from it is not reported.
+	// matcher is apart from the subject's, so that what a mutant hides from it is not reported.
 	matcher *match.Matcher
 	crashes int
 }
 
+func (s *search) newMutantRun() *mutantRun {
+	return &mutantRun{search: s, matcher: s.subject.Matcher.Fresh()}
+}
+
+// mayTryMutants reports whether their count could matter. Through an adapter, it does even beside a witness.
+func mayTryMutants(s *search) bool {
+	return hasOnlyAgreed(s) || s.isAdapted() && s.hasShown
+}
+
+func (s *search) isAdapted() bool {
+	to := s.subject.Counterpart()
+	return to != nil && s.task.Adapter != "" && to.File == s.task.Adapter
+}
+
+// leavesSurvivors reports whether later searches will see more of what the subject does, as of a constructor.
+func (s *search) leavesSurvivors() bool {
+	return s.subject.Class != "" && !s.hasShown
+}
+
 func (s *search) runMutants(ctx context.Context) error {
-	r := mutantRun{search: s, matcher: match.NewMatcher(s.pair.Matcher.Names)}
+	r := s.newMutantRun()
 	known := slices.Concat(s.corpus.novel, s.corpus.agreed)
 	survivors, err := r.tryMutants(ctx, s.reachedMutants(), known)
-	if err != nil || len(survivors) == 0 || !mayMutateCalls(s) {
+	if err != nil || len(survivors) == 0 || !mayMutateCalls(s) || s.leavesSurvivors() || s.found.Fails() {
 		return err
 	}
 	s.enter("inputs aimed at mutants")
@@ -66,7 +85,7 @@ func (s *search) runMutants(ctx context.Context) error {
 func (s *search) reachedMutants() []int {
 	var mutants []int
 	for id, site := range s.pair.Other.API().Sites {
-		if site.Kind == protocol.Mutant && s.feedback[1].counts[site.Parent] != 0 {
+		if site.Kind == protocol.Mutant && s.feedback[1].counts[site.Parent] != 0 && site.File != s.task.Adapter {
 			mutants = append(mutants, id)
 		}
 	}
@@ -75,7 +94,13 @@ func (s *search) reachedMutants() []int {
 	if s.subject.IsProgram() {
 		return mutants[:min(len(mutants), maxProgramMutants)]
 	}
-	return mutants[:min(len(mutants), maxMutants)]
+	count := min(len(mutants), s.scaled(maxMutants))
+	// Sequences of calls get a turn at those that have survived single calls.
+	hasNotSurvived := func(id int) bool {
+		isCaught, isTried := s.pair.Other.Caught[id]
+		return isCaught || !isTried || !s.isClass()
+	}
+	return slices.Concat(mutants[:count], slices.DeleteFunc(mutants[count:], hasNotSurvived))
 }
 
 // tryMutants replays trials on each mutant that has not been caught, and returns those that survive.
@@ -86,19 +111,27 @@ func (r *mutantRun) tryMutants(ctx context.Context, mutants []int, trials []tria
 		if r.crashes >= maxMutantFaults || r.isLate() {
 			break
 		}
-		if !other.Caught[id] {
-			if other.Caught[id], err = r.catches(ctx, id, r.trialsFor(id, byBranch)); err != nil {
+		isCaught := other.Caught[id]
+		// An adapter has to show them itself.
+		if !isCaught || r.isAdapted() {
+			if isCaught, err = r.catches(ctx, id, r.trialsFor(id, byBranch)); err != nil {
 				return nil, err
 			}
 		}
-		if !slices.Contains(r.found.Mutants, id) {
-			r.found.Mutants = append(r.found.Mutants, id)
-		}
+		r.note(id, isCaught)
 		if !other.Caught[id] {
 			survivors = append(survivors, id)
 		}
 	}
 	return survivors, nil
+}
+
+func (r *mutantRun) note(id int, isCaught bool) {
+	caught := r.pair.Other.Caught
+	caught[id] = caught[id] || isCaught
+	if !slices.Contains(r.found.Mutants, id) && (isCaught || !r.leavesSurvivors()) {
+		r.found.Mutants = append(r.found.Mutants, id)
+	}
 }
 
 // indexByBranch returns the trials in which the other side took each branch.
@@ -154,9 +187,13 @@ func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool,
 			if o.Fault != nil {
 				r.crashes++
 			}
-			if r.differs(batch[i], o) {
-				return r.isMutantsDoing(ctx, batch[i])
+			if !r.differs(batch[i], o) {
+				continue
 			}
+			if o.Fault == nil && !(result{o}).isOverBudget() && !slices.ContainsFunc(o.Outcomes, match.FailedUnexpectedly) {
+				r.found.MutantsShown++
+			}
+			return r.isMutantsDoing(ctx, batch[i])
 		}
 	}
 	return false, nil
@@ -176,7 +213,7 @@ func (r *mutantRun) replay(ctx context.Context, trials []*trial, mutant *int) ([
 }
 
 func (r *mutantRun) differs(t *trial, o protocol.Observation) bool {
-	d := r.matcher.Compare(t.input, t.bindings, t.original.Observation, o)
+	d := r.matcher.Compare(t.input, t.bindings, t.original.Observation, o).Difference
 	return d != nil && !d.IsMinor
 }
 
@@ -207,7 +244,7 @@ func (r *mutantRun) aimAt(ctx context.Context, survivors []int, known []trial) (
 		for _, t := range trials[:min(len(trials), maxAimBases)] {
 			bases = append(bases, t.input)
 		}
-		count := aimedInputs / max(len(survivors), 4)
+		count := r.scaled(aimedInputs) / max(len(survivors), 4)
 		if r.isClass() {
 			count /= 4
 		}

@@ -56,7 +56,7 @@ func (s *search) runHazards(ctx context.Context) error {
 	}
 	trials := slices.Clone(s.corpus.novel)
 	slices.SortStableFunc(trials, func(a, b trial) int { return depthOf(b) - depthOf(a) })
-	limit := s.work + hazardWork
+	limit := s.work + hazardWork*s.share()
 	for _, t := range trials[:min(len(trials), maxHazardBases)] {
 		if s.work > limit {
 			break
@@ -112,13 +112,14 @@ func (s *search) steer(ctx context.Context, base gen.Input) error {
 func (p *Pair) operandsOf(ctx context.Context, s *match.Subject, in gen.Input) ([]protocol.Operands, error) {
 	options := p.originalOptions(protocol.Quick)
 	options.Detail = protocol.WithOperands
+	in = p.normalized(in)
 	ours, err := p.Original.run(ctx, in, options)
-	t := trial{input: in}
-	theirInput, ok := p.bind(&t, bindingsFor(s, in))
+	t := trial{input: in, original: ours}
+	_, ok := p.bind(&t, bindingsFor(s, in))
 	if err != nil || !ok || ours.Fault != nil {
 		return ours.Signal.Operands, err
 	}
-	theirs, err := p.Other.run(ctx, theirInput, options)
+	theirs, err := p.Other.runRequest(ctx, t.request, options)
 	return slices.Concat(ours.Signal.Operands, theirs.Signal.Operands), err
 }
 
@@ -134,7 +135,7 @@ func (s *search) runWide(ctx context.Context) error {
 	}
 	// Most changes spoil a parser's input, so those that it took count twice.
 	bases := shortestFirst(slices.Concat(pool.Corpus, pool.Productive))
-	count := wideInputs
+	count := s.scaled(wideInputs)
 	if s.isClass() {
 		// The newest have reached the deepest states, so they are drawn however long they are.
 		newest := min(newestBases, 1+len(bases)/10, len(pool.Corpus))
@@ -146,6 +147,7 @@ func (s *search) runWide(ctx context.Context) error {
 	err := s.runAll(ctx, repeat(count, func() gen.Input { return s.generator.Wide(pool, bases) }), wide)
 	// An input that was not run has still been made. A subject with few inputs would otherwise never end.
 	s.work += float64(count-(s.phase.Inputs-before)) / 2
+	s.isExhausted = s.phase.Inputs == before
 	return err
 }
 

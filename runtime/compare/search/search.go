@@ -12,12 +12,16 @@
 // If there is no witness, the search tests itself: it switches on mutants in the other side, and counts
 // those that its inputs show.
 //
+// The searches of one pair build on each other. Each leaves the objects that both sides have made, as the calls
+// that make them, and later ones take those as receivers and arguments.
+//
 // Counts bound the search, so that a seed repeats on any machine. The clock is only a backstop.
 package search
 
 import (
 	"context"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"time"
 
@@ -50,16 +54,24 @@ type Task struct {
 	// Duration, if set, is how long to go on with wide inputs, if the usual counts would end sooner.
 	Duration time.Duration
 
+	// Share, if set, is the part of the usual counts that it gets, as one of many.
+	Share float64
+	// IsScouting says that only the first phases run, to find objects for other searches.
+	IsScouting bool
+	// IsRequired says that sequences get all phases, even if no call seems to change their object.
+	IsRequired bool
+	// HasPendingGetters, if set, reports whether getters of a class are still to be added.
+	// The search is postponed if its results hold an object of one.
+	HasPendingGetters func(class string) bool
+	// Adapter, if set, is the other side's file that has no mutants.
+	Adapter string
+
 	// Code is the part of the two files that the subject can reach.
 	Code Code
-	// CalledCode, if set, returns the code of the project's other files that the sides have entered so far.
-	CalledCode func() Code
+	// CalledCode, if set, returns the rest of the project's code in which the two sides have taken some sites.
+	CalledCode func(original, other []int) Code
 	// Quoted holds short strings from the original's source, docs and callers.
 	Quoted []string
-
-	// Unpaired names the original's classes whose constructors the other side lacks. An
-	// argument of such a class is put together field by field, and may break its rules.
-	Unpaired []string
 
 	// Locate, if set, may add to a new witness where in the code its difference begins.
 	Locate func(ctx context.Context, in gen.Input, w *record.Witness) error
@@ -84,6 +96,18 @@ type Findings struct {
 	// The inputs on which the sides agreed; on which the original crashed,
 	// took too long or varied; and that the other's types cannot hold.
 	Agreed, Dropped, Mismatched int
+	// Accepted counts those on which they differ in a way that the user has accepted.
+	Accepted int
+	// Shown counts the agreeing calls of each callable, by its ID, in or after which something was compared.
+	Shown map[int]int
+	// ConfirmsPairing says that the sides have agreed too often for two unrelated functions.
+	ConfirmsPairing bool
+	// HasOtherForms says that they have agreed in results of different forms, such as a null and a false flag.
+	HasOtherForms bool
+	// Made lists the classes of which the search has left objects.
+	Made []string
+	// IsPostponed says that it has ended early, and is to be run again when there are more getters.
+	IsPostponed bool
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
 	// Obstacle is the likeliest reason, if no input was compared.
@@ -96,6 +120,8 @@ type Findings struct {
 	Examples []gen.Input
 	// Mutants are the sites of those that were tried.
 	Mutants []int
+	// MutantsShown counts those that this search has caught by a result, and not by a crash.
+	MutantsShown int
 	// Unmet holds the comparisons that inputs have been on both sides of, and never near.
 	Unmet []protocol.Site
 	// Phases lists those that have run, in order.
@@ -120,7 +146,11 @@ var (
 		{"guesses", mayGenerate, (*search).guess},
 		{"guesses", hasCalledCode, (*search).guessFromCalledCode},
 		{"borrowed strings", mayBorrow, (*search).borrowStrings},
+		{"earlier results", mayUseResults, (*search).useResults},
 		{"near inputs", mayMutate, (*search).runNear},
+		{"near inputs", mayMutateSequences, (*search).runDoubled},
+	}
+	middlePhases = []phase{
 		{"hazards", mayMutate, (*search).runHazards},
 	}
 	// These run in turn, again and again, since each builds on what the others have found.
@@ -130,8 +160,9 @@ var (
 		{"wide inputs", mayMutate, (*search).runWide},
 	}
 	closingPhases = []phase{
-		{"mutants", hasOnlyAgreed, (*search).runMutants},
-		{"another locale", hasOnlyAgreed, (*search).runAbroad},
+		{"types of error", hasErrorPairs, (*search).checkErrorTypes},
+		{"later calls", isSilent, (*search).runLaterCalls},
+		{"mutants", mayTryMutants, (*search).runMutants},
 	}
 )
 
@@ -155,6 +186,10 @@ func mayMutateCalls(s *search) bool {
 	return mayMutate(s) && !s.subject.IsProgram()
 }
 
+func mayMutateSequences(s *search) bool {
+	return mayMutate(s) && s.isClass()
+}
+
 func hasOnlyAgreed(s *search) bool {
 	return s.found.IsMeaningful && !s.found.Fails() && s.unsteadyInputs < maxUnsteadyInputs
 }
@@ -175,6 +210,14 @@ type search struct {
 	// differences holds those that have been seen, and agreedWith how many agreeing inputs had each feature.
 	differences []*difference
 	agreedWith  map[feature]int
+	// pairing weighs the subject's counterpart, and doubts each guess at an argument.
+	pairing score
+	doubts  map[string]*score
+	// errorPairs holds the types with which the sides have failed together, and errorInputs an input for each.
+	errorPairs  []match.ErrorPair
+	errorInputs []gen.Input
+	// entered holds the sites that the first inputs took on each side.
+	entered [2][]int
 	// witnessPaths holds the features of each witness.
 	witnessPaths [][]feature
 
@@ -193,7 +236,9 @@ type search struct {
 	// What the original is known to do on everyday inputs.
 	givesNull, overflowsByDesign, hasLongNumerals bool
 	// What the sides have agreed in doing.
-	bothFailed, bothReturned bool
+	bothFailed, bothReturned, hasShown bool
+	// hasState says that calls change their object, and isExhausted that no new input is left.
+	hasState, isExhausted bool
 
 	hasLearned, hasReportedMismatch, hasNotedRange bool
 }
@@ -206,7 +251,8 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		task:       task,
 		subject:    task.Subject,
 		found:      found,
-		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains),
+		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains, &p.stock),
+		doubts:     map[string]*score{},
 		corpus:     corpus{tried: map[uint64]bool{}, paths: map[uint64]bool{}, forms: map[string]bool{}},
 		random:     rand.New(rand.NewPCG(task.RandomSeed, 0)),
 		feedback:   [2]feedback{newFeedback(), newFeedback()},
@@ -214,8 +260,28 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		began:      time.Now(),
 		batchSize:  minBatch,
 	}
+	found.Shown = map[int]int{}
 	s.useCode(task.Code)
 	if err := s.runPhases(ctx, openingPhases); err != nil {
+		return err
+	}
+	defer s.passOn()
+	if found.IsPostponed = s.awaitsGetters(); found.IsPostponed || task.IsScouting {
+		return nil
+	}
+	// If no call changes its object, the searches of the single members have seen all that there is.
+	if s.isClass() && mayGenerate(s) && !s.hasState && !task.IsRequired && len(s.differences) == 0 {
+		return nil
+	}
+	if err := s.explore(ctx); err != nil {
+		return err
+	}
+	return s.conclude(ctx)
+}
+
+// explore runs the phases that make most of the inputs.
+func (s *search) explore(ctx context.Context) error {
+	if err := s.runPhases(ctx, middlePhases); err != nil {
 		return err
 	}
 	s.work = 0
@@ -226,6 +292,12 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		}
 	}
 	s.noteEarlyEnd()
+	return nil
+}
+
+// conclude turns the differences into witnesses, or else weighs the evidence.
+func (s *search) conclude(ctx context.Context) error {
+	s.settleDoubts()
 	if err := s.findWitnesses(ctx, maxWitnesses); err != nil {
 		return err
 	}
@@ -233,7 +305,15 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		return err
 	}
 	s.found.Unmet = s.unmetBoundaries()
-	return s.findLesserWitnesses(ctx)
+	if err := s.findLesserWitnesses(ctx); err != nil {
+		return err
+	}
+	s.noteDoubts()
+	s.describeKinds()
+	if hasOnlyAgreed(s) {
+		s.waitForFinish()
+	}
+	return nil
 }
 
 // runPhases confirms a first witness after each phase. The others wait until there is enough to tell causes apart.
@@ -263,8 +343,12 @@ func (s *search) enter(name string) {
 	s.phase = s.found.Phases[i]
 }
 
+// sorting matches code that may sort, or look for the least or the greatest.
+var sorting = regexp.MustCompile(`(?i)sort|compar|heap|\b(min|max)(func|by)?\(`)
+
 func (s *search) useCode(code Code) {
 	s.code = code
+	s.subject.Matcher.Sorts = sorting.MatchString(code.Text + code.OtherText)
 	s.generator.UseCode(code.Text + "\n" + code.OtherText)
 }
 

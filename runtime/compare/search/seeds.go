@@ -61,6 +61,7 @@ func (s *Side) CheckWant(ctx context.Context, seed Seed) (string, error) {
 func (s *search) runSeeds(ctx context.Context) error {
 	stride := 1 + len(s.task.Seeds)/maxSeeds
 	for i, seed := range s.task.Seeds {
+		seed.Input = s.withReceiver(seed.Input)
 		isSkipped := seed.Line == 0 && (i%stride != 0 || s.isDone())
 		isRepeat := s.corpus.has(seed.Input) && seed.Want.Is(value.Absent)
 		if isSkipped || isRepeat {
@@ -79,7 +80,7 @@ func (s *search) runSeed(ctx context.Context, seed Seed) error {
 		return err
 	}
 	// What the other side cannot take may be an option, without which the rest is still a good seed.
-	if t.mismatch != nil {
+	if t.mismatch != nil && !s.isForeign(seed.Input) {
 		if err := s.runNew(ctx, seed.Input.WithoutOptional(), seed.tier()); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ package search
 
 import (
 	"context"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ const (
 	doubtful
 	// beyondRange is a note: it needs more than 64 bits on the way, or a value that the other's types cannot hold.
 	beyondRange
+	// uncertain makes no witness: one of the other side's arguments is a guess.
+	uncertain
 )
 
 const (
@@ -35,7 +38,9 @@ const (
 
 func (s *search) severityOf(t trial, level tier) severity {
 	switch {
-	case t.difference.IsMinor:
+	case t.Difference.IsMinor:
+		return doubtful
+	case failsInCallback(t), meansDefault(t):
 		return doubtful
 	case level == written:
 		return failing
@@ -47,17 +52,42 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case isExhausted(t):
 		return doubtful
-	case level == wide && s.hasInventedObject(t):
-		return doubtful
 	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && tenDigits.MatchString(t.original.Stdout()):
 		return doubtful
 	}
 	return failing
 }
 
-func (s *search) hasInventedObject(t trial) bool {
-	isInvented := func(v value.Value) bool { return v.Is(value.Object) && slices.Contains(s.task.Unpaired, v.Name) }
-	return slices.ContainsFunc(t.input.Calls, func(c gen.Call) bool { return c.Contains(isInvented) })
+// callbackError is the type of the error with which a callback fails.
+const callbackError = "CallbackError"
+
+// failsInCallback reports whether the original has not caught a callback's error, and the other side has gone on.
+// It may catch only some types, which the other side cannot tell from this one.
+func failsInCallback(t trial) bool {
+	if t.input.IsProgram() || t.other.Fault != nil {
+		return false
+	}
+	e := t.original.Outcomes[t.Difference.Step].Error
+	return e != nil && e.Type == callbackError && len(t.other.Callbacks) > len(t.original.Callbacks)
+}
+
+// meansDefault reports whether the original takes a zero for an argument that is left out,
+// as in `n = n || 2`, where the other side has no default and does not look for one.
+func meansDefault(t trial) bool {
+	if t.input.IsProgram() {
+		return false
+	}
+	c := t.input.At(t.Difference.Step)
+	testsForZero := slices.Contains(slices.Collect(maps.Values(maps.Collect(t.other.Signal.Compared()))), 0)
+	for i, p := range c.Callable.Params {
+		if !p.DefaultsIfZero || !c.Args[i].IsNumber() || !c.Args[i].IsZero() || testsForZero {
+			continue
+		}
+		if theirs, ok := t.bindings[t.Difference.Step].Takes(i); ok && (value.Value{Kind: theirs.Type.Kind}).IsNumber() {
+			return !theirs.Optional
+		}
+	}
+	return false
 }
 
 // tenDigits matches a number beyond 32 bits. A program's input may have had limits that rule one out.
@@ -131,9 +161,10 @@ func (s *search) exceedsResultType(t trial) bool {
 // refusesUnreadValue reports whether the other side only validates a value that the original never looks at.
 // The original then does just the same whatever stands in that place, and the other agrees if that is valid.
 func (s *search) refusesUnreadValue(ctx context.Context, t trial) (bool, error) {
-	step := t.difference.Step
+	step := t.Difference.Step
 	isRefusal := step < len(t.other.Outcomes) && t.other.Outcomes[step].FailedWith(protocol.Raised, protocol.Returned)
-	if !isRefusal || !s.hasLearned || t.input.IsProgram() || match.Failed(t.original.Outcomes[step]) {
+	if !isRefusal || !s.hasLearned || t.input.IsProgram() || s.isForeign(t.input) ||
+		match.Failed(t.original.Outcomes[step]) {
 		return false, nil
 	}
 	for _, inputs := range s.generator.Replacements(t.input) {
@@ -147,7 +178,7 @@ func (s *search) refusesUnreadValue(ctx context.Context, t trial) (bool, error) 
 			isUnread = match.Repeats(t.original.Observation, again.original.Observation) &&
 				slices.Equal(t.original.Signal.Distances, again.original.Signal.Distances) &&
 				slices.Equal(t.original.Signal.Branches, again.original.Signal.Branches)
-			canAgree = canAgree || again.isCompared() && again.difference == nil
+			canAgree = canAgree || again.hasAgreed()
 		}
 		if isUnread && canAgree {
 			return true, nil
@@ -166,8 +197,8 @@ func (s *search) ranOffTheEnd(t trial) bool {
 	if t.input.IsProgram() || s.givesNull || mentionsNull.MatchString(s.code.Text) {
 		return false
 	}
-	c := t.input.Calls[t.difference.Step]
-	return c.Callable.HasResult && holdsNull(t.original.Outcomes[t.difference.Step]) && !c.Contains(isNullLike)
+	c := t.input.Calls[t.Difference.Step]
+	return c.Callable.HasResult && holdsNull(t.original.Outcomes[t.Difference.Step]) && !c.Contains(isNullLike)
 }
 
 // isNullLike reports whether v is a null, an infinity, or a string into which a missing value has been formatted.

@@ -22,7 +22,7 @@ type shrinker struct {
 func (s *search) shrink(ctx context.Context, t trial, accepts func(trial) bool) (trial, error) {
 	sh := shrinker{search: s, accepts: accepts}
 	for {
-		t.input = t.input.Prefix(t.difference.Step + 1)
+		t.input = t.input.Prefix(t.Difference.Step + 1)
 		next, ok, err := sh.step(ctx, t)
 		if err != nil || !ok {
 			return t, err
@@ -47,7 +47,7 @@ func (sh *shrinker) step(ctx context.Context, t trial) (trial, bool, error) {
 			return t, false, err
 		case next.dropped != nil && next.dropped.isSlow, next.other.Fault != nil:
 			sh.costly++
-		case next.difference != nil && sh.accepts(next):
+		case next.Difference != nil && sh.accepts(next):
 			return next, true, nil
 		}
 	}

@@ -75,7 +75,11 @@ func (r result) completes(in gen.Input) bool {
 }
 
 func (s *Side) run(ctx context.Context, in gen.Input, options protocol.Options) (result, error) {
-	observations, err := s.Run(ctx, []protocol.Input{in.Request()}, options)
+	return s.runRequest(ctx, in.Request(), options)
+}
+
+func (s *Side) runRequest(ctx context.Context, in protocol.Input, options protocol.Options) (result, error) {
+	observations, err := s.Run(ctx, []protocol.Input{in}, options)
 	if err != nil {
 		return result{}, err
 	}

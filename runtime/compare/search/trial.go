@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -22,13 +23,20 @@ const (
 // A Pair is two sides that have been started, both as programs or neither. Its subjects are searched one at a time.
 type Pair struct {
 	Original, Other *Side
-	Matcher         *match.Matcher
+
+	// What earlier searches have left for later ones.
+	stock      gen.Stock
+	results    []earlierResult
+	probes     []gen.Call
+	errorPairs []match.ErrorPair
+	// unfinished holds the searches that wait for Finish.
+	unfinished []*search
 
 	slowestSeed time.Duration
 	locale      protocol.Locale // in which both sides run
 }
 
-// A trial is one input given to both sides. At most one of dropped, mismatch and difference is set.
+// A trial is one input given to both sides. At most one of dropped, mismatch and Difference is set.
 type trial struct {
 	// input has only the calls that could be compared.
 	input           gen.Input
@@ -36,9 +44,11 @@ type trial struct {
 	bindings        []match.Binding // the one used for each call
 	request         protocol.Input  // the input as the other side was given it
 
-	dropped    *drop
-	mismatch   *protocol.Error // why the other side cannot be given the input
-	difference *match.Difference
+	dropped  *drop
+	mismatch *protocol.Error // why the other side cannot be given the input
+	match.Comparison
+	// doubt, if set, says how one of the other side's arguments rests on a guess.
+	doubt string
 }
 
 // A drop says why the original gives nothing to compare with.
@@ -49,6 +59,10 @@ type drop struct {
 
 func (t trial) isCompared() bool {
 	return t.dropped == nil && t.mismatch == nil
+}
+
+func (t trial) hasAgreed() bool {
+	return t.isCompared() && t.Difference == nil && !t.IsAccepted
 }
 
 // An effort is how long the two sides get for an input.
@@ -110,9 +124,9 @@ func wholeFloatAsInt(v value.Value) value.Value {
 // normalized returns an input in the form in which both sides are given it.
 func (p *Pair) normalized(in gen.Input) gen.Input {
 	if p.Original.Traits.HasOneNumberType || p.Other.Traits.HasOneNumberType {
-		return in.Map(wholeFloatAsInt)
+		in = in.Map(wholeFloatAsInt)
 	}
-	return in
+	return in.WithNumberedCallbacks()
 }
 
 func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
@@ -155,12 +169,12 @@ func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort
 func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options protocol.Options) error {
 	options.Budget = protocol.Unlimited
 	options.Locale = p.locale
-	t.difference = nil
+	t.Comparison = match.Comparison{}
 	t.mismatch = nil
 	if err := p.runOverloads(ctx, s, t, options); err != nil || t.mismatch != nil {
 		return err
 	}
-	t.difference = p.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+	t.Comparison = s.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
 	return nil
 }
 
@@ -168,7 +182,7 @@ func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options
 func bindingsFor(s *match.Subject, in gen.Input) [][]match.Binding {
 	bindings := make([][]match.Binding, len(in.Calls))
 	for step, c := range in.Calls {
-		bindings[step] = s.Bindings[c.Callable]
+		bindings[step] = s.BindingsOf(c)
 	}
 	return bindings
 }
@@ -183,12 +197,12 @@ func (p *Pair) runOverloads(ctx context.Context, s *match.Subject, t *trial, opt
 			return nil
 		}
 		var err error
-		if t.other, err = p.Other.run(ctx, theirs, options); err != nil {
+		if t.other, err = p.Other.runRequest(ctx, t.request, options); err != nil {
 			return err
 		}
 		step := slices.IndexFunc(t.other.Outcomes, match.IsMismatch)
 		if step < 0 || theirs.IsProgram() {
-			t.mismatch = refusedNull(t.input, theirs, t.other)
+			t.mismatch = p.refusedNull(t.input, theirs, t.other)
 			return nil
 		}
 		untried[step] = untried[step][1:]
@@ -203,10 +217,12 @@ func (p *Pair) runOverloads(ctx context.Context, s *match.Subject, t *trial, opt
 func (p *Pair) bind(t *trial, untried [][]match.Binding) (gen.Input, bool) {
 	theirs := gen.Input{World: t.input.World}
 	t.bindings = nil
-	for step, c := range t.input.Calls {
+	t.doubt = ""
+	for step := range t.input.Calls {
 		for ; len(untried[step]) > 0; untried[step] = untried[step][1:] {
 			binding := untried[step][0]
-			if call, ok := binding.Apply(c, p.Matcher.Names); ok {
+			if call, doubt, ok := binding.Apply(t.input.At(step)); ok {
+				t.doubt = cmp.Or(t.doubt, doubt)
 				theirs.Calls = append(theirs.Calls, call)
 				t.bindings = append(t.bindings, binding)
 				break
@@ -222,6 +238,7 @@ func (p *Pair) bind(t *trial, untried [][]match.Binding) (gen.Input, bool) {
 		return gen.Input{}, false
 	}
 	t.request = theirs.Request()
+	t.request.Earlier = t.original.Callbacks
 	return theirs, true
 }
 
@@ -231,21 +248,36 @@ func typeMismatch(message string) *protocol.Error {
 
 // refusedNull explains a use of null that is no fault of the other side's. It was given none where it
 // needs a callback, or it was given a null that its types allow and that the original does not declare.
-func refusedNull(in, theirs gen.Input, other result) *protocol.Error {
+func (p *Pair) refusedNull(in, theirs gen.Input, other result) *protocol.Error {
 	for step, c := range theirs.Prefix(len(other.Outcomes)).Calls {
 		if !other.Outcomes[step].FailedWith(protocol.NullDereference) {
 			continue
 		}
-		for _, p := range slices.Concat(theirs.Calls[0].Callable.Params, c.Callable.Params) {
-			if p.Type.Kind == value.Function {
-				return typeMismatch("it needs a callback for " + p.Name)
-			}
+		if name := cmp.Or(p.lackedCallback(theirs.Calls[0].AsValue()), p.lackedCallback(c.AsValue())); name != "" {
+			return typeMismatch("it needs a callback for " + name)
 		}
 		if name, ok := undeclaredNull(in.Calls[step]); ok {
 			return typeMismatch("it takes no null for " + name)
 		}
 	}
 	return nil
+}
+
+// lackedCallback returns a parameter of a call of the other side, or of one within it, that is given no callback.
+func (p *Pair) lackedCallback(call value.Value) string {
+	name := ""
+	call.Contains(func(v value.Value) bool {
+		if !v.Is(value.Call) {
+			return false
+		}
+		for i, param := range p.Other.API().Callables[v.Index()].Params {
+			if param.Type.Kind == value.Function && v.Items[i].Is(value.Absent, value.Null) {
+				name = param.Name
+			}
+		}
+		return name != ""
+	})
+	return name
 }
 
 // undeclaredNull returns a parameter that is given a null, although neither its type nor its default provides for one.
@@ -261,5 +293,5 @@ func undeclaredNull(c gen.Call) (string, bool) {
 // Replay gives one input to both sides, and returns how they differ, or nil. The difference is not confirmed.
 func (p *Pair) Replay(ctx context.Context, s *match.Subject, in gen.Input) (*match.Difference, error) {
 	t, err := p.try(ctx, s, in, confirmEffort)
-	return t.difference, err
+	return t.Difference, err
 }

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"slices"
 
+	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/match"
 	"vouch/runtime/record"
 )
 
 const (
-	maxWitnesses    = 4   // of one subject
+	maxWitnesses    = 6   // of one subject
 	maxWitnessShown = 600 // characters of its input
 	// shortExample is the length up to which a written input is not shrunk.
 	// Its author will make more of it than of a shorter one of ours.
@@ -91,7 +93,7 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 // report adds the witness for a difference that a trial has confirmed.
 func (s *search) report(ctx context.Context, d *difference, t trial, f feature) error {
 	level := d.severity
-	if s.found.Agreed == 0 && !t.difference.IsMinor {
+	if s.found.Agreed+s.found.Accepted == 0 && !t.Difference.IsMinor && !meansDefault(t) {
 		level = failing
 	}
 	witnesses := s.found.Witnesses
@@ -115,6 +117,8 @@ func (s *search) report(ctx context.Context, d *difference, t trial, f feature) 
 		return nil
 	}
 	d.phase.Witnesses++
+	d.witness = len(s.found.Witnesses)
+	d.trial = t
 	if s.task.Locate == nil {
 		return nil
 	}
@@ -123,7 +127,7 @@ func (s *search) report(ctx context.Context, d *difference, t trial, f feature) 
 
 // smallest returns the smallest confirmed trial that it finds with the same cause and severity as t, or else t.
 func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature) (trial, error) {
-	if d.level == written && len(t.input.String()) <= shortExample || t.input.IsProgram() {
+	if d.level == written && len(t.input.String()) <= shortExample || t.input.IsProgram() || s.isForeign(t.input) {
 		return t, nil
 	}
 	if !s.hasLearned {
@@ -131,7 +135,7 @@ func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature
 	}
 	isNear := d.level <= near && s.generator.Admits(t.input)
 	isAsGood := func(next trial) bool {
-		keepsForm := !isNear || s.generator.Admits(next.input)
+		keepsForm := (!isNear || s.generator.Admits(next.input)) && (next.doubt == "" || next.doubt == t.doubt)
 		return keepsForm && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}
 	small, err := s.shrink(ctx, t, isAsGood)
@@ -165,8 +169,8 @@ func (s *search) noteUnconfirmed(t trial) {
 
 // addWitness reports a confirmed difference. It returns the witness, or nil if the difference is only a note.
 func (s *search) addWitness(t trial, level severity) *record.Witness {
-	d := t.difference
-	in := t.input.Prefix(d.Step + 1)
+	d := t.Difference
+	in := t.input.Prefix(d.Step + 1).AsSequence(s.pair.Original.API())
 	text := record.OneLine(in.String(), maxWitnessShown) + ": " + d.Text
 	if level == beyondRange {
 		s.found.Notes = append(s.found.Notes, "numbers are assumed to stay in range; they do not in "+text)
@@ -181,9 +185,46 @@ func (s *search) addWitness(t trial, level severity) *record.Witness {
 		Input:    in.WitnessJSON(),
 		Original: d.Original.Plain(),
 		Other:    d.Other.Plain(),
+		Field:    d.Field,
 		Edge:     level == doubtful,
 		Text:     text,
 		Case:     in.CaseJSON(),
 	})
 	return &s.found.Witnesses[len(s.found.Witnesses)-1]
+}
+
+// describeKinds gives each witness a condition that the inputs with its cause meet, by which a user can accept it.
+func (s *search) describeKinds() {
+	const maxInputs = 200
+	for _, c := range slices.Concat(s.causes(failing), s.causes(doubtful)) {
+		for _, d := range c.differences {
+			if d.witness == 0 || s.found.Witnesses[d.witness-1].Field != "" {
+				continue
+			}
+			name, witness := match.ArgsOf(d.trial.input, d.trial.Difference.Step)
+			var differing []accept.Args
+			for _, other := range spread(c.differences, maxInputs) {
+				if function, args := match.ArgsOf(other.trial.input, other.trial.Difference.Step); function == name {
+					differing = append(differing, args)
+				}
+			}
+			// Where the two never agree, the whole function is the kind.
+			if agreeing := s.agreeingArgs(name, maxInputs); agreeing != nil || s.task.SeedsOnly {
+				s.found.Witnesses[d.witness-1].When = accept.Suggest(witness, differing, agreeing)
+			}
+		}
+	}
+}
+
+// agreeingArgs returns the arguments of some calls of a function on which the sides agreed.
+func (s *search) agreeingArgs(function string, limit int) []accept.Args {
+	var all []accept.Args
+	for _, t := range slices.Concat(spread(s.corpus.novel, limit), spread(s.corpus.agreed, limit)) {
+		for step := range max(1, len(t.input.Calls)) {
+			if name, args := match.ArgsOf(t.input, step); name == function {
+				all = append(all, args)
+			}
+		}
+	}
+	return spread(all, 2*limit)
 }

@@ -61,8 +61,20 @@ func (m *Matcher) Equal(a, b Value) bool {
 	m.Compared++
 	if renamed, ok := m.Values[a.Text]; ok && a.Is(String, Enum) {
 		a = OfString(renamed)
+	} else if m.isNewValue(a) {
+		return false // the other's text stands for another value of the original's
 	}
 	return scalarsEqual(a, b)
+}
+
+// isNewValue reports whether the map of names gives a string's text to another value.
+func (m *Matcher) isNewValue(v Value) bool {
+	for _, text := range m.Values {
+		if v.Is(String) && v.Text == text {
+			return true
+		}
+	}
+	return false
 }
 
 func (v Value) isComposite() bool {

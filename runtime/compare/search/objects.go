@@ -1,0 +1,178 @@
+package search
+
+// This file passes on what one search has found to those after it: objects that both sides can make, getters
+// by which such objects can be compared, and results that may be another function's arguments.
+
+import (
+	"context"
+	"slices"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+const (
+	// So many objects are kept of one constructor or function, and of one method.
+	objectsPerMaker  = 12
+	objectsPerMethod = 3
+	// maxObjectLength bounds the text of the call that makes one.
+	maxObjectLength = 200
+
+	resultsPerSubject = 30
+	maxResultInputs   = 400
+	maxResultLength   = 600
+)
+
+// historyLengths holds how many calls of a method without a result are made on the objects that are kept.
+var historyLengths = []int{1, 2, 4}
+
+// An earlierResult is what a call has returned on both sides.
+type earlierResult struct {
+	call gen.Call
+	// result is the original's value, and argument is that again or, if it holds objects, the call.
+	result, argument value.Value
+}
+
+// HasObjects reports whether a search has left objects of a class.
+func (p *Pair) HasObjects(class string) bool {
+	return p.stock.Has(class)
+}
+
+// AddGetter has both sides call a subject's member on the objects in later results.
+func (p *Pair) AddGetter(s *match.Subject) {
+	key := s.Callable.Name + value.GetterMark
+	ours := p.Original.API()
+	theirs := p.Other.API()
+	ours.Getters = append(ours.Getters, protocol.Getter{ID: s.Callable.ID, Key: key})
+	theirs.Getters = append(theirs.Getters, protocol.Getter{ID: s.Counterpart().ID, Key: key})
+}
+
+// classMadeBy returns the class of the object that both sides have returned in a trial, or "".
+func (s *search) classMadeBy(t trial) string {
+	ours := t.original.last()
+	theirs := t.other.last()
+	switch {
+	case ours.Error != nil || theirs.Error != nil || ours.Self:
+		return ""
+	case s.subject.Callable.Role == protocol.Constructor:
+		return s.subject.Class
+	case ours.Value.Is(value.Object):
+		return ours.Value.Name
+	case match.HasValue(ours) && !match.SignalsNoResult(ours):
+		return s.subject.Makes
+	}
+	return ""
+}
+
+// spread returns up to n of items, evenly spaced.
+func spread[T any](items []T, n int) []T {
+	var some []T
+	for i := range min(n, len(items)) {
+		some = append(some, items[i*max(n, len(items))/n])
+	}
+	return some
+}
+
+// passOn leaves the search's objects and results with the pair.
+func (s *search) passOn() {
+	if s.subject.Callable == nil || s.task.SeedsOnly || len(s.corpus.novel) == 0 {
+		return
+	}
+	if !s.hasLearned {
+		s.generator.Learn(s.corpus.Corpus)
+	}
+	domain := s.subject.Domains[0]
+	made := map[string][]value.Value{}
+	var results []earlierResult
+	var changes []gen.Call
+	for _, t := range s.corpus.novel {
+		c := t.input.Last()
+		outcome := t.original.last()
+		switch class := s.classMadeBy(t); {
+		case len(c.String()) > maxObjectLength || outcome.Error != nil:
+		case class != "":
+			if made[class] == nil {
+				s.found.Made = append(s.found.Made, class)
+			}
+			made[class] = append(made[class], c.AsValue())
+		case s.subject.IsBound() && (outcome.Self || !c.Callable.HasResult && c.Callable.Role != protocol.Field):
+			changes = append(changes, c)
+		case outcome.Value.Len() > 0 && len(outcome.Value.String()) < maxResultLength:
+			results = append(results, newEarlierResult(c, outcome.Value))
+		}
+	}
+	limit := objectsPerMaker
+	if s.subject.IsBound() {
+		limit = objectsPerMethod
+	}
+	for _, class := range s.found.Made {
+		s.pair.stock.Add(class, domain, spread(made[class], limit))
+	}
+	s.pair.stock.Add(s.subject.Class, domain, s.changedObjects(changes))
+	s.pair.results = append(s.pair.results, spread(results, resultsPerSubject)...)
+	s.keepProbe()
+}
+
+func newEarlierResult(c gen.Call, result value.Value) earlierResult {
+	if result.Contains(func(v value.Value) bool { return v.Is(value.Object, value.Opaque) }) {
+		return earlierResult{call: c, result: result, argument: c.AsValue()}
+	}
+	return earlierResult{call: c, result: result, argument: result}
+}
+
+// changedObjects returns objects on which some of calls have been made, if those seem to be meant to change them.
+func (s *search) changedObjects(calls []gen.Call) []value.Value {
+	var objects []value.Value
+	for _, length := range historyLengths {
+		if length <= len(calls) && !s.hasShown && !s.found.Fails() {
+			objects = append(objects, gen.AfterCalls(calls[length-1:min(len(calls), 2*length-1)]...))
+		}
+	}
+	return objects
+}
+
+func mayUseResults(s *search) bool {
+	return mayGenerate(s) && s.subject.Callable != nil && s.corpus.first != nil && len(s.pair.results) > 0
+}
+
+// useResults gives the subject what others have returned, as decode is given the result of encode.
+func (s *search) useResults(ctx context.Context) error {
+	base := *s.corpus.first
+	if len(s.corpus.Productive) > 0 {
+		base = s.corpus.Productive[0]
+	}
+	c := base.Last()
+	var inputs []gen.Input
+	for _, r := range s.pair.results {
+		in := base
+		if source := r.call.Unbound(); s.subject.IsBound() && source.Callable.Class == s.subject.Class &&
+			source.On.Is(value.Call) {
+			in = in.WithArg(0, len(c.Args)-1, source.On)
+		}
+		for i, arg := range c.Args {
+			isAlike := arg.Kind == r.result.Kind || arg.IsSequence() && r.result.IsSequence()
+			if isAlike && !s.subject.Domains[0].Params[i].IsFrozen {
+				inputs = append(inputs, in.WithArg(0, i, r.argument))
+			}
+		}
+	}
+	return s.runAll(ctx, spread(inputs, maxResultInputs), wide)
+}
+
+// awaitsGetters reports whether the results hold objects that can be compared better once other searches have run.
+func (s *search) awaitsGetters() bool {
+	isPending := func(v value.Value) bool { return v.Is(value.Object) && s.task.HasPendingGetters(v.Name) }
+	hasPending := func(t trial) bool { return t.original.last().Value.Contains(isPending) }
+	return s.task.HasPendingGetters != nil && slices.ContainsFunc(s.corpus.novel, hasPending)
+}
+
+// withReceiver gives a seed that lacks one, as an example in a document does, an object of the stock.
+func (s *search) withReceiver(in gen.Input) gen.Input {
+	objects := s.pair.stock.Of(s.subject.Class)
+	if !s.subject.IsBound() || len(objects) == 0 || !in.At(0).On.Is(value.Absent) {
+		return in
+	}
+	return in.WithArg(0, len(in.Last().Args)-1, objects[0])
+}
