@@ -3,7 +3,6 @@ package actions
 // This file says where a project keeps the adapter of a comparison, and finds it again.
 
 import (
-	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -13,8 +12,6 @@ import (
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
-	"vouch/runtime/workspace"
-	"vouch/shell/shadow"
 )
 
 // keptSuffix ends the name of a kept adapter. It is then no source file to any build, linter or test runner,
@@ -36,14 +33,7 @@ func sourcesOf(side, opposite compare.Side) []string {
 	if isFile(side) {
 		return []string{side.File}
 	}
-	snapshot := maps.Clone(side.Snapshot)
-	_, isWithin := workspace.Within(side.File, opposite.File)
-	if isWithin && side.File != opposite.File && side.Host.Project.Root == opposite.Host.Project.Root {
-		maps.DeleteFunc(snapshot, func(file string, _ shadow.File) bool {
-			return strings.HasPrefix(file, opposite.File+"/")
-		})
-	}
-	return lang.Modules(side.Host.Files(snapshot), side.File, nil)
+	return compare.ModulesOf(side, opposite)
 }
 
 // language returns the other side's, or nil.

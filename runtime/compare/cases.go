@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,8 +8,6 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/compare/gen"
-	"vouch/runtime/compare/match"
-	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/search"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
@@ -38,7 +35,9 @@ type Case struct {
 // A namedCall is a call that is not yet bound to a callable.
 type namedCall struct {
 	name       string
-	isNew      bool // it makes an object of the class with that name
+	module     string      // if it is known
+	on         value.Value // the call that makes its receiver, if that is no earlier one of the case
+	isNew      bool        // it makes an object of the class with that name
 	positional []value.Value
 	named      value.Value
 }
@@ -100,6 +99,7 @@ var caseKeys = map[string]value.Kind{
 	"new":      value.String,
 	"args":     value.List,
 	"kwargs":   value.Map,
+	"on":       value.Call,
 	"calls":    value.List,
 	"stdin":    value.String,
 	"argv":     value.List,
@@ -113,7 +113,7 @@ func checkKeys(v value.Value) error {
 	for i, key := range v.Keys {
 		kind, ok := caseKeys[key.Text]
 		if !ok {
-			const keys = "function, args, kwargs, new, calls, stdin, argv and want"
+			const keys = "function, args, kwargs, new, on, calls, stdin, argv and want"
 			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
 		if kind != value.Any && kind != v.Items[i].Kind {
@@ -186,6 +186,7 @@ func parseCalls(v value.Value) ([]namedCall, error) {
 			isNew:      step.Field("new").Text != "",
 			positional: step.Field("args").Items,
 			named:      step.Field("kwargs"),
+			on:         step.Field("on"),
 		})
 	}
 	return calls, nil
@@ -194,57 +195,4 @@ func parseCalls(v value.Value) ([]namedCall, error) {
 // seed returns the case, whose input is in, as the search takes it.
 func (c Case) seed(in gen.Input) search.Seed {
 	return search.Seed{Input: in, Line: c.Line, Want: c.want, IsEdge: c.Edge, IsProposed: c.Proposed}
-}
-
-// soleFunction returns the name of the one function that is compared, or "" if there are several.
-func soleFunction(api *protocol.API, functions []string) string {
-	if wanted := match.Wanted(api, functions...); len(wanted) == 1 {
-		return wanted[0].Name
-	}
-	return ""
-}
-
-// bind returns the case as an input of the original's. A call that names no function is of the one with defaultName.
-func (c Case) bind(api *protocol.API, defaultName string) (gen.Input, error) {
-	if c.IsProgram() {
-		return *c.program, nil
-	}
-	var in gen.Input
-	class := "" // of the object that has been made
-	for _, step := range c.calls {
-		step.name = cmp.Or(step.name, defaultName)
-		call, err := step.bind(api, class)
-		if err != nil {
-			return gen.Input{}, err
-		}
-		in.Calls = append(in.Calls, call)
-		if step.isNew {
-			class = call.Callable.Class
-		}
-	}
-	return in, nil
-}
-
-// bind returns a call of the first overload that takes the arguments, or else the last overload's error.
-func (n namedCall) bind(api *protocol.API, class string) (gen.Call, error) {
-	err := fmt.Errorf("the original has no %q", n.name)
-	for _, c := range api.Callables {
-		if !n.refersTo(c, class) {
-			continue
-		}
-		var call gen.Call
-		if call, err = gen.NewCall(c, n.positional, n.named); err == nil {
-			return call, nil
-		}
-	}
-	return gen.Call{}, err
-}
-
-func (n namedCall) refersTo(c *protocol.Callable, class string) bool {
-	if n.isNew {
-		return c.Role == protocol.Constructor && value.SameName(c.Class, n.name)
-	}
-	isFunction := class == "" && c.IsFunction()
-	isMember := class == c.Class && c.Role != protocol.Constructor
-	return (isFunction || isMember) && c.IsNamed(n.name)
 }

@@ -6,13 +6,14 @@
 //  1. It chooses the modes: the files are run as programs, have their functions called, or both.
 //  2. It lays each side out in a workspace, and starts its language's driver. A translation is
 //     given neither the original nor the original's language.
-//  3. Package match pairs the two APIs into subjects: functions, classes or the program.
+//  3. Package match pairs the two APIs into subjects: functions, constructors, members or the program.
 //  4. It collects seeds: the user's cases, examples in comments and docs, and the calls that tests make.
-//  5. Package search looks for witnesses in each subject, with inputs from package gen.
-//  6. A tally adds up the subjects and their evidence, and gives the verdict.
+//  5. Package search looks for witnesses in each subject, with inputs from package gen, and then in
+//     sequences of calls on each class's objects. A schedule puts first those that make objects.
+//  6. What rests on a guess that the searches have not borne out is taken back.
+//  7. A tally adds up the subjects and their evidence, and gives the verdict.
 //
-// A comparison of folders does that for each public module of the original, against those of the
-// other's files that define its names.
+// A comparison of folders does the same, with all of a package's modules as one side.
 package compare
 
 import (
@@ -44,25 +45,20 @@ type Request struct {
 	Progress        func(string)
 	// Only, if set, limits a comparison of folders to these modules, and in each to these names.
 	Only map[string][]string
-}
 
-// An Adapter is a file in the other side's language that offers parts of the original's API on top of
-// the other's. It is put beside the other's files. The zero Adapter is none.
-type Adapter struct {
-	// Name is the file's as the user knows it.
-	Name   string
-	Source string
+	fileNames   map[string]match.Map // for some of a package's modules, in place of Map
+	adapterFile string               // among the other side's
 }
 
 // A Result is what a comparison found.
 type Result struct {
 	Check     record.Check
 	Witnesses []record.Witness
-	Unmatched []string                // what of the original has no counterpart, each with the reason
-	Notes     []string                // what a reader should know, and need not decide
-	Inputs    int                     // on which the two agreed
-	Functions []record.FunctionResult // of a comparison of folders
-	Examples  []lang.Example          // some of those inputs, if they were asked for
+	Unmatched []string // what of the original has no counterpart, each with the reason
+	Notes     []string // what a reader should know, and need not decide
+	Inputs    int      // on which the two agreed
+	Functions []record.FunctionResult
+	Examples  []lang.Example // some of those inputs, if they were asked for
 }
 
 // Compare runs two files on the same inputs. That one of them is broken is
@@ -72,7 +68,15 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	t := tally{evidence: newEvidence()}
+	return r.run(ctx, modes...)
+}
+
+func (r Request) run(ctx context.Context, modes ...lang.Mode) (Result, error) {
+	r, err := r.withAdapter()
+	if err != nil {
+		return Result{}, err
+	}
+	t := tally{isOfFolders: r.isOfFolders(), evidence: newEvidence()}
 	r.Duration /= time.Duration(len(modes))
 	for i, mode := range modes {
 		c := &comparison{Request: r, mode: mode, isAfterProgram: i > 0}
@@ -89,7 +93,9 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 			return Result{Check: *broken}, nil
 		}
 	}
-	return t.result(), nil
+	result := t.result()
+	result.Notes = append(result.Notes, t.acceptedNotes(r.Accepted)...)
+	return result, nil
 }
 
 func (r Request) progress(text string) {
@@ -128,7 +134,7 @@ func (r Request) modes() ([]lang.Mode, error) {
 		return nil, config.Setupf("%s are compared as whole programs: leave out --function", languages)
 	case onlyPrograms:
 		return []lang.Mode{lang.RunProgram}, nil
-	case len(r.Functions) > 0:
+	case len(r.Functions) > 0 || r.Adapter.Source != "":
 		return []lang.Mode{lang.CallFunctions}, nil
 	}
 	outline := r.Original.outline()

@@ -3,35 +3,33 @@ package compare
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/search"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 )
 
-// A comparison is one pair of files, run in one mode.
+// A comparison is one pair of sides, run in one mode.
 type comparison struct {
 	Request
 	mode lang.Mode
 	// isAfterProgram says that the files have already been compared as programs.
 	isAfterProgram bool
 
-	// These are set in a comparison of folders.
-	folder   *folder
-	includes func(*subject) bool // whether a subject belongs to this pair of files
-
 	// These are set by start.
 	original, other *runningSide
 	pair            *search.Pair
 	helpers         []*comparison // further pairs, for a search that is given a time
 
-	unpaired []string // the subjects that have no counterpart
-	quoted   []string // short strings in the original, its docs and its callers
+	paired *match.Pairer
+	seeds  []search.Seed
+	quoted []string // short strings in the original, its docs and its callers
 }
 
 // run compares the subjects, and adds them to a tally. It returns a check only if a side is broken.
@@ -47,22 +45,40 @@ func (c *comparison) run(ctx context.Context, t *tally) (*record.Check, error) {
 	if err := c.startHelpers(ctx); err != nil {
 		return nil, err
 	}
-	for _, s := range subjects {
-		if s.Domains == nil {
-			c.unpaired = append(c.unpaired, s.Name)
-		}
+	// Functions that seem to be missing may be in a module that does not load.
+	unloaded := c.other.API().Unloaded
+	if len(unloaded) > 0 && slices.ContainsFunc(subjects, func(s *subject) bool { return s.IsMissing }) {
+		return c.otherLoadCheck(unloaded[0].File, &protocol.LoadError{Log: unloaded[0].Log}), nil
 	}
-	paired := slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool {
-		return s.Domains == nil && !s.IsProgram() || s.Bug != nil
-	})
-	c.Duration /= time.Duration(max(1, len(paired)))
-	for _, s := range paired {
-		if err := c.guardSubject(s, func() error { return c.compareSubject(ctx, s, t) }); err != nil {
+	sequences, err := c.searchAll(ctx, subjects)
+	if err != nil {
+		return nil, err
+	}
+	c.judge(subjects, sequences)
+	subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return !c.isReported(s) })
+	t.add(c, append(c.unloadedSubjects(), subjects...), sequences)
+	if !c.WithExamples {
+		return nil, nil
+	}
+	for _, s := range slices.Concat(sequences, subjects) {
+		if err := c.guardSubject(s, func() error { return c.addExamples(ctx, s, t) }); err != nil {
 			return nil, err
 		}
 	}
-	t.add(c, subjects)
 	return nil, nil
+}
+
+// isReported reports whether a subject that has been searched gets a row.
+func (c *comparison) isReported(s *subject) bool {
+	hasFindings := s.found.IsMeaningful || len(s.found.Witnesses) > 0 || s.found.WrongWant != "" || s.Bug != nil
+	isInCases := slices.ContainsFunc(c.seeds, func(seed search.Seed) bool { return s.isLastCallOf(seed.Input) })
+	switch {
+	case !s.IsWanted, s.IsOptional && !hasFindings:
+		return false
+	case c.Replay && !s.IsProgram():
+		return hasFindings || isInCases
+	}
+	return true
 }
 
 // start starts both sides, which the caller must stop. It returns a check only if one is broken.
@@ -77,13 +93,20 @@ func (c *comparison) start(ctx context.Context) (*record.Check, error) {
 		return loadCheck(record.Compare, record.Unverified, "the original does not build or load", load), nil
 	}
 	if load, ok := asLoadError(otherErr); ok && originalErr == nil {
-		return loadCheck(record.Build, record.Failed, c.Other.File+" does not build or load", load), nil
+		return c.otherLoadCheck(cmp.Or(c.Other.folder, c.Other.File), load), nil
 	}
 	if err := cmp.Or(originalErr, otherErr); err != nil {
 		return nil, err
 	}
-	c.pair = &search.Pair{Original: c.original.Side, Other: c.other.Side, Matcher: match.NewMatcher(c.Map)}
+	c.pair = &search.Pair{Original: c.original.Side, Other: c.other.Side}
 	return nil, nil
+}
+
+func (c *comparison) otherLoadCheck(name string, load *protocol.LoadError) *record.Check {
+	if c.adapterFile != "" {
+		return loadCheck(record.Build, record.Unverified, name+" does not build or load with the adapter", load)
+	}
+	return loadCheck(record.Build, record.Failed, name+" does not build or load", load)
 }
 
 func (c *comparison) stop() {
@@ -94,44 +117,60 @@ func (c *comparison) stop() {
 	}
 }
 
-func (c *comparison) compareSubject(ctx context.Context, s *subject, t *tally) error {
-	c.progress("comparing " + s.Title())
-	task := search.Task{
-		Subject:    s.Subject,
-		Seeds:      s.seeds,
+// commonTask returns what the searches of some number of subjects have in common.
+func (c *comparison) commonTask(subjects int) search.Task {
+	return search.Task{
 		RandomSeed: c.Seed,
 		SeedsOnly:  c.SeedsOnly || c.Replay,
-		Duration:   c.Duration,
-		Code: search.Code{
-			Text:           c.original.codeFor(s, s.definitionNames()),
-			OtherText:      c.other.codeFor(s, counterpartNames(s.Subject)),
-			ReadsStdin:     c.original.outline.ReadsStdin,
-			ReadsArguments: c.original.outline.ReadsArguments,
-		},
+		Duration:   c.Duration / time.Duration(max(1, subjects)),
+		Share:      max(minShare, min(1, fullShares/float64(max(1, subjects)))),
+		Adapter:    c.adapterFile,
 		CalledCode: c.calledCode,
 		Quoted:     c.quoted,
-		Unpaired:   c.unpaired,
 		Locate:     c.locate,
 	}
-	if c.Duration > 0 {
-		task.Progress = c.progressOf(s)
-	}
-	if err := c.searchWithHelpers(ctx, s, task); err != nil || !c.WithExamples {
-		return err
-	}
-	return c.addExamples(ctx, s.Subject, s.found.Examples, t)
 }
 
-func (c *comparison) addExamples(ctx context.Context, s *match.Subject, inputs []gen.Input, t *tally) error {
-	for _, in := range inputs {
-		example, err := c.pair.Example(ctx, s, in)
+// searchNow completes a task for a subject, and runs it.
+func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) error {
+	text := "comparing " + s.Title()
+	switch {
+	case s.members != nil:
+		text = "comparing sequences of calls on " + s.Title()
+	case q.all > 1:
+		text += fmt.Sprintf(" (%d of %d)", max(1, q.count), q.all)
+	}
+	q.progress(text)
+	task.Subject = s.Subject
+	task.Seeds = s.seeds
+	task.IsRequired = slices.ContainsFunc(s.members, func(m *subject) bool { return m.IsWanted && !m.found.IsMeaningful })
+	if task.Duration > 0 {
+		task.Progress = q.progressOf(s)
+	}
+	return q.guardSubject(s, func() error {
+		task.Code = q.codeFor(s)
+		return q.searchWithHelpers(ctx, s, task)
+	})
+}
+
+// addExamples has the other side spell out the inputs of a subject from which tests can be made.
+func (c *comparison) addExamples(ctx context.Context, s *subject, t *tally) error {
+	// A constructor shows in the tests of its members.
+	if s.isConstructor() {
+		return nil
+	}
+	for _, in := range s.found.Examples {
+		example, err := c.pair.Example(ctx, s.Subject, in)
 		if err != nil {
 			return err
 		}
-		if example != nil {
-			example.File = c.Other.File
-			t.examples = append(t.examples, *example)
+		if example == nil {
+			continue
 		}
+		if !c.isOfFolders() {
+			example.File = c.Other.File
+		}
+		t.examples = append(t.examples, *example)
 	}
 	return nil
 }

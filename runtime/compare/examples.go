@@ -14,14 +14,14 @@ import (
 
 var callStart = regexp.MustCompile(`[A-Za-z_$][\w$]*\s?\(`)
 
-// examplesIn returns the calls in text that name one of an API's functions or classes,
+// examplesIn returns the calls in text that name one of an API's functions, classes or methods,
 // and have only literals for arguments.
 func examplesIn(text string, api *protocol.API) []Case {
 	isClass := map[string]bool{} // for each folded name of a class or a function
 	for _, c := range api.Callables {
 		if c.Role == protocol.Constructor {
 			isClass[value.Fold(c.Class)] = true
-		} else if c.IsFunction() {
+		} else if _, isKnown := isClass[value.Fold(c.Name)]; c.IsFunction() || c.Public && !isKnown {
 			isClass[value.Fold(c.Name)] = false
 		}
 	}

@@ -21,7 +21,7 @@ const coresPerPair = 2
 // startHelpers starts the further pairs, which stop ends.
 func (c *comparison) startHelpers(ctx context.Context) error {
 	for n := 1; c.Duration > 0 && n < (runtime.GOMAXPROCS(0)+1)/coresPerPair; n++ {
-		helper := &comparison{Request: c.Request, mode: c.mode, folder: c.folder}
+		helper := &comparison{Request: c.Request, mode: c.mode}
 		helper.Progress = nil
 		c.helpers = append(c.helpers, helper)
 		if broken, err := helper.start(ctx); broken != nil || err != nil {
@@ -29,6 +29,9 @@ func (c *comparison) startHelpers(ctx context.Context) error {
 			c.helpers = c.helpers[:n-1]
 			return err
 		}
+		// The pairing has added to the callables, and refers to those of the first pair.
+		helper.original.API().Callables = c.original.API().Callables
+		helper.other.API().Callables = c.other.API().Callables
 	}
 	return nil
 }
@@ -39,15 +42,12 @@ func (c *comparison) searchWithHelpers(ctx context.Context, s *subject, task sea
 	errs := make([]error, len(c.helpers))
 	var wg sync.WaitGroup
 	for i, helper := range c.helpers {
-		own := search.Task{
-			Subject:    s.Clone(),
-			Seeds:      task.Seeds,
-			RandomSeed: task.RandomSeed + uint64(i+1),
-			Duration:   task.Duration,
-			Code:       task.Code,
-			Quoted:     task.Quoted,
-			Unpaired:   task.Unpaired,
-		}
+		own := task
+		own.Subject = s.Clone()
+		own.RandomSeed += uint64(i + 1)
+		own.CalledCode = nil
+		own.Locate = nil
+		own.Progress = nil
 		wg.Go(func() { errs[i] = bug.Catch(func() error { return helper.pair.Search(ctx, own, &found[i]) }) })
 	}
 	err := bug.Catch(func() error { return c.pair.Search(ctx, task, &s.found) })

@@ -4,6 +4,7 @@ package compare
 // each block whose name appears in its text, and what those reach in turn. That may find too much.
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -46,12 +47,53 @@ func isWithin(b lang.Block, lines []string) bool {
 	return 1 <= b.First && b.First <= b.Last && b.Last <= len(lines)
 }
 
-// codeFor returns the code that the named definitions of a subject reach. A program reaches the whole file.
-func (s *runningSide) codeFor(subject *subject, names []string) string {
-	if subject.IsProgram() {
-		return s.outline.Code
+// codeFor returns the code that a subject reaches in its files on the two sides. A program reaches the whole file.
+func (c *comparison) codeFor(s *subject) search.Code {
+	outline := c.original.outlineOf(c.Original.File)
+	code := search.Code{ReadsStdin: outline.ReadsStdin, ReadsArguments: outline.ReadsArguments}
+	if s.IsProgram() {
+		code.Text = outline.Code
+		code.OtherText = c.other.outlineOf(c.Other.File).Code
+		return code
 	}
-	return reachedCode(s.outline, names...)
+	var ours, theirs []*protocol.Callable
+	for _, d := range s.Domains {
+		callable := cmp.Or(d.Callable.Member, d.Callable)
+		ours = append(ours, callable)
+		theirs = append(theirs, s.Bindings[callable][0].To)
+	}
+	code.Text = c.original.codeOf(ours)
+	code.OtherText = c.other.codeOf(theirs)
+	return code
+}
+
+// codeOf returns the code that callables reach in their own files, and that sets up an object which they share.
+func (s *runningSide) codeOf(callables []*protocol.Callable) string {
+	names := map[string][]string{}
+	for _, c := range callables {
+		file := cmp.Or(c.File, s.from.File)
+		names[file] = append(names[file], definitionNamesOf(c)...)
+		if c.Shared != nil {
+			names[c.Shared.File] = append(names[c.Shared.File], c.Shared.Name)
+		}
+	}
+	return s.reachedIn(names)
+}
+
+// reachedIn returns the code that some names reach, in each of their files.
+func (s *runningSide) reachedIn(names map[string][]string) string {
+	var code strings.Builder
+	for _, file := range slices.Sorted(maps.Keys(names)) {
+		code.WriteString(reachedCode(s.outlineOf(file), names[file]...))
+	}
+	return code.String()
+}
+
+func definitionNamesOf(c *protocol.Callable) []string {
+	if c.Class == "" {
+		return []string{c.Name}
+	}
+	return []string{c.Name, c.Class}
 }
 
 // affected returns those of the public callables that can reach a changed
@@ -62,11 +104,11 @@ func (s *runningSide) affected(public []*protocol.Callable, changed []string) []
 	for _, c := range public {
 		names := definitionNamesOf(c)
 		for _, member := range s.API().Callables {
-			if c.Role == protocol.Constructor && member.Class == c.Class {
+			if !c.IsFunction() && member.Class == c.Class {
 				names = append(names, member.Name)
 			}
 		}
-		words := lang.Words(reachedCode(s.outline, names...))
+		words := lang.Words(reachedCode(s.outlineOf(s.from.File), names...))
 		if slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(words, name) }) {
 			found = append(found, c)
 			addAll(isCovered, words)
@@ -77,42 +119,40 @@ func (s *runningSide) affected(public []*protocol.Callable, changed []string) []
 	})...)
 }
 
-// calledCode returns the code in other files that the two sides have entered.
-func (c *comparison) calledCode() search.Code {
-	code := c.original.calledCode()
-	code.OtherText = c.other.calledCode().Text
-	return code
-}
-
-// calledCode returns the definitions in other files that the side has entered, and those that they reach.
-func (s *runningSide) calledCode() search.Code {
-	entries := map[string][]int{} // lines, by file
-	for id, site := range s.API().Sites {
-		if site.Kind == protocol.Entry && s.Taken[id] && site.File != s.from.File {
-			entries[site.File] = append(entries[site.File], site.Line)
-		}
-	}
-	var code search.Code
-	for _, file := range slices.Sorted(maps.Keys(entries)) {
-		outline := s.from.withFile(file).outline()
-		var names []string
-		for _, b := range outline.Blocks {
-			if slices.ContainsFunc(entries[file], func(line int) bool { return b.First <= line && line <= b.Last }) {
-				names = append(names, b.Name)
-			}
-		}
-		code.Text += reachedCode(outline, names...)
+// calledCode returns the code in which the two sides have taken some sites.
+func (c *comparison) calledCode(original, other []int) search.Code {
+	ours := c.original.enteredNames(original)
+	code := search.Code{Text: c.original.reachedIn(ours), OtherText: c.other.reachedIn(c.other.enteredNames(other))}
+	for file := range ours {
+		outline := c.original.outlineOf(file)
 		code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin
 		code.ReadsArguments = code.ReadsArguments || outline.ReadsArguments
 	}
 	return code
 }
 
-// lineOf returns the line where the first of names that the file has is defined, or 0.
-func (s *runningSide) lineOf(names ...string) int {
+// enteredNames returns the definitions that hold the entries among some sites, by file.
+func (s *runningSide) enteredNames(sites []int) map[string][]string {
+	names := map[string][]string{}
+	for _, id := range sites {
+		site := s.API().Sites[id]
+		if site.Kind != protocol.Entry || !s.from.language().IsKin(lang.Of(site.File)) {
+			continue
+		}
+		for _, b := range s.outlineOf(site.File).Blocks {
+			if b.First <= site.Line && site.Line <= b.Last {
+				names[site.File] = append(names[site.File], b.Name)
+			}
+		}
+	}
+	return names
+}
+
+// lineOf returns the line where the first of names that a file has is defined, or 0.
+func (s *runningSide) lineOf(file string, names ...string) int {
 	for _, name := range names {
 		var starts []int
-		for _, b := range s.outline.Blocks {
+		for _, b := range s.outlineOf(file).Blocks {
 			if b.Name == name {
 				starts = append(starts, b.First)
 			}
@@ -122,14 +162,4 @@ func (s *runningSide) lineOf(names ...string) int {
 		}
 	}
 	return 0
-}
-
-// counterpartNames returns the names of the other side's definitions that stand for a subject.
-func counterpartNames(subject *match.Subject) []string {
-	var names []string
-	for _, d := range subject.Domains {
-		to := subject.Bindings[d.Callable][0].To
-		names = append(names, to.Name, to.Class)
-	}
-	return names
 }

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -33,7 +34,7 @@ func (c *comparison) recordedCalls(ctx context.Context, callers []string) ([]Cas
 		return nil, err
 	}
 	defer w.Release()
-	command, err := record(w, []string{c.Original.File}, tests)
+	command, err := record(w, c.Original.modules(), tests)
 	if err != nil {
 		return nil, err
 	}
@@ -48,46 +49,78 @@ func (c *comparison) recordedCalls(ctx context.Context, callers []string) ([]Cas
 // hasUnreadExamples reports whether the original's examples are worth a process:
 // they hold more than calls with literals, which can be read from the text.
 func (c *comparison) hasUnreadExamples() bool {
-	runnable := c.Original.runnableExamples()
-	return runnable > 0 && runnable > len(examplesIn(c.original.source, c.original.API()))
+	return slices.ContainsFunc(c.Original.modules(), func(file string) bool {
+		module := c.Original.withFile(file)
+		runnable := module.runnableExamples()
+		return runnable > 0 && runnable > len(examplesIn(module.source(), c.original.API()))
+	})
 }
 
 func isOpaque(v value.Value) bool {
 	return v.Is(value.Opaque)
 }
 
+// A recording is the calls that tests have made, as they are read.
+type recording struct {
+	cases []Case
+	// makers holds the call that has made each object, and sequences the index of the case that follows it.
+	makers    map[int64]namedCall
+	sequences map[int64]int
+}
+
 // readRecording returns a case for each distinct call of a function, and one for each object.
-func readRecording(recording []byte) []Case {
-	var cases []Case
-	caseOfObject := map[int64]int{}
+func readRecording(lines []byte) []Case {
+	r := recording{makers: map[int64]namedCall{}, sequences: map[int64]int{}}
 	seen := map[string]bool{}
-	for line := range bytes.Lines(recording) {
+	for line := range bytes.Lines(lines) {
 		var recorded protocol.RecordedCall
-		if json.Unmarshal(line, &recorded) != nil {
-			continue
-		}
-		isFunction := recorded.Object == 0
-		if isFunction && seen[string(line)] {
-			continue
-		}
-		seen[string(line)] = true
-		call := namedCall{
-			name:       recorded.Name,
-			isNew:      recorded.New,
-			positional: recorded.Positional.Items,
-			named:      recorded.Named,
-		}
-		i, isFollowed := caseOfObject[recorded.Object]
-		switch {
-		case recorded.Positional.Contains(isOpaque), recorded.Named.Contains(isOpaque):
-			// The call cannot be repeated, and without it the object's later calls would be out of place.
-			delete(caseOfObject, recorded.Object)
-		case isFunction, recorded.New:
-			caseOfObject[recorded.Object] = len(cases)
-			cases = append(cases, caseOfCall(call))
-		case isFollowed && len(cases[i].calls) < gen.MaxSequence:
-			cases[i].calls = append(cases[i].calls, call)
+		if json.Unmarshal(line, &recorded) == nil && (recorded.Object != 0 || !seen[string(line)]) {
+			seen[string(line)] = true
+			r.add(recorded)
 		}
 	}
-	return cases
+	return r.cases
+}
+
+func (r *recording) add(recorded protocol.RecordedCall) {
+	call := namedCall{
+		name:       recorded.Name,
+		module:     recorded.Module,
+		isNew:      recorded.New,
+		positional: recorded.Positional.Map(r.withMaker).Items,
+		named:      recorded.Named.Map(r.withMaker),
+	}
+	isMethod := recorded.Object != 0 && !recorded.New
+	i, isFollowed := r.sequences[recorded.Object]
+	switch {
+	case value.OfList(call.positional...).Contains(isOpaque), call.named.Contains(isOpaque):
+		// The call cannot be repeated, and without it the object's later calls would be out of place.
+		delete(r.sequences, recorded.Object)
+		return
+	case !isMethod:
+		r.cases = append(r.cases, caseOfCall(call))
+	case isFollowed && len(r.cases[i].calls) < gen.MaxSequence:
+		r.cases[i].calls = append(r.cases[i].calls, call)
+	}
+	if isMethod {
+		call.on = r.withMaker(value.OfResult(int(recorded.Object)))
+	}
+	if made := cmp.Or(recorded.Result, recorded.Object); (recorded.Result != 0 || recorded.New) && !isOpaque(call.on) {
+		r.makers[made] = call
+		r.sequences[made] = len(r.cases)
+		r.cases = append(r.cases, caseOfCall(call))
+	}
+}
+
+// withMaker returns the call that has made an object, in place of its identity. One of a long chain is opaque.
+func (r *recording) withMaker(v value.Value) value.Value {
+	const maxDepth = 12
+	if !v.Is(value.Result) {
+		return v
+	}
+	maker, isKnown := r.makers[int64(v.Index())]
+	if call := maker.asValue(); isKnown && depthOf(call) <= maxDepth && len(call.String()) <= maxNoteShown {
+		return call
+	}
+	return value.Value{Kind: value.Opaque}
 }

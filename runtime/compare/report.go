@@ -1,15 +1,15 @@
 package compare
 
 // This file gives the verdict. It is failed if a subject has a witness that is no edge, or the original does not
-// give what a case wants. Otherwise it is unverified if something could not be compared, caveats if there is an
-// edge witness, weak evidence or anything else that a reader should know, and else passed.
+// give what a case wants. Otherwise it is unverified if half or more could not be compared, caveats if less
+// could not, or there is an edge witness, weak evidence or anything else that a reader should know, and else passed.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"vouch/runtime/compare/accept"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell"
@@ -20,13 +20,7 @@ const (
 	maxReasonShown = 200
 	maxNoteShown   = 300
 	maxNotes       = 3
-)
-
-// The states of a subject.
-const (
-	agreed      = "agreed"
-	differs     = "differs"
-	notCompared = "not compared"
+	maxNamedRows   = 12
 )
 
 // A tally adds up the subjects of a comparison.
@@ -34,20 +28,29 @@ type tally struct {
 	isOfFolders bool
 
 	subjects []*subject
-	skipped  []string // the fields and values that could not be compared
-	evidence evidence
-	examples []lang.Example
+	// sequences holds the subjects for sequences of calls, whose findings their members have.
+	sequences []*subject
+	notes     []string
+	evidence  evidence
+	examples  []lang.Example
 }
 
 // add takes the subjects of a comparison that has run, and their evidence.
-func (t *tally) add(c *comparison, subjects []*subject) {
+func (t *tally) add(c *comparison, subjects, sequences []*subject) {
 	t.subjects = append(t.subjects, subjects...)
-	t.skipped = append(t.skipped, c.pair.Matcher.Skipped()...)
-	t.evidence.add(c, subjects)
+	t.sequences = append(t.sequences, sequences...)
+	t.evidence.add(c, slices.Concat(subjects, sequences))
+	if unused := c.unusedModules(); c.isOfFolders() && c.Only == nil && c.Functions == nil && len(unused) > 0 {
+		t.notes = append(t.notes, "not exported by the package, and so not compared: "+strings.Join(unused, ", "))
+	}
 }
 
 func (s *subject) hasFailingWitness() bool {
 	return s.found.Fails()
+}
+
+func (s *subject) isJudged() bool {
+	return s.found.IsMeaningful || len(s.found.Witnesses) > 0
 }
 
 func (s *subject) hasEdgeWitness() bool {
@@ -55,33 +58,13 @@ func (s *subject) hasEdgeWitness() bool {
 }
 
 func (t *tally) caveatsOf(s *subject) []string {
-	return slices.Concat(s.Caveats, s.found.Caveats, t.evidence.caveatsOf(s))
-}
-
-// gapsOf returns what of a subject is not compared, each with its reason.
-func (t *tally) gapsOf(s *subject) []string {
-	gaps := slices.Concat(s.Unmatched, s.found.Gaps)
-	switch {
-	case s.Bug != nil:
-		return append([]string{s.Title() + ": " + s.Bug.Error()}, gaps...)
-	case len(s.found.Witnesses) > 0 || len(gaps) > 0 || s.found.IsMeaningful:
-		return gaps
-	case t.hasComparedOverloadOf(s):
-		return nil
-	case s.found.Agreed > 0:
-		const reason = "both sides only ever fail or give nothing, so there is nothing to compare"
-		return []string{s.Title() + ": " + reason + "; give an input that works in --cases"}
+	caveats := slices.Concat(s.Caveats, s.found.Caveats, t.evidence.caveatsOf(s))
+	for _, what := range s.skipped() {
+		if s.found.IsMeaningful {
+			caveats = append(caveats, "not compared in the result of "+s.Title()+": "+what)
+		}
 	}
-	reason := cmp.Or(s.found.Obstacle, "there is no input for it")
-	return []string{s.Title() + ": " + reason + "; give an input in --cases"}
-}
-
-// hasComparedOverloadOf reports whether an overload of s, or an instance of the same generic function, was compared.
-func (t *tally) hasComparedOverloadOf(s *subject) bool {
-	return slices.ContainsFunc(t.subjects, func(other *subject) bool {
-		isSameOwner := other.Owner == s.Owner || !t.isOfFolders
-		return other.Name == s.Name && other.module == s.module && isSameOwner && other.found.IsMeaningful
-	})
+	return caveats
 }
 
 // witnesses returns those of all subjects, with the edges last.
@@ -107,8 +90,8 @@ func (t *tally) failures() []string {
 		if s.found.WrongWant != "" {
 			failures = append(failures, s.found.WrongWant)
 		}
-		if s.hasFailingWitness() {
-			failures = append(failures, s.Title()+" differs")
+		if text := s.Title() + " differs"; s.hasFailingWitness() && !slices.Contains(failures, text) {
+			failures = append(failures, text)
 		}
 	}
 	return failures
@@ -120,7 +103,14 @@ func (t *tally) gaps() []string {
 	}
 	var gaps []string
 	for _, s := range t.subjects {
-		gaps = append(gaps, t.gapsOf(s)...)
+		// The members of a class that is missing go without saying.
+		isItsClass := func(other *subject) bool { return other.isConstructor() && other.IsMissing && other.Class == s.Class }
+		if s.isConstructor() || !s.IsMissing || !slices.ContainsFunc(t.subjects, isItsClass) {
+			gaps = append(gaps, t.gapsOf(s)...)
+		}
+	}
+	if len(gaps) == 0 && !slices.ContainsFunc(t.subjects, (*subject).isJudged) {
+		return []string{"every difference has been accepted, and nothing else was seen"}
 	}
 	return gaps
 }
@@ -133,45 +123,24 @@ func (t *tally) caveats() []string {
 			caveats = append(caveats, s.Title()+" differs on an edge input")
 		}
 	}
-	for _, what := range t.skipped {
-		caveats = append(caveats, "not compared: "+what)
-	}
 	return append(caveats, t.evidence.caveats()...)
 }
 
-// log returns a line for each subject. A single subject gets one only if that adds to the summary.
+// log says what became of the inputs of a single subject, if some were lost. Several have their rows for that.
 func (t *tally) log() []string {
-	var lines []string
-	for _, s := range t.subjects {
-		hasLostInputs := s.found.Dropped+s.found.Mismatched > 0 && !s.hasFailingWitness()
-		if len(t.subjects) > 1 || hasLostInputs {
-			lines = append(lines, s.Title()+": "+s.inputsText())
-		}
+	if len(t.subjects) != 1 {
+		return nil
 	}
-	return lines
-}
-
-// inputsText says what became of the subject's inputs.
-func (s *subject) inputsText() string {
-	if s.hasFailingWitness() {
-		return differs
+	s := t.subjects[0]
+	if s.found.Dropped+s.found.Mismatched == 0 || s.hasFailingWitness() || !s.found.IsMeaningful {
+		return nil
 	}
-	text := "agreed on " + record.Count(s.found.Agreed, "input")
-	if s.found.Agreed == 0 && len(s.found.Witnesses) == 0 {
-		text = notCompared
-	}
-	if s.found.Dropped > 0 {
-		text += fmt.Sprintf("; %d dropped, on which the original crashes, takes too long or varies", s.found.Dropped)
-	}
-	if s.found.Mismatched > 0 {
-		text += fmt.Sprintf("; %d that the other's types cannot hold", s.found.Mismatched)
-	}
-	return text
+	return []string{s.Title() + ": agreed " + s.inputsText()}
 }
 
 func (t *tally) agreedInputs() int {
 	inputs := 0
-	for _, s := range t.subjects {
+	for _, s := range slices.Concat(t.subjects, t.sequences) {
 		inputs += s.found.Agreed
 	}
 	return inputs
@@ -187,7 +156,7 @@ func (t *tally) evidenceLog() []string {
 		return nil
 	}
 	var lines []string
-	for _, s := range t.subjects {
+	for _, s := range slices.Concat(t.subjects, t.sequences) {
 		for _, note := range s.found.Notes {
 			lines = append(lines, "note: "+record.OneLine(note, maxNoteShown))
 		}
@@ -197,7 +166,7 @@ func (t *tally) evidenceLog() []string {
 
 func (t *tally) phases() []record.Phase {
 	var phases []record.Phase
-	for _, s := range t.subjects {
+	for _, s := range slices.Concat(t.subjects, t.sequences) {
 		for _, p := range s.found.Phases {
 			phases = record.AddPhase(phases, *p)
 		}
@@ -205,90 +174,80 @@ func (t *tally) phases() []record.Phase {
 	return phases
 }
 
-func (t *tally) check() record.Check {
-	failures := t.failures()
+// verdict returns the verdict, and the findings that decide it.
+func (t *tally) verdict(rows []record.FunctionResult) (record.Verdict, []string) {
 	gaps := t.gaps()
 	caveats := t.caveats()
-	log := append(t.log(), t.evidenceLog()...)
-	verdict := record.Passed
-	summary := []string{t.agreement()}
-	switch {
-	case len(failures) > 0:
-		verdict = record.Failed
-		summary = failures
-		log = append(log, gaps...)
-	case len(gaps) > 0:
-		verdict = record.Unverified
-		summary = []string{"not compared: " + strings.Join(gaps, "; ")}
-		if t.agreedInputs() > 0 {
-			summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, caveats)
-		}
-	case len(caveats) > 0:
-		verdict = record.Caveats
-		summary = append(summary, caveats...)
+	if failures := t.failures(); len(failures) > 0 {
+		return record.Failed, failures
 	}
-	return record.Check{
-		Name:     record.Compare,
-		Verdict:  verdict,
-		Summary:  strings.Join(summary, "; "),
-		Log:      shell.Truncate(strings.Join(log, "\n"), maxLog),
-		Evidence: t.evidence.figures(t.agreedInputs(), t.phases()),
+	if len(gaps) == 0 && len(caveats) == 0 {
+		return record.Passed, []string{t.agreement()}
 	}
+	if len(gaps) == 0 {
+		return record.Caveats, append([]string{t.agreement()}, caveats...)
+	}
+	summary := []string{"not compared: " + strings.Join(gaps, "; ")}
+	if t.agreedInputs() > 0 {
+		summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, caveats)
+	}
+	judged := record.Report{Functions: rows}.Rows(record.Agreed, record.Differs)
+	hasBug := slices.ContainsFunc(t.subjects, func(s *subject) bool { return s.Bug != nil })
+	if 2*len(judged) > len(rows) && !hasBug {
+		return record.Caveats, summary
+	}
+	return record.Unverified, summary
+}
+
+// countsOf sums up rows, where there are too many for a summary that names them.
+func (t *tally) countsOf(rows []record.FunctionResult) []string {
+	count := func(state string) int { return len(record.Report{Functions: rows}.Rows(state)) }
+	const format = "of %d public functions, classes and methods, %d agreed, %d differ, " +
+		"%d were not compared and %d are not ported"
+	counts := fmt.Sprintf(format,
+		len(rows), count(record.Agreed), count(record.Differs), count(record.NotCompared), count(record.NotPorted))
+	return []string{counts, t.agreement()}
 }
 
 func (t *tally) result() Result {
-	r := Result{Check: t.check(), Witnesses: t.witnesses(), Inputs: t.agreedInputs(), Examples: t.examples}
+	rows := t.rows()
+	verdict, summary := t.verdict(rows)
+	if len(rows) > maxNamedRows || t.isOfFolders && len(rows) > 0 {
+		summary = t.countsOf(rows)
+		if verdict == record.Caveats {
+			summary = append(summary, t.evidence.caveats()...)
+		}
+	}
+	r := Result{Witnesses: t.witnesses(), Inputs: t.agreedInputs(), Functions: rows, Notes: t.notes, Examples: t.examples}
+	r.Check = record.Check{
+		Name:     record.Compare,
+		Verdict:  verdict,
+		Summary:  strings.Join(summary, "; "),
+		Log:      shell.Truncate(strings.Join(append(t.log(), t.evidenceLog()...), "\n"), maxLog),
+		Evidence: t.evidence.figures(t.agreedInputs(), t.phases()),
+	}
 	for _, s := range t.subjects {
-		r.Unmatched = append(r.Unmatched, s.Unmatched...)
+		if s.Unmatched != "" {
+			r.Unmatched = append(r.Unmatched, s.Title()+": "+s.Unmatched)
+		}
 	}
 	return r
 }
 
-// resultByFunction is result, with a row for each subject in place of a summary that names them all.
-func (t *tally) resultByFunction() Result {
-	r := t.result()
-	if len(t.subjects) == 0 {
-		return r
+// acceptedNotes lists the accepted differences of the functions that were compared.
+func (t *tally) acceptedNotes(accepted accept.List) []string {
+	var notes []string
+	for _, d := range accepted {
+		isOfIt := func(s *subject) bool { return d.IsFor(s.rowName()) || d.IsFor(s.Name) }
+		if slices.ContainsFunc(t.subjects, isOfIt) {
+			notes = append(notes, d.String())
+		}
 	}
-	counts := map[string]int{}
-	for _, s := range t.subjects {
-		row := t.rowOf(s)
-		r.Functions = append(r.Functions, row)
-		counts[row.State]++
-	}
-	const format = "of %d public functions and classes, %d agreed, %d differ and %d were not compared; %s"
-	r.Check.Summary = fmt.Sprintf(format,
-		len(t.subjects), counts[agreed], counts[differs], counts[notCompared], t.agreement())
-	r.Check.Log = shell.Truncate(strings.Join(t.evidenceLog(), "\n"), maxLog)
-	if caveats := t.evidence.caveats(); len(caveats) > 0 && r.Check.Verdict == record.Caveats {
-		r.Check.Summary += "; " + strings.Join(caveats, "; ")
-	}
-	return r
+	return notes
 }
 
-func (t *tally) rowOf(s *subject) record.FunctionResult {
-	row := record.FunctionResult{File: s.module, Name: s.Name}
-	if !strings.HasPrefix(s.Name, s.Owner) {
-		row.Name = s.Owner + "." + s.Name
-	}
-	row.State, row.Text = t.stateOf(s)
-	if row.State == differs && s.Bug != nil {
-		row.Text += "; " + s.Bug.Error()
-	}
-	return row
-}
-
-func (t *tally) stateOf(s *subject) (state, text string) {
-	switch gaps := t.gapsOf(s); {
-	case s.found.WrongWant != "":
-		return differs, s.found.WrongWant
-	case s.hasFailingWitness():
-		return differs, "see its witness"
-	case s.hasEdgeWitness() && s.Bug == nil:
-		return differs, "on an edge input only"
-	case len(gaps) > 0:
-		return notCompared, strings.TrimPrefix(strings.Join(gaps, "; "), s.Name+": ")
-	}
-	parts := append([]string{"on " + record.Count(s.found.Agreed, "input")}, t.caveatsOf(s)...)
-	return agreed, strings.Join(parts, "; ")
+// lastLine returns that of a log, which mostly says what went wrong.
+func lastLine(log string) string {
+	log = strings.TrimSpace(log)
+	return record.OneLine(log[strings.LastIndexByte(log, '\n')+1:], maxReasonShown)
 }

@@ -5,7 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/search"
+	"vouch/runtime/compare/value"
 	"vouch/runtime/config"
 	"vouch/runtime/lang"
 )
@@ -20,15 +22,20 @@ func (c *comparison) findSeeds(ctx context.Context) ([]search.Seed, error) {
 		return c.bindCases(c.Cases)
 	}
 	api := c.original.API()
-	source := c.original.source
 	callers := c.callers()
 	recorded, err := c.recordedCalls(ctx, callers)
 	if err != nil {
 		return nil, err
 	}
-	cases := slices.Concat(c.Cases, examplesIn(source, api), assignmentsIn(source, c.original.outline, api), recorded)
-	c.quoted = appendQuoted(nil, source)
+	cases := slices.Clone(c.Cases)
 	files := c.Original.files()
+	for _, file := range c.Original.modules() {
+		source := files.Text(file)
+		cases = append(cases, examplesIn(source, api)...)
+		cases = append(cases, assignmentsIn(source, c.original.outlineOf(file), api)...)
+		c.quoted = appendQuoted(c.quoted, source)
+	}
+	cases = append(cases, recorded...)
 	for _, file := range slices.Concat(firstN(files.Where(isDocument), maxSearchedFiles), callers) {
 		text := files.Text(file)
 		cases = append(cases, examplesIn(text, api)...)
@@ -51,16 +58,19 @@ func (c *comparison) callers() []string {
 	language := c.Original.language()
 	var callers []string
 	if find := language.Driver.Callers; find != nil {
-		callers = find(c.Original.files(), c.Original.File)
+		for _, file := range c.Original.modules() {
+			callers = append(callers, find(c.Original.files(), file)...)
+		}
+		callers = slices.Compact(slices.Sorted(slices.Values(callers)))
 	} else {
-		callers = lang.Dependants(c.Original.files(), []string{c.Original.File}, lang.Where(language.IsKin)...)
+		callers = lang.Dependants(c.Original.files(), c.Original.modules(), lang.Where(language.IsKin)...)
 	}
-	isSide := func(file string) bool { return file == c.Original.File || file == c.Other.File }
+	sides := slices.Concat(c.Original.modules(), c.Other.modules())
+	isSide := func(file string) bool { return slices.Contains(sides, file) }
 	return firstN(slices.DeleteFunc(callers, isSide), maxSearchedFiles)
 }
 
-// bindCases returns the calls that fit the original. One of the user's that does not is
-// an error, except in a comparison of folders, where it may be for another module.
+// bindCases returns the calls that fit the original. One of the user's that does not is an error.
 func (c *comparison) bindCases(cases []Case) ([]search.Seed, error) {
 	api := c.original.API()
 	defaultName := soleFunction(api, c.Functions)
@@ -72,9 +82,68 @@ func (c *comparison) bindCases(cases []Case) ([]search.Seed, error) {
 		in, err := found.bind(api, defaultName)
 		if err == nil {
 			seeds = append(seeds, found.seed(in))
-		} else if found.Line > 0 && c.folder == nil {
+		} else if found.Line > 0 {
 			return nil, config.Setupf("line %d of the cases: %v", found.Line, err)
 		}
 	}
 	return seeds, nil
+}
+
+// takeSeeds keeps those of seeds that are the subject's. A call of a member within a sequence becomes one on
+// a new object, unless only the cases themselves are to be run. The whole is for the search of sequences.
+func (s *subject) takeSeeds(seeds []search.Seed, onlyWhole bool) {
+	for _, seed := range seeds {
+		in := seed.Input.Padded()
+		isSequence := slices.ContainsFunc(in.Calls[1:], func(c gen.Call) bool { return !c.IsIndependent() })
+		switch {
+		case s.Domains == nil:
+		case in.Calls[0].Callable == s.Callable && !isSequence && s.canMake(in):
+			seed.Input = s.Domains.Adopt(in)
+			s.seeds = append(s.seeds, seed)
+		case !onlyWhole:
+			s.takeCallsOf(in, seed)
+		}
+	}
+}
+
+func (s *subject) takeCallsOf(in gen.Input, whole search.Seed) {
+	for step, c := range in.Calls {
+		if c.Callable != s.Callable {
+			continue
+		}
+		if c = in.At(step); c.On.Is(value.Result) {
+			c.On = in.Calls[c.On.Index()].AsValue()
+		}
+		if single := gen.Sequence(c); s.canMake(single) {
+			seed := search.Seed{Input: s.Domains.Adopt(single), IsEdge: whole.IsEdge, IsProposed: whole.IsProposed}
+			s.seeds = append(s.seeds, seed)
+		}
+	}
+}
+
+// canMake reports whether the other side has a counterpart for each call of an input.
+func (s *subject) canMake(in gen.Input) bool {
+	return !slices.ContainsFunc(in.Calls, func(c gen.Call) bool { return s.BindingsOf(c) == nil })
+}
+
+// takeSequences keeps the seeds that make an object and call its members. One ends before the first call of a member
+// that is not compared, which would leave the two objects in different states. It is then no longer the user's case.
+func (s *subject) takeSequences(seeds []search.Seed) {
+	for _, seed := range seeds {
+		in := s.Domains.Adopt(seed.Input.Padded())
+		isUnpaired := func(c gen.Call) bool { return s.Domains.Of(c.Callable) == nil }
+		switch n := slices.IndexFunc(in.Calls, isUnpaired); {
+		case n == 0 || n == 1 || len(in.Calls) == 1 || !s.Domains.Of(in.Calls[0].Callable).IsMaker:
+		case n < 0:
+			seed.Input = in
+			s.seeds = append(s.seeds, seed)
+		default:
+			s.seeds = append(s.seeds, search.Seed{Input: in.Prefix(n)})
+		}
+	}
+}
+
+// isLastCallOf reports whether an input ends with a call of the subject.
+func (s *subject) isLastCallOf(in gen.Input) bool {
+	return in.Last().Callable == s.Callable
 }

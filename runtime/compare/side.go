@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -21,6 +22,19 @@ type Side struct {
 	Host     *workspace.Host
 	Snapshot shadow.Snapshot
 	File     string
+
+	// Of a package, File is its first module, and more holds the others. It may also hold an adapter.
+	folder string
+	more   []string
+}
+
+// modules returns the files whose functions the side offers.
+func (s Side) modules() []string {
+	return append([]string{s.File}, s.more...)
+}
+
+func (s Side) measured(mode lang.Mode) lang.Side {
+	return lang.Side{File: s.File, More: s.more, Folder: s.folder, Mode: mode, IsMeasured: true}
 }
 
 func (s Side) language() *lang.Language {
@@ -58,8 +72,14 @@ type runningSide struct {
 	*search.Side
 	workspace *workspace.Workspace
 	from      Side
-	source    string
-	outline   *lang.Outline
+	outlines  map[string]*lang.Outline // those that have been needed
+}
+
+func (s *runningSide) outlineOf(file string) *lang.Outline {
+	if s.outlines[file] == nil {
+		s.outlines[file] = s.from.withFile(file).outline()
+	}
+	return s.outlines[file]
 }
 
 // stop ends the side's process and gives its workspace up. It does nothing for nil.
@@ -77,14 +97,15 @@ func (s *runningSide) stop() {
 
 // startOriginal starts the original, whose branches and steps are counted.
 func (r Request) startOriginal(ctx context.Context, mode lang.Mode) (*runningSide, error) {
-	return startSide(ctx, r.Original, lang.Side{File: r.Original.File, Mode: mode, IsMeasured: true})
+	return startSide(ctx, r.Original, r.Original.measured(mode))
 }
 
 // startOther starts the other side. A translation that hands its work to the original is none,
 // so it is kept from the original's files and from the program that runs them.
 func (r Request) startOther(ctx context.Context, mode lang.Mode) (*runningSide, error) {
 	other := r.Other
-	how := lang.Side{File: other.File, Mode: mode, IsMeasured: true, HasMutants: true}
+	how := other.measured(mode)
+	how.HasMutants = true
 	if isTranslation(r.Original.language(), other.language()) {
 		other.Snapshot = r.snapshotWithoutOriginal()
 		how.Without = r.Original.language().Program
@@ -107,7 +128,8 @@ func (r Request) snapshotWithoutOriginal() shadow.Snapshot {
 	snapshot := maps.Clone(r.Other.Snapshot)
 	maps.DeleteFunc(snapshot, func(file string, f shadow.File) bool {
 		mayHoldCases := len(r.Cases) > 0 && strings.HasSuffix(file, ".jsonl")
-		return file != r.Other.File && (f.Hash == originalHash || lang.Of(file) == language || mayHoldCases)
+		isOriginal := f.Hash == originalHash || lang.Of(file) == language
+		return (isOriginal || mayHoldCases) && !slices.Contains(r.Other.modules(), file)
 	})
 	return snapshot
 }
@@ -125,8 +147,7 @@ func startSide(ctx context.Context, from Side, how lang.Side) (*runningSide, err
 
 func (s *runningSide) start(ctx context.Context, from Side, how lang.Side) (err error) {
 	s.from = from
-	s.source = from.source()
-	s.outline = from.outline()
+	s.outlines = map[string]*lang.Outline{}
 	if s.workspace, err = from.Host.Open(ctx, from.Snapshot); err != nil {
 		return err
 	}

@@ -1,11 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
-	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/search"
@@ -15,7 +16,7 @@ import (
 	"vouch/shell/bug"
 )
 
-// A subject is a function, a class or the program, with its seeds and what became of it.
+// A subject is one that package match has paired, with its seeds and what became of it.
 type subject struct {
 	*match.Subject
 	module  string // the original's file
@@ -26,64 +27,78 @@ type subject struct {
 	// Where its witness is shown on the other side. The file is set only in a comparison of folders.
 	otherFile string
 	otherLine int
+
+	// Of a subject for sequences, callers holds those whose calls are made, and members all but the makers.
+	callers, members []*subject
+	// sequenceInputs counts its calls in sequences that have agreed.
+	sequenceInputs       int
+	hasWitnessOfSequence bool
+	// isShownByMethods says that the objects which it returns have been compared through their methods.
+	isShownByMethods bool
 }
 
 // wholeModule names the subject that stands for a module whose functions are not known.
 const wholeModule = "all of it"
 
 func wholeModuleSubject(module string) *subject {
-	return &subject{Subject: &match.Subject{Name: wholeModule}, module: module}
-}
-
-// isNamed reports whether a name, in any convention, is the subject's or its class's.
-func (s *subject) isNamed(name string) bool {
-	return value.SameName(name, s.Name) || value.SameName(name, s.Owner)
-}
-
-// definitionNames returns the names of the original's definitions that make up the subject.
-func (s *subject) definitionNames() []string {
-	var names []string
-	for _, d := range s.Domains {
-		names = append(names, definitionNamesOf(d.Callable)...)
-	}
-	return names
-}
-
-func definitionNamesOf(c *protocol.Callable) []string {
-	if c.Class == "" {
-		return []string{c.Name}
-	}
-	return []string{c.Name, c.Class}
+	return &subject{Subject: &match.Subject{Name: wholeModule, IsWanted: true}, module: module}
 }
 
 func (c *comparison) pairer() *match.Pairer {
+	var code strings.Builder
+	for _, file := range c.Original.modules() {
+		code.WriteString(c.original.outlineOf(file).Code)
+	}
 	return &match.Pairer{
 		Original:       c.original.API(),
 		Other:          c.other.API(),
 		Names:          c.Map,
-		Spellings:      match.Spellings(c.original.outline.Code),
-		Asked:          c.Functions,
-		IsPartial:      c.folder != nil,
+		FileNames:      c.fileNames,
+		Accepted:       c.Accepted,
+		Words:          match.WordsOf(code.String()),
+		Adapter:        c.adapterFile,
+		IsPackage:      c.isOfFolders(),
 		ListsInstances: c.Original.language().Driver.ListsInstances,
 	}
 }
 
-// subjects pairs the functions and classes that the request wants.
-func (c *comparison) subjects() []*subject {
+// wanted returns the callables that the request asks for.
+func (c *comparison) wanted() []*protocol.Callable {
 	wanted := match.Wanted(c.original.API(), c.Functions...)
 	if c.Changed != nil {
-		wanted = c.original.affected(wanted, c.Changed)
+		return c.original.affected(wanted, c.Changed)
 	}
+	return slices.DeleteFunc(wanted, func(callable *protocol.Callable) bool {
+		isIt := func(name string) bool { return callable.IsNamed(name) || value.SameName(name, callable.Class) }
+		return c.Only != nil && !slices.ContainsFunc(c.Only[callable.File], isIt)
+	})
+}
+
+// subjects pairs the functions and classes that the request wants, and those that may supply them with objects.
+func (c *comparison) subjects() []*subject {
+	c.paired = c.pairer()
 	var subjects []*subject
-	for _, paired := range c.pairer().Subjects(wanted) {
-		s := &subject{Subject: paired, module: c.Original.File}
-		s.otherLine = c.other.lineOf(counterpartNames(paired)...)
-		if c.folder != nil {
-			s.otherFile = c.Other.File
+	for _, paired := range c.paired.Subjects(c.wanted()) {
+		s := &subject{Subject: paired, module: cmp.Or(paired.Callable.File, c.Original.File)}
+		if to := paired.Counterpart(); to != nil {
+			s.otherFile, s.otherLine = c.placeOf(to)
 		}
 		subjects = append(subjects, s)
 	}
 	return subjects
+}
+
+// placeOf returns where one of the other side's callables is shown.
+func (c *comparison) placeOf(to *protocol.Callable) (file string, line int) {
+	file = to.File
+	if !c.isOfFolders() || file == c.adapterFile {
+		file = c.Other.File
+	}
+	line = c.other.lineOf(file, to.Name, to.Class)
+	if !c.isOfFolders() {
+		file = ""
+	}
+	return file, line
 }
 
 // seededSubjects returns the subjects of this comparison, with their seeds.
@@ -94,12 +109,8 @@ func (c *comparison) seededSubjects(ctx context.Context) ([]*subject, error) {
 	if err := c.checkNames(); err != nil {
 		return nil, err
 	}
-	if c.includes != nil && !slices.ContainsFunc(c.subjects(), c.includes) {
-		return nil, nil
-	}
-	var seeds []search.Seed
 	err := bug.Catch(func() (err error) {
-		seeds, err = c.findSeeds(ctx)
+		c.seeds, err = c.findSeeds(ctx)
 		return err
 	})
 	caught, isBug := errors.AsType[*bug.Error](err)
@@ -108,28 +119,27 @@ func (c *comparison) seededSubjects(ctx context.Context) ([]*subject, error) {
 	}
 	// The pairing comes after the seeds, which show what parameters are optional and what keywords there are.
 	subjects := c.subjects()
-	if c.includes != nil {
-		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return !c.includes(s) })
-	}
 	for _, s := range subjects {
-		s.takeSeeds(seeds)
+		s.takeSeeds(c.seeds, c.Replay)
 		// Without seeds, neither a difference nor a failure to pair could be held against the other side.
 		if isBug {
 			s.abandon(caught)
-			s.Unmatched = nil
+			s.Unmatched = ""
+			s.IsMissing = false
 		}
 	}
-	if c.Replay {
-		subjects = slices.DeleteFunc(subjects, func(s *subject) bool { return s.seeds == nil && s.Domains != nil })
-	}
 	if c.isAfterProgram {
-		subjects = slices.DeleteFunc(subjects, c.isHelperOfProgram)
+		for _, s := range subjects {
+			s.IsWanted = s.IsWanted && !c.isHelperOfProgram(s)
+		}
 	}
 	return subjects, nil
 }
 
 func (c *comparison) programSubject() *subject {
-	s := &subject{Subject: &match.Subject{}, otherLine: c.other.lineOf(match.EntryPoint)}
+	s := &subject{Subject: &match.Subject{IsWanted: true, Matcher: match.NewMatcher(c.Accepted)}}
+	s.module = c.Original.File
+	s.otherLine = c.other.lineOf(c.Other.File, match.EntryPoint)
 	for _, userCase := range c.Cases {
 		if userCase.IsProgram() {
 			s.seeds = append(s.seeds, userCase.seed(*userCase.program))
@@ -140,37 +150,22 @@ func (c *comparison) programSubject() *subject {
 
 // checkNames returns an error if the request names something that a side does not have.
 func (c *comparison) checkNames() error {
-	// Of a folder's map, each file has only some names. One that is wrong leaves its function unmatched.
-	if c.folder == nil {
+	// The map for a package in translation may name what is still to come. That leaves its function unmatched.
+	if c.fileNames == nil && c.Only == nil {
 		if err := c.Map.Validate(c.original.API(), c.other.API()); err != nil {
 			return err
 		}
 	}
 	for _, name := range c.Functions {
 		if len(match.Wanted(c.original.API(), name)) == 0 {
-			return config.Setupf("%s has no function or class %q", c.Original.File, name)
+			return config.Setupf("%s has no function, class or method %q", cmp.Or(c.Original.folder, c.Original.File), name)
 		}
 	}
 	return nil
 }
 
-// takeSeeds keeps those of seeds that call the subject. A sequence ends before the first call of a member that
-// is not compared, which would leave the two objects in different states. It is then no longer the user's case.
-func (s *subject) takeSeeds(seeds []search.Seed) {
-	isUnpaired := func(c gen.Call) bool { return s.Domains.Of(c.Callable) == nil }
-	for _, seed := range seeds {
-		switch n := slices.IndexFunc(seed.Input.Calls, isUnpaired); {
-		case n < 0:
-			seed.Input = seed.Input.Padded()
-			s.seeds = append(s.seeds, seed)
-		case n > 0:
-			s.seeds = append(s.seeds, search.Seed{Input: seed.Input.Prefix(n).Padded()})
-		}
-	}
-}
-
 // isHelperOfProgram reports whether a program's function is its own affair, which a port need not have or keep.
 func (c *comparison) isHelperOfProgram(s *subject) bool {
-	lacksExamples := s.seeds == nil && c.original.outline.ReadsInput()
+	lacksExamples := s.seeds == nil && c.original.outlineOf(c.Original.File).ReadsInput()
 	return s.Bug == nil && (s.Domains == nil || lacksExamples)
 }

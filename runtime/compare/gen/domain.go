@@ -55,6 +55,18 @@ func (ds Domains) Of(c *protocol.Callable) *Domain {
 	return nil
 }
 
+// Adopt returns an input whose first call is bound, if the domain for that is.
+func (ds Domains) Adopt(in Input) Input {
+	first := in.Calls[0]
+	for _, d := range ds {
+		if d.Callable.Member == first.Callable {
+			in.Calls = slices.Clone(in.Calls)
+			in.Calls[0] = Call{Callable: d.Callable, Args: append(slices.Clip(first.Args), first.On)}
+		}
+	}
+	return in
+}
+
 // IsClass reports whether the domains are those of a class, whose inputs are sequences of calls.
 func (ds Domains) IsClass() bool {
 	return len(ds) > 1

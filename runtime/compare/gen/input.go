@@ -29,6 +29,28 @@ func (c Call) Unbound() Call {
 	return Call{Callable: c.Callable.Member, Args: c.Args[:last], On: c.Args[last]}
 }
 
+// IsIndependent reports whether the call needs no object from an earlier one.
+func (c Call) IsIndependent() bool {
+	c = c.Unbound()
+	return !c.Callable.IsMember() || c.Callable.Stateless || c.Callable.Shared != nil || !c.On.Is(value.Absent)
+}
+
+// SuitsTypes reports whether the call has no text where a number is declared, nor the like.
+func (c Call) SuitsTypes() bool {
+	for i, arg := range c.Args {
+		t := c.Callable.Params[i].Type.NonNull()
+		isNumeric := value.Value{Kind: t.Kind}.IsNumber()
+		switch {
+		case arg.Is(value.Absent, value.Null) || !t.IsKnown() || t.Kind == value.Union:
+		case arg.IsNumber() != isNumeric, arg.Is(value.Float) && t.Kind == value.Int:
+			return false
+		case arg.Is(value.String) != (t.Kind == value.String) && t.Kind != value.Enum:
+			return false
+		}
+	}
+	return true
+}
+
 // AsValue returns the argument that stands for the call's result.
 func (c Call) AsValue() value.Value {
 	c = c.Unbound()
@@ -69,8 +91,7 @@ func (in Input) IsProgram() bool {
 // none of its own is used on the object of the latest constructor, or else of the first call.
 func (in Input) At(step int) Call {
 	c := in.Calls[step].Unbound()
-	needsReceiver := c.Callable.IsMember() && !c.Callable.Stateless && c.Callable.Shared == nil
-	if !needsReceiver || !c.On.Is(value.Absent) || step == 0 {
+	if c.IsIndependent() || step == 0 {
 		return c
 	}
 	for step--; step > 0 && in.Calls[step].Callable.Role != protocol.Constructor; {

@@ -193,7 +193,7 @@ func (a *application) translatedCall(v value.Value) value.Value {
 	var found gen.Call
 	for _, b := range a.pairer.bindings[maker] {
 		theirs, doubt, ok := b.Apply(c)
-		if ok && (found.Callable == nil || !suitsTypes(found) && suitsTypes(theirs)) {
+		if ok && (found.Callable == nil || !found.SuitsTypes() && theirs.SuitsTypes()) {
 			found = theirs
 			a.doubt = cmp.Or(a.doubt, doubt)
 		}
@@ -206,22 +206,6 @@ func (a *application) translatedCall(v value.Value) value.Value {
 		return gen.AfterCalls(found)
 	}
 	return found.AsValue()
-}
-
-// suitsTypes reports whether a call has no text where a number is declared, nor the like.
-func suitsTypes(c gen.Call) bool {
-	for i, arg := range c.Args {
-		t := c.Callable.Params[i].Type.NonNull()
-		isNumeric := value.Value{Kind: t.Kind}.IsNumber()
-		switch {
-		case arg.Is(value.Absent, value.Null) || !t.IsKnown() || t.Kind == value.Union:
-		case arg.IsNumber() != isNumeric, arg.Is(value.Float) && t.Kind == value.Int:
-			return false
-		case arg.Is(value.String) != (t.Kind == value.String) && t.Kind != value.Enum:
-			return false
-		}
-	}
-	return true
 }
 
 // trailingArguments returns the values of a variadic parameter, without those at the end that are left at defaults.

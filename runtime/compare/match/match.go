@@ -24,8 +24,9 @@ const EntryPoint = "main"
 // Wanted returns the callables that the verdict rests on: those named, or else the public ones.
 func Wanted(api *protocol.API, names ...string) []*protocol.Callable {
 	hasMethods := map[classKey]bool{} // public ones, which need an object
+	isPublic := publicTest(api)
 	for _, c := range api.Callables {
-		if c.Role == protocol.Method && !c.Stateless && (c.Public || names != nil) {
+		if c.Role == protocol.Method && !c.Stateless && (isPublic(c) || names != nil) {
 			hasMethods[keyOf(c)] = true
 		}
 	}
@@ -35,10 +36,26 @@ func Wanted(api *protocol.API, names ...string) []*protocol.Callable {
 			return false
 		}
 		if len(names) == 0 {
-			return c.Public && (c.Name != EntryPoint || !c.IsFunction())
+			return isPublic(c) && (c.Name != EntryPoint || !c.IsFunction())
 		}
 		return slices.ContainsFunc(names, func(name string) bool { return isSelectedBy(api, c, name) })
 	})
+}
+
+// publicTest returns a test for what an API offers: what it exports, and the members of the objects which that returns.
+func publicTest(api *protocol.API) func(*protocol.Callable) bool {
+	isReturned := map[string]bool{}
+	for _, c := range api.Callables {
+		isReturned[c.Makes] = isReturned[c.Makes] || c.Public
+	}
+	return func(c *protocol.Callable) bool {
+		return c.Public || c.IsMember() && isReturned[c.Class] && !c.Private && c.File != "" && isOffered(api, c.File)
+	}
+}
+
+// isOffered reports whether a file defines something that is public, and so is one of the side's own.
+func isOffered(api *protocol.API, file string) bool {
+	return slices.ContainsFunc(api.Callables, func(c *protocol.Callable) bool { return c.Public && c.File == file })
 }
 
 // isSelectedBy reports whether a name that the user gave selects c.

@@ -100,6 +100,7 @@ func unusualIn(v value.Value) feature {
 // noteDifference keeps a trial in which the sides differ, for findWitnesses.
 func (s *search) noteDifference(t trial, level tier) {
 	d := &difference{trial: t, phase: s.phase, level: level, previous: s.corpus.latest, count: 1}
+	s.found.Differed++
 	d.severity = s.severityOf(t, level)
 	if t.doubt != "" {
 		d.severity = uncertain

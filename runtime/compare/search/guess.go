@@ -45,7 +45,7 @@ func (s *search) guess(ctx context.Context) error {
 // guessFromCalledCode guesses again, now that the first calls have shown what else of the project the subject runs.
 func (s *search) guessFromCalledCode(ctx context.Context) error {
 	called := s.task.CalledCode(s.entered[0], s.entered[1])
-	if called.Text == "" && called.OtherText == "" {
+	if strings.Contains(s.code.Text, called.Text) && strings.Contains(s.code.OtherText, called.OtherText) {
 		return nil
 	}
 	s.useCode(Code{

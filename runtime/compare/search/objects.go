@@ -161,11 +161,27 @@ func (s *search) useResults(ctx context.Context) error {
 	return s.runAll(ctx, spread(inputs, maxResultInputs), wide)
 }
 
-// awaitsGetters reports whether the results hold objects that can be compared better once other searches have run.
-func (s *search) awaitsGetters() bool {
-	isPending := func(v value.Value) bool { return v.Is(value.Object) && s.task.HasPendingGetters(v.Name) }
-	hasPending := func(t trial) bool { return t.original.last().Value.Contains(isPending) }
-	return s.task.HasPendingGetters != nil && slices.ContainsFunc(s.corpus.novel, hasPending)
+// awaitedClasses returns those of the objects in the results that can be compared better once other searches have run.
+func (s *search) awaitedClasses() []string {
+	var seen []string
+	note := func(v value.Value) bool {
+		if v.Is(value.Object) && !slices.Contains(seen, v.Name) {
+			seen = append(seen, v.Name)
+		}
+		return false
+	}
+	for _, t := range s.corpus.novel {
+		if outcome := t.original.last(); !outcome.Self {
+			outcome.Value.Contains(note)
+		}
+	}
+	var awaited []string
+	for _, class := range seen {
+		if s.task.HasPendingGetters != nil && s.task.HasPendingGetters(class) {
+			awaited = append(awaited, class)
+		}
+	}
+	return awaited
 }
 
 // withReceiver gives a seed that lacks one, as an example in a document does, an object of the stock.

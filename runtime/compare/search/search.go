@@ -96,8 +96,8 @@ type Findings struct {
 	// The inputs on which the sides agreed; on which the original crashed,
 	// took too long or varied; and that the other's types cannot hold.
 	Agreed, Dropped, Mismatched int
-	// Accepted counts those on which they differ in a way that the user has accepted.
-	Accepted int
+	// Differed counts those on which they differ, and Accepted those on which the user has accepted that.
+	Differed, Accepted int
 	// Shown counts the agreeing calls of each callable, by its ID, in or after which something was compared.
 	Shown map[int]int
 	// ConfirmsPairing says that the sides have agreed too often for two unrelated functions.
@@ -106,8 +106,8 @@ type Findings struct {
 	HasOtherForms bool
 	// Made lists the classes of which the search has left objects.
 	Made []string
-	// IsPostponed says that it has ended early, and is to be run again when there are more getters.
-	IsPostponed bool
+	// Awaited lists the classes for whose getters it has ended early. It is to be run again when those are there.
+	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
 	// Obstacle is the likeliest reason, if no input was compared.
@@ -266,7 +266,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		return err
 	}
 	defer s.passOn()
-	if found.IsPostponed = s.awaitsGetters(); found.IsPostponed || task.IsScouting {
+	if found.Awaited = s.awaitedClasses(); found.Awaited != nil || task.IsScouting {
 		return nil
 	}
 	// If no call changes its object, the searches of the single members have seen all that there is.

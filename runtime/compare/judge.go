@@ -1,0 +1,121 @@
+package compare
+
+// This file brings together what the searches of one comparison have found about each subject. It then takes back
+// whatever rests on a guess that they have not borne out, so that no guess of vouch's can fail the other side.
+
+import (
+	"cmp"
+	"slices"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/record"
+)
+
+// judge completes the findings of the wanted subjects. Sequences holds the subjects for sequences of calls.
+func (c *comparison) judge(subjects, sequences []*subject) {
+	shown := map[int]int{}
+	isConfirmed := map[string]bool{} // of classes
+	isGuessed := map[string]string{} // of classes whose objects are made by a guess
+	for _, s := range slices.Concat(subjects, sequences) {
+		for id, count := range s.found.Shown {
+			shown[id] += count
+		}
+		isConfirmed[s.Class] = isConfirmed[s.Class] || s.found.ConfirmsPairing
+		if s.isConstructor() && s.Guess != "" {
+			isGuessed[s.Class] = "of its constructor, " + s.Guess
+		}
+	}
+	for _, s := range sequences {
+		s.distribute()
+	}
+	for _, s := range subjects {
+		if s.Callable == nil || s.Domains == nil {
+			continue
+		}
+		s.found.IsMeaningful = s.found.IsMeaningful || shown[s.Callable.ID] > 0 && s.Bug == nil
+		s.isShownByMethods = shown[s.Callable.ID] > s.found.Shown[s.Callable.ID]
+		switch {
+		case s.Class != "" && !isConfirmed[s.Class] && s.ClassGuess+isGuessed[s.Class] != "":
+			s.withdraw(cmp.Or(s.ClassGuess, isGuessed[s.Class]) + settleByMap)
+		case s.Guess != "" && !s.found.ConfirmsPairing && !s.isConstructor():
+			s.withdraw(s.Guess + settleByMap)
+		case s.IsHidden:
+			s.withdraw("the other's " + s.Counterpart().String() + " is private, and so free to differ")
+		}
+		if c.adapterFile != "" && s.Counterpart().File == c.adapterFile {
+			s.checkAdapter()
+		}
+	}
+}
+
+const settleByMap = ", and the two seldom agree; a map of names or an adapter can say what stands for it"
+
+func (s *subject) isConstructor() bool {
+	return s.Callable != nil && s.Callable.Role == protocol.Constructor
+}
+
+// withdraw makes a subject that has a witness one that is not compared.
+func (s *subject) withdraw(reason string) {
+	if len(s.found.Witnesses) > 0 {
+		s.Unmatched = reason
+		s.found.Witnesses = nil
+		s.found.IsMeaningful = false
+	}
+}
+
+// checkAdapter takes back all that was found through an adapter, unless mutants of the port show through it.
+// One that works results out by itself, or hides them, shows at most the few that crash the port.
+func (s *subject) checkAdapter() {
+	const mutantsPerShown = 10
+	shown := s.found.MutantsShown
+	if s.isConstructor() || s.Unmatched != "" || shown > 0 && shown*mutantsPerShown >= len(s.found.Mutants) {
+		return
+	}
+	switch {
+	case s.found.Agreed == 0 && len(s.found.Witnesses) > 0:
+		s.Unmatched = "through the adapter the two never agree, as on " +
+			record.OneLine(s.found.Witnesses[0].Text, maxNoteShown)
+	case s.found.IsMeaningful || len(s.found.Witnesses) > 0:
+		s.Unmatched = "faults that are planted in the other side do not show through the adapter, so it does not count"
+	}
+	s.found.Witnesses = nil
+	s.found.IsMeaningful = false
+	s.found.Mutants = nil
+}
+
+// distribute gives the findings of a search of sequences to the members that they are about.
+func (s *subject) distribute() {
+	wanted := slices.DeleteFunc(slices.Clone(s.members), func(m *subject) bool { return !m.IsWanted })
+	first := wanted[0]
+	for _, w := range s.found.Witnesses {
+		// A member that is not wanted is called only to show what the wanted ones have done.
+		to := first
+		if i := slices.IndexFunc(s.callers, func(m *subject) bool { return m.Name == w.Function }); i >= 0 {
+			to = s.callers[i]
+		}
+		if !to.IsWanted && !first.Callable.HasResult {
+			to = first
+		}
+		if !to.failedAlone() {
+			to.found.Witnesses = append(to.found.Witnesses, w)
+			to.hasWitnessOfSequence = true
+		}
+	}
+	for _, m := range wanted {
+		m.sequenceInputs = s.found.Shown[m.Callable.ID]
+		if !m.found.IsMeaningful {
+			m.found.MutantsShown += s.found.MutantsShown
+		}
+	}
+	first.found.WrongWant = cmp.Or(first.found.WrongWant, s.found.WrongWant)
+	first.found.Gaps = append(first.found.Gaps, s.found.Gaps...)
+	first.found.Caveats = append(first.found.Caveats, s.found.Caveats...)
+	if s.Bug != nil {
+		first.abandon(s.Bug)
+	}
+}
+
+// failedAlone reports whether a subject's own search has found a witness, which one of a sequence may only repeat.
+func (s *subject) failedAlone() bool {
+	return s.found.Fails() && !s.hasWitnessOfSequence
+}
