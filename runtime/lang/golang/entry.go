@@ -46,7 +46,7 @@ func (b *sideBuilder) addMainPackage(files map[string]string, statement string) 
 	fmt.Fprintf(&main, "package main\n\nimport %s %q\n", driverPackage, b.driverPath())
 	for i, dir := range b.offer.dirs() {
 		importPath := b.importPathOf(dir)
-		// The program is within the first. Another one that is internal is reached through a package beside that folder.
+		// The program is within the first. Any other that is internal is reached through a package that may import it.
 		for i > 0 && strings.Contains(importPath+"/", "/"+internalFolder+"/") {
 			parent := importPath[:strings.LastIndex(importPath+"/", "/"+internalFolder+"/")]
 			below, isInModule := strings.CutPrefix(parent, b.modulePath)

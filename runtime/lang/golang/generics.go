@@ -45,14 +45,17 @@ func (s typeSpecs) typeArguments(typeParams *ast.FieldList, preferred string) []
 			arguments = append(arguments, byParam[name.Name])
 		}
 	}
-	// A constraint may name another parameter, as in S ~[]E.
-	for i, argument := range arguments {
-		arguments[i] = replaceLexemes(argument, func(l lexeme) string {
-			if chosen, isParam := byParam[l.text]; isParam {
-				return chosen
-			}
-			return l.text
-		})
+	// A constraint may name another parameter, as in S ~[]E, and so may that one's.
+	substitute := func(l lexeme) string {
+		if chosen, isParam := byParam[l.text]; isParam {
+			return chosen
+		}
+		return l.text
+	}
+	for i := range arguments {
+		for range arguments {
+			arguments[i] = replaceLexemes(arguments[i], substitute)
+		}
 	}
 	return arguments
 }

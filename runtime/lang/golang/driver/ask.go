@@ -61,7 +61,13 @@ func (q question) ask(names func() []string) int {
 		var answer struct {
 			Index int `json:"index"`
 		}
-		content := map[string]any{"kind": q.kind, "name": q.name, "type": q.enum, "owner": nameOf(q.owner), "among": among}
+		content := map[string]any{
+			"kind":  q.kind,
+			"name":  q.name,
+			"type":  q.enum,
+			"owner": nameOf(q.owner),
+			"among": among,
+		}
 		if !exchange("ask", content, &answer) {
 			return -1
 		}

@@ -2,7 +2,10 @@
 
 package driver
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // An outcome is how one call ended. See the protocol's type of that name.
 type outcome struct {
@@ -137,16 +140,24 @@ func (c *invocation) isReceiver(result reflect.Value) bool {
 }
 
 // encodeArguments returns the arguments as they are now, with nil for each that a call cannot change.
+// It returns nil if it can change none.
 func (c *invocation) encodeArguments(args []reflect.Value) []wire {
+	if !slices.ContainsFunc(args, canChange) {
+		return nil
+	}
 	e := encoder{maxDepth: c.request.Limits.Depth, streams: c.scope.buffers}
 	encoded := make([]wire, len(args))
 	for i, arg := range args {
-		isCopied := arg.Kind() == reflect.String || arg.Kind() == reflect.Bool || arg.CanInt() || arg.CanFloat()
-		if !isCopied {
+		if canChange(arg) {
 			encoded[i] = e.encode(arg, 0)
 		}
 	}
 	return encoded
+}
+
+func canChange(arg reflect.Value) bool {
+	isCopied := arg.Kind() == reflect.String || arg.Kind() == reflect.Bool || arg.CanInt() || arg.CanFloat()
+	return arg.IsValid() && !isCopied
 }
 
 // changedArguments returns after with "absent" for each argument that is as before, or nil if all are.

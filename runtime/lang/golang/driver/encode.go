@@ -12,6 +12,9 @@ import (
 	"unsafe"
 )
 
+// maxStructs bounds those in one value. Objects that point to each other can be reached in very many ways.
+const maxStructs = 100_000
+
 // An encoder converts Go values to the host's form.
 type encoder struct {
 	maxDepth int
@@ -24,6 +27,7 @@ type encoder struct {
 	getters []getter
 	// enclosing holds the structs on the way to the current value, so that a cycle is cut.
 	enclosing []unsafe.Pointer
+	structs   int
 }
 
 // encodeResults encodes those of a call as one value.
@@ -153,6 +157,10 @@ func addressOf(v reflect.Value) reflect.Value {
 
 // encodeStruct encodes the struct that p points to. The name of a private field begins with "_".
 func (e *encoder) encodeStruct(p reflect.Value, depth int) wire {
+	e.structs++
+	if e.structs > maxStructs {
+		return opaque(p)
+	}
 	l := layoutOf(p.Type().Elem())
 	// String is called on a copy, which keeps what it may cache out of the fields.
 	out := wire{"object", nameOf(p.Type().Elem()), stringOf(pointerTo(p.Elem()))}

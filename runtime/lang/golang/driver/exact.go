@@ -36,7 +36,8 @@ type exactType struct {
 var exactTypes = map[classKey]*exactType{
 	{"github.com/shopspring/decimal", "Decimal"}: {kind: "decimal", parse: parseText, format: formatScaled},
 	{"github.com/govalues/decimal", "Decimal"}:   {kind: "decimal", parse: parseText, format: formatText},
-	{"github.com/cockroachdb/apd", "Decimal"}:    {kind: "decimal", parse: parseText, format: formatText, isPointer: true},
+
+	{"github.com/cockroachdb/apd", "Decimal"}: {kind: "decimal", parse: parseText, format: formatText, isPointer: true},
 
 	{"math/big", "Rat"}:   {kind: "decimal", parse: parseText, format: formatRat, isPointer: true},
 	{"math/big", "Float"}: {kind: "decimal", parse: parseBigFloat, format: formatBigFloat, isPointer: true},

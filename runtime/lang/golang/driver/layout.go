@@ -30,7 +30,7 @@ func layoutOf(t reflect.Type) *layout {
 	if known, isKnown := layouts.Load(t); isKnown {
 		return known.(*layout)
 	}
-	l := &layout{fields: flatFields(t, exactOrOpaque)}
+	l := &layout{fields: flatFields(t, hasNoFieldsToShow)}
 	l.hasPrivateFields = len(exportedOnly(l.fields)) < len(l.fields)
 	l.isSealed = isSealed(t, l.fields)
 	for _, field := range l.fields {
@@ -43,8 +43,8 @@ func layoutOf(t reflect.Type) *layout {
 	return l
 }
 
-// exactOrOpaque reports whether a type is something other than a struct whose fields are worth showing.
-func exactOrOpaque(t reflect.Type) bool {
+// hasNoFieldsToShow reports whether a type is no struct, or is one that is converted as a whole.
+func hasNoFieldsToShow(t reflect.Type) bool {
 	return t.Kind() != reflect.Struct || exactTypeOf(t) != nil || t == timeType || t == bigIntType
 }
 
@@ -80,15 +80,15 @@ func isSealed(t reflect.Type, fields []reflect.StructField) bool {
 	case c.isMade:
 		return true
 	}
-	// Users begin with the zero value, which its constructor gives.
-	return isExported(c.Name) && c.HasMethods && exported == 0
+	// Users can only begin with the zero value. A package main has none, and fills its own plain data in.
+	return isExported(c.Name) && exported == 0 && (c.HasMethods || c.pkg.Name != "main")
 }
 
-// settableFields returns those of a struct that is not sealed. They include private ones only if those are all
-// that there is to it, or if the type is unexported, so that whoever can name it can name its fields too.
+// settableFields returns those of a struct that is not sealed. They include private ones only if the type is
+// unexported or is plain data of a package main, so that whoever can name it can name its fields too.
 func settableFields(t reflect.Type, all []reflect.StructField) []reflect.StructField {
 	fields := flatFields(t, func(embedded reflect.Type) bool {
-		return exactOrOpaque(embedded) || isSealed(embedded, flatFields(embedded, exactOrOpaque))
+		return hasNoFieldsToShow(embedded) || isSealed(embedded, flatFields(embedded, hasNoFieldsToShow))
 	})
 	if isExported(t.Name()) && len(exportedOnly(all)) > 0 {
 		return exportedOnly(fields)

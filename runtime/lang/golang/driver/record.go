@@ -62,7 +62,7 @@ func (d decoder) fillByName(entries []wire, v reflect.Value) {
 		field := findField(entries[i], fields, v.Type())
 		switch item := entries[i+1]; {
 		case isLeftOut(item, field.Type):
-		case isEntries(item) && !exactOrOpaque(field.Type):
+		case isEntries(item) && !hasNoFieldsToShow(field.Type):
 			d.fillByName(item.items(), settableField(v, field.Index))
 		default:
 			settableField(v, field.Index).Set(d.decode(item, field.Type))

@@ -107,11 +107,20 @@ func decodeTime(text string, v reflect.Value) bool {
 	}
 	for _, layout := range timeLayouts {
 		if moment, err := time.Parse(layout, text); err == nil {
-			v.Set(reflect.ValueOf(moment))
+			v.Set(reflect.ValueOf(withFixedOffset(moment)))
 			return true
 		}
 	}
 	return false
+}
+
+// withFixedOffset takes a time out of the local zone, which Parse chooses if that has the offset on the day.
+func withFixedOffset(moment time.Time) time.Time {
+	if moment.Location() != time.Local {
+		return moment
+	}
+	_, offset := moment.Zone()
+	return moment.In(time.FixedZone("", offset))
 }
 
 func encodeTime(moment time.Time) wire {

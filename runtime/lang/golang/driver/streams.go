@@ -66,6 +66,7 @@ func (s *sink) contents() []byte {
 }
 
 var (
+	writerType  = typeOf[io.Writer]()
 	sinkType    = typeOf[*sink]()
 	bufferType  = typeOf[*bytes.Buffer]()
 	builderType = typeOf[*strings.Builder]()
@@ -75,7 +76,7 @@ var (
 	readingInterfaces = []reflect.Type{
 		readerType, typeOf[io.RuneReader](), typeOf[io.ByteReader](), typeOf[io.ReaderAt](),
 	}
-	writingInterfaces = []reflect.Type{typeOf[io.Writer](), typeOf[io.StringWriter](), typeOf[io.ByteWriter]()}
+	writingInterfaces = []reflect.Type{writerType, typeOf[io.StringWriter](), typeOf[io.ByteWriter]()}
 
 	concreteStreams = map[reflect.Type]string{
 		typeOf[*bufio.Reader]():   readerKind,
@@ -175,7 +176,7 @@ func (e *encoder) encodeReader(v reflect.Value) wire {
 		return e.encodeTokens(actual.Interface().(*bufio.Scanner))
 	case !t.Implements(readerType) || classOf(t) != nil && streamKind(v.Type()) != readerKind:
 		return nil
-	case !e.drains:
+	case !e.drains || t.Implements(writerType) && streamKind(v.Type()) != readerKind: // such as os.Stdout
 		return opaque(actual)
 	}
 	data, err := io.ReadAll(io.LimitReader(actual.Interface().(io.Reader), e.maxBytes+1))
