@@ -33,6 +33,9 @@ const (
 // maxDifferences bounds the sets of features of which a difference is kept.
 const maxDifferences = 500
 
+// maxSamples bounds the trials that one difference keeps beside the plainest.
+const maxSamples = 40
+
 // A difference stands for all differing trials with the same features and severity.
 type difference struct {
 	// trial is the plainest of them. It came from a phase, at a level, after the input previous.
@@ -44,6 +47,8 @@ type difference struct {
 	features []feature // in order
 	severity severity
 	count    int
+	// samples are the first few of the trials, from which a condition that they all meet is found.
+	samples []trial
 	// isSettled says that it has been confirmed or refuted, and isWitness which.
 	isSettled, isWitness bool
 	// witness is the number of its witness among those found, from 1, or else 0.
@@ -127,10 +132,15 @@ func (s *search) noteDifference(t trial, level tier) {
 // absorb counts another difference with the same features, and takes its trial if that is plainer.
 func (d *difference) absorb(other *difference) {
 	other.count += d.count
+	other.samples = d.samples
+	if len(d.samples) < maxSamples {
+		other.samples = append(d.samples, other.trial)
+	}
 	if !d.isSettled && d.level != written && comparePlainness(other, d) < 0 {
 		*d = *other
 	}
 	d.count = other.count
+	d.samples = other.samples
 }
 
 // comparePlainness puts first the inputs that are most like real use, and of those the shortest.
@@ -150,6 +160,15 @@ func (d *difference) has(f feature) bool {
 type cause struct {
 	feature     feature
 	differences []*difference
+}
+
+// trials returns those that the cause's differences have kept.
+func (c cause) trials() []trial {
+	var trials []trial
+	for _, d := range c.differences {
+		trials = append(append(trials, d.trial), d.samples...)
+	}
+	return trials
 }
 
 // causes groups the differences of one severity that have not been refuted, the most frequent first.

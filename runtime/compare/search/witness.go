@@ -203,8 +203,8 @@ func (s *search) describeKinds() {
 			}
 			name, witness := match.ArgsOf(d.trial.input, d.trial.Difference.Step)
 			var differing []accept.Args
-			for _, other := range spread(c.differences, maxInputs) {
-				if function, args := match.ArgsOf(other.trial.input, other.trial.Difference.Step); function == name {
+			for _, t := range spread(c.trials(), maxInputs) {
+				if function, args := match.ArgsOf(t.input, t.Difference.Step); function == name {
 					differing = append(differing, args)
 				}
 			}
