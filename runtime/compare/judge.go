@@ -14,12 +14,14 @@ import (
 // judge completes the findings of the wanted subjects. Sequences holds the subjects for sequences of calls.
 func (c *comparison) judge(subjects, sequences []*subject) {
 	shown := map[int]int{}
-	isConfirmed := map[string]bool{} // of classes
-	isGuessed := map[string]string{} // of classes whose objects are made by a guess
+	constructorMutants := map[string][]int{} // by class
+	isConfirmed := map[string]bool{}         // of classes
+	isGuessed := map[string]string{}         // of classes whose objects are made by a guess
 	for _, s := range slices.Concat(subjects, sequences) {
 		for id, count := range s.found.Shown {
 			shown[id] += count
 		}
+		constructorMutants[s.Class] = append(constructorMutants[s.Class], s.found.ConstructorMutants...)
 		isConfirmed[s.Class] = isConfirmed[s.Class] || s.found.ConfirmsPairing
 		if s.isConstructor() && s.Guess != "" {
 			isGuessed[s.Class] = "of its constructor, " + s.Guess
@@ -27,6 +29,11 @@ func (c *comparison) judge(subjects, sequences []*subject) {
 	}
 	for _, s := range sequences {
 		s.distribute()
+	}
+	for _, s := range subjects {
+		if s.isConstructor() {
+			s.found.Mutants = append(s.found.Mutants, constructorMutants[s.Class]...)
+		}
 	}
 	for _, s := range subjects {
 		if s.Callable == nil || s.Domains == nil {
@@ -87,6 +94,10 @@ func (s *subject) checkAdapter() {
 func (s *subject) distribute() {
 	wanted := slices.DeleteFunc(slices.Clone(s.members), func(m *subject) bool { return !m.IsWanted })
 	first := wanted[0]
+	owner := first // of what is about no one member
+	if s.callers[0].IsWanted {
+		owner = s.callers[0]
+	}
 	for _, w := range s.found.Witnesses {
 		// A member that is not wanted is called only to show what the wanted ones have done.
 		to := first
@@ -102,16 +113,16 @@ func (s *subject) distribute() {
 		}
 	}
 	for _, m := range wanted {
-		m.sequenceInputs = s.found.Shown[m.Callable.ID]
+		m.sequenceInputs = min(s.found.Agreed, s.found.Shown[m.Callable.ID])
 		if !m.found.IsMeaningful {
 			m.found.MutantsShown += s.found.MutantsShown
 		}
 	}
-	first.found.WrongWant = cmp.Or(first.found.WrongWant, s.found.WrongWant)
-	first.found.Gaps = append(first.found.Gaps, s.found.Gaps...)
-	first.found.Caveats = append(first.found.Caveats, s.found.Caveats...)
+	owner.found.WrongWant = cmp.Or(owner.found.WrongWant, s.found.WrongWant)
+	owner.found.Gaps = append(owner.found.Gaps, s.found.Gaps...)
+	owner.found.Caveats = append(owner.found.Caveats, s.found.Caveats...)
 	if s.Bug != nil {
-		first.abandon(s.Bug)
+		owner.abandon(s.Bug)
 	}
 }
 

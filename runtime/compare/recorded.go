@@ -105,7 +105,8 @@ func (r *recording) add(recorded protocol.RecordedCall) {
 	if isMethod {
 		call.on = r.withMaker(value.OfResult(int(recorded.Object)))
 	}
-	if made := cmp.Or(recorded.Result, recorded.Object); (recorded.Result != 0 || recorded.New) && !isOpaque(call.on) {
+	if (recorded.Result != 0 || recorded.New) && !isOpaque(call.on) {
+		made := cmp.Or(recorded.Result, recorded.Object)
 		r.makers[made] = call
 		r.sequences[made] = len(r.cases)
 		r.cases = append(r.cases, caseOfCall(call))

@@ -58,7 +58,12 @@ func (s *subject) hasEdgeWitness() bool {
 }
 
 func (t *tally) caveatsOf(s *subject) []string {
-	caveats := slices.Concat(s.Caveats, s.found.Caveats, t.evidence.caveatsOf(s))
+	caveats := slices.Concat(s.Caveats, s.found.Caveats)
+	// A member that differs tries no mutants, although it might have caught those of the rest of its class.
+	failsInClass := func(other *subject) bool { return other.Class == s.Class && other.hasFailingWitness() }
+	if s.Class == "" || !slices.ContainsFunc(t.subjects, failsInClass) {
+		caveats = append(caveats, t.evidence.caveatsOf(s)...)
+	}
 	for _, what := range s.skipped() {
 		if s.found.IsMeaningful {
 			caveats = append(caveats, "not compared in the result of "+s.Title()+": "+what)

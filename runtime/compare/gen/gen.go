@@ -79,9 +79,13 @@ func (g *Generator) LearnLayout(known []Input) {
 	g.counts = countsIn(known)
 }
 
-// Fits reports whether an input gives a single character wherever the other side takes no more.
+// Fits reports whether an input gives a single character wherever
+// the other side takes no more, and has no object that is slow to make.
 func (g *Generator) Fits(in Input) bool {
 	for _, c := range in.Calls {
+		if c.Contains(g.mutator.constants.stock.isTooSlow) {
+			return false
+		}
 		for i, p := range g.domains.Of(c.Callable).Params {
 			if p.IsCharacter && isString(c.Args[i]) && c.Args[i].Len() != 1 {
 				return false

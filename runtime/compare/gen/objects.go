@@ -78,6 +78,12 @@ func (s *Stock) makerOf(call value.Value) *Domain {
 	return nil
 }
 
+// isTooSlow reports whether v is a call as large as one that its own search has found slow.
+func (s *Stock) isTooSlow(v value.Value) bool {
+	maker := s.makerOf(v)
+	return maker != nil && maker.isTooSlow(Call{Args: v.Items})
+}
+
 // AfterCalls returns a call's receiver once that call, and then those of others, have been made on it.
 func AfterCalls(calls ...Call) value.Value {
 	object := calls[0].Unbound().On

@@ -45,7 +45,17 @@ func (c *callPair) compare() *Difference {
 }
 
 func (c *callPair) difference() *Difference {
-	return newDifference(0, describeOutcome(c.original), describeOutcome(c.other))
+	describe := func(o protocol.Outcome, by *protocol.Callable) behaviour {
+		switch {
+		case o.Error != nil || HasValue(o):
+		case c.call.Callable.Role == protocol.Constructor && !SignalsNoResult(o) || by.Role == protocol.Constructor:
+			return behaviour{o.Value, "makes the object"}
+		case !by.HasResult && (c.original.Error != nil || c.other.Error != nil || c.original.Value.Is(value.Bool)):
+			return behaviour{o.Value, "succeeds"}
+		}
+		return describeOutcome(o)
+	}
+	return newDifference(0, describe(c.original, c.call.Callable), describe(c.other, c.binding.To))
 }
 
 // readResults puts one outcome in the terms of the other, where the two answer one question in different forms.

@@ -46,7 +46,8 @@ func classesOf(api *protocol.API) []*class {
 			byKey[keyOf(c)] = &class{name: c.Class, instance: c.TypeArguments}
 			classes = append(classes, byKey[keyOf(c)])
 		}
-		if owner := byKey[keyOf(c)]; c.Role == protocol.Constructor {
+		owner := byKey[keyOf(c)]
+		if c.Role == protocol.Constructor {
 			owner.constructors = append(owner.constructors, c)
 		} else {
 			owner.members = append(owner.members, c)
@@ -99,8 +100,22 @@ func (p *Pairer) pairClasses() {
 		ours.isSealed = ourSealed[ours.name] || ours.theirs != nil && theirSealed[ours.theirs.name]
 		if ours.theirs != nil {
 			p.chooseInstances(ours)
+			ours.isSealed = ours.isSealed || p.hasConstructorFunction(ours)
 		}
 	}
+}
+
+// hasConstructorFunction reports whether a side has a function for making
+// what could also be filled in by fields, and the opposite side has its like.
+func (p *Pairer) hasConstructorFunction(ours *class) bool {
+	for _, c := range ours.constructors {
+		for _, b := range p.bindingsOf(c, ours.theirs.constructors) {
+			if len(c.Params) > 0 && len(b.To.Params) > 0 && (c.Name != c.Class || b.To.Name != b.To.Class) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func sealedTypes(api *protocol.API) map[string]bool {
@@ -145,7 +160,8 @@ func (p *Pairer) lookAlike(ours *class, candidates []*class) *class {
 			return found.overloads != nil && !found.isHidden(c)
 		})
 		// Most classes can be printed and compared.
-		if !slices.ContainsFunc(shared, func(c *protocol.Callable) bool { return !isOptionalMethod(c) }) {
+		isTelling := func(c *protocol.Callable) bool { return !isOptionalMethod(c) || haveAlikeNames(ours, theirs) }
+		if !slices.ContainsFunc(shared, isTelling) {
 			continue
 		}
 		if len(shared) > most {
@@ -160,6 +176,12 @@ func (p *Pairer) lookAlike(ours *class, candidates []*class) *class {
 	}
 	ours.guess = "its class is taken to be " + best.name + ", which has similar methods"
 	return best
+}
+
+func haveAlikeNames(a, b *class) bool {
+	x := value.Fold(a.name)
+	y := value.Fold(b.name)
+	return strings.Contains(x, y) || strings.Contains(y, x)
 }
 
 func (c *class) instances() []string {
@@ -269,7 +291,8 @@ func (p *Pairer) counterpartsOfMember(c *protocol.Callable, ours *class) counter
 		return other.Class != "" || !p.taken[p.names[other]] || takesFirst(other, ours)
 	})
 	found := p.counterparts(c, unclaimed, taken)
-	if withObject := filter(found.overloads, func(f *protocol.Callable) bool { return takesFirst(f, ours) }); withObject != nil {
+	withObject := filter(found.overloads, func(f *protocol.Callable) bool { return takesFirst(f, ours) })
+	if withObject != nil {
 		return counterparts{withObject, found.guess}
 	}
 	shared := defaultConstructor(ours.constructors)

@@ -113,7 +113,8 @@ func ArgsOf(in gen.Input, step int) (function string, args accept.Args) {
 		}
 	}
 	for i, p := range c.Callable.Params {
-		if args[p.Name] = c.Args[i]; c.Args[i].Is(value.Absent) {
+		args[p.Name] = c.Args[i]
+		if c.Args[i].Is(value.Absent) {
 			args[p.Name] = p.Default
 		}
 	}

@@ -67,7 +67,7 @@ func isSelectedBy(api *protocol.API, c *protocol.Callable, name string) bool {
 	isNamed := !isConstructor && c.IsNamed(name) || value.SameName(c.Class, name) && c.Public
 	// A function comes before a member of its name, and the exact name before another convention's spelling.
 	isPreferred := func(other *protocol.Callable) bool {
-		isExact := other.Name == name && c.Name != name || other.Class == name
+		isExact := other.Name == name && c.Name != name || other.Class == name || other.Class+"."+other.Name == name
 		return isExact || other.IsFunction() && other.IsNamed(name) && !c.IsFunction()
 	}
 	return isNamed && !slices.ContainsFunc(api.Callables, isPreferred)

@@ -127,7 +127,8 @@ func (s *search) countShown(t trial) {
 	for step, isShown := range slices.Backward(t.Shown) {
 		c := t.input.Calls[step]
 		o := t.original.Outcomes[step]
-		if isShown || isFollowed && o.Error == nil && (o.Self || o.Void || step == 0 || !c.Callable.HasResult) {
+		hasNoResult := o.Self || o.Void || step == 0 || !c.Callable.HasResult && !match.HasValue(o)
+		if isShown || isFollowed && o.Error == nil && hasNoResult {
 			isFollowed = true
 			s.found.Shown[c.Callable.ID]++
 			c.Contains(s.countMaker)

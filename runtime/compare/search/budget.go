@@ -18,8 +18,11 @@ const (
 	workPerPatience = 3
 	// classFactor is how much more a class gets, whose inputs are sequences of calls.
 	classFactor = 2
-	// workAfterWitness bounds a search that already fails, and only looks for more causes.
+	// workAfterWitness is the least for a search that already fails, and only looks for more causes.
 	workAfterWitness = 4_000
+
+	// maxPhaseWork bounds one phase, whose inputs are made before it is known what they cost.
+	maxPhaseWork = 12_000
 
 	// heavyWork is the work from which an input counts as slow, although it ends.
 	heavyWork = 100
@@ -48,7 +51,8 @@ func (s *search) scaled(count int) int {
 // isDone reports whether no more inputs should be generated, whatever the counts allow.
 func (s *search) isDone() bool {
 	isProgramDone := s.subject.IsProgram() && s.found.Fails()
-	return isProgramDone || s.isTooSlow() || s.isLate() || s.hasTooManyFaults() || s.unsteadyInputs >= maxUnsteadyInputs
+	isSpent := s.work > s.workLimit && !s.subject.IsProgram() && time.Since(s.began) >= s.task.Duration
+	return isProgramDone || isSpent || s.isTooSlow() || s.isLate() || s.hasTooManyFaults() || s.unsteadyInputs >= maxUnsteadyInputs
 }
 
 func (s *search) isTooSlow() bool {
@@ -80,11 +84,11 @@ func (s *search) wantsMore() bool {
 		work /= classFactor
 		sinceNews /= classFactor
 	}
-	if s.found.Fails() {
-		return work < workAfterWitness
-	}
 	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
 	patience := s.share() * min(basePatience+patiencePerBranch*float64(branches), maxPatience)
+	if s.found.Fails() {
+		return work < max(workAfterWitness, patience/2)
+	}
 	return work < workPerPatience*patience && sinceNews < max(patience, work-sinceNews)
 }
 

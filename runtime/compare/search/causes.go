@@ -171,11 +171,15 @@ func (c cause) trials() []trial {
 	return trials
 }
 
-// causes groups the differences of one severity that have not been refuted, the most frequent first.
-func (s *search) causes(level severity) []cause {
-	left := slices.DeleteFunc(slices.Clone(s.differences), func(d *difference) bool {
+// differencesOf returns those of one severity that have not been refuted.
+func (s *search) differencesOf(level severity) []*difference {
+	return slices.DeleteFunc(slices.Clone(s.differences), func(d *difference) bool {
 		return d.severity != level || d.isSettled && !d.isWitness
 	})
+}
+
+// causesAmong groups differences, the most frequent first.
+func (s *search) causesAmong(left []*difference) []cause {
 	var causes []cause
 	for len(left) > 0 {
 		c := cause{feature: s.mostSuspect(left)}

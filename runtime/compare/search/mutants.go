@@ -21,7 +21,8 @@ const (
 	maxMutants        = 80
 	maxProgramMutants = 12
 	// maxReplayWork bounds the inputs that one mutant is given.
-	maxReplayWork = 800
+	maxReplayWork  = 800
+	minReplayShare = 0.3
 	// aimedInputs is how many new inputs are made for the survivors, and maxAimBases how many each starts from.
 	aimedInputs = 3000
 	maxAimBases = 12
@@ -91,6 +92,11 @@ func (s *search) reachedMutants() []int {
 	}
 	rank := func(id int) uint32 { return crc32.ChecksumIEEE([]byte(strconv.Itoa(id))) }
 	slices.SortFunc(mutants, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
+	if s.subject.IsBound() {
+		// A member's own code comes first.
+		ofConstructor := slices.DeleteFunc(slices.Clone(mutants), func(id int) bool { return !s.isInConstructor(id) })
+		mutants = append(slices.DeleteFunc(mutants, s.isInConstructor), ofConstructor[:min(len(ofConstructor), maxMutants/4)]...)
+	}
 	if s.subject.IsProgram() {
 		return mutants[:min(len(mutants), maxProgramMutants)]
 	}
@@ -129,9 +135,17 @@ func (r *mutantRun) tryMutants(ctx context.Context, mutants []int, trials []tria
 func (r *mutantRun) note(id int, isCaught bool) {
 	caught := r.pair.Other.Caught
 	caught[id] = caught[id] || isCaught
-	if !slices.Contains(r.found.Mutants, id) && (isCaught || !r.leavesSurvivors()) {
-		r.found.Mutants = append(r.found.Mutants, id)
+	tried := &r.found.Mutants
+	if r.isInConstructor(id) {
+		tried = &r.found.ConstructorMutants
 	}
+	if !slices.Contains(*tried, id) && (isCaught || !r.leavesSurvivors()) {
+		*tried = append(*tried, id)
+	}
+}
+
+func (s *search) isInConstructor(mutant int) bool {
+	return s.pair.constructed[s.subject.Class][s.pair.Other.API().Sites[mutant].Parent] != 0
 }
 
 // indexByBranch returns the trials in which the other side took each branch.
@@ -175,7 +189,7 @@ func (r *mutantRun) trialsFor(id int, byBranch map[int][]*trial) []*trial {
 func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool, error) {
 	const growth = 4
 	work := 0.0
-	for size := 1; len(trials) > 0 && work < maxReplayWork; size *= growth {
+	for size := 1; len(trials) > 0 && work < maxReplayWork*max(r.share(), minReplayShare); size *= growth {
 		batch := trials[:min(len(trials), size, maxBatch)]
 		trials = trials[len(batch):]
 		observations, err := r.replay(ctx, batch, &id)
@@ -190,7 +204,9 @@ func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool,
 			if !r.differs(batch[i], o) {
 				continue
 			}
-			if o.Fault == nil && !(result{o}).isOverBudget() && !slices.ContainsFunc(o.Outcomes, match.FailedUnexpectedly) {
+			hasCrashed := o.Fault != nil || result{o}.isOverBudget() ||
+				slices.ContainsFunc(o.Outcomes, match.FailedUnexpectedly)
+			if !hasCrashed && !r.isInConstructor(id) {
 				r.found.MutantsShown++
 			}
 			return r.isMutantsDoing(ctx, batch[i])

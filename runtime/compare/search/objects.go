@@ -5,6 +5,7 @@ package search
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"vouch/runtime/compare/gen"
@@ -83,6 +84,9 @@ func (s *search) passOn() {
 	if !s.hasLearned {
 		s.generator.Learn(s.corpus.Corpus)
 	}
+	if s.subject.Callable.Role == protocol.Constructor {
+		s.pair.noteConstructor(s.subject.Class, s.feedback[1].counts)
+	}
 	domain := s.subject.Domains[0]
 	made := map[string][]value.Value{}
 	var results []earlierResult
@@ -91,7 +95,7 @@ func (s *search) passOn() {
 		c := t.input.Last()
 		outcome := t.original.last()
 		switch class := s.classMadeBy(t); {
-		case len(c.String()) > maxObjectLength || outcome.Error != nil:
+		case len(c.String()) > maxObjectLength || outcome.Error != nil, t.work() > heavyWork+s.corpus.novel[0].work():
 		case class != "":
 			if made[class] == nil {
 				s.found.Made = append(s.found.Made, class)
@@ -113,6 +117,14 @@ func (s *search) passOn() {
 	s.pair.stock.Add(s.subject.Class, domain, s.changedObjects(changes))
 	s.pair.results = append(s.pair.results, spread(results, resultsPerSubject)...)
 	s.keepProbe()
+}
+
+func (p *Pair) noteConstructor(class string, branches map[int]uint16) {
+	if p.constructed == nil {
+		p.constructed = map[string]map[int]uint16{}
+	}
+	maps.Copy(branches, p.constructed[class])
+	p.constructed[class] = branches
 }
 
 func newEarlierResult(c gen.Call, result value.Value) earlierResult {

@@ -20,6 +20,7 @@ package search
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -118,8 +119,9 @@ type Findings struct {
 	Gaps, Caveats, Notes []string
 	// Examples are a few short inputs on which the sides agreed.
 	Examples []gen.Input
-	// Mutants are the sites of those that were tried.
-	Mutants []int
+	// Mutants are the sites of those that were tried. ConstructorMutants holds instead those in code that
+	// the constructor of the subject's class runs, which it is for all its members to catch.
+	Mutants, ConstructorMutants []int
 	// MutantsShown counts those that this search has caught by a result, and not by a crash.
 	MutantsShown int
 	// Unmet holds the comparisons that inputs have been on both sides of, and never near.
@@ -224,6 +226,7 @@ type search struct {
 	began time.Time
 	// work is what the inputs have cost, in trivial inputs. It is counted afresh for the repeated phases.
 	work, workAtLastNews float64
+	workLimit            float64 // of the running phase
 	batchSize            int
 	slowInputs           int
 	timeouts             int // those of slowInputs that only the clock stopped
@@ -259,6 +262,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		agreedWith: map[feature]int{},
 		began:      time.Now(),
 		batchSize:  minBatch,
+		workLimit:  math.Inf(1),
 	}
 	found.Shown = map[int]int{}
 	s.useCode(task.Code)
@@ -323,7 +327,10 @@ func (s *search) runPhases(ctx context.Context, phases []phase) error {
 			continue
 		}
 		s.enter(phase.name)
-		if err := phase.run(s, ctx); err != nil {
+		s.workLimit = s.work + max(maxPhaseWork*s.share(), workAfterWitness)
+		err := phase.run(s, ctx)
+		s.workLimit = math.Inf(1)
+		if err != nil {
 			return err
 		}
 		if err := s.findWitnesses(ctx, 1); err != nil {

@@ -34,6 +34,8 @@ const (
 	maxIntegerBits = 64
 	// hugeSize is the size from which a number, used as a count or a capacity, may exhaust time or memory.
 	hugeSize = 1 << 24
+	// slowSize is that from which quadratic work cannot be told from a loop without end.
+	slowSize = 1 << 15
 )
 
 func (s *search) severityOf(t trial, level tier) severity {
@@ -109,10 +111,10 @@ func (s *search) severityOfOverflow(t trial) severity {
 	return beyondRange
 }
 
-// isExhausted reports whether the other side has run out of memory on a huge number, as it does by reserving that much.
+// isExhausted reports whether the other side has run out of memory or time on a huge number.
 func isExhausted(t trial) bool {
 	hasDied := t.other.Fault != nil && !t.other.timedOut() || t.other.isOverBudget()
-	return hasDied && hasNumberFrom(t, hugeSize)
+	return hasDied && hasNumberFrom(t, hugeSize) || t.other.timedOut() && hasNumberFrom(t, slowSize)
 }
 
 var longNumeral = regexp.MustCompile(`\d{19,}`)

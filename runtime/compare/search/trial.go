@@ -25,10 +25,12 @@ type Pair struct {
 	Original, Other *Side
 
 	// What earlier searches have left for later ones.
-	stock      gen.Stock
-	results    []earlierResult
-	probes     []gen.Call
-	errorPairs []match.ErrorPair
+	stock   gen.Stock
+	results []earlierResult
+	probes  []gen.Call
+	// constructed holds the other side's branches that the constructors of each class take.
+	constructed map[string]map[int]uint16
+	errorPairs  []match.ErrorPair
 	// unfinished holds the searches that wait for Finish.
 	unfinished []*search
 

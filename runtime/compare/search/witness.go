@@ -58,12 +58,26 @@ func (s *search) settleNext(ctx context.Context, level severity) (bool, error) {
 	if s.unsteadyInputs >= maxUnsteadyInputs {
 		return false, nil
 	}
-	for _, c := range s.causes(level) {
+	isExplained := func(d *difference) bool { return level == failing && s.hasEnoughLike(d.features) }
+	for _, c := range s.causesAmong(slices.DeleteFunc(s.differencesOf(level), isExplained)) {
 		if !slices.ContainsFunc(c.differences, func(d *difference) bool { return d.isWitness }) {
 			return true, s.settle(ctx, slices.MinFunc(c.differences, comparePlainness), c.feature)
 		}
 	}
 	return false, nil
+}
+
+// hasEnoughLike reports whether some features include text in other scripts, which several witnesses already need.
+// A port that counts bytes for characters differs on every path, and that would fill the list.
+func (s *search) hasEnoughLike(features []feature) bool {
+	const enough = 2
+	count := 0
+	for _, path := range s.witnessPaths {
+		if slices.Contains(path, hasNonASCII) {
+			count++
+		}
+	}
+	return count >= enough && slices.Contains(features, hasNonASCII)
 }
 
 // settle makes a witness of a difference, if it is real. The feature is that of its cause.
@@ -108,7 +122,7 @@ func (s *search) report(ctx context.Context, d *difference, t trial, f feature) 
 	path := featuresOf(t)
 	slices.Sort(path)
 	isKnown := slices.ContainsFunc(s.witnessPaths, func(known []feature) bool { return slices.Equal(known, path) })
-	if isKnown && level == failing {
+	if level == failing && (isKnown || s.hasEnoughLike(path)) {
 		return nil // it has shrunk into a known cause
 	}
 	s.witnessPaths = append(s.witnessPaths, path)
@@ -196,7 +210,7 @@ func (s *search) addWitness(t trial, level severity) *record.Witness {
 // describeKinds gives each witness a condition that the inputs with its cause meet, by which a user can accept it.
 func (s *search) describeKinds() {
 	const maxInputs = 200
-	for _, c := range slices.Concat(s.causes(failing), s.causes(doubtful)) {
+	for _, c := range slices.Concat(s.causesAmong(s.differencesOf(failing)), s.causesAmong(s.differencesOf(doubtful))) {
 		for _, d := range c.differences {
 			if d.witness == 0 || s.found.Witnesses[d.witness-1].Field != "" {
 				continue
