@@ -123,7 +123,6 @@ func (c *comparison) commonTask(subjects int) search.Task {
 		RandomSeed: c.Seed,
 		SeedsOnly:  c.SeedsOnly || c.Replay,
 		Duration:   c.Duration / time.Duration(max(1, subjects)),
-		Share:      max(minShare, min(1, fullShares/float64(max(1, subjects)))),
 		Adapter:    c.adapterFile,
 		CalledCode: c.calledCode,
 		Quoted:     c.quoted,
@@ -143,6 +142,7 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 	q.progress(text)
 	task.Subject = s.Subject
 	task.Seeds = s.seeds
+	task.Share = q.shareOf(s)
 	task.IsRequired = slices.ContainsFunc(s.members, func(m *subject) bool { return m.IsWanted && !m.found.IsMeaningful })
 	if task.Duration > 0 {
 		task.Progress = q.progressOf(s)

@@ -42,8 +42,8 @@ func TestFunctionsOfAFolderAreFollowedToTheirFiles(t *testing.T) {
 	result := must(Folders(t.Context(), r, nil))
 	const want = `old/broken.py all of it: not compared
 old/sums.py double: agreed
-old/sums.py lost: not compared
-old/sums.py middle: differs`
+old/sums.py middle: differs
+old/sums.py lost: not ported`
 	if got := rowsOf(result); got != want || result.Check.Verdict != record.Failed {
 		t.Fatalf("got %s and\n%s", result.Check.Verdict, got)
 	}

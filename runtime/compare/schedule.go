@@ -64,9 +64,20 @@ type schedule struct {
 
 // A few subjects get the usual counts each. More have to share them, down to a limit.
 const (
-	fullShares = 5
+	fullShares = 4
 	minShare   = 0.15
 )
+
+// shareOf returns the part of the usual counts that a subject gets. What the
+// members of a class get less is for the sequences, in which they are all called again.
+func (q *schedule) shareOf(s *subject) float64 {
+	const ofMember = 0.4
+	share := min(1, fullShares/float64(max(1, q.all)))
+	if s.Class != "" && s.members == nil {
+		share *= ofMember
+	}
+	return max(minShare, share)
+}
 
 // searchAll searches the subjects that have a counterpart, and returns those for sequences of calls that it has added.
 func (c *comparison) searchAll(ctx context.Context, subjects []*subject) ([]*subject, error) {

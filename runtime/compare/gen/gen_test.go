@@ -51,7 +51,7 @@ func learned(d *Domain, seeds ...string) (*Generator, Pool) {
 	for _, args := range seeds {
 		corpus = append(corpus, d.input(args))
 	}
-	g := New(1, "f", Domains{d})
+	g := New(1, "f", Domains{d}, new(Stock))
 	g.Learn(corpus)
 	return g, Pool{Corpus: corpus, Productive: corpus}
 }
@@ -93,7 +93,7 @@ func TestSeedAndNameDecideTheInputs(t *testing.T) {
 	generate := func(seed uint64, name string) []string {
 		d := function(param("text", value.String), param("n", value.Int))
 		pool := Pool{Corpus: []Input{d.input(`"one two", 3`)}}
-		g := New(seed, name, Domains{d})
+		g := New(seed, name, Domains{d}, new(Stock))
 		g.Learn(pool.Corpus)
 		return textsOf(nearInputs(g, pool))
 	}
@@ -209,10 +209,11 @@ func TestInputsAsLargeAsASlowOneAreAvoided(t *testing.T) {
 
 func TestNearSequenceMakesAnObjectAndEndsWithItsGetters(t *testing.T) {
 	box := domainOf(protocol.Constructor, "Box")
+	box.IsMaker = true
 	put := domainOf(protocol.Method, "put", param("n", value.Int))
 	size := domainOf(protocol.Method, "size")
 	pool := Pool{Corpus: []Input{Sequence(box.call(``), put.call(`1`))}}
-	g := New(1, "Box", Domains{box, put, size})
+	g := New(1, "Box", Domains{box, put, size}, new(Stock))
 	g.Learn(pool.Corpus)
 	form := regexp.MustCompile(`^Box\(\)(; put\(\d+\)|; size\(\))*; size\(\)$`)
 	for _, in := range nearInputs(g, pool) {
@@ -317,7 +318,7 @@ func TestUntypedParametersAreGuessedIndependently(t *testing.T) {
 func TestVariantsUseTheWordsAndPatternsOfTheCode(t *testing.T) {
 	const code = `if op == "add" or re.match(r"[A-Z]{2}-\d+", op): pass`
 	d := function(param("op", value.String))
-	g := New(1, "f", Domains{d})
+	g := New(1, "f", Domains{d}, new(Stock))
 	g.UseCode(code)
 	variants := g.Variants([]Input{d.input(`"x"`)})
 	expectAmong(t, variants, `f("add")`)
@@ -328,7 +329,7 @@ func TestVariantsUseTheWordsAndPatternsOfTheCode(t *testing.T) {
 
 func TestProgramInputsKeepTheirCountsTrue(t *testing.T) {
 	pool := Pool{Corpus: []Input{Program("3\n4 1 2\n", "-v")}}
-	g := New(1, "", nil)
+	g := New(1, "", nil, new(Stock))
 	g.LearnLayout(pool.Corpus)
 	counts := map[string]bool{}
 	for _, in := range slices.Concat(nearInputs(g, pool), g.Hazards(pool.Corpus[0])) {

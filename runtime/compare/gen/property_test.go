@@ -19,7 +19,7 @@ func drawMutator(t *rapid.T) *mutator {
 			constants.Strings = append(constants.Strings, text)
 		}
 	}
-	g := New(rapid.Uint64().Draw(t, "seed"), "", nil)
+	g := New(rapid.Uint64().Draw(t, "seed"), "", nil, new(Stock))
 	*g.mutator.constants = constants
 	return g.mutator
 }
@@ -61,7 +61,7 @@ func TestMutatingADeepValueTakesBoundedWork(t *testing.T) {
 	for range depth {
 		v = value.OfList(v)
 	}
-	m := New(1, "", nil).mutator
+	m := New(1, "", nil, new(Stock)).mutator
 	s := newShape()
 	s.learn(v, value.Type{}, m.constants)
 	for level := s; level != nil; level = level.item {

@@ -48,7 +48,7 @@ func TestShrinkingReachesAMinimalInput(t *testing.T) {
 		t.Run(row.name, func(t *testing.T) {
 			d := function(param("a", value.Any), param("b", value.Any))
 			fails := func(in Input) bool { return row.fails(in.Last().Args[0], in.Last().Args[1]) }
-			if got := minimize(New(1, "f", Domains{d}), d.input(row.start), fails); got.String() != row.want {
+			if got := minimize(New(1, "f", Domains{d}, new(Stock)), d.input(row.start), fails); got.String() != row.want {
 				t.Errorf("want %s, got %s", row.want, got)
 			}
 		})
@@ -61,7 +61,7 @@ func alwaysFails(Input) bool {
 
 func TestShrinkingLeavesOutOptionalArguments(t *testing.T) {
 	d := function(param("n", value.Int), optional("strict", value.Bool))
-	if got := minimize(New(1, "f", Domains{d}), d.input(`5, true`), alwaysFails); got.String() != "f(0)" {
+	if got := minimize(New(1, "f", Domains{d}, new(Stock)), d.input(`5, true`), alwaysFails); got.String() != "f(0)" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -79,7 +79,7 @@ func TestShrinkingKeepsTheFirstAndLastCallsOfASequence(t *testing.T) {
 	box := domainOf(protocol.Constructor, "Box")
 	put := domainOf(protocol.Method, "put", param("n", value.Int))
 	in := Sequence(box.call(``), put.call(`1`), put.call(`2`), put.call(`3`))
-	if got := minimize(New(1, "Box", Domains{box, put}), in, alwaysFails); got.String() != "Box(); put(0)" {
+	if got := minimize(New(1, "Box", Domains{box, put}, new(Stock)), in, alwaysFails); got.String() != "Box(); put(0)" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -87,13 +87,13 @@ func TestShrinkingKeepsTheFirstAndLastCallsOfASequence(t *testing.T) {
 func TestLongInputIsFirstOfferedMuchShorter(t *testing.T) {
 	d := function(param("n", value.Int), param("xs", value.List))
 	in := d.input(`99, [` + strings.Repeat("12345, ", 30) + `1]`)
-	if first := New(1, "f", Domains{d}).Smaller(in)[0]; 2*len(first.String()) > len(in.String()) {
+	if first := New(1, "f", Domains{d}, new(Stock)).Smaller(in)[0]; 2*len(first.String()) > len(in.String()) {
 		t.Errorf("it begins with %s", first)
 	}
 }
 
 func TestProgramInputIsNotShrunk(t *testing.T) {
-	if smaller := New(1, "", nil).Smaller(Program("3\n4 1 2\n")); smaller != nil {
+	if smaller := New(1, "", nil, new(Stock)).Smaller(Program("3\n4 1 2\n")); smaller != nil {
 		t.Errorf("got %q", textsOf(smaller))
 	}
 }

@@ -82,7 +82,10 @@ func (d *Domain) guessedType(i, guess int) value.Type {
 	for range min(slices.Index(d.untyped(), i), maxGuessedParams-1) {
 		guess /= GuessesPerParam
 	}
-	guessed := d.constants.stock.supply(guessedTypes[guess%GuessesPerParam])
+	guessed := guessedTypes[guess%GuessesPerParam]
+	if guessed.Kind == value.Call {
+		guessed = d.constants.stock.supply(guessed)
+	}
 	t := d.Params[i].Type
 	switch {
 	case !t.IsKnown():

@@ -61,13 +61,13 @@ func (row comparisonRow) check(t *testing.T, d *Difference) {
 	}
 }
 
-// compareCall compares two observations of f([2, 1]), which can return a value on both sides.
+// compareCall compares two observations of f([2, 1]), which has a result unless it only changes its argument.
 func compareCall(names Map, original, other protocol.Observation) *Difference {
 	f := function("f", params("xs")...)
-	f.HasResult = true
-	bindings := subjectsOf(Pairer{Original: api(f), Other: api(f)})[0].Bindings[f]
+	f.HasResult = original.Outcomes[0].Args == nil || HasValue(original.Outcomes[0])
+	s := subjectsOf(Pairer{Original: api(f), Other: api(f), Names: names})[0]
 	in := gen.Sequence(gen.Call{Callable: f, Args: valuetest.Parse(`[[2, 1]]`).Items})
-	return NewMatcher(names).Compare(in, bindings[:1], original, other)
+	return s.Matcher.Compare(in, s.Bindings[f][:1], original, other).Difference
 }
 
 func TestCallsAreComparedAcrossConventions(t *testing.T) {
@@ -129,7 +129,7 @@ func TestProgramsAreComparedByOutputAndStatus(t *testing.T) {
 		{"an exception and a hang", fails(protocol.Raised), stopped(protocol.TimedOut, "it hangs"), "the other hangs"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
-			row.check(t, NewMatcher(Map{}).Compare(gen.Program(""), nil, row.original, row.other))
+			row.check(t, NewMatcher(nil).Compare(gen.Program(""), nil, row.original, row.other).Difference)
 		})
 	}
 }

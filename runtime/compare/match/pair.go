@@ -29,14 +29,15 @@ type Pairer struct {
 	ListsInstances bool
 
 	// The rest is set by prepare.
-	classes  []*class
-	taken    nameSet                       // the original's public functions
-	names    map[*protocol.Callable]string // the other's, folded
-	bindings map[*protocol.Callable][]Binding
+	isPrepared bool
+	classes    []*class
+	taken      nameSet                       // the original's public functions
+	names      map[*protocol.Callable]string // the other's, folded
+	bindings   map[*protocol.Callable][]Binding
 }
 
 func (p *Pairer) prepare() {
-	if p.bindings != nil {
+	if p.isPrepared {
 		return
 	}
 	p.bindings = map[*protocol.Callable][]Binding{}
@@ -46,6 +47,7 @@ func (p *Pairer) prepare() {
 		p.names[c] = p.foldedName(c, c.Name)
 	}
 	p.pairClasses()
+	p.isPrepared = true
 }
 
 // adapterPrefix may begin a name in an adapter, so that it does not clash with the port's.
@@ -84,7 +86,7 @@ func (p *Pairer) Subjects(wanted []*protocol.Callable) []*Subject {
 		}
 		s := &Subject{Name: c.String(), Callable: c, IsWanted: isWanted[c]}
 		s.Bug = bug.Catch(func() error {
-			p.pair(s, len(wanted) == 1)
+			p.pair(s, s.IsWanted && len(wanted) == 1)
 			return nil
 		})
 		if s.Domains != nil || s.Bug != nil || s.IsWanted && s.Unmatched != "" && !s.IsOptional {
@@ -138,6 +140,8 @@ func (p *Pairer) pair(s *Subject, isSole bool) {
 	s.ClassGuess = class.guess
 	if c.Role == protocol.Constructor {
 		p.bind(s, p.counterpartsOfConstructor(c, class))
+		// Not every language can hide a constructor, so a port may leave its users only the class's factories.
+		s.IsOptional = s.Domains == nil && class.theirs != nil && len(class.theirs.constructors) == 0
 		return
 	}
 	s.IsOptional = c.Role != protocol.Method || isOptionalMethod(c)

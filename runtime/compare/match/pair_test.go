@@ -51,20 +51,21 @@ func api(callables ...*protocol.Callable) *protocol.API {
 	return &protocol.API{Callables: callables}
 }
 
-func subjectsOf(p Pairer) []*Subject {
-	return p.Subjects(Wanted(p.Original, p.Asked...))
+func subjectsOf(p Pairer, asked ...string) []*Subject {
+	return p.Subjects(Wanted(p.Original, asked...))
 }
 
-// pairs lists each callable of the subjects with its counterpart, and then those that have none.
+// pairs lists each callable of the subjects with its counterpart, after "~" if that is a guess, or else with "?".
 func pairs(subjects []*Subject) string {
 	var all []string
 	for _, s := range subjects {
-		for _, d := range s.Domains {
-			all = append(all, d.Callable.Name+"="+s.Bindings[d.Callable][0].To.Name)
-		}
-		for _, unmatched := range s.Unmatched {
-			name, _, _ := strings.Cut(unmatched, ":")
-			all = append(all, name+"?")
+		switch {
+		case s.Unmatched != "":
+			all = append(all, s.Name+"?")
+		case s.Guess != "":
+			all = append(all, s.Callable.Name+"~"+s.Counterpart().Name)
+		default:
+			all = append(all, s.Callable.Name+"="+s.Counterpart().Name)
 		}
 	}
 	return strings.Join(all, " ")
@@ -101,11 +102,11 @@ func TestCounterpartsAreFoundByConvention(t *testing.T) {
 		{
 			"the only functions of two files are paired",
 			Pairer{Original: functions("a", "main"), Other: functions("b")},
-			"a=b",
+			"a~b",
 		},
 		{
 			"the only function of one file in a folder is not",
-			Pairer{Original: functions("a"), Other: functions("b"), IsPartial: true},
+			Pairer{Original: functions("a"), Other: functions("b"), IsPackage: true},
 			"a?",
 		},
 		{
@@ -120,16 +121,17 @@ func TestCounterpartsAreFoundByConvention(t *testing.T) {
 		{
 			"methods have synonyms, and need not include a printer",
 			Pairer{Original: bag("len", "str", "pop"), Other: bag("Size")},
-			"Bag=Bag len=Size Bag.pop?",
+			"Bag=Bag len~Size Bag.pop?",
 		},
 		{
-			"methods that are not asked for may be missing",
-			Pairer{
-				Original: bag("put", "pop"),
-				Other:    bag("Put"),
-				Asked:    []string{"Bag.put"},
-			},
-			"Bag=Bag put=Put",
+			"an operator's usual name is no guess",
+			Pairer{Original: bag("__len__", "__str__"), Other: bag("Len", "String")},
+			"Bag=Bag __len__=Len __str__=String",
+		},
+		{
+			"a test under another prefix is a guess",
+			Pairer{Original: functions("is_full", "b"), Other: functions("CheckFull", "B")},
+			"is_full~CheckFull b=B",
 		},
 		{
 			"one instance of a generic function is enough",
@@ -146,6 +148,13 @@ func TestCounterpartsAreFoundByConvention(t *testing.T) {
 				t.Errorf("want %s, got %s", row.want, got)
 			}
 		})
+	}
+}
+
+func TestMethodsThatAreNotAskedForMayBeMissing(t *testing.T) {
+	subjects := subjectsOf(Pairer{Original: bag("put", "pop"), Other: bag("Put")}, "Bag.put")
+	if got := pairs(subjects); got != "Bag=Bag put=Put" || subjects[0].IsWanted || !subjects[1].IsWanted {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -179,7 +188,7 @@ func TestBindingTurnsArgumentsIntoTheOthers(t *testing.T) {
 			p.Names.Parameters = map[string]string{"f.left": "!right"}
 			in := gen.Sequence(gen.Call{Callable: from, Args: valuetest.Parse(row.args).Items}).Padded()
 			got := refused
-			if theirs, ok := subjectsOf(p)[0].Bindings[from][0].Apply(in.Last(), p.Names); ok {
+			if theirs, _, ok := subjectsOf(p)[0].Bindings[from][0].Apply(in.Last()); ok {
 				got = value.OfList(theirs.Args...).Map(showCall).String()
 			}
 			if got != row.want {
@@ -214,15 +223,15 @@ func TestDomainHasTheOthersTypesAndFreezesWhatItLacks(t *testing.T) {
 
 func TestParametersThatDoNotFitAreNamed(t *testing.T) {
 	p := Pairer{Original: api(function("f", params("a")...)), Other: api(function("f", params("a", "b")...))}
-	const want = "f: its parameters (a) do not match the other's (a, b)"
-	if s := subjectsOf(p)[0]; s.Domains != nil || !strings.HasPrefix(s.Unmatched[0], want) {
+	const want = "its parameters (a) do not match the other's (a, b)"
+	if s := subjectsOf(p)[0]; s.Domains != nil || !strings.HasPrefix(s.Unmatched, want) {
 		t.Errorf("got %+v", s)
 	}
 }
 
 func TestPanicWhilePairingIsRecordedAsABug(t *testing.T) {
 	p := Pairer{Original: api(function("f")), Other: &protocol.API{Callables: []*protocol.Callable{nil}}}
-	if s := subjectsOf(p)[0]; !errors.As(s.Bug, new(*bug.Error)) || s.Unmatched != nil {
+	if s := subjectsOf(p)[0]; !errors.As(s.Bug, new(*bug.Error)) || s.Unmatched != "" {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -234,6 +243,7 @@ func TestMapOfNamesMustFitBothSides(t *testing.T) {
 		`{"functions": {"pad": "fill"}, "parameters": {"pad.width": "!size"}}`: "",
 
 		`{"names": {}}`:                        "a map of names is a JSON object",
+		`{"values": {"a": "x", "b": "x"}}`:     "two values the same text",
 		`{"functions": {"trim": "fill"}}`:      `"trim", which the original does not`,
 		`{"functions": {"pad": "trim"}}`:       `"trim", which the other side does not`,
 		`{"results": {"trim": ["a"]}}`:         `the results of "trim"`,

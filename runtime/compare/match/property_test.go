@@ -47,7 +47,8 @@ func drawPairer(t *rapid.T) Pairer {
 	optionName := "With" + valuetest.AnyName.Draw(t, "option")
 	option := drawCallable(t, protocol.Function, "", optionName, valuetest.DrawCount(t, 1))
 	option.Result = valuetest.AnyName.Draw(t, "result")
-	p.Other.Callables = append(p.Other.Callables, option)
+	p.Original = api(p.Original.Callables...)
+	p.Other = api(append(p.Other.Callables, option)...)
 	if valuetest.DrawRarely(t) {
 		p.Names.Fields = map[string]string{"size": "a"}
 		p.Names.Results = map[string][]string{"f": {"a", "size"}}
@@ -99,7 +100,7 @@ func drawGenerator(t *rapid.T, s *Subject) *gen.Generator {
 	for range valuetest.DrawCount(t, 3) {
 		code += " " + strconv.Quote(valuetest.AnyText.Draw(t, "constant"))
 	}
-	g := gen.New(rapid.Uint64().Draw(t, "seed"), s.Name, s.Domains)
+	g := gen.New(rapid.Uint64().Draw(t, "seed"), s.Name, s.Domains, new(gen.Stock))
 	g.UseCode(code)
 	return g
 }
@@ -149,11 +150,11 @@ func drawInputs(t *rapid.T, g *gen.Generator, corpus []gen.Input) []gen.Input {
 }
 
 // checkInput does with an input all that a trial and a witness do, short of running it.
-func checkInput(t *rapid.T, s *Subject, names Map, in gen.Input) {
-	for _, c := range in.Calls {
+func checkInput(t *rapid.T, s *Subject, in gen.Input) {
+	for step, c := range in.Calls {
 		valuetest.CheckCodecs(t, value.OfList(c.Args...))
 		for _, b := range s.Bindings[c.Callable] {
-			theirs, _ := b.Apply(c, names)
+			theirs, _, _ := b.Apply(in.At(step))
 			valuetest.CheckCodecs(t, value.OfList(theirs.Args...))
 		}
 	}
@@ -167,12 +168,18 @@ func TestInputsFromSeedsOfMixedShapesAreWellFormed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawPairer(t)
 		corpus := drawSeeds(t, p.Original.Callables)
-		s := subjectsOf(p)[0]
-		if len(s.Domains) != len(p.Original.Callables) {
-			if len(s.Unmatched) == 0 {
+		subjects := subjectsOf(p)
+		for _, s := range subjects {
+			if s.Bug != nil {
 				t.Fatalf("%s is neither paired nor unmatched: %v", s.Name, s.Bug)
 			}
-			return
+			if s.Domains == nil {
+				return
+			}
+		}
+		s := subjects[0]
+		if len(subjects) > 1 {
+			s = Sequences(s.Class, subjects[:1], subjects[1:])
 		}
 		g := drawGenerator(t, s)
 		d := s.Domains[0]
@@ -183,7 +190,7 @@ func TestInputsFromSeedsOfMixedShapesAreWellFormed(t *testing.T) {
 			return
 		}
 		for _, in := range drawInputs(t, g, corpus) {
-			checkInput(t, s, p.Names, in)
+			checkInput(t, s, in)
 			g.Admits(in)
 			g.IsTooSlow(in)
 		}
@@ -194,19 +201,20 @@ func TestResultsOfMixedShapesAreMatchedOrDescribed(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawPairer(t)
-		matcher := NewMatcher(p.Names)
 		f := function("f", params("a")...)
+		f.HasResult = valuetest.DrawBool(t)
+		s := subjectsOf(Pairer{Original: api(f), Other: api(f), Names: p.Names})[0]
 		c := gen.Call{Callable: f, Args: []value.Value{valuetest.DrawValue(t, 2)}}
-		binding := p.bindings(f, []*protocol.Callable{f})[0]
-		drawOutcome := func() protocol.Outcome {
-			return protocol.Outcome{
+		drawOutcome := func() protocol.Observation {
+			return observed(protocol.Outcome{
 				Value:    valuetest.DrawValue(t, 3),
 				Multiple: valuetest.DrawRarely(t),
 				Args:     []value.Value{valuetest.DrawValue(t, 2)},
-			}
+			})
 		}
 		for range 10 {
-			if d := matcher.compareCall(c, binding, drawOutcome(), drawOutcome()); d != nil {
+			d := s.Matcher.Compare(gen.Sequence(c), s.Bindings[f], drawOutcome(), drawOutcome()).Difference
+			if d != nil {
 				valuetest.CheckCodecs(t, value.OfList(d.Original, d.Other))
 			}
 		}

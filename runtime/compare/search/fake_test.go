@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -196,12 +197,15 @@ func newFixture(original, other *fake, seeds ...string) *fixture {
 	f := &fixture{pair: &Pair{
 		Original: NewSide(original, Traits{RejectsWrongTypes: true, RejectsMalformedInput: true}),
 		Other:    NewSide(other, Traits{}),
-		Matcher:  match.NewMatcher(match.Map{}),
 	}}
-	f.Subject = &match.Subject{}
+	f.Subject = &match.Subject{Matcher: match.NewMatcher(nil)}
 	if original.program == nil {
 		pairer := match.Pairer{Original: original.API(), Other: other.API()}
-		f.Subject = pairer.Subjects(match.Wanted(original.API()))[0]
+		subjects := pairer.Subjects(match.Wanted(original.API()))
+		f.Subject = subjects[0]
+		if len(subjects) > 1 {
+			f.Subject = match.Sequences(f.Subject.Class, subjects[:1], subjects[1:])
+		}
 	}
 	for i, args := range seeds {
 		call := gen.Call{Callable: original.api.Callables[0], Args: valuetest.Parse("[" + args + "]").Items}
@@ -213,7 +217,7 @@ func newFixture(original, other *fake, seeds ...string) *fixture {
 func (f *fixture) search(t *testing.T) Findings {
 	t.Helper()
 	var found Findings
-	if err := f.pair.Search(t.Context(), f.Task, &found); err != nil {
+	if err := cmp.Or(f.pair.Search(t.Context(), f.Task, &found), f.pair.Finish(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 	return found

@@ -86,7 +86,8 @@ func (s *search) runMutants(ctx context.Context) error {
 func (s *search) reachedMutants() []int {
 	var mutants []int
 	for id, site := range s.pair.Other.API().Sites {
-		if site.Kind == protocol.Mutant && s.feedback[1].counts[site.Parent] != 0 && site.File != s.task.Adapter {
+		isAdapters := s.task.Adapter != "" && site.File == s.task.Adapter
+		if site.Kind == protocol.Mutant && s.feedback[1].counts[site.Parent] != 0 && !isAdapters {
 			mutants = append(mutants, id)
 		}
 	}
