@@ -63,6 +63,9 @@ func (c *comparison) codeFor(s *subject) search.Code {
 		theirs = append(theirs, s.Bindings[callable][0].To)
 	}
 	code.Text = c.original.codeOf(ours)
+	if s.Callable != nil {
+		code.File = c.original.outlineOf(s.module).Code
+	}
 	code.OtherText = c.other.codeOf(theirs)
 	return code
 }

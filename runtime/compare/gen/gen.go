@@ -58,7 +58,7 @@ func (g *Generator) UseCode(code string) {
 	stock := g.mutator.constants.stock
 	*g.mutator.constants = ConstantsIn(code)
 	g.mutator.constants.stock = stock
-	g.mutator.constants.Matches = g.mutator.matching(code)
+	g.mutator.constants.Matches = g.mutator.matching(code, maxPatterns)
 }
 
 // Constants returns what UseCode last found.

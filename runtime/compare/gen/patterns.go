@@ -19,7 +19,7 @@ var (
 	takesPattern = regexp.MustCompile(`\bre\.\w+\(\s*|\b(MustCompile|compile|RegExp|matches)\(\s*`)
 	// patternLiteral matches a regular expression between slashes.
 	patternLiteral = regexp.MustCompile(
-		`[=(,:]\s*/((?:` + escapeOrClass + `|[^/*\n])(?:` + escapeOrClass + `|[^/\n])*)/[a-z]*\s*[.,;)\n]`)
+		`[=(,:\[]\s*/((?:` + escapeOrClass + `|[^/*\n])(?:` + escapeOrClass + `|[^/\n])*)/[a-z]*\s*[.,;)\n]`)
 )
 
 // Bounds on the strings that are made from regular expressions.
@@ -27,31 +27,34 @@ const (
 	maxPatterns       = 8
 	matchesPerPattern = 8
 	maxMatchLength    = 200
+	// maxTablePatterns bounds those of a whole file, which may keep a table of rules.
+	maxTablePatterns = 200
 )
 
-func patternsIn(code string) []string {
+func patternsIn(code string, limit int) []string {
 	var patterns []string
-	for _, at := range takesPattern.FindAllStringIndex(code, maxPatterns) {
+	for _, at := range takesPattern.FindAllStringIndex(code, limit) {
 		scanner := value.Scanner{Rest: code[at[1]:]}
 		if v, ok := scanner.Literal(); ok && isString(v) {
 			patterns = append(patterns, v.Text)
 		}
 	}
-	for _, found := range patternLiteral.FindAllStringSubmatch(code, maxPatterns-len(patterns)) {
+	for _, found := range patternLiteral.FindAllStringSubmatch(code, limit-len(patterns)) {
 		patterns = append(patterns, found[1])
 	}
 	return patterns
 }
 
 // matching returns strings that the regular expressions in code match. One that Go cannot read gives none.
-func (m *mutator) matching(code string) []string {
+func (m *mutator) matching(code string, maxPatterns int) []string {
+	const matchesPerAlternative = 3
 	var all []string
-	for _, pattern := range patternsIn(code) {
+	for _, pattern := range patternsIn(code, maxPatterns) {
 		re, err := syntax.Parse(pattern, syntax.Perl)
 		if err != nil {
 			continue
 		}
-		for range matchesPerPattern {
+		for range max(matchesPerPattern, matchesPerAlternative*strings.Count(pattern, "|")) {
 			var text strings.Builder
 			m.writeMatch(re, &text)
 			if 0 < text.Len() && text.Len() < maxMatchLength {
@@ -60,6 +63,23 @@ func (m *mutator) matching(code string) []string {
 		}
 	}
 	return slices.Compact(all)
+}
+
+// Matching returns inputs that have, in one of the first strings of base, a match of one of the regular
+// expressions in code. Those take no branch by which the search could tell that it has missed them.
+func (g *Generator) Matching(base Input, code string) []Input {
+	const maxPlaces = 2
+	places := slices.DeleteFunc(g.openPlaces(base), func(p Place) bool { return !isString(p.Value) })
+	if len(places) == 0 {
+		return nil
+	}
+	var all []Input
+	for _, text := range g.mutator.matching(code, maxTablePatterns) {
+		for _, p := range firstN(places, maxPlaces) {
+			all = append(all, base.With(p, value.OfString(text)))
+		}
+	}
+	return all
 }
 
 // writeMatch writes a short match of re, in plain characters where it allows them.

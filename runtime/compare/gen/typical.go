@@ -17,11 +17,20 @@ var guessedTypes = [...]value.Type{
 	{Kind: value.List, Items: []value.Type{{Kind: value.String}}},
 	{Kind: value.List, Items: []value.Type{{Kind: value.List}}},
 	{Kind: value.Map},
-	{Kind: value.Call},
 }
 
-// GuessesPerParam is how many types are tried for an untyped parameter.
-const GuessesPerParam = len(guessedTypes)
+// guessesForParam returns the types that are tried for an untyped parameter: those, and any objects that there are.
+func (d *Domain) guessesForParam() []value.Type {
+	if d.constants == nil || len(d.constants.stock.classes) == 0 {
+		return guessedTypes[:]
+	}
+	return append(guessedTypes[:], d.constants.stock.supply(value.Type{Kind: value.Call}))
+}
+
+// GuessesPerParam returns how many types are tried for an untyped parameter.
+func (d *Domain) GuessesPerParam() int {
+	return len(d.guessesForParam())
+}
 
 const (
 	// maxGuessedParams is how many untyped parameters vary independently. The rest follow the last of them.
@@ -71,7 +80,7 @@ func (d *Domain) untyped() []int {
 func (d *Domain) Guesses() int {
 	combinations := 1
 	for range min(len(d.untyped()), maxGuessedParams) {
-		combinations *= GuessesPerParam
+		combinations *= d.GuessesPerParam()
 	}
 	return combinations
 }
@@ -79,13 +88,11 @@ func (d *Domain) Guesses() int {
 // guessedType returns the i'th parameter's type under a guess. A guess is a number
 // in base GuessesPerParam, with a digit for each untyped parameter.
 func (d *Domain) guessedType(i, guess int) value.Type {
+	types := d.guessesForParam()
 	for range min(slices.Index(d.untyped(), i), maxGuessedParams-1) {
-		guess /= GuessesPerParam
+		guess /= len(types)
 	}
-	guessed := guessedTypes[guess%GuessesPerParam]
-	if guessed.Kind == value.Call {
-		guessed = d.constants.stock.supply(guessed)
-	}
+	guessed := types[guess%len(types)]
 	t := d.Params[i].Type
 	switch {
 	case !t.IsKnown():

@@ -66,8 +66,14 @@ func (s *search) noteEvidence(t trial, level tier) {
 
 // settleDoubts lets the differences count whose guessed arguments have been borne out.
 func (s *search) settleDoubts() {
+	const agreedPerDiffered = 10
 	for _, d := range s.differences {
-		if sc := s.doubts[d.trial.doubt]; d.severity == uncertain && sc.isConvincing() && sc.agreed > sc.differed {
+		sc := s.doubts[d.trial.doubt]
+		// What is left out may show in the result, as a null or as "undefined".
+		if d.severity != uncertain || d.trial.Difference.Original.Contains(isNullLike) {
+			continue
+		}
+		if sc.isConvincing() && sc.agreed > agreedPerDiffered*sc.differed {
 			d.severity = s.severityOf(d.trial, d.level)
 		}
 	}

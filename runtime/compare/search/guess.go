@@ -79,8 +79,6 @@ func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.C
 	for guess := range d.Guesses() {
 		calls, lacking := d.Typical(guess)
 		switch {
-		case lacking != nil && guess > 0: // there are no objects to guess
-			continue
 		case lacking != nil && lacking.Name == value.On:
 			s.found.Obstacle = "no object of its class could be made on both sides"
 			return nil, nil
@@ -102,7 +100,7 @@ func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.C
 		}
 		// A language that converts arguments works with any type, and only takes more branches with the right one.
 		// There, every type gets its turn for the first parameter.
-		if score >= goodScore && (s.pair.Original.Traits.RejectsWrongTypes || guess >= gen.GuessesPerParam) {
+		if score >= goodScore && (s.pair.Original.Traits.RejectsWrongTypes || guess >= d.GuessesPerParam()) {
 			break
 		}
 	}

@@ -68,6 +68,12 @@ func (s *search) runHazards(ctx context.Context) error {
 	return nil
 }
 
+// runPatterns tries strings that the regular expressions of the original's file match.
+func (s *search) runPatterns(ctx context.Context) error {
+	bases := slices.Concat(s.corpus.Productive, s.corpus.Corpus)
+	return s.runAll(ctx, s.generator.Matching(bases[0], s.task.Code.File), wide)
+}
+
 // depthOf ranks a trial by the branches that it takes. One that ends in an error comes after all that do not.
 func depthOf(t trial) int {
 	if t.original.last().Error != nil {

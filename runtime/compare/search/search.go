@@ -83,7 +83,9 @@ type Task struct {
 // Code is a piece of both sides' source.
 type Code struct {
 	// Text is the original's, and OtherText the other side's. They have no comments.
-	Text, OtherText            string
+	Text, OtherText string
+	// File is all of the original's file, where tables that it uses may be filled.
+	File                       string
 	ReadsStdin, ReadsArguments bool
 }
 
@@ -154,6 +156,7 @@ var (
 	}
 	middlePhases = []phase{
 		{"hazards", mayMutate, (*search).runHazards},
+		{"patterns", mayMutateCalls, (*search).runPatterns},
 	}
 	// These run in turn, again and again, since each builds on what the others have found.
 	repeatedPhases = []phase{
