@@ -80,8 +80,9 @@ func (n namedCall) candidates(api *protocol.API, maker *protocol.Callable) []*pr
 		return c.Role == protocol.Constructor && (value.SameName(c.Class, n.name) || c.IsNamed(n.name))
 	}
 	isMember := func(c *protocol.Callable) bool { return c.IsMember() && c.IsNamed(n.name) }
+	isOnObject := maker != nil && !slices.ContainsFunc(n.positional, isResult)
 	tests := []func(*protocol.Callable) bool{
-		func(c *protocol.Callable) bool { return maker != nil && isMember(c) && mayMake(maker, c.Class) },
+		func(c *protocol.Callable) bool { return isOnObject && isMember(c) && mayMake(maker, c.Class) },
 		func(c *protocol.Callable) bool { return c.IsFunction() && c.IsNamed(n.name) && !n.on.Is(value.Call) },
 		isConstructor,
 		func(c *protocol.Callable) bool {

@@ -143,7 +143,9 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 	task.Subject = s.Subject
 	task.Seeds = s.seeds
 	task.Share = q.shareOf(s)
-	task.IsRequired = slices.ContainsFunc(s.members, func(m *subject) bool { return m.IsWanted && !m.found.IsMeaningful })
+	task.IsRequired = slices.ContainsFunc(s.members, func(m *subject) bool {
+		return m.IsWanted && !m.found.IsMeaningful
+	})
 	if task.Duration > 0 {
 		task.Progress = q.progressOf(s)
 	}

@@ -198,7 +198,10 @@ func (e *evidence) mutantsOf(s *subject) checklist {
 func (e *evidence) caveatsOf(s *subject) []string {
 	var caveats []string
 	mutants := e.mutantsOf(s)
-	if share := mutants.share(); isWeak(share, minMutantPercent, maxMissedMutants) {
+	share := mutants.share()
+	// A few mutants may show only on inputs whose differences are accepted.
+	isExcused := s.found.Accepted > 0 && share.Missing() <= maxMissedMutants
+	if isWeak(share, minMutantPercent, maxMissedMutants) && !isExcused {
 		caveats = append(caveats, fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share))
 	}
 	// A boundary that no input has met matters only if a mutant beside it shows that.

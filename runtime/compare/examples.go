@@ -120,6 +120,8 @@ var quotation = regexp.MustCompile(`"([^"\\\n]{1,60})"|'([^'\\\n]{1,60})'|` + "`
 
 // appendQuoted adds the short strings in text that all does not have yet, up to a bound.
 func appendQuoted(all []string, text string) []string {
+	// The quotes around a docstring would pair with those within it.
+	text = strings.NewReplacer(`"""`, "\n", "'''", "\n").Replace(text)
 	for _, m := range quotation.FindAllStringSubmatch(text, maxQuotedPerFile) {
 		if quoted := m[1] + m[2] + m[3]; len(all) < maxQuoted && !slices.Contains(all, quoted) {
 			all = append(all, quoted)

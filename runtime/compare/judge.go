@@ -11,47 +11,62 @@ import (
 	"vouch/runtime/record"
 )
 
+// A classFindings is what the subjects of one class have found together.
+type classFindings struct {
+	// isConfirmed says that one has borne out the pairing, and guess why the constructor's is in doubt.
+	isConfirmed bool
+	guess       string
+	// mutants are those in the code of its constructors.
+	mutants []int
+}
+
+func (f *classFindings) add(s *subject) {
+	f.mutants = append(f.mutants, s.found.ConstructorMutants...)
+	f.isConfirmed = f.isConfirmed || s.found.ConfirmsPairing
+	if s.isConstructor() && s.Guess != "" {
+		f.guess = "of its constructor, " + s.Guess
+	}
+}
+
 // judge completes the findings of the wanted subjects. Sequences holds the subjects for sequences of calls.
 func (c *comparison) judge(subjects, sequences []*subject) {
 	shown := map[int]int{}
-	constructorMutants := map[string][]int{} // by class
-	isConfirmed := map[string]bool{}         // of classes
-	isGuessed := map[string]string{}         // of classes whose objects are made by a guess
+	classes := map[string]*classFindings{}
 	for _, s := range slices.Concat(subjects, sequences) {
 		for id, count := range s.found.Shown {
 			shown[id] += count
 		}
-		constructorMutants[s.Class] = append(constructorMutants[s.Class], s.found.ConstructorMutants...)
-		isConfirmed[s.Class] = isConfirmed[s.Class] || s.found.ConfirmsPairing
-		if s.isConstructor() && s.Guess != "" {
-			isGuessed[s.Class] = "of its constructor, " + s.Guess
-		}
+		classes[s.Class] = cmp.Or(classes[s.Class], new(classFindings))
+		classes[s.Class].add(s)
 	}
 	for _, s := range sequences {
 		s.distribute()
 	}
 	for _, s := range subjects {
-		if s.isConstructor() {
-			s.found.Mutants = append(s.found.Mutants, constructorMutants[s.Class]...)
-		}
-	}
-	for _, s := range subjects {
 		if s.Callable == nil || s.Domains == nil {
 			continue
 		}
-		s.found.IsMeaningful = s.found.IsMeaningful || shown[s.Callable.ID] > 0 && s.Bug == nil
-		s.isShownByMethods = shown[s.Callable.ID] > s.found.Shown[s.Callable.ID]
-		switch {
-		case s.Class != "" && !isConfirmed[s.Class] && s.ClassGuess+isGuessed[s.Class] != "":
-			s.withdraw(cmp.Or(s.ClassGuess, isGuessed[s.Class]) + settleByMap)
-		case s.Guess != "" && !s.found.ConfirmsPairing && !s.isConstructor():
-			s.withdraw(s.Guess + settleByMap)
-		case s.IsHidden:
-			s.withdraw("the other's " + s.Counterpart().String() + " is private, and so free to differ")
-		}
+		s.complete(shown[s.Callable.ID], classes[s.Class])
 		if c.adapterFile != "" && s.Counterpart().File == c.adapterFile {
 			s.checkAdapter()
 		}
+	}
+}
+
+// complete takes in how often all searches have shown the subject's calls, and what they have found of its class.
+func (s *subject) complete(shown int, class *classFindings) {
+	s.found.IsMeaningful = s.found.IsMeaningful || shown > 0 && s.Bug == nil
+	s.isShownByMethods = shown > s.found.Shown[s.Callable.ID]
+	if s.isConstructor() {
+		s.found.Mutants = append(s.found.Mutants, class.mutants...)
+	}
+	switch classGuess := cmp.Or(s.ClassGuess, class.guess); {
+	case classGuess != "" && !class.isConfirmed:
+		s.withdraw(classGuess + settleByMap)
+	case s.Guess != "" && !s.found.ConfirmsPairing && !s.isConstructor():
+		s.withdraw(s.Guess + settleByMap)
+	case s.IsHidden:
+		s.withdraw("the other's " + s.Counterpart().String() + " is private, and so free to differ")
 	}
 }
 

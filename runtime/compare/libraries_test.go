@@ -96,7 +96,8 @@ func TestSlowSearchGoesOnPastAnAcceptedDifference(t *testing.T) {
 		t.Errorf("got the witnesses %+v and the notes %q", result.Witnesses, result.Notes)
 	}
 	r.Accepted = append(r.Accepted, accept.Difference{Function: "Gate.admits", When: "height == 120", Why: "stricter"})
-	if result = must(Compare(t.Context(), r)); len(result.Witnesses) > 0 || len(result.Notes) != len(r.Accepted) {
+	result = expect(t, r, record.Passed, "agreed")
+	if len(result.Witnesses) > 0 || len(result.Notes) != len(r.Accepted) {
 		t.Errorf("with both accepted, got the witnesses %+v and the notes %q", result.Witnesses, result.Notes)
 	}
 }

@@ -109,7 +109,9 @@ func (t *tally) gaps() []string {
 	var gaps []string
 	for _, s := range t.subjects {
 		// The members of a class that is missing go without saying.
-		isItsClass := func(other *subject) bool { return other.isConstructor() && other.IsMissing && other.Class == s.Class }
+		isItsClass := func(other *subject) bool {
+			return other.isConstructor() && other.IsMissing && other.Class == s.Class
+		}
 		if s.isConstructor() || !s.IsMissing || !slices.ContainsFunc(t.subjects, isItsClass) {
 			gaps = append(gaps, t.gapsOf(s)...)
 		}
@@ -223,7 +225,13 @@ func (t *tally) result() Result {
 			summary = append(summary, t.evidence.caveats()...)
 		}
 	}
-	r := Result{Witnesses: t.witnesses(), Inputs: t.agreedInputs(), Functions: rows, Notes: t.notes, Examples: t.examples}
+	r := Result{
+		Witnesses: t.witnesses(),
+		Inputs:    t.agreedInputs(),
+		Functions: rows,
+		Notes:     t.notes,
+		Examples:  t.examples,
+	}
 	r.Check = record.Check{
 		Name:     record.Compare,
 		Verdict:  verdict,

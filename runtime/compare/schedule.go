@@ -152,10 +152,11 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 // If the class is not one of the original's, it is an interface, and any constructor may do.
 func (q *schedule) makeObjects(ctx context.Context, class string) error {
 	isClass := slices.ContainsFunc(q.subjects, func(s *subject) bool { return s.Class == class || s.Makes == class })
-	makers := slices.Concat(
-		q.where(func(s *subject) bool { return s.Makes == class && s.Class != class }),
-		q.where(func(s *subject) bool { return isClass && s.Makes == "" && stageOf(s) > makerStage && s.Needs() == nil }),
-	)
+	isDeclared := func(s *subject) bool { return s.Makes == class && s.Class != class }
+	isPossible := func(s *subject) bool {
+		return isClass && s.Makes == "" && stageOf(s) > makerStage && s.Needs() == nil
+	}
+	makers := slices.Concat(q.where(isDeclared), q.where(isPossible))
 	for _, s := range q.where(func(s *subject) bool { return stageOf(s) == constructorStage }) {
 		if s.Class == class || !isClass {
 			if err := q.search(ctx, s); err != nil {
@@ -210,16 +211,17 @@ func (q *schedule) searchPostponed(ctx context.Context) error {
 func (q *schedule) sequences() []*subject {
 	var all []*subject
 	for _, member := range q.subjects {
-		isOfClass := func(s *subject) bool { return s.Class == member.Class }
-		if !member.IsWanted || !member.IsBound() || slices.ContainsFunc(all, isOfClass) {
+		class := member.UsedOn()
+		isOfClass := func(s *subject) bool { return s.Class == class }
+		if !member.IsWanted || class == "" || slices.ContainsFunc(all, isOfClass) {
 			continue
 		}
-		makers := q.where(func(s *subject) bool { return q.mayBegin(s, member.Class) })
-		members := q.where(func(s *subject) bool { return isOfClass(s) && s.IsBound() && q.mayFollow(s) })
+		makers := q.where(func(s *subject) bool { return q.mayBegin(s, class) })
+		members := q.where(func(s *subject) bool { return s.UsedOn() == class && q.mayFollow(s) })
 		if len(makers) == 0 || !slices.ContainsFunc(members, func(s *subject) bool { return s.IsWanted }) {
 			continue
 		}
-		s := &subject{Subject: match.Sequences(member.Class, pairedOf(makers), pairedOf(members)), members: members}
+		s := &subject{Subject: match.Sequences(class, pairedOf(makers), pairedOf(members)), members: members}
 		s.callers = slices.Concat(makers, members)
 		s.module = member.module
 		s.takeSequences(q.seeds)
@@ -241,12 +243,12 @@ func pairedOf(subjects []*subject) []*match.Subject {
 // mayBegin reports whether a sequence on a class's object may begin with a subject's call.
 func (q *schedule) mayBegin(s *subject, class string) bool {
 	beginsSeed := func(seed search.Seed) bool {
-		in := seed.Input
-		return len(in.Calls) > 1 && in.Calls[0].Callable == s.Callable && in.Calls[1].Callable.Class == class &&
-			in.At(1).On.Is(value.Result)
+		calls := seed.Input.Calls
+		isSecond := func(m *subject) bool { return m.Callable == calls[1].Callable && m.UsedOn() == class }
+		return len(calls) > 1 && calls[0].Callable == s.Callable && !calls[1].IsIndependent() &&
+			slices.ContainsFunc(q.subjects, isSecond)
 	}
-	isOwnMethod := s.IsBound() && s.Class == class
-	return slices.Contains(s.found.Made, class) && !isOwnMethod || slices.ContainsFunc(q.seeds, beginsSeed)
+	return slices.Contains(s.found.Made, class) && s.UsedOn() != class || slices.ContainsFunc(q.seeds, beginsSeed)
 }
 
 // mayFollow reports whether a member is called in sequences. One that is known to differ would hide the rest.
@@ -259,5 +261,5 @@ func (q *schedule) mayFollow(s *subject) bool {
 	case s.Bug != nil, s.found.Fails(), s.found.Differed+s.found.Accepted > 0 && s.found.Agreed == 0:
 		return false
 	}
-	return s.IsWanted || !s.MayBeGetter() || slices.ContainsFunc(q.subjects, needsObserver)
+	return s.IsWanted || s.IsBound() && !s.MayBeGetter() || slices.ContainsFunc(q.subjects, needsObserver)
 }

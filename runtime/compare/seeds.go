@@ -114,11 +114,15 @@ func (s *subject) takeCallsOf(in gen.Input, whole search.Seed) {
 		if c = in.At(step); c.On.Is(value.Result) {
 			c.On = in.Calls[c.On.Index()].AsValue()
 		}
-		if single := gen.Sequence(c); s.canMake(single) {
+		if single := gen.Sequence(c); s.canMake(single) && !c.Contains(isResult) {
 			seed := search.Seed{Input: s.Domains.Adopt(single), IsEdge: whole.IsEdge, IsProposed: whole.IsProposed}
 			s.seeds = append(s.seeds, seed)
 		}
 	}
+}
+
+func isResult(v value.Value) bool {
+	return v.Is(value.Result)
 }
 
 // canMake reports whether the other side has a counterpart for each call of an input.

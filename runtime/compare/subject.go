@@ -158,7 +158,8 @@ func (c *comparison) checkNames() error {
 	}
 	for _, name := range c.Functions {
 		if len(match.Wanted(c.original.API(), name)) == 0 {
-			return config.Setupf("%s has no function, class or method %q", cmp.Or(c.Original.folder, c.Original.File), name)
+			original := cmp.Or(c.Original.folder, c.Original.File)
+			return config.Setupf("%s has no function, class or method %q", original, name)
 		}
 	}
 	return nil

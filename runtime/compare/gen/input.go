@@ -32,6 +32,9 @@ func (c Call) Unbound() Call {
 // IsIndependent reports whether the call needs no object from an earlier one.
 func (c Call) IsIndependent() bool {
 	c = c.Unbound()
+	if len(c.Args) > 0 && c.Args[0].Is(value.Result) {
+		return false
+	}
 	return !c.Callable.IsMember() || c.Callable.Stateless || c.Callable.Shared != nil || !c.On.Is(value.Absent)
 }
 
@@ -91,7 +94,7 @@ func (in Input) IsProgram() bool {
 // none of its own is used on the object of the latest constructor, or else of the first call.
 func (in Input) At(step int) Call {
 	c := in.Calls[step].Unbound()
-	if c.IsIndependent() || step == 0 {
+	if c.IsIndependent() || c.Callable.IsFunction() || step == 0 {
 		return c
 	}
 	for step--; step > 0 && in.Calls[step].Callable.Role != protocol.Constructor; {

@@ -116,8 +116,11 @@ func (g *Generator) nearSequence(base Input) Input {
 		}
 	}
 	for _, i := range m.Perm(len(members)) {
-		if len(members[i].Params) == 0 {
-			calls = append(calls, Call{Callable: members[i].Callable})
+		switch d := members[i]; {
+		case len(d.Params) == 0:
+			calls = append(calls, Call{Callable: d.Callable})
+		case len(d.Params) == 1 && d.Params[0].Type.Kind == value.Result:
+			calls = append(calls, Call{Callable: d.Callable, Args: []value.Value{value.OfResult(0)}})
 		}
 	}
 	return Sequence(calls...)

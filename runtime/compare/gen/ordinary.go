@@ -62,6 +62,8 @@ func ordinary(t value.Type, depth int) []value.Value {
 		return each(ofKind(t.Kind), firstN(textualSamples[t.Kind], ordinaryVariants)...)
 	case value.Function:
 		return ordinaryCallbacks(t, depth)
+	case value.Result:
+		return []value.Value{value.OfResult(0)}
 	case value.Writer:
 		return []value.Value{{Kind: value.Writer}}
 	case value.Enum, value.Call:

@@ -182,7 +182,7 @@ func (c *callPair) compareMovedResult() (bool, *Difference) {
 
 // mayReplace reports whether a result may be the new value of an argument.
 func mayReplace(o protocol.Outcome, argument value.Value) bool {
-	isRecord := func(v value.Value) bool { return v.Is(value.Map, value.Object, value.Call) }
+	isRecord := func(v value.Value) bool { return v.Is(value.Map, value.Object, value.Call, value.Result) }
 	v := o.Value
 	return !o.Self && !o.Multiple && (argument.IsSequence() && v.IsSequence() || isRecord(argument) && isRecord(v))
 }
@@ -198,7 +198,7 @@ func (c *callPair) compareArguments() *Difference {
 		ours, weChanged := argumentAfter(c.original, i, before)
 		theirs, theyChanged := argumentAfter(c.other, j, before)
 		// An object may change its private state as it likes, as when it keeps a result for later.
-		isMade := before.Contains(func(v value.Value) bool { return v.Is(value.Call) })
+		isMade := before.Contains(func(v value.Value) bool { return v.Is(value.Call, value.Result) })
 		if !weChanged && !theyChanged || isMade && weChanged != theyChanged && c.call.Callable.HasResult {
 			continue
 		}

@@ -114,6 +114,7 @@ func nameRules(c *protocol.Callable, taken nameSet) []nameRule {
 			return other == name || isQualified || !taken[other] && isOverloadName(name, other)
 		}},
 		{holds: func(other string) bool { return !taken[other] && isSameProperty(name, other) }},
+		{holds: func(other string) bool { return c.IsMember() && len(c.Params) == 1 && name == setPrefix+other }},
 		{!isUsual, func(other string) bool { return !taken[other] && !c.IsFunction() && areSynonyms(name, other) }},
 		{true, func(other string) bool { return !taken[other] && isSameTest(name, other) }},
 	}
@@ -155,16 +156,17 @@ func (p *Pairer) counterparts(c *protocol.Callable, candidates []*protocol.Calla
 // isOverloadName reports whether other is how a language without overloads spells one of name, as in WrapWithOptions.
 func isOverloadName(name, other string) bool {
 	rest, ok := strings.CutPrefix(other, name)
-	isWith := strings.HasPrefix(rest, "with") && !strings.HasPrefix(rest, "without") && !strings.HasPrefix(rest, "within")
+	isOtherWord := strings.HasPrefix(rest, "without") || strings.HasPrefix(rest, "within")
+	isWith := strings.HasPrefix(rest, "with") && !isOtherWord
 	return ok && (isWith || rest == "opts" || rest == "options")
 }
 
 const setPrefix = "set"
 
-// isSameProperty reports whether two names are the same without a getter's prefix, or the first without a setter's.
+// isSameProperty reports whether two names are the same without a getter's prefix.
 func isSameProperty(name, other string) bool {
 	bare := strings.TrimPrefix(name, "get")
-	return bare != "" && bare == strings.TrimPrefix(other, "get") || name == setPrefix+other
+	return bare != "" && bare == strings.TrimPrefix(other, "get")
 }
 
 // isSameTest reports whether two names may be those of one test, as is_full, Full and CheckFull are.

@@ -118,6 +118,9 @@ func Meets(want value.Value, in protocol.Input, o protocol.Observation) (got val
 		return value.OfString(printed), ok
 	}
 	last := o.Outcomes[len(o.Outcomes)-1]
+	if IsMismatch(last) {
+		return value.Value{}, true // the call was not made, which the comparison reports
+	}
 	if Failed(last) {
 		ok = !want.Field("error").Is(value.Absent)
 	} else {

@@ -91,6 +91,20 @@ func (s *Subject) MayBeGetter() bool {
 	return b.To.IsMember() && len(b.To.Params) == 0
 }
 
+// UsedOn returns the class of the object that is the subject's receiver or its first argument, or "".
+func (s *Subject) UsedOn() string {
+	switch {
+	case s.IsBound():
+		return s.Class
+	case s.Callable == nil || !s.Callable.IsFunction() || s.Domains == nil || len(s.Domains[0].Params) == 0:
+		return ""
+	}
+	if t := s.Domains[0].Params[0].Type; t.Kind == value.Call && t.Sealed {
+		return t.Name
+	}
+	return ""
+}
+
 // Needs returns the classes whose objects the subject takes.
 func (s *Subject) Needs() []string {
 	var classes []string
@@ -106,7 +120,8 @@ func (s *Subject) Needs() []string {
 	return classes
 }
 
-// Sequences returns the subject whose inputs are a call of one of makers, and then calls of members on its result.
+// Sequences returns the subject whose inputs are a call of one of makers, and then
+// calls on its result: of members, and of functions that take it first.
 func Sequences(class string, makers, members []*Subject) *Subject {
 	s := &Subject{Name: class, Class: class, Bindings: members[0].Bindings, Matcher: members[0].Matcher.Fresh()}
 	for _, maker := range makers {
@@ -115,8 +130,11 @@ func Sequences(class string, makers, members []*Subject) *Subject {
 		s.Domains = append(s.Domains, d)
 	}
 	for _, member := range members {
-		params := member.Domains[0].Params[:len(member.Callable.Params)]
-		s.Domains = append(s.Domains, &gen.Domain{Callable: member.Callable, Params: slices.Clone(params)})
+		params := slices.Clone(member.Domains[0].Params[:len(member.Callable.Params)])
+		if !member.IsBound() {
+			params[0] = gen.Param{Type: value.Type{Kind: value.Result}, IsFrozen: true}
+		}
+		s.Domains = append(s.Domains, &gen.Domain{Callable: member.Callable, Params: params})
 	}
 	return s
 }

@@ -102,7 +102,9 @@ func (p *printer) value(v Value) {
 		p.callback(v)
 	case Failure, Writer:
 		p.tagged("$"+string(v.Kind), OfBool(true))
-	case Opaque, Result:
+	case Result:
+		p.result(v)
+	case Opaque:
 		p.tagged(opaqueTag, OfString(v.Name))
 	default:
 		p.collection(v)
@@ -279,6 +281,9 @@ func untag(object Value) (Value, error) {
 	case "$uuid", "$path", "$url", "$regex":
 		v = Value{Kind: Kind(tag[1:]), Text: content.Text}
 		isValid = content.Is(String)
+	case resultTag:
+		v = OfResult(int(content.Number()))
+		isValid = content.Is(Int) && v.Index() >= 0
 	case "$failure", "$writer":
 		v = Value{Kind: Kind(tag[1:])}
 	case callTag, callbackTag, "$" + Comparator, "$" + Less:

@@ -64,8 +64,10 @@ func OfCallback(arguments int, results ...Value) Value {
 //
 //	{"$call": "Span.shift", "n": 2, "$on": {"$call": "Span", "$args": [1, 5]}}
 //	{"$callback": [1, {"$failure": true}], "arguments": 1}  {"$comparator": [2, 1]}  {"$writer": true}
+//	{"$result": 0}
 const (
 	callTag      = "$call"
+	resultTag    = "$result"
 	callbackTag  = "$callback"
 	argumentsKey = "arguments"
 	// Args is the key of the arguments that are given by position.
@@ -117,6 +119,14 @@ func (p *printer) source(v Value) {
 		p.value(arg)
 	}
 	p.write(")")
+}
+
+func (p *printer) result(v Value) {
+	if p.isForReader {
+		p.write("it")
+		return
+	}
+	p.tagged(resultTag, OfInt(int64(v.Index())))
 }
 
 func (p *printer) callback(v Value) {
