@@ -73,7 +73,7 @@ const (
 func (q *schedule) shareOf(s *subject) float64 {
 	const ofMember = 0.4
 	share := min(1, fullShares/float64(max(1, q.all)))
-	if s.Class != "" && s.members == nil {
+	if s.isConstructor() || s.members == nil && s.UsedOn() != "" {
 		share *= ofMember
 	}
 	return max(minShare, share)

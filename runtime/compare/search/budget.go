@@ -16,8 +16,6 @@ const (
 	maxPatience       = 30_000
 	// workPerPatience gives the most work for one subject.
 	workPerPatience = 3
-	// classFactor is how much more a class gets, whose inputs are sequences of calls.
-	classFactor = 2
 	// workAfterWitness is the least for a search that already fails, and only looks for more causes.
 	workAfterWitness = 4_000
 
@@ -80,10 +78,6 @@ func (s *search) wantsMore() bool {
 	}
 	work := s.work
 	sinceNews := s.work - s.workAtLastNews
-	if s.isClass() {
-		work /= classFactor
-		sinceNews /= classFactor
-	}
 	branches := len(s.feedback[0].counts) + len(s.feedback[1].counts)
 	patience := s.share() * min(basePatience+patiencePerBranch*float64(branches), maxPatience)
 	if s.found.Fails() {

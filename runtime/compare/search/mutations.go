@@ -86,6 +86,7 @@ func depthOf(t trial) int {
 // the corpus, which have got furthest. Others are drawn at random, since a boundary may matter only in some setting.
 func (s *search) runOperands(ctx context.Context) error {
 	limit := s.work + operandWork
+	s.workLimit = min(s.workLimit, limit+operandWork) // the inputs from one that is large may cost far more
 	for n := 0; n < operandsPerTurn && len(s.corpus.unsteered) > 0 && s.work < limit && !s.isDone(); n++ {
 		last := len(s.corpus.unsteered) - 1
 		base := s.corpus.unsteered[last]
