@@ -139,7 +139,6 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 	case q.all > 1:
 		text += fmt.Sprintf(" (%d of %d)", max(1, q.count), q.all)
 	}
-	q.progress(text)
 	task.Subject = s.Subject
 	task.Seeds = s.seeds
 	task.Share = q.shareOf(s)
@@ -150,6 +149,7 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 		task.Progress = q.progressOf(s)
 	}
 	return q.guardSubject(s, func() error {
+		q.progress(text)
 		task.Code = q.codeFor(s)
 		return q.searchWithHelpers(ctx, s, task)
 	})

@@ -33,12 +33,12 @@ var textualSamples = map[value.Kind][]string{
 	value.Regex: {`[a-z]+`, `[0-9]+`, `^a`, `o`, `(l+)(o|e)`, `(?i)hello`, `a|b`, `[, ]+`, `x*`, `d$`},
 }
 
-var wordOrNumber = regexp.MustCompile(`\b[a-z]+\b|\b[1-9]\d*\b`)
+var plainWord = regexp.MustCompile(`\b[a-z]+\b`)
 
 // textual changes a digit of a UUID, or a word of a path or of what follows a URL's scheme. The value stays valid.
 func (m *mutator) textual(v value.Value) value.Value {
 	const hexDigits, schemeLength = "0123456789abcdef", len("https://")
-	spans := wordOrNumber.FindAllStringIndex(v.Text, -1)
+	spans := plainWord.FindAllStringIndex(v.Text, -1)
 	switch {
 	case v.Is(value.UUID) && v.Text != "":
 		if i := m.IntN(len(v.Text)); v.Text[i] != '-' {
@@ -47,7 +47,7 @@ func (m *mutator) textual(v value.Value) value.Value {
 	case v.Is(value.Regex), spans == nil, m.chance(chanceOtherObject):
 		v.Text = pick(m, textualSamples[v.Kind])
 	default:
-		word := wordOrNumber.FindString(m.piece(newShape()))
+		word := plainWord.FindString(m.piece(newShape()))
 		if at := pick(m, spans); word != "" && (v.Is(value.Path) || at[0] >= schemeLength) {
 			v.Text = v.Text[:at[0]] + word + v.Text[at[1]:]
 		}
