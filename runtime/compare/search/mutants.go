@@ -115,7 +115,7 @@ func (r *mutantRun) tryMutants(ctx context.Context, mutants []int, trials []tria
 	other := r.pair.Other
 	byBranch := indexByBranch(trials)
 	for _, id := range mutants {
-		if r.crashes >= maxMutantFaults || r.isLate() {
+		if r.crashes >= maxMutantFaults || r.isLate() && !r.isAdapted() {
 			break
 		}
 		isCaught := other.Caught[id]
@@ -207,7 +207,8 @@ func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool,
 			}
 			hasCrashed := o.Fault != nil || result{o}.isOverBudget() ||
 				slices.ContainsFunc(o.Outcomes, match.FailedUnexpectedly)
-			if !hasCrashed && !r.isInConstructor(id) {
+			// Those of the constructor count for a member that has none of its own.
+			if !hasCrashed && (!r.isInConstructor(id) || len(r.found.Mutants) == 0) {
 				r.found.MutantsShown++
 			}
 			return r.isMutantsDoing(ctx, batch[i])
