@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -164,11 +165,18 @@ func (e *excerpt) String() string {
 	return b.String() + e.text[from:]
 }
 
+var blankLines = regexp.MustCompile(`\s*\n`)
+
 // excerpts returns a side's source for the prompt.
 func (a *adaptation) excerpts(side, opposite compare.Side, names []string, budget int) string {
 	var all []*excerpt
 	for _, file := range sourcesOf(side, opposite) {
-		all = append(all, newExcerpt(file, a.Mask(side.Host.Files(side.Snapshot).Text(file)), names))
+		text := side.Host.Files(side.Snapshot).Text(file)
+		// A file that is one large class could only be left out whole, so its comments go first.
+		if len(text) > budget {
+			text = blankLines.ReplaceAllString(lang.Of(file).Outline(file, text).Code, "\n")
+		}
+		all = append(all, newExcerpt(file, a.Mask(text), names))
 	}
 	return fitExcerpts(all, names, budget)
 }

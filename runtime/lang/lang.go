@@ -27,9 +27,9 @@ type Language struct {
 	Conventions Conventions
 	// Machine says how its tools are found and confined. Of languages that share a Program, one has this.
 	Machine workspace.Toolchain
-	// SourceRoot, if set, returns the folder above a file or folder on disk from which the code there says that
+	// SourceRoot, if set, returns the folder above a file on disk from which its source says that
 	// its imports start, or "". That is the project if no repository or build file marks one.
-	SourceRoot func(path string) string
+	SourceRoot func(file, source string) string
 
 	Syntax    Syntax     // nil if vouch cannot read it
 	Toolchain *Toolchain // nil if only a Makefile or the user's own checks can check it

@@ -7,14 +7,9 @@ func FindProject(path string, also ...string) (shadow.Scope, error) {
 	return shadow.FindWith(sourceRoot, path, also...)
 }
 
-func sourceRoot(path string) string {
-	for _, l := range registered {
-		if l.SourceRoot == nil {
-			continue
-		}
-		if root := l.SourceRoot(path); root != "" {
-			return root
-		}
+func sourceRoot(file string, read func() string) string {
+	if l := Of(file); l != nil && l.SourceRoot != nil {
+		return l.SourceRoot(file, read())
 	}
 	return ""
 }

@@ -31,12 +31,37 @@ type Scope struct {
 //
 // The home folder, those above it and the temporary folder are never projects as a whole.
 func Find(path string, also ...string) (Scope, error) {
-	return FindWith(func(string) string { return "" }, path, also...)
+	return FindWith(func(string, func() string) string { return "" }, path, also...)
+}
+
+// A SourceRoot returns the folder from which a file says that its imports start, or "". It reads the file if need be.
+type SourceRoot func(file string, read func() string) string
+
+// of returns the root that a file declares, or the first that the files in a folder do.
+func (find SourceRoot) of(path string) string {
+	files := []string{path}
+	entries, _ := os.ReadDir(path) // a file has none
+	for _, entry := range entries {
+		files = append(files, filepath.Join(path, entry.Name()))
+	}
+	for _, file := range files {
+		read := func() string {
+			if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+				return ""
+			}
+			source, _ := os.ReadFile(file) // one that cannot be read declares nothing
+			return string(source)
+		}
+		if root := find(file, read); root != "" {
+			return root
+		}
+	}
+	return ""
 }
 
 // FindWith is Find with one more way, which it tries after the second: the source root that the code at path
-// declares. SourceRoot returns that folder, or "".
-func FindWith(sourceRoot func(path string) string, path string, also ...string) (Scope, error) {
+// declares.
+func FindWith(sourceRoot SourceRoot, path string, also ...string) (Scope, error) {
 	info, err := os.Stat(path)
 	isFolder := err == nil && info.IsDir()
 	dir := path
@@ -49,7 +74,7 @@ func FindWith(sourceRoot func(path string) string, path string, also ...string) 
 	if root, ok := nearestContaining(dir, projectMarkers...); ok {
 		return Scope{Root: root}, nil
 	}
-	if root := sourceRoot(path); root != "" && !isTooWide(root) {
+	if root := sourceRoot.of(path); root != "" && !isTooWide(root) {
 		return Scope{Root: root}, nil
 	}
 	if isFolder {
