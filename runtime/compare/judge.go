@@ -46,6 +46,10 @@ func (c *comparison) judge(subjects, sequences []*subject) {
 		if s.Callable == nil || s.Domains == nil {
 			continue
 		}
+		// The search of what makes an object should have found where only one side does.
+		if s.found.NotMade != "" && !slices.ContainsFunc(subjects, (*subject).isMakerThatDiffers) {
+			s.found.Caveats = append(s.found.Caveats, s.found.NotMade)
+		}
 		s.complete(shown[s.Callable.ID], classes[s.Class])
 		if c.adapterFile != "" && s.Counterpart().File == c.adapterFile {
 			s.checkAdapter()
@@ -74,6 +78,10 @@ const settleByMap = ", and the two seldom agree; a map of names or an adapter ca
 
 func (s *subject) isConstructor() bool {
 	return s.Callable != nil && s.Callable.Role == protocol.Constructor
+}
+
+func (s *subject) isMakerThatDiffers() bool {
+	return s.found.Made != nil && s.found.Differed+s.found.Accepted > 0
 }
 
 // withdraw makes a subject that has a witness one that is not compared.

@@ -3,6 +3,7 @@ package search
 // This file runs one input of a search, and files it under what became of it.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/maphash"
@@ -236,7 +237,7 @@ func (s *search) noteMismatch(t trial, level tier, line int) {
 	case originalRefuses:
 		// The other's types refuse what the original refuses.
 	case t.mismatch.Type == protocol.NotMade && line == 0:
-		// The search of what makes the object reports that.
+		s.found.NotMade = cmp.Or(s.found.NotMade, s.found.Obstacle)
 	case t.mismatch.Kind == protocol.OutOfRange:
 		if level == written && !s.found.Fails() {
 			t.Difference = match.Refusal(step, outcome, t.mismatch.Message)

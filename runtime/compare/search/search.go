@@ -116,6 +116,9 @@ type Findings struct {
 	// Obstacle is the likeliest reason, if no input was compared.
 	Obstacle string
 
+	// NotMade describes the first input for which only the original could make an object.
+	NotMade string
+
 	// Gaps say what of the subject could not be compared, Caveats what else needs a
 	// reader's decision, and Notes what needs none.
 	Gaps, Caveats, Notes []string
