@@ -72,7 +72,9 @@ func TestSlowPackageIsTranslatedAndItsFaultyPartRepaired(t *testing.T) {
 			for _, f := range r.Functions {
 				states = append(states, f.Name+" "+f.State)
 			}
-			equal(t, states, []string{"evaluate agreed", "tokenize agreed", "Session agreed", "Stack agreed"})
+			// The package exports only these.
+			want := []string{"evaluate agreed", "Session agreed", "Session.assign agreed", "Session.names agreed"}
+			equal(t, states, want)
 			if r.Verdict != record.Passed {
 				t.Fatal(w.vouch(wantOK, "show", r.ID))
 			}
@@ -81,7 +83,7 @@ func TestSlowPackageIsTranslatedAndItsFaultyPartRepaired(t *testing.T) {
 			contains(t, strings.ToLower(strings.Join(r.Files, " ")), c.testFile)
 			sandboxtest.Run(t, w.Path("calc-"+language), c.testCommand...)
 			out := w.vouch(wantOK, "compare", "calc", "calc-"+language, "--function", "tokenize")
-			contains(t, out, "agreed       calc/lexer.py: tokenize")
+			contains(t, out, "of 1 public functions, classes and methods, 1 agreed")
 		})
 	}
 }
@@ -147,6 +149,6 @@ func TestSlowClashingNamesAreResolvedAndAFailedPartBlocksOnlyItsDependants(t *te
 		"2 of 4 tasks are not done (c, d)",
 		"agreed       a.py: run",
 		"agreed       b.py: run",
-		"not compared d.py: more",
+		"not ported   d.py: more",
 	)
 }

@@ -222,7 +222,7 @@ func (t *tally) result() Result {
 	if len(rows) > maxNamedRows || t.isOfFolders && len(rows) > 0 {
 		summary = t.countsOf(rows)
 		if verdict == record.Caveats {
-			summary = append(summary, t.evidence.caveats()...)
+			summary = append(summary, firstN(t.caveats(), maxNotes)...)
 		}
 	}
 	r := Result{

@@ -121,7 +121,8 @@ func (g *Generator) Hazards(base Input) []Input {
 			}
 		}
 		all = append(all, g.withNamedLengths(base, p)...)
-		for i := 0; i < len(nonFinite) && p.takesFractions() && !p.Value.Is(value.Decimal) && g.mutator.constants.TestsFinite; i++ {
+		isFloat := p.takesFractions() && !p.Value.Is(value.Decimal)
+		for i := 0; i < len(nonFinite) && isFloat && g.mutator.constants.TestsFinite; i++ {
 			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))
 		}
 	}

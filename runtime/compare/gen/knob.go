@@ -45,7 +45,8 @@ func (g *Generator) Knobs(in Input) []Knob {
 		}
 		if p.Value.Is(value.Duration) {
 			turn := func(to float64) Input { return in.With(p, seconds(to)) }
-			values = append(values, Knob{At: p.Value.Number() / float64(time.Second), IsWhole: true, Turn: turn, place: p})
+			at := p.Value.Number() / float64(time.Second)
+			values = append(values, Knob{At: at, IsWhole: true, Turn: turn, place: p})
 		}
 		if isString(p.Value) {
 			values = append(values, numeralKnobs(in, p)...)

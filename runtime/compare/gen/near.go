@@ -69,7 +69,7 @@ func (d *Domain) mutateArgument(m *mutator, args []value.Value) {
 	}
 	switch {
 	case d.Params[i].IsFrozen:
-	case args[i].Is(value.Call, value.Callback) && d.Params[i].Type.Name != d.Params[j].Type.Name, args[i].Is(value.Callback):
+	case args[i].Is(value.Callback), args[i].Is(value.Call) && d.Params[i].Type.Name != d.Params[j].Type.Name:
 		args[i] = m.mutate(args[i], d.shapes[i]) // no other argument could stand in for it
 	case d.Callable.Params[i].Optional && !args[i].Is(value.Absent) && m.chance(chanceOmitOptional):
 		args[i] = value.Value{}

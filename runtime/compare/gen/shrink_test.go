@@ -48,7 +48,8 @@ func TestShrinkingReachesAMinimalInput(t *testing.T) {
 		t.Run(row.name, func(t *testing.T) {
 			d := function(param("a", value.Any), param("b", value.Any))
 			fails := func(in Input) bool { return row.fails(in.Last().Args[0], in.Last().Args[1]) }
-			if got := minimize(New(1, "f", Domains{d}, new(Stock)), d.input(row.start), fails); got.String() != row.want {
+			g := New(1, "f", Domains{d}, new(Stock))
+			if got := minimize(g, d.input(row.start), fails); got.String() != row.want {
 				t.Errorf("want %s, got %s", row.want, got)
 			}
 		})

@@ -41,7 +41,9 @@ const (
 
 // HasExampleIn reports whether one of inputs calls the callable in a way that shows what its arguments hold.
 func (d *Domain) HasExampleIn(inputs []Input) bool {
-	hasContent := func(arg value.Value) bool { return !arg.Is(value.Absent, value.Null, value.Result) && arg.Len() != 0 }
+	hasContent := func(arg value.Value) bool {
+		return !arg.Is(value.Absent, value.Null, value.Result) && arg.Len() != 0
+	}
 	isExample := func(c Call) bool {
 		args := c.Unbound().Args
 		return c.Callable == d.Callable && (len(c.Args) == 0 || slices.ContainsFunc(args, hasContent))

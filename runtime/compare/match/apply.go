@@ -83,7 +83,7 @@ func (a *application) passedOn(s source, p value.Param) value.Value {
 	declared := a.call.Callable.Params[*s.param]
 	if s.field != "" {
 		v = v.Field(s.field)
-		declared, _ = fieldNamed(declared.Type, s.field) // an undeclared field has no default
+		declared = fieldNamed(declared.Type, s.field) // an undeclared field has no default
 	}
 	// An omitted argument stays so if p has a default of its own, which is then put to the test.
 	if v.Is(value.Absent) && !p.Optional {
@@ -106,7 +106,8 @@ func (a *application) passedOn(s source, p value.Param) value.Value {
 }
 
 func hasNoNull(t value.Type) bool {
-	return slices.Contains([]value.Kind{value.Bool, value.Int, value.Char, value.Float, value.String, value.Enum}, t.Kind)
+	kinds := []value.Kind{value.Bool, value.Int, value.Char, value.Float, value.String, value.Enum}
+	return slices.Contains(kinds, t.Kind)
 }
 
 // asOrder returns a comparator that has the kind of result which a side expects.
@@ -276,7 +277,7 @@ func (a *application) optionsObject(s source, t value.Type) value.Value {
 	object := value.Value{Kind: value.Object}
 	doubt := a.doubt
 	for _, part := range s.parts {
-		field, _ := fieldNamed(t, part.name) // the parts were made from its fields
+		field := fieldNamed(t, part.name) // the parts were made from its fields
 		if item := a.passedOn(part, field); !item.Is(value.Absent) {
 			object = object.WithField(part.name, item)
 			doubt = a.doubt

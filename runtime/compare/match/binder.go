@@ -314,8 +314,8 @@ func (b *binder) gatherOptions(optionType string) []source {
 		if maker.Result == "" || maker.Result != optionType || len(maker.Params) > 1 || maker.IsMember() {
 			continue
 		}
-		name := maker.Name
-		if part, ok := b.claimParameterOrOption(cmp.Or(strings.TrimPrefix(strings.TrimPrefix(name, "With"), "with"), name)); ok {
+		name := strings.TrimPrefix(strings.TrimPrefix(maker.Name, "With"), "with")
+		if part, ok := b.claimParameterOrOption(cmp.Or(name, maker.Name)); ok {
 			part.option = maker
 			parts = append(parts, part)
 		}

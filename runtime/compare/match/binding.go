@@ -49,14 +49,14 @@ func (s source) isWhole(i int) bool {
 	return s.param != nil && *s.param == i && s.field == ""
 }
 
-// fieldNamed returns a field of an object's type.
-func fieldNamed(t value.Type, name string) (value.Param, bool) {
+// fieldNamed returns a field of an object's type, or the zero Param.
+func fieldNamed(t value.Type, name string) value.Param {
 	for _, f := range t.NonNull().Fields {
 		if f.Name == name {
-			return f, true
+			return f
 		}
 	}
-	return value.Param{}, false
+	return value.Param{}
 }
 
 // A use is a place where the other side takes a parameter of the original's, or a field of one.
@@ -76,7 +76,7 @@ func (s source) uses(t value.Type) []use {
 		all = append(all, item.uses(t.Item(0))...)
 	}
 	for _, part := range s.parts {
-		field, _ := fieldNamed(t, part.name)
+		field := fieldNamed(t, part.name)
 		if part.option != nil && len(part.option.Params) > 0 {
 			field = part.option.Params[0]
 		}

@@ -206,7 +206,8 @@ func (c *callPair) compareArguments() *Difference {
 			continue
 		}
 		name := c.call.Callable.Params[i].Name
-		d := newDifference(0, describeArgument(name, ours), behaviour{value.OfField(name, theirs), "as " + Show(theirs)})
+		other := behaviour{value.OfField(name, theirs), "as " + Show(theirs)}
+		d := newDifference(0, describeArgument(name, ours), other)
 		// An original that has a result and also changes its argument mostly uses that as scratch space.
 		d.IsMinor = weChanged && !c.original.Value.Is(value.Null)
 		return d

@@ -23,7 +23,8 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 		if !isTaken {
 			c.Params[i].Optional = true
 		}
-		if !isTaken && !isSupplied && !param.Unused {
+		// A port need not let its callers replace a default callback.
+		if !isTaken && !isSupplied && !param.Unused && param.Type.NonNull().Kind != value.Function {
 			s.addCaveat(fmt.Sprintf("%s is compared without %s, which the other does not take", c, param.Name))
 		}
 		t := p.typeOf(c, i)
@@ -31,7 +32,11 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 			t = value.Type{Kind: value.List, Items: []value.Type{{Kind: value.Opaque}}}
 		}
 		isFrozen := !isTaken || isSupplied || t.NonNull().Kind == value.Function && t.NonNull().Returns == nil
-		d.Params = append(d.Params, gen.Param{Type: t, IsFrozen: isFrozen, IsCharacter: isCharacter(param, i, bindings)})
+		d.Params = append(d.Params, gen.Param{
+			Type:        t,
+			IsFrozen:    isFrozen,
+			IsCharacter: isCharacter(param, i, bindings),
+		})
 	}
 	if c.IsMember() && !c.Stateless && c.Shared == nil {
 		d.Callable = c.Bound()

@@ -53,7 +53,7 @@ func ParseMap(text string) (Map, error) {
 			`each from name to name, or "results", from name to names: %w`, err)
 	}
 	if len(slices.Compact(slices.Sorted(maps.Values(m.Values)))) < len(m.Values) {
-		return m, mapErrorf(`the "values" of a map of names give two values the same text, which would hide a difference`)
+		return m, mapErrorf(`the "values" of a map of names give two values the same text, and could hide a bug`)
 	}
 	return m, nil
 }

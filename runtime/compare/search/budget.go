@@ -50,7 +50,8 @@ func (s *search) scaled(count int) int {
 func (s *search) isDone() bool {
 	isProgramDone := s.subject.IsProgram() && s.found.Fails()
 	isSpent := s.work > s.workLimit && !s.subject.IsProgram() && time.Since(s.began) >= s.task.Duration
-	return isProgramDone || isSpent || s.isTooSlow() || s.isLate() || s.hasTooManyFaults() || s.unsteadyInputs >= maxUnsteadyInputs
+	isUnsteady := s.unsteadyInputs >= maxUnsteadyInputs
+	return isProgramDone || isSpent || isUnsteady || s.isTooSlow() || s.isLate() || s.hasTooManyFaults()
 }
 
 func (s *search) isTooSlow() bool {

@@ -96,7 +96,8 @@ func (s *search) reachedMutants() []int {
 	if s.subject.IsBound() {
 		// A member's own code comes first.
 		ofConstructor := slices.DeleteFunc(slices.Clone(mutants), func(id int) bool { return !s.isInConstructor(id) })
-		mutants = append(slices.DeleteFunc(mutants, s.isInConstructor), ofConstructor[:min(len(ofConstructor), maxMutants/4)]...)
+		ofConstructor = ofConstructor[:min(len(ofConstructor), maxMutants/4)]
+		mutants = append(slices.DeleteFunc(mutants, s.isInConstructor), ofConstructor...)
 	}
 	if s.subject.IsProgram() {
 		return mutants[:min(len(mutants), maxProgramMutants)]

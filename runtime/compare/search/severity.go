@@ -34,7 +34,7 @@ const (
 	maxIntegerBits = 64
 	// hugeSize is the size from which a number, used as a count or a capacity, may exhaust time or memory.
 	hugeSize = 1 << 24
-	// slowSize is that from which quadratic work cannot be told from a loop without end.
+	// Between slowSize and that, work that is only quadratic cannot be told from a loop without end.
 	slowSize = 1 << 15
 )
 
@@ -85,7 +85,8 @@ func meansDefault(t trial) bool {
 		if !p.DefaultsIfZero || !c.Args[i].IsNumber() || !c.Args[i].IsZero() || testsForZero {
 			continue
 		}
-		if theirs, ok := t.bindings[t.Difference.Step].Takes(i); ok && (value.Value{Kind: theirs.Type.Kind}).IsNumber() {
+		theirs, ok := t.bindings[t.Difference.Step].Takes(i)
+		if ok && (value.Value{Kind: theirs.Type.Kind}).IsNumber() {
 			return !theirs.Optional
 		}
 	}
@@ -111,10 +112,13 @@ func (s *search) severityOfOverflow(t trial) severity {
 	return beyondRange
 }
 
-// isExhausted reports whether the other side has run out of memory or time on a huge number.
+// isExhausted reports whether the other side has run out of memory on a huge number, or of time on a large one.
 func isExhausted(t trial) bool {
 	hasDied := t.other.Fault != nil && !t.other.timedOut() || t.other.isOverBudget()
-	return hasDied && hasNumberFrom(t, hugeSize) || t.other.timedOut() && hasNumberFrom(t, slowSize)
+	if hasNumberFrom(t, hugeSize) {
+		return hasDied
+	}
+	return t.other.timedOut() && hasNumberFrom(t, slowSize)
 }
 
 var longNumeral = regexp.MustCompile(`\d{19,}`)

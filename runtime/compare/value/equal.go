@@ -286,8 +286,9 @@ func (m *Matcher) keysEqual(a, b Value, i, j int) bool {
 	if renamed, ok := m.Fields[x.Text]; ok && renamed == y.Text {
 		return true
 	}
+	keys := Matcher{Values: m.Values}
 	// An Untyped map has turned its keys into strings.
-	return new(Matcher{Values: m.Values}).Equal(x, y) || a.Name == Untyped && x.Text == y.String() || b.Name == Untyped && y.Text == x.String()
+	return keys.Equal(x, y) || a.Name == Untyped && x.Text == y.String() || b.Name == Untyped && y.Text == x.String()
 }
 
 // pairUp reports whether each of n items can be given its own equal among m others. Each takes the first

@@ -111,11 +111,11 @@ func (c *invocation) sourceOfCall() string {
 func (c *invocation) noteResultLiterals(results []reflect.Value) {
 	values, err := c.callable.splitError(results)
 	for _, value := range values {
-		if c.callable.role == constructorRole || c.isReceiver(value) {
-			c.outcome.Results = append(c.outcome.Results, "self")
-		} else {
-			c.outcome.Results = append(c.outcome.Results, literal(value, standalone, 0))
+		text := "self"
+		if c.callable.role != constructorRole && !c.isReceiver(value) {
+			text = resultLiteral(value)
 		}
+		c.outcome.Results = append(c.outcome.Results, text)
 	}
 	switch {
 	case c.callable.isLiteral && !values[0].IsZero():
@@ -128,4 +128,13 @@ func (c *invocation) noteResultLiterals(results []reflect.Value) {
 	default:
 		c.outcome.Results = append(c.outcome.Results, "nil error")
 	}
+}
+
+// resultLiteral says so if a result is held in an interface, on which a test can use no arithmetic, ! or len.
+func resultLiteral(v reflect.Value) string {
+	text := literal(v, standalone, 0)
+	if v.Kind() != reflect.Interface || v.IsNil() || v.Elem().CanInt() || v.Elem().Kind() == reflect.String {
+		return text
+	}
+	return "interface{}(" + text + ")"
 }
