@@ -83,11 +83,13 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 		return r, err
 	}
 	r.Other = compare.Side{Snapshot: run.Base, File: run.File(run.Request.Other)}
-	if isFile(r.Original) && !isFile(r.Other) {
-		return r, config.Setupf("cannot read %s: it is not a file", run.Request.Other)
+	if r.Other.Host, err = run.Host(); err != nil {
+		return r, err
 	}
-	r.Other.Host, err = run.Host()
-	return r, err
+	if isFile(r.Original) && len(sourcesOf(r.Other, r.Original)) == 0 {
+		return r, config.Setupf("cannot read %s: it is not a file, nor a folder with source files", run.Request.Other)
+	}
+	return r, nil
 }
 
 // isFile reports whether a side is a single file, as opposed to a folder.

@@ -61,9 +61,14 @@ type Result struct {
 	Examples  []lang.Example // some of those inputs, if they were asked for
 }
 
-// Compare runs two files on the same inputs. That one of them is broken is
+// Compare runs a file, and another or a folder, on the same inputs. That one of them is broken is
 // a Result; an error is a fault of the set-up or of the request.
 func Compare(ctx context.Context, r Request) (Result, error) {
+	if !r.Other.Snapshot[r.Other.File].Exists() {
+		if modules := ModulesOf(r.Other, r.Original); len(modules) > 0 {
+			r.Other = r.Other.asPackage(modules)
+		}
+	}
 	modes, err := r.modes()
 	if err != nil {
 		return Result{}, err
@@ -134,7 +139,7 @@ func (r Request) modes() ([]lang.Mode, error) {
 		return nil, config.Setupf("%s are compared as whole programs: leave out --function", languages)
 	case onlyPrograms:
 		return []lang.Mode{lang.RunProgram}, nil
-	case len(r.Functions) > 0 || r.Adapter.Source != "":
+	case len(r.Functions) > 0 || r.Adapter.Source != "" || r.Other.folder != "":
 		return []lang.Mode{lang.CallFunctions}, nil
 	}
 	outline := r.Original.outline()

@@ -71,3 +71,12 @@ def same(n: int): return n
 	r.Changed = []string{"_step", "same"}
 	expect(t, r, record.Failed, "same differs")
 }
+
+func TestFileIsComparedWithAFolder(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, splitPort, "old/sums.py", "new")
+	r.Functions = []string{"middle"}
+	if result := expect(t, r, record.Failed, "middle("); result.Witnesses[0].File != "new/means.py" {
+		t.Errorf("got %+v", result.Witnesses)
+	}
+}

@@ -57,7 +57,7 @@ func (c *comparison) pairer() *match.Pairer {
 		Accepted:       c.Accepted,
 		Words:          match.WordsOf(code.String()),
 		Adapter:        c.adapterFile,
-		IsPackage:      c.isOfFolders(),
+		IsPackage:      c.Other.folder != "",
 		ListsInstances: c.Original.language().Driver.ListsInstances,
 	}
 }
@@ -91,11 +91,11 @@ func (c *comparison) subjects() []*subject {
 // placeOf returns where one of the other side's callables is shown.
 func (c *comparison) placeOf(to *protocol.Callable) (file string, line int) {
 	file = to.File
-	if !c.isOfFolders() || file == c.adapterFile {
+	if c.Other.folder == "" || file == c.adapterFile {
 		file = c.Other.File
 	}
 	line = c.other.lineOf(file, to.Name, to.Class)
-	if !c.isOfFolders() {
+	if c.Other.folder == "" {
 		file = ""
 	}
 	return file, line

@@ -85,6 +85,12 @@ func bareType(name string) string {
 // pairClasses pairs those of the same name first. What is left is paired by its methods.
 func (p *Pairer) pairClasses() {
 	p.classes = classesOf(p.Original)
+	// A private class, such as _Version, must not take the counterpart of a public one.
+	isPrivate := func(c *class) bool { return !slices.ContainsFunc(c.all(), isPublic) }
+	p.classes = slices.Concat(
+		slices.DeleteFunc(slices.Clone(p.classes), isPrivate),
+		slices.DeleteFunc(slices.Clone(p.classes), func(c *class) bool { return !isPrivate(c) }),
+	)
 	free := classesOf(p.Other)
 	for _, find := range []func(*class, []*class) *class{p.namesake, p.lookAlike} {
 		for _, ours := range p.classes {
@@ -116,6 +122,10 @@ func (p *Pairer) hasConstructorFunction(ours *class) bool {
 		}
 	}
 	return false
+}
+
+func isPublic(c *protocol.Callable) bool {
+	return c.Public
 }
 
 func sealedTypes(api *protocol.API) map[string]bool {

@@ -124,6 +124,16 @@ func TestCounterpartsAreFoundByConvention(t *testing.T) {
 			"Bag=Bag len~Size Bag.pop?",
 		},
 		{
+			"a private class does not take a public one's counterpart",
+			Pairer{
+				Original: api(append(
+					[]*protocol.Callable{{Role: protocol.Constructor, Class: "_Bag", Private: true}},
+					bag("put").Callables...)...),
+				Other: bag("Put"),
+			},
+			"Bag=Bag put=Put",
+		},
+		{
 			"an operator's usual name is no guess",
 			Pairer{Original: bag("__len__", "__str__"), Other: bag("Len", "String")},
 			"Bag=Bag __len__=Len __str__=String",

@@ -206,7 +206,9 @@ func (s *search) noteDropped(t trial, level tier, line int) {
 	if !dropped.isSlow {
 		s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
 	}
-	s.found.Dropped++
+	if !dropped.lacksObject {
+		s.found.Dropped++
+	}
 	reason := record.OneLine(dropped.reason, maxReasonShown)
 	if s.found.Obstacle == "" {
 		s.found.Obstacle = fmt.Sprintf("the original fails on every input, as on %s (%s)", showInput(in), reason)

@@ -57,6 +57,8 @@ type trial struct {
 type drop struct {
 	reason string
 	isSlow bool
+	// lacksObject says that the original refuses to make an object, so that the input is none.
+	lacksObject bool
 }
 
 func (t trial) isCompared() bool {
@@ -91,7 +93,7 @@ func unusable(c gen.Call, o protocol.Outcome) *drop {
 	case o.FailedWith(protocol.Refused) && c.Callable != nil:
 		// A function must refuse it too. A program is only held to input of the right form.
 	case match.IsMismatch(o), match.FailedUnexpectedly(o):
-		return &drop{reason: o.Error.Message}
+		return &drop{reason: o.Error.Message, lacksObject: o.Error.Type == protocol.NotMade}
 	case o.Value.Contains(isNaN) && !c.Contains(isNaN):
 		// Some languages give NaN where others would crash.
 		return &drop{reason: "it gives NaN"}
