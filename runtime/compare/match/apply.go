@@ -209,10 +209,13 @@ func (a *application) translatedCall(v value.Value) value.Value {
 	return found.AsValue()
 }
 
-// trailingArguments returns the values of a variadic parameter, without those at the end that are left at defaults.
+// trailingArguments returns the values of a variadic parameter, without those at the end that are not given.
 func (a *application) trailingArguments(s source, p value.Param) value.Value {
 	items := s.items
-	for len(items) > 0 && items[len(items)-1].isUnset(a.call) {
+	isLeftOut := func(item source) bool {
+		return item.isUnset(a.call) && (item.param == nil || a.call.Args[*item.param].Is(value.Absent, value.Null))
+	}
+	for len(items) > 0 && isLeftOut(items[len(items)-1]) {
 		items = items[:len(items)-1]
 	}
 	var values []value.Value

@@ -75,8 +75,9 @@ func (c *callPair) readResults() {
 	case signs != nil && c.original.Value.Is(value.Bool) && c.other.Value.Is(value.Int):
 		c.other.Value = value.OfBool(slices.Contains(signs, c.other.Value.Int.Sign()))
 	case isThreeWay && c.original.Value.IsNumber() && c.other.Value.IsNumber():
-		c.original.Value = value.OfInt(int64(cmp.Compare(c.original.Value.Number(), 0)))
-		c.other.Value = value.OfInt(int64(cmp.Compare(c.other.Value.Number(), 0)))
+		if cmp.Compare(c.original.Value.Number(), 0) == cmp.Compare(c.other.Value.Number(), 0) {
+			c.other.Value = c.original.Value // only the sign counts
+		}
 	}
 }
 

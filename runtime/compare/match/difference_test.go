@@ -157,3 +157,16 @@ func TestObservationMeetsWhatACaseWants(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyTheSignOfCompareToCountsAndAWitnessHasTheRealValues(t *testing.T) {
+	f := function("compareTo")
+	f.HasResult = true
+	s := subjectsOf(Pairer{Original: api(f), Other: api(f)})[0]
+	for _, row := range []comparisonRow{
+		{"the same sign", gives(`24`), gives(`1`), ""},
+		{"another sign", gives(`24`), gives(`-1`), "the original gives 24, the other gives -1"},
+	} {
+		in := gen.Sequence(gen.Call{Callable: f})
+		row.check(t, s.Matcher.Compare(in, s.Bindings[f], row.original, row.other).Difference)
+	}
+}

@@ -172,6 +172,8 @@ func TestBindingTurnsArgumentsIntoTheOthers(t *testing.T) {
 	padding := []value.Param{{Name: "text"}, withDefault("width", "8")}
 	optionType := value.Type{Kind: value.Function, Name: "Option"}
 	options := value.Param{Name: "opts", Variadic: true, Type: value.Type{Items: []value.Type{optionType}}}
+	ints := value.Type{Kind: value.List, Items: []value.Type{{Kind: value.Int}}}
+	sizes := append(params("text"), value.Param{Name: "sizes", Variadic: true, Optional: true, Type: ints})
 	const refused = "refused"
 	for _, row := range []struct {
 		name       string
@@ -188,6 +190,8 @@ func TestBindingTurnsArgumentsIntoTheOthers(t *testing.T) {
 		{"into an object", padding, append(params("text"), object("o", "Width")), `["a", 3]`, `["a", {"Width": 3}]`},
 		{"out of an object", []value.Param{object("o", "width")}, params("width"), `[{"width": 3}]`, `[3]`},
 		{"no field is dropped", []value.Param{object("o", "width")}, params("width"), `[{"fill": 1}]`, refused},
+		{"a default that is given reaches a variadic", padding, sizes, `["a", 8]`, `["a", [8]]`},
+		{"one that is left out does not", padding, sizes, `["a"]`, `["a", []]`},
 		{"into functional options", padding, append(params("text"), options), `["a", 3]`, `["a", [{"1": [3]}]]`},
 	} {
 		t.Run(row.name, func(t *testing.T) {
