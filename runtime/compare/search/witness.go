@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
 )
 
@@ -184,7 +186,7 @@ func (s *search) noteUnconfirmed(t trial) {
 // addWitness reports a confirmed difference. It returns the witness, or nil if the difference is only a note.
 func (s *search) addWitness(t trial, level severity) *record.Witness {
 	d := t.Difference
-	in := t.input.Prefix(d.Step + 1).AsSequence(s.pair.Original.API())
+	in := t.withoutUnpassedNulls().Prefix(d.Step + 1).AsSequence(s.pair.Original.API())
 	text := record.OneLine(in.String(), maxWitnessShown) + ": " + d.Text
 	if level == beyondRange {
 		s.found.Notes = append(s.found.Notes, "numbers are assumed to stay in range; they do not in "+text)
@@ -205,6 +207,22 @@ func (s *search) addWitness(t trial, level severity) *record.Witness {
 		Case:     in.CaseJSON(),
 	})
 	return &s.found.Witnesses[len(s.found.Witnesses)-1]
+}
+
+// withoutUnpassedNulls returns the input without the nulls that are defaults, and
+// which the other side is therefore not given among its options or trailing arguments.
+func (t trial) withoutUnpassedNulls() gen.Input {
+	in := t.input
+	for step, binding := range t.bindings[:min(len(t.bindings), len(in.Calls))] {
+		c := in.Calls[step].Unbound()
+		for i, p := range c.Callable.Params {
+			_, isPassed := binding.Takes(i)
+			if !isPassed && p.Optional && p.Default.Is(value.Null) && c.Args[i].Is(value.Null) {
+				in = in.WithArg(step, i, value.Value{})
+			}
+		}
+	}
+	return in
 }
 
 // describeKinds gives each witness a condition that the inputs with its cause meet, by which a user can accept it.
