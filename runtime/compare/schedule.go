@@ -140,7 +140,9 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 	}
 	err := q.searchNow(ctx, s, task)
 	q.isDone[s] = true
-	if s.found.Awaited != nil {
+	// A method that returns a new object of its class is searched again, on those that all such methods make.
+	isStep := s.IsWanted && s.IsBound() && slices.Contains(s.found.Made, s.Class) && !s.found.Fails()
+	if s.found.Awaited != nil || isStep {
 		q.postponed = append(q.postponed, s)
 	} else if s.isGetter() {
 		q.addGetter(s)
@@ -188,7 +190,7 @@ func (q *schedule) addGetter(s *subject) {
 	}
 }
 
-// searchPostponed searches again, from the start, the subjects whose objects had getters to come.
+// searchPostponed searches again, from the start, the subjects that had getters or objects to come.
 func (q *schedule) searchPostponed(ctx context.Context) error {
 	for _, s := range q.postponed {
 		for _, class := range s.found.Awaited {

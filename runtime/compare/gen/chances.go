@@ -19,6 +19,7 @@ const (
 	chanceFreshArgument  = 0.2
 
 	// Making a wide input.
+	chanceChain         = 0.4  // call methods that return new objects before the input's own
 	chanceRepeatCalls   = 0.15 // repeat some of the calls on an object
 	chanceNewSequence   = 0.6  // add calls on an object
 	chanceShapedChange  = 0.2  // first change an argument as a near input would

@@ -16,6 +16,8 @@ type Stock struct {
 	classes []string // in the order in which they were first made
 	objects map[string][]value.Value
 	makers  map[string]*Domain // by the ID of their callable
+	// steps holds, for each class, calls of the methods that return a new object of it.
+	steps map[string][]Call
 }
 
 // Add keeps calls of a domain, which has learned, as objects of a class.
@@ -23,6 +25,7 @@ func (s *Stock) Add(class string, maker *Domain, objects []value.Value) {
 	if s.objects == nil {
 		s.objects = map[string][]value.Value{}
 		s.makers = map[string]*Domain{}
+		s.steps = map[string][]Call{}
 	}
 	if !s.Has(class) && len(objects) > 0 {
 		s.classes = append(s.classes, class)
@@ -33,6 +36,11 @@ func (s *Stock) Add(class string, maker *Domain, objects []value.Value) {
 			s.objects[class] = append(s.objects[class], v)
 		}
 	}
+}
+
+// AddSteps keeps calls of a bound method that returns a new object of its class. Its domain must have been added.
+func (s *Stock) AddSteps(class string, calls []Call) {
+	s.steps[class] = append(s.steps[class], calls...)
 }
 
 // Has reports whether there is an object of a class.
@@ -82,6 +90,45 @@ func (s *Stock) makerOf(call value.Value) *Domain {
 func (s *Stock) isTooSlow(v value.Value) bool {
 	maker := s.makerOf(v)
 	return maker != nil && maker.isTooSlow(Call{Args: v.Items})
+}
+
+// lacksArgument reports whether v is a call without an argument that it needs.
+func (s *Stock) lacksArgument(v value.Value) bool {
+	maker := s.makerOf(v)
+	for i := 0; maker != nil && i < len(v.Items); i++ {
+		if v.Items[i].Is(value.Absent) && !maker.Callable.Params[i].Optional {
+			return true
+		}
+	}
+	return false
+}
+
+// withChain makes a bound call's receiver the result of several more methods, as in a.push(1).pop().push(1).
+// That is to an immutable object what a sequence is to one that changes. It returns any other input as it is.
+func (g *Generator) withChain(in Input) Input {
+	const maxSteps = 5
+	m := g.mutator
+	stock := m.constants.stock
+	c := in.Calls[0]
+	steps := stock.steps[c.Callable.Class]
+	if len(in.Calls) > 1 || c.Callable.Member == nil || len(steps) == 0 || !m.chance(chanceChain) {
+		return in
+	}
+	shared := sharedValues{byKind: map[value.Kind][]value.Value{}, limit: 1 + m.IntN(3)}
+	receiver := in.At(0).On
+	if m.chance(chanceOtherObject) {
+		receiver = pick(m, stock.objects[c.Callable.Class])
+	}
+	onReceiver := func(d *Domain, call Call) Call {
+		call = shared.applyTo(m, d, call)
+		call.Args[len(call.Args)-1] = receiver
+		return call
+	}
+	for range 1 + m.IntN(maxSteps) {
+		step := pick(m, steps)
+		receiver = onReceiver(stock.makers[strconv.Itoa(step.Callable.ID)], step).AsValue()
+	}
+	return Sequence(onReceiver(g.domains.Of(c.Callable), c))
 }
 
 // AfterCalls returns a call's receiver once that call, and then those of others, have been made on it.

@@ -32,6 +32,7 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	case changes == 0 || m.chance(chanceShapedChange):
 		in = g.reshaped(in, pool)
 	}
+	in = g.withChain(in)
 	if m.chance(chanceTwins) {
 		in = g.withTwins(in)
 		changes--

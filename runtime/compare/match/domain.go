@@ -132,11 +132,12 @@ var (
 	lessName       = regexp.MustCompile(`(?i)^(is_?)?(less|before)`)
 )
 
-// named marks a callback that has to order its arguments consistently, and a time that may have no offset.
+// named marks a callback that has to order its arguments consistently, and a time that may have
+// no offset. Code that looks at the offset may refuse a time that the other side would be given as UTC.
 func (w Words) named(t value.Type, param value.Param) value.Type {
 	const pair = 2
 	switch {
-	case t.Kind == value.Date && t.Name == "" && w.hasAny("datetime"):
+	case t.Kind == value.Date && t.Name == "" && w.hasAny("datetime") && !w.hasAny("tzinfo", "utcoffset"):
 		t.Name = gen.AnyTimeType
 	case t.Kind != value.Function || t.Returns == nil || len(t.Items) != pair:
 	case lessName.MatchString(param.Name):

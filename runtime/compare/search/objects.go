@@ -90,7 +90,7 @@ func (s *search) passOn() {
 	domain := s.subject.Domains[0]
 	made := map[string][]value.Value{}
 	var results []earlierResult
-	var changes []gen.Call
+	var changes, makers []gen.Call
 	for _, t := range s.corpus.novel {
 		c := t.input.Last()
 		outcome := t.original.last()
@@ -101,6 +101,7 @@ func (s *search) passOn() {
 				s.found.Made = append(s.found.Made, class)
 			}
 			made[class] = append(made[class], c.AsValue())
+			makers = append(makers, c)
 		case s.subject.IsBound() && (outcome.Self || !c.Callable.HasResult && c.Callable.Role != protocol.Field):
 			changes = append(changes, c)
 		case outcome.Value.Len() > 0 && len(outcome.Value.String()) < maxResultLength:
@@ -115,6 +116,9 @@ func (s *search) passOn() {
 		s.pair.stock.Add(class, domain, spread(made[class], limit))
 	}
 	s.pair.stock.Add(s.subject.Class, domain, s.changedObjects(changes))
+	if s.subject.IsBound() && made[s.subject.Class] != nil {
+		s.pair.stock.AddSteps(s.subject.Class, makers)
+	}
 	s.pair.results = append(s.pair.results, spread(results, resultsPerSubject)...)
 	s.keepProbe()
 }
