@@ -9,7 +9,7 @@ import { Code, isWord } from "./tokens";
 import { inferParam, OPEN } from "./usage";
 
 /** Matches "@param {TYPE} NAME" in a documentation comment. A bracket before the name makes it optional. */
-const PARAM_TAG = /@param\s+\{(.*)\}\s+(\[?)([\w$]+)(?![\w.])/g;
+const PARAM_TAG = /@param\s+\{([^@\n]*)\}\s+(\[?)([\w$]+)(?![\w.])/g;
 const RETURNS_TAG = /@returns?\s+\{[?!]?(.*?)\}/;
 
 /** One signature of a function, in the source or else in the function's own text. */
