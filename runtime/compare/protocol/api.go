@@ -70,6 +70,8 @@ type Callable struct {
 	Private bool `json:"private"`
 	// Stateless marks a method of a class that has no state, which is treated as a function.
 	Stateless bool `json:"stateless"`
+	// Unbound marks a function that is a method of a plain value, such as an enum's, and takes that value first.
+	Unbound bool `json:"unbound"`
 	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
 	HasResult bool `json:"hasResult"`
 	// ResultBits is the size of the widest integer type in its result, or 0 if that has none or is not known.

@@ -16,6 +16,12 @@ const (
 // OpenObject is the Name of an options object whose fields its function does not declare.
 const OpenObject = "open"
 
+// The Names of the types that a driver makes of a string.
+const (
+	ZoneText  = "zone"  // a time zone, such as Europe/Paris
+	ClockText = "clock" // a time of day, such as 09:30:00
+)
+
 // anyNumber is the Name of the numeric type of a language that has only one.
 const anyNumber = "number"
 

@@ -16,7 +16,12 @@ package langtest
 //	greet(writer, name):     writes "hi " and the name to a stream of text
 //	open_text(text):         returns a stream from which the text can be read
 //	running_sums(iterator):  takes a one-shot iterator of integers, and returns one of their running sums
-//	withdraw(n):             fails with the error NoFunds, which the file declares, wrapped if that is usual
+//	counter(start):          returns a function that adds its argument to a total, which begins as start, and
+//	                         returns the total
+//	Turn:                    an enum of LEFT and RIGHT, whose method times(n) returns -n for LEFT and n for RIGHT
+//	hour_in(instant, zone):  the hour of an instant in a time zone
+//	echo_clock(x):           returns its argument, which has the language's type for a time of day
+//	withdraw(n): fails with the error NoFunds, which the file declares, wrapped if that is usual
 //	echo_decimal(x), echo_duration(x), echo_uuid(x), echo_path(x), echo_url(x), echo_regex(x), echo_date(x):
 //	                         return their argument, which has the language's type for that
 
@@ -56,6 +61,13 @@ func (s side) expectEcho(v value.Value) {
 	}
 	if declared := s.call(name).Callable.Params[0].Type.NonNull().Kind; declared != v.Kind {
 		s.Errorf("the parameter is declared as %q", declared)
+	}
+}
+
+// expectTextType demands that a function's i'th parameter is a string whose type has a name.
+func (s side) expectTextType(function string, i int, name string) {
+	if t := s.call(function).Callable.Params[i].Type.NonNull(); t.Kind != value.String || t.Name != name {
+		s.Errorf("the parameter is declared as %+v", t)
 	}
 }
 
@@ -171,6 +183,37 @@ var objectRows = []row{
 		if !slices.ContainsFunc(o.Effects, isGreeting) || s.call("greet").Callable.Params[0].Type.Kind != value.Writer {
 			s.Errorf("got %+v", o)
 		}
+	}},
+	{"a returned function can be called", func(s side) {
+		counter := s.call("counter", ints(10)...)
+		calls := s.API().Filter(func(c *protocol.Callable) bool { return c.Class == counter.Callable.Makes })
+		if len(calls) != 1 || calls[0].Name != "call" || calls[0].Class != counter.Callable.Name+"()" {
+			s.Fatalf("it makes %q, which has %v", counter.Callable.Makes, calls)
+		}
+		add := protocol.Call{Callable: calls[0], Receiver: value.OfResult(0), Args: ints(2)}
+		s.expectValue(s.sequence(counter, add, add), value.OfInt(14))
+	}},
+	{"a method of an enum takes its member first", func(s side) {
+		found := s.API().Filter(func(c *protocol.Callable) bool { return c.Unbound && c.IsNamed("Turn.times") })
+		if len(found) != 1 || found[0].Role != protocol.Function || found[0].Params[0].Type.Kind != value.Enum {
+			s.Fatalf("got %v", found)
+		}
+		call := protocol.Call{Callable: found[0], Args: []value.Value{value.OfString("left"), value.OfInt(3)}}
+		s.expectValue(s.sequence(call), value.OfInt(-3))
+	}},
+	{"a time zone is given by its name", func(s side) {
+		noon := value.Value{Kind: value.Date, Text: "2024-07-01T12:00:00Z"}
+		s.expectValue(s.observe("hour_in", noon, value.OfString("Europe/Paris")), value.OfInt(14))
+		s.expectError(s.observe("hour_in", noon, value.OfString("Nowhere/Else")), protocol.TypeMismatch)
+		s.expectTextType("hour_in", 1, value.ZoneText)
+	}},
+	{"a time of day is given as a text", func(s side) {
+		for _, text := range []string{"09:30:00", "23:59:59.25"} {
+			if got := s.observe("echo_clock", value.OfString(text)).Outcomes[0].Value; got.Text != text {
+				s.Errorf("got %s for %s", got, text)
+			}
+		}
+		s.expectTextType("echo_clock", 0, value.ClockText)
 	}},
 	{"an error has the name that the project gives it", func(s side) {
 		e := s.observe("withdraw", value.OfInt(1)).Outcomes[0].Error
