@@ -98,6 +98,8 @@ func (c *comparison) start(ctx context.Context) (*record.Check, error) {
 	if err := cmp.Or(originalErr, otherErr); err != nil {
 		return nil, err
 	}
+	c.original.API().ComposeOptions()
+	c.other.API().ComposeOptions()
 	c.pair = &search.Pair{Original: c.original.Side, Other: c.other.Side}
 	return nil, nil
 }

@@ -5,6 +5,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"vouch/runtime/compare/protocol"
@@ -67,7 +68,11 @@ func (s *subject) complete(shown int, class *classFindings) {
 	switch classGuess := cmp.Or(s.ClassGuess, class.guess); {
 	case classGuess != "" && !class.isConfirmed:
 		s.withdraw(classGuess + settleByMap)
+	case s.IsLookAlike && !s.found.AgreesMostly && len(s.found.Witnesses) > 0:
+		s.withdraw(fmt.Sprintf("it may be %s, which differs on %s; a map of names can say that it is",
+			s.Counterpart(), record.OneLine(s.found.Witnesses[0].Text, maxNoteShown)))
 	case s.Guess != "" && !s.found.ConfirmsPairing && !s.isConstructor():
+		s.IsMissing = s.found.Agreed == 0 && len(s.found.Witnesses) > 0 && s.IsGuessedByName
 		s.withdraw(s.Guess + settleByMap)
 	case s.IsHidden:
 		s.withdraw("the other's " + s.Counterpart().String() + " is private, and so free to differ")

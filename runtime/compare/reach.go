@@ -76,6 +76,9 @@ func (s *runningSide) codeOf(callables []*protocol.Callable) string {
 	for _, c := range callables {
 		file := cmp.Or(c.File, s.from.File)
 		names[file] = append(names[file], definitionNamesOf(c)...)
+		for _, part := range c.Parts() {
+			names[part.File] = append(names[part.File], definitionNamesOf(part)...)
+		}
 		if c.Shared != nil {
 			names[c.Shared.File] = append(names[c.Shared.File], c.Shared.Name)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/record"
 )
 
@@ -33,19 +34,26 @@ var statesByWeight = []string{record.Differs, record.Agreed, record.NotCompared,
 func (t *tally) rows() []record.FunctionResult {
 	var rows []record.FunctionResult
 	index := map[[2]string]int{}
+	add := func(row record.FunctionResult) {
+		key := [2]string{row.File, row.Name}
+		if i, ok := index[key]; ok {
+			rows[i] = joinRows(rows[i], row)
+			return
+		}
+		index[key] = len(rows)
+		rows = append(rows, row)
+	}
 	for _, s := range t.subjects {
 		row := record.FunctionResult{File: s.module, Name: s.rowName()}
 		row.State, row.Text = t.stateOf(s)
 		if row.State == record.Differs && s.Bug != nil {
 			row.Text += "; " + s.Bug.Error()
 		}
-		key := [2]string{row.File, row.Name}
-		if i, ok := index[key]; ok {
-			rows[i] = joinRows(rows[i], row)
-			continue
+		add(row)
+		for _, part := range s.Parts {
+			text := "through " + row.Name
+			add(record.FunctionResult{File: part.File, Name: part.FullName(), State: row.State, Text: text})
 		}
-		index[key] = len(rows)
-		rows = append(rows, row)
 	}
 	return rows
 }
@@ -88,6 +96,9 @@ func (s *subject) isOnlyAccepted() bool {
 // inputsText says what became of the subject's inputs.
 func (s *subject) inputsText() string {
 	text := "on " + record.Count(s.found.Agreed+s.sequenceInputs, "input")
+	if s.IsLookAlike {
+		text = "with " + s.Counterpart().String() + ", " + text
+	}
 	if s.found.Accepted > 0 {
 		text += fmt.Sprintf("; %d with a difference that has been accepted", s.found.Accepted)
 	}
@@ -138,7 +149,9 @@ func (s *subject) skipped() []string {
 	}
 	var skipped []string
 	for _, what := range s.Matcher.Skipped {
-		isOwnObject := func(class string) bool { return strings.HasSuffix(what, " "+class) }
+		isOwnObject := func(class string) bool {
+			return strings.HasSuffix(what, " "+class) || protocol.IsFunctionClass(class)
+		}
 		if !s.isShownByMethods || !slices.ContainsFunc(s.found.Made, isOwnObject) {
 			skipped = append(skipped, what)
 		}

@@ -103,6 +103,9 @@ func (c *comparison) searchAll(ctx context.Context, subjects []*subject) ([]*sub
 			}
 		}
 	}
+	if err := q.searchLookAlikes(ctx, subjects); err != nil {
+		return nil, err
+	}
 	if err := q.searchPostponed(ctx); err != nil {
 		return nil, err
 	}
@@ -134,15 +137,14 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 		q.count++
 	}
 	task := q.task
-	task.IsScouting = !s.IsWanted
-	if s.IsWanted && !task.SeedsOnly {
+	if !s.IsWanted {
+		task.Depth = search.Scouting
+	} else if !task.SeedsOnly {
 		task.HasPendingGetters = func(class string) bool { return len(q.pendingGetters(class)) > 0 }
 	}
 	err := q.searchNow(ctx, s, task)
 	q.isDone[s] = true
-	// A method that returns a new object of its class is searched again, on those that all such methods make.
-	isStep := s.IsWanted && s.IsBound() && slices.Contains(s.found.Made, s.Class) && !s.found.Fails()
-	if s.found.Awaited != nil || isStep {
+	if s.found.Awaited != nil {
 		q.postponed = append(q.postponed, s)
 	} else if s.isGetter() {
 		q.addGetter(s)

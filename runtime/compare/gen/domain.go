@@ -109,7 +109,7 @@ func (d *Domain) learnShape(i int) *shape {
 	}
 	// A string of which only the default is known is most likely one of a few words or
 	// separators. Everyday strings would be refused, so they are not added.
-	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && t.NonNull().Kind != value.Enum
+	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && !isClosed(*t)
 	if !isChoice {
 		s.widen(*t, d.constants)
 	} else if byDefault.Len() < 2 || !letters.MatchString(byDefault.Text) {

@@ -3,6 +3,7 @@ package gen
 // This file makes durations, dates, UUIDs, paths, URLs and regular expressions.
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -123,6 +124,25 @@ func withHazardOffsets(p Place) []string {
 	var all []string
 	for _, offset := range []string{"Z", "+05:30", "-08:00", "+14:00", "-03:30"} {
 		all = append(all, t.Format(localTimeLayout)+offset)
+	}
+	return all
+}
+
+// namedTexts returns the values that are tried for a time zone or a time of day, or nil for any other type.
+func namedTexts(t value.Type) []value.Value {
+	const hours, stride = 24, 7
+	switch t = t.NonNull(); {
+	case t.Kind == value.String && t.Name == value.ZoneText:
+		return texts(append([]string{"Europe/Paris", "UTC"}, hazardZones...)...)
+	case t.Kind != value.String || t.Name != value.ClockText:
+		return nil
+	}
+	var all []value.Value
+	for _, rest := range []string{"00:00", "30:00", "59:59", "00:01", "15:00"} {
+		// Neighbours in the list are far apart on the clock, since typical calls take only the first few.
+		for i := range hours {
+			all = append(all, value.OfString(fmt.Sprintf("%02d:%s", i*stride%hours, rest)))
+		}
 	}
 	return all
 }

@@ -56,15 +56,21 @@ func (c Call) SuitsTypes() bool {
 
 // AsValue returns the argument that stands for the call's result.
 func (c Call) AsValue() value.Value {
+	return c.request().AsValue()
+}
+
+// CallOf is the inverse of AsValue.
+func CallOf(v value.Value, api *protocol.API) Call {
+	receiver, _, given := v.Receiver()
+	c := Call{Callable: api.Callables[v.Index()], On: receiver}
+	c.Args = make([]value.Value, len(c.Callable.Params))
+	copy(c.Args, given)
+	return c
+}
+
+func (c Call) request() protocol.Call {
 	c = c.Unbound()
-	v := value.Value{Kind: value.Call, Name: c.Callable.String(), Text: strconv.Itoa(c.Callable.ID)}
-	for i, arg := range c.Args {
-		v = v.WithField(c.Callable.Params[i].Name, arg)
-	}
-	if !c.On.Is(value.Absent) {
-		v = v.WithField(value.On, c.On)
-	}
-	return v
+	return protocol.Call{Callable: c.Callable, Receiver: c.On, Args: c.Args}
 }
 
 // An Input is what both sides are given: calls of functions, a call that makes an object and then
@@ -108,8 +114,7 @@ func (in Input) At(step int) Call {
 func (in Input) Request() protocol.Input {
 	request := protocol.Input{World: in.World, Calls: make([]protocol.Call, len(in.Calls))}
 	for step := range in.Calls {
-		c := in.At(step)
-		request.Calls[step] = protocol.Call{Callable: c.Callable, Receiver: c.On, Args: c.Args}
+		request.Calls[step] = in.At(step).request()
 	}
 	return request
 }

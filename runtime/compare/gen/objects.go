@@ -38,9 +38,11 @@ func (s *Stock) Add(class string, maker *Domain, objects []value.Value) {
 	}
 }
 
-// AddSteps keeps calls of a bound method that returns a new object of its class. Its domain must have been added.
+// AddSteps keeps calls of a bound method that returns a new object of its
+// class, in place of any earlier ones. Its domain must have been added.
 func (s *Stock) AddSteps(class string, calls []Call) {
-	s.steps[class] = append(s.steps[class], calls...)
+	isKnown := func(step Call) bool { return step.Callable == calls[0].Callable }
+	s.steps[class] = append(slices.DeleteFunc(s.steps[class], isKnown), calls...)
 }
 
 // Has reports whether there is an object of a class.
@@ -53,24 +55,33 @@ func (s *Stock) Of(class string) []value.Value {
 	return s.objects[class]
 }
 
-// someOfEach returns a few objects of every class.
-func (s *Stock) someOfEach() []value.Value {
-	const few = 3
+// someOf returns a few objects of each of some classes. The first few are of as many classes as there are.
+func (s *Stock) someOf(classes []string) []value.Value {
+	const few = 4
 	var all []value.Value
-	for _, class := range s.classes {
-		all = append(all, firstN(s.objects[class], few)...)
+	for i := range few {
+		for _, class := range classes {
+			if objects := s.objects[class]; i < len(objects) {
+				all = append(all, objects[i])
+			}
+		}
 	}
 	return all
 }
 
-// supply returns a type with the objects that it can take. One that is not made by that name, such as an
-// interface, is offered some of each class.
+// supply returns a type with the objects that it can take: its own, and those of its subtypes.
+// One of which nothing is known is offered some of each class.
 func (s *Stock) supply(t value.Type) value.Type {
 	if t.Kind != value.Call {
 		return t
 	}
-	if t.Values = s.objects[t.Name]; t.Values == nil && !t.Sealed {
-		t.Values = s.someOfEach()
+	var subtypes []string
+	for _, subtype := range t.Items {
+		subtypes = append(subtypes, subtype.Name)
+	}
+	t.Values = slices.Concat(s.someOf(subtypes), s.objects[t.Name])
+	if len(t.Values) == 0 && !t.Sealed {
+		t.Values = s.someOf(s.classes)
 	}
 	return t
 }

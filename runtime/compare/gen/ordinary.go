@@ -49,6 +49,9 @@ func ordinary(t value.Type, depth int) []value.Value {
 	case value.Float:
 		return each(value.OfFloat, 2.5, 1, 0.5, 3.75, 10, 7.2, 0)
 	case value.String:
+		if named := namedTexts(t); named != nil {
+			return named
+		}
 		return texts(ordinaryTexts...)
 	case value.Bytes:
 		return each(ofKind(value.Bytes), "hello", "\x01\x02\x03", "a\x00\xff\x80")

@@ -5,6 +5,7 @@ package gen
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -24,6 +25,30 @@ func (in Input) String() string {
 		parts = append(parts, c.String())
 	}
 	return strings.Join(parts, "; ")
+}
+
+// Source is String with options spelled as the original's users give them, such as by a builder.
+func (in Input) Source(api *protocol.API) string {
+	in.Calls = slices.Clone(in.Calls)
+	for step, c := range in.Calls {
+		in.Calls[step] = c.expanded(api)
+	}
+	return in.String()
+}
+
+func (c Call) expanded(api *protocol.API) Call {
+	inner := func(v value.Value) value.Value {
+		_, key, _ := v.Receiver()
+		if !v.Is(value.Call) || key == value.After || api.Callables[v.Index()].Parts() == nil {
+			return v
+		}
+		return CallOf(v, api).expanded(api).AsValue()
+	}
+	call := c.request()
+	call.Receiver = call.Receiver.Map(inner)
+	call.Args = value.OfList(call.Args...).Map(inner).Items
+	call = call.Expanded()
+	return Call{Callable: call.Callable, On: call.Receiver, Args: call.Args}
 }
 
 func (in Input) stdin() value.Value {

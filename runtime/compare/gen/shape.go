@@ -182,7 +182,7 @@ func (s *shape) widen(t value.Type, c *Constants) {
 		s.learn(value.OfBool(true), t, c)
 		s.learn(value.OfBool(false), t, c)
 	}
-	if t.NonNull().Kind == value.Enum {
+	if isClosed(t) {
 		s.isClosed = true
 	}
 	if len(s.samples) > 0 {
@@ -194,9 +194,15 @@ func (s *shape) widen(t value.Type, c *Constants) {
 	}
 }
 
+// isClosed reports whether the ordinary values of a type are the only ones that it is given.
+func isClosed(t value.Type) bool {
+	t = t.NonNull()
+	return t.Kind == value.Enum || t.IsNamedText()
+}
+
 // lacks reports whether an ordinary value of the type t should become a sample.
 func (s *shape) lacks(v value.Value, t value.Type) bool {
-	if len(s.samples) == 0 || v.Is(value.Null, value.Bool, value.Call) || t.NonNull().Kind == value.Enum {
+	if len(s.samples) == 0 || v.Is(value.Null, value.Bool, value.Call) || isClosed(t) {
 		return true
 	}
 	return t.Kind == value.Union && !s.hasKindLike(v)

@@ -135,7 +135,7 @@ func (d *Domain) typicalValues(name string, t value.Type, n int) []value.Value {
 		byName = formatted(kind, d.Callable.Name)
 	}
 	// A name may mislead, so every third call ignores it.
-	if byName != nil && n%3 != 2 {
+	if byName != nil && n%3 != 2 && !isClosed(t) {
 		return byName
 	}
 	return ordinary(t, 0)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"vouch/runtime/compare/gen"
-	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -36,10 +35,12 @@ func (b Binding) Apply(c gen.Call) (theirs gen.Call, doubt string, ok bool) {
 	a := &application{Binding: b, call: c}
 	theirs = gen.Call{Callable: b.To, On: a.argument(b.receiver, value.Param{})}
 	for j, s := range b.sources {
-		theirs.Args = append(theirs.Args, a.argument(s, b.To.Params[j]))
-	}
-	if b.build != nil {
-		theirs = gen.Call{Callable: b.build, On: a.afterSteps(theirs.AsValue())}
+		var arg value.Value
+		// An option is given only if it departs from the original's default.
+		if b.To.OptionFor(j) == nil || !s.isUnset(c) {
+			arg = a.argument(s, b.To.Params[j])
+		}
+		theirs.Args = append(theirs.Args, arg)
 	}
 	return theirs, a.doubt, !a.lacksObject
 }
@@ -65,8 +66,6 @@ func (a *application) argument(s source, p value.Param) value.Value {
 		return a.translated(a.call.On)
 	case s.items != nil:
 		return a.trailingArguments(s, p)
-	case s.parts != nil && s.parts[0].option != nil:
-		return a.functionalOptions(s)
 	case s.parts != nil:
 		return a.optionsObject(s, p.Type)
 	case s.param != nil:
@@ -84,6 +83,9 @@ func (a *application) passedOn(s source, p value.Param) value.Value {
 	if s.field != "" {
 		v = v.Field(s.field)
 		declared = fieldNamed(declared.Type, s.field) // an undeclared field has no default
+	}
+	if s.doubt != "" && !s.isUnset(a.call) {
+		a.doubt = s.doubt
 	}
 	// An omitted argument stays so if p has a default of its own, which is then put to the test.
 	if v.Is(value.Absent) && !p.Optional {
@@ -187,12 +189,10 @@ func (a *application) translated(v value.Value) value.Value {
 
 // translatedCall returns the other's call that makes an object, by the first binding whose types suit the arguments.
 func (a *application) translatedCall(v value.Value) value.Value {
-	receiver, key, given := v.Receiver()
-	maker := a.pairer.Original.Callables[v.Index()]
-	c := gen.Call{Callable: maker, On: receiver, Args: make([]value.Value, len(maker.Params))}
-	copy(c.Args, given)
+	_, key, _ := v.Receiver()
+	c := gen.CallOf(v, a.pairer.Original)
 	var found gen.Call
-	for _, b := range a.pairer.bindings[maker] {
+	for _, b := range a.pairer.bindings[c.Callable] {
 		theirs, doubt, ok := b.Apply(c)
 		if ok && (found.Callable == nil || !found.SuitsTypes() && theirs.SuitsTypes()) {
 			found = theirs
@@ -230,50 +230,6 @@ func (a *application) trailingArguments(s source, p value.Param) value.Value {
 		a.doubt = fmt.Sprintf("with %s passed in order as the other's %s", strings.Join(names, " and "), p.Name)
 	}
 	return value.OfList(values...)
-}
-
-// functionalOptions returns a call of an option's function for each part that the call sets.
-func (a *application) functionalOptions(s source) value.Value {
-	var options []value.Value
-	for _, part := range s.parts {
-		if option, ok := a.option(part); ok {
-			options = append(options, option.AsValue())
-		}
-	}
-	return value.OfList(options...)
-}
-
-// option returns the call of a part's function or of a builder's step, or false if the part is not set.
-func (a *application) option(part source) (gen.Call, bool) {
-	p := value.Param{Optional: true}
-	if len(part.option.Params) > 0 {
-		p.Name = part.option.Name
-		p.Type = part.option.Params[0].Type
-	}
-	arg := a.passedOn(part, p)
-	switch {
-	case part.isUnset(a.call), arg.Is(value.Absent):
-		return gen.Call{}, false
-	case len(part.option.Params) == 0: // an option without a parameter is a switch
-		return gen.Call{Callable: part.option}, arg.IsTrue()
-	}
-	return gen.Call{Callable: part.option, Args: []value.Value{arg}}, true
-}
-
-// afterSteps returns a builder once each step that the call sets has been taken.
-func (a *application) afterSteps(builder value.Value) value.Value {
-	for _, part := range a.steps {
-		step, ok := a.option(part)
-		step.On = builder
-		switch {
-		case !ok:
-		case step.Callable.Role == protocol.Method && step.Callable.HasResult:
-			builder = step.AsValue()
-		default:
-			builder = gen.AfterCalls(step)
-		}
-	}
-	return builder
 }
 
 func (a *application) optionsObject(s source, t value.Type) value.Value {

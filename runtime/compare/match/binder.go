@@ -1,14 +1,13 @@
 package match
 
 // This file works out bindings. Each overload is tried in two ways. By name, three rules are applied in turn
-// to its parameters: a parameter of the same name; an options object or a list of functional options gathered
-// from the original's parameters; and a field scattered from the original's own options object. What is
-// left then goes in order. By position, everything goes in order.
+// to its parameters: a parameter of the same name; an options object gathered from the original's parameters;
+// and a field scattered from the original's own options object. What is left then goes in order.
+// By position, everything goes in order.
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -83,21 +82,18 @@ func (b *binder) bindByName() bool {
 			}
 		}
 	}
-	if b.build != nil {
-		b.claimSteps()
-	}
 	return b.bindRestInOrder() && b.takesAllRequired()
 }
 
 func (b *binder) bindByPosition() bool {
-	return b.unbound() == len(b.free()) && b.build == nil && b.bindRestInOrder() && b.takesAllRequired()
+	return b.unbound() == len(b.free()) && b.bindRestInOrder() && b.takesAllRequired()
 }
 
-// unbound counts those of To's parameters that still need a source.
+// unbound counts those of To's parameters that can still be given a source in order.
 func (b *binder) unbound() int {
 	count := 0
 	for j, p := range b.To.Params {
-		if !b.isBound[j] && p.Type.Kind != value.Ambient {
+		if !b.isBound[j] && p.Type.Kind != value.Ambient && b.To.OptionFor(j) == nil {
 			count++
 		}
 	}
@@ -108,7 +104,7 @@ func (b *binder) unbound() int {
 func (b *binder) free() []int {
 	var free []int
 	for i, p := range b.from.Params {
-		if !b.takes[i] && p.Type.Kind != value.Ambient {
+		if !b.takes[i] && p.Type.Kind != value.Ambient && !protocol.IsRepeat(p) {
 			free = append(free, i)
 		}
 	}
@@ -121,14 +117,14 @@ func (b *binder) bindRestInOrder() bool {
 		kind := p.Type.NonNull().Kind
 		i, hasNext := b.nextPositional()
 		switch {
-		case b.isBound[j] || kind == value.Ambient || takesFunctionalOptions(p):
+		case b.isBound[j] || kind == value.Ambient:
+		case takesCallbacks(p) && (!hasNext || !isList(b.from.Params[i])):
 		case kind == value.Writer && b.unbound() > len(b.free()):
 			// The original has no writer, so the other side gets one of its own.
 		case hasNext && p.Variadic:
 			b.sources[j] = b.trailing(p, i)
 		case hasNext && !isOptionalKeyword(p):
-			b.noteChoice(i, p)
-			b.sources[j] = source{param: &i}
+			b.sources[j] = source{param: &i, doubt: b.doubtOfChoice(i, p)}
 			b.takes[i] = true
 		case !p.Optional && !p.Variadic && kind != value.Function && (kind != value.Object || p.Type.NonNull().Sealed):
 			return false // only a callback or an options object can be given its zero value
@@ -138,11 +134,12 @@ func (b *binder) bindRestInOrder() bool {
 	return true
 }
 
-// noteChoice marks the binding as a guess if an optional parameter is only the first of several that p might be.
-func (b *binder) noteChoice(i int, p value.Param) {
+// doubtOfChoice says so if an optional parameter is only the first of several that p might be.
+func (b *binder) doubtOfChoice(i int, p value.Param) string {
 	if ours := b.from.Params[i]; ours.Optional && !ours.Variadic && len(b.free()) > b.unbound() {
-		b.guess = "its parameter " + ours.Name + " is taken to be the other's " + p.Name
+		return "with " + ours.Name + " taken to be the other's " + p.Name
 	}
+	return ""
 }
 
 // trailing returns the source of a variadic parameter: the original's i'th if
@@ -206,8 +203,8 @@ func (b *binder) takesAllRequired() bool {
 	return true
 }
 
-// takesFunctionalOptions reports whether p takes a list of options that functions make, such as WithWidth(70).
-func takesFunctionalOptions(p value.Param) bool {
+// takesCallbacks reports whether p takes any number of functions.
+func takesCallbacks(p value.Param) bool {
 	return p.Variadic && p.Type.Item(0).Kind == value.Function
 }
 
@@ -221,14 +218,6 @@ func (b *binder) claimParameter(name string) (source, bool) {
 		}
 	}
 	return source{}, false
-}
-
-// claimParameterOrOption takes what has a name, in any convention.
-func (b *binder) claimParameterOrOption(name string) (source, bool) {
-	if part, ok := b.claimParameter(name); ok {
-		return part, true
-	}
-	return b.claimOption(name)
 }
 
 // claimField takes the field with a name that one of the original's parameters declares.
@@ -262,9 +251,6 @@ func (b *binder) claimFieldAmong(name string, fieldsOf func(value.Type) []value.
 }
 
 func (b *binder) sameName(p value.Param) (source, bool) {
-	if takesFunctionalOptions(p) {
-		return source{}, false
-	}
 	s, ok := b.claimParameter(p.Name)
 	if ok && p.Variadic && !isList(b.from.Params[*s.param]) && b.from.Params[*s.param].Optional {
 		return source{items: []source{s}}, true // a variadic parameter stands in for an optional one
@@ -272,15 +258,13 @@ func (b *binder) sameName(p value.Param) (source, bool) {
 	return s, ok
 }
 
-// gather makes an options object or a list of functional options of the original's parameters.
-// The parts are all fields or all options: no argument can be made of some of each.
+// gather makes an options object of the original's parameters.
 func (b *binder) gather(p value.Param) (source, bool) {
 	parts := b.gatherFields(p.Type.NonNull().Fields)
 	if parts == nil && p.Variadic {
 		if fields := b.gatherFields(p.Type.Item(0).NonNull().Fields); fields != nil {
 			return source{items: []source{{parts: fields}}}, true
 		}
-		parts = b.gatherOptions(p.Type.Item(0).Name)
 	}
 	return source{parts: parts}, parts != nil
 }
@@ -307,25 +291,9 @@ func (b *binder) gatherFields(fields []value.Param) []source {
 	return parts
 }
 
-// gatherOptions returns a part for each function that makes an option of a type, if the original has that option.
-func (b *binder) gatherOptions(optionType string) []source {
-	var parts []source
-	for _, maker := range b.pairer.Other.Callables {
-		if maker.Result == "" || maker.Result != optionType || len(maker.Params) > 1 || maker.IsMember() {
-			continue
-		}
-		name := strings.TrimPrefix(strings.TrimPrefix(maker.Name, "With"), "with")
-		if part, ok := b.claimParameterOrOption(cmp.Or(name, maker.Name)); ok {
-			part.option = maker
-			parts = append(parts, part)
-		}
-	}
-	return parts
-}
-
 // scatter takes a parameter from a field of the original's options object.
 func (b *binder) scatter(p value.Param) (source, bool) {
-	if p.Type.Kind == value.Bool {
+	if (p.Type.Kind == value.Bool || isOptionalKeyword(p)) && !protocol.IsRepeat(p) {
 		return b.claimOption(p.Name)
 	}
 	return b.claimField(p.Name)

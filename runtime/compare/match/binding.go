@@ -18,9 +18,6 @@ type Binding struct {
 	guess  string // why it may be wrong
 
 	receiver source // of To, if that is a method
-	// If To only begins a builder, these are the steps that follow, and the method that ends it.
-	steps []source
-	build *protocol.Callable
 
 	uses    []use
 	sources []source // one for each of To's Params
@@ -37,11 +34,12 @@ type source struct {
 
 	// items, in place of param, are the values of a variadic parameter.
 	items []source
-	// parts, in place of param, make up an options object or a list of functional options.
+	// parts, in place of param, make up an options object.
 	parts []source
-	// These are set in a part: the field that it fills, and the function that makes its option, if it is one.
-	name   string
-	option *protocol.Callable
+	// name is that of the parameter or field that it fills, if it was found by that.
+	name string
+	// doubt, if set, says why it may be another parameter that belongs here.
+	doubt string
 }
 
 // isWhole reports whether the source is all of the original's i'th parameter.
@@ -76,11 +74,7 @@ func (s source) uses(t value.Type) []use {
 		all = append(all, item.uses(t.Item(0))...)
 	}
 	for _, part := range s.parts {
-		field := fieldNamed(t, part.name)
-		if part.option != nil && len(part.option.Params) > 0 {
-			field = part.option.Params[0]
-		}
-		all = append(all, part.uses(field.Type)...)
+		all = append(all, part.uses(fieldNamed(t, part.name).Type)...)
 	}
 	return all
 }
@@ -96,7 +90,6 @@ func (b *Binding) listUses() {
 	for j, s := range b.sources {
 		b.uses = append(b.uses, s.uses(b.To.Params[j].Type)...)
 	}
-	b.uses = append(b.uses, source{parts: b.steps}.uses(value.Type{})...)
 }
 
 // typeFor returns the other's type for the original's i'th parameter. If that is taken apart, it is an object's.
@@ -116,8 +109,8 @@ func (b Binding) typeFor(i int) value.Type {
 func (b Binding) wholeArguments() iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for j, s := range b.sources {
-			isWhole := s.param != nil && s.field == "" && !b.from.Params[*s.param].Variadic && b.build == nil
-			if isWhole && !yield(*s.param, j) {
+			isWhole := s.param != nil && s.field == "" && !b.from.Params[*s.param].Variadic
+			if isWhole && b.from.OptionFor(*s.param) == nil && b.To.OptionFor(j) == nil && !yield(*s.param, j) {
 				return
 			}
 		}

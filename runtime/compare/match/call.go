@@ -18,6 +18,8 @@ type callPair struct {
 	binding         Binding
 	original, other protocol.Outcome
 	values          value.Matcher
+	// doubt, if set, says how the reading of a result rests on a guess.
+	doubt string
 }
 
 // hasShown reports whether the two have been found to agree in more than errors, nulls and what was skipped.
@@ -62,7 +64,6 @@ func (c *callPair) difference() *Difference {
 func (c *callPair) readResults() {
 	from := c.call.Callable
 	to := c.binding.To
-	signs := orderSigns[value.Fold(from.Name)]
 	isThreeWay := value.SameName(from.Name, "compareTo") || value.SameName(to.Name, "compareTo")
 	switch {
 	case c.original.Value.Is(value.Bool) && !to.HasResult && isAnswer(c.other):
@@ -72,13 +73,35 @@ func (c *callPair) readResults() {
 		}
 	case c.other.Value.Is(value.Bool) && !c.other.Value.IsTrue() && !from.HasResult && failedOnPurpose(c.original):
 		c.original = protocol.Outcome{Value: c.other.Value}
-	case signs != nil && c.original.Value.Is(value.Bool) && c.other.Value.Is(value.Int):
-		c.other.Value = value.OfBool(slices.Contains(signs, c.other.Value.Int.Sign()))
+	case c.original.Value.Is(value.Bool) && c.other.Value.Is(value.Int):
+		c.other.Value = asOperator(from, c.other.Value)
+	case c.original.Value.Is(value.Int) && c.other.Value.Is(value.Bool):
+		c.original.Value = asOperator(to, c.original.Value)
+	case saysMore(c.other, c.original):
+		c.doubt = "with its result taken to be the first of the other's"
+		c.other.Value = c.other.Value.Items[0]
+		c.other.Multiple = false
 	case isThreeWay && c.original.Value.IsNumber() && c.other.Value.IsNumber():
 		if cmp.Compare(c.original.Value.Number(), 0) == cmp.Compare(c.other.Value.Number(), 0) {
 			c.other.Value = c.original.Value // only the sign counts
 		}
 	}
+}
+
+// saysMore reports whether one call has several results that do not end in a flag, where another has one scalar.
+func saysMore(several, one protocol.Outcome) bool {
+	isScalar := HasValue(one) && !one.Value.IsSequence() && !one.Value.Is(value.Map, value.Object, value.Opaque)
+	return isScalar && several.Multiple && len(readings(several)) == 1
+}
+
+// asOperator returns what an operator such as less-than gives for the result of a three-way comparison.
+// For any other callable, it returns that result.
+func asOperator(operator *protocol.Callable, order value.Value) value.Value {
+	signs := signsOf(value.Fold(operator.Name))
+	if signs == nil {
+		return order
+	}
+	return value.OfBool(slices.Contains(signs, order.Int.Sign()))
 }
 
 // isAnswer reports whether a function without a result has said yes by returning, or no by an error on purpose.

@@ -29,6 +29,33 @@ type class struct {
 	guess  string
 	// isSealed says that one of the sides cannot put its objects together from their fields.
 	isSealed bool
+	// subtypes are the classes that implement it, if it is an interface.
+	subtypes []*class
+}
+
+// methods returns those of its public methods that a port must have.
+func (c *class) methods() []*protocol.Callable {
+	return filter(c.members, func(m *protocol.Callable) bool {
+		return m.Role == protocol.Method && !m.Private && !isOptionalMethod(m)
+	})
+}
+
+// isOffer reports whether a class is part of the public API.
+func isOffer(c *class) bool {
+	return slices.ContainsFunc(c.all(), isPublic)
+}
+
+// subtypesOf returns the classes that have all the methods of one without a constructor.
+func (p *Pairer) subtypesOf(base *class) []*class {
+	if len(base.constructors) > 0 || len(base.methods()) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.classes), func(c *class) bool {
+		isLacking := func(method *protocol.Callable) bool {
+			return !slices.ContainsFunc(c.members, func(m *protocol.Callable) bool { return m.Name == method.Name })
+		}
+		return c == base || slices.ContainsFunc(base.methods(), isLacking)
+	})
 }
 
 func (c *class) all() []*protocol.Callable {
@@ -82,17 +109,18 @@ func bareType(name string) string {
 	return name
 }
 
-// pairClasses pairs those of the same name first. What is left is paired by its methods.
+// pairClasses pairs those of the same name first. What is left is paired by what makes it, or by its methods.
 func (p *Pairer) pairClasses() {
 	p.classes = classesOf(p.Original)
 	// A private class, such as _Version, must not take the counterpart of a public one.
-	isPrivate := func(c *class) bool { return !slices.ContainsFunc(c.all(), isPublic) }
 	p.classes = slices.Concat(
-		slices.DeleteFunc(slices.Clone(p.classes), isPrivate),
-		slices.DeleteFunc(slices.Clone(p.classes), func(c *class) bool { return !isPrivate(c) }),
+		slices.DeleteFunc(slices.Clone(p.classes), func(c *class) bool { return !isOffer(c) }),
+		slices.DeleteFunc(slices.Clone(p.classes), isOffer),
 	)
 	free := classesOf(p.Other)
-	for _, find := range []func(*class, []*class) *class{p.namesake, p.lookAlike} {
+	all := slices.Clone(free)
+	madeByName := func(ours *class, _ []*class) *class { return p.madeByNamesake(ours, all) }
+	for _, find := range []func(*class, []*class) *class{p.namesake, madeByName, p.madeAlike, p.lookAlike} {
 		for _, ours := range p.classes {
 			if ours.theirs == nil {
 				ours.theirs = find(ours, free)
@@ -103,6 +131,7 @@ func (p *Pairer) pairClasses() {
 	ourSealed := sealedTypes(p.Original)
 	theirSealed := sealedTypes(p.Other)
 	for _, ours := range p.classes {
+		ours.subtypes = p.subtypesOf(ours)
 		ours.isSealed = ourSealed[ours.name] || ours.theirs != nil && theirSealed[ours.theirs.name]
 		if ours.theirs != nil {
 			p.chooseInstances(ours)
@@ -155,6 +184,44 @@ func (p *Pairer) namesake(ours *class, candidates []*class) *class {
 	}
 	best := p.mostAlike(first, found)[0]
 	return candidates[slices.IndexFunc(candidates, func(c *class) bool { return c.all()[0] == best })]
+}
+
+// isNamedAfter reports whether a function of the other side has the name of a class, as Flat and NewFlat do.
+func (p *Pairer) isNamedAfter(function *protocol.Callable, ours *class) bool {
+	name := value.Fold(ours.name)
+	return (p.names[function] == name || p.names[function] == "new"+name) && !p.taken[p.names[function]]
+}
+
+// madeByNamesake returns the class that is made by a function with a class's name.
+// Several classes may have that one, as when the other side hides them behind an interface.
+func (p *Pairer) madeByNamesake(ours *class, candidates []*class) *class {
+	for _, c := range p.Other.Callables {
+		if c.IsFunction() && !c.Private && p.isNamedAfter(c, ours) {
+			return classAmong(candidates, c.Makes)
+		}
+	}
+	return nil
+}
+
+// madeAlike returns the class that the other side returns where the original returns one of ours.
+func (p *Pairer) madeAlike(ours *class, candidates []*class) *class {
+	for _, maker := range p.Original.Callables {
+		if maker.Makes != ours.name || maker.Role == protocol.Constructor || maker.Class == ours.name && maker.IsMember() {
+			continue
+		}
+		found := p.counterparts(maker, p.Other.Callables, p.taken)
+		if found.overloads != nil && found.guess == "" && found.overloads[0].Makes != "" {
+			return classAmong(candidates, found.overloads[0].Makes)
+		}
+	}
+	return nil
+}
+
+func classAmong(classes []*class, name string) *class {
+	if i := slices.IndexFunc(classes, func(c *class) bool { return c.name == bareType(name) }); i >= 0 {
+		return classes[i]
+	}
+	return nil
 }
 
 // lookAlike returns the one class that has the most of a class's public methods, if that is at least half of them.
@@ -245,7 +312,7 @@ func likeParams(a, b *protocol.Callable) int {
 }
 
 // counterpartsOfConstructor returns the first of these that can take a constructor's arguments:
-// an adapter's factories, the other's constructors, its builders, and its factories.
+// an adapter's factories, the other's constructors and builders, and its factories.
 func (p *Pairer) counterpartsOfConstructor(c *protocol.Callable, ours *class) counterparts {
 	theirs := ours.theirs
 	if theirs == nil {
@@ -260,7 +327,7 @@ func (p *Pairer) counterpartsOfConstructor(c *protocol.Callable, ours *class) co
 	choices := []counterparts{
 		{overloads: filter(slices.Concat(theirs.constructors, unclaimed), p.isAdapters)},
 		{overloads: filter(theirs.constructors, isUsable)},
-		{overloads: filter(makers, p.isBuild)},
+		{overloads: filter(factories, func(other *protocol.Callable) bool { return p.isNamedAfter(other, ours) })},
 	}
 	// Of several factories that take the same arguments, one that only says that it makes an object is likeliest.
 	for _, factory := range slices.Concat(filter(factories, isPlainFactory), unclaimed) {
@@ -293,6 +360,9 @@ func (p *Pairer) counterpartsOfMember(c *protocol.Callable, ours *class) counter
 		if own.overloads == nil {
 			own.overloads = p.orderings(c, candidates)
 		}
+		if own.overloads == nil && isOnlyCalled(c, ours) {
+			own.overloads = ours.theirs.methods()
+		}
 	}
 	if own.overloads != nil && !own.isHidden(c) || c.Role != protocol.Method {
 		return own
@@ -313,6 +383,14 @@ func (p *Pairer) counterpartsOfMember(c *protocol.Callable, ours *class) counter
 	return found
 }
 
+// isOnlyCalled reports whether c is the one method of a class, that of its counterpart
+// has one too, and one of the two stands for a function.
+func isOnlyCalled(c *protocol.Callable, ours *class) bool {
+	theirs := ours.theirs.methods()
+	isCall := func(method *protocol.Callable) bool { return value.SameName(method.Name, "call") }
+	return slices.Equal(ours.methods(), []*protocol.Callable{c}) && len(theirs) == 1 && (isCall(c) || isCall(theirs[0]))
+}
+
 // canStandFor reports whether one member can be the counterpart of another. Only a setter stands for a setter.
 func canStandFor(other, c *protocol.Callable) bool {
 	if other.Role == protocol.Setter {
@@ -331,7 +409,7 @@ func takesFirst(function *protocol.Callable, ours *class) bool {
 func defaultConstructor(constructors []*protocol.Callable) *protocol.Callable {
 	isRequired := func(p value.Param) bool { return !p.Optional && !p.Variadic }
 	found := filter(constructors, func(c *protocol.Callable) bool {
-		return c.Problem == "" && !slices.ContainsFunc(c.Params, isRequired)
+		return c.Problem == "" && c.Builder() == nil && !slices.ContainsFunc(c.Params, isRequired)
 	})
 	if len(found) == 0 {
 		return nil

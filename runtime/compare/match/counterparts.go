@@ -48,6 +48,16 @@ var synonyms = [][]string{
 // orderSigns holds the signs of a three-way comparison for which each operator is true.
 var orderSigns = map[string][]int{"lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}
 
+// signsOf returns the orderSigns of a folded name or its synonym.
+func signsOf(name string) []int {
+	for operator, signs := range orderSigns {
+		if areSynonyms(operator, name) {
+			return signs
+		}
+	}
+	return nil
+}
+
 // isOptionalMethod reports whether a port may do without a method: one that prints or tests for equality, which
 // its language may do unasked, or an operator that its users can get from another.
 func isOptionalMethod(c *protocol.Callable) bool {
@@ -62,10 +72,14 @@ func takesOwnClass(c *protocol.Callable) bool {
 	return isOperator && c.IsMember() && len(c.Params) == 1
 }
 
-// orderings returns the three-way comparisons among members, if c is an operator that one can stand for.
+// orderings returns the three-way comparisons among members if c is an operator such as less-than, and the reverse.
 func (p *Pairer) orderings(c *protocol.Callable, members []*protocol.Callable) []*protocol.Callable {
+	isOrdering := func(operator, threeWay string) bool {
+		return signsOf(operator) != nil && slices.Contains(compareMethods, threeWay)
+	}
+	name := value.Fold(c.Name)
 	return filter(members, func(other *protocol.Callable) bool {
-		return orderSigns[value.Fold(c.Name)] != nil && slices.Contains(compareMethods, p.names[other])
+		return isOrdering(name, p.names[other]) || isOrdering(p.names[other], name)
 	})
 }
 
@@ -108,6 +122,7 @@ func nameRules(c *protocol.Callable, taken nameSet) []nameRule {
 	qualified := value.Fold(c.Class + c.Name) // as NewPointFromText is Point.from_text
 	// An operator has no other name in another language, and these have no other meaning.
 	isUsual := strings.HasPrefix(c.Name, "__") || takesOwnClass(c) || slices.Contains(textMethods, name)
+	isMethod := !c.IsFunction() || c.Unbound
 	return []nameRule{
 		{holds: func(other string) bool {
 			isQualified := c.Class != "" && strings.TrimPrefix(other, "new") == qualified
@@ -115,7 +130,7 @@ func nameRules(c *protocol.Callable, taken nameSet) []nameRule {
 		}},
 		{holds: func(other string) bool { return !taken[other] && isSameProperty(name, other) }},
 		{holds: func(other string) bool { return c.IsMember() && len(c.Params) == 1 && name == setPrefix+other }},
-		{!isUsual, func(other string) bool { return !taken[other] && !c.IsFunction() && areSynonyms(name, other) }},
+		{!isUsual, func(other string) bool { return !taken[other] && isMethod && areSynonyms(name, other) }},
 		{true, func(other string) bool { return !taken[other] && isSameTest(name, other) }},
 	}
 }
@@ -145,13 +160,16 @@ func (p *Pairer) counterparts(c *protocol.Callable, candidates []*protocol.Calla
 				hidden = found
 			}
 		case rule.isGuess:
-			return counterparts{found.overloads, "it is taken to be " + found.overloads[0].String() + ", by its name"}
+			return counterparts{found.overloads, "it is taken to be " + found.overloads[0].String() + byName}
 		default:
 			return found
 		}
 	}
 	return hidden
 }
+
+// byName ends the reason for a guess that rests on a similar name.
+const byName = ", by its name"
 
 // isOverloadName reports whether other is how a language without overloads spells one of name, as in WrapWithOptions.
 func isOverloadName(name, other string) bool {

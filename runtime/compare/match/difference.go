@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"slices"
 
 	"vouch/runtime/compare/accept"
@@ -69,6 +70,8 @@ type Comparison struct {
 	Shown []bool
 	// HasEffects says that the sides have agreed in printing, writing or calling back.
 	HasEffects bool
+	// Doubt, if set, says how the reading of a result rests on a guess.
+	Doubt string
 }
 
 // Compare returns how the other side's observation of an input differs from the original's.
@@ -123,6 +126,7 @@ func ArgsOf(in gen.Input, step int) (function string, args accept.Args) {
 
 func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other protocol.Observation) Comparison {
 	var minor *Difference
+	doubt := ""
 	shown := make([]bool, min(len(original.Outcomes), len(other.Outcomes)))
 	for step := range shown {
 		c := callPair{
@@ -137,6 +141,7 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 			c.values.Ignored = m.accepted.Fields(ArgsOf(in, step))
 		}
 		d := c.compare()
+		doubt = cmp.Or(doubt, c.doubt)
 		if d == nil {
 			shown[step] = c.hasShown()
 			m.noteSkipped(c.values.Skipped, step == len(in.Calls)-1)
@@ -144,7 +149,7 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 		}
 		d.Step = step
 		if !d.IsMinor {
-			return Comparison{Difference: d}
+			return Comparison{Difference: d, Doubt: c.doubt}
 		}
 		minor = d
 	}
@@ -154,7 +159,7 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 	}
 	hasOutput := slices.ContainsFunc(original.Effects, func(e protocol.Effect) bool { return len(e.Data) > 0 })
 	hasEffects := hasOutput && !slices.ContainsFunc(original.Outcomes, Failed) || len(original.Callbacks) > 0
-	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects}
+	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt}
 }
 
 // noteSkipped notes what was left out of an input's last result. Only that has had its getters called.

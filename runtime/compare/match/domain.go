@@ -19,18 +19,16 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 	bindings := p.bindings[c]
 	for i, param := range c.Params {
 		isTaken := slices.ContainsFunc(bindings, func(b Binding) bool { return b.takes[i] })
-		isSupplied := takesFunctionalOptions(param) || param.Type.Kind == value.Ambient
+		isSupplied := param.Type.Kind == value.Ambient
 		if !isTaken {
 			c.Params[i].Optional = true
 		}
 		// A port need not let its callers replace a default callback.
-		if !isTaken && !isSupplied && !param.Unused && param.Type.NonNull().Kind != value.Function {
+		isSpare := param.Unused || protocol.IsRepeat(param) || param.Type.NonNull().Kind == value.Function
+		if !isTaken && !isSupplied && !isSpare {
 			s.addCaveat(fmt.Sprintf("%s is compared without %s, which the other does not take", c, param.Name))
 		}
 		t := p.typeOf(c, i)
-		if takesFunctionalOptions(param) {
-			t = value.Type{Kind: value.List, Items: []value.Type{{Kind: value.Opaque}}}
-		}
 		isFrozen := !isTaken || isSupplied || t.NonNull().Kind == value.Function && t.NonNull().Returns == nil
 		d.Params = append(d.Params, gen.Param{
 			Type:        t,
@@ -40,14 +38,18 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 	}
 	if c.IsMember() && !c.Stateless && c.Shared == nil {
 		d.Callable = c.Bound()
-		d.Params = append(d.Params, gen.Param{Type: objectOf(c.Class)})
+		d.Params = append(d.Params, gen.Param{Type: objectOf(p.classOf(c))})
 	}
 	return d
 }
 
-// objectOf returns the type of the objects of a class, which are made by calls.
-func objectOf(class string) value.Type {
-	return value.Type{Kind: value.Call, Name: class, Sealed: true}
+// objectOf returns the type of the objects of a class, which are made by calls. Its Items are the subtypes.
+func objectOf(c *class) value.Type {
+	t := value.Type{Kind: value.Call, Name: c.name, Sealed: true}
+	for _, subtype := range c.subtypes {
+		t.Items = append(t.Items, value.Type{Kind: value.Call, Name: subtype.name, Sealed: true})
+	}
+	return t
 }
 
 // typeOf returns the type of the i'th parameter: the original's, completed by the other's.
@@ -55,7 +57,7 @@ func (p *Pairer) typeOf(c *protocol.Callable, i int) value.Type {
 	param := c.Params[i]
 	t := param.Type.Map(func(t value.Type) value.Type { return madeType(t, p.classNamed(bareType(t.Name))) })
 	if takesOwnClass(c) && (!t.IsKnown() || t.Kind == value.Union || t.Kind == value.Opaque) {
-		return objectOf(c.Class)
+		return objectOf(p.classOf(c))
 	}
 	for _, b := range slices.Backward(p.bindings[c]) {
 		theirs := b.typeFor(i).Map(func(t value.Type) value.Type { return madeType(t, p.classKnownAs(t.Name)) })
@@ -78,8 +80,8 @@ func madeType(t value.Type, class *class) value.Type {
 	switch {
 	case t.Kind != value.Object:
 		return t
-	case class != nil && class.isSealed:
-		return objectOf(class.name)
+	case class != nil && (class.isSealed || class.subtypes != nil):
+		return objectOf(class)
 	case t.Sealed:
 		return value.Type{Kind: value.Call, Name: t.Name}
 	}

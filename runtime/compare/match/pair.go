@@ -34,6 +34,7 @@ type Pairer struct {
 	taken      nameSet                       // the original's public functions
 	names      map[*protocol.Callable]string // the other's, folded
 	bindings   map[*protocol.Callable][]Binding
+	composed   map[[2]*protocol.Callable]*protocol.Callable // by constructor and method
 }
 
 func (p *Pairer) prepare() {
@@ -41,6 +42,7 @@ func (p *Pairer) prepare() {
 		return
 	}
 	p.bindings = map[*protocol.Callable][]Binding{}
+	p.composed = map[[2]*protocol.Callable]*protocol.Callable{}
 	p.taken = publicNames(p.Original.Filter((*protocol.Callable).IsFunction))
 	p.names = map[*protocol.Callable]string{}
 	for _, c := range p.Other.Callables {
@@ -79,9 +81,10 @@ func (p *Pairer) Subjects(wanted []*protocol.Callable) []*Subject {
 	for _, c := range wanted {
 		isWanted[c] = true
 	}
+	p.prepare()
 	var all []*Subject
 	for _, c := range p.Original.Callables {
-		if !isWanted[c] && (c.Private || c.Class == "" && !c.Public && c.Makes == "") {
+		if !isWanted[c] && (c.Private || c.Class == "" && !c.Public && c.Makes == "") || p.isSecondForm(c) {
 			continue
 		}
 		s := &Subject{Name: c.String(), Callable: c, IsWanted: isWanted[c]}
@@ -93,7 +96,7 @@ func (p *Pairer) Subjects(wanted []*protocol.Callable) []*Subject {
 			all = append(all, s)
 		}
 	}
-	return withoutSpares(all, p.ListsInstances)
+	return withoutSpares(withoutParts(all), p.ListsInstances)
 }
 
 // Helper returns the subject for a function that need not be public. It has no Domains if there is no counterpart.
@@ -129,6 +132,7 @@ func (p *Pairer) pair(s *Subject, isSole bool) {
 	s.Bindings = p.bindings
 	s.Matcher = &Matcher{Names: p.namesFor(c), accepted: p.Accepted, original: p.Original, other: p.Other}
 	if c.IsFunction() {
+		s.IsOptional = c.Unbound && isOptionalMethod(c)
 		p.bind(s, p.counterpartsOfFunction(c, isSole))
 		return
 	}
@@ -144,7 +148,8 @@ func (p *Pairer) pair(s *Subject, isSole bool) {
 		s.IsOptional = s.Domains == nil && class.theirs != nil && len(class.theirs.constructors) == 0
 		return
 	}
-	s.IsOptional = c.Role != protocol.Method || isOptionalMethod(c)
+	// Each class that implements an interface has its own rows.
+	s.IsOptional = c.Role != protocol.Method || isOptionalMethod(c) || slices.ContainsFunc(class.subtypes, isOffer)
 	found := p.counterpartsOfMember(c, class)
 	if s.IsOptional && found.guess != "" || s.IsOptional && found.isHidden(c) {
 		return
@@ -191,6 +196,7 @@ func (p *Pairer) bind(s *Subject, found counterparts) {
 	default:
 		p.bindings[c] = bindings
 		s.Guess = cmp.Or(found.guess, bindings[0].guess)
+		s.IsGuessedByName = strings.HasSuffix(found.guess, byName)
 		s.IsHidden = found.isHidden(c)
 		s.Makes = p.madeBy(c, bindings[0].To)
 		s.Domains = append(s.Domains, p.domain(s))
@@ -211,7 +217,9 @@ func (p *Pairer) madeBy(from, to *protocol.Callable) string {
 func paramNames(c *protocol.Callable) string {
 	var names []string
 	for _, p := range c.Params {
-		names = append(names, p.Name)
+		if !protocol.IsRepeat(p) {
+			names = append(names, p.Name)
+		}
 	}
 	return "(" + strings.Join(names, ", ") + ")"
 }

@@ -199,11 +199,12 @@ func TestBindingTurnsArgumentsIntoTheOthers(t *testing.T) {
 			withWidth.Result = optionType.Name
 			from := function("f", slices.Clone(row.from)...)
 			p := Pairer{Original: api(from), Other: api(function("f", row.to...), withWidth)}
+			p.Other.ComposeOptions()
 			p.Names.Parameters = map[string]string{"f.left": "!right"}
 			in := gen.Sequence(gen.Call{Callable: from, Args: valuetest.Parse(row.args).Items}).Padded()
 			got := refused
 			if theirs, _, ok := subjectsOf(p)[0].Bindings[from][0].Apply(in.Last()); ok {
-				got = value.OfList(theirs.Args...).Map(showCall).String()
+				got = value.OfList(gen.Sequence(theirs).Request().Calls[0].Expanded().Args...).Map(showCall).String()
 			}
 			if got != row.want {
 				t.Errorf("want %s, got %s", row.want, got)

@@ -49,6 +49,7 @@ func drawPairer(t *rapid.T) Pairer {
 	option.Result = valuetest.AnyName.Draw(t, "result")
 	p.Original = api(p.Original.Callables...)
 	p.Other = api(append(p.Other.Callables, option)...)
+	p.Other.ComposeOptions()
 	if valuetest.DrawRarely(t) {
 		p.Names.Fields = map[string]string{"size": "a"}
 		p.Names.Results = map[string][]string{"f": {"a", "size"}}

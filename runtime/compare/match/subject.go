@@ -31,6 +31,10 @@ type Subject struct {
 	Matcher  *Matcher
 	// Guess, if set, says why the counterpart may be the wrong one, and ClassGuess why its class may be.
 	Guess, ClassGuess string
+	// IsGuessedByName says that the counterpart only has a similar name.
+	IsGuessedByName bool
+	// IsLookAlike says that nothing speaks for the counterpart but what it does.
+	IsLookAlike bool
 	// IsHidden says that the counterpart is private, and so free to differ.
 	IsHidden bool
 
@@ -39,6 +43,8 @@ type Subject struct {
 	IsMissing bool
 	// Caveats name the parameters that it is compared without.
 	Caveats []string
+	// Parts are the builder's steps and the options' functions that are compared through it.
+	Parts []*protocol.Callable
 	// Bug, if set, is a bug in vouch that has ended its comparison.
 	Bug error
 }

@@ -5,6 +5,7 @@ package protocol
 
 import (
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/value"
 )
@@ -88,6 +89,8 @@ type Callable struct {
 	Shared *Callable `json:"-"`
 	// Member is set in a copy of a member that takes its receiver as one more parameter. See [Callable.Bound].
 	Member *Callable `json:"-"`
+	// composition is set in one that the host has put together from several of the driver's.
+	composition *composition
 }
 
 // String returns the name by which a user knows the callable.
@@ -131,6 +134,11 @@ func (c *Callable) FullName() string {
 func (c *Callable) IsNamed(name string) bool {
 	folded := value.Fold(name)
 	return folded == value.Fold(c.Name) || folded == value.Fold(c.Class+"."+c.Name)
+}
+
+// IsFunctionClass reports whether a class stands for a returned function, which its one method calls.
+func IsFunctionClass(class string) bool {
+	return strings.HasSuffix(class, "()")
 }
 
 // Filter returns the callables that pass a test.

@@ -27,23 +27,35 @@ type plan struct {
 // A plannedCall has no calls within it.
 type plannedCall struct {
 	callable *Callable
-	receiver int // the index of an earlier call, or -1
+	receiver int       // the index of an earlier call, or -1
+	shared   *Callable // the constructor of the object that stands in for a receiver
 	args     []value.Value
 	// isKept says that later calls use its result, which is therefore not reported.
 	isKept bool
+	// isPart says that it is a part of one of the input's own calls, which fails if it does.
+	isPart bool
 }
 
 func newPlan(api *API, in Input) *plan {
 	p := &plan{World: in.World, Mutant: in.Mutant, api: api, callbacks: callbacks{earlier: in.Earlier}}
 	for _, c := range in.Calls {
-		p.steps = append(p.steps, p.add(c))
+		first := len(p.Calls)
+		last := p.add(c)
+		for i := first; i < last; i++ {
+			p.Calls[i].isPart = slices.Contains(c.Callable.Parts(), p.Calls[i].callable)
+		}
+		p.steps = append(p.steps, last)
 	}
 	return p
 }
 
 // add appends a call after those that it needs, and returns its index.
 func (p *plan) add(c Call) int {
-	planned := plannedCall{callable: c.Callable, receiver: p.resolve(c.Receiver).Index(), args: c.Args}
+	planned := plannedCall{shared: c.Callable.Shared, isKept: c.Callable.Builder() != nil}
+	c = c.Expanded()
+	planned.callable = c.Callable
+	planned.receiver = p.resolve(c.Receiver).Index()
+	planned.args = c.Args
 	if slices.ContainsFunc(c.Args, needsPlan) {
 		planned.args = p.resolve(value.OfList(c.Args...)).Items
 	}
@@ -105,7 +117,7 @@ func (p *plan) outcomesOf(all []Outcome) []Outcome {
 		switch {
 		case index == p.steps[len(own)]:
 			own = append(own, o)
-		case o.FailedWith(OverBudget, TypeMismatch, OutOfRange):
+		case o.FailedWith(OverBudget, TypeMismatch, OutOfRange), o.Error != nil && p.Calls[index].isPart:
 			return append(own, o)
 		case o.Error != nil:
 			message := p.Calls[index].callable.String() + " fails: " + o.Error.Message
@@ -123,9 +135,9 @@ func (c plannedCall) MarshalJSON() ([]byte, error) {
 	if c.receiver >= 0 {
 		out = append(out, `,"receiver":`...)
 		out = strconv.AppendInt(out, int64(c.receiver), 10)
-	} else if c.callable.Shared != nil {
+	} else if c.shared != nil {
 		out = append(out, `,"constructor":`...)
-		out = strconv.AppendInt(out, int64(c.callable.Shared.ID), 10)
+		out = strconv.AppendInt(out, int64(c.shared.ID), 10)
 	}
 	if c.isKept {
 		out = append(out, `,"keep":true`...)

@@ -45,8 +45,18 @@ func (sc *score) add(t trial) {
 // isConvincing reports whether the sides have agreed more than by chance. With only two results, that takes more.
 func (sc *score) isConvincing() bool {
 	const minShare, minShareOfTwo = 0.1, 0.75
-	share := float64(sc.agreed) / float64(max(1, sc.agreed+sc.differed))
+	share := sc.share()
 	return len(sc.results) == manyResults && share >= minShare || len(sc.results) > 1 && share >= minShareOfTwo
+}
+
+// isOverwhelming reports whether the sides have agreed more than two functions do that are only related.
+func (sc *score) isOverwhelming() bool {
+	const minShare = 0.8
+	return len(sc.results) == manyResults && sc.share() >= minShare
+}
+
+func (sc *score) share() float64 {
+	return float64(sc.agreed) / float64(max(1, sc.agreed+sc.differed))
 }
 
 // noteEvidence counts a trial for or against the guesses that it rests on.
@@ -61,6 +71,7 @@ func (s *search) noteEvidence(t trial, level tier) {
 	if level <= near || t.Difference == nil && len(s.pairing.results) < manyResults {
 		s.pairing.add(t)
 		s.found.ConfirmsPairing = s.pairing.isConvincing()
+		s.found.AgreesMostly = s.pairing.isOverwhelming()
 	}
 }
 

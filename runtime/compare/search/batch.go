@@ -176,7 +176,7 @@ func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
 			timeout := max(otherTimeout, maxSlowdown*t.original.Took)
 			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: timeout})
 		default:
-			t.Comparison = s.subject.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+			t.compare(s.subject.Matcher)
 		}
 		if t.other.Fault != nil {
 			s.faults++

@@ -203,7 +203,7 @@ func (s *search) noteDropped(t trial, level tier, line int) {
 	if level <= guessed {
 		s.enterFunctions(t)
 	}
-	if !dropped.isSlow {
+	if !dropped.isSlow && s.task.Depth != Probing {
 		s.pair.Original.cover(t.original) // a branch that ends in an accident leaves nothing to compare
 	}
 	if !dropped.lacksObject {
@@ -270,8 +270,10 @@ func (s *search) noteCompared(t trial, level tier) {
 	} else if s.slowInputs+s.heavyInputs > 0 && hasResult(t.input, t.original) {
 		s.generator.NoteQuick(t.input)
 	}
-	s.pair.Original.cover(t.original)
-	s.pair.Other.cover(t.other)
+	if s.task.Depth != Probing {
+		s.pair.Original.cover(t.original)
+		s.pair.Other.cover(t.other)
+	}
 	ours := s.feedback[0].add(t.input, t.original.Signal)
 	theirs := s.feedback[1].add(t.input, t.other.Signal)
 	branches := ours.branches + theirs.branches

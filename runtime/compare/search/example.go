@@ -26,10 +26,10 @@ func (p *Pair) Example(ctx context.Context, s *match.Subject, in gen.Input) (*la
 	}
 	example := &lang.Example{Subject: cmp.Or(s.Class, s.Name), File: t.bindings[0].To.File}
 	for step, o := range t.other.Outcomes {
-		c := t.request.Calls[step]
-		if c.Callable.Shared != nil && step == 0 {
-			example.Steps = append(example.Steps, stepOf(c.Callable.Shared, protocol.Outcome{}))
+		if shared := t.request.Calls[step].Callable.Shared; shared != nil && step == 0 {
+			example.Steps = append(example.Steps, stepOf(shared, protocol.Outcome{}))
 		}
+		c := t.request.Calls[step].Expanded()
 		// A test has one object, which a constructor makes.
 		hasObject := len(example.Steps) > 0 && example.Steps[0].IsConstructor && !c.Receiver.Is(value.Call)
 		if c.Callable.IsMember() && !c.Callable.Stateless && !hasObject || c.Callable.Role == protocol.Setter {

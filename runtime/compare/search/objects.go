@@ -76,50 +76,78 @@ func spread[T any](items []T, n int) []T {
 	return some
 }
 
-// passOn leaves the search's objects and results with the pair.
-func (s *search) passOn() {
-	if s.subject.Callable == nil || s.task.SeedsOnly || len(s.corpus.novel) == 0 {
-		return
+// A harvest is what the inputs of a search offer to later ones.
+type harvest struct {
+	// made holds the calls that have returned an object, by its class, and classes lists those in order.
+	made    map[string][]gen.Call
+	classes []string
+	// changes are the calls that may have changed their receiver.
+	changes []gen.Call
+	results []earlierResult
+}
+
+func (h *harvest) addObject(class string, c gen.Call) {
+	if h.made[class] == nil {
+		h.classes = append(h.classes, class)
 	}
-	if !s.hasLearned {
-		s.generator.Learn(s.corpus.Corpus)
-	}
-	if s.subject.Callable.Role == protocol.Constructor {
-		s.pair.noteConstructor(s.subject.Class, s.feedback[1].counts)
-	}
-	domain := s.subject.Domains[0]
-	made := map[string][]value.Value{}
-	var results []earlierResult
-	var changes, makers []gen.Call
+	h.made[class] = append(h.made[class], c)
+}
+
+func (s *search) harvest() harvest {
+	h := harvest{made: map[string][]gen.Call{}}
 	for _, t := range s.corpus.novel {
 		c := t.input.Last()
 		outcome := t.original.last()
 		switch class := s.classMadeBy(t); {
 		case len(c.String()) > maxObjectLength || outcome.Error != nil, t.work() > heavyWork+s.corpus.novel[0].work():
 		case class != "":
-			if made[class] == nil {
-				s.found.Made = append(s.found.Made, class)
+			h.addObject(class, c)
+			// It may be declared to return an interface.
+			if declared := s.subject.Makes; declared != "" && declared != class {
+				h.addObject(declared, c)
 			}
-			made[class] = append(made[class], c.AsValue())
-			makers = append(makers, c)
 		case s.subject.IsBound() && (outcome.Self || !c.Callable.HasResult && c.Callable.Role != protocol.Field):
-			changes = append(changes, c)
+			h.changes = append(h.changes, c)
 		case outcome.Value.Len() > 0 && len(outcome.Value.String()) < maxResultLength:
-			results = append(results, newEarlierResult(c, outcome.Value))
+			h.results = append(h.results, newEarlierResult(c, outcome.Value))
 		}
 	}
+	return h
+}
+
+// passOn leaves the search's objects and results with the pair.
+func (s *search) passOn() {
+	subject := s.subject
+	if subject.Callable == nil || s.task.SeedsOnly || len(s.corpus.novel) == 0 {
+		return
+	}
+	if !s.hasLearned {
+		s.generator.Learn(s.corpus.Corpus)
+	}
+	if subject.Callable.Role == protocol.Constructor {
+		s.pair.noteConstructor(subject.Class, s.feedback[1].counts)
+	}
+	h := s.harvest()
+	s.found.Made = h.classes
+	domain := subject.Domains[0]
 	limit := objectsPerMaker
-	if s.subject.IsBound() {
+	if subject.IsBound() {
 		limit = objectsPerMethod
 	}
-	for _, class := range s.found.Made {
-		s.pair.stock.Add(class, domain, spread(made[class], limit))
+	for _, class := range h.classes {
+		var objects []value.Value
+		for _, c := range spread(h.made[class], limit) {
+			objects = append(objects, c.AsValue())
+		}
+		s.pair.stock.Add(class, domain, objects)
 	}
-	s.pair.stock.Add(s.subject.Class, domain, s.changedObjects(changes))
-	if s.subject.IsBound() && made[s.subject.Class] != nil {
-		s.pair.stock.AddSteps(s.subject.Class, makers)
+	s.pair.stock.Add(subject.Class, domain, s.changedObjects(h.changes))
+	if steps := h.made[subject.Class]; subject.IsBound() && steps != nil {
+		s.pair.stock.AddSteps(subject.Class, steps)
 	}
-	s.pair.results = append(s.pair.results, spread(results, resultsPerSubject)...)
+	// A subject that was postponed has left some already.
+	isOwn := func(r earlierResult) bool { return r.call.Callable == domain.Callable }
+	s.pair.results = append(slices.DeleteFunc(s.pair.results, isOwn), spread(h.results, resultsPerSubject)...)
 	s.keepProbe()
 }
 
@@ -179,6 +207,9 @@ func (s *search) useResults(ctx context.Context) error {
 
 // awaitedClasses returns those of the objects in the results that can be compared better once other searches have run.
 func (s *search) awaitedClasses() []string {
+	if s.task.HasPendingGetters == nil {
+		return nil
+	}
 	var seen []string
 	note := func(v value.Value) bool {
 		if v.Is(value.Object) && !slices.Contains(seen, v.Name) {
@@ -191,9 +222,14 @@ func (s *search) awaitedClasses() []string {
 			outcome.Value.Contains(note)
 		}
 	}
+	// A method that returns a new object of its class is to be used on those that all such methods make.
+	isStep := s.subject.IsBound() && s.harvest().made[s.subject.Class] != nil
+	if isStep && !slices.Contains(seen, s.subject.Class) {
+		seen = append(seen, s.subject.Class)
+	}
 	var awaited []string
 	for _, class := range seen {
-		if s.task.HasPendingGetters != nil && s.task.HasPendingGetters(class) {
+		if s.task.HasPendingGetters(class) || isStep && class == s.subject.Class {
 			awaited = append(awaited, class)
 		}
 	}

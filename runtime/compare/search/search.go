@@ -44,6 +44,18 @@ const (
 	subjectTimeout    = 60 * time.Second
 )
 
+// A Depth says how far a search goes.
+type Depth int
+
+const (
+	// Full runs all phases.
+	Full Depth = iota
+	// Scouting runs only the first, to find objects for other searches.
+	Scouting
+	// Probing runs only the first, to weigh a counterpart. It makes no witness, and leaves nothing behind.
+	Probing
+)
+
 // A Task is the search of one subject.
 type Task struct {
 	Subject *match.Subject
@@ -57,12 +69,11 @@ type Task struct {
 
 	// Share, if set, is the part of the usual counts that it gets, as one of many.
 	Share float64
-	// IsScouting says that only the first phases run, to find objects for other searches.
-	IsScouting bool
+	Depth Depth
 	// IsRequired says that sequences get all phases, even if no call seems to change their object.
 	IsRequired bool
 	// HasPendingGetters, if set, reports whether getters of a class are still to be added.
-	// The search is postponed if its results hold an object of one.
+	// The search is then postponed if its results hold an object of one, or a new object of its own class.
 	HasPendingGetters func(class string) bool
 	// Adapter, if set, is the other side's file that has no mutants.
 	Adapter string
@@ -104,12 +115,13 @@ type Findings struct {
 	// Shown counts the agreeing calls of each callable, by its ID, in or after which something was compared.
 	Shown map[int]int
 	// ConfirmsPairing says that the sides have agreed too often for two unrelated functions.
-	ConfirmsPairing bool
+	// AgreesMostly says that they have too often even for two related ones.
+	ConfirmsPairing, AgreesMostly bool
 	// HasOtherForms says that they have agreed in results of different forms, such as a null and a false flag.
 	HasOtherForms bool
 	// Made lists the classes of which the search has left objects.
 	Made []string
-	// Awaited lists the classes for whose getters it has ended early. It is to be run again when those are there.
+	// Awaited lists the classes for whose getters or objects it has ended early. It is to be run again when those are there.
 	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
@@ -272,11 +284,11 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	}
 	found.Shown = map[int]int{}
 	s.useCode(task.Code)
-	if err := s.runPhases(ctx, openingPhases); err != nil {
+	if err := s.runPhases(ctx, openingPhases); err != nil || task.Depth == Probing {
 		return err
 	}
 	defer s.passOn()
-	if found.Awaited = s.awaitedClasses(); found.Awaited != nil || task.IsScouting {
+	if found.Awaited = s.awaitedClasses(); found.Awaited != nil || task.Depth == Scouting {
 		return nil
 	}
 	// If no call changes its object, the searches of the single members have seen all that there is.

@@ -49,7 +49,7 @@ type trial struct {
 	dropped  *drop
 	mismatch *protocol.Error // why the other side cannot be given the input
 	match.Comparison
-	// doubt, if set, says how one of the other side's arguments rests on a guess.
+	// doubt, if set, says how one of the other side's arguments or results rests on a guess.
 	doubt string
 }
 
@@ -178,8 +178,13 @@ func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options
 	if err := p.runOverloads(ctx, s, t, options); err != nil || t.mismatch != nil {
 		return err
 	}
-	t.Comparison = s.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+	t.compare(s.Matcher)
 	return nil
+}
+
+func (t *trial) compare(m *match.Matcher) {
+	t.Comparison = m.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+	t.doubt = cmp.Or(t.doubt, t.Doubt)
 }
 
 // bindingsFor returns the ways in which each call of an input may reach the other side.

@@ -27,7 +27,7 @@ const (
 // findWitnesses confirms failing differences until there are some number of witnesses, each of another cause.
 func (s *search) findWitnesses(ctx context.Context, limit int) error {
 	for range maxSettled {
-		if len(s.found.Witnesses) >= limit {
+		if len(s.found.Witnesses) >= limit || s.task.Depth == Probing {
 			break
 		}
 		if isLeft, err := s.settleNext(ctx, failing); !isLeft || err != nil {
@@ -187,7 +187,7 @@ func (s *search) noteUnconfirmed(t trial) {
 func (s *search) addWitness(t trial, level severity) *record.Witness {
 	d := t.Difference
 	in := t.withoutUnpassedNulls().Prefix(d.Step + 1).AsSequence(s.pair.Original.API())
-	text := record.OneLine(in.String(), maxWitnessShown) + ": " + d.Text
+	text := record.OneLine(in.Source(s.pair.Original.API()), maxWitnessShown) + ": " + d.Text
 	if level == beyondRange {
 		s.found.Notes = append(s.found.Notes, "numbers are assumed to stay in range; they do not in "+text)
 		return nil

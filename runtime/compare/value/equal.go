@@ -165,7 +165,9 @@ func (m *Matcher) opaqueEqual(a, b Value) bool {
 }
 
 func (v Value) isNull() bool {
-	return v.Is(Null, Absent) || v.Name == Nil && v.Len() == 0
+	// Go's zero time means that there is none.
+	const zeroTime = "0001-01-01T00:00:00Z"
+	return v.Is(Null, Absent) || v.Name == Nil && v.Len() == 0 || v.Is(Date) && v.Text == zeroTime
 }
 
 func numbersEqual(a, b Value) bool {

@@ -59,6 +59,11 @@ func (t Type) IsKnown() bool {
 	return t.Kind != Absent && t.Kind != Any
 }
 
+// IsNamedText reports whether t is a string that stands for a time zone or a time of day.
+func (t Type) IsNamedText() bool {
+	return t.Kind == String && (t.Name == ZoneText || t.Name == ClockText)
+}
+
 // Item returns the i'th of t's Items, or no type.
 func (t Type) Item(i int) Type {
 	if i < len(t.Items) {
@@ -90,7 +95,7 @@ func (t Type) WithSpellings(spellings map[string]string) Type {
 func (t Type) CompletedBy(other Type) Type {
 	other = other.NonNull()
 	switch {
-	case !t.IsKnown():
+	case !t.IsKnown(), t.Kind == String && other.IsNamedText():
 		return other
 	case t.Name == anyNumber && other.Kind == Int:
 		// If the port takes an integer, the original's number is taken to be one.
