@@ -42,6 +42,7 @@ type Fixture struct {
 	Library          string
 	HasSizedIntegers bool
 	// Lacks holds the kinds among exactRows for which the language has no type of its own.
+	// It has [value.ClockText] if there is none for a time of day.
 	Lacks []value.Kind
 	// Package is a folder with the Modules that conformPackage describes.
 	Package string
@@ -253,6 +254,9 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 	}
 	for _, row := range slices.Concat(libraryRows, objectRows, signalRows) {
 		run(row.name, row.test)
+	}
+	if !slices.Contains(fixture.Lacks, value.ClockText) {
+		run("a time of day is given as a text", side.expectClock)
 	}
 	for _, row := range exactRows {
 		if !slices.Contains(fixture.Lacks, row.Kind) {

@@ -71,6 +71,15 @@ func (s side) expectTextType(function string, i int, name string) {
 	}
 }
 
+func (s side) expectClock() {
+	for _, text := range []string{"09:30:00", "23:59:59.25"} {
+		if got := s.observe("echo_clock", value.OfString(text)).Outcomes[0].Value; got.Text != text {
+			s.Errorf("got %s for %s", got, text)
+		}
+	}
+	s.expectTextType("echo_clock", 0, value.ClockText)
+}
+
 func ints(numbers ...int64) []value.Value {
 	var values []value.Value
 	for _, n := range numbers {
@@ -206,14 +215,6 @@ var objectRows = []row{
 		s.expectValue(s.observe("hour_in", noon, value.OfString("Europe/Paris")), value.OfInt(14))
 		s.expectError(s.observe("hour_in", noon, value.OfString("Nowhere/Else")), protocol.TypeMismatch)
 		s.expectTextType("hour_in", 1, value.ZoneText)
-	}},
-	{"a time of day is given as a text", func(s side) {
-		for _, text := range []string{"09:30:00", "23:59:59.25"} {
-			if got := s.observe("echo_clock", value.OfString(text)).Outcomes[0].Value; got.Text != text {
-				s.Errorf("got %s for %s", got, text)
-			}
-		}
-		s.expectTextType("echo_clock", 0, value.ClockText)
 	}},
 	{"an error has the name that the project gives it", func(s side) {
 		e := s.observe("withdraw", value.OfInt(1)).Outcomes[0].Error
