@@ -32,6 +32,7 @@ type sourcePackage struct {
 	types           []*declaredType
 	typeByName      map[string]*declaredType
 	functions       []*function
+	variables       []variable // only if it is offered
 	isOffered       bool
 }
 
@@ -65,7 +66,9 @@ type function struct {
 	signature *ast.FuncType
 	file      *sourceFile
 	receiver  *declaredType
-	isListed  bool
+	// receiverField declares the receiver. It is nil for a function, and for a method of an interface.
+	receiverField *ast.Field
+	isListed      bool
 }
 
 func newCatalog(used *packageSet) *catalog {
@@ -156,7 +159,8 @@ func (c *catalog) markOffered(o offer, folder string) {
 }
 
 func exportsFunction(file parsedFile) bool {
-	return slices.ContainsFunc(file.functions(), func(fn *ast.FuncDecl) bool { return fn.Name.IsExported() })
+	isExported := func(fn *ast.FuncDecl) bool { return fn.Name.IsExported() }
+	return slices.ContainsFunc(file.functions(), isExported) || exportsFunctionLiteral(file)
 }
 
 func (c *catalog) addFunctions(file *sourceFile) {
@@ -164,9 +168,14 @@ func (c *catalog) addFunctions(file *sourceFile) {
 		receiver := c.unaliased(file.pkg.typeByName[receiverType(decl)])
 		name := decl.Name.Name
 		isFunction := decl.Recv == nil && name != "init" && name != "main"
-		if name != "_" && (isFunction || receiver != nil) {
-			c.add(&function{name: name, signature: decl.Type, file: file, receiver: receiver})
+		if name == "_" || !isFunction && receiver == nil {
+			continue
 		}
+		f := &function{name: name, signature: decl.Type, file: file, receiver: receiver}
+		if receiver != nil {
+			f.receiverField = decl.Recv.List[0]
+		}
+		c.add(f)
 	}
 }
 
@@ -216,6 +225,12 @@ func (c *catalog) listAll(pkg *sourcePackage) {
 	for _, f := range pkg.functions {
 		c.listFunction(f)
 	}
+	pkg.variables = c.exportedVariables(pkg)
+	for _, v := range pkg.variables {
+		if v.function != nil {
+			c.listSignature(v.function)
+		}
+	}
 }
 
 func (c *catalog) listType(t *declaredType) {
@@ -237,6 +252,10 @@ func (c *catalog) listFunction(f *function) {
 	}
 	f.isListed = true
 	c.listType(f.receiver)
+	c.listSignature(f)
+}
+
+func (c *catalog) listSignature(f *function) {
 	for _, t := range c.typesIn(f.signature, f.file) {
 		c.listType(t)
 	}

@@ -41,7 +41,7 @@ func TestDriverConforms(t *testing.T) {
 		Files:            readArchive(t, "conformance"),
 		Library:          "library/library.go",
 		HasSizedIntegers: true,
-		Lacks:            []value.Kind{value.Path},
+		Lacks:            []value.Kind{value.Path, value.ClockText},
 		Package:          "purse",
 		Modules:          []string{"purse/coin.go", "purse/worth/worth.go", "purse/worth/internal/tidy/tidy.go"},
 		Program:          "program/main.go",

@@ -14,13 +14,19 @@ import (
 
 func TestDriverUsesCodeAsItsUsersDo(t *testing.T) {
 	t.Parallel()
-	s := startSide(t, "objects", lang.Side{File: "shop.go", More: []string{"adapter.go"}, IsMeasured: true})
+	more := []string{"adapter.go", "shapes.go"}
+	s := startSide(t, "objects", lang.Side{File: "shop.go", More: more, IsMeasured: true})
 	expectRoles(s)
 	expectConversions(s)
 	expectObjects(s)
 	expectErrorNames(s)
 	expectCallbacksAndWriters(s)
 	expectSourceOfObjects(s)
+	expectShapesInAPI(s)
+	expectShapeEndings(s)
+	expectReturnedFunctions(s)
+	expectInterfaceCallbacks(s)
+	expectCalendarEnums(s)
 }
 
 // summary describes the callables that a user knows by a name.

@@ -43,8 +43,9 @@ func (c *catalog) registrySource(pkg *sourcePackage, driverPath string) string {
 	r.line("Name: %q, Path: %q, Folder: %q, ReadsJSON: %v,", pkg.name, reflectedPath, pkg.dir, pkg.readsJSON())
 	r.writeClasses()
 	r.writeCallables()
+	r.writeExportedVariables()
 	r.writeValues()
-	return fmt.Sprintf(registryTemplate, pkg.name, driverPackage, driverPath, r.String())
+	return fmt.Sprintf(registryTemplate, pkg.name, driverPackage, driverPath, r.String()) + c.stubDeclarations(pkg)
 }
 
 func (r *registry) line(format string, args ...any) {
@@ -61,7 +62,8 @@ func (r *registry) writeClasses() {
 		name := t.Name.Name
 		var instances []string
 		for _, arguments := range r.instancesOf(t) {
-			instances = append(instances, fmt.Sprintf("{%q, (*%s)(nil)}", arguments, name+arguments))
+			stub := r.catalog.stubExpression(t, arguments)
+			instances = append(instances, fmt.Sprintf("{%q, (*%s)(nil), %s}", arguments, name+arguments, stub))
 		}
 		r.line("{Name: %q, ExportedName: %q, File: %q, HasMethods: %v, IsOffered: %v, IsVisible: %v,",
 			name, cmp.Or(t.alias, name), t.file.path, t.methods != nil || r.catalog.promotedMethods(t) != nil,
@@ -132,6 +134,9 @@ func (r *registry) writeEntries(f *function, class *declaredType, instances []st
 	}
 	names := fmt.Sprintf("Class: %q, Name: %q, File: %q, IsOffered: %v, IsVisible: %v",
 		className, f.name, f.file.path, isOffered, f.file.isVisible(f.name))
+	if class == f.receiver && f.hasValueReceiver() {
+		names += fmt.Sprintf(", HasValueReceiver: true, Receiver: %q", f.receiverName())
+	}
 	if instances == nil {
 		r.line("{%s, Problem: %q},", names, "no plain type meets its constraints")
 	}
@@ -139,6 +144,35 @@ func (r *registry) writeEntries(f *function, class *declaredType, instances []st
 		r.line("{%s, Params: %#v, TypeArguments: %q, Func: %s},",
 			names, paramNames(f.signature), arguments, expression(arguments))
 	}
+}
+
+func (f *function) hasValueReceiver() bool {
+	if f.receiverField == nil {
+		return false
+	}
+	_, isPointer := ast.Unparen(f.receiverField.Type).(*ast.StarExpr)
+	return !isPointer
+}
+
+// receiverName returns "" if a method does not name its receiver.
+func (f *function) receiverName() string {
+	if f.receiverField.Names == nil {
+		return ""
+	}
+	return f.receiverField.Names[0].Name
+}
+
+func (r *registry) writeExportedVariables() {
+	r.line("ExportedVariables: []%s.Callable{", driverPackage)
+	for _, v := range r.pkg.variables {
+		var params []string
+		if v.function != nil {
+			params = paramNames(v.function.signature)
+		}
+		r.line("{Name: %q, File: %q, IsOffered: %v, IsVisible: true, Params: %#v},",
+			v.name, v.file.path, v.file.isOffered, params)
+	}
+	r.line("},")
 }
 
 // paramNames returns one name for each parameter, which is empty if that has none.

@@ -123,6 +123,8 @@ func (b *testBody) addSteps(steps []lang.Step) {
 			b.addCall("new("+s.Class+s.TypeArguments+")."+s.Name+arguments, s)
 		case s.IsMethod:
 			b.addCall("x."+s.Name+arguments, s)
+		case s.Class != "" && !s.IsConstructor: // it is a method that takes its receiver as an argument
+			b.addCall(s.Class+s.TypeArguments+"."+s.Name+arguments, s)
 		default:
 			b.addCall(s.Name+s.TypeArguments+arguments, s)
 		}

@@ -35,6 +35,12 @@ func TestAssertionsSuitTheirResults(t *testing.T) {
 	}
 }
 
+func TestUnboundMethodIsCalledThroughItsType(t *testing.T) {
+	var body testBody
+	body.addSteps([]lang.Step{{Class: "Suit", Name: "Beats", Arguments: []string{"Hearts", "Clubs"}}})
+	equal(t, body.String(), "Suit.Beats(Hearts, Clubs)\n")
+}
+
 const translated = `package a
 
 import "errors"

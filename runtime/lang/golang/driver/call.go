@@ -80,7 +80,7 @@ func (c *invocation) decodeArguments() []reflect.Value {
 	if c.callable.receiver != nil {
 		c.receiver = c.findReceiver()
 		receiver, fits := c.receiver.as(c.callable.receiver)
-		if !fits {
+		if !fits || !c.callable.accepts(c.receiver) {
 			panic(mismatch("it is a member of another type"))
 		}
 		all = append(all, receiver)

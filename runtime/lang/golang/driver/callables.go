@@ -36,6 +36,11 @@ type callable struct {
 	returnsError bool
 	// isLiteral marks a constructor that is no function. It gets an invalid value for an argument that is left out.
 	isLiteral bool
+	// isUnbound marks a function that is a method, and takes its receiver as its first parameter.
+	isUnbound bool
+	// returned is the class of the function that it returns, if any. The method of that class has it as its maker.
+	returned *class
+	maker    *callable
 	// invoke takes any receiver and then the arguments, of which a variadic one is a slice.
 	invoke func(args []reflect.Value) []reflect.Value
 }
@@ -52,19 +57,31 @@ func learnCallables() {
 			}
 		}
 	}
+	options := optionTypesOf(callables)
+	for _, pkg := range packages {
+		callables = append(callables, variableFunctions(pkg, options)...)
+	}
+	callables = withCallMethods(callables, options)
 	for _, c := range callables {
 		c.noteProducts()
 		c.noteGetter()
 	}
-	callables = slices.DeleteFunc(callables, func(c *callable) bool {
-		return c.receiver != nil && c.receiver.Kind() == reflect.Interface && !isAbstract(c.receiver)
-	})
+	callables = slices.DeleteFunc(callables, (*callable).lacksObjects)
 	revealProducts(callables)
+	callables = append(callables, unboundFunctions(callables)...)
 	for _, c := range classes {
 		for i := range c.types {
 			callables = append(callables, c.implicitCallables(i)...)
 		}
 	}
+}
+
+// lacksObjects reports whether it belongs to an interface of which the project makes no values.
+func (c *callable) lacksObjects() bool {
+	if c.maker != nil {
+		return c.maker.lacksObjects()
+	}
+	return c.receiver != nil && c.receiver.Kind() == reflect.Interface && !isAbstract(c.receiver)
 }
 
 func newCallable(declared Callable, pkg *Package) *callable {
@@ -76,23 +93,32 @@ func newCallable(declared Callable, pkg *Package) *callable {
 		return c
 	}
 	fn := reflect.ValueOf(c.Func)
-	c.params, c.results = signatureOf(fn.Type())
-	c.isVariadic = fn.Type().IsVariadic()
-	c.invoke = fn.Call
-	if c.isVariadic {
-		c.invoke = fn.CallSlice
-	}
+	c.setSignature(fn.Type())
+	c.invoke = func(args []reflect.Value) []reflect.Value { return callFunction(fn, args) }
 	if c.role == methodRole {
 		c.receiver, c.params = c.params[0], c.params[1:]
 	} else if c.class = c.constructedClass(); c.class != nil {
 		c.role = constructorRole
 	}
-	if len(c.results) > 0 {
-		last := c.results[len(c.results)-1]
-		// The constructor or a method of an error type returns one as its value.
-		c.returnsError = last.Implements(errorType) && (c.class == nil || classOf(last) != c.class)
+	// The constructor or a method of an error type returns one as its value.
+	if c.returnsError && c.class != nil && classOf(c.results[len(c.results)-1]) == c.class {
+		c.returnsError = false
 	}
 	return c
+}
+
+func (c *callable) setSignature(fn reflect.Type) {
+	c.params, c.results = signatureOf(fn)
+	c.isVariadic = fn.IsVariadic()
+	c.returnsError = len(c.results) > 0 && c.results[len(c.results)-1].Implements(errorType)
+}
+
+// callFunction takes the variadic arguments as a slice.
+func callFunction(fn reflect.Value, args []reflect.Value) []reflect.Value {
+	if fn.Type().IsVariadic() {
+		return fn.CallSlice(args)
+	}
+	return fn.Call(args)
 }
 
 // constructedClass returns the class that a function is a constructor of, or nil.
@@ -144,6 +170,8 @@ func (c *callable) product() *class {
 	switch values := c.valueTypes(); {
 	case c.role == constructorRole:
 		return c.class
+	case c.returned != nil:
+		return c.returned
 	case len(values) == 1 || endsInFlag(values):
 		return classOf(values[0])
 	}
@@ -159,13 +187,19 @@ func endsInFlag(results []reflect.Type) bool {
 var hooks = []string{"GoString", "GobEncode", "GobDecode", "MarshalBinary", "UnmarshalBinary"}
 
 func (c *callable) isPrivate() bool {
+	if c.maker != nil {
+		return c.maker.isPrivate()
+	}
 	isMember := c.class != nil && (c.role != constructorRole || c.isLiteral)
 	return !c.IsVisible || isMember && !c.class.IsVisible
 }
 
 // isPublic leaves out the members of error types, since errors are compared by their names.
 func (c *callable) isPublic() bool {
-	isHook := c.role == methodRole && slices.Contains(hooks, c.Name)
+	if c.maker != nil {
+		return c.maker.isPublic()
+	}
+	isHook := (c.role == methodRole || c.isUnbound) && slices.Contains(hooks, c.Name)
 	return c.IsOffered && !c.isPrivate() && !isHook && (c.class == nil || !c.class.isError())
 }
 
@@ -176,7 +210,7 @@ func (c *callable) isStateless() bool {
 
 // hasLiteral reports whether users make a class's values with a composite literal or a conversion.
 func (c *class) hasLiteral() bool {
-	if !c.HasMethods || c.hasConstructor || c.isError() {
+	if !c.HasMethods || c.hasConstructor || c.isError() || c.isEnum() {
 		return false
 	}
 	switch c.kind() {

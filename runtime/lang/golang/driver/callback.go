@@ -42,11 +42,19 @@ func callbackResults(fn reflect.Type) (values []reflect.Type, canFail bool) {
 }
 
 func (d decoder) decodeCallback(id string, v reflect.Value) bool {
-	if v.Kind() != reflect.Func {
+	t := v.Type()
+	if stubs[t] != nil {
+		t = stubbedMethod(t)
+	}
+	if t.Kind() != reflect.Func {
 		return false
 	}
 	d.scope = new(scope) // the input's own is not safe for other goroutines
-	v.Set(reflect.MakeFunc(v.Type(), callback{decoder: d, id: id, fn: v.Type()}.call))
+	fn := reflect.MakeFunc(t, callback{decoder: d, id: id, fn: t}.call)
+	if v.Kind() == reflect.Interface {
+		fn = newStub(v.Type(), fn)
+	}
+	v.Set(fn)
 	return true
 }
 

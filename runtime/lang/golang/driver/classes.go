@@ -84,6 +84,11 @@ func (c *class) kind() reflect.Kind {
 	return c.types[0].Kind()
 }
 
+// isEnum reports whether it has constants to choose from. A single one, such as Zero, does not list its values.
+func (c *class) isEnum() bool {
+	return len(c.types) > 0 && len(enums[c.types[0]]) > 1
+}
+
 func (c *class) isError() bool {
 	return len(c.types) > 0 && (c.types[0].Implements(errorType) || c.implements(errorType))
 }
@@ -111,7 +116,10 @@ func implementersOf(contracts ...reflect.Type) []*class {
 // isAbstract reports whether t is an interface whose values come from the project's own code.
 func isAbstract(t reflect.Type) bool {
 	c := classOf(t)
-	return c != nil && t.Kind() == reflect.Interface && t.NumMethod() > 0 && (c.implementers != nil || c.isMade)
+	if c == nil || t.Kind() != reflect.Interface || t.NumMethod() == 0 {
+		return false
+	}
+	return (c.implementers != nil || c.isMade) && !isLeftToUsers(t)
 }
 
 // classesIn returns the classes among some types, and among the elements of those that are collections.

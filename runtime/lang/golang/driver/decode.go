@@ -68,6 +68,8 @@ func (d decoder) decodeData(w wire, v reflect.Value) bool {
 		return exact.decode(w, v)
 	}
 	switch kind := w.kind(); {
+	case t == zoneType:
+		return decodeZone(w, v)
 	case streamKind(t) != "":
 		return d.decodeReader(w, v)
 	case t.Kind() == reflect.Pointer:
@@ -156,6 +158,9 @@ func (d decoder) decodeEnum(w wire, v reflect.Value) bool {
 	enum, name := w.text(1), w.text(2)
 	if decodeMember(name, enum, v) {
 		return true
+	}
+	if isCalendarEnum(v.Type()) {
+		return false // others count days and months from another start
 	}
 	value := w.items()[0]
 	if v.Kind() == reflect.String && value.kind() != "string" {

@@ -31,6 +31,7 @@ type callableInfo struct {
 	Public        bool        `json:"public"`
 	Private       bool        `json:"private"`
 	Stateless     bool        `json:"stateless"`
+	Unbound       bool        `json:"unbound,omitempty"`
 	HasResult     bool        `json:"hasResult"`
 	ResultBits    int         `json:"resultBits"`
 	Problem       string      `json:"problem"`
@@ -73,6 +74,7 @@ func describe(c *callable) callableInfo {
 		Public:        c.isPublic(),
 		Private:       c.isPrivate(),
 		Stateless:     c.isStateless(),
+		Unbound:       c.isUnbound,
 		HasResult:     len(c.valueTypes()) > 0,
 		ResultBits:    resultBits(c.valueTypes()),
 		Problem:       c.Problem,
@@ -108,7 +110,10 @@ func widestInteger(types []reflect.Type, seen map[reflect.Type]bool) int {
 	widest := 0
 	for _, t := range types {
 		switch zero := reflect.Zero(t); {
-		case seen[t] || t == timeType || t == durationType || t == errorType:
+		case seen[t] || t == timeType || t == durationType || t == zoneType || t == errorType:
+		case cursors[t] != nil:
+			seen[t] = true
+			widest = max(widest, widestInteger(cursors[t].itemTypes(), seen))
 		case t == bigIntType || scalarKind(t) == "decimal" || t.Kind() == reflect.Interface:
 			return unboundedBits
 		case exactTypeOf(t) != nil:
@@ -167,6 +172,12 @@ func describeType(t reflect.Type, depth int) typeInfo {
 		return typeInfo{Kind: "string", Name: readerKind}
 	case streamKind(t) == writerKind:
 		return typeInfo{Kind: writerKind}
+	case stubs[t] != nil:
+		info := describeFunction(stubbedMethod(t), depth)
+		info.Name = nameOf(t)
+		return info
+	case t == zoneType:
+		return typeInfo{Kind: "string", Name: zoneName}
 	case scalarKind(t) == "date": // whose name would say what it lacks
 		return typeInfo{Kind: "date"}
 	case scalarKind(t) != "":
@@ -245,7 +256,7 @@ func scalarKind(t reflect.Type) string {
 // compositeKind returns the protocol's kind for any other type, and the types of its items.
 func compositeKind(t reflect.Type) (string, []reflect.Type) {
 	switch kind := t.Kind(); {
-	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+	case kind == reflect.Slice && isByte(t.Elem()):
 		return "bytes", nil
 	case kind == reflect.Slice:
 		return "list", []reflect.Type{t.Elem()}

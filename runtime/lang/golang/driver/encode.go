@@ -57,6 +57,9 @@ func (e *encoder) encode(v reflect.Value, depth int) wire {
 	if depth > e.maxDepth {
 		return opaque(v)
 	}
+	if items := e.encodeCursor(v, depth); items != nil {
+		return items
+	}
 	switch v.Kind() {
 	case reflect.Interface:
 		return e.encode(v.Elem(), depth)
@@ -85,6 +88,10 @@ func (e *encoder) encodeLibraryType(v reflect.Value, depth int) wire {
 		return exact.encode(v)
 	}
 	switch {
+	case t == zoneType:
+		return encodeZone(v)
+	case isStub[t]:
+		return opaque(v)
 	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface:
 		return e.encodeReader(v)
 	case t == bufferType.Elem() || t == builderType.Elem():
@@ -136,7 +143,7 @@ func (e *encoder) encodePointer(v reflect.Value, depth int) wire {
 }
 
 func (e *encoder) encodeSequence(v reflect.Value, depth int) wire {
-	if v.Type().Elem().Kind() == reflect.Uint8 {
+	if isByte(v.Type().Elem()) {
 		addressable := pointerTo(v).Elem() // which Bytes needs of an array
 		return wire{"bytes", hex.EncodeToString(addressable.Bytes()), nilMark(v)}
 	}

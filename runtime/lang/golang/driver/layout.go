@@ -45,7 +45,8 @@ func layoutOf(t reflect.Type) *layout {
 
 // hasNoFieldsToShow reports whether a type is no struct, or is one that is converted as a whole.
 func hasNoFieldsToShow(t reflect.Type) bool {
-	return t.Kind() != reflect.Struct || exactTypeOf(t) != nil || t == timeType || t == bigIntType
+	isLibraryValue := t == timeType || t == bigIntType || t == zoneType.Elem()
+	return t.Kind() != reflect.Struct || exactTypeOf(t) != nil || isLibraryValue
 }
 
 // flatFields returns the fields of a struct. One that is embedded is replaced by its own, unless its type is whole.

@@ -14,8 +14,10 @@ type Package struct {
 	Callables          []Callable
 	// Constants holds those that are declared with a type, by name.
 	Constants map[string]any
-	// Variables holds the addresses of what may be sentinel errors, by name.
+	// Variables holds the addresses of what may be sentinel errors or functions, by name.
 	Variables map[string]any
+	// ExportedVariables describes some of those as if they were functions, but without a Func.
+	ExportedVariables []Callable
 	// ReadsJSON says that the code expects a number in an empty interface to be a float64.
 	ReadsJSON bool
 }
@@ -38,12 +40,17 @@ type Instance struct {
 	TypeArguments string
 	// Pointer is a nil pointer to the type.
 	Pointer any
+	// Stub is a nil pointer to a struct that implements the type, if that is an interface with one method.
+	Stub any
 }
 
 // A Callable is a function, or a method if it has a Class.
 type Callable struct {
 	Class, Name, File string
 	Params            []string
+	// HasValueReceiver marks a method whose receiver is no pointer, and Receiver is then the name of that.
+	HasValueReceiver bool
+	Receiver         string
 	// IsOffered and IsVisible are as in a Class.
 	IsOffered, IsVisible bool
 	Problem              string

@@ -93,7 +93,9 @@ func serve() (err error) {
 	}
 	learnEnums()
 	learnClasses()
+	learnStubs()
 	learnCallables()
+	learnCursors()
 	learnSentinels()
 	send("api", map[string]any{"callables": describeAll(), "errors": errorNames(), "unloaded": tested.Unloaded})
 	r, err := newRunner(printed)

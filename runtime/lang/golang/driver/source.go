@@ -102,7 +102,11 @@ func (c *invocation) sourceOfCall() string {
 	case c.callable.isLiteral:
 		return literal(c.kept.pointer.Elem(), standalone, 0)
 	}
-	return c.callable.Name + c.callable.TypeArguments + "(" + strings.Join(c.outcome.Literals, ", ") + ")"
+	function := c.callable.Name + c.callable.TypeArguments
+	if c.callable.isUnbound {
+		function = c.callable.class.Name + c.callable.TypeArguments + "." + c.callable.Name
+	}
+	return function + "(" + strings.Join(c.outcome.Literals, ", ") + ")"
 }
 
 // noteResultLiterals gives the outcome expressions that have the results' types wherever they stand.

@@ -6,6 +6,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math/big"
 	"reflect"
@@ -40,7 +41,7 @@ type member struct {
 	value reflect.Value
 }
 
-// enums holds the members of each named type that has constants, ordered by name.
+// enums holds the members of each named type that has constants. The project's are ordered by name.
 var enums = map[reflect.Type][]member{}
 
 func learnEnums() {
@@ -55,6 +56,23 @@ func learnEnums() {
 	for _, members := range enums {
 		slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
 	}
+	learnCalendarEnum(time.Sunday, time.Saturday)
+	learnCalendarEnum(time.January, time.December)
+}
+
+func learnCalendarEnum[T time.Weekday | time.Month](first, last T) {
+	for n := first; n <= last; n++ {
+		enums[typeOf[T]()] = append(enums[typeOf[T]()], member{name: fmt.Sprint(n), value: reflect.ValueOf(n)})
+	}
+}
+
+func isCalendarEnum(t reflect.Type) bool {
+	return t == typeOf[time.Weekday]() || t == typeOf[time.Month]()
+}
+
+// isByte reports whether a sequence of t is bytes, which one of an enum's members is not.
+func isByte(t reflect.Type) bool {
+	return t.Kind() == reflect.Uint8 && enums[t] == nil
 }
 
 // memberName returns the name of the constant that v equals, if its type is an enum.
