@@ -80,8 +80,13 @@ func mustStart(t *testing.T, l *lang.Language, fixture Fixture, file lang.Side) 
 
 func (s side) call(name string, args ...value.Value) protocol.Call {
 	found := s.API().Filter(func(c *protocol.Callable) bool {
-		return c.IsNamed(name) || c.Role == protocol.Constructor && c.Class == name
+		return c.Role == protocol.Constructor && c.Class == name
 	})
+	if len(found) == 0 {
+		found = s.API().Filter(func(c *protocol.Callable) bool {
+			return c.Role != protocol.Constructor && c.IsNamed(name)
+		})
+	}
 	if len(found) == 0 {
 		s.Fatalf("the API has no %s", name)
 	}
