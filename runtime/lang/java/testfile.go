@@ -30,7 +30,7 @@ func (target) Tests(files workspace.Files, at lang.Place, original string, examp
 	class := lang.BaseStem(file)
 	existing := files.Text(file)
 	annotation := testAnnotation(files, at.File)
-	names, members := testMethods(examples, at, annotation)
+	names, members := testMethods(withAccessors(files, examples), at, annotation)
 	if members == nil {
 		return file, ""
 	}
@@ -47,6 +47,22 @@ func (target) Tests(files workspace.Files, at lang.Place, original string, examp
 		code = merge(existing, code, class, isOurs)
 	}
 	return file, addImports(code, nil, declaredNames(files, at.File))
+}
+
+// withAccessors returns examples that read the fields of records through their methods.
+func withAccessors(files workspace.Files, examples []lang.Example) []lang.Example {
+	examples = slices.Clone(examples)
+	for i, example := range examples {
+		examples[i].Steps = slices.Clone(example.Steps)
+		for j, step := range example.Steps {
+			simpleName := step.Class[strings.LastIndex(step.Class, ".")+1:]
+			if step.IsField && parse(files.Text(example.File)).mentions("record", simpleName) {
+				examples[i].Steps[j].IsField = false
+				examples[i].Steps[j].IsMethod = true
+			}
+		}
+	}
+	return examples
 }
 
 // testFileFor returns the file for a translation's tests. It is never one that holds only the user's own.
@@ -198,6 +214,9 @@ func expression(step lang.Step, index int, pkg string) string {
 		return "new " + class + "()." + step.Name + arguments
 	case step.IsMethod:
 		return "x." + step.Name + arguments
+	case step.Type == "" && len(step.Arguments) > 0:
+		// The driver names no class for a method of an enum, which takes the constant first.
+		return step.Arguments[0] + "." + step.Name + "(" + strings.Join(step.Arguments[1:], ", ") + ")"
 	}
 	return class + "." + step.Name + arguments
 }

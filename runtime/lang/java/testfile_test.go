@@ -12,6 +12,14 @@ import (
 const toolsSource = `package p;
 
 public class Tools {
+    record Pair(long left) {}
+
+    enum Turn {
+        LEFT;
+
+        long times(long n) { return -n; }
+    }
+
     long total;
 
     long add(long n) { return total += n; }
@@ -39,9 +47,16 @@ func TestTestsAreAddedToEarlierOnesAndPass(t *testing.T) {
 		{IsMethod: true, Name: "add", Arguments: []string{"2L"}, Results: []string{"2L"}},
 		{IsField: true, Name: "total", Results: []string{"2L"}},
 	}
+	accessor := []lang.Step{
+		{IsConstructor: true, Type: "p.Tools.Pair", Arguments: []string{"2L"}},
+		{IsField: true, Class: "Pair", Name: "left", Results: []string{"2L"}},
+	}
+	ofEnum := []lang.Step{{Name: "times", Arguments: []string{"Tools.Turn.LEFT", "2L"}, Results: []string{"-2L"}}}
 	file, text = Language.Target.Tests(langtest.Files(project), toolsPlace, "tools.py", []lang.Example{
 		{Subject: "Tools", Steps: object},
 		{Subject: "Tools", Steps: object},
+		{Subject: "Tools", File: toolsPlace.File, Steps: accessor},
+		{Subject: "Tools", Steps: ofEnum},
 		{Argv: []string{`"<`}, Stdout: "\"<\n"},
 	})
 	project[file] = text
