@@ -135,6 +135,140 @@ func TestObjectsAreListedAndMadeAsUsersSeeThem(t *testing.T) {
 	l.expect("mismatch", "Orders.count", l.parse(`{"count": 1}`))
 	l.expect("mismatch", "Orders.count", l.made("Tax.of", value.OfInt(3)))
 	l.expect("mismatch", "Orders.count", value.Value{})
+
+	l.checkRecords()
+	l.checkInterfaces()
+	l.checkEnums()
+}
+
+// members returns the roles and names of what is listed with a class, in alphabetical order.
+func (l library) members(class string) []string {
+	var members []string
+	for _, c := range l.API().Filter(func(c *protocol.Callable) bool { return c.Class == class }) {
+		members = append(members, string(c.Role)+" "+c.Name)
+	}
+	slices.Sort(members)
+	return members
+}
+
+// use calls a method on an object that a call makes, and returns the last outcome.
+func (l library) use(object value.Value, method string, args ...value.Value) protocol.Outcome {
+	call := protocol.Call{Callable: l.only(method), Receiver: object, Args: args}
+	outcomes := runInputs(l.T, l.Executor, protocol.Input{Calls: []protocol.Call{call}})[0].Outcomes
+	return outcomes[len(outcomes)-1]
+}
+
+func (l library) checkRecords() {
+	if got := l.members("Range"); !slices.Equal(got, []string{"constructor Range", "field high", "field low"}) {
+		l.Errorf("a record has %q", got)
+	}
+}
+
+func (l library) checkInterfaces() {
+	if fee := l.only("Orders.net").Params[1].Type; fee.Kind != value.Object || fee.Name != "Fee" || !fee.Sealed {
+		l.Errorf("an interface that a class implements is %+v", fee)
+	}
+	if got := l.members("Fee"); !slices.Equal(got, []string{"method on"}) || !l.only("Fee.on").Public {
+		l.Errorf("an interface has %q", got)
+	}
+	ten := value.OfInt(10)
+	flat := l.made("Flat", value.OfInt(3))
+	l.expect("7", "Orders.net", ten, flat)
+	l.expect("5", "Orders.net", ten, l.made("Share.HALF"))
+	l.expect("9", "Orders.net", ten, callback(1, value.OfInt(1)))
+	l.expect("mismatch", "Orders.net", ten, l.made("Tax.of", ten))
+	if got := l.use(flat, "Fee.on", ten); got.Value.Number() != 3 {
+		l.Errorf("an interface's method gave %+v", got)
+	}
+}
+
+func (l library) checkEnums() {
+	want := []string{"function back", "function first", "function sign", "function sum"}
+	if got := l.members("Step"); !slices.Equal(got, want) {
+		l.Errorf("an enum has %q", got)
+	}
+	if back := l.only("Step.back"); !back.Public || !back.Unbound || back.Makes != "" || l.only("Step.first").Unbound {
+		l.Errorf("an abstract method of an enum is %+v", back)
+	}
+	down := value.OfString("down")
+	l.expect("-1", "Step.sign", down)
+	l.expect("-3", "Step.sum", down, l.parse(`[1, 2]`))
+	l.expect("mismatch", "Step.back", l.parse(`null`))
+	l.expectSource("Orders.Step.UP", "Step.back", down)
+}
+
+// expectSource checks how a call's result is spelled.
+func (l library) expectSource(want, name string, args ...value.Value) {
+	l.Helper()
+	if got := l.observe(name, args...).Outcomes[0]; !slices.Equal(got.Results, []string{want}) {
+		l.Errorf("%s%v gave %q and the error %+v, want %s", name, args, got.Results, got.Error, want)
+	}
+}
+
+func (l library) checkReturnedFunctions() {
+	for name, want := range (texts{
+		"Flows.suffix": "suffix()",
+		"adder().call": "adder().call()",
+		"Left.task":    "Left.task()",
+		"Right.named":  "Right.named()",
+		"Flows.blank":  "Rule",
+	}) {
+		if got := l.only(name).Makes; got != want {
+			l.Errorf("%s makes %q", name, got)
+		}
+	}
+	call := l.only("suffix().call")
+	if !call.Public || !call.HasResult || call.File != "shop/Flows.java" || call.Params[0].Type.Kind != value.String {
+		l.Errorf("the call of a function is %+v", call)
+	}
+	adder := l.made("Flows.adder")
+	addTwo := l.made("adder().call", value.OfInt(2)).WithField(value.On, adder)
+	if got := l.use(addTwo, "adder().call().call", value.OfInt(3)); got.Value.Number() != 5 {
+		l.Errorf("a curried function gave %+v", got)
+	}
+	if got := l.use(adder, "suffix().call", value.OfString("")); !got.FailedWith(protocol.TypeMismatch) {
+		l.Errorf("another maker's function gave %+v", got)
+	}
+	if got := l.use(l.made("Left.task"), "Left.task().call"); !got.FailedWith(protocol.Raised) {
+		l.Errorf("a function that throws gave %+v", got)
+	}
+	if got := l.use(l.made("Flows.blank"), "Rule.test", value.OfString(" ")); got.Value.String() != "true" {
+		l.Errorf("a method that an interface inherits gave %+v", got)
+	}
+	if got := l.observe("Flows.byLength").Outcomes[0].Value; !got.Is(value.Opaque) {
+		l.Errorf("a function that is not kept is %s", got)
+	}
+	l.expect(`["bb", "a"]`, "Flows.descending", l.parse(`["a", "bb"]`), l.made("Flows.byLength"))
+}
+
+func (l library) checkPlatformValues() {
+	for _, row := range []struct{ function, argument, want string }{
+		{"zones", `["Asia/Tokyo", "UTC", "+02:00"]`, `["Asia/Tokyo", "UTC", "+02:00"]`},
+		{"oldZone", `"Asia/Tokyo"`, `"Asia/Tokyo"`},
+		{"oldZone", `"Nowhere"`, "mismatch"},
+		{"nextMonth", `"2024-12"`, `"2025-01"`},
+		{"nextMonth", `"2024-13"`, "mismatch"},
+		{"currency", `"EUR"`, `"EUR"`},
+		{"currency", `"euro"`, "mismatch"},
+		{"charset", `"utf-8"`, `"UTF-8"`},
+		{"charset", `"none"`, "mismatch"},
+		{"locale", `"de-CH"`, `"de-CH"`},
+		{"locale", `"de_CH"`, "mismatch"},
+	} {
+		l.expect(row.want, "Flows."+row.function, l.parse(row.argument))
+	}
+	l.expect(`"UTC"`, "Flows.utc")
+	l.expect("mismatch", "Flows.locale", value.Value{})
+	l.expectSource(`java.util.Currency.getInstance("EUR")`, "Flows.currency", value.OfString("EUR"))
+	l.expectSource("java.time.DayOfWeek.MONDAY", "Flows.nextDay", value.OfString("sunday"))
+	l.expectSource("RoundingMode.HALF_UP", "Flows.rounding", value.OfString("HalfUp"))
+	march := l.observe("Flows.month", value.OfString("March")).Outcomes[0].Value
+	if !march.Is(value.Enum) || march.Items[0].Number() != 3 {
+		l.Errorf("March is %#v", march)
+	}
+	emoji := value.OfInt('😀')
+	emoji.Kind = value.Char
+	l.expect("mismatch", "Flows.code", emoji)
 }
 
 func TestCallbacksStreamsAndExactValues(t *testing.T) {
@@ -173,4 +307,7 @@ func TestCallbacksStreamsAndExactValues(t *testing.T) {
 	l.expect("mismatch", "Flows.day", value.OfString("2024-01-01T10:00:00Z"))
 	l.expect("mismatch", "Flows.file", value.OfString("a//b"))
 	l.expect("(?ms)a(?i)b", "Flows.pattern", value.OfString("(?m)a(?i)b"))
+
+	l.checkReturnedFunctions()
+	l.checkPlatformValues()
 }

@@ -18,11 +18,13 @@ import java.util.TreeMap;
  * The constructors, methods and fields that the host can call, each by its index.
  *
  * <p>They are those of the classes in the side's files. After them come, as not public, those of the project's
- * other classes that any listed signature names, and of the classes that make those.
+ * other classes that any listed signature names, and of the classes that implement or make those. The calls of
+ * returned functions come last.
  */
 final class Api {
     private final List<Callee> callees = new ArrayList<>();
     private final Set<Class<?>> classes = new LinkedHashSet<>();
+    private final ReturnedFunctions functions = new ReturnedFunctions();
 
     /** The classes of the side's own files. */
     private final Set<Class<?>> offered = new HashSet<>();
@@ -45,8 +47,20 @@ final class Api {
         return callees.get(id);
     }
 
+    /** Returns the call of the function that a callee returns, or null. */
+    Callee callOf(Callee maker) {
+        return functions.callOf(maker);
+    }
+
     /** Finds the callees. */
     void load(ClassLoader loader) throws ClassNotFoundException {
+        List<Class<?>> all = new ArrayList<>();
+        for (String name : Project.allClasses()) {
+            collectWithNested(Class.forName(name, false, loader), all);
+        }
+        for (Class<?> type : all) {
+            Project.addImplementation(type);
+        }
         for (String name : Project.offeredClasses()) {
             addWithNested(Class.forName(name, false, loader));
         }
@@ -55,18 +69,25 @@ final class Api {
             hasExports |= Project.isPackage() && Project.isExported(type);
         }
         followSignatures();
-        List<Class<?>> others = new ArrayList<>();
-        for (String name : Project.allClasses()) {
-            collectWithNested(Class.forName(name, false, loader), others);
-        }
-        for (Class<?> type : others) {
+        for (Class<?> type : all) {
             addIfMaker(type);
         }
         followSignatures();
         Project.tellApart(classes);
-        for (Class<?> type : others) {
+        addReturnedFunctions();
+        for (Class<?> type : all) {
             if (Throwable.class.isAssignableFrom(type)) {
                 errors.add(Project.nameOf(type));
+            }
+        }
+    }
+
+    /** Lists the call of each function that a callee returns, which may itself return one. */
+    private void addReturnedFunctions() {
+        for (int i = 0; i < callees.size(); i++) {
+            Callee call = functions.add(callees.get(i));
+            if (call != null) {
+                add(call);
             }
         }
     }
@@ -94,18 +115,16 @@ final class Api {
         if (!classes.add(type) || Throwable.class.isAssignableFrom(type) || type.isAnnotation()) {
             return;
         }
-        List<Member> members = new ArrayList<>(Members.methods(type));
-        members.addAll(Members.constructors(type));
-        members.addAll(Types.fields(type));
-        members.addAll(Members.constants(type));
-        for (Member member : Members.sorted(members)) {
-            add(Callee.of(type, member));
-            if (member instanceof Method && Members.isPublic(member) && !member.getName().equals("main")) {
+        for (Member member : Members.listed(type)) {
+            Callee callee = Callee.of(type, member);
+            add(callee);
+            boolean isMethod = member instanceof Method && !callee.isAccessor();
+            if (isMethod && Members.isPublic(member) && !member.getName().equals("main")) {
                 withPublicMethods.add(type);
             }
         }
         for (Field field : Types.fields(type)) {
-            if (Recipe.isWritable(field, type)) {
+            if (!type.isEnum() && Recipe.isWritable(field, type)) {
                 add(Callee.setterOf(type, field));
             }
         }
@@ -131,7 +150,7 @@ final class Api {
         }
     }
 
-    /** Lists the project's classes that a type names. */
+    /** Lists the project's classes that a type names, and those that implement them. */
     private void follow(Type type) {
         Class<?> raw = Types.raw(type);
         if (raw.isArray()) {
@@ -140,6 +159,9 @@ final class Api {
         }
         if (Project.has(raw)) {
             add(raw);
+        }
+        for (Class<?> implementation : Project.visibleImplementations(raw)) {
+            add(implementation);
         }
         if (type instanceof ParameterizedType) {
             for (Type argument : ((ParameterizedType) type).getActualTypeArguments()) {
@@ -166,13 +188,16 @@ final class Api {
     Map<String, Object> describe() {
         List<Object> callables = new ArrayList<>();
         for (Callee callee : callees) {
-            callables.add(callee.describe(isPublic(callee)));
+            callables.add(Listing.of(callee, isPublic(callee), functions));
         }
         return Json.object("callables", callables, "errors", new ArrayList<>(errors));
     }
 
     /** Reports whether a callee is meant for callers. In a class with no public method, all but private ones are. */
     private boolean isPublic(Callee callee) {
+        if (callee.form == Callee.Form.RETURNED) {
+            return isAnyPublic(functions.makersOf(callee));
+        }
         Class<?> owner = callee.owner;
         Member member = callee.member;
         if (!offered.contains(owner) || Members.isPrivate(member) || Project.isPrivate(owner) || isImplied(callee)) {
@@ -187,16 +212,26 @@ final class Api {
         return Members.isPublic(member) || !withPublicMethods.contains(owner);
     }
 
+    private boolean isAnyPublic(List<Callee> makers) {
+        for (Callee maker : makers) {
+            if (isPublic(maker)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Reports whether a callee has no code of its own that a port would have to match. */
     private boolean isImplied(Callee callee) {
         Member member = callee.member;
         if (member instanceof Field) {
             return Members.isStatic(member); // a constant is listed only as a way to get an object
         }
-        if (callee.isAbstract()) {
-            return !made.contains(callee.owner); // it is then for callers to implement
-        }
-        // The equals and toString that the compiler gives a record are final.
-        return Types.isRecord(callee.owner) && Members.isFinal(member) && !callee.isAccessor();
+        // An abstract method is for callers to implement, unless the project gives them objects that have it.
+        return callee.isAbstract() && !hasObjects(callee.owner);
+    }
+
+    private boolean hasObjects(Class<?> type) {
+        return type.isEnum() || made.contains(type) || !Project.visibleImplementations(type).isEmpty();
     }
 }

@@ -70,7 +70,8 @@ final class Callbacks implements InvocationHandler {
             && one.getParameterCount() == other.getParameterCount();
     }
 
-    private static boolean isOfObject(Method method) {
+    /** Reports whether a method is equals, hashCode or toString. */
+    static boolean isOfObject(Method method) {
         return OF_OBJECT.contains(method.getName() + "/" + method.getParameterCount());
     }
 

@@ -10,59 +10,86 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** One thing that the host can call: a constructor, a method, or the reading or writing of a field. */
 final class Callee {
-    /** The class that it is listed with, which may have inherited it. */
+    /** The way in which a member is offered. */
+    enum Form {
+        /** As Java has it. */
+        PLAIN,
+        /** As the writing of a field. */
+        SETTER,
+        /** As a function that takes an enum's constant before the member's own parameters. */
+        UNBOUND,
+        /** As the method "call" of a function that another callee returns. */
+        RETURNED
+    }
+
+    final Form form;
+
+    /** The class that it is listed with, which may have inherited it. For a returned function, that of its maker. */
     final Class<?> owner;
 
     final Member member;
     final Type[] parameterTypes;
     final Type resultType;
-    private final boolean isSetter;
 
-    private Callee(Class<?> owner, Member member, boolean isSetter) {
+    /** The type that has the member, and fills in the variables in its signature. */
+    private final Type context;
+
+    private Callee(Form form, Class<?> owner, Member member, Type context) {
+        this.form = form;
         this.owner = owner;
         this.member = member;
-        this.isSetter = isSetter;
+        this.context = context;
         ((AccessibleObject) member).setAccessible(true);
         parameterTypes = findParameterTypes();
-        resultType = Generics.resolve(declaredResult(), owner);
+        resultType = Generics.resolve(declaredResult(), context);
     }
 
     static Callee of(Class<?> owner, Member member) {
-        return new Callee(owner, member, false);
+        boolean isUnbound = owner.isEnum() && !Members.isStatic(member);
+        return new Callee(isUnbound ? Form.UNBOUND : Form.PLAIN, owner, member, owner);
     }
 
     static Callee setterOf(Class<?> owner, Field field) {
-        return new Callee(owner, field, true);
+        return new Callee(Form.SETTER, owner, field, owner);
     }
 
-    private Parameter[] parameters() {
+    /** Returns the calling of the function that this one returns. */
+    Callee callOfResult() {
+        Type function = unwrappedResult();
+        return new Callee(Form.RETURNED, owner, Callbacks.methodOf(Types.raw(function)), function);
+    }
+
+    /** Returns the parameters that the member declares. */
+    Parameter[] parameters() {
         return member instanceof Executable ? ((Executable) member).getParameters() : new Parameter[0];
     }
 
     private Type[] findParameterTypes() {
-        if (isSetter) {
-            return new Type[] {Generics.resolve(((Field) member).getGenericType(), owner)};
+        if (form == Form.SETTER) {
+            return new Type[] {Generics.resolve(((Field) member).getGenericType(), context)};
         }
-        Parameter[] parameters = parameters();
-        Type[] types = new Type[parameters.length];
-        for (int i = 0; i < types.length; i++) {
-            types[i] = Generics.resolve(parameters[i].getParameterizedType(), owner);
+        List<Type> types = new ArrayList<>();
+        if (form == Form.UNBOUND) {
+            types.add(owner);
+        }
+        for (Parameter parameter : parameters()) {
+            types.add(Generics.resolve(parameter.getParameterizedType(), context));
         }
         // equals is declared to take anything, but only says something of another object of its class.
-        if (hasReceiver() && member.getName().equals("equals") && types.length == 1 && types[0] == Object.class) {
-            types[0] = owner;
+        if (hasReceiver() && member.getName().equals("equals") && types.equals(List.of(Object.class))) {
+            return new Type[] {owner};
         }
-        return types;
+        return types.toArray(new Type[0]);
     }
 
     private Type declaredResult() {
-        if (isSetter) {
+        if (form == Form.SETTER) {
             return void.class;
         }
         if (member instanceof Method) {
@@ -71,12 +98,20 @@ final class Callee {
         return member instanceof Field ? ((Field) member).getGenericType() : owner;
     }
 
+    /** Returns the name by which the host knows it. */
+    String name() {
+        if (form == Form.RETURNED) {
+            return "call";
+        }
+        return isConstructor() ? Project.nameOf(owner) : member.getName();
+    }
+
     boolean isConstructor() {
         return member instanceof Constructor;
     }
 
     boolean hasReceiver() {
-        return !isConstructor() && !Members.isStatic(member);
+        return form != Form.UNBOUND && !isConstructor() && !Members.isStatic(member);
     }
 
     boolean isAbstract() {
@@ -90,82 +125,43 @@ final class Callee {
 
     /** Reports whether it is the method that reads one of a record's components. */
     boolean isAccessor() {
-        return Types.isRecord(owner) && member instanceof Method && parameterTypes.length == 0
-            && Types.fieldNames(owner).contains(member.getName());
+        boolean isOfRecord = form == Form.PLAIN && Types.isRecord(owner) && member instanceof Method;
+        return isOfRecord && parameterTypes.length == 0 && Types.fieldNames(owner).contains(member.getName());
+    }
+
+    /** Returns the type of its result, without a future or an Optional around that. */
+    Type unwrappedResult() {
+        Type type = Types.awaited(resultType);
+        return Types.raw(type) == Optional.class ? Types.argument(type, 0) : type;
     }
 
     /** Returns the project's class of which it returns one object, or null. */
     Class<?> makes() {
-        Type type = Types.awaited(resultType);
-        Class<?> made = Types.raw(Types.raw(type) == Optional.class ? Types.argument(type, 0) : type);
-        return !made.isArray() && Project.has(made) ? made : null;
+        Class<?> made = Types.raw(unwrappedResult());
+        return !made.isArray() && Project.has(made) && !Types.isPlainEnum(made) ? made : null;
     }
 
     Object invoke(Object receiver, Object[] args) throws ReflectiveOperationException {
+        if (form != Form.UNBOUND) {
+            return invokeMember(receiver, args);
+        }
+        if (args[0] == null) {
+            throw new Mismatch("there is no " + Project.nameOf(owner) + " to call it on");
+        }
+        return invokeMember(args[0], Arrays.copyOfRange(args, 1, args.length));
+    }
+
+    private Object invokeMember(Object receiver, Object[] args) throws ReflectiveOperationException {
         if (member instanceof Method) {
             return ((Method) member).invoke(receiver, args);
         }
         if (isConstructor()) {
             return ((Constructor<?>) member).newInstance(args);
         }
-        if (isSetter) {
+        if (form == Form.SETTER) {
             ((Field) member).set(receiver, args[0]);
             return null;
         }
         return ((Field) member).get(receiver);
-    }
-
-    /** Returns it as the host reads it. */
-    Map<String, Object> describe(boolean isPublic) {
-        Class<?> declaring = member.getDeclaringClass();
-        return Json.object(
-            "role", role(),
-            "class", Project.nameOf(owner),
-            "name", isConstructor() ? Project.nameOf(owner) : member.getName(),
-            "params", describeParameters(),
-            "file", Project.fileOf(Project.has(declaring) ? declaring : owner),
-            "module", Project.folderOf(owner),
-            "makes", makes() == null ? "" : Project.nameOf(makes()),
-            "public", isPublic,
-            "private", Members.isPrivate(member),
-            "stateless", isStateless(),
-            "result", owner.getCanonicalName(),
-            "typeArguments", owner.getTypeParameters().length > 0 ? "<>" : "",
-            "hasResult", member instanceof Method && hasValue(),
-            "resultBits", ResultBits.of(resultType));
-    }
-
-    private String role() {
-        if (isConstructor()) {
-            return "constructor";
-        }
-        if (isSetter) {
-            return "setter";
-        }
-        if (Members.isStatic(member)) {
-            return "function";
-        }
-        return member instanceof Field || isAccessor() ? "field" : "method";
-    }
-
-    private boolean isStateless() {
-        if (!hasReceiver()) {
-            return Types.fields(owner).isEmpty() && !owner.isEnum();
-        }
-        return Types.isStateless(owner) && Members.defaultConstructor(owner) != null;
-    }
-
-    private List<Object> describeParameters() {
-        List<Object> described = new ArrayList<>();
-        Parameter[] parameters = parameters();
-        for (int i = 0; i < parameterTypes.length; i++) {
-            boolean isVariadic = !isSetter && parameters[i].isVarArgs();
-            described.add(Json.object(
-                "name", isSetter ? member.getName() : parameters[i].getName(),
-                "type", Descriptions.of(parameterTypes[i]),
-                "variadic", isVariadic,
-                "optional", isVariadic));
-        }
-        return described;
     }
 }

@@ -4,6 +4,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,9 @@ final class Calls {
     private final Options options;
     private final SharedObjects shared;
     private final Decoder decoder;
+
+    /** The callee of each kept call, by the call's index. */
+    private final Map<Integer, Callee> makers = new HashMap<>();
 
     /** It is null unless source is asked for. */
     private final Literals literals;
@@ -62,11 +66,19 @@ final class Calls {
         return isLazy && Types.raw(callee.resultType) == Iterable.class ? ((Iterable<?>) result).iterator() : result;
     }
 
+    /** Returns what an Optional holds, or null, and another result as it is. */
+    private static Object unwrap(Object result) {
+        return result instanceof Optional ? ((Optional<?>) result).orElse(null) : result;
+    }
+
     private List<Map.Entry<String, Callee>> getters() {
         List<Map.Entry<String, Callee>> getters = new ArrayList<>();
         for (Object item : options.getters) {
             Map<String, Object> getter = Json.asObject(item);
-            getters.add(Map.entry((String) getter.get("key"), api.callee(Json.asInt(getter.get("id")))));
+            Callee callee = api.callee(Json.asInt(getter.get("id")));
+            if (callee.form != Callee.Form.RETURNED) { // a function in a result stays opaque
+                getters.add(Map.entry((String) getter.get("key"), callee));
+            }
         }
         return getters;
     }
@@ -144,6 +156,9 @@ final class Calls {
         }
 
         private Object receiver() {
+            if (callee.form == Callee.Form.RETURNED) {
+                return returnedFunction();
+            }
             Object receiver;
             if (request.containsKey("receiver")) {
                 receiver = decoder.kept.get(Json.asInt(request.get("receiver")));
@@ -158,6 +173,15 @@ final class Calls {
             return receiver;
         }
 
+        /** Goes by a function's maker, since its class does not tell what types it takes. */
+        private Object returnedFunction() {
+            int source = request.containsKey("receiver") ? Json.asInt(request.get("receiver")) : -1;
+            if (api.callOf(makers.get(source)) != callee) {
+                throw new Mismatch("there is no such function to call");
+            }
+            return decoder.kept.get(source);
+        }
+
         private Object anyObject() {
             Constructor<?> constructor = Members.defaultConstructor(callee.owner);
             try {
@@ -169,11 +193,12 @@ final class Calls {
 
         /** Returns false if there is nothing to keep. */
         private boolean keep(Object result) {
-            Object object = result instanceof Optional ? ((Optional<?>) result).orElse(null) : result;
+            Object object = unwrap(result);
             if (object == null) {
                 return false;
             }
             decoder.kept.put(index, object);
+            makers.put(index, callee);
             if (literals != null) {
                 literals.keep(object);
             }
@@ -188,6 +213,10 @@ final class Calls {
             } else if (literals != null && !isSelf) {
                 boolean isAwaited = Types.isFuture(Types.raw(callee.resultType));
                 outcome.put("results", Json.list(isAwaited ? Literals.UNWRITABLE : literals.of(result, Object.class)));
+            }
+            if (api.callOf(callee) != null && !isSelf && unwrap(result) != null) {
+                outcome.put("value", Json.list("opaque", "function")); // even if it is of a class that has a name
+                return;
             }
             Object shown = isSelf && !isLast ? null : lazily(callee, result);
             outcome.put("value", Encoder.encodeResult(shown, options, isLast ? getters() : List.of()));

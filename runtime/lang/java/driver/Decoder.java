@@ -107,12 +107,12 @@ final class Decoder {
         return Types.isRecord(raw) ? fill(type, Map.of()) : unset(raw);
     }
 
-    /** Returns the zero of plain data. Null is no stand-in for an object, a callback or a stream. */
+    /** Returns the zero of plain data. Null is no stand-in for an object, a callback, a stream or a time zone. */
     private static Object unset(Class<?> raw) {
         String kind = Types.scalarKind(raw);
         boolean isData = kind != null && !kind.equals("any") || raw.isArray() || raw.isEnum()
             || Collection.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw);
-        if (!isData) {
+        if (!isData || Names.typeOf(raw) != null) {
             throw new Mismatch("no " + raw.getSimpleName() + " is given");
         }
         return zero(raw);

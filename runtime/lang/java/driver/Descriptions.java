@@ -62,6 +62,9 @@ final class Descriptions {
         if (kind.equals("date")) {
             return DATE_NAMES.getOrDefault(raw.getSimpleName(), "");
         }
+        if (Names.typeOf(raw) != null) {
+            return Names.typeOf(raw);
+        }
         return Pipes.readerKind(raw) == null ? Project.nameOf(raw) : "reader";
     }
 
@@ -80,6 +83,9 @@ final class Descriptions {
         }
         if (Types.isSequence(raw)) {
             return Set.class.isAssignableFrom(raw) ? "set" : "list";
+        }
+        if (Project.isImplemented(raw)) {
+            return "object";
         }
         if (Callbacks.methodOf(raw) != null) {
             return "function";

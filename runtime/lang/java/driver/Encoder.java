@@ -31,6 +31,9 @@ final class Encoder {
     /** How many items are taken from an iterator or a stream, which may have no end. */
     private static final int MAX_DRAINED = 200;
 
+    /** The platform's enums whose constants have numbers of their own, which are not their ordinals. */
+    private static final Set<String> COUNTED_FROM_ONE = Set.of("java.time.Month", "java.time.DayOfWeek");
+
     private static final Map<Class<?>, Shape> SHAPES = new ConcurrentHashMap<>();
 
     /** The values that hold the one being encoded. One that holds itself is cut off there. */
@@ -64,8 +67,10 @@ final class Encoder {
     }
 
     static Object encodeConstant(Enum<?> constant) {
-        Object ordinal = Json.list("int", String.valueOf(constant.ordinal()));
-        return Json.list("enum", Project.nameOf(constant.getDeclaringClass()), constant.name(), ordinal);
+        Class<?> type = constant.getDeclaringClass();
+        int first = COUNTED_FROM_ONE.contains(type.getName()) ? 1 : 0;
+        Object number = Json.list("int", String.valueOf(first + constant.ordinal()));
+        return Json.list("enum", Project.nameOf(type), constant.name(), number);
     }
 
     private Object encode(Object value) {
@@ -274,7 +279,7 @@ final class Encoder {
         Shape(Class<?> type) {
             List<String> getters = new ArrayList<>();
             for (Method method : Members.methods(type)) {
-                if (method.getParameterCount() == 0 && !isHidden(type, method)) {
+                if (method.getParameterCount() == 0 && !Members.isPrivate(method)) {
                     getters.add(method.getName());
                 }
             }
@@ -284,12 +289,6 @@ final class Encoder {
                 boolean isReadable = !Modifier.isPrivate(field.getModifiers()) || hasGetter(type, name, getters);
                 keys.add(isReadable ? name : "_" + name);
             }
-        }
-
-        /** Reports whether a method is private, or the toString that the compiler gives a record. */
-        private static boolean isHidden(Class<?> type, Method method) {
-            boolean isGenerated = Types.isRecord(type) && Modifier.isFinal(method.getModifiers());
-            return Modifier.isPrivate(method.getModifiers()) || isGenerated && method.getName().equals("toString");
         }
 
         private static boolean hasGetter(Class<?> type, String field, List<String> getters) {

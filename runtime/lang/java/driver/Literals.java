@@ -39,7 +39,15 @@ final class Literals {
         home = callee.owner.getPackageName();
         String target = callee.hasReceiver() ? expressions.remove(receiver) : nameOf(callee.owner);
         List<String> literals = arguments(args, callee.parameterTypes);
-        call = target == null ? UNWRITABLE : expression(callee, target, "(" + String.join(", ", literals) + ")");
+        List<String> passed = literals;
+        if (callee.form == Callee.Form.UNBOUND) {
+            target = literals.get(0);
+            passed = literals.subList(1, literals.size());
+        }
+        call = target == null ? UNWRITABLE : expression(callee, target, "(" + String.join(", ", passed) + ")");
+        if (callee.form == Callee.Form.UNBOUND && callee.member instanceof Field) {
+            return List.of(UNWRITABLE); // a test would take it for a method
+        }
         return literals;
     }
 
@@ -102,6 +110,10 @@ final class Literals {
         String made = declared == Object.class ? null : expressions.remove(value);
         if (made != null && !Types.isRecord(value.getClass())) {
             return made;
+        }
+        if (Names.typeOf(value.getClass()) != null) {
+            String factory = Names.factoryOf(value);
+            return factory == null ? UNWRITABLE : factory + "(" + quote(Names.textOf(value), '"') + ")";
         }
         if (Types.scalarKind(value.getClass()) != null && !value.getClass().isArray()) {
             return scalar(value);

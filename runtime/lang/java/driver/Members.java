@@ -58,6 +58,26 @@ final class Members {
         return new ArrayList<>(sorted.values());
     }
 
+    /** Returns the members that are listed with a class. */
+    static List<Member> listed(Class<?> type) {
+        List<Member> members = new ArrayList<>(constructors(type));
+        members.addAll(constants(type));
+        for (Method method : methods(type)) {
+            // To describe an enum's method is to initialize the enum, which is only worth it if callers can reach that.
+            boolean isHidden = isPrivate(method) || Project.isPrivate(type);
+            if (!type.isEnum() || isStatic(method) || !isHidden) {
+                members.add(method);
+            }
+        }
+        for (Field field : Types.fields(type)) {
+            boolean isEnumDetail = type.isEnum() && (!isPublic(field) || Project.isPrivate(type));
+            if (!isEnumDetail && !Types.isRecord(type)) { // a record's accessors stand for its fields
+                members.add(field);
+            }
+        }
+        return sorted(members);
+    }
+
     /** Returns the methods that a class declares, and the public ones that it inherits from the project's types. */
     static List<Method> methods(Class<?> type) {
         List<Method> methods = METHODS.get(type);
@@ -83,7 +103,7 @@ final class Members {
     }
 
     /** Returns a class and those of its supertypes whose methods count, with a class before any interface. */
-    private static Set<Class<?>> ancestry(Class<?> type) {
+    static Set<Class<?>> ancestry(Class<?> type) {
         Set<Class<?>> ancestry = new LinkedHashSet<>();
         for (Class<?> c = type; c != null && Types.isOwn(c); c = c.getSuperclass()) {
             ancestry.add(c);
@@ -96,7 +116,8 @@ final class Members {
 
     private static void addInterfaces(Class<?> type, Set<Class<?>> found) {
         for (Class<?> parent : type.getInterfaces()) {
-            boolean counts = Types.isOwn(parent) || parent == Comparable.class || parent == Iterable.class;
+            boolean isOperator = parent == Comparable.class || parent == Iterable.class || Types.isFunction(parent);
+            boolean counts = Types.isOwn(parent) || isOperator;
             if (counts && found.add(parent)) {
                 addInterfaces(parent, found);
             }
@@ -106,7 +127,8 @@ final class Members {
     private static boolean isInherited(Method method, Class<?> heir) {
         Class<?> declaring = method.getDeclaringClass();
         if (!Types.isOwn(declaring)) {
-            return Modifier.isAbstract(method.getModifiers()) && Modifier.isAbstract(heir.getModifiers());
+            boolean isOpen = Modifier.isAbstract(method.getModifiers()) && Modifier.isAbstract(heir.getModifiers());
+            return isOpen && !heir.isEnum() && !Callbacks.isOfObject(method);
         }
         if (!isPublic(method) || Project.has(heir) && !Project.has(declaring)) {
             return false;
@@ -120,7 +142,10 @@ final class Members {
         String key = method.getName() + "/" + method.getParameterCount();
         boolean isOfEnum = method.getDeclaringClass().isEnum() && OF_ENUMS.contains(key)
             && (method.getParameterCount() == 0 || method.getParameterTypes()[0] == String.class);
-        return !method.isSynthetic() && !isOfEnum && (isStatic(method) || !HOOKS.contains(key));
+        // The equals and toString that the compiler gives a record are final.
+        boolean isOfRecord = Types.isRecord(method.getDeclaringClass()) && isFinal(method)
+            && Callbacks.isOfObject(method);
+        return !method.isSynthetic() && !isOfEnum && !isOfRecord && (isStatic(method) || !HOOKS.contains(key));
     }
 
     /** Returns what a method has in common with those that it overrides. */
@@ -199,6 +224,9 @@ final class Members {
     /** Returns the constants of a class that are objects of it, such as {@code Money.ZERO}. */
     static List<Field> constants(Class<?> type) {
         List<Field> constants = new ArrayList<>();
+        if (Types.isPlainEnum(type)) {
+            return constants; // they are given by name
+        }
         for (Field field : type.getDeclaredFields()) {
             if (field.getType() == type && isPublic(field) && isStatic(field) && isFinal(field)) {
                 constants.add(field);

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +24,9 @@ final class Project {
 
     /** The names of the nested classes whose simple names are not theirs alone. */
     private static final Map<Class<?>, String> QUALIFIED = new HashMap<>();
+
+    /** The project's classes that implement each interface or abstract class which is not the platform's. */
+    private static final Map<Class<?>, Set<Class<?>>> IMPLEMENTATIONS = new HashMap<>();
 
     private static boolean isPackage;
 
@@ -86,6 +90,35 @@ final class Project {
     /** Reports whether a class is private, or in one that is. */
     static boolean isPrivate(Class<?> type) {
         return type != null && (Modifier.isPrivate(type.getModifiers()) || isPrivate(type.getDeclaringClass()));
+    }
+
+    /** Notes what one of the project's classes implements, if it can have objects. */
+    static void addImplementation(Class<?> type) {
+        if (!Types.isConcrete(type) && !type.isEnum()) {
+            return;
+        }
+        for (Class<?> base : Members.ancestry(type)) {
+            if (Types.isOwn(base) && !base.isEnum() && Modifier.isAbstract(base.getModifiers())) {
+                IMPLEMENTATIONS.putIfAbsent(base, new LinkedHashSet<>());
+                IMPLEMENTATIONS.get(base).add(type);
+            }
+        }
+    }
+
+    /** Reports whether a type is abstract, and implemented by one of the project's classes that has a name. */
+    static boolean isImplemented(Class<?> type) {
+        return IMPLEMENTATIONS.containsKey(type);
+    }
+
+    /** Returns those of the classes that implement a type which are not private. */
+    static List<Class<?>> visibleImplementations(Class<?> type) {
+        List<Class<?>> visible = new ArrayList<>();
+        for (Class<?> implementation : IMPLEMENTATIONS.getOrDefault(type, Set.of())) {
+            if (!isPrivate(implementation)) {
+                visible.add(implementation);
+            }
+        }
+        return visible;
     }
 
     /** Gives each nested class that shares its simple name with another a name such as "Foo.Builder". */

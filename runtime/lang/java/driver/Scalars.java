@@ -30,6 +30,9 @@ final class Scalars {
         if (raw == char[].class && value.is("string")) {
             return value.text().toCharArray();
         }
+        if (Names.typeOf(raw) != null) {
+            return value.is("string") ? Names.parse(value.text(), raw) : null;
+        }
         String wanted = Types.scalarKind(raw);
         if (wanted == null) {
             return null;
@@ -62,7 +65,8 @@ final class Scalars {
 
     private static Object toCharacter(Value value) {
         if (value.is("char")) {
-            return (char) Integer.parseInt(value.text());
+            int codePoint = Integer.parseInt(value.text());
+            return Character.isBmpCodePoint(codePoint) ? Character.valueOf((char) codePoint) : null;
         }
         if (value.is("string") && value.text().length() == 1) {
             return value.text().charAt(0);
@@ -144,6 +148,8 @@ final class Scalars {
     /** Encodes a value of a kind. */
     static Object encode(String kind, Object value) {
         switch (kind) {
+            case "string":
+                return Json.list(kind, value instanceof CharSequence ? value.toString() : Names.textOf(value));
             case "bytes":
                 return Json.list(kind, toHex((byte[]) value));
             case "char":

@@ -33,6 +33,12 @@ final class Types {
     private static final Set<String> FUTURES = Set.of("java.util.concurrent.Future",
         "java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage");
 
+    private static final String FUNCTION_PREFIX = "java.util.function.";
+
+    /** The platform's functional interfaces outside that package. */
+    private static final Set<String> FUNCTIONS =
+        Set.of("java.util.Comparator", "java.lang.Runnable", "java.util.concurrent.Callable");
+
     private static final Map<Class<?>, List<Field>> FIELDS = new ConcurrentHashMap<>();
 
     static {
@@ -66,7 +72,13 @@ final class Types {
     /** Returns the kind of a class that holds no other values, or null. */
     static String scalarKind(Class<?> type) {
         String kind = SCALAR_KINDS.get(type.getName());
-        return kind == null && Path.class.isAssignableFrom(type) ? "path" : kind;
+        if (kind != null) {
+            return kind;
+        }
+        if (Path.class.isAssignableFrom(type)) {
+            return "path";
+        }
+        return Names.typeOf(type) == null ? null : "string";
     }
 
     /** Reports whether a class is the project's or a library's, and not the platform's. */
@@ -77,6 +89,24 @@ final class Types {
     /** Reports whether a class is not the platform's, and can have objects of its own. */
     static boolean isConcrete(Class<?> type) {
         return isOwn(type) && !type.isEnum() && !type.isArray() && !Modifier.isAbstract(type.getModifiers());
+    }
+
+    /** Reports whether a class is an enum whose constants are never needed as objects of an interface. */
+    static boolean isPlainEnum(Class<?> type) {
+        if (!type.isEnum()) {
+            return false;
+        }
+        for (Class<?> parent : type.getInterfaces()) {
+            if (isOwn(parent)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reports whether a class is one of the platform's interfaces for a function. */
+    static boolean isFunction(Class<?> raw) {
+        return raw.isInterface() && (FUNCTIONS.contains(raw.getName()) || raw.getName().startsWith(FUNCTION_PREFIX));
     }
 
     /** Goes by a name, because the driver also runs on JDKs that have no records. */
