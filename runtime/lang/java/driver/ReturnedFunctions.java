@@ -15,6 +15,9 @@ import java.util.Set;
  * Overloads that return the same type share one.
  */
 final class ReturnedFunctions {
+    /** How many functions in a row may return the next. With {@code T extends Supplier<T>} there is no last one. */
+    private static final int MAX_DEPTH = 3;
+
     /** The call of the function that each maker returns. */
     private final Map<Callee, Callee> calls = new HashMap<>();
 
@@ -29,7 +32,7 @@ final class ReturnedFunctions {
 
     /** Notes the function that a callee returns. Returns its call, or null if there is none or it is not new. */
     Callee add(Callee maker) {
-        if (!isMaker(maker)) {
+        if (!isMaker(maker) || depthOf(maker) == MAX_DEPTH) {
             return null;
         }
         if (Members.isStatic(maker.member)) {
@@ -48,6 +51,10 @@ final class ReturnedFunctions {
         makers.putIfAbsent(call, new ArrayList<>());
         makers.get(call).add(maker);
         return isNew ? call : null;
+    }
+
+    private int depthOf(Callee callee) {
+        return callee.form == Callee.Form.RETURNED ? 1 + depthOf(makersOf(callee).get(0)) : 0;
     }
 
     private static boolean isMaker(Callee callee) {
