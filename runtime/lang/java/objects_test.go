@@ -238,6 +238,9 @@ func (l library) checkReturnedFunctions() {
 	if got := l.observe("Flows.byLength").Outcomes[0].Value; !got.Is(value.Opaque) {
 		l.Errorf("a function that is not kept is %s", got)
 	}
+	if got := l.observe("Flows.tasks").Outcomes[0].Value.Items[0]; got.Name != "function" {
+		l.Errorf("a lambda is %#v", got)
+	}
 	l.expect(`["bb", "a"]`, "Flows.descending", l.parse(`["a", "bb"]`), l.made("Flows.byLength"))
 }
 

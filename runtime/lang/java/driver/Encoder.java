@@ -95,7 +95,10 @@ final class Encoder {
     }
 
     private static Object opaque(Object value) {
-        return Json.list("opaque", value.getClass().getSimpleName());
+        // The class of a lambda or a callback has a name that differs from one process to the next.
+        Class<?> type = value.getClass();
+        boolean isFunction = type.isSynthetic() || Proxy.isProxyClass(type);
+        return Json.list("opaque", isFunction ? "function" : type.getSimpleName());
     }
 
     private Object encodeComposite(Object value) {
