@@ -16,7 +16,11 @@ type Constants struct {
 	Matches []string
 	// TestsFinite says that it asks whether a float is NaN or infinite.
 	TestsFinite bool
+}
 
+// materials are what inputs are made from, besides the known ones. A generator shares them with its domains.
+type materials struct {
+	Constants
 	stock *Stock
 }
 

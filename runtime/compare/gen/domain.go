@@ -18,7 +18,7 @@ type Domain struct {
 	// IsGuessed says that it had no examples, and started from typical calls. Those show no real relations.
 	IsGuessed bool
 
-	constants *Constants
+	materials *materials
 
 	// The rest is set by learn.
 	seeds     []Call
@@ -102,7 +102,7 @@ func (d *Domain) learnShape(i int) *shape {
 	t := &d.Params[i].Type
 	s := newShape()
 	for _, seed := range d.seeds {
-		s.learn(seed.Args[i], *t, d.constants)
+		s.learn(seed.Args[i], *t, d.materials)
 	}
 	if len(s.samples) == 0 && !t.IsKnown() && !byDefault.Is(value.Null, value.Map, value.Opaque) {
 		t.Kind = byDefault.Kind
@@ -111,15 +111,15 @@ func (d *Domain) learnShape(i int) *shape {
 	// separators. Everyday strings would be refused, so they are not added.
 	isChoice := len(s.samples) == 0 && byDefault.Is(value.String) && !isClosed(*t)
 	if !isChoice {
-		s.widen(*t, d.constants)
+		s.widen(*t, d.materials)
 	} else if byDefault.Len() < 2 || !letters.MatchString(byDefault.Text) {
 		for _, separator := range commonSeparators {
-			s.learn(value.OfString(separator), *t, d.constants)
+			s.learn(value.OfString(separator), *t, d.materials)
 		}
 	}
 	if !byDefault.Is(value.Null) {
-		s.learn(byDefault, *t, d.constants)
-		s.widen(value.Type{}, d.constants)
+		s.learn(byDefault, *t, d.materials)
+		s.widen(value.Type{}, d.materials)
 	}
 	return s
 }
@@ -130,7 +130,7 @@ func (d *Domain) admits(c Call) bool {
 		switch {
 		case d.Params[i].IsCharacter && arg.Len() > 1:
 			return false
-		case !d.shapes[i].admits(arg, d.constants):
+		case !d.shapes[i].admits(arg, d.materials):
 			return false
 		case arg.Is(value.Absent) && !c.Callable.Params[i].Optional:
 			return false

@@ -128,20 +128,24 @@ func withHazardOffsets(p Place) []string {
 	return all
 }
 
-// namedTexts returns the values that are tried for a time zone or a time of day, or nil for any other type.
-func namedTexts(t value.Type) []value.Value {
+// namedTexts holds the values that are tried for each type that is given by its text.
+var namedTexts = map[string][]string{
+	value.ZoneText:     hazardZones,
+	value.ClockText:    timesOfDay(),
+	value.OffsetText:   {"+02:00", "Z", "-05:00", "+05:30", "-03:30", "+14:00"},
+	value.MonthText:    {"2024-03", "2023-12", "2024-02", "2023-02", "2021-01", "1900-02", "2000-02", "2024-04"},
+	value.CurrencyText: {"USD", "EUR", "JPY", "GBP", "KWD", "CHF"},
+	value.LocaleText:   {"en-US", "de-DE", "fr-FR", "tr-TR", "ja-JP"},
+	value.CharsetText:  {"UTF-8", "ISO-8859-1", "US-ASCII", "UTF-16BE"},
+}
+
+func timesOfDay() []string {
 	const hours, stride = 24, 7
-	switch t = t.NonNull(); {
-	case t.Kind == value.String && t.Name == value.ZoneText:
-		return texts(append([]string{"Europe/Paris", "UTC"}, hazardZones...)...)
-	case t.Kind != value.String || t.Name != value.ClockText:
-		return nil
-	}
-	var all []value.Value
+	var all []string
 	for _, rest := range []string{"00:00", "30:00", "59:59", "00:01", "15:00"} {
 		// Neighbours in the list are far apart on the clock, since typical calls take only the first few.
 		for i := range hours {
-			all = append(all, value.OfString(fmt.Sprintf("%02d:%s", i*stride%hours, rest)))
+			all = append(all, fmt.Sprintf("%02d:%s", i*stride%hours, rest))
 		}
 	}
 	return all

@@ -43,9 +43,9 @@ type Pool struct {
 func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 	hash := fnv.New64()
 	hash.Write([]byte(name))
-	m := &mutator{Rand: rand.New(rand.NewPCG(seed, hash.Sum64())), constants: &Constants{stock: stock}}
+	m := &mutator{Rand: rand.New(rand.NewPCG(seed, hash.Sum64())), materials: &materials{stock: stock}}
 	for _, d := range domains {
-		d.constants = m.constants
+		d.materials = m.materials
 		for i, p := range d.Params {
 			d.Params[i].Type = p.Type.Map(stock.supply)
 		}
@@ -55,15 +55,13 @@ func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 
 // UseCode takes from code that has no comments the constants that mutations draw on.
 func (g *Generator) UseCode(code string) {
-	stock := g.mutator.constants.stock
-	*g.mutator.constants = ConstantsIn(code)
-	g.mutator.constants.stock = stock
-	g.mutator.constants.Matches = g.mutator.matching(code, maxPatterns)
+	g.mutator.materials.Constants = ConstantsIn(code)
+	g.mutator.materials.Matches = g.mutator.matching(code, maxPatterns)
 }
 
 // Constants returns what UseCode last found.
 func (g *Generator) Constants() Constants {
-	return *g.mutator.constants
+	return g.mutator.materials.Constants
 }
 
 // Learn takes from a corpus what near calls look like, and forgets what it had learned before.
@@ -83,7 +81,7 @@ func (g *Generator) LearnLayout(known []Input) {
 // the other side takes no more, and has no object that is slow to make.
 func (g *Generator) Fits(in Input) bool {
 	for _, c := range in.Calls {
-		if c.Contains(g.mutator.constants.stock.isTooSlow) {
+		if c.Contains(g.mutator.materials.stock.isTooSlow) {
 			return false
 		}
 		for i, p := range g.domains.Of(c.Callable).Params {

@@ -122,7 +122,7 @@ func (g *Generator) Hazards(base Input) []Input {
 		}
 		all = append(all, g.withNamedLengths(base, p)...)
 		isFloat := p.takesFractions() && !p.Value.Is(value.Decimal)
-		for i := 0; i < len(nonFinite) && isFloat && g.mutator.constants.TestsFinite; i++ {
+		for i := 0; i < len(nonFinite) && isFloat && g.mutator.materials.TestsFinite; i++ {
 			all = append(all, base.With(p, value.OfFloat(nonFinite[i])))
 		}
 	}
@@ -133,7 +133,7 @@ func (g *Generator) Hazards(base Input) []Input {
 func (g *Generator) withNamedLengths(base Input, p Place) []Input {
 	const shortest, longest, maxLengths = 64, 70_000, 6
 	var all []Input
-	for _, constant := range g.mutator.constants.Numbers {
+	for _, constant := range g.mutator.materials.Numbers {
 		n := int(min(constant.Number(), longest))
 		if isString(p.Value) && shortest <= n && n < longest && len(all) < maxLengths {
 			all = append(all, base.With(p, resized(p.Value, n+1)))

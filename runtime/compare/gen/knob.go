@@ -195,16 +195,8 @@ func (g *Generator) Replacements(in Input) [][]Input {
 		}
 		if values != nil {
 			values = append(values, firstN(p.shape.samples, samples)...)
-			all = append(all, mapped(values, func(v value.Value) Input { return in.With(p, v) }))
+			all = append(all, each(func(v value.Value) Input { return in.With(p, v) }, values...))
 		}
 	}
 	return firstN(all, maxHazardPlaces)
-}
-
-func mapped(values []value.Value, f func(value.Value) Input) []Input {
-	inputs := make([]Input, len(values))
-	for i, v := range values {
-		inputs[i] = f(v)
-	}
-	return inputs
 }

@@ -15,7 +15,7 @@ import (
 // A mutator changes values at random. Most of its results are near, but only a shape can say so.
 type mutator struct {
 	*rand.Rand
-	constants *Constants
+	materials *materials
 	nesting   int // how many calls of fresh are in progress
 }
 
@@ -150,8 +150,8 @@ func (m *mutator) nearbyNumber(n float64, s *shape) float64 {
 	case 4:
 		return pick(m, []float64{2 * n, n / 2, n * n, 10 * n, -n})
 	case 5:
-		if len(m.constants.Numbers) > 0 {
-			return pick(m, m.constants.Numbers).Number() + pick(m, []float64{0, 0, 0, -1, 1})
+		if len(m.materials.Numbers) > 0 {
+			return pick(m, m.materials.Numbers).Number() + pick(m, []float64{0, 0, 0, -1, 1})
 		}
 	case 8:
 		return m.Float64() * 2 * magnitude

@@ -146,7 +146,7 @@ func (s sharedValues) applyTo(m *mutator, d *Domain, c Call) Call {
 			continue
 		}
 		earlier := pick(m, s.byKind[arg.Kind])
-		if m.chance(chanceShareArgument) && !d.Params[i].IsFrozen && d.shapes[i].admits(earlier, d.constants) {
+		if m.chance(chanceShareArgument) && !d.Params[i].IsFrozen && d.shapes[i].admits(earlier, d.materials) {
 			c.Args[i] = earlier
 		}
 	}

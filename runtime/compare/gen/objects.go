@@ -119,7 +119,7 @@ func (s *Stock) lacksArgument(v value.Value) bool {
 func (g *Generator) withChain(in Input) Input {
 	const maxSteps = 5
 	m := g.mutator
-	stock := m.constants.stock
+	stock := m.materials.stock
 	c := in.Calls[0]
 	steps := stock.steps[c.Callable.Class]
 	if len(in.Calls) > 1 || c.Callable.Member == nil || len(steps) == 0 || !m.chance(chanceChain) {

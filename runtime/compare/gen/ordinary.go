@@ -20,9 +20,9 @@ var (
 	}
 )
 
-// each returns a value for each of items.
-func each[T any](of func(T) value.Value, items ...T) []value.Value {
-	var values []value.Value
+// each returns what a function makes of each of items.
+func each[T, V any](of func(T) V, items ...T) []V {
+	var values []V
 	for _, item := range items {
 		values = append(values, of(item))
 	}
@@ -49,8 +49,8 @@ func ordinary(t value.Type, depth int) []value.Value {
 	case value.Float:
 		return each(value.OfFloat, 2.5, 1, 0.5, 3.75, 10, 7.2, 0)
 	case value.String:
-		if named := namedTexts(t); named != nil {
-			return named
+		if t.IsNamedText() {
+			return texts(namedTexts[t.Name]...)
 		}
 		return texts(ordinaryTexts...)
 	case value.Bytes:

@@ -63,7 +63,7 @@ func (m *mutator) nearNumberWord(v value.Value, peers []string) string {
 	s := newShape()
 	for _, peer := range append([]string{v.String()}, peers...) {
 		if n, err := strconv.ParseFloat(peer, 64); err == nil {
-			s.learn(value.OfFloat(n), value.Type{}, m.constants)
+			s.learn(value.OfFloat(n), value.Type{}, m.materials)
 		}
 	}
 	// Among its peers a number may be an index, so it stays within their range.

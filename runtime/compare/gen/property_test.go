@@ -20,7 +20,7 @@ func drawMutator(t *rapid.T) *mutator {
 		}
 	}
 	g := New(rapid.Uint64().Draw(t, "seed"), "", nil, new(Stock))
-	*g.mutator.constants = constants
+	g.mutator.materials.Constants = constants
 	return g.mutator
 }
 
@@ -32,9 +32,9 @@ func TestMutationsOfMixedShapesAreWellFormed(t *testing.T) {
 		typ := valuetest.DrawType(t, 2)
 		s := newShape()
 		for range valuetest.DrawCount(t, 5) {
-			s.learn(valuetest.DrawValue(t, 3), typ, m.constants)
+			s.learn(valuetest.DrawValue(t, 3), typ, m.materials)
 		}
-		s.widen(typ, m.constants)
+		s.widen(typ, m.materials)
 		for _, v := range append(ordinary(typ, 0), valuetest.DrawValue(t, 3), m.fresh(s), m.fresh(s)) {
 			for range 8 {
 				valuetest.CheckCodecs(t, v)
@@ -63,7 +63,7 @@ func TestMutatingADeepValueTakesBoundedWork(t *testing.T) {
 	}
 	m := New(1, "", nil, new(Stock)).mutator
 	s := newShape()
-	s.learn(v, value.Type{}, m.constants)
+	s.learn(v, value.Type{}, m.materials)
 	for level := s; level != nil; level = level.item {
 		level.longest = width
 	}

@@ -95,7 +95,7 @@ func (s *shape) field(name string) *shape {
 }
 
 // learn adds a known value, whose declared type is t.
-func (s *shape) learn(v value.Value, t value.Type, c *Constants) {
+func (s *shape) learn(v value.Value, t value.Type, c *materials) {
 	if v.Is(value.Absent, value.Opaque) {
 		return
 	}
@@ -125,7 +125,7 @@ func (s *shape) learn(v value.Value, t value.Type, c *Constants) {
 	}
 }
 
-func (s *shape) learnItems(v value.Value, t value.Type, c *Constants) {
+func (s *shape) learnItems(v value.Value, t value.Type, c *materials) {
 	if s.isPositional(v) && t.Kind == value.List {
 		s.item = newShape()
 	}
@@ -146,7 +146,7 @@ func (s *shape) learnItems(v value.Value, t value.Type, c *Constants) {
 
 // looksLikeRecord tells {"name": "a", "age": 1} from {"a": 1, "b": 2}: its values are of mixed kinds
 // or are flags, or the code names its first key.
-func looksLikeRecord(v value.Value, c *Constants) bool {
+func looksLikeRecord(v value.Value, c *materials) bool {
 	if !every(v.Keys, isString) {
 		return false
 	}
@@ -176,7 +176,7 @@ func typeOfItem(t value.Type, v value.Value, i int) value.Type {
 }
 
 // widen adds what the type allows and the samples happen not to show.
-func (s *shape) widen(t value.Type, c *Constants) {
+func (s *shape) widen(t value.Type, c *materials) {
 	missing := slices.DeleteFunc(slices.Clone(ordinary(t, 0)), func(v value.Value) bool { return !s.lacks(v, t) })
 	if slices.Contains(s.kinds, value.Bool) {
 		s.learn(value.OfBool(true), t, c)
@@ -215,7 +215,7 @@ func (s *shape) hasKindLike(v value.Value) bool {
 		v.Is(value.Object) && slices.Contains(s.kinds, value.Map)
 }
 
-func (s *shape) widenItems(t value.Type, c *Constants) {
+func (s *shape) widenItems(t value.Type, c *materials) {
 	switch {
 	case t.Kind == value.Object:
 		for _, f := range t.Fields {
@@ -270,7 +270,7 @@ func (s *shape) maxLength() int {
 }
 
 // admits reports whether v is near.
-func (s *shape) admits(v value.Value, c *Constants) bool {
+func (s *shape) admits(v value.Value, c *materials) bool {
 	switch {
 	case v.Is(value.Absent), !v.IsSequence() && containsValue(s.samples, v):
 		return true

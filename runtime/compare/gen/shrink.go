@@ -38,7 +38,7 @@ func (g *Generator) Smaller(in Input) []Input {
 			all = append(all, g.withSimplerArg(in, step, i)...)
 		}
 	}
-	lacksArgument := func(c Call) bool { return c.Contains(g.mutator.constants.stock.lacksArgument) }
+	lacksArgument := func(c Call) bool { return c.Contains(g.mutator.materials.stock.lacksArgument) }
 	all = slices.DeleteFunc(all, func(smaller Input) bool { return slices.ContainsFunc(smaller.Calls, lacksArgument) })
 	if length := len(in.String()); length > longInput {
 		return muchShorterFirst(all, length)

@@ -39,12 +39,12 @@ const (
 
 // text returns a string with one change.
 func (m *mutator) text(text string, s *shape) string {
-	alphabet := s.alphabet(m.constants)
+	alphabet := s.alphabet(m.materials)
 	if len(alphabet) == 0 {
 		return text
 	}
 	// A word that the code names is likely one of several, like a command.
-	words := m.constants.Strings
+	words := m.materials.Strings
 	if slices.Contains(words, text) && m.chance(chanceOtherKeyword) {
 		return pick(m, []string{pick(m, words), pick(m, s.samples).Text, pick(m, s.samples).Text})
 	}
@@ -119,7 +119,7 @@ func (m *mutator) word(text, sample string) string {
 		return text[:at[0]] + m.numeral(text[at[0]:at[1]]) + text[at[1]:]
 	}
 	words := strings.Split(text, " ")
-	others := append(strings.Split(sample, " "), m.constants.Strings...)
+	others := append(strings.Split(sample, " "), m.materials.Strings...)
 	i := m.IntN(len(words))
 	switch m.IntN(4) {
 	case 0:
@@ -138,8 +138,8 @@ func (m *mutator) word(text, sample string) string {
 func (m *mutator) numeral(number string) string {
 	n, _ := strconv.Atoi(number) // one that is too long starts again from the largest
 	n = pick(m, []int{n + 1, n - 1, m.IntN(3), m.IntN(13), m.IntN(40), 10 * n})
-	if len(m.constants.Numbers) > 0 && m.chance(chanceConstant) {
-		n = int(pick(m, m.constants.Numbers).Number()) + m.IntN(3) - 1
+	if len(m.materials.Numbers) > 0 && m.chance(chanceConstant) {
+		n = int(pick(m, m.materials.Numbers).Number()) + m.IntN(3) - 1
 	}
 	spelled := strconv.Itoa(max(n, 0))
 	if number[0] == '0' {

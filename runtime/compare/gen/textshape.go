@@ -71,7 +71,7 @@ func (s *textShape) learnText(text string) {
 	s.hasStraySpace = s.hasStraySpace || hasStraySpace(text)
 }
 
-func (s *shape) admitsText(text string, c *Constants) bool {
+func (s *shape) admitsText(text string, c *materials) bool {
 	if hasStraySpace(text) && !s.hasStraySpace || s.misplacesSeparator(text) {
 		return false
 	}
@@ -101,7 +101,7 @@ func (s *shape) fixedForm() (string, bool) {
 
 // alphabet returns the runes of near strings: those seen, those that the code
 // names, and the whole of a class such as the digits if enough of it was seen.
-func (s *textShape) alphabet(c *Constants) []rune {
+func (s *textShape) alphabet(c *materials) []rune {
 	if s.cachedAlphabet != nil {
 		return s.cachedAlphabet
 	}

@@ -21,10 +21,10 @@ var guessedTypes = [...]value.Type{
 
 // guessesForParam returns the types that are tried for an untyped parameter: those, and any objects that there are.
 func (d *Domain) guessesForParam() []value.Type {
-	if d.constants == nil || len(d.constants.stock.classes) == 0 {
+	if d.materials == nil || len(d.materials.stock.classes) == 0 {
 		return guessedTypes[:]
 	}
-	return append(guessedTypes[:], d.constants.stock.supply(value.Type{Kind: value.Call}))
+	return append(guessedTypes[:], d.materials.stock.supply(value.Type{Kind: value.Call}))
 }
 
 // GuessesPerParam returns how many types are tried for an untyped parameter.
@@ -144,7 +144,7 @@ func (d *Domain) typicalValues(name string, t value.Type, n int) []value.Value {
 // Variants returns inputs whose strings are words that the code names, such as its
 // commands or operators, and then ones whose strings match its regular expressions.
 func (g *Generator) Variants(inputs []Input) []Input {
-	constants := g.mutator.constants
+	constants := g.mutator.materials
 	return slices.Concat(withWords(inputs, constants.Strings), withWords(inputs, constants.Matches))
 }
 

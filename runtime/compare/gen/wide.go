@@ -178,10 +178,10 @@ func (m *mutator) logUniform(bits float64) float64 {
 // constant returns one of the numbers that the code names, or else a small one.
 func (m *mutator) constant() float64 {
 	const small = 10
-	if len(m.constants.Numbers) == 0 {
+	if len(m.materials.Numbers) == 0 {
 		return float64(m.IntN(small))
 	}
-	return pick(m, m.constants.Numbers).Number()
+	return pick(m, m.materials.Numbers).Number()
 }
 
 func (m *mutator) nudge() float64 {
@@ -259,10 +259,10 @@ func (m *mutator) piece(s *shape) string {
 	switch {
 	case len(s.pieces) > 0 && m.chance(chanceKnownPiece):
 		return pick(m, s.pieces)
-	case len(m.constants.Strings) > 0 && m.chance(chanceConstantPiece):
-		return pick(m, m.constants.Strings)
-	case len(m.constants.Matches) > 0 && m.chance(chanceMatchPiece):
-		return pick(m, m.constants.Matches)
+	case len(m.materials.Strings) > 0 && m.chance(chanceConstantPiece):
+		return pick(m, m.materials.Strings)
+	case len(m.materials.Matches) > 0 && m.chance(chanceMatchPiece):
+		return pick(m, m.materials.Matches)
 	}
 	return pick(m, []string{pick(m, hazardPieces), pick(m, hazardPieces), string(rune(' ' + m.IntN('~'-' '+1)))})
 }

@@ -64,7 +64,6 @@ func (c *callPair) difference() *Difference {
 func (c *callPair) readResults() {
 	from := c.call.Callable
 	to := c.binding.To
-	isThreeWay := value.SameName(from.Name, "compareTo") || value.SameName(to.Name, "compareTo")
 	switch {
 	case c.original.Value.Is(value.Bool) && !to.HasResult && isAnswer(c.other):
 		// If the two disagree, the witness shows what the other really did.
@@ -81,11 +80,16 @@ func (c *callPair) readResults() {
 		c.doubt = "with its result taken to be the first of the other's"
 		c.other.Value = c.other.Value.Items[0]
 		c.other.Multiple = false
-	case isThreeWay && c.original.Value.IsNumber() && c.other.Value.IsNumber():
+	case (isThreeWay(from) || isThreeWay(to)) && c.original.Value.IsNumber() && c.other.Value.IsNumber():
 		if cmp.Compare(c.original.Value.Number(), 0) == cmp.Compare(c.other.Value.Number(), 0) {
 			c.other.Value = c.original.Value // only the sign counts
 		}
 	}
+}
+
+// isThreeWay reports whether only the sign of a callable's result means anything.
+func isThreeWay(c *protocol.Callable) bool {
+	return value.SameName(c.Name, "compareTo") || c.Result == "java.util.Comparator" && c.Name == "call"
 }
 
 // saysMore reports whether one call has several results that do not end in a flag, where another has one scalar.

@@ -18,9 +18,16 @@ const OpenObject = "open"
 
 // The Names of the types that a driver makes of a string.
 const (
-	ZoneText  = "zone"  // a time zone, such as Europe/Paris
-	ClockText = "clock" // a time of day, such as 09:30:00
+	ZoneText     = "zone"  // a time zone, such as Europe/Paris
+	ClockText    = "clock" // a time of day, such as 09:30:00
+	OffsetText   = "ZoneOffset"
+	MonthText    = "YearMonth"
+	CurrencyText = "Currency"
+	LocaleText   = "Locale"
+	CharsetText  = "Charset"
 )
+
+var textNames = []string{ZoneText, ClockText, OffsetText, MonthText, CurrencyText, LocaleText, CharsetText}
 
 // anyNumber is the Name of the numeric type of a language that has only one.
 const anyNumber = "number"
@@ -59,9 +66,9 @@ func (t Type) IsKnown() bool {
 	return t.Kind != Absent && t.Kind != Any
 }
 
-// IsNamedText reports whether t is a string that stands for a time zone or a time of day.
+// IsNamedText reports whether t is a string that stands for something else, such as a time zone.
 func (t Type) IsNamedText() bool {
-	return t.Kind == String && (t.Name == ZoneText || t.Name == ClockText)
+	return t.Kind == String && slices.Contains(textNames, t.Name)
 }
 
 // Item returns the i'th of t's Items, or no type.
