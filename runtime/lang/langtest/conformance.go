@@ -42,7 +42,8 @@ type Fixture struct {
 	Library          string
 	HasSizedIntegers bool
 	// Lacks holds the kinds among exactRows for which the language has no type of its own.
-	// It has [value.ClockText] if there is none for a time of day.
+	// It has [value.ClockText] if there is none for a time of day, [value.ZoneText] if there is none for a
+	// time zone, and [value.Enum] if an enum can have no methods.
 	Lacks []value.Kind
 	// Package is a folder with the Modules that conformPackage describes.
 	Package string
@@ -262,6 +263,12 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 	}
 	if !slices.Contains(fixture.Lacks, value.ClockText) {
 		run("a time of day is given as a text", side.expectClock)
+	}
+	if !slices.Contains(fixture.Lacks, value.ZoneText) {
+		run("a time zone is given by its name", side.expectZone)
+	}
+	if !slices.Contains(fixture.Lacks, value.Enum) {
+		run("a method of an enum takes its member first", side.expectEnumMethod)
 	}
 	for _, row := range exactRows {
 		if !slices.Contains(fixture.Lacks, row.Kind) {

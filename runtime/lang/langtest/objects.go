@@ -80,6 +80,22 @@ func (s side) expectClock() {
 	s.expectTextType("echo_clock", 0, value.ClockText)
 }
 
+func (s side) expectZone() {
+	noon := value.Value{Kind: value.Date, Text: "2024-07-01T12:00:00Z"}
+	s.expectValue(s.observe("hour_in", noon, value.OfString("Europe/Paris")), value.OfInt(14))
+	s.expectError(s.observe("hour_in", noon, value.OfString("Nowhere/Else")), protocol.TypeMismatch)
+	s.expectTextType("hour_in", 1, value.ZoneText)
+}
+
+func (s side) expectEnumMethod() {
+	found := s.API().Filter(func(c *protocol.Callable) bool { return c.Unbound && c.IsNamed("Turn.times") })
+	if len(found) != 1 || found[0].Role != protocol.Function || found[0].Params[0].Type.Kind != value.Enum {
+		s.Fatalf("got %v", found)
+	}
+	call := protocol.Call{Callable: found[0], Args: []value.Value{value.OfString("left"), value.OfInt(3)}}
+	s.expectValue(s.sequence(call), value.OfInt(-3))
+}
+
 func ints(numbers ...int64) []value.Value {
 	var values []value.Value
 	for _, n := range numbers {
@@ -201,20 +217,6 @@ var objectRows = []row{
 		}
 		add := protocol.Call{Callable: calls[0], Receiver: value.OfResult(0), Args: ints(2)}
 		s.expectValue(s.sequence(counter, add, add), value.OfInt(14))
-	}},
-	{"a method of an enum takes its member first", func(s side) {
-		found := s.API().Filter(func(c *protocol.Callable) bool { return c.Unbound && c.IsNamed("Turn.times") })
-		if len(found) != 1 || found[0].Role != protocol.Function || found[0].Params[0].Type.Kind != value.Enum {
-			s.Fatalf("got %v", found)
-		}
-		call := protocol.Call{Callable: found[0], Args: []value.Value{value.OfString("left"), value.OfInt(3)}}
-		s.expectValue(s.sequence(call), value.OfInt(-3))
-	}},
-	{"a time zone is given by its name", func(s side) {
-		noon := value.Value{Kind: value.Date, Text: "2024-07-01T12:00:00Z"}
-		s.expectValue(s.observe("hour_in", noon, value.OfString("Europe/Paris")), value.OfInt(14))
-		s.expectError(s.observe("hour_in", noon, value.OfString("Nowhere/Else")), protocol.TypeMismatch)
-		s.expectTextType("hour_in", 1, value.ZoneText)
 	}},
 	{"an error has the name that the project gives it", func(s side) {
 		e := s.observe("withdraw", value.OfInt(1)).Outcomes[0].Error
