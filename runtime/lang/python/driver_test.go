@@ -31,7 +31,6 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 	langtest.Conformance(t, Language, langtest.Fixture{
 		Files:   files,
 		Library: "library.py",
-		Lacks:   []value.Kind{value.URL},
 		Package: "purse",
 		Modules: []string{"purse/__init__.py", "purse/coin.py", "purse/tidy.py", "purse/worth.py"},
 		Program: "program.py",

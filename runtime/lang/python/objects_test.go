@@ -50,7 +50,7 @@ func (r running) expect(behaviours []behaviour) {
 }
 
 const exactFunctions = `
-import datetime, decimal, fractions, ipaddress, pathlib, re, typing
+import datetime, decimal, fractions, ipaddress, pathlib, re, typing, urllib.parse, zoneinfo
 from dataclasses import dataclass
 
 decimal.getcontext().prec = 5
@@ -77,6 +77,11 @@ def pattern(x: re.Pattern): return [x.pattern, bool(x.match("A"))]
 def address(x: ipaddress.IPv4Address): return x + 1
 def shape(x: typing.Union[Circle, Rect]): return repr(x)
 def pairs(x: list[tuple[str, int]]): return repr(x)
+def zones(x: list[datetime.tzinfo]): return x
+def named(x: zoneinfo.ZoneInfo): return x.key
+def fixed(x: datetime.timezone): return x
+def clock(x: datetime.time): return x
+def link(x: urllib.parse.ParseResult): return x.params
 def parse(x): return decimal.Decimal(x)
 def third():
     third = str(decimal.Decimal(1) / 3)
@@ -110,6 +115,14 @@ func TestValuesAreConvertedOnlyWithoutLoss(t *testing.T) {
 		{"unless that changes it", side.input("path", `"a/b/"`), "mismatch"},
 		{"a pattern has flags", side.call("pattern", exact(value.Regex, "(?i)a")), `["a", true]`},
 		{"an address is a text", side.input("address", `"10.0.0.1"`), `"10.0.0.2"`},
+		{"a zone is a name", side.input("zones", `["Asia/Tokyo", "UTC"]`), `["Asia/Tokyo", "UTC"]`},
+		{"or an offset", side.input("fixed", `"-03:30"`), `"-03:30"`},
+		{"UTC is also a ZoneInfo", side.input("named", `"UTC"`), `"UTC"`},
+		{"a region has no fixed offset", side.input("fixed", `"Asia/Tokyo"`), "mismatch"},
+		{"a clock keeps its leading zeros", side.input("clock", `"10:00:00.0010"`), `"10:00:00.001"`},
+		{"a clock has no nanoseconds", side.input("clock", `"10:00:00.000000001"`), "mismatch"},
+		{"a text is a URL", side.input("link", `"http://a/b;c"`), `"c"`},
+		{"unless a part is lost", side.input("link", `"HTTP://a/b"`), "mismatch"},
 		{"fields choose among records", side.input("shape", `{"Width": 1, "Height": 2}`), `"Rect(width=1, height=2)"`},
 		{"positions do not", side.call("shape", size), "mismatch"},
 		{"a map is a list of pairs", side.input("pairs", `{"a": 1}`), `"[('a', 1)]"`},
@@ -120,7 +133,7 @@ func TestValuesAreConvertedOnlyWithoutLoss(t *testing.T) {
 }
 
 const objectFunctions = `
-import concurrent.futures, typing
+import abc, concurrent.futures, enum, typing
 
 class Node:
     def __init__(self):
@@ -136,12 +149,31 @@ class Node:
 class Other: pass
 class Missing(KeyError): pass
 
+class Sized(typing.Protocol):
+    @property
+    def size(self) -> int: ...
+class Listener(typing.Protocol):
+    def rang(self, first: int, second: int) -> int: ...
+class Fee(abc.ABC):
+    @abc.abstractmethod
+    def on(self, amount: int) -> int: ...
+    def doubled(self): return 2 * self.on(1)
+class Side(enum.Enum):
+    UP = 1
+    @property
+    def arrow(self): return "^"
+
+def measure(x: Sized): return x.size
+def ring(listener: typing.Optional[Listener]): return listener.rang(second=2, first=1)
+def charge(fee: Fee): return fee.doubled()
+def one(): return lambda: 1
+def two(): return lambda: 2
 def node(): return Node()
 def rank(n: Node): n._key = 5
 def grow(n: Node): n._size += 1
 def miss(): raise Missing
 def fail(): raise Exception
-def call(f): return f()
+def invoke(f): return f()
 def careless(f: typing.Callable[[], Node]):
     try:
         f()
@@ -180,12 +212,38 @@ func TestObjectsAreSeenAsTheirUsersSeeThem(t *testing.T) {
 	expectEqual(t, outcome(side.input("fail")).Error.Type, "")
 }
 
+func expectInterfacesAndReturnedFunctions(t *testing.T, r running) {
+	t.Helper()
+	two := callback(value.OfInt(2))
+	r.expect([]behaviour{
+		{"a protocol takes what has its members", r.call("measure", r.made("Node")), "1"},
+		{"and nothing else", r.call("measure", r.made("Other")), "mismatch"},
+		{"a callback implements an abstract class", r.call("charge", two), "4"},
+		{"its result has to fit", r.call("charge", callback(value.OfString("a"))), "mismatch"},
+		{"a property of an enum takes a member", r.input("arrow", `"up"`), `"^"`},
+		{"and not null", r.input("arrow", "null"), "mismatch"},
+		{"a returned function is opaque", r.input("one"), `{"$opaque"`},
+		{"and can be passed on", r.call("invoke", r.made("one")), "1"},
+	})
+	rang := r.run(protocol.NoDetail, r.call("ring", two)).Callbacks
+	expectEqual(t, fmt.Sprint(rang[0].Args), "[1 2]")
+
+	first := r.API().Filter(func(c *protocol.Callable) bool { return c.Class == "one()" })[0]
+	on := func(maker string) protocol.Input {
+		return protocol.Input{Calls: []protocol.Call{{Callable: first, Receiver: r.made(maker)}}}
+	}
+	r.expect([]behaviour{
+		{"a function is called as its maker's", on("one"), "1"},
+		{"and not as another's", on("two"), "mismatch"},
+	})
+}
+
 func TestCallbacksAndStreams(t *testing.T) {
 	t.Parallel()
 	side := start(t, lang.CallFunctions, texts{"m.py": objectFunctions})
 	two := callback(value.OfInt(2))
 	side.expect([]behaviour{
-		{"a failure is on purpose", side.call("call", callback(exact(value.Failure, ""))), "raised: CallbackError"},
+		{"a failure is on purpose", side.call("invoke", callback(exact(value.Failure, ""))), "raised: CallbackError"},
 		{"a mismatch cannot be caught", side.call("careless", two), "mismatch"},
 		{"threads take turns", side.call("parallel", two), "400"},
 		{"a callback can be awaited", side.call("later", two), "[2]"},
@@ -193,6 +251,7 @@ func TestCallbacksAndStreams(t *testing.T) {
 		{"and not in the next", side.call("keep", two), "null"},
 		{"a reader takes no writing", side.input("unclear", `"a"`), "mismatch"},
 	})
+	expectInterfacesAndReturnedFunctions(t, side)
 	o := side.run(protocol.NoDetail, side.call("dump", exact(value.Writer, "")))
 	expectEqual(t, fmt.Sprintf("%s", o.Effects), "[{written é}]")
 }

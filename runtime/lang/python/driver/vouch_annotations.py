@@ -19,7 +19,7 @@ from vouch_syntax import last_name, load
 UNION_NAME = "__vouch_union__"
 
 # These are imported for an annotation's sake. Another library is not, since that may take seconds.
-CHEAP_MODULES = {"decimal", "fractions", "ipaddress", "numbers", "pathlib", "uuid"}
+CHEAP_MODULES = {"decimal", "fractions", "ipaddress", "numbers", "pathlib", "urllib", "uuid", "zoneinfo"}
 
 
 class Scope(typing.Dict[str, Any]):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import collections
+import enum
 import functools
 import inspect
 import sys
+import types
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,6 +18,8 @@ from vouch_errors import is_project_file
 from vouch_exports import Export, is_project_callable
 from vouch_hints import ANY, class_type, classes_in
 from vouch_host import Json
+from vouch_interfaces import implementations_of
+from vouch_returned import Returned, returned_by
 from vouch_signatures import (
     NO_DEFAULT,
     Parameter,
@@ -49,6 +53,9 @@ STATE_TYPES = (list, dict, set, int)
 # The classes of these modules give a subclass no state.
 STATELESS_MODULES = ("abc", "typing")
 
+# How far a chain of functions that return functions is followed. A protocol's __call__ may return its own type.
+MAX_RETURNED_DEPTH = 3
+
 
 class Callable:
     """Something that the host can call."""
@@ -65,6 +72,21 @@ class Callable:
         self.is_stateless = False
         # A field or a property, which is read and not called.
         self.is_attribute = function is None
+        # A method of an enum, whose first parameter is the member.
+        self.is_unbound = False
+        self.returns_function = False
+        # How many returned functions lead to it.
+        self.depth = 0
+
+    def class_name(self) -> str:
+        return name_of(self.owner) if self.owner else ""
+
+    def made_name(self) -> str:
+        """Returns the name of the class of its result. A function that it returns has a class of its own."""
+        if self.returns_function:
+            return f"{self.class_name()}.{self.name}()".removeprefix(".")
+        made = self.made_class()
+        return name_of(made) if made else ""
 
     def made_class(self) -> type | None:
         options = self.result.options()
@@ -76,47 +98,95 @@ class Callable:
     def module(self) -> str:
         return relative(file_of(self.owner or self.function))
 
+    def file(self) -> str:
+        file = file_of(self.function)
+        return relative(file) if is_project_file(file) else self.module()
+
     def entry(self) -> Json:
         """Returns what the host is told."""
-        file = file_of(self.function)
-        made = self.made_class()
         is_hidden = self.name.startswith("_") and self.name not in SPECIAL_METHODS
         entry = {
             "role": self.role,
             "name": self.name,
-            "class": name_of(self.owner) if self.owner else "",
-            "file": relative(file) if is_project_file(file) else self.module(),
+            "class": self.class_name(),
+            "file": self.file(),
             "module": self.module(),
             "params": [describe_parameter(parameter) for parameter in self.parameters],
-            "makes": name_of(made) if made else "",
+            "makes": self.made_name(),
             "public": self.is_public,
             "private": is_hidden and not self.is_public,
             "stateless": self.is_stateless,
+            "unbound": self.is_unbound,
             "keywords": takes_keywords(self.function),
             "hasResult": self.role in ("function", "method") and has_result(self.function, self.result),
         }
         return {key: item for key, item in entry.items() if item}
 
 
+class ReturnedCall(Callable):
+    """The method by which the host calls a function that another callable has returned."""
+
+    def __init__(self, maker: Callable, returned: Returned) -> None:
+        super().__init__("method", "call", returned.stub)
+        self.maker = maker
+        self.depth = maker.depth + 1
+        self.returned = returned
+        self.parameters = returned.parameters or []
+        self.result = returned.result
+        self.is_public = maker.is_public
+
+    def class_name(self) -> str:
+        return self.maker.made_name()
+
+    def file(self) -> str:
+        return self.maker.file()
+
+    def module(self) -> str:
+        return self.maker.module()
+
+    def entry(self) -> Json:
+        entry = {**super().entry(), "hasResult": self.returned.has_result}
+        if self.returned.parameters is None:
+            entry["problem"] = "its parameters are not known"
+        return entry
+
+
 def callables_of(exports: list[Export]) -> list[Callable]:
     """Returns the callables of some exports, and then those that are needed to make their arguments."""
-    exports = [export for export in exports if not isinstance(export.item, type) or is_listable(export.item)]
+    exports = [export for export in exports if not isinstance(export.item, type) or has_members(export.item)]
     listed = {id(export.item) for export in exports}
     found: list[Callable] = []
     # The list grows as it is read.
     for export in exports:
         if isinstance(export.item, type):
             vouch_classes.listed_names[export.item] = export.name
-            callables = list(members_of(export))
+            callables = list(enum_functions_of(export) if issubclass(export.item, enum.Enum) else members_of(export))
         else:
             callables = [function_for(export.name, export.item)]
             callables[0].is_public = export.is_public
+        add_returned_calls(callables)
         found.extend(callables)
         for needed in needed_by(export, callables):
             if id(needed.item) not in listed:
                 listed.add(id(needed.item))
                 exports.append(needed)
     return found
+
+
+def add_returned_calls(callables: list[Callable]) -> None:
+    # The list grows as it is read, since a returned function may return another.
+    for maker in callables:
+        # A user can get the objects of a class that is not public, and so call their methods.
+        is_reachable = maker.is_public or (maker.role == "method" and not maker.name.startswith("_"))
+        if is_reachable and maker.role in ("function", "method") and maker.depth < MAX_RETURNED_DEPTH:
+            returned = returned_by(maker.function, maker.result)
+            if returned:
+                maker.returns_function = True
+                callables.append(ReturnedCall(maker, returned))
+
+
+def has_members(kind: type) -> bool:
+    return is_listable(kind) or (issubclass(kind, enum.Enum) and is_project_class(kind))
 
 
 def is_listable(kind: type) -> bool:
@@ -127,17 +197,18 @@ def is_listable(kind: type) -> bool:
 
 
 def needed_by(export: Export, callables: list[Callable]) -> Iterator[Export]:
-    """Yields a class's inner classes, the classes that signatures name, and the functions that make those."""
+    """Yields a class's inner classes, the classes that signatures name, and what implements or makes those."""
     if isinstance(export.item, type):
         for name, item in vars(export.item).items():
             is_inner = isinstance(item, type) and item.__qualname__ == f"{export.item.__qualname__}.{name}"
             # Config and Meta hold settings for pydantic, Django and the like.
-            if is_inner and is_listable(item) and name not in ("Config", "Meta"):
+            if is_inner and has_members(item) and name not in ("Config", "Meta"):
                 yield Export(name, item, export.is_public and not name.startswith("_"))
         yield from factories_in(export.item.__module__).get(export.item, ())
-    types = [callee.result for callee in callables]
-    types.extend(parameter.type for callee in callables for parameter in callee.parameters)
-    named = list(dict.fromkeys(kind for described in types for kind in classes_in(described)))
+        yield from (Export(kind.__name__, kind, False) for kind in implementations_of(export.item) if is_listable(kind))
+    hints = [callee.result for callee in callables]
+    hints.extend(parameter.type for callee in callables for parameter in callee.parameters)
+    named = list(dict.fromkeys(kind for described in hints for kind in classes_in(described)))
     for kind in named:
         if is_listable(kind):
             yield Export(kind.__name__, kind, False)
@@ -186,6 +257,27 @@ def members_of(export: Export) -> Iterator[Callable]:
         field = Callable("field", name, None, kind)
         field.is_public = export.is_public
         yield field
+
+
+def enum_functions_of(export: Export) -> Iterator[Callable]:
+    """Yields an enum's static methods, and its own methods and properties as functions that take a member first."""
+    kind = export.item
+    for name, item in own_attributes(kind).items():
+        if name in ("name", "value") or (name.startswith("_") and name not in SPECIAL_METHODS):
+            continue
+        if isinstance(item, types.DynamicClassAttribute):  # as enum.property is
+            item = property(item.fget)
+        for member in members_for(kind, name, item):
+            if member.role == "setter" or not is_project_file(file_of(member.function)):
+                continue
+            if member.role == "method":
+                if not kind.__members__:  # it is a base for other enums
+                    continue
+                member.role = "function"
+                member.is_unbound = True
+                member.parameters.insert(0, Parameter("self", class_type(kind)))
+            member.is_public = export.is_public
+            yield member
 
 
 def members_for(kind: type, name: str, item: Any) -> Iterator[Callable]:
@@ -249,10 +341,10 @@ def has_state(kind: type) -> bool:
     if any(base.__module__ not in STATELESS_MODULES for base in foreign):
         return True
     attributes = own_attributes(kind)
-    if "__init__" in attributes or "__new__" in attributes:
+    if "__new__" in attributes or ("__init__" in attributes and vouch_classes.constructor_of(kind)):
         return True
     return any(isinstance(item, STATE_TYPES) for name, item in attributes.items() if not is_machinery(name))
 
 
 def is_machinery(name: str) -> bool:
-    return name.startswith("__") or name == "_is_protocol"
+    return name.startswith("__") or name in ("_is_protocol", "_is_runtime_protocol")

@@ -15,6 +15,9 @@ from vouch_syntax import is_docstring
 # The attributes in which dataclasses, namedtuple, attrs and the two versions of pydantic list a class's fields.
 FIELD_LISTS = ("__dataclass_fields__", "_fields", "__attrs_attrs__", "__pydantic_fields__", "__fields__")
 
+# Python 3.14 compiles a class's annotations into a function.
+NOT_PROTOCOL_MEMBERS = ("__init__", "__annotate__", "__annotate_func__")
+
 # The names under which the API lists classes, which need not be those of their definitions.
 listed_names: dict[type, str] = {}
 
@@ -41,8 +44,30 @@ def is_constructible(kind: type) -> bool:
 
 
 def is_instance(value: Any, kind: type) -> bool:
-    """A protocol or a TypedDict cannot be tested for, so anything is taken to be one."""
-    return is_protocol(kind) or is_typed_dict(kind) or isinstance(value, kind)
+    """Anything with a protocol's members is one, and any dict is a TypedDict."""
+    if is_protocol(kind):
+        return all(hasattr(type(value), name) or hasattr(value, name) for name in protocol_members(kind))
+    return isinstance(value, dict if is_typed_dict(kind) else kind)
+
+
+@functools.cache
+def protocol_members(protocol: type) -> list[str]:
+    """Returns the attributes and methods that a protocol asks for, without those that typing gives every one."""
+    names: list[str] = []
+    for base in filter(is_protocol, protocol.__mro__):
+        names.extend(name for name in annotations_of(base) if not name.startswith("_"))
+        for name, item in vars(base).items():
+            is_own_method = inspect.isfunction(item) and is_project_file(file_of(item))
+            if not name.startswith("_") or (is_own_method and name not in NOT_PROTOCOL_MEMBERS):
+                names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def annotations_of(target: Any) -> dict[str, Any]:
+    try:
+        return dict(target.__annotations__)
+    except Exception:  # it has none, or Python 3.14 cannot evaluate one
+        return {}
 
 
 @functools.cache
@@ -59,9 +84,14 @@ def constructor_of(kind: type) -> Any:
     """Returns the __init__ or __new__ that takes a class's arguments, if that is written in Python."""
     for base in kind.__mro__:
         for name in ("__init__", "__new__"):
-            if name in vars(base) and inspect.isfunction(getattr(base, name)):
+            if name in vars(base) and inspect.isfunction(getattr(base, name)) and not is_stub(getattr(base, name)):
                 return getattr(base, name)
     return None
+
+
+def is_stub(initializer: Any) -> bool:
+    """Reports whether an __init__ is the one that typing gives a protocol, which its subclasses inherit."""
+    return inspect.isfunction(initializer) and initializer.__name__.startswith("_no_init")
 
 
 def declared_fields(kind: type) -> list[str] | None:

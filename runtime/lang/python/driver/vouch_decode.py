@@ -19,7 +19,8 @@ from vouch_classes import is_instance, is_record, name_of
 from vouch_encode import Encoder, Wire
 from vouch_errors import Mismatch
 from vouch_hints import ANY, Type, class_type
-from vouch_signatures import fields_of
+from vouch_interfaces import adapter_for, only_method
+from vouch_signatures import fields_of, method_type
 from vouch_state import InputState
 
 # The scalars that a type makes straight from their text.
@@ -36,7 +37,7 @@ CONVERSIONS: dict[str, tuple[str, ...]] = {
     "int": ("literal", "float", "decimal", "enum"),
     "float": ("literal", "decimal"),
     "decimal": ("float", "int", "string"),
-    "string": ("literal", "reader", "stream", "enum", "bytes", *TEXTUAL, "address", "date", "decimal"),
+    "string": ("literal", "reader", "stream", "enum", "bytes", *TEXTUAL, "address", "zone", "clock", "date", "decimal"),
     "bytes": ("reader", "stream"),
     "date": ("string",),
     "list": SEQUENCES,
@@ -68,6 +69,8 @@ class Decoder:
         if kind == "result":
             return self.decode_result(int(wire[1]), wanted)
 
+        if kind == "callback" and (interface := interface_in(wanted)):
+            return adapter_for(interface)(self.decode_callback(wire, method_type(interface)))
         if wanted.kind == "union":
             wanted = self.option_for(wire, wanted)
         if kind in ("enum", "object"):
@@ -82,7 +85,7 @@ class Decoder:
             return self.decode_callback(wire, wanted)
         if kind == "writer" or wanted.kind in ("reader", "writer", "stream"):
             return self.decode_stream(wire, wanted)
-        if kind in vouch_exact.MAKERS or kind == "url" or wanted.kind in vouch_exact.MAKERS:
+        if kind in vouch_exact.MAKERS or wanted.kind in vouch_exact.MAKERS:
             return decode_exact(wire, wanted)
         if kind in SEQUENCE_TYPES:
             return self.decode_sequence(wire, wanted)
@@ -227,7 +230,7 @@ class Decoder:
         def callback(*args: Any, **keywords: Any) -> Any:
             result = state.call_back(wire[1], epoch, [self.encoder.encode(arg) for arg in (*args, *keywords.values())])
             try:
-                return None if returns.kind == "null" else self.decode(result, returns)
+                return self.decode_answer(result, returns)
             except Exception as error:
                 state.refuse(f"the result of a callback does not fit: {error}")
 
@@ -236,9 +239,27 @@ class Decoder:
 
         return async_callback if wanted.is_async else callback
 
+    def decode_answer(self, wire: Wire, wanted: Type) -> Any:
+        """Converts the result of a callback."""
+        if wanted.kind == "null":
+            return None
+        value = self.decode(wire, wanted)
+        if wanted.kind in (*SIMPLE_TYPES, "bool") and not can_hold(wanted, value):
+            raise unfit(wire, wanted)
+        return value
+
 
 def unfit(wire: Wire, wanted: Type) -> Mismatch:
     return Mismatch(f"a {wire[0]} is no {wanted.kind}")
+
+
+def interface_in(wanted: Type) -> type | None:
+    """Returns the interface with one method that a callback is to implement, unless it can be a plain function."""
+    options = wanted.options()
+    if any(option.kind == "function" for option in options):
+        return None
+    interfaces: list[type] = [o.origin for o in options if o.kind == "object" and only_method(o.origin)]
+    return interfaces[0] if len(interfaces) == 1 else None
 
 
 def can_hold(wanted: Type, result: Any) -> bool:
@@ -263,7 +284,7 @@ def decode_exact(wire: Wire, wanted: Type) -> Any:
     """Converts from or to a value such as a decimal or a path."""
     kind = wire[0]
     if wanted.kind == "any":
-        return wire[1] if kind == "url" else vouch_exact.MAKERS[kind](wire[1], None)
+        return vouch_exact.MAKERS[kind](wire[1], None)
     if wanted.kind != kind and wanted.kind not in CONVERSIONS.get(kind, ()):
         raise unfit(wire, wanted)
     if wanted.kind == "string":

@@ -1,4 +1,4 @@
-"""Converts the scalars that have a class of their own: decimals, dates, durations, UUIDs, paths and patterns.
+"""Converts the scalars that have a class of their own, such as decimals, dates, UUIDs, paths, URLs and patterns.
 
 The classes are known by name, and a module is imported only when a value of its class has to be made.
 A conversion that would lose something raises Mismatch.
@@ -14,23 +14,27 @@ from typing import Any
 
 from vouch_classes import is_project_class
 from vouch_errors import Mismatch
+from vouch_times import MICROSECOND_DIGITS, clock_text, make_clock, make_zone, zone_text
 
-# By top-level module and class. An address is a string to the host.
+# By top-level module and class. An address, a clock and a zone are strings to the host.
 KINDS = {
     ("datetime", "date"): "date",
+    ("datetime", "time"): "clock",
     ("datetime", "timedelta"): "duration",
+    ("datetime", "tzinfo"): "zone",
     ("decimal", "Decimal"): "decimal",
     ("fractions", "Fraction"): "decimal",
     ("ipaddress", "_IPAddressBase"): "address",
     ("os", "PathLike"): "path",
     ("pathlib", "PurePath"): "path",
     ("re", "Pattern"): "regex",
+    ("urllib", "ParseResult"): "url",
+    ("urllib", "SplitResult"): "url",
     ("uuid", "UUID"): "uuid",
 }
 
 MICROSECOND = datetime.timedelta(microseconds=1)
 NANOSECONDS_PER_MICROSECOND = 1000
-MICROSECOND_DIGITS = 6
 DATE_LENGTH = len("2024-02-29")
 
 NUMERAL = r"(?a)[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?|Infinity|NaN)"
@@ -49,7 +53,15 @@ def kind_of(origin: type) -> str | None:
     return None
 
 
-def encode(value: Any, kind: str) -> list[Any]:
+def encode(value: Any, kind: str) -> list[Any] | None:
+    """Returns None for a zone that has no name, and for one of the project's, which is an object like any other."""
+    if kind == "zone":
+        name = None if is_project_class(value.__class__) else zone_text(value)
+        return ["string", name] if name else None
+    if kind == "clock":
+        return ["string", clock_text(value)]
+    if kind == "url":
+        return [kind, value.geturl()]
     if kind == "date":
         return [kind, value.isoformat()]
     if kind == "duration":
@@ -142,6 +154,19 @@ def make_path(text: str, origin: Any) -> Any:
     return spelled(origin(text) if is_concrete else pathlib.Path(text), text)
 
 
+def make_url(text: str, origin: Any) -> Any:
+    """Most code takes a URL as a string, so that is what it is without a class."""
+    if origin is None:
+        return text
+    import urllib.parse
+
+    parse = urllib.parse.urlsplit if issubclass(origin, urllib.parse.SplitResult) else urllib.parse.urlparse
+    url = origin(*parse(text))
+    if url.geturl() != text:
+        raise Mismatch(f"a {origin.__name__} would change {text!r} to {url.geturl()!r}")
+    return url
+
+
 def make_address(text: str, origin: Any) -> Any:
     return origin(text)
 
@@ -163,12 +188,15 @@ def spelled(value: Any, text: str) -> Any:
 # Each takes a text, and the class that is wanted or None.
 MAKERS = {
     "address": make_address,
+    "clock": make_clock,
     "date": make_date,
     "decimal": make_number,
     "duration": make_duration,
     "path": make_path,
     "regex": make_pattern,
+    "url": make_url,
     "uuid": make_uuid,
+    "zone": make_zone,
 }
 
 

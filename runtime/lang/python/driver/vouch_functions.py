@@ -10,7 +10,7 @@ from typing import Any
 
 import vouch_api
 from vouch_changes import SnapshotEncoder, is_changed
-from vouch_classes import error_names, is_instance, is_project_class, is_protocol, is_record, listed_names, name_of
+from vouch_classes import error_names, is_instance, is_project_class, is_record, listed_names, name_of
 from vouch_decode import SIMPLE_TYPES, Decoder
 from vouch_encode import Encoder, Getter, PropertyEncoder, ResultEncoder, Wire, awaited
 from vouch_errors import Mismatch, OverBudget, message_of, outcome_of
@@ -49,6 +49,8 @@ class Functions:
         self.decimal_context = DecimalContext()
         # By the id of the constructor: the object that calls without a receiver share, or why there is none.
         self.shared: dict[int, Any] = {}
+        # By the index of a kept call: what it has called.
+        self.makers: dict[int, vouch_api.Callable] = {}
 
         # These belong to the request that is running.
         self.limits: Json = {}
@@ -148,11 +150,15 @@ class Functions:
             return f'{{"value":{self.result_json(finished(result), is_last)}}}'
 
         receiver = NOBODY
-        if callee.owner and callee.role not in ("function", "constructor"):
+        if isinstance(callee, vouch_api.ReturnedCall):
+            target = self.returned_function(call, callee)
+        elif callee.owner and callee.role not in ("function", "constructor"):
             receiver = self.receiver_of(call, callee.owner)
             target = member_of(receiver, callee)
 
         values, are_simple = self.decode_arguments(call)
+        if callee.is_unbound and type(values[0]) is not callee.owner:
+            raise Mismatch(f"the receiver is no {callee.class_name()}")
         is_kept = "keep" in call or callee.role == "constructor"
         # Numbers and strings cannot change.
         before = None if are_simple or is_kept else [self.encode_argument(value) for value in values]
@@ -167,6 +173,7 @@ class Functions:
             if result is None:
                 raise NoResult
             self.state.results[index] = result
+            self.makers[index] = callee
             return '{"void":true,"self":true}' if result is receiver else '{"void":true}'
         if callee.role == "setter":
             fields = '"void":true'
@@ -185,6 +192,12 @@ class Functions:
             return ""
         args = [self.encode_changed(value) if changed else ["absent"] for value, changed in zip(values, changes)]
         return f',"args":{to_json(args)}'
+
+    def returned_function(self, call: Json, callee: vouch_api.ReturnedCall) -> Any:
+        function = self.state.results.get(call.get("receiver", -1))
+        if not callable(function) or self.makers[call["receiver"]] is not callee.maker:
+            raise Mismatch(f"the receiver is no {callee.class_name()}")
+        return function
 
     def receiver_of(self, call: Json, owner: type) -> Any:
         if "receiver" in call:
@@ -248,8 +261,6 @@ def is_nameable(kind: type) -> bool:
 
 def member_of(receiver: Any, member: vouch_api.Callable) -> Any:
     """Returns the function that calls a method of an object, or reads or writes an attribute."""
-    if member.owner and is_protocol(member.owner) and not hasattr(receiver, member.name):
-        raise Mismatch(f"the receiver is no {name_of(member.owner)}")
     if member.role == "field" and not hasattr(receiver, member.name):
         raise Mismatch(f"its constructor has not set {member.name}")
     if member.role == "setter":
@@ -263,7 +274,7 @@ def getter_for(member: vouch_api.Callable, key: str) -> Getter:
     owner = member.owner
 
     def applies_to(value: Any) -> bool:
-        return owner in type(value).__mro__
+        return owner is not None and is_instance(value, owner)
 
     def call(value: Any) -> Any:
         return finished(member_of(value, member)())
@@ -280,7 +291,7 @@ def finished(result: Any) -> Any:
 
 def plain_kinds(callee: vouch_api.Callable) -> list[str] | None:
     """Returns the kinds of the parameters of a function that takes each argument by position."""
-    if callee.role != "function" or positional_count(callee.parameters) is None:
+    if callee.role != "function" or callee.is_unbound or positional_count(callee.parameters) is None:
         return None
     return [parameter.type.kind for parameter in callee.parameters]
 

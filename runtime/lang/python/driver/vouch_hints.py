@@ -11,17 +11,18 @@ from typing import Any
 
 import vouch_exact
 from vouch_annotations import Scope
-from vouch_classes import is_project_class, is_protocol, is_record, own_attributes
+from vouch_classes import is_project_class, is_protocol, is_record, protocol_members
 
 
 class Type(typing.NamedTuple):
-    """Its kind is one of the protocol's, or else address, literal, iterator, async iterator, reader or stream.
+    """Its kind is one of the protocol's, or else one that the host knows as a string, an enum or a list.
 
-    A stream is a reader or a writer, which its hint does not say.
+    Those are address, clock, zone, literal, iterator, async iterator, reader and stream. A stream is a reader or a
+    writer, which its hint does not say.
     """
 
     kind: str
-    # The class. For a stream it is str or bytes, and for a literal type the values.
+    # The class. For a stream it is str or bytes, for a literal type the values, and for a function any protocol.
     origin: Any = None
     items: tuple[Type, ...] = ()
     # These describe a function. It is open if the number of its arguments is not known.
@@ -108,6 +109,8 @@ def alias_target(hint: Any, scope: Scope) -> Any:
     """Returns what a hint stands for, or else the hint."""
     if isinstance(hint, str):
         return scope.evaluate(hint)
+    if type(typing.get_origin(hint)).__name__ == "TypeAliasType":
+        return applied_alias(hint)
     if isinstance(hint, type):
         return hint
     if isinstance(hint, typing.ForwardRef):
@@ -124,6 +127,16 @@ def alias_target(hint: Any, scope: Scope) -> Any:
         except NameError:  # it names what only a type checker imports
             return Any
     return getattr(hint, "__supertype__", hint)  # of a NewType
+
+
+def applied_alias(hint: Any) -> Any:
+    """Returns what Pair[int] stands for after `type Pair[T] = tuple[T, T]`."""
+    alias = hint.__origin__
+    arguments = dict(zip(alias.__type_params__, hint.__args__))
+    try:
+        return alias.__value__[tuple(arguments[parameter] for parameter in alias.__value__.__parameters__)]
+    except Exception:  # its value has no place for the arguments, or cannot be evaluated
+        return alias
 
 
 def union_of(parts: abc.Iterable[Type]) -> Type:
@@ -171,10 +184,10 @@ def class_type(origin: Any, items: tuple[Type, ...] = ()) -> Type:
 
 def protocol_type(protocol: type) -> Type:
     """A protocol of streams, functions or operators is met by values that are no objects of the project."""
-    attributes = own_attributes(protocol)
-    names = {name for name in (*attributes, *attributes.get("__annotations__", ())) if not name.startswith("_")}
+    attributes = protocol_members(protocol)
+    names = {name for name in attributes if not name.startswith("_")}
     if not names:
-        return Type("function", is_open=True) if "__call__" in attributes else ANY
+        return Type("function", protocol, is_open=True) if "__call__" in attributes else ANY
     if names <= {"read", "readline", "readlines", "write", "flush", "close"}:
         return ANY  # its use says which way it goes
     return Type("object", protocol)

@@ -10,12 +10,14 @@ import sys
 import typing
 from typing import Any
 
+import vouch_exact
 import vouch_usage
 from vouch_annotations import Scope
-from vouch_classes import constructor_of, is_project_class, is_record, is_typed_dict, name_of
+from vouch_classes import annotations_of, constructor_of, is_project_class, is_record, is_stub, is_typed_dict, name_of
 from vouch_encode import encode_default
 from vouch_hints import ANY, CLASS, Type, class_type, type_of
 from vouch_host import Json
+from vouch_interfaces import implementations_of, only_method
 from vouch_sources import definition_of, is_name, unwrapped
 
 # How deep a record is followed into itself, as in a tree, and into any others.
@@ -27,6 +29,8 @@ NO_DEFAULT = inspect.Parameter.empty
 # The protocol's types for those kinds of Type that it does not have.
 STAND_INS: dict[str, Json] = {
     "address": {"kind": "string"},
+    "clock": {"kind": "string", "name": "clock"},
+    "zone": {"kind": "string", "name": "zone"},
     "iterator": {"kind": "list"},
     "async iterator": {"kind": "list"},
 }
@@ -48,7 +52,7 @@ def parameters_of(target: Any, owner: type | None = None, callers: tuple[Any, ..
         if isinstance(target, type) and vars(target).get("__pydantic_complete__") is False:
             # It names a later class, and pydantic gives it a signature only when it is first used.
             typing.cast(Any, target).model_rebuild(raise_errors=False)
-        signature = inspect.signature(target)
+        signature = signature_of(target)
     except Exception:  # it is written in C, or is not callable
         return []
     function = target
@@ -77,7 +81,25 @@ def parameters_of(target: Any, owner: type | None = None, callers: tuple[Any, ..
     return parameters
 
 
+def signature_of(target: Any) -> inspect.Signature:
+    """A class that inherits from a protocol seems to take any arguments, until it has made an object."""
+    if isinstance(target, type) and is_stub(inspect.getattr_static(target, "__init__")):
+        constructor = constructor_of(target)
+        return inspect.signature(functools.partial(constructor, None)) if constructor else inspect.Signature()
+    return inspect.signature(target)
+
+
+def type_of_default(default: Any) -> Type:
+    """The host gets a zone, a clock or a URL as a text, and would take its parameter for one that wants a text."""
+    kind = None if is_project_class(default.__class__) else vouch_exact.kind_of(default.__class__)
+    if kind == "zone":
+        return Type(kind, datetime.tzinfo)
+    return Type(kind, type(default)) if kind in ("clock", "url") else ANY
+
+
 def parameter_for(given: inspect.Parameter, hinted: Type, function: Any, owner: type | None) -> Parameter:
+    if hinted.kind == "any" and given.default is not NO_DEFAULT:
+        hinted = type_of_default(given.default)
     if vouch_usage.is_inferable(hinted):
         if owner and definition_of(function) is None:
             usage = vouch_usage.attribute_usage(owner, given.name)
@@ -112,13 +134,6 @@ def annotated_fields(kind: type) -> dict[str, Type]:
     return fields
 
 
-def annotations_of(target: Any) -> dict[str, Any]:
-    try:
-        return dict(target.__annotations__)
-    except Exception:  # it has none, or Python 3.14 cannot evaluate one
-        return {}
-
-
 @functools.cache
 def fields_of(record: type) -> dict[str, Parameter]:
     if not is_typed_dict(record):
@@ -144,7 +159,7 @@ def forwarded_parameters(function: Any, keywords: str, callers: tuple[Any, ...])
 
 def takes_keywords(target: Any) -> bool:
     try:
-        parameters = inspect.signature(target).parameters.values()
+        parameters = signature_of(target).parameters.values()
     except Exception:  # it is written in C, or is not callable
         return False
     return any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
@@ -157,6 +172,18 @@ def result_of(function: Any, owner: type | None) -> Type:
         return type_of(annotations["return"], scope_of(function, owner))
     made = vouch_usage.class_made_by(function, owner)
     return class_type(made) if made else ANY
+
+
+@functools.cache
+def method_type(interface: type) -> Type:
+    """Returns the type of the function that can stand in for an interface with one method."""
+    method = getattr(interface, str(only_method(interface)))
+    parameters = parameters_of(method, interface)[1:]
+    is_async = inspect.iscoroutinefunction(method)
+    described = Type("function", returns=result_of(method, interface), is_async=is_async)
+    if takes_keywords(method) or any(parameter.is_variadic for parameter in parameters):
+        return described._replace(is_open=True)
+    return described._replace(items=tuple(parameter.type for parameter in parameters))
 
 
 def has_result(function: Any, result: Type) -> bool:
@@ -206,6 +233,8 @@ def describe_class(kind: type, enclosing: tuple[type, ...]) -> Json:
     entry: Json = {"kind": "object", "name": name_of(kind)}
     if kind in enclosing and len(enclosing) >= MAX_SELF_NESTING:
         return {"kind": "null"}
+    if kind not in enclosing and only_method(kind) and not implementations_of(kind):
+        return describe_type(method_type(kind), (*enclosing, kind))
     if not is_record(kind) or len(enclosing) >= MAX_NESTING:
         return {**entry, "sealed": True}
     fields = [describe_parameter(field, (*enclosing, kind)) for field in fields_of(kind).values()]

@@ -1,4 +1,4 @@
-"""Infers from a function's syntax which parameters are callbacks, streams and iterators, and what it makes.
+"""Infers from a function's syntax which parameters are callbacks, streams, iterators and zones, and what it makes.
 
 Only what the code does with a value counts, and never its name. A value is followed into an attribute of the
 receiver, and into the project's functions to which it is passed. Where the uses disagree, nothing is inferred.
@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import collections
 import collections.abc as abc
+import datetime
 import enum
 import functools
 import inspect
@@ -29,6 +30,7 @@ class Use(enum.Enum):
     BINARY = enum.auto()  # read in a function that deals in bytes
     ADVANCED = enum.auto()
     ASYNC_ITERATED = enum.auto()
+    ZONE = enum.auto()  # given to a datetime as its time zone
     TESTED = enum.auto()  # it may be of several types
     OTHER_MEMBER = enum.auto()  # a member that no stream has is used
 
@@ -204,6 +206,8 @@ def argument_usage(call: ast.Call, node: ast.AST, function: Any, owner: type | N
 
     if keyword == "key" and last_name(call.func) in KEY_TAKERS:
         return {1, Use.RESULT_USED}
+    if keyword == "tzinfo" or last_name(call.func) == "astimezone":
+        return {Use.ZONE}
     if keyword == "file" and name == "print":
         return {Use.WRITTEN}
     if position == 0 and name == "map":
@@ -255,6 +259,8 @@ def refined(hinted: Type, usage: Usage) -> Type:
         return called_type(Type("function", is_open=True), usage)
     if Use.OTHER_MEMBER in usage:
         return hinted
+    if Use.ZONE in usage:
+        return Type("zone", datetime.tzinfo)
     if (Use.READ in usage) != (Use.WRITTEN in usage):
         return stream_type(None, usage)
     if Use.ADVANCED in usage:
