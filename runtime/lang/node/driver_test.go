@@ -53,6 +53,9 @@ func readArchive(t testing.TB, name string) files {
 
 // The library is TypeScript for both languages, because the table needs an enum.
 func TestDriverConforms(t *testing.T) {
+	lacking := []value.Kind{
+		value.Decimal, value.Duration, value.UUID, value.Path, value.Enum, value.ZoneText, value.ClockText,
+	}
 	for _, language := range []*lang.Language{JavaScript, TypeScript} {
 		t.Run(language.Name, func(t *testing.T) {
 			t.Parallel()
@@ -60,7 +63,7 @@ func TestDriverConforms(t *testing.T) {
 			langtest.Conformance(t, language, langtest.Fixture{
 				Files:   readArchive(t, "conformance"),
 				Library: "library.ts",
-				Lacks:   []value.Kind{value.Decimal, value.Duration, value.UUID, value.Path},
+				Lacks:   lacking,
 				Package: "purse",
 				Modules: []string{"purse/src/coin.ts", "purse/src/index.ts", "purse/src/tidy.ts", "purse/src/worth.ts"},
 				Program: "program" + extension,

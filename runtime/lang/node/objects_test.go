@@ -70,6 +70,7 @@ func TestAPIHasClassesCallbacksAndDefaults(t *testing.T) {
 	for name, side := range map[string]lang.Side{
 		"usage.js":   {File: "usage.js"},
 		"classes.ts": {File: "classes.ts"},
+		"shapes.ts":  {File: "shapes.ts"},
 		"shop":       packageIn(project, "shop"),
 		"loose":      packageIn(project, "loose"),
 	} {
@@ -131,6 +132,34 @@ func TestValuesAreConvertedFaithfullyOrNotAtAll(t *testing.T) {
 	}
 	account := observe(t, executor, callOf(t, executor, "open", `[]`), "").Outcomes[0].Value
 	expect(t, fmt.Sprint(account.Keys, account.Field("balance").Kind), `["_pin" "owner" "balance"]decimal`)
+}
+
+func TestInterfacesTakeObjectsAndCallbacks(t *testing.T) {
+	t.Parallel()
+	executor := startSide(t, readArchive(t, "objects"), lang.Side{File: "shapes.ts"})
+	made := func(name string) value.Value {
+		return value.Value{Kind: value.Call, Text: fmt.Sprint(callOf(t, executor, name, `[]`).Calls[0].Callable.ID)}
+	}
+	callback := value.OfCallback(0, value.OfInt(7))
+	callback.Text = "0"
+	for _, row := range []struct {
+		function string
+		arg      value.Value
+		want     string
+	}{
+		{"measure", made("Square"), `4`},
+		{"measure", made("Dot"), `0`},
+		{"measure", callback, `7`},
+		{"label", made("Dot"), `mismatch: the object is of another class`},
+		{"label", callback, `mismatch: a callback is no Shape`},
+		{"ring", callback, `7`},
+		{"apply", made("one"), `1`},
+		{"apply", made("Dot"), `mismatch: the object is of another class`},
+	} {
+		in := callOf(t, executor, row.function, `[]`)
+		in.Calls[0].Args = []value.Value{row.arg}
+		expect(t, summary(observe(t, executor, in, "")), row.want)
+	}
 }
 
 func TestErrorsAreNamedAsCallersTellThemApart(t *testing.T) {

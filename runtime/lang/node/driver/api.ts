@@ -1,12 +1,13 @@
 // Describes what the loaded modules offer. Their values say what there is, and their source gives the parameters.
 
-import { isPrivateName, type DescribedClass, type Operation } from "./classes";
+import { isPrivateName, ProjectClass, type DescribedClass, type Operation } from "./classes";
 import { exportsOf, type Export } from "./exports";
 import { hasResult, parametersOf, resultOf, type FunctionSource } from "./functions";
 import type { Layout, Modules, SourceModule } from "./modules";
-import { isObject, type Callee, type ObjectClass, type Scope } from "./objects";
+import { classNamed, isObject, type Callee, type ObjectClass, type Scope } from "./objects";
 import { Project } from "./project";
 import { mismatch, type Signature } from "./protocol";
+import { functionClass, returnedBy, withoutNull, type Maker, type Returned } from "./returned";
 import { codeOf, isNative } from "./syntax";
 import { unquote } from "./tokens";
 
@@ -22,9 +23,12 @@ export interface Callable {
   /** The class of its receiver. */
   owner?: ObjectClass;
   /** The class of its result. */
-  product?: DescribedClass;
+  product?: ObjectClass;
   variable?: Variable;
 }
+
+/** A function that may return another, with the module whose names it uses. */
+type PlacedMaker = Maker & { module: SourceModule };
 
 /** Returns the callables of a library, and the names of its own kinds of error. */
 export function describe(modules: Modules, layout: Layout): { callables: Callable[]; errors: string[] } {
@@ -83,7 +87,9 @@ class Describer {
   private readonly callables: Callable[] = [];
   private readonly listed = new Set<unknown>();
   /** The members of each class that its objects show, if the class itself is not public. */
-  private readonly unreached = new Map<DescribedClass, Callable[]>();
+  private readonly unreached = new Map<ObjectClass, Callable[]>();
+  /** The callables that may return a function, and have not been looked at for that. */
+  private readonly unexamined = new Map<Callable, PlacedMaker>();
 
   constructor(
     private readonly project: Project,
@@ -100,8 +106,11 @@ class Describer {
         }
       }
     }
-    this.addMentioned();
-    this.publishProducts();
+    // A returned function may name further classes, whose methods may return functions.
+    do {
+      this.addMentioned();
+      this.publishProducts();
+    } while (this.addReturnedFunctions());
     return this.callables;
   }
 
@@ -119,6 +128,12 @@ class Describer {
     for (const kind of project.mentioned) {
       this.addClass(kind as DescribedClass);
       makers.get(kind)?.forEach((f) => this.addValue(f));
+      for (const other of project.implementations.get(kind) ?? []) {
+        project.mentioned.add(other);
+        if (other.value) {
+          this.addValue(other.value);
+        }
+      }
     }
   }
 
@@ -130,7 +145,61 @@ class Describer {
         Object.assign(member.signature, { public: true, private: false });
         queue.push(member);
       }
-      this.unreached.delete(product as DescribedClass);
+      this.unreached.delete(product as ObjectClass);
+    }
+  }
+
+  /** Adds a method "call" for each public callable that returns a function, and reports whether there was any. */
+  private addReturnedFunctions(): boolean {
+    const count = this.callables.length;
+    const classes = new Set<string>();
+    for (const [maker, { module, source, result }] of this.unexamined) {
+      if (!maker.signature.public) {
+        continue;
+      }
+      this.unexamined.delete(maker);
+      const names = this.project.namesOf(module);
+      const returned = returnedBy({ source, result: result ?? (source && resultOf(source, names)) }, names);
+      const { class: owner, name, module: file } = maker.signature;
+      const className = owner ? `${owner}.${name}()` : `${name}()`;
+      // Overloads would share one class, so only the first has it.
+      if (returned && !classes.has(`${file} ${className}`)) {
+        classes.add(`${file} ${className}`);
+        this.addReturned(maker, className, returned, module);
+      }
+    }
+    return this.callables.length > count;
+  }
+
+  private addReturned(maker: Callable, className: string, returned: Returned, module: SourceModule): void {
+    const owner = functionClass(className);
+    maker.product = owner;
+    maker.signature.makes = className;
+    const result = withoutNull(returned.result);
+    const declared = result?.kind === "object" && result.accepts ? classNamed(result.name ?? "") : undefined;
+    const product = declared ?? (returned.source && this.noteProduct(returned.source));
+    const signature: Signature = {
+      role: "method",
+      class: className,
+      name: "call",
+      file: maker.signature.file,
+      module: maker.signature.module,
+      makes: product?.name,
+      public: true,
+      hasResult: returned.hasResult,
+      lenient: !module.hasTypes,
+      problem: returned.params ? undefined : "its parameters are not known",
+      params: returned.params ?? [],
+    };
+    const invoke = (f: unknown, args: unknown[]): unknown =>
+      typeof f === "function" ? Reflect.apply(f, undefined, args) : mismatch(`it needs a ${className}`);
+    this.add({ signature, invoke, owner, product }, { ...returned, module });
+  }
+
+  private add(callable: Callable, maker: PlacedMaker | undefined): void {
+    this.callables.push(callable);
+    if (maker && !callable.product && callable.signature.hasResult) {
+      this.unexamined.set(callable, maker);
     }
   }
 
@@ -173,7 +242,7 @@ class Describer {
         params: parametersOf(source, project.namesOf(module), codeOf(f)),
       };
       const invoke = (_: unknown, args: unknown[]): unknown => Reflect.apply(f, holder, args);
-      this.callables.push({ signature, invoke, product, variable: set ? { value: f, set } : undefined });
+      this.add({ signature, invoke, product, variable: set ? { value: f, set } : undefined }, { module, source });
     }
     if (factory) {
       this.addClass(factory);
@@ -194,7 +263,8 @@ class Describer {
       return;
     }
     this.listed.add(kind);
-    const visibility = this.visibility(kind.value);
+    const visibility = this.isPublicInterface(kind) ? { public: true } : this.visibility(kind.value);
+    this.mentionInterfacesOf(kind);
     const isStateless = !kind.hasState();
     const shown: Callable[] = [];
     for (const operation of kind.operations()) {
@@ -202,7 +272,7 @@ class Describer {
         const callable = this.describeOperation(kind, operation, source);
         Object.assign(callable.signature, operation.isHidden ? { private: true } : visibility);
         callable.signature.stateless = isStateless && operation.role === "method" && !operation.isRead;
-        this.callables.push(callable);
+        this.add(callable, source && { module: source.module, source });
         if (callable.owner && !operation.isHidden) {
           shown.push(callable);
         }
@@ -210,6 +280,22 @@ class Describer {
     }
     if (!visibility.public) {
       this.unreached.set(kind, shown);
+    }
+  }
+
+  /** An interface has no value to export, so it is taken to be offered along with a class that implements it. */
+  private isPublicInterface(kind: DescribedClass): boolean {
+    const { exportedInterfaces, implementations } = this.project;
+    const isOffered = ({ value }: DescribedClass): boolean => value !== undefined && this.offered.has(value);
+    return !kind.value && exportedInterfaces.has(kind) && (implementations.get(kind) ?? []).some(isOffered);
+  }
+
+  private mentionInterfacesOf(kind: DescribedClass): void {
+    for (const name of kind instanceof ProjectClass ? kind.interfaceNames : []) {
+      const implemented = this.project.findClass(kind.module, name);
+      if (implemented) {
+        this.project.mentioned.add(implemented);
+      }
     }
   }
 

@@ -51,6 +51,8 @@ export class ProjectClass implements DescribedClass {
   readonly prototype: object;
   readonly hidden: Set<string>;
   readonly exposed: Map<string, string>;
+  /** The names of the interfaces that its header lists. */
+  readonly interfaceNames: string[];
   /** The members that its source declares, by name. */
   private readonly members = new Map<string, syntax.Member[]>();
   private readonly code: Code;
@@ -72,6 +74,7 @@ export class ProjectClass implements DescribedClass {
     this.exposed = new Map(base?.exposed);
     this.code = header === undefined ? syntax.codeOf(value) : module.code;
     this.isAbstract = header !== undefined && this.code.at(header - 2) === "abstract";
+    this.interfaceNames = header === undefined ? [] : syntax.namesAfter(this.code, header, "implements");
     if (hasClassSyntax(value)) {
       this.readMembers(syntax.bodyBrace(this.code, header ?? 0));
     }

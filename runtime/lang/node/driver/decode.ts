@@ -42,7 +42,8 @@ export function decode(wire: Wire, declared: Type | undefined, context: Context)
     const result = context.result(Number(text));
     return accepts(declared, result) ? result : mismatch("the object is of another class");
   }
-  const type = declared?.kind === "union" ? choose(wire, declared.items ?? []) : declared;
+  const wanted = kind === "callback" && declared ? forCallback(declared) : declared;
+  const type = wanted?.kind === "union" ? choose(wire, wanted.items ?? []) : wanted;
   const member = type?.kind === "enum" ? findMember(wire, type) : undefined;
   if (member) {
     return decode(member[3] as Wire, undefined, context);
@@ -80,12 +81,17 @@ export function decode(wire: Wire, declared: Type | undefined, context: Context)
     case "object":
       return decodeEntries(wire, type, context);
     case "callback":
-      return context.callback(text, type);
+      return make(type, context.callback(text, type));
     case "writer":
       return make(type, context.writer());
     default:
       return mismatch(`a ${text ?? kind} cannot be made`);
   }
+}
+
+/** Returns a type in which each interface with one method is the callback that can stand in for it. */
+function forCallback(type: Type): Type {
+  return type.kind === "union" ? { ...type, items: type.items?.map(forCallback) } : (type.asCallback?.() ?? type);
 }
 
 function isOpen(type: Type | undefined): boolean {
@@ -118,9 +124,9 @@ function accepts(type: Type | undefined, result: unknown): boolean {
     return (type.items ?? []).some((item) => item.kind !== "null" && accepts(item, result));
   }
   if (["float", "int", "string", "bool"].includes(type?.kind ?? "")) {
-    return typeof result !== "object";
+    return typeof result !== "object" && typeof result !== "function";
   }
-  return type?.accepts?.(result) ?? true;
+  return type?.accepts?.(result) ?? (type?.kind !== "function" || typeof result === "function");
 }
 
 /** Returns the part of a union that a value belongs to. */

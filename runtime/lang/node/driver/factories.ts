@@ -3,7 +3,6 @@
 import { isPrivateName, type DescribedClass, type Operation } from "./classes";
 import { endsExpression, returnedValues, textOf, type FunctionSource } from "./functions";
 import type { SourceModule } from "./modules";
-import type { TypeDeclaration } from "./names";
 import { isInstance, type Callee } from "./objects";
 import type { Type } from "./protocol";
 import * as syntax from "./syntax";
@@ -14,6 +13,7 @@ export class ClosureClass implements DescribedClass {
   readonly exposed = new Map<string, string>();
   readonly methods: string[];
   value: Callee | undefined;
+  isInterface = false;
 
   constructor(
     readonly name: string,
@@ -40,7 +40,7 @@ export class ClosureClass implements DescribedClass {
   }
 }
 
-function isCalled({ role, isRead }: Operation): boolean {
+export function isCalled({ role, isRead }: Operation): boolean {
   return role === "method" && !isRead;
 }
 
@@ -65,10 +65,9 @@ function operationOf(module: SourceModule, code: Code, member: syntax.Member, at
   };
 }
 
-/** Returns the members of the type whose brace is at an index, if it has a method. */
-function declaredOperations(module: SourceModule, code: Code, brace: number): Operation[] | undefined {
-  const members = code.at(brace) === "{" ? syntax.membersOf(code, brace, "declaration") : [];
-  const operations = members
+/** Returns the members that the objects of a type must have. */
+export function declaredOperations(module: SourceModule, code: Code, members: syntax.Member[]): Operation[] {
+  return members
     .filter((member) => member.name !== "" && !member.optional)
     .map((member) => {
       const open = member.type === undefined ? -1 : syntax.skipAngles(code, member.type);
@@ -76,14 +75,6 @@ function declaredOperations(module: SourceModule, code: Code, brace: number): Op
       const operation = operationOf(module, code, member, isFunction ? open : member.signature);
       return { ...operation, text: undefined }; // what follows the arrow of a type is no body
     });
-  return operations.some(isCalled) ? operations : undefined;
-}
-
-/** Returns the members of an interface or another named type, if it has a method. */
-export function interfaceOperations({ module, keyword, at }: TypeDeclaration): Operation[] | undefined {
-  const { code } = module;
-  const brace = keyword === "type" ? syntax.skipAngles(code, at + 1) + 1 : syntax.bodyBrace(code, at);
-  return keyword === "type" || keyword === "interface" ? declaredOperations(module, code, brace) : undefined;
 }
 
 /** Returns the members of what a function returns, if its syntax shows that to be an object with a method. */
@@ -91,7 +82,8 @@ export function returnedOperations(source: FunctionSource): Operation[] | undefi
   const { module, code } = source;
   const { result, body = 0 } = syntax.outlineFunction(code, source.at);
   if (result !== undefined && code.at(result) === "{" && syntax.typeEnd(code, result) === code.skip(result)) {
-    return declaredOperations(module, code, result);
+    const declared = declaredOperations(module, code, syntax.membersOf(code, result, "declaration"));
+    return declared.some(isCalled) ? declared : undefined;
   }
   const [value, another] = returnedValues(source);
   if (value === undefined || another !== undefined) {

@@ -12,6 +12,8 @@ import { inferParam, OPEN } from "./usage";
 const PARAM_TAG = /@param\s+\{([^@\n]*)\}\s+(\[?)([\w$]+)(?![\w.])/g;
 const RETURNS_TAG = /@returns?\s+\{[?!]?(.*?)\}/;
 
+const PATTERN_NAME = "options";
+
 /** One signature of a function, in the source or else in the function's own text. */
 export interface FunctionSource {
   module: SourceModule;
@@ -44,6 +46,22 @@ export function hasResult(code: Code): boolean {
 
 /** Returns the parameters of a signature. The function's text and the code that shares its "this" say more of them. */
 export function parametersOf(source: FunctionSource, names: Names, text?: Code, related: Code[] = []): Param[] {
+  return namePatterns(readParameters(source, names, text, related));
+}
+
+/** Gives each parameter that is a destructuring pattern a name that no other has. */
+export function namePatterns(params: Param[]): Param[] {
+  for (const param of params.filter(({ name }) => name === "")) {
+    let name = PATTERN_NAME;
+    for (let n = 2; params.some((other) => other.name === name); n++) {
+      name = PATTERN_NAME + n;
+    }
+    param.name = name;
+  }
+  return params;
+}
+
+function readParameters(source: FunctionSource, names: Names, text: Code | undefined, related: Code[]): Param[] {
   const params = new Reader(names, source.code, outlineFunction(source.code, source.at).params).parameters();
   for (const [, type = "", bracket, name] of source.doc?.matchAll(PARAM_TAG) ?? []) {
     const param = params.find((p) => p.name === name && p.type.kind === "any");

@@ -3,10 +3,11 @@
 import { createRequire } from "node:module";
 import { encode, OUTSIDE_REQUESTS } from "./encode";
 import { documentation } from "./functions";
+import { callbackType } from "./interfaces";
 import type { SourceModule } from "./modules";
 import type { ObjectClass, Scope } from "./objects";
 import { ANY, mismatch, NULL, type Type, type Wire } from "./protocol";
-import { Reader, type Names } from "./signatures";
+import { Reader, recordOf, type Names } from "./signatures";
 import { bodyBrace, skipAngles, typeEnd } from "./syntax";
 import { isWord, unquote } from "./tokens";
 
@@ -144,16 +145,21 @@ export class ModuleNames implements Names {
     const kind = this.project.findClass(this.module, name);
     if (kind) {
       this.project.mentioned.add(kind);
-      return kind.type();
     }
     const declaration = this.declaration(name);
-    if (!declaration) {
-      return this.decimalType(name);
+    if (!declaration || kind?.prototype) {
+      return kind?.type() ?? this.decimalType(name);
     }
-    if (depth > MAX_NAMED_TYPES) {
-      return NULL;
+    const isTooDeep = depth > MAX_NAMED_TYPES;
+    let record: Type | undefined;
+    const home = this.project.namesOf(declaration.module);
+    const asRecord = (): Type => (record ??= isTooDeep ? NULL : home.declaredType(declaration, depth + 1));
+    let callback: Type | undefined;
+    const asCallback = (): Type | undefined => (callback ??= callbackType(declaration, asRecord, this.project));
+    if (kind) {
+      return { ...kind.type(), asRecord, asCallback };
     }
-    return this.project.namesOf(declaration.module).declaredType(declaration, depth + 1);
+    return asCallback() ?? asRecord();
   }
 
   private declaredType({ name, keyword, at }: TypeDeclaration, depth: number): Type {
@@ -176,7 +182,7 @@ export class ModuleNames implements Names {
     const own = new Reader(this, code, bodyBrace(code, header), depth).objectType();
     const fields = new Map(own.fields?.map((field) => [field.name, field]));
     for (let i = header; ["extends", ","].includes(code.at(i)); i = typeEnd(code, i + 1)) {
-      for (const field of new Reader(this, code, i + 1, depth).type().fields ?? []) {
+      for (const field of recordOf(new Reader(this, code, i + 1, depth).type()).fields ?? []) {
         fields.set(field.name, fields.get(field.name) ?? field);
       }
     }

@@ -13,6 +13,10 @@ export interface ObjectClass {
   /** A class without one is known by the methods that its objects must have. */
   prototype?: object;
   methods?: string[];
+  /** Whether any object with those methods is one, whatever has made it. */
+  isInterface?: boolean;
+  /** Whether its objects are the functions that one maker returns. */
+  isFunction?: boolean;
   /** Its private and protected members. */
   hidden: Set<string>;
   /** The public name of each private field that a getter does no more than return. */
@@ -63,8 +67,9 @@ export function isObject(value: unknown): value is object {
 
 /** Notes the result of a function that is known to make objects of a class. */
 export function noteProduct(result: unknown, kind: ObjectClass): void {
-  if (!kind.prototype && isObject(result) && hasMethods(result, kind)) {
-    products.set(result, kind);
+  const fits = kind.isFunction ? typeof result === "function" : isObject(result) && hasMethods(result, kind);
+  if (!kind.prototype && fits) {
+    products.set(result as object, kind);
   }
 }
 
@@ -75,7 +80,10 @@ export function isInstance(value: unknown, kind: ObjectClass): boolean {
   if (kind.prototype) {
     return Object.prototype.isPrototypeOf.call(kind.prototype, value);
   }
-  return (products.get(value) ?? kind) === kind && hasMethods(value, kind);
+  if (kind.isFunction) {
+    return products.get(value) === kind;
+  }
+  return (kind.isInterface || (products.get(value) ?? kind) === kind) && hasMethods(value, kind);
 }
 
 function hasMethods(object: object, kind: ObjectClass): boolean {

@@ -2,12 +2,13 @@
 
 import { ProjectClass, type DescribedClass } from "./classes";
 import { exportsOf, hasClassSyntax, isClass, type Export } from "./exports";
-import { ClosureClass, interfaceOperations, isMostlyMethods, returnedOperations } from "./factories";
+import { ClosureClass, isMostlyMethods, returnedOperations } from "./factories";
 import { callableSignatures, constructedName, delegateName, ownSource, resultName } from "./functions";
 import type { FunctionSource } from "./functions";
+import { interfaceOperations } from "./interfaces";
 import type { Modules, SourceModule } from "./modules";
 import { ModuleNames, type Surroundings, type TypeDeclaration } from "./names";
-import { classNamed, isObject, productName, register } from "./objects";
+import { classNamed, isObject, productName, prototypesOf, register } from "./objects";
 import type { Callee, ObjectClass, Scope } from "./objects";
 import { beginsFunction, codeOf, initializer, isNative, VARIABLE_KEYWORDS } from "./syntax";
 
@@ -20,6 +21,14 @@ export interface Home {
   name: string;
 }
 
+function hasMethod({ prototype, methods }: ObjectClass, name: string): boolean {
+  if (!prototype) {
+    return methods?.includes(name) ?? false;
+  }
+  const holders = [prototype, ...prototypesOf(prototype)];
+  return holders.some((holder) => typeof Object.getOwnPropertyDescriptor(holder, name)?.value === "function");
+}
+
 export class Project implements Surroundings {
   readonly mentioned = new Set<ObjectClass>();
   readonly homes = new Map<Callee, Home>();
@@ -28,8 +37,12 @@ export class Project implements Surroundings {
   readonly classes = new Map<Callee, ProjectClass>();
   /** The class that each factory is the constructor of. */
   readonly factories = new Map<Callee, ClosureClass>();
-  /** The class for each interface that a function is declared to return. */
-  private readonly interfaces = new Map<TypeDeclaration, ClosureClass>();
+  /** The class for each interface that a function is declared to return, or that a class implements. */
+  private readonly interfaces = new Map<TypeDeclaration, ClosureClass | undefined>();
+  /** The classes that implement each interface. */
+  readonly implementations = new Map<ObjectClass, DescribedClass[]>();
+  /** The interfaces among those that their own modules export. */
+  readonly exportedInterfaces = new Set<ObjectClass>();
   private readonly names = new Map<SourceModule, ModuleNames>();
   private readonly exports = new Map<SourceModule, Export[]>();
 
@@ -164,7 +177,7 @@ export class Project implements Surroundings {
     const names = this.namesOf(module);
     const declaration = names.declaration(name);
     if (declaration && declaration.keyword !== "class") {
-      return this.interfaces.get(declaration);
+      return this.interfaceFor(declaration);
     }
     const origin = names.origin(name);
     let value = module.declared[name];
@@ -177,6 +190,38 @@ export class Project implements Surroundings {
       return this.findRequiredClass(module, name.split(".").at(-1) ?? "");
     }
     return this.classes.get(value as Callee);
+  }
+
+  /** Returns the class for an interface, if the project has objects of it. */
+  private interfaceFor(declaration: TypeDeclaration): ClosureClass | undefined {
+    if (!this.interfaces.has(declaration)) {
+      const operations = interfaceOperations(declaration, this);
+      const kind = operations && new ClosureClass(declaration.name, declaration.module, operations);
+      const isImplemented = kind !== undefined && this.findImplementations(declaration, kind);
+      this.interfaces.set(declaration, isImplemented ? kind : undefined);
+    }
+    return this.interfaces.get(declaration);
+  }
+
+  /** Notes the classes that implement an interface, and reports whether there are any. */
+  private findImplementations(declaration: TypeDeclaration, kind: ClosureClass): boolean {
+    const isDeclaredBy = ({ module, interfaceNames }: ProjectClass): boolean =>
+      interfaceNames.some((name) => this.namesOf(module).declaration(name) === declaration);
+    // A class need not say so, if the interface is nothing but methods.
+    const isAllMethods = kind.methods.length === kind.operations().length;
+    const isMetBy = (other: DescribedClass): boolean =>
+      isAllMethods && other !== kind && kind.methods.every((name) => hasMethod(other, name));
+    const classes = [...this.classes.values()].filter((other) => isDeclaredBy(other) || isMetBy(other));
+    const found = [...classes, ...[...this.factories.values()].filter(isMetBy)];
+    if (found.length === 0) {
+      return false;
+    }
+    kind.isInterface = true;
+    this.implementations.set(kind, found);
+    if (declaration.module.code.at(declaration.at - 2) === "export") {
+      this.exportedInterfaces.add(kind);
+    }
+    return true;
   }
 
   /** Returns the class of a name among those that a module without types exports or may have required. */
@@ -196,7 +241,7 @@ export class Project implements Surroundings {
     }
     const name = this.nameOf(f);
     const declaration = this.namesOf(module).declaration(resultName(source) ?? "");
-    const declared = declaration && interfaceOperations(declaration);
+    const declared = declaration && interfaceOperations(declaration, this);
     const operations = declared ?? (declaration ? undefined : returnedOperations(source));
     if (!operations || (!productName(name) && !isMostlyMethods(operations))) {
       return;
@@ -209,8 +254,9 @@ export class Project implements Surroundings {
     }
     const kind = known ?? new ClosureClass(className, declaration?.module ?? module, operations);
     register(kind);
-    if (declaration) {
+    if (declaration && !known) {
       this.interfaces.set(declaration, kind);
+      this.findImplementations(declaration, kind);
     }
     // Another function that returns an interface only makes its objects, as a parser does.
     if (!declaration || (!wrapsClass && productName(name) === kind.name)) {

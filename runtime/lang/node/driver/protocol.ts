@@ -24,6 +24,12 @@ export interface Type {
   make?: (data: never) => unknown;
   /** Reports whether an object is of the type, if that is a class. */
   accepts?: (object: unknown) => boolean;
+  /** Returns the parameters of a function, with their names. */
+  parameters?: () => Param[];
+  /** Returns an interface as a record of its members, if it is described as something else. */
+  asRecord?: () => Type;
+  /** Returns the type of the callback that can stand in for an interface, if that has one method. */
+  asCallback?: () => Type | undefined;
 }
 
 export const ANY: Type = { kind: "any" };

@@ -224,8 +224,9 @@ export class Reader extends Cursor {
     while (this.take("&")) {
       parts.push(this.arrayType());
     }
-    if (parts.length > 1 && parts.every((part) => part.kind === "object" && !part.accepts)) {
-      return { kind: "object", fields: parts.flatMap((part) => part.fields ?? []) };
+    const records = parts.length > 1 ? parts.map(recordOf) : [];
+    if (records.length > 0 && records.every((part) => part.kind === "object" && !part.accepts)) {
+      return { kind: "object", fields: records.flatMap((part) => part.fields ?? []) };
     }
     return parts[0] ?? ANY; // the rest is mostly a brand
   }
@@ -285,7 +286,7 @@ export class Reader extends Cursor {
     }
     const items = this.take("<") ? this.types(">") : [];
     if (WRAPPERS.includes(name)) {
-      return name === "Partial" ? partialType(items[0] ?? ANY) : (items[0] ?? ANY);
+      return name === "Partial" ? partialType(recordOf(items[0] ?? ANY)) : (items[0] ?? ANY);
     }
     const declared = this.names.type(name, this.depth);
     const builtIn = BUILT_IN.get(name) ?? BUILT_IN.get(name.replace(/^stream\./i, ""));
@@ -337,10 +338,11 @@ export class Reader extends Cursor {
     const params = this.parameters();
     const { type: returns, isAsync } = this.take("=>", ":") ? this.resultType() : { type: ANY, isAsync: false };
     const name = isAsync ? ASYNC : undefined;
+    const parameters = (): Param[] => params;
     if (params.some((param) => param.variadic)) {
-      return { kind: "function", name };
+      return { kind: "function", name, parameters };
     }
-    return { kind: "function", name, items: params.map((param) => param.type), returns };
+    return { kind: "function", name, items: params.map((param) => param.type), returns, parameters };
   }
 
   /** Reads what follows the first word of JSDoc's "function(A, B): C". */
@@ -349,7 +351,8 @@ export class Reader extends Cursor {
       return { kind: "function" };
     }
     const items = this.types(")");
-    return { kind: "function", items, returns: this.take(":") ? this.type() : ANY };
+    const parameters = (): Param[] => items.map((type, i) => ({ name: `arg${i + 1}`, type }));
+    return { kind: "function", items, returns: this.take(":") ? this.type() : ANY, parameters };
   }
 }
 
@@ -359,6 +362,11 @@ function literalType(literal: string): Type {
   } catch {
     return ANY; // a comment can hold anything
   }
+}
+
+/** Returns an interface as a record of its members, and any other type as it is. */
+export function recordOf(type: Type): Type {
+  return type.asRecord?.() ?? type;
 }
 
 function partialType(type: Type): Type {

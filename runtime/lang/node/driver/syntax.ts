@@ -259,6 +259,20 @@ export function bodyBrace(code: Code, header: number): number {
   return i;
 }
 
+/** Returns the names after "extends" or "implements" in the header of a class or interface that an index is in. */
+export function namesAfter(code: Code, header: number, keyword: string): string[] {
+  const brace = bodyBrace(code, header);
+  let i = header;
+  while (i < brace && code.at(i) !== keyword) {
+    i = Math.max(skipAngles(code, i), code.skip(i));
+  }
+  const names: string[] = [];
+  for (; i < brace && [keyword, ","].includes(code.at(i)); i = typeEnd(code, i + 1)) {
+    names.push(code.slice(i + 1, code.at(i + 2) === "." ? i + 4 : i + 2));
+  }
+  return names;
+}
+
 /** Returns the names that follow "object." or "object?." in some code, with the index of each. */
 export function propertiesUsed(code: Code, object: string): { name: string; index: number }[] {
   const plain = code.findAll(object, ".").map((index) => index + 2);
