@@ -22,6 +22,10 @@ func TestSlowObjects(t *testing.T) {
 	runTable(t, "objects")
 }
 
+func TestSlowShapes(t *testing.T) {
+	runTable(t, "shapes")
+}
+
 // rowStates holds the state of each row, by its name.
 type rowStates = map[string]string
 
@@ -161,7 +165,7 @@ func TestSlowSimilarNameIsNotTakenForACounterpart(t *testing.T) {
 		"lex.py": "def escape(s):\n    return '%' + str(s)\n",
 		"lex.go": "package lex\ntype Lexer struct{}\nfunc (Lexer) IsEscape(r rune) bool { return r == '%' }\n",
 	}, "lex.py", "lex.go")
-	expectStates(t, expect(t, r, record.Unverified, "escape"), rowStates{"escape": record.NotCompared})
+	expectStates(t, expect(t, r, record.Unverified, "escape"), rowStates{"escape": record.NotPorted})
 }
 
 func TestSlowMethodThatThePortKeepsPrivateIsOnlyNamed(t *testing.T) {

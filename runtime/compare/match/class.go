@@ -119,8 +119,14 @@ func (p *Pairer) pairClasses() {
 	)
 	free := classesOf(p.Other)
 	all := slices.Clone(free)
-	madeByName := func(ours *class, _ []*class) *class { return p.madeByNamesake(ours, all) }
-	for _, find := range []func(*class, []*class) *class{p.namesake, madeByName, p.madeAlike, p.lookAlike} {
+	byName := func(ours *class, candidates []*class) *class {
+		theirs := p.namesake(ours, candidates)
+		if theirs != nil && isOffer(theirs) {
+			return theirs
+		}
+		return cmp.Or(p.madeByNamesake(ours, all), theirs)
+	}
+	for _, find := range []func(*class, []*class) *class{byName, p.madeAlike, p.lookAlike} {
 		for _, ours := range p.classes {
 			if ours.theirs == nil {
 				ours.theirs = find(ours, free)
@@ -189,14 +195,15 @@ func (p *Pairer) namesake(ours *class, candidates []*class) *class {
 // isNamedAfter reports whether a function of the other side has the name of a class, as Flat and NewFlat do.
 func (p *Pairer) isNamedAfter(function *protocol.Callable, ours *class) bool {
 	name := value.Fold(ours.name)
-	return (p.names[function] == name || p.names[function] == "new"+name) && !p.taken[p.names[function]]
+	isNamed := p.names[function] == name || p.names[function] == "new"+name
+	return isNamed && function.IsFunction() && !function.Private && !p.taken[p.names[function]]
 }
 
 // madeByNamesake returns the class that is made by a function with a class's name.
 // Several classes may have that one, as when the other side hides them behind an interface.
 func (p *Pairer) madeByNamesake(ours *class, candidates []*class) *class {
 	for _, c := range p.Other.Callables {
-		if c.IsFunction() && !c.Private && p.isNamedAfter(c, ours) {
+		if p.isNamedAfter(c, ours) {
 			return classAmong(candidates, c.Makes)
 		}
 	}
@@ -327,7 +334,7 @@ func (p *Pairer) counterpartsOfConstructor(c *protocol.Callable, ours *class) co
 	choices := []counterparts{
 		{overloads: filter(slices.Concat(theirs.constructors, unclaimed), p.isAdapters)},
 		{overloads: filter(theirs.constructors, isUsable)},
-		{overloads: filter(factories, func(other *protocol.Callable) bool { return p.isNamedAfter(other, ours) })},
+		{overloads: p.Other.Filter(func(other *protocol.Callable) bool { return p.isNamedAfter(other, ours) })},
 	}
 	// Of several factories that take the same arguments, one that only says that it makes an object is likeliest.
 	for _, factory := range slices.Concat(filter(factories, isPlainFactory), unclaimed) {

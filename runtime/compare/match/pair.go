@@ -81,10 +81,9 @@ func (p *Pairer) Subjects(wanted []*protocol.Callable) []*Subject {
 	for _, c := range wanted {
 		isWanted[c] = true
 	}
-	p.prepare()
 	var all []*Subject
 	for _, c := range p.Original.Callables {
-		if !isWanted[c] && (c.Private || c.Class == "" && !c.Public && c.Makes == "") || p.isSecondForm(c) {
+		if !isWanted[c] && (c.Private || c.Class == "" && !c.Public && c.Makes == "") {
 			continue
 		}
 		s := &Subject{Name: c.String(), Callable: c, IsWanted: isWanted[c]}
@@ -129,6 +128,9 @@ func withoutSpares(subjects []*Subject, listsInstances bool) []*Subject {
 func (p *Pairer) pair(s *Subject, isSole bool) {
 	p.prepare()
 	c := s.Callable
+	if p.isSecondForm(c) {
+		return
+	}
 	s.Bindings = p.bindings
 	s.Matcher = &Matcher{Names: p.namesFor(c), accepted: p.Accepted, original: p.Original, other: p.Other}
 	if c.IsFunction() {
