@@ -27,6 +27,8 @@ const (
 	chanceTwins         = 0.12 // give two places nearly the same value
 	chanceTwinNumerals  = 0.7  // let those differ in one number of a string
 	chanceTwinEndings   = 0.5  // or in an ending that is hard to sort
+	chanceRelatedValues = 0.3  // derive one date, duration or decimal from others
+	chanceTimeBetween   = 0.25 // let that be a duration, where there are both
 	chanceAllChoices    = 0.15 // give several places values that they have been compared with
 	chanceChoice        = 0.6  // for each of those places
 	chanceEvenArguments = 0.25 // change a whole argument, and not a place within another
@@ -49,6 +51,10 @@ const (
 	// Mutating a value.
 	chanceResample     = 0.07 // replace it by a sample
 	chanceOtherObject  = 0.3  // replace an object by a sample
+	chanceOtherText    = 0.15 // replace a URL, a path or the like by a sample
+	chanceOtherRoot    = 0.1  // make an absolute path relative, or the reverse
+	chanceKnownKey     = 0.5  // use a key that a query has already
+	chanceSmallShift   = 0.4  // move a date by a few of some unit
 	chanceNegate       = 0.25
 	chanceFraction     = 0.7 // stay between 0 and 1, where all samples are
 	chanceDropField    = 0.2

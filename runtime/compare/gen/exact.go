@@ -1,14 +1,17 @@
 package gen
 
-// This file makes durations, dates, UUIDs, paths, URLs and regular expressions.
+// This file makes UUIDs, paths, URLs, regular expressions, and the other values that are given by their text.
+// Each change leaves a value that every language's library takes as it is.
 
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"net/url"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"vouch/runtime/compare/value"
 )
@@ -34,96 +37,167 @@ var textualSamples = map[value.Kind][]string{
 	value.Regex: {`[a-z]+`, `[0-9]+`, `^a`, `o`, `(l+)(o|e)`, `(?i)hello`, `a|b`, `[, ]+`, `x*`, `d$`},
 }
 
-var plainWord = regexp.MustCompile(`\b[a-z]+\b`)
+var (
+	// plainWord matches what can stand in any part of a path, a URL or a regular expression.
+	plainWord = regexp.MustCompile(`[A-Za-z][A-Za-z0-9]*`)
+	// plainName also allows the marks of a file's or a host's name.
+	plainName = regexp.MustCompile(`[A-Za-z0-9_]+([.-][A-Za-z0-9_]+)*`)
 
-// textual changes a digit of a UUID, or a word of a path or of what follows a URL's scheme. The value stays valid.
-func (m *mutator) textual(v value.Value) value.Value {
-	const hexDigits, schemeLength = "0123456789abcdef", len("https://")
-	spans := plainWord.FindAllStringIndex(v.Text, -1)
+	hazardSegments = []string{"a b", "é", ".hidden", "..", "a.tar.gz", "A.TXT", "a.", "index.html"}
+	hazardHosts    = []string{"localhost", "192.168.1.20", "[::1]", "example.com.", "notexample.com", "a.b.example.co.uk"}
+	hazardPorts    = []int{80, 443, 8080, 0, 1, 65535}
+	// hazardEscapes go into a URL's path or query.
+	hazardEscapes = []string{"%20", "+", "%2F", "%2f", "%26", "%3D", "%25", "%C3%A9", "%41", "~", ":", "@", ",", ";", "*"}
+)
+
+// textual returns a UUID, path, URL or regular expression with one change. The peer is another value of the input.
+func (m *mutator) textual(v, peer value.Value) value.Value {
+	const hexDigits = "0123456789abcdef"
 	switch {
-	case v.Is(value.UUID) && v.Text != "":
+	case v.Text == "", m.chance(chanceOtherText):
+		v.Text = pick(m, textualSamples[v.Kind])
+	case v.Is(value.UUID):
 		if i := m.IntN(len(v.Text)); v.Text[i] != '-' {
 			v.Text = v.Text[:i] + string(hexDigits[m.IntN(len(hexDigits))]) + v.Text[i+1:]
 		}
-	case v.Is(value.Regex), spans == nil, m.chance(chanceOtherObject):
-		v.Text = pick(m, textualSamples[v.Kind])
+	case v.Is(value.Regex):
+		v.Text = m.regex(v.Text, peer)
+	case v.Is(value.Path):
+		v.Text = m.path(v.Text, peer)
 	default:
-		word := plainWord.FindString(m.piece(newShape()))
-		if at := pick(m, spans); word != "" && (v.Is(value.Path) || at[0] >= schemeLength) {
-			v.Text = v.Text[:at[0]] + word + v.Text[at[1]:]
-		}
+		v.Text = m.url(v.Text, peer)
 	}
 	return v
 }
 
-var hazardSeconds = []float64{
-	0, 0.001, 0.5, 0.999, 1.5, 59, 59.999, 60, 61, 3599, 3600, 86_399, 86_400, 90_000, 604_800, 34_560_000,
-	-0.5, -1, -90, -90_000,
-}
-
-// seconds returns a Duration of whole milliseconds, which every language can hold.
-func seconds(n float64) value.Value {
-	const limit = 1e9
-	if math.IsNaN(n) {
-		n = 0
+// partOf returns a match of a pattern in a peer's text or in one of the code's strings, or else a letter.
+func (m *mutator) partOf(pattern *regexp.Regexp, peer value.Value) string {
+	text := peer.Text
+	if words := m.materials.Strings; len(words) > 0 && (text == "" || m.chance(chanceConstantPiece)) {
+		text = pick(m, words)
 	}
-	return value.OfDuration(time.Duration(max(-limit, min(n, limit)) * float64(time.Second)).Round(time.Millisecond))
+	if parts := pattern.FindAllString(text, -1); parts != nil {
+		return pick(m, parts)
+	}
+	return string(lowerCase[m.IntN(len(lowerCase))])
 }
 
-// duration moves a Duration by a unit, or sets it to a number of units that the code may name.
-func (m *mutator) duration(v value.Value) value.Value {
-	const usualBits = 10
-	unit := pick(m, []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour, 24 * time.Hour}).Seconds()
-	return seconds(pick(m, []float64{
-		v.Number()/float64(time.Second) + m.nudge()*unit,
-		m.constant()*unit + m.nudge(),
-		m.logUniform(usualBits) * unit,
-	}))
+// regex returns one that is likely to match a part of the peer, or one that is built on the old one.
+func (m *mutator) regex(old string, peer value.Value) string {
+	word := m.partOf(plainWord, peer)
+	choices := []string{word, word, "^" + word, word + "$", "(?i)" + word, "(" + word + ")", word + "|" + word + "s"}
+	if !strings.HasPrefix(old, "(?") && len(old) < maxConstantLength {
+		choices = append(choices, "("+old+")", old+"|"+word)
+	}
+	return pick(m, choices)
 }
 
-const localTimeLayout = "2006-01-02T15:04:05"
-
-// The Names of the types of dates. One without a name holds a time with its offset.
-const (
-	// DayType holds no time.
-	DayType = "day"
-	// AnyTimeType holds a time with or without an offset.
-	AnyTimeType = "any"
-	localType   = "local"
-)
-
-// ordinaryOffsets holds what ends the everyday times of each type.
-var ordinaryOffsets = map[string][]string{
-	"":            {"Z", "Z", "Z", "+02:00", "-05:00"},
-	AnyTimeType:   {"", "", "", "Z", "-05:00"},
-	value.Instant: {"Z"},
-	localType:     {""},
+// segments adds, drops or changes one of the parts of a path.
+func (m *mutator) segments(parts []string, with string) []string {
+	i := m.IntN(len(parts) + 1)
+	if i == len(parts) {
+		return append(parts, with)
+	}
+	stem := strings.TrimSuffix(parts[i], path.Ext(parts[i]))
+	return slices.Replace(parts, i, i+1, pick(m, [][]string{
+		nil, {with}, {with, parts[i]}, {parts[i] + with}, {stem + "." + with}, {m.recased(parts[i])},
+	})...)
 }
 
-// ordinaryDates returns days, local times or instants, as the type holds.
-func ordinaryDates(t value.Type) []value.Value {
-	days := []string{"2024-03-15", "2023-12-31", "2024-02-29", "2021-01-04", "2000-06-01"}
-	times := []string{"T09:30:00", "T23:59:59", "T00:00:00", "T17:05:30", "T12:00:00"}
-	if offsets := ordinaryOffsets[t.Name]; offsets != nil {
-		for i := range days {
-			days[i] += times[i] + offsets[i%len(offsets)]
+// path returns a path without empty parts or dots, which some types remove. It may be near to a peer's.
+func (m *mutator) path(old string, peer value.Value) string {
+	if peer.Is(value.Path) && m.chance(chanceLikePeer) {
+		old = peer.Text
+	}
+	isDropped := func(part string) bool { return part == "" || part == "." }
+	with := pick(m, []string{m.partOf(plainName, peer), m.partOf(plainName, peer), pick(m, hazardSegments)})
+	parts := slices.DeleteFunc(m.segments(strings.Split(old, "/"), with), isDropped)
+	text := strings.Join(parts, "/")
+	if path.IsAbs(old) != m.chance(chanceOtherRoot) {
+		return "/" + text
+	}
+	return cmp.Or(text, ".")
+}
+
+// url changes one part of a URL, or of a peer's.
+func (m *mutator) url(old string, peer value.Value) string {
+	if peer.Is(value.URL) && m.chance(chanceLikePeer) {
+		old = peer.Text
+	}
+	u, err := url.Parse(old)
+	if err != nil || u.Host == "" {
+		return old
+	}
+	word := m.partOf(plainWord, peer)
+	piece := pick(m, []string{word, word, m.partOf(plainName, peer), word + pick(m, hazardEscapes) + "a"})
+	edits := [...]func(){
+		func() { u.Scheme = strings.ToLower(pick(m, []string{word, word, "http", "https"})) },
+		func() { u.Host = m.host(u, peer) },
+		func() { u.Host = m.host(u, peer) },
+		func() { u.Host = withoutPort(u) + pick(m, []string{"", m.port(peer), m.port(peer)}) },
+		func() { m.changePath(u, piece) },
+		func() { m.changePath(u, pick(m, []string{piece, ""})) },
+		func() { u.RawQuery = m.query(u.RawQuery, word, piece) },
+		func() { u.Fragment = pick(m, []string{"", word}) },
+		func() { u.User = pick(m, []*url.Userinfo{nil, url.User(word), url.UserPassword(word, "pw")}) },
+	}
+	pick(m, edits[:])()
+	return u.String()
+}
+
+func withoutPort(u *url.URL) string {
+	return strings.TrimSuffix(u.Host, ":"+u.Port())
+}
+
+func (m *mutator) port(peer value.Value) string {
+	const ports = 1 << 16
+	n := pick(m, []int{pick(m, hazardPorts), int(m.constant()), int(peer.Number())})
+	return ":" + strconv.Itoa(max(0, n%ports))
+}
+
+// host returns another host, with the same port.
+func (m *mutator) host(u *url.URL, peer value.Value) string {
+	old := withoutPort(u)
+	word := m.partOf(plainWord, peer)
+	choices := []string{pick(m, hazardHosts), word + ".org"}
+	if plainWord.MatchString(old) {
+		_, parent, _ := strings.Cut(old, ".")
+		choices = append(choices, m.recased(old), m.recased(old), word+"."+old, word+old, cmp.Or(parent, old))
+	}
+	return pick(m, choices) + strings.TrimPrefix(u.Host, old)
+}
+
+func (m *mutator) changePath(u *url.URL, with string) {
+	parts := m.segments(strings.Split(strings.TrimPrefix(u.EscapedPath(), "/"), "/"), with)
+	escaped := strings.Join(append([]string{""}, parts...), "/")
+	if plain, err := url.PathUnescape(escaped); err == nil {
+		u.Path = plain
+		u.RawPath = escaped
+	}
+}
+
+// query adds, drops or repeats a pair.
+func (m *mutator) query(old, key, text string) string {
+	pairs := strings.FieldsFunc(old, func(r rune) bool { return r == '&' })
+	i := m.IntN(len(pairs) + 1)
+	if i < len(pairs) && m.chance(chanceKnownKey) {
+		key, _, _ = strings.Cut(pairs[i], "=")
+	}
+	end := min(len(pairs), i+m.IntN(2))
+	with := pick(m, [][]string{nil, {key + "=" + text}, {key + "=" + text}, {key + "="}, {key}})
+	return strings.Join(slices.Replace(pairs, i, end, with...), "&")
+}
+
+// withUpperCase returns a path or a URL with each of its first words in capitals, other than a scheme.
+func withUpperCase(v value.Value) []value.Value {
+	const maxWords = 6
+	var all []value.Value
+	for _, at := range plainWord.FindAllStringIndex(v.Text, maxWords) {
+		if v.Is(value.Path) || v.Is(value.URL) && at[0] > 0 {
+			changed := v
+			changed.Text = v.Text[:at[0]] + strings.ToUpper(v.Text[at[0]:at[1]]) + v.Text[at[1]:]
+			all = append(all, changed)
 		}
-	}
-	return each(ofKind(value.Date), days...)
-}
-
-var offsetAtEnd = regexp.MustCompile(`T.*(Z|[-+]\d\d:\d\d)$`)
-
-// withHazardOffsets returns the time in a place with several other offsets, if its samples have any but UTC's.
-func withHazardOffsets(p Place) []string {
-	hasOffset := func(v value.Value) bool { return offsetAtEnd.MatchString(v.Text) && !strings.HasSuffix(v.Text, "Z") }
-	t, isValid := p.Value.Time()
-	if !isValid || !slices.ContainsFunc(p.shape.samples, hasOffset) {
-		return nil
-	}
-	var all []string
-	for _, offset := range []string{"Z", "+05:30", "-08:00", "+14:00", "-03:30"} {
-		all = append(all, t.Format(localTimeLayout)+offset)
 	}
 	return all
 }

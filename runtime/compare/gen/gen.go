@@ -20,6 +20,8 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+
+	"vouch/runtime/compare/value"
 )
 
 // A Generator makes the inputs for one function, class or program.
@@ -28,6 +30,8 @@ type Generator struct {
 	domains Domains
 	keys    map[string]bool // of the tables that inputs have been steered into
 	counts  []count         // the numbers in a program's known inputs that say how many items follow
+	// hasTimesOrDecimals says that a known input holds one.
+	hasTimesOrDecimals bool
 }
 
 // A Pool holds the inputs from which new ones are made. The original accepts all of them.
@@ -70,6 +74,10 @@ func (g *Generator) Learn(corpus []Input) {
 	for _, d := range g.domains {
 		d.learn(corpus)
 	}
+	isExact := func(v value.Value) bool { return v.Is(value.Date, value.Decimal) }
+	g.hasTimesOrDecimals = slices.ContainsFunc(corpus, func(in Input) bool {
+		return slices.ContainsFunc(in.Calls, func(c Call) bool { return c.Contains(isExact) })
+	})
 }
 
 // LearnLayout finds the counts in a program's known inputs, which new inputs keep consistent.

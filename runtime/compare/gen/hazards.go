@@ -114,7 +114,7 @@ func (g *Generator) Hazards(base Input) []Input {
 		}
 		seen = append(seen, p.shape)
 		isRepeated := p.isRepeated(places)
-		for _, v := range hazardsFor(p) {
+		for _, v := range append(hazardsFor(p), spellings(p.Value, p)...) {
 			all = append(all, base.With(p, v))
 			if isRepeated {
 				all = append(all, base.withAll(places, p, v))
@@ -156,7 +156,7 @@ func hazardsFor(p Place) []value.Value {
 	case v.Is(value.Duration):
 		return each(seconds, hazardSeconds...)
 	case v.IsTextual():
-		return each(ofKind(v.Kind), textualSamples[v.Kind]...)
+		return append(each(ofKind(v.Kind), textualSamples[v.Kind]...), withUpperCase(v)...)
 	case v.Is(value.Bytes):
 		return each(ofKind(value.Bytes), "", "\x00", "\xff\xfe", v.Text+"\x80", "\x00"+v.Text, "\xfb\xff\xbf")
 	case p.isResizable() && v.Len() > 0:

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"time"
 
 	"vouch/runtime/compare/value"
 )
@@ -70,7 +69,7 @@ func (m *mutator) mutate(v value.Value, s *shape) value.Value {
 	case v.Is(value.Duration):
 		return m.duration(v)
 	case v.IsTextual():
-		return m.textual(v)
+		return m.textual(v, value.Value{})
 	case v.Is(value.Call):
 		return m.object(v, s)
 	case v.Is(value.Callback):
@@ -91,27 +90,6 @@ func (m *mutator) bytes(v value.Value) value.Value {
 	data[changed] = byte(m.IntN(byteValues))
 	length := max(1, len(data)-m.IntN(3))
 	return value.Value{Kind: value.Bytes, Text: string(data[:length])}
-}
-
-// date moves a date by a day, by up to a month or by up to four years.
-func (m *mutator) date(v value.Value) value.Value {
-	const (
-		month         = 31
-		fourYears     = 1500
-		secondsPerDay = 24 * 60 * 60
-	)
-	days := pick(m, []int{1, -1, m.IntN(2*month) - month, m.IntN(2*fourYears) - fourYears})
-	t, _ := v.Time()
-	layout := time.RFC3339
-	if _, err := time.Parse(time.RFC3339Nano, v.Text); err != nil {
-		layout = localTimeLayout
-	}
-	t = t.AddDate(0, 0, days)
-	if len(v.Text) == len(time.DateOnly) {
-		return value.Value{Kind: value.Date, Text: t.Format(time.DateOnly)}
-	}
-	t = t.Add(time.Duration(m.IntN(secondsPerDay)) * time.Second)
-	return value.Value{Kind: value.Date, Text: t.Format(layout)}
 }
 
 // floatScales round a float to a whole number, to a half, where rounding rules differ,

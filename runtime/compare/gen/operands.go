@@ -5,6 +5,8 @@ package gen
 
 import (
 	"fmt"
+	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -121,6 +123,9 @@ func (s *steering) replaceText(old, with string) {
 	matches := 0
 	for _, p := range s.places {
 		text := p.Value.Text
+		if p.Value.Is(value.URL, value.Path) {
+			s.replacePart(p, old, with)
+		}
 		if !isString(p.Value) || matches == maxMatches {
 			continue
 		}
@@ -134,6 +139,30 @@ func (s *steering) replaceText(old, with string) {
 			s.add(s.base.With(p, value.OfString(text[:at]+with+text[at+len(old):])), p)
 		}
 	}
+}
+
+// replacePart changes a name or a number within a URL or a path to another.
+func (s *steering) replacePart(p Place, old, with string) {
+	v := p.Value
+	at := indexFold(v.Text, old)
+	if at < 0 || !isPart(old) || !isPart(with) || strings.HasPrefix(old, "/") != strings.HasPrefix(with, "/") {
+		return
+	}
+	v.Text = v.Text[:at] + with + v.Text[at+len(old):]
+	if u, err := url.Parse(v.Text); v.Is(value.Path) && path.Clean(v.Text) == v.Text || err == nil && isUsualURL(u, v) {
+		s.add(s.base.With(p, v), p)
+	}
+}
+
+// isPart reports whether a text is a name, with any dots and slashes around it.
+func isPart(text string) bool {
+	name := strings.Trim(text, "./")
+	return name != "" && plainName.FindString(name) == name
+}
+
+// isUsualURL reports whether v, which was parsed as u, has a host and is spelled as every library would.
+func isUsualURL(u *url.URL, v value.Value) bool {
+	return v.Is(value.URL) && u.Host != "" && u.String() == v.Text && !strings.Contains(u.Host, "_")
 }
 
 // indexFold is strings.Index, and ignores case where that keeps the offsets.

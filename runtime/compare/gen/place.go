@@ -93,7 +93,7 @@ func (in Input) withAll(places []Place, p Place, v value.Value) Input {
 func (p Place) isCopyOf(other Place) bool {
 	v := p.Value
 	return v.Kind == other.Value.Kind && v.Text == other.Value.Text && v.Number() == other.Value.Number() &&
-		v.Is(value.String, value.Int, value.Float, value.Decimal, value.Date) && !p.isClosed()
+		(v.Is(value.String, value.Int, value.Float, value.Decimal, value.Date) || v.IsTextual()) && !p.isClosed()
 }
 
 // isRepeated reports whether another of places is equal to p.

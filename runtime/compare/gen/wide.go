@@ -37,6 +37,10 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 		in = g.withTwins(in)
 		changes--
 	}
+	if g.hasTimesOrDecimals && m.chance(chanceRelatedValues) {
+		in = pick(m, []func(Input) Input{g.withRespelledCopy, g.withRelatedTimes})(in)
+		changes--
+	}
 	if m.chance(chanceAllChoices) {
 		in = g.withOtherChoices(in)
 	}
@@ -158,7 +162,10 @@ func (m *mutator) wide(p Place, peer value.Value) value.Value {
 	case isString(v):
 		return value.OfString(m.wideText(p, peer))
 	case v.Is(value.Date) && peer.Is(value.Date) && m.chance(chanceLikePeer):
-		return m.date(peer)
+		t, _ := m.date(peer).Time()
+		return dateLike(v, t)
+	case v.IsTextual():
+		return m.textual(v, peer)
 	case v.Is(value.List) && v.Len() > 0 && p.isResizable() && m.chance(chanceTwinItem):
 		return m.withTwin(v, p.shape)
 	case p.isResizable() && m.chance(chanceResizeValue):
@@ -270,6 +277,9 @@ func (m *mutator) piece(s *shape) string {
 // wideText returns a string in place of the one at p.
 func (m *mutator) wideText(p Place, peer value.Value) string {
 	text := p.Value.Text
+	if peer.IsTextual() && m.chance(chanceLikePeer) {
+		return m.withWord(text, m.partOf(plainName, peer))
+	}
 	if isString(peer) && peer.Text != text && m.chance(chanceLikePeer) {
 		return m.likePeer(text, peer.Text, p.shape)
 	}

@@ -21,6 +21,7 @@ const (
 	// maxObjectLength bounds the text of the call that makes one.
 	maxObjectLength = 200
 
+	callsPerMember    = 16
 	resultsPerSubject = 30
 	maxResultInputs   = 400
 	maxResultLength   = 600
@@ -84,6 +85,8 @@ type harvest struct {
 	// changes are the calls that may have changed their receiver.
 	changes []gen.Call
 	results []earlierResult
+	// calls are all that have worked.
+	calls []gen.Call
 }
 
 func (h *harvest) addObject(class string, c gen.Call) {
@@ -98,8 +101,11 @@ func (s *search) harvest() harvest {
 	for _, t := range s.corpus.novel {
 		c := t.input.Last()
 		outcome := t.original.last()
+		if len(c.String()) > maxObjectLength || outcome.Error != nil || t.work() > heavyWork+s.corpus.novel[0].work() {
+			continue
+		}
+		h.calls = append(h.calls, c)
 		switch class := s.classMadeBy(t); {
-		case len(c.String()) > maxObjectLength || outcome.Error != nil, t.work() > heavyWork+s.corpus.novel[0].work():
 		case class != "":
 			h.addObject(class, c)
 			// It may be declared to return an interface.
@@ -148,6 +154,10 @@ func (s *search) passOn() {
 	// A subject that was postponed has left some already.
 	isOwn := func(r earlierResult) bool { return r.call.Callable == domain.Callable }
 	s.pair.results = append(slices.DeleteFunc(s.pair.results, isOwn), spread(h.results, resultsPerSubject)...)
+	if s.pair.calls == nil {
+		s.pair.calls = map[*protocol.Callable][]gen.Call{}
+	}
+	s.pair.calls[subject.Callable] = spread(h.calls, callsPerMember)
 	s.keepProbe()
 }
 
@@ -203,6 +213,27 @@ func (s *search) useResults(ctx context.Context) error {
 		}
 	}
 	return s.runAll(ctx, spread(inputs, maxResultInputs), wide)
+}
+
+// useEarlierCalls begins sequences with calls that have worked in the members' own searches.
+// Those have found out what a member takes, which no guess would if that is a text in some format.
+func (s *search) useEarlierCalls(ctx context.Context) error {
+	var inputs []gen.Input
+	maker := s.corpus.Corpus[0].Calls[0]
+	for _, d := range s.subject.Domains {
+		for _, c := range s.pair.calls[d.Callable] {
+			if d.IsMaker {
+				inputs = append(inputs, gen.Sequence(c))
+				continue
+			}
+			call := gen.Call{Callable: d.Callable, Args: slices.Clone(c.Unbound().Args)}
+			if d.Callable.IsFunction() {
+				call.Args[0] = value.OfResult(0)
+			}
+			inputs = append(inputs, gen.Sequence(maker, call))
+		}
+	}
+	return s.runAll(ctx, inputs, wide)
 }
 
 // awaitedClasses returns those of the objects in the results that can be compared better once other searches have run.

@@ -166,6 +166,7 @@ var (
 		{"guesses", hasCalledCode, (*search).guessFromCalledCode},
 		{"borrowed strings", mayBorrow, (*search).borrowStrings},
 		{"earlier results", mayUseResults, (*search).useResults},
+		{"earlier results", mayMutateSequences, (*search).useEarlierCalls},
 		{"near inputs", mayMutate, (*search).runNear},
 		{"near inputs", mayMutateSequences, (*search).runDoubled},
 	}

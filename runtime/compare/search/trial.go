@@ -28,6 +28,8 @@ type Pair struct {
 	stock   gen.Stock
 	results []earlierResult
 	probes  []gen.Call
+	// calls holds some of each callable's that have worked.
+	calls map[*protocol.Callable][]gen.Call
 	// constructed holds the other side's branches that the constructors of each class take.
 	constructed map[string]map[int]uint16
 	errorPairs  []match.ErrorPair
