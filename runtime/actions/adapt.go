@@ -153,12 +153,13 @@ func (a *adaptation) attempt(ctx context.Context, attempt repair.Attempt, prompt
 		return runs.Draft{}, err
 	}
 	basis := readAdapterBasis(a.State().FollowUp.Draft.Basis)
-	for _, w := range slices.Concat(a.before.Witnesses, a.witnesses) {
+	earlier := slices.Concat(a.before.Witnesses, a.witnesses)
+	for _, w := range earlier {
 		if !slices.Contains(basis.Differed, w.Function) {
 			basis.Differed = append(basis.Differed, w.Function)
 		}
 	}
-	draft := runs.Draft{Proposal: record.Proposal{Changes: changes}, Earlier: a.witnesses}
+	draft := runs.Draft{Proposal: record.Proposal{Changes: changes}, Earlier: earlier}
 	draft.Basis, _ = json.Marshal(basis) // it holds only strings
 	return a.Check(ctx, draft)
 }

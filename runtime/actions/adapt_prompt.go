@@ -98,10 +98,14 @@ func buildErrors(report record.Report) string {
 	return record.Fence("", text)
 }
 
+// usersAdvice matches the part of a row that names a step which only the user can take.
+var usersAdvice = regexp.MustCompile(`; (a map of names|give an input)[^;]*`)
+
 func rowList(rows []record.FunctionResult) string {
 	var lines []string
 	for _, row := range rows {
-		lines = append(lines, record.OneLine(fmt.Sprintf("%s (%s): %s", row.Name, row.State, row.Text), maxRowLength))
+		line := fmt.Sprintf("%s in %s (%s): %s", row.Name, row.File, row.State, usersAdvice.ReplaceAllString(row.Text, ""))
+		lines = append(lines, record.OneLine(line, maxRowLength))
 	}
 	return record.List(lines)
 }

@@ -106,6 +106,19 @@ func TestSlowSearchGoesOnPastAnAcceptedDifference(t *testing.T) {
 	}
 }
 
+func TestSlowConditionThatNamesNoParameterIsPointedOut(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, files{
+		"twice.py": "def twice(n: int) -> int:\n    return 2 * n\n",
+		"twice.js": "exports.twice = (n) => n < 0 ? 0 : 2 * n;\n",
+	}, "twice.py", "twice.js")
+	r.Accepted = accept.List{{Function: "twice", When: "count < 0", Why: "sizes are not negative"}}
+	result := expect(t, r, record.Failed, "twice(-1)")
+	if !slices.Contains(result.Notes, "that condition never holds: twice has no parameter count") {
+		t.Errorf("got the notes %q", result.Notes)
+	}
+}
+
 func TestSlowAcceptedFieldLeavesTheOthersCompared(t *testing.T) {
 	t.Parallel()
 	all := files{

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell"
@@ -40,6 +41,10 @@ func (t *tally) add(c *comparison, subjects, sequences []*subject) {
 	t.subjects = append(t.subjects, subjects...)
 	t.sequences = append(t.sequences, sequences...)
 	t.evidence.add(c, slices.Concat(subjects, sequences))
+	isAdapted := func(s *subject) bool { return s.Counterpart() != nil && s.Counterpart().File == c.adapterFile }
+	if c.adapterFile != "" && !slices.ContainsFunc(subjects, isAdapted) {
+		t.notes = append(t.notes, "nothing goes through the adapter, as none of its names is one of the original's")
+	}
 	if unused := c.unusedModules(); c.isOfFolders() && c.Only == nil && c.Functions == nil && len(unused) > 0 {
 		t.notes = append(t.notes, "not exported by the package, and so not compared: "+strings.Join(unused, ", "))
 	}
@@ -252,11 +257,27 @@ func (t *tally) acceptedNotes(accepted accept.List) []string {
 	var notes []string
 	for _, d := range accepted {
 		isOfIt := func(s *subject) bool { return d.IsFor(s.rowName()) || d.IsFor(s.Name) }
-		if slices.ContainsFunc(t.subjects, isOfIt) {
-			notes = append(notes, d.String())
+		if !slices.ContainsFunc(t.subjects, isOfIt) {
+			continue
+		}
+		notes = append(notes, d.String())
+		for _, name := range d.Names() {
+			if !slices.ContainsFunc(t.subjects, func(s *subject) bool { return isOfIt(s) && s.hasArgument(name) }) {
+				notes = append(notes, fmt.Sprintf("that condition never holds: %s has no parameter %s", d.Function, name))
+			}
 		}
 	}
 	return notes
+}
+
+// hasArgument reports whether a condition on the subject's inputs may use a name.
+// The object of a member may have been made with any.
+func (s *subject) hasArgument(name string) bool {
+	if s.Callable == nil {
+		return name == "stdin" || name == "argv"
+	}
+	isIt := func(p value.Param) bool { return p.Name == name }
+	return s.Callable.IsMember() && !s.Callable.Stateless || slices.ContainsFunc(s.Callable.Params, isIt)
 }
 
 // lastLine returns that of a log, which mostly says what went wrong.

@@ -86,7 +86,8 @@ func (m *mutator) partOf(pattern *regexp.Regexp, peer value.Value) string {
 func (m *mutator) regex(old string, peer value.Value) string {
 	word := m.partOf(plainWord, peer)
 	choices := []string{word, word, "^" + word, word + "$", "(?i)" + word, "(" + word + ")", word + "|" + word + "s"}
-	if !strings.HasPrefix(old, "(?") && len(old) < maxConstantLength {
+	// Flags must come first, and libraries differ in which alternative they take if one can be empty.
+	if !strings.ContainsAny(old, "?*") && len(old) < maxConstantLength {
 		choices = append(choices, "("+old+")", old+"|"+word)
 	}
 	return pick(m, choices)

@@ -104,7 +104,7 @@ func (a *application) passedOn(s source, p value.Param) value.Value {
 	case v.Is(value.Callback) && v.Name != "" && p.Type.Returns != nil:
 		return asOrder(v, p.Type.Returns.Kind)
 	}
-	return a.inUnitOf(p, declared, a.translated(v))
+	return a.converted(p, declared, a.translated(v))
 }
 
 func hasNoNull(t value.Type) bool {
@@ -135,8 +135,8 @@ var units = []struct {
 	{regexp.MustCompile(`(?i)days$`), 24 * time.Hour},
 }
 
-// inUnitOf converts between a duration and a number, where one side has each.
-func (a *application) inUnitOf(p, declared value.Param, v value.Value) value.Value {
+// converted turns a duration into a number or back, and a UUID into its bytes, if that is what the other side takes.
+func (a *application) converted(p, declared value.Param, v value.Value) value.Value {
 	kind := p.Type.NonNull().Kind
 	switch {
 	case kind == value.Duration && v.IsNumber():
@@ -145,6 +145,8 @@ func (a *application) inUnitOf(p, declared value.Param, v value.Value) value.Val
 		if n := v.Number() * a.unitOf(declared.Name); -maxNanoseconds < n && n < maxNanoseconds {
 			return value.OfDuration(time.Duration(n).Round(time.Microsecond))
 		}
+	case kind == value.Bytes && v.Is(value.UUID):
+		return v.AsBytes()
 	case (kind == value.Int || kind == value.Float) && v.Is(value.Duration):
 		return value.OfFloat(v.Number() / a.unitOf(p.Name))
 	}

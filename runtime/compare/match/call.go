@@ -5,6 +5,7 @@ package match
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
@@ -41,6 +42,9 @@ func (c *callPair) compare() *Difference {
 	if !c.sameValue() {
 		d := c.difference()
 		d.Field = c.soleField()
+		if field := c.values.Field; field != "" && strings.Contains(d.Text, "…") {
+			d.Text += "; they differ in the field " + field
+		}
 		return d
 	}
 	return c.compareArguments()

@@ -24,6 +24,7 @@ type Difference struct {
 }
 
 func newDifference(step int, original, other behaviour) *Difference {
+	original, other = contrasted(original, other)
 	return &Difference{
 		Step:     step,
 		Original: original.value,

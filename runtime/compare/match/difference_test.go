@@ -170,3 +170,12 @@ func TestOnlyTheSignOfCompareToCountsAndAWitnessHasTheRealValues(t *testing.T) {
 		row.check(t, s.Matcher.Compare(in, s.Bindings[f], row.original, row.other).Difference)
 	}
 }
+
+func TestLongValuesAreShownWhereTheyPart(t *testing.T) {
+	start := strings.Repeat("a", 2*maxValueShown)
+	ours := describeOutcome(protocol.Outcome{Value: value.OfString(start + "left")})
+	theirs := describeOutcome(protocol.Outcome{Value: value.OfString(start + "right")})
+	if text := newDifference(0, ours, theirs).Text; !strings.Contains(text, `aleft"`) || !strings.Contains(text, "right") {
+		t.Errorf("got %s", text)
+	}
+}

@@ -80,6 +80,22 @@ func shortened(text string) string {
 	return record.OneLine(text, maxValueShown)
 }
 
+// contrasted leaves out the start that the texts of two long values share, so that they are not cut before they part.
+func contrasted(a, b behaviour) (behaviour, behaviour) {
+	const context = 40
+	x := []rune(a.value.String())
+	y := []rune(b.value.String())
+	shared := 0
+	for shared < min(len(x), len(y)) && x[shared] == y[shared] {
+		shared++
+	}
+	if shared > maxValueShown-context {
+		a.text = strings.Replace(a.text, Show(a.value), shortened("…"+string(x[shared-context:])), 1)
+		b.text = strings.Replace(b.text, Show(b.value), shortened("…"+string(y[shared-context:])), 1)
+	}
+	return a, b
+}
+
 func errorValue(message string) value.Value {
 	return value.OfField("error", value.OfString(message))
 }

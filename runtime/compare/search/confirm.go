@@ -41,6 +41,9 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 		return t, false, err
 	}
 	hasRepeated := match.Repeats(first.original.Observation, t.original.Observation)
+	// A side that hangs or crashes may do so in several ways.
+	t.otherVaries = t.other.Fault == nil && first.other.Fault == nil &&
+		len(t.input.Calls) == len(first.input.Calls) && !match.Repeats(first.other.Observation, t.other.Observation)
 	if hasRepeated {
 		err = p.retryOther(ctx, s, &t)
 	}

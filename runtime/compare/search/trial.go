@@ -53,6 +53,8 @@ type trial struct {
 	match.Comparison
 	// doubt, if set, says how one of the other side's arguments or results rests on a guess.
 	doubt string
+	// otherVaries says that the other side has been seen to give another result for the same input.
+	otherVaries bool
 }
 
 // A drop says why the original gives nothing to compare with.

@@ -188,6 +188,9 @@ func (s *search) addWitness(t trial, level severity) *record.Witness {
 	d := t.Difference
 	in := t.withoutUnpassedNulls().Prefix(d.Step + 1).AsSequence(s.pair.Original.API())
 	text := record.OneLine(in.Source(s.pair.Original.API()), maxWitnessShown) + ": " + d.Text
+	if t.otherVaries {
+		text += "; the other does not give the same every time"
+	}
 	if level == beyondRange {
 		s.found.Notes = append(s.found.Notes, "numbers are assumed to stay in range; they do not in "+text)
 		return nil

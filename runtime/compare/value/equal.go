@@ -6,7 +6,6 @@ package value
 
 import (
 	"cmp"
-	"encoding/hex"
 	"math"
 	"slices"
 	"strings"
@@ -219,8 +218,7 @@ func textsEqual(a, b Value) bool {
 func (v Value) asText(opposite Kind) (string, bool) {
 	switch {
 	case v.Is(UUID) && opposite == Bytes:
-		raw, err := hex.DecodeString(strings.ReplaceAll(v.Text, "-", ""))
-		return string(raw), err == nil
+		return v.AsBytes().Text, true
 	case v.Is(String, Bytes), v.IsTextual(), v.Is(Object) && v.Text != "":
 		return v.Text, true
 	case v.Is(Char):

@@ -3,6 +3,7 @@ package value
 // This file holds the scalars that have a type of their own in most languages, and an exact text.
 
 import (
+	"encoding/hex"
 	"math"
 	"math/big"
 	"strconv"
@@ -74,6 +75,12 @@ func (v Value) durationText() string {
 // IsTextual reports whether v is a value with a type of its own that is wholly given by its text.
 func (v Value) IsTextual() bool {
 	return v.Is(UUID, Path, URL, Regex)
+}
+
+// AsBytes returns the sixteen bytes of a UUID.
+func (v Value) AsBytes() Value {
+	raw, _ := hex.DecodeString(strings.ReplaceAll(v.Text, "-", "")) // a text that is no UUID gives fewer
+	return Value{Kind: Bytes, Text: string(raw)}
 }
 
 var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04:05.999999999", "2006-01-02T15:04", time.DateOnly}
