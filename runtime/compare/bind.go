@@ -30,9 +30,19 @@ func (c Case) bind(api *protocol.API, defaultName string) (gen.Input, error) {
 	var maker *protocol.Callable // of the object that later calls may be on
 	for _, step := range c.calls {
 		step.name = cmp.Or(step.name, defaultName)
-		call, err := step.bind(api, maker)
+		source := maker
+		if n := step.on.Index(); step.on.Is(value.Result) {
+			if n < 0 || n >= len(in.Calls) {
+				return gen.Input{}, fmt.Errorf(`"on" names the result %d, but that is no earlier call`, n)
+			}
+			source = in.Calls[n].Callable
+		}
+		call, err := step.bind(api, source)
 		if err != nil {
 			return gen.Input{}, err
+		}
+		if call.On.Is(value.Result) && call.On.Index() == 0 {
+			call.On = value.Value{} // that is the sequence's own
 		}
 		in.Calls = append(in.Calls, call)
 		if step.isNew || maker == nil {

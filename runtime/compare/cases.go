@@ -116,7 +116,8 @@ func checkKeys(v value.Value) error {
 			const keys = "function, args, kwargs, new, on, calls, stdin, argv and want"
 			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
-		if kind != value.Any && kind != v.Items[i].Kind {
+		isEarlierObject := kind == value.Call && v.Items[i].Is(value.Result)
+		if kind != value.Any && kind != v.Items[i].Kind && !isEarlierObject {
 			return fmt.Errorf("%s must be a %s", key, kind)
 		}
 	}

@@ -139,7 +139,7 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 	case s.members != nil:
 		text = "comparing sequences of calls on " + s.Title()
 	case q.all > 1:
-		text += fmt.Sprintf(" (%d of %d)", max(1, q.count), q.all)
+		text += fmt.Sprintf(" (%d of %d)", min(q.count+1, q.all), q.all)
 	}
 	task.Subject = s.Subject
 	task.Seeds = s.seeds

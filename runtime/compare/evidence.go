@@ -78,6 +78,19 @@ func (c checklist) share() record.Share {
 	return share
 }
 
+// withoutRepeats counts as one the missed sites of a line that are alike, as the zeros in one call of time.Date are.
+func (c checklist) withoutRepeats() checklist {
+	distinct := checklist{}
+	for key, isDone := range c {
+		first := key
+		first.nth = 0
+		if wasDone, isKnown := c[first]; isDone || key.nth == 0 || wasDone || !isKnown {
+			distinct[key] = isDone
+		}
+	}
+	return distinct
+}
+
 // missed returns the sites that are not done, in order.
 func (c checklist) missed() []siteKey {
 	keys := slices.DeleteFunc(slices.Collect(maps.Keys(c)), func(key siteKey) bool { return c[key] })
@@ -198,7 +211,7 @@ func (e *evidence) mutantsOf(s *subject) checklist {
 func (e *evidence) caveatsOf(s *subject) []string {
 	var caveats []string
 	mutants := e.mutantsOf(s)
-	share := mutants.share()
+	share := mutants.withoutRepeats().share()
 	// A few mutants may show only on inputs whose differences are accepted.
 	isExcused := s.found.Accepted > 0 && share.Missing() <= maxMissedMutants
 	if isWeak(share, minMutantPercent, maxMissedMutants) && !isExcused {

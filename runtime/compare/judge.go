@@ -141,6 +141,8 @@ func (s *subject) distribute() {
 		}
 	}
 	for _, m := range wanted {
+		// A member may give its result only after other calls.
+		m.Matcher.NoteSkipped(m.Callable, s.Matcher.SkippedIn[m.Callable])
 		m.sequenceInputs = min(s.found.Agreed, s.found.Shown[m.Callable.ID])
 		if !m.found.IsMeaningful {
 			m.found.MutantsShown += s.found.MutantsShown

@@ -354,6 +354,35 @@ func TestSlowCaseOfAWitnessReplaysToTheSameWitness(t *testing.T) {
 	}
 }
 
+func TestSlowWitnessOnADerivedObjectReplays(t *testing.T) {
+	t.Parallel()
+	r := newRequest(t, files{
+		"pile.py": `class Pile:
+    def __init__(self):
+        self._items = []
+    def put(self, n: int) -> None:
+        self._items.append(n)
+    def size(self) -> int:
+        return len(self._items)
+    def copy(self) -> "Pile":
+        pile = Pile()
+        pile._items = list(self._items)
+        return pile
+`,
+		"pile.js": `exports.Pile = class Pile {
+  #items = [];
+  put(n) { this.#items.push(n); }
+  size() { return this.#items.length; }
+  copy() { const pile = new Pile(); pile.#items = this.#items; return pile; }
+};
+`,
+	}, "pile.py", "pile.js")
+	found := expect(t, r, record.Failed, " = copy(); ").Witnesses[0]
+	r.Cases = Earlier([]record.Witness{found})
+	r.Replay = true
+	expect(t, r, record.Failed, found.Text)
+}
+
 func TestSlowAdapterCountsOnlyIfItUsesThePort(t *testing.T) {
 	t.Parallel()
 	all := files{

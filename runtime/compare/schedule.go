@@ -35,7 +35,7 @@ func stageOf(s *subject) int {
 	switch {
 	case c == nil, c.Role == protocol.Constructor:
 		return constructorStage
-	case s.MayBeGetter():
+	case s.MayBeGetter() && s.Makes == "":
 		return getterStage
 	case s.IsBound() && !c.HasResult && !slices.ContainsFunc(c.Params, takesList):
 		return mutatorStage
@@ -59,7 +59,7 @@ type schedule struct {
 	isStarted  map[*subject]bool
 	isDone     map[*subject]bool
 	postponed  []*subject
-	count, all int // of the wanted subjects
+	count, all int // of the wanted subjects: those that are finished, and all
 }
 
 // A few subjects get the usual counts each. More have to share them, down to a limit.
@@ -128,13 +128,8 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 		return nil
 	}
 	q.isStarted[s] = true
-	for _, class := range s.Needs() {
-		if err := q.makeObjects(ctx, class); err != nil {
-			return err
-		}
-	}
-	if s.IsWanted {
-		q.count++
+	if err := q.prepare(ctx, s); err != nil {
+		return err
 	}
 	task := q.task
 	if !s.IsWanted {
@@ -144,12 +139,41 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 	}
 	err := q.searchNow(ctx, s, task)
 	q.isDone[s] = true
-	if s.found.Awaited != nil {
+	// A method that has only failed may need an object that others have changed.
+	hasOnlyFailed := s.IsWanted && s.MayBeGetter() && !s.found.IsMeaningful && len(s.found.Witnesses) == 0
+	if s.found.Awaited != nil || hasOnlyFailed && !task.SeedsOnly {
 		q.postponed = append(q.postponed, s)
-	} else if s.isGetter() {
+		return err
+	}
+	if s.IsWanted {
+		q.count++
+	}
+	if s.isGetter() {
 		q.addGetter(s)
 	}
 	return err
+}
+
+// prepare makes the objects that a subject takes. A method that makes
+// another class's, as a builder's last does, comes after those that change its own.
+func (q *schedule) prepare(ctx context.Context, s *subject) error {
+	for _, class := range s.Needs() {
+		if err := q.makeObjects(ctx, class); err != nil {
+			return err
+		}
+	}
+	if !s.IsBound() || s.Makes == "" || s.Makes == s.Class {
+		return nil
+	}
+	isChange := func(m *subject) bool {
+		return m.IsBound() && m.Class == s.Class && (m.Makes == m.Class || stageOf(m) == mutatorStage)
+	}
+	for _, change := range q.where(isChange) {
+		if err := q.search(ctx, change); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // makeObjects searches what is declared to make a class's objects until there are some, and then what may.
@@ -207,6 +231,7 @@ func (q *schedule) searchPostponed(ctx context.Context) error {
 		if err := q.searchNow(ctx, s, q.task); err != nil {
 			return err
 		}
+		q.count++
 	}
 	return nil
 }

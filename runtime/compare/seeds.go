@@ -94,7 +94,9 @@ func (c *comparison) bindCases(cases []Case) ([]search.Seed, error) {
 func (s *subject) takeSeeds(seeds []search.Seed, onlyWhole bool) {
 	for _, seed := range seeds {
 		in := seed.Input.Padded()
-		isSequence := slices.ContainsFunc(in.Calls[1:], func(c gen.Call) bool { return !c.IsIndependent() })
+		isSequence := slices.ContainsFunc(in.Calls[1:], func(c gen.Call) bool {
+			return !c.IsIndependent() || c.On.Is(value.Result)
+		})
 		switch {
 		case s.Domains == nil:
 		case in.Calls[0].Callable == s.Callable && !isSequence && s.canMake(in):
@@ -112,9 +114,9 @@ func (s *subject) takeCallsOf(in gen.Input, whole search.Seed) {
 			continue
 		}
 		if c = in.At(step); c.On.Is(value.Result) {
-			c.On = in.Calls[c.On.Index()].AsValue()
+			c.On = in.At(c.On.Index()).AsValue()
 		}
-		if single := gen.Sequence(c); s.canMake(single) && !c.Contains(isResult) {
+		if single := gen.Sequence(c); s.canMake(single) && !c.AsValue().Contains(isResult) {
 			seed := search.Seed{Input: s.Domains.Adopt(single), IsEdge: whole.IsEdge, IsProposed: whole.IsProposed}
 			s.seeds = append(s.seeds, seed)
 		}
@@ -135,7 +137,9 @@ func (s *subject) canMake(in gen.Input) bool {
 func (s *subject) takeSequences(seeds []search.Seed) {
 	for _, seed := range seeds {
 		in := s.Domains.Adopt(seed.Input.Padded())
-		isUnpaired := func(c gen.Call) bool { return s.Domains.Of(c.Callable) == nil }
+		isUnpaired := func(c gen.Call) bool {
+			return s.Domains.Of(c.Callable) == nil && (!c.On.Is(value.Result) || s.BindingsOf(c) == nil)
+		}
 		switch n := slices.IndexFunc(in.Calls, isUnpaired); {
 		case n == 0 || n == 1 || len(in.Calls) == 1 || !s.Domains.Of(in.Calls[0].Callable).IsMaker:
 		case n < 0:

@@ -98,7 +98,7 @@ var commonSeparators = []string{"-", " ", ", ", "*"}
 
 // learnShape returns the shape of the i'th parameter, from the seeds, its type and its default.
 func (d *Domain) learnShape(i int) *shape {
-	byDefault := d.Callable.Params[i].Default
+	byDefault := usableDefault(d.Callable.Params[i].Default, d.Params[i].Type)
 	t := &d.Params[i].Type
 	s := newShape()
 	for _, seed := range d.seeds {

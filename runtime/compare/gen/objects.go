@@ -127,7 +127,7 @@ func (g *Generator) withChain(in Input) Input {
 	}
 	shared := sharedValues{byKind: map[value.Kind][]value.Value{}, limit: 1 + m.IntN(3)}
 	receiver := in.At(0).On
-	if m.chance(chanceOtherObject) {
+	if m.chance(chanceOtherObject) || chainLength(receiver) > maxSteps {
 		receiver = pick(m, stock.objects[c.Callable.Class])
 	}
 	onReceiver := func(d *Domain, call Call) Call {
@@ -140,6 +140,14 @@ func (g *Generator) withChain(in Input) Input {
 		receiver = onReceiver(stock.makers[strconv.Itoa(step.Callable.ID)], step).AsValue()
 	}
 	return Sequence(onReceiver(g.domains.Of(c.Callable), c))
+}
+
+func chainLength(object value.Value) int {
+	length := 0
+	for ; object.Is(value.Call); length++ {
+		object, _, _ = object.Receiver()
+	}
+	return length
 }
 
 // AfterCalls returns a call's receiver once that call, and then those of others, have been made on it.

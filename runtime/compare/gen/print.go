@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -22,7 +23,13 @@ func (in Input) String() string {
 	}
 	var parts []string
 	for _, c := range in.Calls {
-		parts = append(parts, c.String())
+		text := c.String()
+		if step := c.On.Index(); c.On.Is(value.Result) && 0 < step && step < len(parts) {
+			name := "x" + strconv.Itoa(step)
+			parts[step] = name + " = " + strings.TrimPrefix(parts[step], name+" = ")
+			text = name + "." + text
+		}
+		parts = append(parts, text)
 	}
 	return strings.Join(parts, "; ")
 }
@@ -150,7 +157,7 @@ func (c Call) asCase() value.Value {
 	if named.Len() > 0 {
 		v = v.WithField("kwargs", named)
 	}
-	if c.On.Is(value.Call) {
+	if c.On.Is(value.Call, value.Result) {
 		v = v.WithField("on", c.On)
 	}
 	return v

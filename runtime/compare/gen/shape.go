@@ -220,7 +220,7 @@ func (s *shape) widenItems(t value.Type, c *materials) {
 	case t.Kind == value.Object:
 		for _, f := range t.Fields {
 			field := s.field(s.spellingOf(f.Name))
-			field.learn(f.Default, f.Type, c)
+			field.learn(usableDefault(f.Default, f.Type), f.Type, c)
 			field.widen(f.Type, c)
 		}
 	case t.Kind == value.Map && !s.mapsAreRecords:
@@ -232,6 +232,14 @@ func (s *shape) widenItems(t value.Type, c *materials) {
 		s.item = cmp.Or(s.item, newShape())
 		s.item.widen(t.Item(0), c)
 	}
+}
+
+// usableDefault returns a default, or Absent for an infinity that means no limit where the type is an integer.
+func usableDefault(v value.Value, t value.Type) value.Value {
+	if v.Is(value.Float) && !v.IsFinite() && t.NonNull().Kind == value.Int {
+		return value.Value{}
+	}
+	return v
 }
 
 // spellingOf returns the name of a field as the samples spell it, if they have it.

@@ -5,6 +5,7 @@ package match
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,8 +93,9 @@ func (a *application) passedOn(s source, p value.Param) value.Value {
 		v = declared.Default
 	}
 	meansNotGiven := v.Is(value.Null) && declared.Default.Is(value.Null) && !p.Optional
+	meansNoLimit := v.Is(value.Float) && math.IsInf(v.Float, 0) && s.isUnset(a.call) && p.Type.Kind == value.Int
 	switch {
-	case v.Is(value.Opaque, value.Absent), meansNotGiven:
+	case v.Is(value.Opaque, value.Absent), meansNotGiven, meansNoLimit:
 		// The other side gets its zero value. That is how its users leave out a field, but not a parameter.
 		if !p.Optional && s.field == "" && (v.Is(value.Opaque) || hasNoNull(p.Type)) {
 			a.doubt = fmt.Sprintf("without %s, for which the other is given its zero value", declared.Name)

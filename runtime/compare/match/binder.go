@@ -30,12 +30,21 @@ func (p *Pairer) bindingsOf(from *protocol.Callable, overloads []*protocol.Calla
 		if len(ways) == 2 && ways[0].mayBeChance(from) {
 			slices.Reverse(ways)
 		}
-		found = append(found, ways...)
+		// Each is tried at every step of a chain of calls, so there must be no two of a kind.
+		found = append(found, slices.CompactFunc(ways, Binding.isLike)...)
 	}
 	slices.SortStableFunc(found, func(a, b Binding) int {
 		return cmp.Or(len(a.To.Params)-len(b.To.Params), likeParams(from, b.To)-likeParams(from, a.To))
 	})
 	return found
+}
+
+// isLike reports whether two bindings put the same arguments in the same places of one callable.
+func (b Binding) isLike(other Binding) bool {
+	isSame := func(x, y source) bool {
+		return x.param != nil && y.isWhole(*x.param) && x.field == "" || x.isReceiver && y.isReceiver
+	}
+	return b.To == other.To && slices.EqualFunc(b.sources, other.sources, isSame)
 }
 
 // mayBeChance reports whether a binding by name has no more for it than one-letter

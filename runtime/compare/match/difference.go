@@ -45,6 +45,8 @@ type Matcher struct {
 	Sorts bool
 	// Skipped lists the fields and values of inputs' last results that could not be compared, each once.
 	Skipped []string
+	// SkippedIn holds those of each callable's results.
+	SkippedIn map[*protocol.Callable][]string
 
 	accepted        accept.List
 	original, other *protocol.API
@@ -145,7 +147,10 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 		doubt = cmp.Or(doubt, c.doubt)
 		if d == nil {
 			shown[step] = c.hasShown()
-			m.noteSkipped(c.values.Skipped, step == len(in.Calls)-1)
+			// Only the last result has had its getters called.
+			if step == len(in.Calls)-1 {
+				m.NoteSkipped(c.call.Callable, c.values.Skipped)
+			}
 			continue
 		}
 		d.Step = step
@@ -163,11 +168,17 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt}
 }
 
-// noteSkipped notes what was left out of an input's last result. Only that has had its getters called.
-func (m *Matcher) noteSkipped(skipped []string, isLast bool) {
+// NoteSkipped notes what was left out of a callable's result.
+func (m *Matcher) NoteSkipped(c *protocol.Callable, skipped []string) {
 	for _, what := range skipped {
-		if isLast && !slices.Contains(m.Skipped, what) {
+		if !slices.Contains(m.Skipped, what) {
 			m.Skipped = append(m.Skipped, what)
+		}
+		if m.SkippedIn == nil {
+			m.SkippedIn = map[*protocol.Callable][]string{}
+		}
+		if !slices.Contains(m.SkippedIn[c], what) {
+			m.SkippedIn[c] = append(m.SkippedIn[c], what)
 		}
 	}
 }

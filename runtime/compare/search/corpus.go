@@ -181,6 +181,8 @@ func (s *search) file(t trial, level tier, line int) {
 	case t.mismatch != nil:
 		s.noteMismatch(t, level, line)
 	case s.isForeign(t.input):
+		s.pair.Original.cover(t.original)
+		s.pair.Other.cover(t.other)
 		s.noteResult(t, level, false)
 	default:
 		s.noteCompared(t, level)

@@ -154,10 +154,7 @@ func (s *search) passOn() {
 	// A subject that was postponed has left some already.
 	isOwn := func(r earlierResult) bool { return r.call.Callable == domain.Callable }
 	s.pair.results = append(slices.DeleteFunc(s.pair.results, isOwn), spread(h.results, resultsPerSubject)...)
-	if s.pair.calls == nil {
-		s.pair.calls = map[*protocol.Callable][]gen.Call{}
-	}
-	s.pair.calls[subject.Callable] = spread(h.calls, callsPerMember)
+	s.keepForSequences(h)
 	s.keepProbe()
 }
 

@@ -169,6 +169,7 @@ var (
 		{"earlier results", mayMutateSequences, (*search).useEarlierCalls},
 		{"near inputs", mayMutate, (*search).runNear},
 		{"near inputs", mayMutateSequences, (*search).runDoubled},
+		{"derived objects", mayDerive, (*search).runDerived},
 	}
 	middlePhases = []phase{
 		{"hazards", mayMutate, (*search).runHazards},

@@ -161,7 +161,10 @@ func (s *search) tryMutantsOfChange(ctx context.Context, change trial, changed [
 	return nil
 }
 
-// isForeign reports whether an input calls a function that is not the subject's, and so cannot be mutated.
+// isForeign reports whether an input cannot be mutated, because it calls
+// a function that is not the subject's, or uses an object that is not its first.
 func (s *search) isForeign(in gen.Input) bool {
-	return slices.ContainsFunc(in.Calls, func(c gen.Call) bool { return s.subject.Domains.Of(c.Callable) == nil })
+	return slices.ContainsFunc(in.Calls, func(c gen.Call) bool {
+		return s.subject.Domains.Of(c.Callable) == nil || c.On.Is(value.Result)
+	})
 }

@@ -28,8 +28,11 @@ type Pair struct {
 	stock   gen.Stock
 	results []earlierResult
 	probes  []gen.Call
-	// calls holds some of each callable's that have worked.
-	calls map[*protocol.Callable][]gen.Call
+	// calls holds some of each callable's that have worked, and methodCalls those of each class's methods.
+	calls       map[*protocol.Callable][]gen.Call
+	methodCalls map[string][]gen.Call
+	// products holds the class of the objects that a callable returns.
+	products map[*protocol.Callable]string
 	// constructed holds the other side's branches that the constructors of each class take.
 	constructed map[string]map[int]uint16
 	errorPairs  []match.ErrorPair

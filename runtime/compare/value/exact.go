@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -90,12 +91,28 @@ func (v Value) Time() (time.Time, bool) {
 	if !v.Is(Date, String) {
 		return time.Time{}, false
 	}
+	text, years := withUsualYear(v.Text)
 	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, v.Text); err == nil {
-			return t, true
+		if t, err := time.Parse(layout, text); err == nil {
+			return t.AddDate(years, 0, 0), true
 		}
 	}
 	return time.Time{}, false
+}
+
+// farYear matches a year that has a sign or more than four digits. Each language writes those in its own way.
+var farYear = regexp.MustCompile(`^([-+]\d{4,9}|\d{5,9})-`)
+
+// withUsualYear moves a date with a far year by whole cycles of the calendar, and says by how many years to move back.
+func withUsualYear(text string) (string, int) {
+	const cycle, base = 400, 2000
+	m := farYear.FindStringSubmatch(text)
+	if m == nil {
+		return text, 0
+	}
+	year, _ := strconv.Atoi(m[1]) // it is all digits
+	usual := base + year%cycle
+	return strconv.Itoa(usual) + text[len(m[1]):], year - usual
 }
 
 // hasOffset reports whether a Date or a String says by how much its time is ahead of UTC.

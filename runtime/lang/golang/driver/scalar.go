@@ -22,7 +22,12 @@ func decodeScalar(kind, text string, v reflect.Value) bool {
 	switch kind {
 	case "decimal":
 		return decodeDecimal(text, v)
-	case "uuid", "path", "url", "regex":
+	case "uuid":
+		if v.Kind() == reflect.Array {
+			return decodeScalar("bytes", strings.ReplaceAll(text, "-", ""), v)
+		}
+		return v.Kind() == reflect.String && decodeText(text, v)
+	case "path", "url", "regex":
 		return v.Kind() == reflect.String && decodeText(text, v)
 	case "bool":
 		if v.Kind() != reflect.Bool {
@@ -94,6 +99,9 @@ func decodeText(text string, v reflect.Value) bool {
 		return decodeInteger(strconv.Itoa(int(r)), v)
 	case stringType.ConvertibleTo(v.Type()):
 		v.Set(reflect.ValueOf(text).Convert(v.Type()))
+		return true
+	case v.Kind() == reflect.Array && isByte(v.Type().Elem()) && v.Len() == len(text):
+		reflect.Copy(v, reflect.ValueOf(text))
 		return true
 	}
 	return decodeTime(text, v)

@@ -265,11 +265,24 @@ export class Project implements Surroundings {
     }
   }
 
+  /** Returns a class for the objects of closures that a member returns, if it declares an interface with a method. */
+  private closureClassOf(source: FunctionSource, owner: DescribedClass | undefined): ClosureClass | undefined {
+    const declaration = this.namesOf(source.module).declaration(resultName(source) ?? "");
+    const operations = owner && declaration && interfaceOperations(declaration, this);
+    if (!declaration || !operations || classNamed(declaration.name)) {
+      return undefined;
+    }
+    const kind = new ClosureClass(declaration.name, declaration.module, operations);
+    register(kind);
+    this.interfaces.set(declaration, kind);
+    return kind;
+  }
+
   /** Returns the class of which a function returns one object. That of "this" is given for a member. */
   productOf(source: FunctionSource, owner?: DescribedClass, depth = 0): DescribedClass | undefined {
     const find = (name: string | undefined): DescribedClass | undefined =>
       name === "this" ? owner : this.findClass(source.module, name ?? "");
-    const product = find(resultName(source)) ?? find(constructedName(source));
+    const product = find(resultName(source)) ?? find(constructedName(source)) ?? this.closureClassOf(source, owner);
     const delegate = product ? undefined : (source.module.declared[delegateName(source) ?? ""] as Callee);
     if (!delegate || !this.homes.has(delegate) || depth === MAX_DELEGATES) {
       return product;
