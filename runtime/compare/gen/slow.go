@@ -42,9 +42,10 @@ func weightOf(v value.Value) int {
 }
 
 // IsTooSlow reports whether an input is at least as large as one that was passed to NoteSlow.
+// It knows nothing of calls that are outside its domains.
 func (g *Generator) IsTooSlow(in Input) bool {
 	for _, c := range in.Calls {
-		if g.domains.Of(c.Callable).isTooSlow(c) {
+		if d := g.domains.Of(c.Callable); d != nil && d.isTooSlow(c) {
 			return true
 		}
 	}
