@@ -104,7 +104,8 @@ var usersAdvice = regexp.MustCompile(`; (a map of names|give an input)[^;]*`)
 func rowList(rows []record.FunctionResult) string {
 	var lines []string
 	for _, row := range rows {
-		line := fmt.Sprintf("%s in %s (%s): %s", row.Name, row.File, row.State, usersAdvice.ReplaceAllString(row.Text, ""))
+		text := usersAdvice.ReplaceAllString(row.Text, "")
+		line := fmt.Sprintf("%s in %s (%s): %s", row.Name, row.File, row.State, text)
 		lines = append(lines, record.OneLine(line, maxRowLength))
 	}
 	return record.List(lines)

@@ -263,7 +263,8 @@ func (t *tally) acceptedNotes(accepted accept.List) []string {
 		notes = append(notes, d.String())
 		for _, name := range d.Names() {
 			if !slices.ContainsFunc(t.subjects, func(s *subject) bool { return isOfIt(s) && s.hasArgument(name) }) {
-				notes = append(notes, fmt.Sprintf("that condition never holds: %s has no parameter %s", d.Function, name))
+				note := fmt.Sprintf("that condition never holds: %s has no parameter %s", d.Function, name)
+				notes = append(notes, note)
 			}
 		}
 	}

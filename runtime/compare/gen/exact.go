@@ -44,10 +44,14 @@ var (
 	plainName = regexp.MustCompile(`[A-Za-z0-9_]+([.-][A-Za-z0-9_]+)*`)
 
 	hazardSegments = []string{"a b", "é", ".hidden", "..", "a.tar.gz", "A.TXT", "a.", "index.html"}
-	hazardHosts    = []string{"localhost", "192.168.1.20", "[::1]", "example.com.", "notexample.com", "a.b.example.co.uk"}
-	hazardPorts    = []int{80, 443, 8080, 0, 1, 65535}
+	hazardHosts    = []string{
+		"localhost", "192.168.1.20", "[::1]", "example.com.", "notexample.com", "a.b.example.co.uk",
+	}
+	hazardPorts = []int{80, 443, 8080, 0, 1, 65535}
 	// hazardEscapes go into a URL's path or query.
-	hazardEscapes = []string{"%20", "+", "%2F", "%2f", "%26", "%3D", "%25", "%C3%A9", "%41", "~", ":", "@", ",", ";", "*"}
+	hazardEscapes = []string{
+		"%20", "+", "%2F", "%2f", "%26", "%3D", "%25", "%C3%A9", "%41", "~", ":", "@", ",", ";", "*",
+	}
 )
 
 // textual returns a UUID, path, URL or regular expression with one change. The peer is another value of the input.

@@ -99,7 +99,8 @@ func isThreeWay(c *protocol.Callable) bool {
 // saysMore reports whether one call has several results that do not end in a flag, where another has one scalar.
 func saysMore(several, one protocol.Outcome) bool {
 	isScalar := HasValue(one) && !one.Value.IsSequence() && !one.Value.Is(value.Map, value.Object, value.Opaque)
-	return isScalar && several.Multiple && several.Value.Len() > 1 && several.Value.IsSequence() && len(readings(several)) == 1
+	hasSeveral := several.Multiple && several.Value.Len() > 1 && several.Value.IsSequence()
+	return isScalar && hasSeveral && len(readings(several)) == 1
 }
 
 // asOperator returns what an operator such as less-than gives for the result of a three-way comparison.

@@ -213,7 +213,8 @@ func (p *Pairer) madeByNamesake(ours *class, candidates []*class) *class {
 // madeAlike returns the class that the other side returns where the original returns one of ours.
 func (p *Pairer) madeAlike(ours *class, candidates []*class) *class {
 	for _, maker := range p.Original.Callables {
-		if maker.Makes != ours.name || maker.Role == protocol.Constructor || maker.Class == ours.name && maker.IsMember() {
+		isOwnMember := maker.Class == ours.name && maker.IsMember()
+		if maker.Makes != ours.name || maker.Role == protocol.Constructor || isOwnMember {
 			continue
 		}
 		found := p.counterparts(maker, p.Other.Callables, p.taken)

@@ -175,7 +175,8 @@ func TestLongValuesAreShownWhereTheyPart(t *testing.T) {
 	start := strings.Repeat("a", 2*maxValueShown)
 	ours := describeOutcome(protocol.Outcome{Value: value.OfString(start + "left")})
 	theirs := describeOutcome(protocol.Outcome{Value: value.OfString(start + "right")})
-	if text := newDifference(0, ours, theirs).Text; !strings.Contains(text, `aleft"`) || !strings.Contains(text, "right") {
+	text := newDifference(0, ours, theirs).Text
+	if !strings.Contains(text, `aleft"`) || !strings.Contains(text, "right") {
 		t.Errorf("got %s", text)
 	}
 }

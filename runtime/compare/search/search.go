@@ -121,7 +121,8 @@ type Findings struct {
 	HasOtherForms bool
 	// Made lists the classes of which the search has left objects.
 	Made []string
-	// Awaited lists the classes for whose getters or objects it has ended early. It is to be run again when those are there.
+	// Awaited lists the classes for whose getters or objects it has ended early.
+	// It is to be run again when those are there.
 	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
