@@ -139,9 +139,7 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 	}
 	err := q.searchNow(ctx, s, task)
 	q.isDone[s] = true
-	// A method that has only failed may need an object that others have changed.
-	hasOnlyFailed := s.IsWanted && s.MayBeGetter() && !s.found.IsMeaningful && len(s.found.Witnesses) == 0
-	if s.found.Awaited != nil || hasOnlyFailed && !task.SeedsOnly {
+	if s.found.Awaited != nil || s.hasOnlyFailed() && !task.SeedsOnly {
 		q.postponed = append(q.postponed, s)
 		return err
 	}
@@ -152,6 +150,13 @@ func (q *schedule) search(ctx context.Context, s *subject) error {
 		q.addGetter(s)
 	}
 	return err
+}
+
+// hasOnlyFailed reports whether a subject that should have a result has had none.
+// It may need an object that others have changed, or what another returns.
+func (s *subject) hasOnlyFailed() bool {
+	hasResult := s.MayBeGetter() || s.Callable != nil && s.Callable.HasResult && !s.isConstructor()
+	return s.IsWanted && hasResult && s.Bug == nil && !s.found.IsMeaningful && len(s.found.Witnesses) == 0
 }
 
 // prepare makes the objects that a subject takes. A method that makes

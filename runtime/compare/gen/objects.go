@@ -11,6 +11,9 @@ import (
 	"vouch/runtime/compare/value"
 )
 
+// MaxObjectLength bounds the text of a call that is kept as an object.
+const MaxObjectLength = 200
+
 // A Stock holds the objects that both sides are known to make. The zero Stock is empty.
 type Stock struct {
 	classes []string // in the order in which they were first made
@@ -79,11 +82,42 @@ func (s *Stock) supply(t value.Type) value.Type {
 	for _, subtype := range t.Items {
 		subtypes = append(subtypes, subtype.Name)
 	}
-	t.Values = slices.Concat(s.someOf(subtypes), s.objects[t.Name])
+	t.Values = slices.Concat(s.someOf(subtypes), withDefaultOften(s.objects[t.Name]))
 	if len(t.Values) == 0 && !t.Sealed {
 		t.Values = s.someOf(s.classes)
 	}
 	return t
+}
+
+// isDefault reports whether an object is made without arguments.
+func isDefault(object value.Value) bool {
+	return every(object.Items, func(arg value.Value) bool { return arg.Is(value.Absent) })
+}
+
+// withDefaultOften repeats among objects the one that is made without arguments, which is what most users have.
+func withDefaultOften(objects []value.Value) []value.Value {
+	const othersPerDefault = 3
+	i := slices.IndexFunc(objects, isDefault)
+	if i < 0 {
+		return objects
+	}
+	var all []value.Value
+	for others := range slices.Chunk(objects, othersPerDefault) {
+		all = append(append(all, objects[i]), others...)
+	}
+	return all
+}
+
+// defaultLike returns the object that is made without arguments, of the class that holds another.
+func (s *Stock) defaultLike(object value.Value) (value.Value, bool) {
+	isByOneCall := func(known value.Value) bool { return known.Text == object.Text }
+	for _, class := range s.classes {
+		objects := s.objects[class]
+		if i := slices.IndexFunc(objects, isDefault); i >= 0 && slices.ContainsFunc(objects, isByOneCall) {
+			return objects[i], true
+		}
+	}
+	return value.Value{}, false
 }
 
 // makerOf returns the domain in which a call's arguments are mutated, or nil.

@@ -52,6 +52,11 @@ func (g *Generator) withSimplerArg(in Input, step, i int) []Input {
 	if c.Callable.Params[i].Optional && !c.Args[i].Is(value.Absent) {
 		all = append(all, in.WithArg(step, i, value.Value{}))
 	}
+	if object := c.Args[i]; object.Is(value.Call) && !isDefault(object) {
+		if plain, ok := g.mutator.materials.stock.defaultLike(object); ok {
+			all = append(all, in.WithArg(step, i, plain))
+		}
+	}
 	before := in.String()
 	for _, v := range simpler(c.Args[i]) {
 		smaller := in.WithArg(step, i, v)

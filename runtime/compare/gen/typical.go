@@ -40,13 +40,14 @@ const (
 )
 
 // HasExampleIn reports whether one of inputs calls the callable in a way that shows what its arguments hold.
+// A long call does not count, since no object would be kept of it.
 func (d *Domain) HasExampleIn(inputs []Input) bool {
 	hasContent := func(arg value.Value) bool {
 		return !arg.Is(value.Absent, value.Null, value.Result) && arg.Len() != 0
 	}
 	isExample := func(c Call) bool {
-		args := c.Unbound().Args
-		return c.Callable == d.Callable && (len(c.Args) == 0 || slices.ContainsFunc(args, hasContent))
+		isTelling := len(c.Args) == 0 || slices.ContainsFunc(c.Unbound().Args, hasContent)
+		return c.Callable == d.Callable && isTelling && len(c.String()) <= MaxObjectLength
 	}
 	return slices.ContainsFunc(inputs, func(in Input) bool { return slices.ContainsFunc(in.Calls, isExample) })
 }
@@ -60,6 +61,10 @@ func isGiven(p value.Param) bool {
 // The other side may need a callback or a writer where the original has a default one.
 func (d *Domain) isWorthGiving(i, n int) bool {
 	kind := d.Params[i].Type.NonNull().Kind
+	// Nor can it be given an empty text for a list.
+	if d.Callable.Params[i].Default.Is(value.String) && kind == value.List {
+		return true
+	}
 	return (kind == value.Function || kind == value.Writer) && !d.Params[i].IsFrozen && n%2 == 1
 }
 

@@ -61,12 +61,24 @@ func (p *Pairer) typeOf(c *protocol.Callable, i int) value.Type {
 	}
 	for _, b := range slices.Backward(p.bindings[c]) {
 		theirs := b.typeFor(i).Map(func(t value.Type) value.Type { return madeType(t, p.classKnownAs(t.Name)) })
+		// An empty text is a usual default for any sequence.
+		if isEmptyText(param.Default) && isListOfTexts(theirs) {
+			t = theirs
+		}
 		if !hasKnownItems(t) {
 			theirs = theirs.Map(func(t value.Type) value.Type { return p.Words.asExpected(t, param) })
 		}
 		t = withDatesOf(t.CompletedBy(theirs.WithSpellings(p.Words.spellings)), theirs)
 	}
 	return t.Map(func(t value.Type) value.Type { return p.Words.named(t, param) })
+}
+
+func isEmptyText(v value.Value) bool {
+	return v.Is(value.String) && v.Text == ""
+}
+
+func isListOfTexts(t value.Type) bool {
+	return t.Kind == value.List && t.Item(0).Kind == value.String
 }
 
 // hasKnownItems reports whether a type is known, and so are the items of a list.

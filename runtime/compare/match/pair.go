@@ -169,6 +169,9 @@ func (p *Pairer) counterpartsOfFunction(c *protocol.Callable, isSole bool) count
 		// The other side may have a constructor where the original has a function that makes the object.
 		return counterparts{class.theirs.constructors, "it is taken to be a constructor of " + class.theirs.name}
 	}
+	if methods := p.methodsOfNamesake(c); found.overloads == nil && methods != nil {
+		return counterparts{methods, "it is taken to be " + methods[0].String() + ", its namesake's only method"}
+	}
 	if found.overloads != nil || !isSole || p.IsPackage {
 		return found
 	}
@@ -177,6 +180,18 @@ func (p *Pairer) counterpartsOfFunction(c *protocol.Callable, isSole bool) count
 		return counterparts{theirs, "it is taken to be " + theirs[0].String() + ", the other's only function"}
 	}
 	return found
+}
+
+// methodsOfNamesake returns the overloads of the one public method of the other's class that has a function's name.
+func (p *Pairer) methodsOfNamesake(c *protocol.Callable) []*protocol.Callable {
+	methods := p.Other.Filter(func(other *protocol.Callable) bool {
+		isMethod := other.Role == protocol.Method || other.Role == protocol.Function
+		return isMethod && other.Public && value.SameName(other.Class, c.Name) && !isOptionalMethod(other)
+	})
+	if slices.ContainsFunc(methods, func(other *protocol.Callable) bool { return other.Name != methods[0].Name }) {
+		return nil
+	}
+	return filter(methods, func(other *protocol.Callable) bool { return other.HasResult == c.HasResult })
 }
 
 // bind adds a callable's bindings to its subject, or says why it cannot be compared with any of its counterparts.
@@ -210,7 +225,11 @@ func (p *Pairer) madeBy(from, to *protocol.Callable) string {
 	if from.Role == protocol.Constructor {
 		return from.Class
 	}
-	if class := p.classKnownAs(cmp.Or(to.Makes, to.Result)); class != nil && from.Makes == "" {
+	made := to.Makes
+	if made == "" && to.Class == "" {
+		made = to.Result // that of a member may be its own class
+	}
+	if class := p.classKnownAs(made); class != nil && from.Makes == "" {
 		return class.name
 	}
 	return from.Makes

@@ -12,6 +12,7 @@ import (
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
 )
 
 const (
@@ -41,9 +42,7 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 		return t, false, err
 	}
 	hasRepeated := match.Repeats(first.original.Observation, t.original.Observation)
-	// A side that hangs or crashes may do so in several ways.
-	t.otherVaries = t.other.Fault == nil && first.other.Fault == nil &&
-		len(t.input.Calls) == len(first.input.Calls) && !match.Repeats(first.other.Observation, t.other.Observation)
+	t.otherVaries = hasOtherVaried(first, t)
 	if hasRepeated {
 		err = p.retryOther(ctx, s, &t)
 	}
@@ -59,6 +58,19 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 		isSteady, err = p.differsInNewProcesses(ctx, s, t)
 	}
 	return t, isSteady, err
+}
+
+// hasOtherVaried reports whether the other side has differed in two ways in two trials of one input.
+// One that hangs or crashes may always do so in several.
+func hasOtherVaried(first, second trial) bool {
+	if first.other.Fault != nil || second.other.Fault != nil || first.Difference == nil {
+		return false
+	}
+	if second.Difference == nil {
+		return true
+	}
+	isSameStep := first.Difference.Step == second.Difference.Step
+	return isSameStep && !value.Equal(first.Difference.Other, second.Difference.Other)
 }
 
 // differsInNewProcesses reports whether several new pairs of processes all give the original's result and a difference.

@@ -284,7 +284,10 @@ func (s *search) noteCompared(t trial, level tier) {
 	if isNovel {
 		s.workAtLastNews = s.work
 	}
-	s.corpus.add(t, level, isNovel)
+	// No sequence can be built on a call that makes no object.
+	if !s.isClass() || t.original.Outcomes[0].Error == nil {
+		s.corpus.add(t, level, isNovel)
+	}
 	s.noteResult(t, level, branches > 0)
 	s.corpus.latest = new(t.input)
 }

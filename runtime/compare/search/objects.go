@@ -18,8 +18,6 @@ const (
 	// So many objects are kept of one constructor or function, and of one method.
 	objectsPerMaker  = 12
 	objectsPerMethod = 3
-	// maxObjectLength bounds the text of the call that makes one.
-	maxObjectLength = 200
 
 	callsPerMember    = 16
 	resultsPerSubject = 30
@@ -101,7 +99,7 @@ func (s *search) harvest() harvest {
 	for _, t := range s.corpus.novel {
 		c := t.input.Last()
 		outcome := t.original.last()
-		if len(c.String()) > maxObjectLength || outcome.Error != nil || t.work() > heavyWork+s.corpus.novel[0].work() {
+		if len(c.String()) > gen.MaxObjectLength || outcome.Error != nil || t.work() > heavyWork+s.corpus.novel[0].work() {
 			continue
 		}
 		h.calls = append(h.calls, c)
@@ -114,11 +112,15 @@ func (s *search) harvest() harvest {
 			}
 		case s.subject.IsBound() && (outcome.Self || !c.Callable.HasResult && c.Callable.Role != protocol.Field):
 			h.changes = append(h.changes, c)
-		case outcome.Value.Len() > 0 && len(outcome.Value.String()) < maxResultLength:
+		case isWorthPassing(outcome.Value):
 			h.results = append(h.results, newEarlierResult(c, outcome.Value))
 		}
 	}
 	return h
+}
+
+func isWorthPassing(result value.Value) bool {
+	return (result.Len() > 0 || result.IsTextual()) && len(result.String()) < maxResultLength
 }
 
 // passOn leaves the search's objects and results with the pair.
@@ -212,17 +214,30 @@ func (s *search) useResults(ctx context.Context) error {
 	return s.runAll(ctx, spread(inputs, maxResultInputs), wide)
 }
 
-// useEarlierCalls begins sequences with calls that have worked in the members' own searches.
-// Those have found out what a member takes, which no guess would if that is a text in some format.
-func (s *search) useEarlierCalls(ctx context.Context) error {
+// useEarlierObjects begins sequences with the calls that have made an object in their own searches.
+// Those have found out what they take, which no guess would if that is a text in some format.
+func (s *search) useEarlierObjects(ctx context.Context) error {
 	var inputs []gen.Input
-	maker := s.corpus.Corpus[0].Calls[0]
 	for _, d := range s.subject.Domains {
 		for _, c := range s.pair.calls[d.Callable] {
 			if d.IsMaker {
 				inputs = append(inputs, gen.Sequence(c))
-				continue
 			}
+		}
+	}
+	return s.runAll(ctx, inputs, wide)
+}
+
+// useEarlierCalls does the same for the members, each on one of the objects.
+func (s *search) useEarlierCalls(ctx context.Context) error {
+	var inputs []gen.Input
+	bases := s.corpus.Corpus
+	for _, d := range s.subject.Domains {
+		if d.IsMaker {
+			continue
+		}
+		for _, c := range s.pair.calls[d.Callable] {
+			maker := bases[s.random.IntN(len(bases))].Calls[0]
 			call := gen.Call{Callable: d.Callable, Args: slices.Clone(c.Unbound().Args)}
 			if d.Callable.IsFunction() {
 				call.Args[0] = value.OfResult(0)

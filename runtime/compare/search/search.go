@@ -163,6 +163,7 @@ type phase struct {
 var (
 	openingPhases = []phase{
 		{"seeds", always, (*search).runSeeds},
+		{"earlier results", mayGenerateSequences, (*search).useEarlierObjects},
 		{"guesses", mayGenerate, (*search).guess},
 		{"guesses", hasCalledCode, (*search).guessFromCalledCode},
 		{"borrowed strings", mayBorrow, (*search).borrowStrings},
@@ -195,6 +196,10 @@ func always(*search) bool {
 
 func mayGenerate(s *search) bool {
 	return !s.task.SeedsOnly
+}
+
+func mayGenerateSequences(s *search) bool {
+	return mayGenerate(s) && s.isClass()
 }
 
 func hasCalledCode(s *search) bool {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
@@ -48,7 +49,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return failing
 	case s.exceedsResultType(t):
 		return beyondRange
-	case leavesRange(t) && !s.overflowsByDesign:
+	case leavesRange(t) && !s.overflowsByDesign && !overflowsNeedlessly(t):
 		return s.severityOfOverflow(t)
 	case s.refusesLongNumeral(t):
 		return beyondRange
@@ -99,6 +100,30 @@ var tenDigits = regexp.MustCompile(`\d{10}`)
 // leavesRange reports whether the original's integers have overflowed, or the other side's have passed 64 bits.
 func leavesRange(t trial) bool {
 	return t.original.Signal.LeftRange() || t.other.Signal.Overflow
+}
+
+// overflowsNeedlessly reports whether the other side alone has overflowed, on modest values for which the original
+// has a result. It then works the result out in a way of its own, as by multiplying nanoseconds.
+func overflowsNeedlessly(t trial) bool {
+	if t.input.IsProgram() || t.original.Signal.LeftRange() {
+		return false
+	}
+	outcome := t.original.Outcomes[t.Difference.Step]
+	hasVast := func(c gen.Call) bool { return c.Contains(isVast) }
+	return match.HasValue(outcome) && !outcome.Value.Contains(isVast) && !slices.ContainsFunc(t.input.Calls, hasVast)
+}
+
+// isVast reports whether a value is so large, or so fine, that products of a few like it may pass 64 bits.
+func isVast(v value.Value) bool {
+	const year, firstYear, lastYear = 365 * 24 * time.Hour, 1900, 2100
+	switch {
+	case v.Is(value.Duration):
+		return math.Abs(v.Number()) > float64(year)
+	case v.Is(value.Date):
+		t, _ := v.Time()
+		return t.Year() < firstYear || t.Year() > lastYear
+	}
+	return math.Abs(v.Number()) >= hugeSize || tenDigits.MatchString(v.Text)
 }
 
 // severityOfOverflow is a note, unless the other side is seen to do without so many bits. The overflow may then

@@ -104,6 +104,8 @@ func (t Type) CompletedBy(other Type) Type {
 	switch {
 	case !t.IsKnown(), t.Kind == String && other.IsNamedText():
 		return other
+	case other.Kind == Writer && t.mayBeWriter():
+		return other
 	case t.Name == anyNumber && other.Kind == Int:
 		// If the port takes an integer, the original's number is taken to be one.
 		return other
@@ -119,6 +121,14 @@ func (t Type) CompletedBy(other Type) Type {
 		t.Items = items[:min(len(other.Items), len(items))]
 	}
 	return t
+}
+
+// mayBeWriter reports whether a type may ask for no more than a method that writes.
+// An interface with one method is declared as a function.
+func (t Type) mayBeWriter() bool {
+	t = t.NonNull()
+	isWrite := func(field Param) bool { return SameName(field.Name, "write") }
+	return t.Kind == Function || t.Kind == Object && len(t.Fields) == 1 && isWrite(t.Fields[0])
 }
 
 // signatureOr completes the type of a callback. It looks at no more arguments than both sides give it.

@@ -118,11 +118,13 @@ func newSideBuilder(w *workspace.Workspace, side lang.Side, offered offer) *side
 	beside := offered.in(b.dir)[1:]
 	if b.hasModule {
 		b.siblings = withOthers(beside, builtSiblings(w.Files, file))
+		b.modulePath = modulePath(w.Files, b.moduleDir)
 	} else {
-		b.moduleDir = commonDir(offered.dirs())
 		b.siblings = neededSiblings(w.Files, file, beside...)
+		sources := slices.Concat(offered.files, b.siblings)
+		b.moduleDir, b.modulePath = impliedModule(w.Files, commonDir(offered.dirs()), sources)
 	}
-	b.modulePath = cmp.Or(modulePath(w.Files, b.moduleDir), looseModule)
+	b.modulePath = cmp.Or(b.modulePath, looseModule)
 	b.packages = b.usedPackages()
 	return b
 }
@@ -205,7 +207,7 @@ func (b *sideBuilder) generatedFiles() map[string]string {
 		files[path.Join(b.dir, mainPackage, "main.go")] = fmt.Sprintf(template, b.packagePath())
 	}
 	if !b.hasModule {
-		maps.Copy(files, newManifest(b.workspace.Host, b.moduleDir, looseModule))
+		maps.Copy(files, newManifest(b.workspace.Host, b.moduleDir, b.modulePath))
 	}
 	return files
 }

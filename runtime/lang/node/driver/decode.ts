@@ -42,6 +42,9 @@ export function decode(wire: Wire, declared: Type | undefined, context: Context)
     const result = context.result(Number(text));
     return accepts(declared, result) ? result : mismatch("the object is of another class");
   }
+  if (kind === "writer" && declared && onlyWrites(declared)) {
+    return context.writer();
+  }
   const wanted = kind === "callback" && declared ? forCallback(declared) : declared;
   const type = wanted?.kind === "union" ? choose(wire, wanted.items ?? []) : wanted;
   const member = type?.kind === "enum" ? findMember(wire, type) : undefined;
@@ -92,6 +95,12 @@ export function decode(wire: Wire, declared: Type | undefined, context: Context)
 /** Returns a type in which each interface with one method is the callback that can stand in for it. */
 function forCallback(type: Type): Type {
   return type.kind === "union" ? { ...type, items: type.items?.map(forCallback) } : (type.asCallback?.() ?? type);
+}
+
+/** Reports whether a type is an object or an interface whose one member is `write`. */
+function onlyWrites(type: Type): boolean {
+  const [field, another] = (type.asRecord?.() ?? type).fields ?? [];
+  return field?.name === "write" && !another;
 }
 
 function isOpen(type: Type | undefined): boolean {

@@ -69,6 +69,8 @@ class Decoder:
         if kind == "result":
             return self.decode_result(int(wire[1]), wanted)
 
+        if kind == "writer" and (interface := interface_in(wanted)) and only_method(interface) == "write":
+            return self.decode_stream(wire, ANY)
         if kind == "callback" and (interface := interface_in(wanted)):
             return adapter_for(interface)(self.decode_callback(wire, method_type(interface)))
         if wanted.kind == "union":
