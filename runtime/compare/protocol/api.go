@@ -17,6 +17,8 @@ type API struct {
 	Errors []string `json:"errors"`
 	// Unloaded lists the files, other than the only one, that do not load. The API is that of the rest.
 	Unloaded []Unloaded `json:"unloaded"`
+	// Uses holds what the code has used of the world while it loaded.
+	Uses []Use `json:"uses"`
 	// Getters are set by the host. They are called on the objects in the result of each input's last call.
 	Getters []Getter `json:"-"`
 	// Sites are those of a measured side. They grow as it loads more files.

@@ -36,6 +36,8 @@ type callbackMessage struct {
 type callbackReply struct {
 	Value value.Value `json:"value"`
 	Fails bool        `json:"fails,omitzero"`
+	// Message is that of the error, if it matters.
+	Message string `json:"message,omitempty"`
 }
 
 // callbacks are those of one input.
@@ -76,7 +78,7 @@ func (c *callbacks) reply(m callbackMessage) callbackReply {
 	}
 	result := c.resultOf(callback, args...)
 	if result.Is(value.Failure) {
-		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true}
+		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true, Message: result.Text}
 	}
 	return callbackReply{Value: result}
 }

@@ -82,13 +82,16 @@ const (
 
 // moveStreams runs a driver with the process's standard streams as its descriptors 3 and 4. That
 // leaves 0 and 1 to the code under test, which can then print in any way without disturbing the protocol.
-const moveStreams = `exec "$@" 3<&0 4>&1 <"$VOUCH_STDIN" >>"$VOUCH_STDOUT"`
+// It first goes to the input's folder, if there is one.
+const moveStreams = `cd "${VOUCH_FOLDER:-.}" && exec "$@" 3<&0 4>&1 <"$VOUCH_STDIN" >>"$VOUCH_STDOUT"`
 
 // A connection is one process of a driver.
 type connection struct {
 	process *workspace.Process
 	lines   *bufio.Scanner
 	stderr  errorLog
+	// rewrite, if set, is applied to each line that is read.
+	rewrite func([]byte) []byte
 }
 
 // connect starts a command whose code will read stdin.
@@ -103,9 +106,13 @@ func connect(
 	if err != nil {
 		return nil, err
 	}
+	if err := w.PutFolder(temporaryFolder, nil); err != nil {
+		return nil, err
+	}
 	c := &connection{}
 	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
 	command.Env = append(slices.Clone(command.Env), "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
+	command.Env = append(command.Env, "VOUCH_PROJECT="+w.Path("."), "TMPDIR="+w.Scratch(temporaryFolder))
 	command.Stderr = &c.stderr
 	command.ReadOnly = true
 	command.FileSize = 8 * MaxOutput
@@ -128,6 +135,7 @@ var (
 	errExited   = errors.New("it exited")
 	errTimedOut = errors.New("it does not end")
 	errFlooded  = errors.New("it gives more than 4 MiB")
+	errFilled   = errors.New("it leaves more than 4 MiB or 1,000 files in its folder, or removes that")
 )
 
 // driverBug returns the error for a failure of the driver's own code.
@@ -148,8 +156,12 @@ func (c *connection) receive(deadline time.Time) (message, error) {
 		return message{}, err
 	}
 	for c.lines.Scan() {
-		m := message{size: len(c.lines.Bytes())}
-		err := json.Unmarshal(c.lines.Bytes(), &m, value.WireOptions)
+		line := c.lines.Bytes()
+		if c.rewrite != nil {
+			line = c.rewrite(line)
+		}
+		m := message{size: len(line)}
+		err := json.Unmarshal(line, &m, value.WireOptions)
 		switch {
 		case err != nil:
 			return m, driverBug("its reply cannot be read: " + err.Error())

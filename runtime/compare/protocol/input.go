@@ -14,12 +14,6 @@ type Input struct {
 	Earlier []CallbackCall
 }
 
-// A World is what the code finds around it.
-type World struct {
-	Stdin []byte   `json:"stdin,omitempty"`
-	Argv  []string `json:"argv,omitempty"`
-}
-
 // A Call is one use of a callable.
 type Call struct {
 	Callable *Callable

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"vouch/runtime/record"
@@ -57,6 +58,8 @@ type processExecutor struct {
 
 	connection *connection // nil while no process runs
 	locale     Locale      // that of the process
+	isInFolder bool        // the process runs in an input's folder
+	settings   string      // the process's values of the variables that the side uses while it loads
 	restarts   int
 	heaviest   int64 // the most steps that an input with a full budget has taken
 }
@@ -67,7 +70,7 @@ func Start(ctx context.Context, w *workspace.Workspace, launch Launch) (Executor
 	if launch.PerInput {
 		return e, nil
 	}
-	if err := e.startDriver(ctx); err != nil {
+	if err := e.startDriver(ctx, &plan{}); err != nil {
 		return nil, err
 	}
 	return e, nil
@@ -89,22 +92,51 @@ func (e *processExecutor) Close() {
 	}
 }
 
+// connect starts a process. A driver gets no more of the input's world than it needs to load the side.
 func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
+	if !e.launch.PerInput {
+		in = &plan{World: e.loadingWorld(in.World)}
+	}
+	e.isInFolder = in.World.Files != nil
+	e.settings = fmt.Sprint(in.World.Env)
 	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, in.World.Argv), Without: e.launch.Without}
 	if e.launch.Env != nil {
 		command.Env = e.launch.Env(e.restarts)
 	}
-	command.Env = append(command.Env, e.locale.variables()...)
+	command.Env = slices.Concat(command.Env, e.locale.variables(), in.World.variables())
+	if e.isInFolder {
+		command.Env = append(command.Env, "VOUCH_FOLDER="+e.workspace.Scratch(inputFolder))
+	}
 	if in.Mutant != nil {
 		command.Env = append(command.Env, fmt.Sprint("VOUCH_MUTANT=", *in.Mutant))
 	}
 	e.connection, err = connect(ctx, e.workspace, command, in.World.Stdin)
+	if err == nil && e.isInFolder {
+		e.connection.rewrite = e.withFolderName
+	}
 	return err
 }
 
-// startDriver starts a process, and waits until it has loaded the side.
-func (e *processExecutor) startDriver(ctx context.Context) error {
-	if err := e.connect(ctx, &plan{}); err != nil {
+// loadingWorld returns the part of a world that a driver's process has to be started in.
+func (e *processExecutor) loadingWorld(w World) World {
+	loading := World{Files: w.Files, Env: map[string]string{}}
+	for name, text := range w.Env {
+		if slices.Contains(e.api.Uses, Use{UsesVariable, name}) || slices.Contains(e.api.Uses, Use{Kind: UsesVariable}) {
+			loading.Env[name] = text
+		}
+	}
+	return loading
+}
+
+// suits reports whether the running process can take an input.
+func (e *processExecutor) suits(in *plan) bool {
+	hasSettings := e.api.Uses == nil || e.settings == fmt.Sprint(e.loadingWorld(in.World).Env)
+	return e.connection != nil && e.isInFolder == (in.World.Files != nil) && hasSettings
+}
+
+// startDriver starts a process for an input, and waits until it has loaded the side.
+func (e *processExecutor) startDriver(ctx context.Context, in *plan) error {
+	if err := e.connect(ctx, in); err != nil {
 		return err
 	}
 	deadline := time.Now().Add(startTimeout)
@@ -152,6 +184,7 @@ func (e *processExecutor) learn(api *API) {
 	if e.api.Callables == nil {
 		e.api.Errors = api.Errors
 		e.api.Unloaded = api.Unloaded
+		e.api.Uses = e.ownUses(api.Uses)
 		e.api.Callables = slices.DeleteFunc(api.Callables, func(c *Callable) bool { return c == nil })
 		for i, c := range e.api.Callables {
 			c.ID = i
@@ -169,16 +202,20 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 	for i, in := range batch {
 		plans[i] = newPlan(&e.api, in)
 	}
-	isSent := false
+	pending := 0 // the inputs that the process has been sent, and has not answered
 	for i, in := range plans {
+		var err error
 		// An input that ends the process takes the rest of its request with it.
-		if !isSent || e.connection == nil {
-			if err := e.send(ctx, plans[i:], options); err != nil {
-				return nil, err
-			}
-			isSent = true
+		if pending == 0 || e.connection == nil {
+			pending, err = e.send(ctx, plans[i:], options)
 		}
-		o, err := e.observe(ctx, in, options)
+		var o Observation
+		if load, ok := errors.AsType[*LoadError](err); ok && in.World.Env != nil {
+			o, err = refusedSettings(load), nil
+		} else if err == nil {
+			pending--
+			o, err = e.observe(ctx, in, options)
+		}
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			e.Close()
 			return nil, err
@@ -191,20 +228,40 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 	return observations, nil
 }
 
-// send gives inputs to a driver, or starts a program on the first of them.
-func (e *processExecutor) send(ctx context.Context, inputs []*plan, options Options) error {
-	if e.launch.PerInput {
-		return e.connect(ctx, inputs[0])
-	}
-	if e.connection == nil {
-		if err := e.startDriver(ctx); err != nil {
-			return err
+// refusedSettings returns the observation of an input in whose world the side does not load.
+func refusedSettings(load *LoadError) Observation {
+	const maxShown = 200
+	log := strings.TrimSpace(load.Log)
+	message := "it does not load: " + record.OneLine(log[strings.LastIndexByte(log, '\n')+1:], maxShown)
+	return Observation{Outcomes: []Outcome{{Error: &Error{Kind: Unexpected, Message: message}}}, Work: processWork}
+}
+
+// send gives a driver the first of inputs, and those after it that can
+// follow at once, or starts a program on the first. It returns how many it has sent.
+func (e *processExecutor) send(ctx context.Context, inputs []*plan, options Options) (int, error) {
+	first := inputs[0]
+	if first.World.Files != nil {
+		if err := e.layOut(first); err != nil {
+			return 0, err
 		}
 	}
+	if e.launch.PerInput {
+		return 1, e.connect(ctx, first)
+	}
+	if !e.suits(first) {
+		e.Close()
+		if err := e.startDriver(ctx, first); err != nil {
+			return 0, err
+		}
+	}
+	count := 1
+	for !e.isInFolder && count < len(inputs) && e.suits(inputs[count]) {
+		count++
+	}
 	e.connection.stderr.reset()
-	r := request{Limits: e.limits(options), Detail: options.Detail, Getters: e.api.Getters, Inputs: inputs}
+	r := request{Limits: e.limits(options), Detail: options.Detail, Getters: e.api.Getters, Inputs: inputs[:count]}
 	e.connection.send(r, time.Now().Add(startTimeout))
-	return nil
+	return count, nil
 }
 
 func (e *processExecutor) limits(options Options) limits {
@@ -243,6 +300,11 @@ func (e *processExecutor) observe(ctx context.Context, in *plan, options Options
 	if err := e.api.check(o.Signal); err != nil {
 		return o, err
 	}
+	o.Signal.Uses = e.ownUses(o.Signal.Uses)
+	if in.World.Files != nil && o.Fault == nil {
+		e.addChanges(&o, in.World.Files)
+		o.Work += folderWork
+	}
 	o.Callbacks = in.callbacks.made
 	o.Work += callbackWork * float64(len(o.Callbacks))
 	o.Took = time.Since(began)
@@ -267,6 +329,7 @@ const (
 	bytesPerWork = 1000 // of its observation
 	quickWork    = 200  // a whole quick budget of steps
 	callbackWork = 1    // one call of a callback
+	folderWork   = 3    // filling an input's folder, and reading it
 	processWork  = 200  // starting a process
 )
 

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -119,6 +120,9 @@ func (k *ErrorKind) UnmarshalText(text []byte) error {
 type Effect struct {
 	Kind EffectKind `json:"kind"`
 	Data []byte     `json:"data"`
+	// Name is the path of a file within the input's folder, and Mode its permissions.
+	Name string      `json:"-"`
+	Mode fs.FileMode `json:"-"`
 }
 
 // An EffectKind says what an Effect is.
@@ -130,6 +134,10 @@ const (
 	Stdout EffectKind = "stdout"
 	// Written is what one of the input's writers holds at its end.
 	Written EffectKind = "written"
+	// File is a file that has been made or changed, or a new empty folder. The host finds those.
+	File EffectKind = "file"
+	// Removed is one that is gone.
+	Removed EffectKind = "removed"
 )
 
 // An InnerCall is a call that the code made of one of its project's functions.

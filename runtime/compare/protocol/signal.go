@@ -81,6 +81,9 @@ type Signal struct {
 	Wrapped bool `json:"wrapped"`
 	// Steps is how many branches the input took, in all.
 	Steps int64 `json:"steps"`
+	// Uses holds what it has used of the world, and Slept the milliseconds for which it has slept.
+	Uses  []Use   `json:"uses"`
+	Slept float64 `json:"slept"`
 }
 
 // check returns an error if a signal names a site that there is not.
@@ -105,6 +108,8 @@ func (s *Signal) add(more Signal) {
 	s.Overflow = s.Overflow || more.Overflow
 	s.Wrapped = s.Wrapped || more.Wrapped
 	s.Steps += more.Steps
+	s.Uses = append(s.Uses, more.Uses...)
+	s.Slept += more.Slept
 }
 
 // LeftRange reports whether arithmetic on integers of any size has overflowed.

@@ -101,7 +101,11 @@ func (p *printer) value(v Value) {
 	case Callback:
 		p.callback(v)
 	case Failure, Writer:
-		p.tagged("$"+string(v.Kind), OfBool(true))
+		content := OfBool(true)
+		if v.Text != "" {
+			content = OfString(v.Text)
+		}
+		p.tagged("$"+string(v.Kind), content)
 	case Result:
 		p.result(v)
 	case Opaque:
@@ -286,6 +290,9 @@ func untag(object Value) (Value, error) {
 		isValid = content.Is(Int) && v.Index() >= 0
 	case "$failure", "$writer":
 		v = Value{Kind: Kind(tag[1:])}
+		if v.Is(Failure) && content.Is(String) {
+			v.Text = content.Text
+		}
 	case callTag, callbackTag, "$" + Comparator, "$" + Less:
 		v, isValid = untagMade(object)
 	default:

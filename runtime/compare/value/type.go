@@ -46,6 +46,10 @@ type Type struct {
 	Returns *Type `json:"returns"`
 	// CanFail says that a Function is declared to return or throw an error.
 	CanFail bool `json:"canFail"`
+	// Method is the name of the one method of an interface that a Function stands for.
+	Method string `json:"method"`
+	// IsStub says that an Object is an interface, whose Fields are its methods.
+	IsStub bool `json:"stub"`
 }
 
 // A Param is a parameter of a function or a field of an object.

@@ -45,6 +45,8 @@ type Fixture struct {
 	// It has [value.ClockText] if there is none for a time of day, [value.ZoneText] if there is none for a
 	// time zone, and [value.Enum] if an enum can have no methods.
 	Lacks []value.Kind
+	// World and WorldProgram define what world.go names.
+	World, WorldProgram string
 	// Package is a folder with the Modules that conformPackage describes.
 	Package string
 	Modules []string
@@ -274,6 +276,9 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 		if !slices.Contains(fixture.Lacks, row.Kind) {
 			run("a "+string(row.Kind)+" is exact", func(s side) { s.expectEcho(row) })
 		}
+	}
+	if fixture.World != "" {
+		conformWorld(t, l, fixture)
 	}
 	t.Run("a package is one side", func(t *testing.T) { conformPackage(t, l, fixture) })
 	if fixture.HasSizedIntegers {
