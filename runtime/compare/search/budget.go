@@ -51,7 +51,15 @@ func (s *search) isDone() bool {
 	isProgramDone := s.subject.IsProgram() && s.found.Fails()
 	isSpent := s.work > s.workLimit && !s.subject.IsProgram() && time.Since(s.began) >= s.task.Duration
 	isUnsteady := s.unsteadyInputs >= maxUnsteadyInputs
-	return isProgramDone || isSpent || isUnsteady || s.isTooSlow() || s.isLate() || s.hasTooManyFaults()
+	return isProgramDone || isSpent || isUnsteady || s.isTooSlow() || s.isLate() || s.hasTooManyFaults() ||
+		s.task.Depth == Probing && s.isHopeless()
+}
+
+// isHopeless reports whether a counterpart that is only being weighed is not worth more inputs.
+func (s *search) isHopeless() bool {
+	const enough, differedPerAgreed = 20, 10
+	isCostly := s.timeouts+s.faults > 0 || s.slowInputs+s.heavyInputs > slowInputsAllowed
+	return isCostly || s.found.Differed+s.found.Mismatched > enough+differedPerAgreed*s.found.Agreed
 }
 
 func (s *search) isTooSlow() bool {

@@ -64,6 +64,9 @@ func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp []gen.Call
 		return err
 	}
 	for _, in := range slices.Concat(inputs, s.generator.Variants(inputs)) {
+		if s.isDone() {
+			break
+		}
 		if err := s.runNew(ctx, in, guessed); err != nil {
 			return err
 		}
