@@ -29,7 +29,9 @@ type Case struct {
 	// It has either calls or a program's input.
 	calls   []namedCall
 	program *gen.Input
-	want    value.Value
+	// world has nothing but the case's variables, files and time.
+	world gen.Input
+	want  value.Value
 }
 
 // A namedCall is a call that is not yet bound to a callable.
@@ -103,6 +105,9 @@ var caseKeys = map[string]value.Kind{
 	"calls":    value.List,
 	"stdin":    value.String,
 	"argv":     value.List,
+	"env":      value.Map,
+	"files":    value.Map,
+	"now":      value.String,
 	"want":     value.Any,
 }
 
@@ -113,7 +118,7 @@ func checkKeys(v value.Value) error {
 	for i, key := range v.Keys {
 		kind, ok := caseKeys[key.Text]
 		if !ok {
-			const keys = "function, args, kwargs, new, on, calls, stdin, argv and want"
+			const keys = "function, args, kwargs, new, on, calls, stdin, argv, env, files, now and want"
 			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
 		isEarlierObject := kind == value.Call && v.Items[i].Is(value.Result)
@@ -149,6 +154,9 @@ func parseCase(line string) (Case, error) {
 		return Case{}, err
 	}
 	c := Case{want: v.Field("want")}
+	if c.world, err = parseWorld(v); err != nil {
+		return Case{}, err
+	}
 	if hasKey(v, "stdin") || hasKey(v, "argv") {
 		c.program, err = parseProgramInput(v)
 	} else {
@@ -195,5 +203,5 @@ func parseCalls(v value.Value) ([]namedCall, error) {
 
 // seed returns the case, whose input is in, as the search takes it.
 func (c Case) seed(in gen.Input) search.Seed {
-	return search.Seed{Input: in, Line: c.Line, Want: c.want, IsEdge: c.Edge, IsProposed: c.Proposed}
+	return search.Seed{Input: in.InWorldOf(c.world), Line: c.Line, Want: c.want, IsEdge: c.Edge, IsProposed: c.Proposed}
 }

@@ -27,9 +27,10 @@ type comparison struct {
 	pair            *search.Pair
 	helpers         []*comparison // further pairs, for a search that is given a time
 
-	paired *match.Pairer
-	seeds  []search.Seed
-	quoted []string // short strings in the original, its docs and its callers
+	paired  *match.Pairer
+	seeds   []search.Seed
+	quoted  []string        // short strings in the original, its docs and its callers
+	folders map[string]bool // of the two projects, once they are needed
 }
 
 // run compares the subjects, and adds them to a tally. It returns a check only if a side is broken.
@@ -100,7 +101,7 @@ func (c *comparison) start(ctx context.Context) (*record.Check, error) {
 	}
 	c.original.API().ComposeOptions()
 	c.other.API().ComposeOptions()
-	c.pair = &search.Pair{Original: c.original.Side, Other: c.other.Side}
+	c.pair = &search.Pair{Original: c.original.Side, Other: c.other.Side, ProjectFiles: c.projectFiles}
 	return nil, nil
 }
 
@@ -128,6 +129,7 @@ func (c *comparison) commonTask(subjects int) search.Task {
 		Adapter:    c.adapterFile,
 		CalledCode: c.calledCode,
 		Quoted:     c.quoted,
+		Samples:    c.samples(),
 		Locate:     c.locate,
 	}
 }

@@ -149,6 +149,7 @@ func (s *subject) distribute() {
 		}
 	}
 	owner.found.WrongWant = cmp.Or(owner.found.WrongWant, s.found.WrongWant)
+	owner.found.Unobserved = append(owner.found.Unobserved, s.found.Unobserved...)
 	owner.found.Gaps = append(owner.found.Gaps, s.found.Gaps...)
 	owner.found.Caveats = append(owner.found.Caveats, s.found.Caveats...)
 	if s.Bug != nil {

@@ -47,7 +47,7 @@ func (c *comparison) locate(ctx context.Context, in gen.Input, w *record.Witness
 			continue
 		}
 		tried[call.String()] = true
-		difference, err := c.pair.Replay(ctx, helper, gen.Sequence(call))
+		difference, err := c.pair.Replay(ctx, helper, gen.Sequence(call).InWorldOf(in))
 		if err != nil {
 			return err
 		}

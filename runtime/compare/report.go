@@ -135,7 +135,16 @@ func (t *tally) caveats() []string {
 			caveats = append(caveats, s.Title()+" differs on an edge input")
 		}
 	}
-	return append(caveats, t.evidence.caveats()...)
+	return slices.Concat(t.unobserved(), caveats, t.evidence.caveats())
+}
+
+// unobserved names each effect that is not compared, once.
+func (t *tally) unobserved() []string {
+	var all []string
+	for _, s := range t.subjects {
+		all = append(all, s.found.Unobserved...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
 // log says what became of the inputs of a single subject, if some were lost. Several have their rows for that.
@@ -202,6 +211,8 @@ func (t *tally) verdict(rows []record.FunctionResult) (record.Verdict, []string)
 	summary := []string{"not compared: " + strings.Join(gaps, "; ")}
 	if t.agreedInputs() > 0 {
 		summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, caveats)
+	} else {
+		summary = append(summary, t.unobserved()...)
 	}
 	judged := record.Report{Functions: rows}.Rows(record.Agreed, record.Differs)
 	hasBug := slices.ContainsFunc(t.subjects, func(s *subject) bool { return s.Bug != nil })
@@ -274,6 +285,9 @@ func (t *tally) acceptedNotes(accepted accept.List) []string {
 // hasArgument reports whether a condition on the subject's inputs may use a name.
 // The object of a member may have been made with any.
 func (s *subject) hasArgument(name string) bool {
+	if name == "env" || name == "files" || name == "now" {
+		return true
+	}
 	if s.Callable == nil {
 		return name == "stdin" || name == "argv"
 	}

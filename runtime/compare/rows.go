@@ -85,7 +85,7 @@ func (t *tally) stateOf(s *subject) (state, text string) {
 	case !s.found.IsMeaningful:
 		return record.NotCompared, ""
 	}
-	return record.Agreed, strings.Join(append([]string{s.inputsText()}, t.caveatsOf(s)...), "; ")
+	return record.Agreed, strings.Join(slices.Concat([]string{s.inputsText()}, s.found.Unobserved, t.caveatsOf(s)), "; ")
 }
 
 // isOnlyAccepted reports whether the subject has shown nothing but differences that the user has accepted.
@@ -131,6 +131,8 @@ func (t *tally) gapsOf(s *subject) []string {
 
 func (s *subject) whyNothingWasShown() string {
 	switch skipped := s.skipped(); {
+	case s.found.Unobserved != nil:
+		return s.found.Unobserved[0] + ", and nothing else was seen"
 	case skipped != nil:
 		return "nothing of its result is compared, neither " + strings.Join(skipped, " nor ")
 	case s.found.Agreed > 0 && s.isConstructor():

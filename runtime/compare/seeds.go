@@ -116,7 +116,7 @@ func (s *subject) takeCallsOf(in gen.Input, whole search.Seed) {
 		if c = in.At(step); c.On.Is(value.Result) {
 			c.On = in.At(c.On.Index()).AsValue()
 		}
-		if single := gen.Sequence(c); s.canMake(single) && !c.AsValue().Contains(isResult) {
+		if single := gen.Sequence(c).InWorldOf(in); s.canMake(single) && !c.AsValue().Contains(isResult) {
 			seed := search.Seed{Input: s.Domains.Adopt(single), IsEdge: whole.IsEdge, IsProposed: whole.IsProposed}
 			s.seeds = append(s.seeds, seed)
 		}

@@ -127,11 +127,14 @@ func (r Request) snapshotWithoutOriginal() shadow.Snapshot {
 	language := r.Original.language()
 	snapshot := maps.Clone(r.Other.Snapshot)
 	maps.DeleteFunc(snapshot, func(file string, f shadow.File) bool {
-		mayHoldCases := len(r.Cases) > 0 && strings.HasSuffix(file, ".jsonl")
 		isOriginal := f.Hash == originalHash || lang.Of(file) == language
-		return (isOriginal || mayHoldCases) && !slices.Contains(r.Other.modules(), file)
+		return (isOriginal || r.mayHoldCases(file)) && !slices.Contains(r.Other.modules(), file)
 	})
 	return snapshot
+}
+
+func (r Request) mayHoldCases(file string) bool {
+	return len(r.Cases) > 0 && strings.HasSuffix(file, ".jsonl")
 }
 
 // startSide lays a side out and starts its driver. It returns a panic as an

@@ -40,6 +40,11 @@ func (m *mutator) callback(v value.Value, s *shape) value.Value {
 	if len(v.Items) == 0 || s.item == nil {
 		return pick(m, s.samples)
 	}
+	// The code may tell errors apart by their messages.
+	i := m.IntN(len(v.Items))
+	if words := m.materials.Strings; v.Items[i].Is(value.Failure) && words != nil && m.chance(chanceFailureText) {
+		return v.WithItem(i, value.Value{Kind: value.Failure, Text: pick(m, words)})
+	}
 	if changed := m.collection(v, s); len(changed.Items) > 0 {
 		return changed
 	}

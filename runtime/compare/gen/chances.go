@@ -64,6 +64,12 @@ const (
 	chanceChangeNumber = 0.7 // change a number in a text, and not a word
 	chanceConstant     = 0.4 // change that number to one that the code names
 
+	// Changing an input's world.
+	chanceOtherWorld  = 0.45 // change what it has, and not only a value in it
+	chanceWorldPlace  = 0.5  // change one of its values, and not an argument
+	chanceDropFile    = 0.05
+	chanceFailureText = 0.5 // give a callback's error one of the code's words
+
 	// Mutating a program's input.
 	chanceResize   = 0.5
 	chancePeerWord = 0.6 // replace a word by another of its list or column

@@ -11,6 +11,7 @@
 //   - Hazards put into a known input one value on which languages are known to part.
 //   - Steered inputs put one operand of a comparison where the other was, and a [Knob] changes one number.
 //   - Wide inputs are mutations of any kind. The known inputs are where they start, and set them no bounds.
+//   - An input's world has the variables, files and time that the code has been seen to look for.
 //   - Smaller inputs are the candidates for shrinking a witness.
 //
 // The caller runs the inputs, and keeps those that are worth mutating in a [Pool].
@@ -32,6 +33,7 @@ type Generator struct {
 	counts  []count         // the numbers in a program's known inputs that say how many items follow
 	// hasTimesOrDecimals says that a known input holds one.
 	hasTimesOrDecimals bool
+	world              surroundings
 }
 
 // A Pool holds the inputs from which new ones are made. The original accepts all of them.
@@ -54,7 +56,7 @@ func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 			d.Params[i].Type = p.Type.Map(stock.supply)
 		}
 	}
-	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}}
+	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}, world: surroundings{shapes: map[string]*shape{}}}
 }
 
 // UseCode takes from code that has no comments the constants that mutations draw on.

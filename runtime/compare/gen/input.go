@@ -135,12 +135,16 @@ func (in Input) AsSequence(api *protocol.API) Input {
 		calls = slices.Insert(calls, 0, Call{Callable: api.Callables[object.Index()], Args: args})
 		object = receiver
 	}
-	return Sequence(calls...)
+	return Sequence(calls...).InWorldOf(in)
+}
+
+func isCallback(v value.Value) bool {
+	return v.Is(value.Callback)
 }
 
 // WithNumberedCallbacks returns the input with a number on each callback, by which the two sides' calls are paired.
+// That of a stub's method is followed by its name.
 func (in Input) WithNumberedCallbacks() Input {
-	isCallback := func(v value.Value) bool { return v.Is(value.Callback) }
 	if !slices.ContainsFunc(in.Calls, func(c Call) bool { return c.Contains(isCallback) }) {
 		return in
 	}
@@ -149,6 +153,9 @@ func (in Input) WithNumberedCallbacks() Input {
 		if isCallback(v) {
 			v.Text = strconv.Itoa(count)
 			count++
+		}
+		for i := 0; v.Is(value.Object, value.Map) && i < len(v.Items) && every(v.Items, isCallback); i++ {
+			v.Items[i].Text += " " + v.Keys[i].Text
 		}
 		return v
 	})

@@ -48,6 +48,9 @@ func (g *Generator) Knobs(in Input) []Knob {
 			at := p.Value.Number() / float64(time.Second)
 			values = append(values, Knob{At: at, IsWhole: true, Turn: turn, place: p})
 		}
+		if p.Value.Is(value.Date) && p.part != nil {
+			values = append(values, clockKnobs(in, p)...)
+		}
 		if isString(p.Value) {
 			values = append(values, numeralKnobs(in, p)...)
 			letters = append(letters, letterKnobs(in, p)...)

@@ -22,14 +22,14 @@ func (g *Generator) Near(pool Pool) Input {
 	base := pick(m, pool.Corpus)
 	switch {
 	case base.IsProgram():
-		return m.nearProgram(base, g.counts)
+		return m.nearProgram(base, g.counts).InWorldOf(base)
 	case g.domains.IsClass():
-		return g.nearSequence(base)
+		return g.nearSequence(base).InWorldOf(base)
 	case len(pool.Productive) > 0 && m.chance(chanceProductiveBase):
 		// Most changes spoil a parser's input, so those that did not are worth going on from.
 		base = pick(m, pool.Productive)
 	}
-	return Sequence(g.nearCall(base.Calls[0]))
+	return Sequence(g.nearCall(base.Calls[0])).InWorldOf(base)
 }
 
 // nearCall returns a call that is a few mutations from base, or base if it finds none that is near.

@@ -11,8 +11,12 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-// MaxObjectLength bounds the text of a call that is kept as an object.
-const MaxObjectLength = 200
+// IsShort reports whether a call is short enough to be kept as an object. Callbacks take many words.
+func (c Call) IsShort() bool {
+	const maxLength, maxWithCallbacks = 200, 1500
+	length := len(c.String())
+	return length <= maxLength || length <= maxWithCallbacks && c.Contains(isCallback)
+}
 
 // A Stock holds the objects that both sides are known to make. The zero Stock is empty.
 type Stock struct {
@@ -154,9 +158,12 @@ func (g *Generator) withChain(in Input) Input {
 	const maxSteps = 5
 	m := g.mutator
 	stock := m.materials.stock
+	if len(in.Calls) != 1 {
+		return in
+	}
 	c := in.Calls[0]
 	steps := stock.steps[c.Callable.Class]
-	if len(in.Calls) > 1 || c.Callable.Member == nil || len(steps) == 0 || !m.chance(chanceChain) {
+	if c.Callable.Member == nil || len(steps) == 0 || !m.chance(chanceChain) {
 		return in
 	}
 	shared := sharedValues{byKind: map[value.Kind][]value.Value{}, limit: 1 + m.IntN(3)}

@@ -99,7 +99,7 @@ func (s *steering) replaceNumber(old, with float64, isCharacter bool) {
 	const smallFraction = 0.01
 	matches := 0
 	for _, knob := range s.knobs {
-		if knob.At != old || knob.Bounds != nil || matches == maxMatches {
+		if knob.At != old || knob.Bounds != nil || knob.place.Value.Is(value.Date) || matches == maxMatches {
 			continue
 		}
 		matches++
@@ -192,7 +192,7 @@ func (s *steering) insert(haystack, needle value.Value) {
 func (s *steering) add(in Input, changed Place) {
 	s.inputs = append(s.inputs, in)
 	text := in.at(changed).Text
-	if !isString(changed.Value) || countDigits(text) < minCheckedDigits || !isDigit(rune(text[len(text)-1])) {
+	if !isString(changed.Value) || changed.part != nil || countDigits(text) < minCheckedDigits || !isDigit(rune(text[len(text)-1])) {
 		return
 	}
 	for _, last := range decimalDigits {

@@ -15,7 +15,9 @@ const maxPlaces = 400
 type Place struct {
 	Value value.Value
 
+	// It is in an argument of the call at a step, or else in a part of the world.
 	step, arg int
+	part      *worldPart
 	path      []int // the index of an item at each level; that of a key is complemented
 	shape     *shape
 }
@@ -31,7 +33,7 @@ func (g *Generator) openPlaces(in Input) []Place {
 	return slices.DeleteFunc(g.places(in), Place.isClosed)
 }
 
-// places returns the places of an input, each collection before its items. A program's input has none.
+// places returns the places of an input, each collection before its items. Of a program's, only the world has any.
 func (g *Generator) places(in Input) []Place {
 	var places []Place
 	for step, c := range in.Calls {
@@ -42,12 +44,16 @@ func (g *Generator) places(in Input) []Place {
 			}
 		}
 	}
-	return places
+	if len(in.World.Files) > 0 {
+		// With another name, the file would not be found.
+		places = slices.DeleteFunc(places, func(p Place) bool { return p.Value.Text != "" && in.HasFile(p.Value.Text) })
+	}
+	return g.appendWorldPlaces(places, in)
 }
 
 func appendPlaces(places []Place, p Place) []Place {
 	v := p.Value
-	if len(places) == maxPlaces || v.Is(value.Opaque) {
+	if len(places) >= maxPlaces || v.Is(value.Opaque) {
 		return places
 	}
 	places = append(places, p)
@@ -76,7 +82,19 @@ func (p Place) within(index int, v value.Value, s *shape) Place {
 
 // With returns the input with another value in one of its places.
 func (in Input) With(p Place, v value.Value) Input {
-	return in.WithArg(p.step, p.arg, replaced(in.Calls[p.step].Args[p.arg], p.path, v))
+	whole := replaced(in.around(p), p.path, v)
+	if p.part != nil {
+		return p.part.set(in, whole)
+	}
+	return in.WithArg(p.step, p.arg, whole)
+}
+
+// around returns the argument or the part of the world that a place is in.
+func (in Input) around(p Place) value.Value {
+	if p.part != nil {
+		return p.part.get(in)
+	}
+	return in.Calls[p.step].Args[p.arg]
 }
 
 // withAll returns the input with another value in a place, and in every place that is equal to it.
@@ -109,7 +127,7 @@ func (p Place) isRepeated(places []Place) bool {
 
 // at returns the value that is in a place now, or Absent if the input no longer has that place.
 func (in Input) at(p Place) value.Value {
-	v := in.Calls[p.step].Args[p.arg]
+	v := in.around(p)
 	for _, i := range p.path {
 		from := v.Items
 		if i < 0 {

@@ -15,7 +15,21 @@ import (
 
 // String returns the input for a reader, as in `Stack(); push(1)`. Inputs with the same text are taken to be the same.
 func (in Input) String() string {
+	if !in.HasWorld() {
+		return in.callsText()
+	}
+	var parts []string
+	world := in.Surroundings()
+	for i, key := range world.Keys {
+		parts = append(parts, key.Text+" "+world.Items[i].String())
+	}
+	return in.callsText() + " with " + strings.Join(parts, ", ")
+}
+
+func (in Input) callsText() string {
 	switch {
+	case in.IsProgram() && len(in.World.Argv) > 0 && len(in.World.Stdin) == 0:
+		return "arguments " + in.argv().String()
 	case in.IsProgram() && len(in.World.Argv) > 0:
 		return fmt.Sprintf("arguments %s and input %s", in.argv(), in.stdin())
 	case in.IsProgram():
@@ -126,6 +140,15 @@ func (in Input) WitnessJSON() json.RawMessage {
 }
 
 func (in Input) asCase() value.Value {
+	v := in.callsAsCase()
+	world := in.Surroundings()
+	for i, key := range world.Keys {
+		v = v.With(key, world.Items[i])
+	}
+	return v
+}
+
+func (in Input) callsAsCase() value.Value {
 	if in.IsProgram() {
 		return value.OfField("stdin", in.stdin()).WithField("argv", in.argv())
 	}

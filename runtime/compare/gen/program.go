@@ -41,6 +41,14 @@ func (m *mutator) nearProgram(seed Input, known []count) Input {
 	return l.input()
 }
 
+// withOtherInput changes a tool's standard input now and then, if it has any.
+func (g *Generator) withOtherInput(in Input) Input {
+	if len(in.World.Stdin) > 0 && g.mutator.chance(chanceWorldPlace) {
+		in.World.Stdin = g.mutator.nearProgram(in, g.counts).World.Stdin
+	}
+	return in
+}
+
 func (m *mutator) nearWord(word string, peers []string) string {
 	scanner := value.Scanner{Rest: word}
 	if v, ok := scanner.Literal(); ok && v.IsNumber() && v.String() == word {
@@ -116,7 +124,7 @@ func programEdges(seed Input, known []count) []Input {
 		l := parseLayout(seed)
 		for _, edge := range edgeWords(l.lines[at.line][at.column]) {
 			l.lines[at.line][at.column] = edge
-			all = append(all, l.input())
+			all = append(all, l.input().InWorldOf(seed))
 		}
 	}
 	return all

@@ -19,13 +19,13 @@ const (
 	longInput = 120
 )
 
-// Smaller returns inputs that are a step simpler than in. A program's has none, since
-// a program seldom means the same by a shorter text.
+// Smaller returns inputs that are a step simpler than in. A program's keeps its
+// standard input, since a program seldom means the same by a shorter text.
 func (g *Generator) Smaller(in Input) []Input {
-	var all []Input
+	all := append(simplerWorlds(in), g.shorterCommands(in)...)
 	// The first call makes the object and the last shows the difference, so those stay.
 	for step := len(in.Calls) - 2; step > 0; step-- {
-		all = append(all, Sequence(slices.Delete(slices.Clone(in.Calls), step, step+1)...))
+		all = append(all, Sequence(slices.Delete(slices.Clone(in.Calls), step, step+1)...).InWorldOf(in))
 	}
 	// Values that are equal often have to stay so, as in gcd(5, 5) or put(k) and get(k).
 	for _, repeated := range repeatedValues(in) {

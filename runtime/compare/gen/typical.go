@@ -47,7 +47,7 @@ func (d *Domain) HasExampleIn(inputs []Input) bool {
 	}
 	isExample := func(c Call) bool {
 		isTelling := len(c.Args) == 0 || slices.ContainsFunc(c.Unbound().Args, hasContent)
-		return c.Callable == d.Callable && isTelling && len(c.String()) <= MaxObjectLength
+		return c.Callable == d.Callable && isTelling && c.IsShort()
 	}
 	return slices.ContainsFunc(inputs, func(in Input) bool { return slices.ContainsFunc(in.Calls, isExample) })
 }

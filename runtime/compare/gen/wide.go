@@ -17,11 +17,14 @@ var changeCounts = []int{0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4}
 // Wide returns a mutation of one of bases, of which the earlier are likelier. It may be an input that is known.
 func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	m := g.mutator
-	in := bases[min(m.IntN(len(bases)), m.IntN(len(bases)))]
+	base := bases[min(m.IntN(len(bases)), m.IntN(len(bases)))]
+	in := base
 	changes := pick(m, changeCounts)
 	switch {
+	case in.IsProgram() && !g.UsesWorld():
+		return m.nearProgram(in, g.counts).InWorldOf(base)
 	case in.IsProgram():
-		return m.nearProgram(in, g.counts)
+		in = g.withOtherInput(in)
 	case len(in.Calls) > 1 && m.chance(chanceRepeatCalls):
 		in = m.withRepeatedCalls(in)
 		changes--
@@ -32,7 +35,11 @@ func (g *Generator) Wide(pool Pool, bases []Input) Input {
 	case changes == 0 || m.chance(chanceShapedChange):
 		in = g.reshaped(in, pool)
 	}
-	in = g.withChain(in)
+	in = g.withChain(in).InWorldOf(base)
+	for g.UsesWorld() && m.chance(chanceOtherWorld) {
+		in = g.withOtherWorld(in, pool)
+		changes--
+	}
 	if m.chance(chanceTwins) {
 		in = g.withTwins(in)
 		changes--
@@ -126,23 +133,34 @@ func (g *Generator) changed(in Input) Input {
 	if len(places) == 0 {
 		return in
 	}
-	p := pick(m, places)
-	// An argument is drawn as often as another, however many places it has.
-	if arg := m.IntN(len(in.Calls[p.step].Args)); arg != p.arg && m.chance(chanceEvenArguments) {
-		if i := slices.IndexFunc(places, func(q Place) bool { return q.step == p.step && q.arg == arg }); i >= 0 {
-			p = places[i]
-		}
-	}
+	p := m.choosePlace(in, places)
 	v := m.wide(p, pick(m, places).Value)
 	if m.chance(chanceAllCopies) && p.isRepeated(places) {
 		return in.withAll(places, p, v)
 	}
 	in = in.With(p, v)
-	if m.chance(chanceKeepRelations) {
+	if m.chance(chanceKeepRelations) && p.part == nil {
 		c := in.Calls[p.step]
 		g.domains.Of(c.Callable).relations.restore(c.Args, p.arg)
 	}
 	return in
+}
+
+// choosePlace draws an argument as often as another, however many places it has, and the world as often as all.
+func (m *mutator) choosePlace(in Input, places []Place) Place {
+	if first := slices.IndexFunc(places, func(p Place) bool { return p.part != nil }); first >= 0 {
+		if first == 0 || m.chance(chanceWorldPlace) {
+			return pick(m, places[first:])
+		}
+		places = places[:first]
+	}
+	p := pick(m, places)
+	if arg := m.IntN(len(in.Calls[p.step].Args)); arg != p.arg && m.chance(chanceEvenArguments) {
+		if i := slices.IndexFunc(places, func(q Place) bool { return q.step == p.step && q.arg == arg }); i >= 0 {
+			return places[i]
+		}
+	}
+	return p
 }
 
 // wide returns another value for a place. The peer is a value from elsewhere in the input.

@@ -137,8 +137,8 @@ var units = []struct {
 	{regexp.MustCompile(`(?i)days$`), 24 * time.Hour},
 }
 
-// converted turns a duration into a number or back, a UUID into its bytes,
-// and an empty default into a list, if that is what the other side takes.
+// converted turns a duration into a number or back, a UUID into its bytes, a stub into its
+// one callback, and an empty default into a list, if that is what the other side takes.
 func (a *application) converted(p, declared value.Param, v value.Value) value.Value {
 	kind := p.Type.NonNull().Kind
 	switch {
@@ -148,6 +148,8 @@ func (a *application) converted(p, declared value.Param, v value.Value) value.Va
 		if n := v.Number() * a.unitOf(declared.Name); -maxNanoseconds < n && n < maxNanoseconds {
 			return value.OfDuration(time.Duration(n).Round(time.Microsecond))
 		}
+	case kind == value.Function && declared.Type.NonNull().IsStub && len(v.Items) == 1 && v.Is(value.Object):
+		return v.Items[0]
 	case isEmptyText(v) && isEmptyText(declared.Default) && isListOfTexts(p.Type):
 		return value.OfList()
 	case kind == value.Bytes && v.Is(value.UUID):

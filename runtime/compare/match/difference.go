@@ -1,6 +1,7 @@
 package match
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -84,7 +85,10 @@ func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other prot
 	switch {
 	case in.IsProgram():
 		c.Difference = comparePrograms(original, other)
-		c.HasEffects = original.Stdout() != "" && original.Status == 0
+		if c.Difference == nil && other.Fault == nil {
+			c.Difference = compareWorlds(in, original, other)
+		}
+		c.HasEffects = (original.Stdout() != "" || changedPaths(original) != nil) && original.Status == 0
 	case other.Fault != nil:
 		last := len(original.Outcomes) - 1
 		c.Difference = newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))
@@ -99,14 +103,20 @@ func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other prot
 
 // ArgsOf returns the name of the call at a step, and its arguments as the condition of an accepted difference has them.
 func ArgsOf(in gen.Input, step int) (function string, args accept.Args) {
+	args = accept.Args{}
+	world := in.Surroundings()
+	for i, key := range world.Keys {
+		args[key.Text] = world.Items[i]
+	}
 	if in.IsProgram() {
 		argv := value.OfList()
 		for _, arg := range in.World.Argv {
 			argv.Items = append(argv.Items, value.OfString(arg))
 		}
-		return EntryPoint, accept.Args{"stdin": value.OfString(string(in.World.Stdin)), "argv": argv}
+		args["stdin"] = value.OfString(string(in.World.Stdin))
+		args["argv"] = argv
+		return EntryPoint, args
 	}
-	args = accept.Args{}
 	c := in.At(step)
 	maker := c.On
 	if maker.Is(value.Result) {
@@ -159,13 +169,26 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 		}
 		minor = d
 	}
-	if d := m.compareEffects(original, other); d != nil && (minor == nil || !d.IsMinor) {
+	if d := gravest(m.compareEffects(original, other), compareWorlds(in, original, other)); gravest(minor, d) != minor {
 		d.Step = len(in.Calls) - 1
 		return Comparison{Difference: d}
 	}
-	hasOutput := slices.ContainsFunc(original.Effects, func(e protocol.Effect) bool { return len(e.Data) > 0 })
+	hasOutput := slices.ContainsFunc(original.Effects, func(e protocol.Effect) bool { return len(e.Data) > 0 || e.Name != "" })
 	hasEffects := hasOutput && !slices.ContainsFunc(original.Outcomes, Failed) || len(original.Callbacks) > 0
 	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt}
+}
+
+// compareWorlds returns how the sides differ in what they have done to their files and in how long they have slept.
+func compareWorlds(in gen.Input, original, other protocol.Observation) *Difference {
+	return gravest(compareFiles(in.World.Files, original, other), compareSleep(original.Signal, other.Signal))
+}
+
+// gravest returns the first of two differences, unless there is none or only that is minor.
+func gravest(first, second *Difference) *Difference {
+	if first == nil || first.IsMinor && second != nil && !second.IsMinor {
+		return second
+	}
+	return first
 }
 
 // NoteSkipped notes what was left out of a callable's result.
@@ -183,13 +206,21 @@ func (m *Matcher) NoteSkipped(c *protocol.Callable, skipped []string) {
 	}
 }
 
-// Repeats reports whether two observations of one side show the same behaviour.
+// Repeats reports whether two observations of one side show the same behaviour, apart from random identifiers.
 func Repeats(a, b protocol.Observation) bool {
+	return isSame(a, b) || isSame(a, Like(b, a, NoiseBetween(a, b)))
+}
+
+func isSame(a, b protocol.Observation) bool {
 	if a.Fault != nil || b.Fault != nil {
 		return a.Fault != nil && b.Fault != nil && a.Fault.Kind == b.Fault.Kind
 	}
 	sameOutcome := func(x, y protocol.Outcome) bool {
 		return Failed(x) == Failed(y) && x.Value.String() == y.Value.String()
 	}
-	return a.Stdout() == b.Stdout() && a.Status == b.Status && slices.EqualFunc(a.Outcomes, b.Outcomes, sameOutcome)
+	sameEffect := func(x, y protocol.Effect) bool { return x.Name == y.Name && bytes.Equal(x.Data, y.Data) }
+	return a.Status == b.Status && a.Signal.Slept == b.Signal.Slept &&
+		slices.EqualFunc(a.Outcomes, b.Outcomes, sameOutcome) &&
+		slices.EqualFunc(a.Effects, b.Effects, sameEffect) &&
+		slices.EqualFunc(a.Callbacks, b.Callbacks, protocol.CallbackCall.IsLike)
 }

@@ -61,6 +61,9 @@ func (p *Pairer) typeOf(c *protocol.Callable, i int) value.Type {
 	}
 	for _, b := range slices.Backward(p.bindings[c]) {
 		theirs := b.typeFor(i).Map(func(t value.Type) value.Type { return madeType(t, p.classKnownAs(t.Name)) })
+		if isCalledBy := p.Words.keys[value.Fold(theirs.Method)]; t.NonNull().IsStub || !t.IsKnown() && isCalledBy {
+			theirs = theirs.AsStub()
+		}
 		// An empty text is a usual default for any sequence.
 		if isEmptyText(param.Default) && isListOfTexts(theirs) {
 			t = theirs
@@ -90,7 +93,7 @@ func hasKnownItems(t value.Type) bool {
 // The class is nil if the type is not known as one, as an interface is not.
 func madeType(t value.Type, class *class) value.Type {
 	switch {
-	case t.Kind != value.Object:
+	case t.Kind != value.Object, t.IsStub:
 		return t
 	case class != nil && (class.isSealed || class.subtypes != nil):
 		return objectOf(class)
@@ -105,6 +108,7 @@ func (w Words) asExpected(t value.Type, param value.Param) value.Type {
 	const maxTupleFields = 3
 	isKey := func(field value.Param) bool { return w.keys[value.Fold(field.Name)] }
 	switch {
+	case t.IsStub:
 	case t.Kind == value.Decimal && !w.hasAny("decimal", "fraction", "quantize"):
 		return value.Type{Kind: value.Float}
 	case t.Kind == value.Duration && !param.Default.Is(value.Duration) && !w.hasAny("timedelta", "totalseconds"):

@@ -3,6 +3,7 @@ package match
 // This file compares what the sides did besides returning: what they printed and wrote, and how they used callbacks.
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,9 @@ func withoutWriters(o, opposite protocol.Observation) protocol.Observation {
 	for _, text := range written {
 		printed += text.Text
 	}
-	o.Effects = []protocol.Effect{{Kind: protocol.Stdout, Data: []byte(printed)}}
+	isOfStream := func(e protocol.Effect) bool { return e.Name == "" }
+	files := slices.DeleteFunc(slices.Clone(o.Effects), isOfStream)
+	o.Effects = append(files, protocol.Effect{Kind: protocol.Stdout, Data: []byte(printed)})
 	return o
 }
 
@@ -68,8 +71,15 @@ func describeWritten(texts []value.Value) behaviour {
 	return behaviour{value.OfField("written", all), "writes " + Show(all)}
 }
 
+// queryName matches a method that only looks something up.
+var queryName = regexp.MustCompile(`^(?i:get|find|is|has|can|exists|contains|list|load|lookup|count|now|today)([A-Z_]|$)`)
+
 // isForEffect reports whether a call is made for what it does, since it has no arguments or no result.
+// A stub's method is taken to be, unless its name says that it is not.
 func isForEffect(c protocol.CallbackCall) bool {
+	if method := c.Method(); method != "" {
+		return !queryName.MatchString(method)
+	}
 	isResult := func(v value.Value) bool { return !v.Is(value.Null, value.Failure) }
 	return len(c.Args) == 0 || !slices.ContainsFunc(c.Callback.Items, isResult)
 }
@@ -108,11 +118,14 @@ func describeCalls(calls []protocol.CallbackCall) behaviour {
 	for _, c := range calls {
 		args := value.OfList(c.Args...)
 		all.Items = append(all.Items, args)
-		texts = append(texts, "("+strings.TrimSuffix(args.String()[1:], "]")+")")
+		texts = append(texts, c.Method()+"("+strings.TrimSuffix(args.String()[1:], "]")+")")
 	}
 	text := "never calls back"
 	if texts != nil {
 		text = "calls back with " + shortened(strings.Join(texts, ", "))
+	}
+	if texts != nil && calls[0].Method() != "" {
+		text = strings.Replace(text, "back with ", "", 1)
 	}
 	return behaviour{value.OfField("callbacks", all), text}
 }

@@ -25,6 +25,7 @@ const EntryPoint = "main"
 func Wanted(api *protocol.API, names ...string) []*protocol.Callable {
 	hasMethods := map[classKey]bool{} // public ones, which need an object
 	isPublic := publicTest(api)
+	isStub := stubbedInterfaces(api)
 	for _, c := range api.Callables {
 		if c.Role == protocol.Method && !c.Stateless && (isPublic(c) || names != nil) {
 			hasMethods[keyOf(c)] = true
@@ -32,7 +33,7 @@ func Wanted(api *protocol.API, names ...string) []*protocol.Callable {
 	}
 	return api.Filter(func(c *protocol.Callable) bool {
 		// A class without such methods is only data, which is compared where a function takes or returns it.
-		if !c.IsFunction() && !hasMethods[keyOf(c)] {
+		if !c.IsFunction() && (!hasMethods[keyOf(c)] || isStub[c.Class]) {
 			return false
 		}
 		if len(names) == 0 {
@@ -40,6 +41,19 @@ func Wanted(api *protocol.API, names ...string) []*protocol.Callable {
 		}
 		return slices.ContainsFunc(names, func(name string) bool { return isSelectedBy(api, c, name) })
 	})
+}
+
+// stubbedInterfaces returns those that the project only takes, and does not implement.
+func stubbedInterfaces(api *protocol.API) nameSet {
+	names := nameSet{}
+	for _, c := range api.Callables {
+		for _, t := range (value.Type{Fields: c.Params}).All() {
+			if t.Name != "" && (t.IsStub || t.Method != "") {
+				names[bareType(t.Name)] = true
+			}
+		}
+	}
+	return names
 }
 
 // publicTest returns a test for what an API offers: what it exports, and the members of the objects which that returns.

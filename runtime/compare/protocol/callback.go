@@ -7,6 +7,7 @@ package protocol
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/value"
 )
@@ -26,6 +27,12 @@ func (c CallbackCall) IsLike(other CallbackCall) bool {
 	return c.Callback.Text == other.Callback.Text && slices.EqualFunc(c.Args, other.Args, value.Equal)
 }
 
+// Method returns the name of the stub's method that was called, or "" for a plain callback.
+func (c CallbackCall) Method() string {
+	_, method, _ := strings.Cut(c.Callback.Text, " ")
+	return method
+}
+
 // A callbackMessage says that a callback has been called.
 type callbackMessage struct {
 	ID   string        `json:"id"`
@@ -36,7 +43,7 @@ type callbackMessage struct {
 type callbackReply struct {
 	Value value.Value `json:"value"`
 	Fails bool        `json:"fails,omitzero"`
-	// Message is that of the error, if it matters.
+	// Message is that of the error.
 	Message string `json:"message,omitempty"`
 }
 
@@ -78,7 +85,7 @@ func (c *callbacks) reply(m callbackMessage) callbackReply {
 	}
 	result := c.resultOf(callback, args...)
 	if result.Is(value.Failure) {
-		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true, Message: result.Text}
+		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true, Message: cmp.Or(result.Text, "it has failed")}
 	}
 	return callbackReply{Value: result}
 }

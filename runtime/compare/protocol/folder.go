@@ -109,3 +109,8 @@ func (u Use) IsInFolder() bool {
 	isOutside := path.IsAbs(u.Name) || strings.HasPrefix(u.Name+"/", "../") || strings.HasPrefix(u.Name, "$PROJECT/")
 	return u.IsOfFile() && !isOutside
 }
+
+// IsInHome reports whether a use seems to be of a hidden file in the home folder, which an input's folder stands for.
+func (u Use) IsInHome() bool {
+	return u.IsOfFile() && path.IsAbs(u.Name) && strings.Contains(u.Name, "/.")
+}

@@ -305,6 +305,7 @@ func (e *processExecutor) observe(ctx context.Context, in *plan, options Options
 		e.addChanges(&o, in.World.Files)
 		o.Work += folderWork
 	}
+	o.InFolder = in.World.Files != nil
 	o.Callbacks = in.callbacks.made
 	o.Work += callbackWork * float64(len(o.Callbacks))
 	o.Took = time.Since(began)

@@ -23,6 +23,8 @@ type Observation struct {
 
 	// Callbacks holds the calls that were made of the input's callbacks, in order.
 	Callbacks []CallbackCall `json:"-"`
+	// InFolder says that the input was run in a folder of its own.
+	InFolder bool `json:"-"`
 	// Fault, if set, says why there are no outcomes.
 	Fault *Fault        `json:"-"`
 	Took  time.Duration `json:"-"`

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
+
+	"vouch/runtime/compare/value"
 )
 
 // DefaultNow is the time of an input that names none.
@@ -71,4 +74,12 @@ func (u Use) IsOfFile() bool {
 // HasUse reports whether one of uses is of a kind.
 func HasUse(uses []Use, kind UseKind) bool {
 	return slices.ContainsFunc(uses, func(u Use) bool { return u.Kind == kind })
+}
+
+// TextOrBytes returns the content of a file as a String, or as Bytes if it is not UTF-8.
+func TextOrBytes(content string) value.Value {
+	if utf8.ValidString(content) {
+		return value.OfString(content)
+	}
+	return value.Value{Kind: value.Bytes, Text: content}
 }

@@ -26,12 +26,16 @@ func (s *search) waitForFinish() {
 	var trials []trial
 	work := 0.0
 	for _, t := range slices.Concat(s.corpus.novel, s.corpus.agreed) {
+		if s.pair.hasLoadingVariable(t.input) || t.original.InFolder != s.pair.Original.folder.isUsed {
+			continue
+		}
 		if work += t.work(); work > maxAbroadWork*s.share() && len(trials) > 0 {
 			break
 		}
 		trials = append(trials, t)
 	}
 	rest := &search{pair: s.pair, task: s.task, subject: s.subject, found: s.found, corpus: corpus{agreed: trials}}
+	rest.folder = s.pair.Original.folder
 	s.pair.unfinished = append(s.pair.unfinished, rest)
 }
 
@@ -40,6 +44,7 @@ func (p *Pair) Finish(ctx context.Context) error {
 	for len(p.unfinished) > 0 {
 		s := p.unfinished[0]
 		p.unfinished = p.unfinished[1:]
+		p.useFolder(s.folder)
 		s.enter("another locale")
 		if err := s.runAbroad(ctx); err != nil {
 			return err
@@ -60,7 +65,7 @@ func (s *search) runAbroad(ctx context.Context) error {
 	tries := 0
 	for i := 0; i < len(observations) && err == nil && tries < maxAbroadTries && !s.found.Fails(); i++ {
 		t := trials[i]
-		t.Comparison = s.subject.Matcher.Fresh().Compare(t.input, t.bindings, t.original.Observation, observations[i])
+		t.Comparison = t.compareReplay(s.subject.Matcher.Fresh(), observations[i])
 		if t.Difference != nil && !t.Difference.IsMinor {
 			tries++
 			err = s.confirmAbroad(ctx, t)

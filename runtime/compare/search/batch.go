@@ -46,6 +46,7 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 		batch, rest := s.nextBatch(inputs)
 		options := s.pair.originalOptions(protocol.Quick)
 		faults := s.faults
+		var finished []trial
 		var next []trial
 		var unfinished []gen.Input
 		var originalErr error
@@ -56,9 +57,19 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 				return err
 			})
 		})
-		err := bug.Catch(func() error { return s.finishTrials(ctx, current, each) })
+		err := bug.Catch(func() (err error) {
+			finished, err = s.finishTrials(ctx, current)
+			// Most are filed while the original is busy. The rest may have to be run again.
+			for ; len(finished) > 0 && !s.pair.mayRerun(finished[0]); finished = finished[1:] {
+				each(finished[0])
+			}
+			return err
+		})
 		wg.Wait()
 		if err = cmp.Or(err, originalErr); err != nil {
+			return err
+		}
+		if err := s.rerun(ctx, finished, each); err != nil {
 			return err
 		}
 		// A hang is confirmed at once, since every input like it costs another wait.
@@ -73,6 +84,29 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 		if len(unfinished) > 0 {
 			inputs = slices.Concat(unfinished, rest)
 		}
+	}
+	return nil
+}
+
+// mayRerun reports whether a trial of a batch may have lacked a folder, or may differ only in noise.
+func (p *Pair) mayRerun(t trial) bool {
+	return slices.ContainsFunc(t.uses(), protocol.Use.IsOfFile) || t.input.World.Files != nil || p.mayHaveNoise(t)
+}
+
+// rerun runs those of trials again that need it, and calls each with all of them.
+func (s *search) rerun(ctx context.Context, trials []trial, each func(trial)) error {
+	for _, t := range trials {
+		var err error
+		// The pair may have moved to a folder between the runs of the two sides.
+		if s.pair.provideFor(t) || t.isCompared() && t.original.InFolder != t.other.InFolder {
+			t, err = s.pair.try(ctx, s.subject, t.input, generatedEffort)
+		} else {
+			err = s.pair.discountNoise(ctx, s.subject, &t)
+		}
+		if err != nil {
+			return err
+		}
+		each(t)
 	}
 	return nil
 }
@@ -131,7 +165,7 @@ func (p *Pair) startTrials(
 }
 
 // finishTrials gives the other side the inputs that the original could use.
-func (s *search) finishTrials(ctx context.Context, trials []trial, each func(trial)) error {
+func (s *search) finishTrials(ctx context.Context, trials []trial) ([]trial, error) {
 	var bound []*trial
 	for i := range trials {
 		if t := &trials[i]; t.dropped == nil {
@@ -144,17 +178,16 @@ func (s *search) finishTrials(ctx context.Context, trials []trial, each func(tri
 	for limit := s.faults + faultsPerBatch; len(bound) > 0 && s.faults < limit; {
 		n, err := s.runOther(ctx, bound)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		bound = bound[n:]
 	}
-	for i, t := range trials {
+	for i := range trials {
 		if len(bound) > 0 && bound[0] == &trials[i] {
-			break // the other side has not run the rest
+			return trials[:i], nil // the other side has not run the rest
 		}
-		each(t)
 	}
-	return nil
+	return trials, nil
 }
 
 // runOther runs trials on the other side until one ends its process, and returns how many it has run.

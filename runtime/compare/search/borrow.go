@@ -24,7 +24,7 @@ const (
 
 func mayBorrow(s *search) bool {
 	isFunction := !s.subject.IsProgram() && !s.isClass()
-	return mayGenerate(s) && isFunction && s.corpus.first != nil && len(s.corpus.written) <= maxBorrowed && !s.isDone()
+	return mayGenerate(s) && !s.pair.Original.folder.isUsed && isFunction && s.corpus.first != nil && len(s.corpus.written) <= maxBorrowed && !s.isDone()
 }
 
 func isString(v value.Value) bool {
@@ -40,7 +40,8 @@ func (s *search) isProductive(ctx context.Context, in gen.Input) (bool, error) {
 // hasResult reports whether an input's last call has returned a value, or made an object.
 func hasResult(in gen.Input, r result) bool {
 	isConstructor := !in.IsProgram() && in.Last().Callable.Role == protocol.Constructor
-	return match.HasValue(r.last()) || isConstructor && r.last().Error == nil
+	hasChangedFile := func(e protocol.Effect) bool { return e.Name != "" }
+	return match.HasValue(r.last()) || (isConstructor || slices.ContainsFunc(r.Effects, hasChangedFile)) && succeeds(r)
 }
 
 func (s *search) borrowStrings(ctx context.Context) error {

@@ -39,6 +39,9 @@ func (t trial) work() float64 {
 
 // share returns the part of the usual budgets that the search has.
 func (s *search) share() float64 {
+	if s.generator != nil && s.isTool() {
+		return toolShare
+	}
 	return cmp.Or(s.task.Share, 1)
 }
 

@@ -95,6 +95,9 @@ func (p *Pair) retryOther(ctx context.Context, s *match.Subject, t *trial) error
 		if err := p.tryOther(ctx, s, t, protocol.Options{Timeout: confirmTimeout}); err != nil {
 			return err
 		}
+		if err := p.discountNoise(ctx, s, t); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -126,7 +129,7 @@ func (s *search) confirm(ctx context.Context, first trial, previous *gen.Input) 
 		return t, isReal, err
 	}
 	s.pair.restart()
-	both := gen.Sequence(slices.Concat(previous.Calls, first.input.Calls)...)
+	both := gen.Sequence(slices.Concat(previous.Calls, first.input.Calls)...).InWorldOf(first.input)
 	t, err = s.pair.try(ctx, s.subject, both, confirmEffort)
 	if err != nil || t.Difference == nil {
 		return t, false, err
@@ -141,7 +144,7 @@ var moreInput = strings.Repeat("\n3 5 2 1 4", 20)
 // without complaint, and the output then changes if more is there. That says nothing about a program which
 // reads all that it is given, as its first written input shows.
 func (s *search) isCutShort(ctx context.Context, in gen.Input, level tier) (bool, error) {
-	if !in.IsProgram() || level == written || len(s.corpus.written) == 0 {
+	if !in.IsProgram() || !s.code.ReadsStdin && s.isTool() || level == written || len(s.corpus.written) == 0 {
 		return false, nil
 	}
 	if readsAll, err := s.readsPastEnd(ctx, s.corpus.written[0]); readsAll || err != nil {
@@ -155,7 +158,7 @@ func (s *search) readsPastEnd(ctx context.Context, in gen.Input) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	extended := gen.Program(string(in.World.Stdin)+moreInput, in.World.Argv...)
+	extended := gen.Program(string(in.World.Stdin)+moreInput, in.World.Argv...).InWorldOf(in)
 	withMore, err := s.pair.Original.run(ctx, extended, quickRun)
 	return !match.Repeats(plain.Observation, withMore.Observation), err
 }

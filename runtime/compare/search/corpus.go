@@ -90,7 +90,7 @@ func (c *corpus) add(t trial, level tier, isNovel bool) {
 	if isKept && hasResult(t.input, t.original) {
 		c.Productive = append(c.Productive, t.input)
 	}
-	if isKept && isNovel && t.work() < maxSteeredWork {
+	if isKept && isNovel && (t.work() < maxSteeredWork || t.input.IsProgram()) {
 		c.unsteered = append(c.unsteered, t.input)
 	}
 	if hasResult(t.input, t.original) && t.work() < maxSteeredWork && len(c.recent) < wideInputs {
@@ -112,15 +112,19 @@ func (c *corpus) addPaths(t trial) bool {
 	if len(c.paths) == maxPaths || t.work() >= maxSteeredWork {
 		return false
 	}
-	var hash uint64
-	for side, signal := range []protocol.Signal{t.original.Signal, t.other.Signal} {
-		for site := range signal.Taken() {
-			hash += maphash.Comparable(hashSeed, 2*site+side)
-		}
-	}
+	hash := pathOf(t.original.Signal) - 3*pathOf(t.other.Signal)
 	isNew := !c.paths[hash]
 	c.paths[hash] = true
 	return isNew
+}
+
+// pathOf returns a hash of the branches that an input has taken.
+func pathOf(signal protocol.Signal) uint64 {
+	var hash uint64
+	for site := range signal.Taken() {
+		hash += maphash.Comparable(hashSeed, site)
+	}
+	return hash
 }
 
 // addForm reports whether the original, which refuses many inputs, has taken one of a new form. A parser
@@ -176,6 +180,7 @@ func (s *search) file(t trial, level tier, line int) {
 	s.phase.Inputs++
 	s.work += t.work()
 	switch {
+	case !s.noteUses(t, level):
 	case t.dropped != nil:
 		s.noteDropped(t, level, line)
 	case t.mismatch != nil:
@@ -283,6 +288,9 @@ func (s *search) noteCompared(t trial, level tier) {
 	isNovel := ours.isAny || theirs.isAny
 	if isNovel {
 		s.workAtLastNews = s.work
+	}
+	if t.original.InFolder && (isNovel || level <= guessed) && succeeds(t.original) {
+		s.keepFolder(t)
 	}
 	// No sequence can be built on a call that makes no object.
 	if !s.isClass() || t.original.Outcomes[0].Error == nil {

@@ -25,6 +25,8 @@ const (
 type origin struct {
 	calls []gen.Call
 	class string
+	// input is the sequence that it begins.
+	input gen.Input
 }
 
 func mayDerive(s *search) bool {
@@ -39,7 +41,7 @@ func (s *search) origins() []origin {
 			o := t.original.Outcomes[step]
 			class := s.pair.products[t.input.Calls[step].Callable]
 			if len(s.pair.methodCalls[class]) > 0 && o.Error == nil && !o.Self && !o.Value.Is(value.Null) {
-				all = append(all, origin{t.input.Calls[:step+1], class})
+				all = append(all, origin{t.input.Calls[:step+1], class, t.input})
 			}
 		}
 	}
@@ -76,7 +78,7 @@ func (s *search) afterOrigin(o origin) gen.Input {
 		call.On = receiver
 		calls = append(calls, call)
 	}
-	return gen.Sequence(calls...)
+	return gen.Sequence(calls...).InWorldOf(o.input)
 }
 
 // keepForSequences leaves with the pair the calls that have worked, and the class of what they return.

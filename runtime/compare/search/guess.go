@@ -9,6 +9,7 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -28,12 +29,12 @@ func (s *search) guess(ctx context.Context) error {
 		if s.isDone() || d.HasExampleIn(s.corpus.written) {
 			continue
 		}
-		var setUp []gen.Call
+		var setUp gen.Input
 		if s.isClass() && !d.IsMaker {
 			if len(s.corpus.Corpus) == 0 {
 				return nil // no object could be made
 			}
-			setUp = s.corpus.Corpus[0].Calls[:1]
+			setUp = s.corpus.Corpus[0].Prefix(1)
 		}
 		if err := s.guessCalls(ctx, d, setUp); err != nil {
 			return err
@@ -58,7 +59,7 @@ func (s *search) guessFromCalledCode(ctx context.Context) error {
 }
 
 // guessCalls runs typical calls of one callable and their variants, each after the calls of setUp.
-func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp []gen.Call) error {
+func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp gen.Input) error {
 	inputs, err := s.typicalInputs(ctx, d, setUp)
 	if err != nil {
 		return err
@@ -76,7 +77,7 @@ func (s *search) guessCalls(ctx context.Context, d *gen.Domain, setUp []gen.Call
 }
 
 // typicalInputs returns the typical calls under the guess of types with which the original does best.
-func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.Call) ([]gen.Input, error) {
+func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp gen.Input) ([]gen.Input, error) {
 	var best []gen.Input
 	bestScore := -1
 	for guess := range d.Guesses() {
@@ -110,10 +111,10 @@ func (s *search) typicalInputs(ctx context.Context, d *gen.Domain, setUp []gen.C
 	return best, nil
 }
 
-func afterSetUp(setUp, calls []gen.Call) []gen.Input {
+func afterSetUp(setUp gen.Input, calls []gen.Call) []gen.Input {
 	var inputs []gen.Input
 	for _, c := range calls {
-		inputs = append(inputs, gen.Sequence(append(slices.Clone(setUp), c)...))
+		inputs = append(inputs, gen.Sequence(append(slices.Clone(setUp.Calls), c)...).InWorldOf(setUp))
 	}
 	return inputs
 }
@@ -125,7 +126,12 @@ func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if r.completes(in) && unusable(in.Last(), r.last()) == nil && !match.Failed(r.last()) {
+		// A call that looks for a file of the name that it was given may work once that is there.
+		isName := func(v value.Value) bool {
+			return isString(v) && slices.ContainsFunc(r.Signal.Uses, func(use protocol.Use) bool { return use.IsOfFile() && use.Name == v.Text })
+		}
+		works := r.completes(in) && unusable(in.Last(), r.last()) == nil && !match.Failed(r.last())
+		if works || in.Last().Contains(isName) {
 			score += scorePerCall + len(r.Signal.Branches)/2
 		}
 	}
@@ -134,7 +140,7 @@ func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 
 // guessProgram tries common forms of input until the original takes one.
 func (s *search) guessProgram(ctx context.Context) error {
-	hasStart := func() bool { return len(s.corpus.Corpus) > 0 || len(s.differences) > 0 }
+	hasStart := func() bool { return len(s.corpus.Corpus) > 0 || len(s.differences) > 0 || mayBeTool(s) }
 	if hasStart() {
 		return nil
 	}

@@ -100,7 +100,7 @@ func (s *search) reachedMutants() []int {
 		mutants = append(slices.DeleteFunc(mutants, s.isInConstructor), ofConstructor...)
 	}
 	if s.subject.IsProgram() {
-		return mutants[:min(len(mutants), maxProgramMutants)]
+		return mutants[:min(len(mutants), s.scaled(maxProgramMutants))]
 	}
 	count := min(len(mutants), s.scaled(maxMutants))
 	// Sequences of calls get a turn at those that have survived single calls.
@@ -232,7 +232,7 @@ func (r *mutantRun) replay(ctx context.Context, trials []*trial, mutant *int) ([
 }
 
 func (r *mutantRun) differs(t *trial, o protocol.Observation) bool {
-	d := r.matcher.Compare(t.input, t.bindings, t.original.Observation, o).Difference
+	d := t.compareReplay(r.matcher, o).Difference
 	return d != nil && !d.IsMinor
 }
 

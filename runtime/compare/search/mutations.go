@@ -36,6 +36,9 @@ func (s *search) runNear(ctx context.Context) error {
 		s.generator.LearnLayout(s.corpus.written)
 		count = programInputs
 	}
+	if s.isTool() {
+		count = 0
+	}
 	s.generator.Learn(s.corpus.Corpus)
 	s.hasLearned = true
 	return s.runAll(ctx, repeat(count, func() gen.Input { return s.generator.Near(s.corpus.Pool) }), near)
@@ -51,6 +54,9 @@ func repeat(n int, next func() gen.Input) []gen.Input {
 
 // runHazards puts every hazard into the few inputs that get furthest into the code.
 func (s *search) runHazards(ctx context.Context) error {
+	if s.isTool() {
+		return nil
+	}
 	if s.subject.IsProgram() {
 		return s.runAll(ctx, s.generator.Hazards(s.corpus.Corpus[0]), edge)
 	}
@@ -136,6 +142,9 @@ func (s *search) runWide(ctx context.Context) error {
 		s.task.Progress(s.found.Agreed)
 	}
 	pool := s.corpus.Pool
+	if s.isTool() {
+		return s.runWideCommands(ctx)
+	}
 	if s.subject.IsProgram() {
 		s.work += programInputs * heavyWork // also if it has few inputs, or all are quick
 		return s.runAll(ctx, repeat(programInputs, func() gen.Input { return s.generator.Near(pool) }), near)

@@ -99,7 +99,7 @@ func (s *search) harvest() harvest {
 	for _, t := range s.corpus.novel {
 		c := t.input.Last()
 		outcome := t.original.last()
-		if len(c.String()) > gen.MaxObjectLength || outcome.Error != nil || t.work() > heavyWork+s.corpus.novel[0].work() {
+		if !c.IsShort() || outcome.Error != nil || t.work() > heavyWork+s.corpus.novel[0].work() {
 			continue
 		}
 		h.calls = append(h.calls, c)
@@ -237,12 +237,12 @@ func (s *search) useEarlierCalls(ctx context.Context) error {
 			continue
 		}
 		for _, c := range s.pair.calls[d.Callable] {
-			maker := bases[s.random.IntN(len(bases))].Calls[0]
+			base := bases[s.random.IntN(len(bases))]
 			call := gen.Call{Callable: d.Callable, Args: slices.Clone(c.Unbound().Args)}
 			if d.Callable.IsFunction() {
 				call.Args[0] = value.OfResult(0)
 			}
-			inputs = append(inputs, gen.Sequence(maker, call))
+			inputs = append(inputs, gen.Sequence(base.Calls[0], call).InWorldOf(base))
 		}
 	}
 	return s.runAll(ctx, inputs, wide)

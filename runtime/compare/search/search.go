@@ -84,6 +84,8 @@ type Task struct {
 	CalledCode func(original, other []int) Code
 	// Quoted holds short strings from the original's source, docs and callers.
 	Quoted []string
+	// Samples are the project's files and commands.
+	Samples gen.Samples
 
 	// Locate, if set, may add to a new witness where in the code its difference begins.
 	Locate func(ctx context.Context, in gen.Input, w *record.Witness) error
@@ -135,6 +137,8 @@ type Findings struct {
 	// Gaps say what of the subject could not be compared, Caveats what else needs a
 	// reader's decision, and Notes what needs none.
 	Gaps, Caveats, Notes []string
+	// Unobserved names the effects that a side has, and that are not compared.
+	Unobserved []string
 	// Examples are a few short inputs on which the sides agreed.
 	Examples []gen.Input
 	// Mutants are the sites of those that were tried. ConstructorMutants holds instead those in code that
@@ -161,10 +165,14 @@ type phase struct {
 }
 
 var (
+	worldPhase    = phase{"the world", hasWants, (*search).runWants}
 	openingPhases = []phase{
 		{"seeds", always, (*search).runSeeds},
 		{"earlier results", mayGenerateSequences, (*search).useEarlierObjects},
+		worldPhase,
 		{"guesses", mayGenerate, (*search).guess},
+		{"command lines", mayBeTool, (*search).learnCommands},
+		worldPhase,
 		{"guesses", hasCalledCode, (*search).guessFromCalledCode},
 		{"borrowed strings", mayBorrow, (*search).borrowStrings},
 		{"earlier results", mayUseResults, (*search).useResults},
@@ -176,9 +184,11 @@ var (
 	middlePhases = []phase{
 		{"hazards", mayMutate, (*search).runHazards},
 		{"patterns", mayMutateCalls, (*search).runPatterns},
+		{"the world", mayVaryLoading, (*search).runLoadingSettings},
 	}
 	// These run in turn, again and again, since each builds on what the others have found.
 	repeatedPhases = []phase{
+		worldPhase,
 		{"operands", mayMutateCalls, (*search).runOperands},
 		{"boundaries", mayMutateCalls, (*search).runBoundaries},
 		{"wide inputs", mayMutate, (*search).runWide},
@@ -249,6 +259,14 @@ type search struct {
 	// witnessPaths holds the features of each witness.
 	witnessPaths [][]feature
 
+	wants wants
+	// hasTriedContents says that all have been tried for some file, and that some worked.
+	hasTriedContents bool
+	// unobserved holds the kinds of effect that have been named.
+	unobserved []protocol.UseKind
+	// folder is the pair's at the end, for Finish.
+	folder folder
+
 	began time.Time
 	// work is what the inputs have cost, in trivial inputs. It is counted afresh for the repeated phases.
 	work, workAtLastNews float64
@@ -291,7 +309,12 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		workLimit:  math.Inf(1),
 	}
 	found.Shown = map[int]int{}
+	p.useFolder(folder{fixtures: p.Original.folder.fixtures})
+	p.isNoisy = false
+	p.quietTrials = 0
+	s.generator.UseSamples(task.Samples)
 	s.useCode(task.Code)
+	s.noteUnobserved(p.Original.API().Uses, p.Other.API().Uses)
 	if err := s.runPhases(ctx, openingPhases); err != nil || task.Depth == Probing {
 		return err
 	}

@@ -43,7 +43,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 	switch {
 	case t.Difference.IsMinor:
 		return doubtful
-	case failsInCallback(t), meansDefault(t):
+	case failsInCallback(t), meansDefault(t), t.hasUnobserved():
 		return doubtful
 	case level == written:
 		return failing
@@ -55,7 +55,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case isExhausted(t):
 		return doubtful
-	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && tenDigits.MatchString(t.original.Stdout()):
+	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && !s.isTool() && tenDigits.MatchString(t.original.Stdout()):
 		return doubtful
 	}
 	return failing
@@ -151,7 +151,7 @@ var longNumeral = regexp.MustCompile(`\d{19,}`)
 // refusesLongNumeral reports whether the other side, which takes other texts, has refused one with a number
 // that does not fit in 64 bits. Such numbers are no excuse where everyday inputs have them.
 func (s *search) refusesLongNumeral(t trial) bool {
-	isRefused := slices.ContainsFunc(t.other.Outcomes, match.Failed)
+	isRefused := slices.ContainsFunc(t.other.Outcomes, match.Failed) || t.other.Status != 0
 	return isRefused && s.bothReturned && !s.hasLongNumerals && hasLongNumeral(t)
 }
 
@@ -161,8 +161,7 @@ func hasLongNumeral(t trial) bool {
 		return err != nil
 	}
 	isLong := func(v value.Value) bool { return slices.ContainsFunc(longNumeral.FindAllString(v.Text, -1), overflows) }
-	hasLong := func(c gen.Call) bool { return c.Contains(isLong) }
-	return slices.ContainsFunc(t.input.Calls, hasLong)
+	return slices.ContainsFunc(t.input.Values(), isLong) || t.input.Surroundings().Contains(isLong)
 }
 
 // hasNumberFrom reports whether a trial's input has a number of at least some size.

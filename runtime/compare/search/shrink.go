@@ -7,6 +7,8 @@ import "context"
 
 const (
 	maxShrinkTries = 1500
+	// triesPerProcess is how many more a try counts for that may start a process.
+	triesPerProcess = 20
 	// maxCostlyTries bounds those that hang or crash a side, each of which costs a wait or a new process.
 	maxCostlyTries = 3
 )
@@ -38,6 +40,9 @@ func (sh *shrinker) step(ctx context.Context, t trial) (trial, bool, error) {
 	}
 	for _, in := range sh.generator.Smaller(t.input) {
 		sh.tries++
+		if in.IsProgram() {
+			sh.tries += triesPerProcess
+		}
 		if sh.tries > maxShrinkTries || sh.costly > maxCostlyTries {
 			break
 		}

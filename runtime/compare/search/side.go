@@ -17,6 +17,8 @@ type Side struct {
 	Taken map[int]bool
 	// Caught says of each mutant that has been tried whether an input showed it.
 	Caught map[int]bool
+
+	folder folder
 }
 
 // Traits are what the search needs to know of a side's language.

@@ -40,7 +40,7 @@ func (s *search) runDoubled(ctx context.Context) error {
 	const count = 40
 	var inputs []gen.Input
 	for _, t := range spread(s.corpus.agreed, count) {
-		inputs = append(inputs, gen.Sequence(slices.Concat(t.input.Calls, t.input.Calls[1:])...))
+		inputs = append(inputs, gen.Sequence(slices.Concat(t.input.Calls, t.input.Calls[1:])...).InWorldOf(t.input))
 	}
 	err := s.runAll(ctx, inputs, wide)
 	s.hasState = slices.ContainsFunc(slices.Concat(s.corpus.novel, s.corpus.agreed), keepsState)
@@ -162,9 +162,9 @@ func (s *search) tryMutantsOfChange(ctx context.Context, change trial, changed [
 }
 
 // isForeign reports whether an input cannot be mutated, because it calls
-// a function that is not the subject's, or uses an object that is not its first.
+// a function that is not the subject's, uses an object that is not its first, or takes new processes.
 func (s *search) isForeign(in gen.Input) bool {
-	return slices.ContainsFunc(in.Calls, func(c gen.Call) bool {
+	return s.pair.hasLoadingVariable(in) || slices.ContainsFunc(in.Calls, func(c gen.Call) bool {
 		return s.subject.Domains.Of(c.Callable) == nil || c.On.Is(value.Result)
 	})
 }

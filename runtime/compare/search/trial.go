@@ -23,6 +23,8 @@ const (
 // A Pair is two sides that have been started, both as programs or neither. Its subjects are searched one at a time.
 type Pair struct {
 	Original, Other *Side
+	// ProjectFiles returns the file of a name that the sides' projects have, or the files in such a folder.
+	ProjectFiles func(name string) map[string]string
 
 	// What earlier searches have left for later ones.
 	stock   gen.Stock
@@ -36,8 +38,14 @@ type Pair struct {
 	// constructed holds the other side's branches that the constructors of each class take.
 	constructed map[string]map[int]uint16
 	errorPairs  []match.ErrorPair
+	// contents holds some that have worked or been written, by the extension of their file.
+	contents map[string][]string
 	// unfinished holds the searches that wait for Finish.
 	unfinished []*search
+
+	// isNoisy says that the running search has met random identifiers, and quietTrials how often it has looked in vain.
+	isNoisy     bool
+	quietTrials int
 
 	slowestSeed time.Duration
 	locale      protocol.Locale // in which both sides run
@@ -58,6 +66,8 @@ type trial struct {
 	doubt string
 	// otherVaries says that the other side has been seen to give another result for the same input.
 	otherVaries bool
+	// noise holds the original's identifiers that are new in every run. The other's have been replaced by them.
+	noise []match.Noise
 }
 
 // A drop says why the original gives nothing to compare with.
@@ -157,6 +167,15 @@ func (p *Pair) originalOptions(budget protocol.Budget) protocol.Options {
 
 // try gives an input to the original and, if that can use it, to the other side.
 func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort) (trial, error) {
+	const maxTries = 20 // each may find one more of the project's files
+	t, err := p.tryOnce(ctx, s, in, e)
+	for n := 1; n < maxTries && err == nil && p.provideFor(t); n++ {
+		t, err = p.tryOnce(ctx, s, in, e)
+	}
+	return t, err
+}
+
+func (p *Pair) tryOnce(ctx context.Context, s *match.Subject, in gen.Input, e effort) (trial, error) {
 	in = p.normalized(in)
 	original, err := p.Original.run(ctx, in, p.originalOptions(e.budget))
 	if err != nil {
@@ -167,7 +186,10 @@ func (p *Pair) try(ctx context.Context, s *match.Subject, in gen.Input, e effort
 	case dropped == nil:
 		t := trial{input: in.Prefix(len(original.Outcomes)), original: original}
 		options := protocol.Options{Timeout: max(e.otherTimeout, maxSlowdown*original.Took)}
-		err := p.tryOther(ctx, s, &t, options)
+		if err := p.tryOther(ctx, s, &t, options); err != nil {
+			return t, err
+		}
+		err := p.discountNoise(ctx, s, &t)
 		return t, err
 	case step > 1 && !dropped.isSlow:
 		// The constructor and at least one more call worked, and those can still be compared.

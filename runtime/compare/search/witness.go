@@ -102,6 +102,9 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 		s.noteUnconfirmed(d.trial)
 		return err
 	}
+	if isUnseen, err := s.readsUnseenClock(ctx, t); isUnseen || err != nil {
+		return err
+	}
 	d.isWitness = true
 	return s.report(ctx, d, t, f)
 }
@@ -109,7 +112,7 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 // report adds the witness for a difference that a trial has confirmed.
 func (s *search) report(ctx context.Context, d *difference, t trial, f feature) error {
 	level := d.severity
-	if s.found.Agreed+s.found.Accepted == 0 && !t.Difference.IsMinor && !meansDefault(t) {
+	if s.found.Agreed+s.found.Accepted == 0 && !t.Difference.IsMinor && !meansDefault(t) && !t.hasUnobserved() {
 		level = failing
 	}
 	witnesses := s.found.Witnesses
@@ -143,7 +146,7 @@ func (s *search) report(ctx context.Context, d *difference, t trial, f feature) 
 
 // smallest returns the smallest confirmed trial that it finds with the same cause and severity as t, or else t.
 func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature) (trial, error) {
-	if d.level == written && len(t.input.String()) <= shortExample || t.input.IsProgram() || s.isForeign(t.input) {
+	if d.level == written && len(t.input.String()) <= shortExample || s.isForeign(t.input) {
 		return t, nil
 	}
 	if !s.hasLearned {
@@ -152,7 +155,7 @@ func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature
 	isNear := d.level <= near && s.generator.Admits(t.input)
 	isAsGood := func(next trial) bool {
 		keepsForm := (!isNear || s.generator.Admits(next.input)) && (next.doubt == "" || next.doubt == t.doubt)
-		return keepsForm && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
+		return keepsForm && oddPaths(next) == nil && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}
 	small, err := s.shrink(ctx, t, isAsGood)
 	if err != nil || small.input.String() == t.input.String() {

@@ -120,11 +120,32 @@ func (t Type) CompletedBy(other Type) Type {
 		return t.signatureOr(other)
 	case t.Kind == Object && other.Kind == Object:
 		t.Fields = t.fieldsOr(other.Fields)
+		t.IsStub = t.IsStub || other.IsStub
+		t.failAs(other)
 	case (t.Kind == List || t.Kind == Set) && other.Kind == List, t.Kind == Map && other.Kind == Map:
 		items := []Type{t.Item(0).CompletedBy(other.Item(0)), t.Item(1).CompletedBy(other.Item(1))}
 		t.Items = items[:min(len(other.Items), len(items))]
 	}
 	return t
+}
+
+// AsStub returns the interface that a Function stands for, or t if it stands for none.
+func (t Type) AsStub() Type {
+	if t.NonNull().Method == "" {
+		return t
+	}
+	return Type{Kind: Object, IsStub: true, Fields: []Param{{Name: t.NonNull().Method, Type: t.NonNull()}}}
+}
+
+// failAs lets the methods of a stub fail only if those of another can too.
+func (t Type) failAs(other Type) {
+	for i, f := range t.Fields {
+		for _, theirs := range other.Fields {
+			if other.IsStub && SameName(f.Name, theirs.Name) {
+				t.Fields[i].Type.CanFail = f.Type.CanFail && theirs.Type.CanFail
+			}
+		}
+	}
 }
 
 // mayBeWriter reports whether a type may ask for no more than a method that writes.
@@ -145,7 +166,12 @@ func (t Type) signatureOr(other Type) Type {
 	}
 	t.Items = t.Items[:min(len(t.Items), len(other.Items))]
 	t.Returns = new(t.Returns.CompletedBy(*other.Returns))
-	t.CanFail = t.CanFail || other.CanFail
+	// An interface's method can fail unless its language has no way to. A plain callback can if either type says so.
+	if t.Method != "" || other.Method != "" {
+		t.CanFail = t.CanFail && other.CanFail
+	} else {
+		t.CanFail = t.CanFail || other.CanFail
+	}
 	return t
 }
 

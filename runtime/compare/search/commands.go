@@ -1,0 +1,156 @@
+package search
+
+// The phase in this file learns the command line of a tool, by trying its words and flags on the original.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
+)
+
+const (
+	// usageStatus is that with which most programs refuse their arguments.
+	usageStatus = 2
+	// maxOptionBases is how many different commands each flag is tried on.
+	maxOptionBases = 5
+	// toolShare is how many times the usual counts a tool gets. Each of its inputs is costly, and they vary in many ways.
+	toolShare = 3
+)
+
+// mayBeTool reports whether the subject is a program with arguments that are more than numbers.
+func mayBeTool(s *search) bool {
+	isTool := s.task.Samples.HasFlags() || s.task.Samples.Commands != nil || s.pair.Original.folder.isUsed
+	return mayGenerate(s) && s.subject.IsProgram() && s.code.ReadsArguments && isTool
+}
+
+// isTool reports whether the subject is a program whose command line or world is varied.
+func (s *search) isTool() bool {
+	return s.subject.IsProgram() && s.generator.UsesWorld()
+}
+
+// A screen runs commands on the original alone, and lets those pass that take a new path through it.
+// Most guesses end in the same message about usage.
+type screen struct {
+	*search
+	paths map[uint64]bool
+	// accepted holds those that have passed, and that the original has not refused for their form.
+	accepted []gen.Input
+}
+
+// try compares a command if it takes a new path, and reports whether the original has accepted it.
+func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
+	r, err := sc.pair.Original.run(ctx, in, quickRun)
+	if err != nil || r.Fault != nil {
+		return false, err
+	}
+	looksForFile := slices.ContainsFunc(r.Signal.Uses, protocol.Use.IsInFolder)
+	isAccepted := looksForFile || r.Status != usageStatus && (r.Status == 0 || r.Stdout() != "")
+	path := pathOf(r.Signal) + uint64(r.Status)
+	if sc.paths[path] {
+		return isAccepted, nil
+	}
+	sc.paths[path] = true
+	if isAccepted {
+		sc.accepted = append(sc.accepted, in)
+	}
+	return isAccepted, sc.runNew(ctx, in, guessed)
+}
+
+// learnCommands finds commands that the original accepts, and then the flags that go with them.
+func (s *search) learnCommands(ctx context.Context) error {
+	s.generator.AddOption(nil)
+	s.workLimit = s.work + toolShare*maxPhaseWork
+	sc := &screen{search: s, paths: map[uint64]bool{}}
+	stdin := ""
+	if s.code.ReadsStdin {
+		stdin = s.generator.Contents("", s.code.Text)[0]
+	}
+	first := slices.Concat(s.corpus.written, s.generator.FirstCommands(stdin))
+	for _, in := range first {
+		if _, err := sc.try(ctx, in); err != nil {
+			return err
+		}
+	}
+	bases := slices.Clone(sc.accepted[:min(len(sc.accepted), maxOptionBases)])
+	if bases == nil {
+		bases = sc.withRequiredOptions(first)
+	}
+	for _, forms := range s.generator.Options() {
+		if err := sc.learnOption(ctx, forms, bases); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withRequiredOptions returns some commands with the flags that the original seems to require.
+func (sc *screen) withRequiredOptions(commands []gen.Input) []gen.Input {
+	var all []gen.Input
+	for _, in := range commands[:min(len(commands), maxOptionBases)] {
+		full := in
+		for _, forms := range sc.generator.Options() {
+			if strings.Contains(sc.linesOfFlag(forms[0][0]), "required") {
+				full = full.WithOption(forms[1])[0]
+			}
+		}
+		all = append(all, full)
+	}
+	return all
+}
+
+// linesOfFlag returns the lines of the original that mention a flag.
+func (sc *screen) linesOfFlag(flag string) string {
+	var lines string
+	for line := range strings.Lines(sc.code.Text) {
+		if strings.Contains(line, strings.TrimLeft(flag, "-")) {
+			lines += line
+		}
+	}
+	return lines
+}
+
+// learnOption tries each form of a flag on some commands, until one takes it.
+func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen.Input) error {
+	for _, option := range forms {
+		var inputs []gen.Input
+		for _, base := range bases {
+			if !slices.Contains(base.World.Argv, option[0]) {
+				inputs = append(inputs, base.WithOption(option)...)
+			}
+		}
+		for _, in := range inputs {
+			isAccepted, err := sc.try(ctx, in)
+			if err != nil || sc.isDone() {
+				return err
+			}
+			if !isAccepted {
+				continue
+			}
+			sc.generator.AddOption(option)
+			if err := sc.runNew(ctx, in, guessed); err != nil {
+				return err
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// runWideCommands runs one turn of a tool's wide inputs.
+func (s *search) runWideCommands(ctx context.Context) error {
+	var bases []gen.Input
+	for _, t := range s.corpus.novel {
+		if t.original.Status != usageStatus {
+			bases = append(bases, t.input)
+		}
+	}
+	if bases == nil {
+		bases = slices.Clone(s.corpus.Corpus)
+	}
+	s.random.Shuffle(len(bases), func(i, j int) { bases[i], bases[j] = bases[j], bases[i] })
+	s.work += programInputs * heavyWork / 2 // also if it has few inputs, or all are quick
+	return s.runAll(ctx, repeat(programInputs, func() gen.Input { return s.generator.Wide(s.corpus.Pool, bases) }), wide)
+}

@@ -1,0 +1,103 @@
+package search
+
+// This file names the effects that are not compared. Any of them keeps the verdict from passed.
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+	"vouch/runtime/record"
+)
+
+// unobservedEffects says what the code does in each kind of use that is not compared.
+var unobservedEffects = map[protocol.UseKind]string{
+	protocol.UsesNetwork:  "uses the network",
+	protocol.Listens:      "listens on a port",
+	protocol.StartsOther:  "starts another program",
+	protocol.UsesDatabase: "uses a database driver",
+	protocol.WritesFile:   "writes outside the folder that it runs in",
+}
+
+func isUnobserved(use protocol.Use) bool {
+	return unobservedEffects[use.Kind] != "" && !use.IsInFolder()
+}
+
+// hasUnobserved reports whether a side has done what is not compared, and what the sandbox may have kept it from doing.
+func (t trial) hasUnobserved() bool {
+	return slices.ContainsFunc(t.original.Signal.Uses, isUnobserved) ||
+		slices.ContainsFunc(t.other.Signal.Uses, isUnobserved)
+}
+
+// noteUnobserved names each kind of effect among the sides' uses that is not compared.
+func (s *search) noteUnobserved(original, other []protocol.Use) {
+	const maxNameShown = 60
+	for side, uses := range [][]protocol.Use{original, other} {
+		for _, use := range uses {
+			if !isUnobserved(use) || slices.Contains(s.unobserved, use.Kind) {
+				continue
+			}
+			s.unobserved = append(s.unobserved, use.Kind)
+			text := [...]string{"the original ", "the other "}[side] + unobservedEffects[use.Kind]
+			if use.Name != "" {
+				text += " (" + record.OneLine(use.Name, maxNameShown) + ")"
+			}
+			s.found.Unobserved = append(s.found.Unobserved, text+", which is not compared")
+		}
+	}
+}
+
+// plainPath matches one that means the same to every language and on every machine.
+var plainPath = regexp.MustCompile(`^\.?[\pL\d_][\pL\d_ .@+-]{0,60}(/\.?[\pL\d_][\pL\d_ .@+-]{0,60}){0,4}$`)
+
+// oddPaths returns the texts of an input that a side seems to have used in the path of a file, and that are no plain
+// one. A generated input with those would only show how libraries read "a/", or what the sandbox allows.
+func oddPaths(t trial) []string {
+	var odd []string
+	for _, use := range t.uses() {
+		if !use.IsOfFile() {
+			continue
+		}
+		for _, v := range t.input.Values() {
+			if v.Is(value.String, value.Path) && isOddPartOf(v.Text, use) && !slices.Contains(odd, v.Text) {
+				odd = append(odd, v.Text)
+			}
+		}
+	}
+	return odd
+}
+
+func isOddPartOf(text string, use protocol.Use) bool {
+	if plainPath.MatchString(text) && strings.TrimSpace(text) == text {
+		return false
+	}
+	clean := path.Clean(text)
+	isPart := strings.Contains(use.Name, strings.Trim(clean, "/")) && clean != "."
+	// An empty text, a dot or a step upwards leaves no trace of itself.
+	mayVanish := clean == "." || strings.Contains(text, "..") || strings.HasPrefix(text, "~")
+	return isPart || mayVanish && !plainPath.MatchString(use.Name) || strings.Contains(text, "\x00")
+}
+
+// readsUnseenClock reports whether a difference is only due to a library that has the real time,
+// on a side whose own code does not read the clock. The sides then agree at the real time.
+func (s *search) readsUnseenClock(ctx context.Context, t trial) (bool, error) {
+	ours := protocol.HasUse(t.original.Signal.Uses, protocol.UsesClock)
+	if ours == protocol.HasUse(t.other.Signal.Uses, protocol.UsesClock) {
+		return false, nil
+	}
+	// A port that ignores the time agrees at one that is close to it too.
+	const year = 365 * 24 * time.Hour
+	for _, shift := range []time.Duration{0, year / 12} {
+		again, err := s.pair.try(ctx, s.subject, t.input.AtTime(time.Now().Add(shift)), confirmEffort)
+		if err != nil || again.hasAgreed() != (shift == 0) {
+			return false, err
+		}
+	}
+	s.addCaveat(s.subject.Title() + ": one side reads the clock through a library, so other times are not compared")
+	return true, nil
+}
