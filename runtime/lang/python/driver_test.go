@@ -36,6 +36,9 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 		Program: "program.py",
 		Broken:  "broken.py",
 		Lacking: "lacking.py",
+
+		World:        "world.py",
+		WorldProgram: "world_program.py",
 	})
 }
 

@@ -19,9 +19,10 @@ from vouch_classes import is_instance, is_record, name_of
 from vouch_encode import Encoder, Wire
 from vouch_errors import Mismatch
 from vouch_hints import ANY, Type, class_type
-from vouch_interfaces import adapter_for, only_method
+from vouch_interfaces import only_method, required_methods
 from vouch_signatures import fields_of, method_type
 from vouch_state import InputState
+from vouch_stubs import UntypedStub, stub_class
 
 # The scalars that a type makes straight from their text.
 SIMPLE_TYPES: dict[str, type] = {"int": int, "float": float, "string": str}
@@ -72,7 +73,12 @@ class Decoder:
         if kind == "writer" and (interface := interface_in(wanted)) and only_method(interface) == "write":
             return self.decode_stream(wire, ANY)
         if kind == "callback" and (interface := interface_in(wanted)):
-            return adapter_for(interface)(self.decode_callback(wire, method_type(interface)))
+            return self.decode_stub({str(only_method(interface)): wire}, interface)
+        if kind == "object" and not wire[1] and (callbacks := callbacks_in(wire)):
+            if interface := self.interface_for(callbacks, wanted):
+                return self.decode_stub(callbacks, interface)
+            if any(option.kind == "any" for option in wanted.options()):
+                return UntypedStub({key: self.decode(item, ANY) for key, item in callbacks.items()}, self.state)
         if wanted.kind == "union":
             wanted = self.option_for(wire, wanted)
         if kind in ("enum", "object"):
@@ -241,6 +247,24 @@ class Decoder:
 
         return async_callback if wanted.is_async else callback
 
+    def interface_for(self, callbacks: dict[str, Wire], wanted: Type) -> type | None:
+        """Returns the one of a parameter's interfaces that has the most of a stub's methods."""
+        interfaces: list[type] = [
+            o.origin for o in wanted.options() if o.kind == "object" and required_methods(o.origin)
+        ]
+        return max(interfaces, key=lambda interface: len(self.by_method(callbacks, interface)), default=None)
+
+    def by_method(self, callbacks: dict[str, Wire], interface: type) -> dict[str, Wire]:
+        """Leaves out those for which the interface has no method, since the code has no reason to call them."""
+        methods = required_methods(interface)
+        matched = {self.host.match("field", key, name_of(interface), methods): wire for key, wire in callbacks.items()}
+        return {name: wire for name, wire in matched.items() if name}
+
+    def decode_stub(self, callbacks: dict[str, Wire], interface: type) -> Any:
+        wires = self.by_method(callbacks, interface)
+        methods = {name: self.decode_callback(wire, method_type(interface, name)) for name, wire in wires.items()}
+        return stub_class(interface)(methods, self.state)
+
     def decode_answer(self, wire: Wire, wanted: Type) -> Any:
         """Converts the result of a callback."""
         if wanted.kind == "null":
@@ -262,6 +286,14 @@ def interface_in(wanted: Type) -> type | None:
         return None
     interfaces: list[type] = [o.origin for o in options if o.kind == "object" and only_method(o.origin)]
     return interfaces[0] if len(interfaces) == 1 else None
+
+
+def callbacks_in(wire: Wire) -> dict[str, Wire]:
+    """Returns the fields of an object by their keys, if it is a stub."""
+    parts = items_of(wire)
+    if any(item[0] != "callback" for item in parts[1::2]):
+        return {}
+    return {key[1]: item for key, item in zip(parts[::2], parts[1::2])}
 
 
 def can_hold(wanted: Type, result: Any) -> bool:

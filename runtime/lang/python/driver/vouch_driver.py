@@ -19,7 +19,9 @@ import sys
 from typing import NoReturn
 
 import vouch_modules
+import vouch_world
 from vouch_caches import Caches
+from vouch_clock import clock
 from vouch_errors import load_error_of
 from vouch_exports import Side
 from vouch_functions import Functions
@@ -35,7 +37,6 @@ MAX_DATA_BYTES = 2 << 30
 MAX_INTEGER_DIGITS = 100_000
 
 CRASH_STATUS = SIGNAL_STATUS + signal.SIGABRT
-WORLD_KEYS = {"stdin", "argv"}
 
 
 class Driver:
@@ -45,6 +46,7 @@ class Driver:
         self.streams = streams
         self.meter = Meter()
         self.process = os.getpid()
+        self.world = vouch_world.World(is_watched=measure != "plain")
         loader = None
         if measure != "plain":
             self.meter = CountingMeter()
@@ -54,10 +56,10 @@ class Driver:
 
         self.side: Program | Functions
         if mode == "program":
-            self.side = Program(paths[0], tree_of(paths[0]), self.meter, loader, streams)
+            self.side = Program(paths[0], tree_of(paths[0]), self.meter, loader, streams, self.world)
         else:
             os._exit = self.signal_and_exit
-            self.side = Functions(paths[0], Side(paths, folder, tree_of), self.meter, host, streams)
+            self.side = Functions(paths[0], Side(paths, folder, tree_of), self.meter, host, streams, self.world)
         self.caches = Caches(loader.files if loader and loader.has_mutants else ())
 
     def signal_and_exit(self, status: int) -> NoReturn:
@@ -69,6 +71,7 @@ class Driver:
 
     def serve(self) -> None:
         api = self.side.api()
+        api["uses"] = self.world.end_loading()
         # What was printed and measured while loading belongs to no input.
         self.streams.take_output(0)
         self.meter.take_signal()
@@ -79,12 +82,14 @@ class Driver:
 
     def observe_all(self, inputs: list[Json], max_output: int) -> None:
         for given in inputs:
-            if "world" in given and (unknown := given["world"].keys() - WORLD_KEYS):
+            if "world" in given and (unknown := given["world"].keys() - vouch_world.KEYS):
                 raise ValueError(f"the world has the unknown key {min(unknown)}")
             if (mutant := given.get("mutant", NO_MUTANT)) != self.meter.mutant:
                 self.meter.switch_mutant(mutant)
                 self.caches.clear()
             fields = self.side.run(given)
+            if clock.needs_reset or self.world.is_changed:
+                self.world.restore()
             printed = self.streams.take_output(max_output)
             if printed or self.side.writers:
                 fields += f',"effects":{to_json(self.take_effects(printed, max_output))}'
@@ -124,7 +129,7 @@ def main() -> None:
     if "VOUCH_LOCALE" in os.environ:
         replace_missing_locale()
     try:
-        driver = Driver(host, streams, mode, measure, folder, [os.path.abspath(file) for file in files])
+        driver = Driver(host, streams, mode, measure, folder, [vouch_modules.in_project(file) for file in files])
     except BaseException as error:
         host.send({"loadError": load_error_of(error)})
         return

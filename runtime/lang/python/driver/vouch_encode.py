@@ -30,6 +30,10 @@ MAX_DRAWN = 200
 EXAMPLE_DEPTH = 40
 
 
+class Opaque:
+    """The base of the driver's own objects, whose fields are none of the code's."""
+
+
 class Getter(typing.NamedTuple):
     """A member whose result is reported as one more field of the objects of its class."""
 
@@ -56,9 +60,10 @@ class Encoder:
             return ["null"]
         if kind is not list and kind is not dict and (scalar := self.encode_scalar(value)):
             return scalar
-        if id(value) in parents or len(parents) > self.max_depth:
+        identity = id(value)
+        if identity in parents or len(parents) > self.max_depth:
             return ["opaque", kind.__name__]
-        return self.encode_compound(value, (*parents, id(value)))
+        return self.encode_compound(value, (*parents, identity))
 
     def encode_scalar(self, value: Any) -> Wire | None:
         if isinstance(value, enum.Enum):
@@ -88,7 +93,7 @@ class Encoder:
     def encode_object(self, value: Any, parents: Parents) -> Wire:
         kind = type(value)
         is_function = callable(value) and not is_project_class(value.__class__)
-        if is_function or isinstance(value, (abc.Iterator, io.IOBase, types.ModuleType, type)):
+        if is_function or isinstance(value, (abc.Iterator, io.IOBase, types.ModuleType, type, Opaque)):
             return ["opaque", kind.__name__]
         fields = self.encode_fields(value, parents)
         if not fields:

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import dis
+import errno
 import os
 import traceback
 
 from vouch_host import Json
+from vouch_modules import PROJECT
 
 MAX_MESSAGE = 300
 
 # These say something about the machine or about unfinished work, whoever raises them.
 NEVER_DELIBERATE = (OSError, NotImplementedError, RecursionError)
 
+# What the system says of a file that is missing, in the way or out of reach. Some of that has no class of its own.
+FILE_ERRORS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+FILE_ERROR_NUMBERS = (errno.EROFS, errno.ENOTEMPTY, errno.ENAMETOOLONG, errno.ELOOP)
+
 # How the names of the files begin whose frames are only there to load the project's.
 LOADING_FILES = ("vouch_", "<frozen importlib")
 
-PROJECT_PREFIX = os.path.join(os.getcwd(), "")
+PROJECT_PREFIX = os.path.join(PROJECT, "")
 
 
 class OverBudget(BaseException):
@@ -67,7 +73,14 @@ def outcome_of(error: BaseException) -> Json:
 def is_refusal(error: BaseException) -> bool:
     """Decimal("abc") fails with no ValueError, as int("abc") does."""
     is_bad_numeral = type(error).__name__ == "InvalidOperation" and "ConversionSyntax" in str(error)
-    return isinstance(error, ValueError) or is_bad_numeral
+    return isinstance(error, ValueError) or is_bad_numeral or is_file_error(error)
+
+
+def is_file_error(error: BaseException) -> bool:
+    if not isinstance(error, OSError):
+        return False
+    is_of_shutil = type(error).__module__ == "shutil"  # such as a copy of a file onto itself
+    return isinstance(error, FILE_ERRORS) or error.errno in FILE_ERROR_NUMBERS or is_of_shutil
 
 
 def is_specific(base: type) -> bool:

@@ -39,7 +39,7 @@ class Side:
 
     def __init__(self, paths: list[str], folder: str, tree_of: vouch_modules.TreeOf = vouch_modules.parse) -> None:
         """Folder is "" unless the files are a package. If none of them loads, it raises what the first does."""
-        self.folder = os.path.abspath(folder) if folder else ""
+        self.folder = vouch_modules.in_project(folder) if folder else ""
         self.modules: dict[str, types.ModuleType] = {}
         self.failures: dict[str, BaseException] = {}
         if folder:

@@ -22,6 +22,7 @@ from vouch_meter import Meter
 from vouch_signatures import Parameter
 from vouch_state import InputState
 from vouch_trace import CallTrace
+from vouch_world import World
 
 # The receiver of a call that has none.
 NOBODY = object()
@@ -34,11 +35,12 @@ class NoResult(Exception):
 class Functions:
     """Files that have been loaded so that their functions can be called."""
 
-    def __init__(self, path: str, side: Side, meter: Meter, host: Host, streams: Streams) -> None:
+    def __init__(self, path: str, side: Side, meter: Meter, host: Host, streams: Streams, world: World) -> None:
         self.path = path
         self.side = side
         self.meter = meter
         self.streams = streams
+        self.world = world
         self.callables = vouch_api.callables_of(side.exports())
         self.types = [{p.name: p.type for p in callee.parameters} for callee in self.callables]
         self.plain_kinds = [plain_kinds(callee) for callee in self.callables]
@@ -84,6 +86,8 @@ class Functions:
         for call in calls:
             if "constructor" in call and call["constructor"] not in self.shared:
                 self.make_shared(call["constructor"])
+        if "world" in given:
+            self.world.enter(given["world"])
         if not self.wants_trace:
             return f'"outcomes":[{self.call_all(calls)}],"signal":{self.meter.take_signal()}'
         trace = CallTrace(self.path, self.limits)
@@ -95,13 +99,17 @@ class Functions:
         return f'"outcomes":[{outcomes}],"signal":{self.meter.take_signal()},"trace":{to_json(trace.calls)}'
 
     def make_shared(self, constructor: int) -> None:
-        """Makes an object as if the code had while it loaded: what that measures and prints belongs to no input."""
+        """Makes an object as if the code had while it loaded: what that measures and prints belongs to no input.
+
+        What it uses of the world is reported with this input, since the API has been sent.
+        """
         with self.meter.paused():
             try:
                 self.shared[constructor] = self.callables[constructor].function()
             except (Exception, SystemExit) as error:
                 self.shared[constructor] = Mismatch(f"its object cannot be made: {message_of(error)}")
         self.streams.take_output(0)
+        self.world.restore()
         self.decimal_context = DecimalContext()
 
     def call_all(self, calls: list[Json]) -> str:

@@ -1,4 +1,4 @@
-"""Finds the classes that implement a protocol or an abstract class, and lets a function stand in for one."""
+"""Finds the classes that implement a protocol or an abstract class, and the methods that those have to supply."""
 
 from __future__ import annotations
 
@@ -8,7 +8,14 @@ import sys
 import types
 from typing import Any
 
-from vouch_classes import constructor_of, is_constructible, is_project_class, is_protocol, protocol_members
+from vouch_classes import (
+    constructor_of,
+    is_constructible,
+    is_project_class,
+    is_protocol,
+    own_attributes,
+    protocol_members,
+)
 from vouch_errors import is_project_file
 
 
@@ -47,36 +54,22 @@ def implements(kind: type, interface: type) -> bool:
 
 
 @functools.cache
-def only_method(interface: type) -> str | None:
-    """Returns the name of a method, if that is all that an implementation of a project's class has to supply."""
+def required_methods(interface: type) -> list[str]:
+    """Returns the names of some methods, if those are all that an implementation of a project's class has to supply."""
     if not is_project_class(interface):
-        return None
+        return []
     if is_protocol(interface):
         names = protocol_members(interface)
     elif constructor_of(interface) is None:
-        names = list(getattr(interface, "__abstractmethods__", ()))
+        abstract = getattr(interface, "__abstractmethods__", ())
+        names = [name for name in own_attributes(interface) if name in abstract]
+        names.extend(sorted(name for name in abstract if name not in names))  # those of a library's class
     else:
-        return None
-    is_method = len(names) == 1 and inspect.isfunction(inspect.getattr_static(interface, names[0], None))
-    return names[0] if is_method else None
+        return []
+    are_methods = all(inspect.isfunction(inspect.getattr_static(interface, name, None)) for name in names)
+    return names if are_methods else []
 
 
-@functools.cache
-def adapter_for(interface: type) -> type:
-    """Returns a class that implements an interface's only method by calling the function that it is made with."""
-    name = str(only_method(interface))
-    signature = inspect.signature(getattr(interface, name))
-
-    def initialize(self: Any, function: Any) -> None:
-        self.__function__ = function
-
-    def method(*args: Any, **keywords: Any) -> Any:
-        # The function gets the arguments in the order of the parameters, however they were passed.
-        bound = signature.bind(*args, **keywords)
-        bound.apply_defaults()
-        return bound.args[0].__function__(*bound.args[1:], **bound.kwargs)
-
-    # A slot with such a name is not reported as a field.
-    attributes = {"__module__": __name__, "__slots__": ("__function__",), "__init__": initialize, name: method}
-    bases = () if is_protocol(interface) else (interface,)
-    return types.new_class(interface.__name__, bases, exec_body=lambda namespace: namespace.update(attributes))
+def only_method(interface: type) -> str | None:
+    names = required_methods(interface)
+    return names[0] if len(names) == 1 else None

@@ -16,11 +16,13 @@ import contextlib
 import itertools
 import signal
 import sys
-import time
 import types
 from collections.abc import Iterator
+from time import process_time  # the real one, which vouch_clock replaces only later
 
 import vouch_probes as probes
+import vouch_uses
+from vouch_clock import MILLISECOND, clock
 from vouch_errors import OverBudget
 from vouch_host import Host, Json, to_json
 
@@ -134,7 +136,7 @@ class CountingMeter(Meter):
     def on_tick(self, _signal: int, frame: types.FrameType | None) -> None:
         if not self.is_in_call:
             return
-        now = time.process_time()
+        now = process_time()
         if self.first_tick is None or is_importing(frame):
             self.first_tick = now
         elif now - self.first_tick > self.max_seconds and not is_awaiting_host(frame):
@@ -174,6 +176,10 @@ class CountingMeter(Meter):
         if probes.has_overflowed:
             text += ',"overflow":true'
             probes.has_overflowed = False
+        if vouch_uses.found:
+            text += f',"uses":{to_json(vouch_uses.take())}'
+        if clock.slept:
+            text += f',"slept":{clock.slept / MILLISECOND}'
         return text + "}"
 
 

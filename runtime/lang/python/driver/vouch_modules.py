@@ -13,6 +13,9 @@ from typing import Callable
 
 TreeOf = Callable[[str], ast.Module]
 
+# A driver may be started in an input's folder. The checks and the recorder are started in the project.
+PROJECT = os.path.realpath(os.environ.get("VOUCH_PROJECT", "."))
+
 
 @functools.lru_cache(maxsize=None)
 def parse(path: str) -> ast.Module:
@@ -20,9 +23,14 @@ def parse(path: str) -> ast.Module:
         return ast.parse(file.read(), path)
 
 
+def in_project(path: str) -> str:
+    """Returns the absolute path of a file that is named from the project's root."""
+    return os.path.normpath(os.path.join(PROJECT, path))
+
+
 def project_roots() -> list[str]:
     """Returns the folders from which a project's code is usually imported."""
-    return [os.getcwd(), os.path.abspath("src")]
+    return [PROJECT, os.path.join(PROJECT, "src")]
 
 
 def is_index(path: str) -> bool:
@@ -99,7 +107,7 @@ def forget_namesakes(root: str) -> None:
     for file in os.listdir(root):
         name, extension = os.path.splitext(file)
         loaded = getattr(sys.modules.get(name), "__file__", None) if extension == ".py" else None
-        if loaded and os.path.dirname(loaded) != root and loaded.startswith(os.path.join(os.getcwd(), "")):
+        if loaded and os.path.dirname(loaded) != root and loaded.startswith(os.path.join(PROJECT, "")):
             del sys.modules[name]
 
 

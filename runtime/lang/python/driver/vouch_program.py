@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import gc
+import io
 import json
 import os
 import sys
 import types
 from typing import NoReturn
 
+import vouch_uses
 from vouch_errors import OverBudget, outcome_of
 from vouch_host import Json, Streams, to_json, write_all
 from vouch_loader import Loader
 from vouch_meter import Meter
 from vouch_streams import Writer
+from vouch_world import World
 
 # As in a shell, a process that a signal has killed has this status plus the signal's number.
 SIGNAL_STATUS = 128
 STATUS_MASK = 0xFF
+
+BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 exit_at_once = os._exit
 
@@ -25,11 +32,14 @@ exit_at_once = os._exit
 class Program:
     """A file that has been compiled so that it can be run."""
 
-    def __init__(self, path: str, tree: ast.Module, meter: Meter, loader: Loader | None, streams: Streams) -> None:
+    def __init__(
+        self, path: str, tree: ast.Module, meter: Meter, loader: Loader | None, streams: Streams, world: World
+    ) -> None:
         self.path = path
         self.meter = meter
         self.loader = loader
         self.streams = streams
+        self.world = world
         self.request: Json = {}
         self.writers: list[Writer] = []  # it is passed none
         self.code = compile(tree, path, "exec", dont_inherit=True)
@@ -48,6 +58,8 @@ class Program:
         read_end, write_end = os.pipe()
         child = os.fork()
         if child == 0:
+            vouch_uses.found.clear()  # the fork is the driver's
+            self.world.enter(world)
             self.run_in_child(world.get("argv", []), write_end)
         os.close(write_end)
         with os.fdopen(read_end, "rb") as pipe:
@@ -89,6 +101,8 @@ class Program:
                 status = 1
                 outcome = outcome_of(error)
             shut_down()
+            if self.world.may_have_written():
+                flush_files()
         finally:
             report_and_exit(1 if self.meter.is_over_budget else status & STATUS_MASK)
 
@@ -106,6 +120,14 @@ def shut_down() -> None:
     if "atexit" in sys.modules:
         sys.modules["atexit"]._run_exitfuncs()
     sys.stdout.flush()
+
+
+def flush_files() -> None:
+    """Writes out the files that the program has left open, as the interpreter would."""
+    for item in gc.get_objects():
+        if issubclass(type(item), BUFFERED_FILES):
+            with contextlib.suppress(OSError, ValueError):  # it is closed
+                item.flush()
 
 
 def wait_for(child: int) -> int:

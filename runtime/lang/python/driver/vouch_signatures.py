@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import collections.abc as abc
 import datetime
 import functools
 import inspect
@@ -17,7 +18,7 @@ from vouch_classes import annotations_of, constructor_of, is_project_class, is_r
 from vouch_encode import encode_default
 from vouch_hints import ANY, CLASS, Type, class_type, type_of
 from vouch_host import Json
-from vouch_interfaces import implementations_of, only_method
+from vouch_interfaces import implementations_of, required_methods
 from vouch_sources import definition_of, is_name, unwrapped
 
 # How deep a record is followed into itself, as in a tree, and into any others.
@@ -175,12 +176,16 @@ def result_of(function: Any, owner: type | None) -> Type:
 
 
 @functools.cache
-def method_type(interface: type) -> Type:
-    """Returns the type of the function that can stand in for an interface with one method."""
-    method = getattr(interface, str(only_method(interface)))
+def method_type(interface: type, name: str) -> Type:
+    """Returns the type of the function that can stand in for a method of an interface."""
+    method = getattr(interface, name)
     parameters = parameters_of(method, interface)[1:]
     is_async = inspect.iscoroutinefunction(method)
-    described = Type("function", returns=result_of(method, interface), is_async=is_async)
+    returns = result_of(method, interface)
+    if not is_async and returns.origin in (abc.Awaitable, abc.Coroutine):
+        is_async = True
+        returns = returns.items[-1] if returns.items else ANY
+    described = Type("function", returns=returns, is_async=is_async, can_fail=True)
     if takes_keywords(method) or any(parameter.is_variadic for parameter in parameters):
         return described._replace(is_open=True)
     return described._replace(items=tuple(parameter.type for parameter in parameters))
@@ -229,12 +234,26 @@ def describe_type(described: Type, enclosing: tuple[type, ...]) -> Json:
     return entry
 
 
+def is_stubbed(kind: type) -> bool:
+    return bool(required_methods(kind)) and not implementations_of(kind)
+
+
+def describe_interface(interface: type, enclosing: tuple[type, ...]) -> Json:
+    """One with a single method is described as a function."""
+    names = required_methods(interface)
+    methods = [describe_type(method_type(interface, name), enclosing) for name in names]
+    if len(names) == 1:
+        return {**methods[0], "method": names[0]}
+    fields = [{"name": name, "type": method} for name, method in zip(names, methods)]
+    return {"kind": "object", "name": name_of(interface), "stub": True, "fields": fields}
+
+
 def describe_class(kind: type, enclosing: tuple[type, ...]) -> Json:
     entry: Json = {"kind": "object", "name": name_of(kind)}
     if kind in enclosing and len(enclosing) >= MAX_SELF_NESTING:
         return {"kind": "null"}
-    if kind not in enclosing and only_method(kind) and not implementations_of(kind):
-        return describe_type(method_type(kind), (*enclosing, kind))
+    if kind not in enclosing and is_stubbed(kind) and len(enclosing) < MAX_NESTING:
+        return describe_interface(kind, (*enclosing, kind))
     if not is_record(kind) or len(enclosing) >= MAX_NESTING:
         return {**entry, "sealed": True}
     fields = [describe_parameter(field, (*enclosing, kind)) for field in fields_of(kind).values()]

@@ -32,7 +32,7 @@ class InputState:
                 return ["null"]
             answer = self.host.exchange({"callback": {"id": callback, "args": args}})
         if answer.get("fails"):
-            raise CallbackError("the callback fails")
+            raise CallbackError(answer.get("message", "the callback fails"))
         result: Wire = answer["value"]
         return result
 
