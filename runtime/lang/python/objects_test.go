@@ -253,5 +253,9 @@ func TestCallbacksAndStreams(t *testing.T) {
 	})
 	expectInterfacesAndReturnedFunctions(t, side)
 	o := side.run(protocol.NoDetail, side.call("dump", exact(value.Writer, "")))
-	expectEqual(t, fmt.Sprintf("%s", o.Effects), "[{written é}]")
+	var effects []string
+	for _, effect := range o.Effects {
+		effects = append(effects, fmt.Sprintf("%s %s", effect.Kind, effect.Data))
+	}
+	expectEqual(t, fmt.Sprint(effects), "[written é]")
 }

@@ -78,6 +78,8 @@ class Encoder:
             return ["float", repr(float(value))]
         if isinstance(value, (bytes, bytearray, memoryview)):
             return ["bytes", bytes(value).hex()]
+        if isinstance(value, Opaque):  # it may pass for a collection, and to read that would call its callbacks
+            return ["opaque", type(value).__name__]
         exact = vouch_exact.kind_of(value.__class__)
         return vouch_exact.encode(value, exact) if exact else None
 
@@ -93,7 +95,7 @@ class Encoder:
     def encode_object(self, value: Any, parents: Parents) -> Wire:
         kind = type(value)
         is_function = callable(value) and not is_project_class(value.__class__)
-        if is_function or isinstance(value, (abc.Iterator, io.IOBase, types.ModuleType, type, Opaque)):
+        if is_function or isinstance(value, (abc.Iterator, io.IOBase, types.ModuleType, type)):
             return ["opaque", kind.__name__]
         fields = self.encode_fields(value, parents)
         if not fields:
