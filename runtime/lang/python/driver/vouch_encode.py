@@ -30,6 +30,10 @@ MAX_DRAWN = 200
 EXAMPLE_DEPTH = 40
 
 
+class Opaque:
+    """The base of the driver's own objects, whose fields are none of the code's."""
+
+
 class Getter(typing.NamedTuple):
     """A member whose result is reported as one more field of the objects of its class."""
 
@@ -56,9 +60,10 @@ class Encoder:
             return ["null"]
         if kind is not list and kind is not dict and (scalar := self.encode_scalar(value)):
             return scalar
-        if id(value) in parents or len(parents) > self.max_depth:
+        identity = id(value)
+        if identity in parents or len(parents) > self.max_depth:
             return ["opaque", kind.__name__]
-        return self.encode_compound(value, (*parents, id(value)))
+        return self.encode_compound(value, (*parents, identity))
 
     def encode_scalar(self, value: Any) -> Wire | None:
         if isinstance(value, enum.Enum):
@@ -73,6 +78,8 @@ class Encoder:
             return ["float", repr(float(value))]
         if isinstance(value, (bytes, bytearray, memoryview)):
             return ["bytes", bytes(value).hex()]
+        if isinstance(value, Opaque):  # it may pass for a collection, and to read that would call its callbacks
+            return ["opaque", type(value).__name__]
         exact = vouch_exact.kind_of(value.__class__)
         return vouch_exact.encode(value, exact) if exact else None
 
