@@ -32,9 +32,10 @@ const measuredStack = "--stack-size=1600"
 //go:embed driver/*.ts
 var driverSources embed.FS
 
-// The two programs in the folder driver, each bundled when it is first needed.
+// The programs in the folder driver, each bundled when it is first needed.
 var (
 	driverScript   = sync.OnceValues(func() (script, error) { return bundleOwn("driver.ts") })
+	preloadScript  = sync.OnceValues(func() (script, error) { return bundleOwn("preload.ts") })
 	recorderScript = sync.OnceValues(func() (script, error) { return bundleOwn("record.ts") })
 )
 
@@ -78,9 +79,10 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	}
 	built, err := build(w, side)
 	if _, isBroken := errors.AsType[*protocol.LoadError](err); isBroken && !dialectOf(side.File).hasTypes {
-		// A program may await at its top level, which CommonJS cannot. Node then runs it without a driver.
-		launch.Argv = []string{program, "./" + side.File}
-		return launch, nil
+		// A program may await at its top level, which CommonJS cannot. Node then runs it by itself, unmeasured.
+		preloadPath, err := putOwn(w, "preload", preloadScript)
+		launch.Argv = []string{program, "--require", preloadPath, w.Path(side.File)}
+		return launch, err
 	}
 	if err != nil {
 		return launch, err

@@ -69,6 +69,9 @@ func TestDriverConforms(t *testing.T) {
 				Program: "program" + extension,
 				Broken:  "broken" + extension,
 				Lacking: "lacking" + extension,
+
+				World:        "world" + extension,
+				WorldProgram: "world_program" + extension,
 			})
 		})
 	}

@@ -15,16 +15,9 @@ const PRIMITIVES = new Map([
   ["bool", "boolean"],
 ]);
 
-/** How many milliseconds the timers that may still call a callback are waited for. */
-const MAX_WAIT = 50;
-
 /** What a callback throws when the host has it fail. */
 export class CallbackError extends Error {
   override name = "CallbackError";
-}
-
-function countTimers(): number {
-  return process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
 }
 
 /** The callbacks of one input. */
@@ -33,7 +26,6 @@ export class Callbacks {
   misfit: ArgumentError | undefined;
   /** The code may keep a callback, but its id then stands for another. */
   private isOver = false;
-  private readonly earlierTimers = countTimers();
 
   constructor(
     private readonly depth: number,
@@ -47,12 +39,11 @@ export class Callbacks {
     return Object.defineProperty(callback, "length", { value: count ?? 0 });
   }
 
-  /** Waits for calls that the code has put off. */
-  async settle(): Promise<void> {
-    for (let waited = 0; waited < MAX_WAIT && countTimers() > this.earlierTimers; waited++) {
-      await new Promise((resolve) => setTimeout(resolve, 1));
-      await new Promise(setImmediate); // until then, that timer is counted too
-    }
+  /** Throws a mismatch that ends the running call. */
+  refuse(message: string): never {
+    const error = new ArgumentError("mismatch", message);
+    this.misfit ??= error;
+    throw error;
   }
 
   end(): void {
@@ -64,9 +55,9 @@ export class Callbacks {
       return undefined;
     }
     send({ callback: { id, args: args.map((arg) => encode(arg, { depth: this.depth })) } });
-    const reply = receive() as { value: Wire; fails?: boolean };
+    const reply = receive() as { value: Wire; fails?: boolean; message?: string };
     if (reply.fails) {
-      throw new CallbackError("the callback fails");
+      throw new CallbackError(reply.message ?? "the callback fails");
     }
     try {
       return returns?.kind === "null" ? undefined : this.convert(reply.value, returns);

@@ -8,6 +8,7 @@ import { describeError } from "./errors";
 import { OVER_BUDGET, type Meter } from "./meter";
 import { isInstance, isObject, noteProduct } from "./objects";
 import { mismatch, type Call, type Outcome, type Request, type Type, type Wire } from "./protocol";
+import { real, scheduler } from "./scheduler";
 import { drain, Writer } from "./streams";
 
 /** A side that has been loaded. */
@@ -30,21 +31,23 @@ export function abandonCall(): void {
   abandonWait?.(OVER_BUDGET);
 }
 
-/** Makes the shared objects that some calls need. It returns undefined if there is none left to make. */
-export function shareObjects({ callables, shared }: Library, calls: Call[]): Promise<void> | undefined {
-  const isMissing = (id: unknown): id is number => typeof id === "number" && !shared.has(id);
-  if (!calls.some((call) => isMissing(call.constructor))) {
-    return undefined;
-  }
-  const makeAll = async (): Promise<void> => {
-    for (const { constructor: id } of calls) {
-      if (isMissing(id)) {
-        const make = async (): Promise<unknown> => callables[id]?.invoke(undefined, []);
-        shared.set(id, await make().catch(() => undefined));
-      }
+function isUnmade({ shared }: Library, constructor: unknown): constructor is number {
+  return typeof constructor === "number" && !shared.has(constructor);
+}
+
+/** Reports whether some calls need a shared object that has not been made. */
+export function lacksSharedObjects(library: Library, calls: Call[]): boolean {
+  return calls.some((call) => isUnmade(library, call.constructor));
+}
+
+/** Makes the shared objects that some calls need. */
+export async function shareObjects(library: Library, calls: Call[]): Promise<void> {
+  for (const { constructor: id } of calls) {
+    if (isUnmade(library, id)) {
+      const make = async (): Promise<unknown> => library.callables[id]?.invoke(undefined, []);
+      library.shared.set(id, await make().catch(() => undefined));
     }
-  };
-  return makeAll();
+  }
 }
 
 /** Returns the arguments for a call: with the items of a variadic one, and without those left out at the end. */
@@ -62,7 +65,7 @@ function isKept(callable: Callable, call: Call): boolean {
 
 /** The calls of one input. The limit in steps applies to each. */
 export class Sequence implements Context {
-  /** Whether a call was stopped while it waited, and may have left timers behind. */
+  /** Whether a call was stopped while it waited, or has left work behind that does not end. */
   hasAbandonedWork = false;
   readonly writers: Writer[] = [];
   private callbacks: Callbacks | undefined;
@@ -79,8 +82,16 @@ export class Sequence implements Context {
   }
 
   callback(id: string, type: Type | undefined): unknown {
+    return this.ownCallbacks().make(id, type);
+  }
+
+  refuse(message: string): never {
+    return this.ownCallbacks().refuse(message);
+  }
+
+  private ownCallbacks(): Callbacks {
     this.callbacks ??= new Callbacks(this.request.limits.depth, (wire, returns) => decode(wire, returns, this));
-    return this.callbacks.make(id, type);
+    return this.callbacks;
   }
 
   writer(): unknown {
@@ -106,10 +117,9 @@ export class Sequence implements Context {
       } catch (error) {
         outcome = describeFailure(error);
       }
-      if (isLast && (this.callbacks || this.writers.length > 0)) {
-        // The code may have put off a write or a call.
-        await new Promise(setImmediate);
-        await this.callbacks?.settle();
+      const endsInput = isLast || (outcome.error !== undefined && isKept(callable, call));
+      if (endsInput && (this.callbacks || this.writers.length > 0 || scheduler.mayHaveWork)) {
+        await this.settle();
       }
       if (meter?.isOverBudget) {
         outcome = STOPPED;
@@ -124,6 +134,14 @@ export class Sequence implements Context {
     }
     this.callbacks?.end();
     return outcomes;
+  }
+
+  /** Waits for the writes and calls that the code has put off. */
+  private async settle(): Promise<void> {
+    await new Promise(real.setImmediate);
+    if (scheduler.mayHaveWork && !this.hasAbandonedWork && !(await scheduler.settle())) {
+      this.hasAbandonedWork = true;
+    }
   }
 
   private receiverOf({ owner }: Callable, call: Call): unknown {
@@ -220,6 +238,9 @@ export class Sequence implements Context {
 
 /** Describing an error may run the project's code, and so pass the limit. */
 function describeFailure(error: unknown): Outcome {
+  if (error === OVER_BUDGET) {
+    return STOPPED;
+  }
   try {
     return { error: describeError(error) };
   } catch (another) {

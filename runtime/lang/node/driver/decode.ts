@@ -3,11 +3,11 @@
 import { checkNumeral, decimalToBigInt, decimalToNumber, decodeDate, decodeRegex, decodeURL } from "./exact";
 import { classNamed } from "./objects";
 import { ArgumentError, ask, mismatch, type Type, type Wire } from "./protocol";
+import { decodeStub, type StubContext } from "./stubs";
 
 /** Supplies the values that belong to one input. */
-export interface Context {
+export interface Context extends StubContext {
   result(index: number): unknown;
-  callback(id: string, type: Type | undefined): unknown;
   writer(): unknown;
 }
 
@@ -44,6 +44,10 @@ export function decode(wire: Wire, declared: Type | undefined, context: Context)
   }
   if (kind === "writer" && declared && onlyWrites(declared)) {
     return context.writer();
+  }
+  const stub = kind === "object" || kind === "map" ? decodeStub(wire, declared, context) : undefined;
+  if (stub) {
+    return stub;
   }
   const wanted = kind === "callback" && declared ? forCallback(declared) : declared;
   const type = wanted?.kind === "union" ? choose(wire, wanted.items ?? []) : wanted;

@@ -7,19 +7,28 @@
 // empty for a side that is not measured.
 
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { describe } from "./api";
-import { abandonCall, Sequence, shareObjects, type Library } from "./calls";
-import { describeError, describeLoadError } from "./errors";
+import { abandonCall, lacksSharedObjects, Sequence, shareObjects, type Library } from "./calls";
+import { clock } from "./clock";
+import { describeLoadError } from "./errors";
+import { watchAllModules } from "./imports";
 import { install, type Measurement } from "./measured";
 import { Meter, OVER_BUDGET } from "./meter";
 import { Modules, runMain, type Layout } from "./modules";
 import { NO_SITE, Probes } from "./probes";
+import { prepareProgram } from "./program";
 import { ArgumentError, OutputFile, receive, send, type Input, type Request } from "./protocol";
+import { inProject } from "./root";
+import { scheduler } from "./scheduler";
 import { Trace } from "./trace";
+import { takeUses } from "./uses";
+import { enterWorld, installWorld, keepWorld, withWorld } from "./world";
 
 /** The exit status of a process that aborts. Any above 128 tells the host of a crash. */
 const CRASHED = 134;
+
+/** How many timers may fire for one input of a library. A call that waits for more is over its budget. */
+const MAX_FIRINGS = 10_000;
 
 const [mode, file = "", codeFile = "", measurementFile = "", ...argv] = process.argv.slice(2);
 const code = readFileSync(codeFile, "utf8");
@@ -35,7 +44,7 @@ function startMeasuring(): { meter?: Meter; probes?: Probes } {
 
 function sendSignal(): void {
   if (meter) {
-    send({ signal: meter.take() });
+    send({ signal: withWorld(meter.take()) });
   }
 }
 
@@ -43,29 +52,15 @@ function runProgram(): void {
   if (probes) {
     probes.mutant = Number(process.env.VOUCH_MUTANT ?? NO_SITE);
   }
-  // The program's own listeners for its exit run first, and may themselves end the process.
-  const internals = process as unknown as { reallyExit(status: number): never };
-  const { emit } = process;
-  const { reallyExit } = internals;
-  process.emit = function (this: unknown, ...args: unknown[]): unknown {
-    try {
-      return Reflect.apply(emit, this, args);
-    } finally {
-      if (args[0] === "exit") {
-        sendSignal();
-      }
-    }
-  } as typeof emit;
-  internals.reallyExit = (status) => {
-    sendSignal();
-    return reallyExit.call(process, status);
-  };
-  process.on("uncaughtExceptionMonitor", (error) => send({ failure: describeError(error) }));
-  runMain(resolve(file), code, argv);
+  prepareProgram(meter && (() => meter.take()));
+  if (/\bimport\s*\(/.test(code)) {
+    watchAllModules();
+  }
+  runMain(inProject(file), code, argv);
 }
 
 /** Loads the side and announces its API. If it does not load, it announces that and returns undefined. */
-function loadLibrary(): Library | undefined {
+async function loadLibrary(): Promise<Library | undefined> {
   const layout = JSON.parse(code) as Layout;
   const modules = new Modules(layout);
   const failures = layout.roots.flatMap((root) => {
@@ -77,28 +72,42 @@ function loadLibrary(): Library | undefined {
     return undefined;
   }
   const { callables, errors } = describe(modules, layout);
-  meter?.take(); // what ran while the side loaded is no credit to any input
+  await settleLoading();
+  keepWorld();
+  const uses = takeUses();
+  withWorld(meter?.take()); // what ran while the side loaded is no credit to any input
   const unloaded = failures.map(({ file, log }) => ({ file, log }));
-  send({ api: { callables: callables.map(({ signature }) => signature), errors, unloaded } });
+  const signatures = callables.map(({ signature }) => signature);
+  send({ api: { callables: signatures, errors, unloaded, uses: meter && uses } });
   return { callables, shared: new Map(), meter };
 }
 
-async function observe(library: Library, output: OutputFile, request: Request, input: Input): Promise<object> {
-  const unknownKey = input.world && Object.keys(input.world)[0];
-  if (unknownKey !== undefined) {
-    throw new Error(`a function cannot be given world.${unknownKey}`);
+/** Lets the work end that loading has begun. It may be a demonstration, whose failure is not that of any input. */
+async function settleLoading(): Promise<void> {
+  if (scheduler.mayHaveWork) {
+    const ignore = (): void => undefined;
+    process.on("uncaughtException", ignore);
+    await scheduler.settle();
+    process.off("uncaughtException", ignore);
   }
+}
+
+async function observe(library: Library, output: OutputFile, request: Request, input: Input): Promise<object> {
   const { limits } = request;
   const calls = input.calls ?? [];
   if (probes) {
     probes.mutant = NO_SITE;
   }
-  const sharing = shareObjects(library, calls);
-  if (sharing) {
-    await sharing;
+  if (lacksSharedObjects(library, calls)) {
+    // They are made as if while the side loads, but what they use is reported with this input.
+    enterWorld(undefined);
+    await shareObjects(library, calls);
+    await settleLoading();
     meter?.take();
+    clock.takeSlept();
     output.clear();
   }
+  enterWorld(input.world);
   if (probes) {
     probes.mutant = input.mutant ?? NO_SITE;
     probes.wantsOperands = request.detail === "operands";
@@ -114,7 +123,7 @@ async function observe(library: Library, output: OutputFile, request: Request, i
   return {
     outcomes,
     effects: effects.length > 0 ? effects : undefined,
-    signal: meter?.take(),
+    signal: withWorld(meter?.take()),
     trace: trace?.end(),
     restart: sequence.hasAbandonedWork || undefined,
   };
@@ -136,7 +145,9 @@ function crash(reason: unknown): void {
 
 async function serve(): Promise<void> {
   const output = new OutputFile();
-  const library = loadLibrary();
+  installWorld({ isMeasured: meter !== undefined, maxFirings: MAX_FIRINGS, onEndless: abandonCall });
+  watchAllModules();
+  const library = await loadLibrary();
   if (!library) {
     return;
   }

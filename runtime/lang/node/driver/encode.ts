@@ -2,7 +2,7 @@
 
 import { Stream } from "node:stream";
 import { encodeExact } from "./exact";
-import { classOf, prototypesOf, type ObjectClass, type Scope } from "./objects";
+import { classOf, isStub, prototypesOf, type ObjectClass, type Scope } from "./objects";
 import type { Wire } from "./protocol";
 
 /** How many items are taken from an iterator, which may have no end. */
@@ -54,7 +54,7 @@ function tagOf(value: object): string {
 
 function encodeObject(value: object, options: EncodeOptions, within: object[]): Wire {
   const tag = tagOf(value);
-  if (within.includes(value) || within.length > options.depth) {
+  if (within.includes(value) || within.length > options.depth || isStub(value)) {
     return ["opaque", tag];
   }
   const owner = classOf(value);

@@ -5,6 +5,8 @@ import { CallbackError } from "./callbacks";
 import { texts } from "./modules";
 import { classWithPrototype, prototypesOf } from "./objects";
 import { ArgumentError, type Failure } from "./protocol";
+import { PROJECT } from "./root";
+import { quietly } from "./uses";
 
 const MAX_MESSAGE = 300;
 
@@ -12,13 +14,22 @@ const MAX_MESSAGE = 300;
 const NO_NAMES = ["", "Error", "NodeError"];
 
 /** Matches the first place in a stack: its file, line and column. */
-const STACK_FRAME = /^\s+at (?:.*? \()?(.*):(\d+):(\d+)\)?$/m;
+const STACK_FRAME = /^\s+at (?:.*? \()?(?:file:\/\/)?(.*):(\d+):(\d+)\)?$/m;
 
 /** Matches code that makes an error, at the place which that error's stack names. */
 const ERROR_CONSTRUCTION = /^(new |\w*Error\(|super\()/;
 
 /** Matches a probe in the code that one of V8's messages quotes. */
 const QUOTED_PROBE = /\$vouch\.\w+(?=\(\.\.\.\))/g;
+
+/** Matches the codes with which the system refuses something of a file. */
+const FILE_ERROR = /^E(NOENT|ISDIR|NOTDIR|EXIST|NOTEMPTY|ACCES|PERM|ROFS|LOOP|NAMETOOLONG)$/;
+
+/** Matches the system calls that give such codes, and are not about files. */
+const OTHER_SYSCALL = /^(spawn|connect|listen|bind|send|kill)/;
+
+/** Matches Node's own codes for a file of the wrong kind, and for bytes that are no text. */
+const REFUSAL = /^ERR_(FS_EISDIR|FS_CP_\w+|ENCODING_INVALID_ENCODED_DATA)$/;
 
 /** Whether an error is constructed at each place that a stack has named. */
 const constructions = new Map<string, boolean>();
@@ -27,6 +38,7 @@ const constructions = new Map<string, boolean>();
 interface Thrown {
   name?: unknown;
   code?: unknown;
+  syscall?: unknown;
   stack?: unknown;
 }
 
@@ -46,11 +58,11 @@ export function describeError(error: unknown): Failure {
     return { kind: error.kind, message: error.message };
   }
   const thrown = Object(error) as Thrown;
-  const { name, stack } = thrown;
+  const { stack } = thrown;
   const isOwnClass = error instanceof CallbackError || prototypesOf(thrown).some(classWithPrototype);
   // The language and its libraries throw only errors, and each of those has a stack.
   const isOnPurpose = isOwnClass || typeof stack !== "string" || isMadeByProject(stack);
-  const accident = name === "SyntaxError" || name === "URIError" ? "refused" : "unexpected";
+  const accident = isRefusal(thrown) ? "refused" : "unexpected";
   const [type = "", ...also] = typeof error === "object" ? namesOf(thrown) : [];
   return {
     kind: isOnPurpose ? "raised" : accident,
@@ -58,6 +70,15 @@ export function describeError(error: unknown): Failure {
     also,
     message: messageOf(error).replace(QUOTED_PROBE, "").slice(0, MAX_MESSAGE),
   };
+}
+
+/** Reports whether an error says that a value or a file is not valid. */
+function isRefusal({ name, code, syscall }: Thrown): boolean {
+  if (name === "SyntaxError" || name === "URIError") {
+    return true;
+  }
+  const isOfFile = typeof syscall === "string" && !OTHER_SYSCALL.test(syscall);
+  return typeof code === "string" && (REFUSAL.test(code) || (isOfFile && FILE_ERROR.test(code)));
 }
 
 function messageOf(error: unknown): string {
@@ -83,14 +104,14 @@ function namesOf(error: Thrown): string[] {
 /** Reports whether the project's own code has constructed the error that has a stack. */
 function isMadeByProject(stack: string): boolean {
   const [frame = "", file = "", line, column] = STACK_FRAME.exec(stack) ?? [];
-  const isOwnFile = file.startsWith(process.cwd()) && !file.includes("node_modules");
+  const isOwnFile = file.startsWith(PROJECT) && !file.includes("node_modules");
   // The stack can overflow anywhere, even at a "new".
   if (!isOwnFile || stack.includes("Maximum call stack")) {
     return false;
   }
   let isConstruction = constructions.get(frame);
   if (isConstruction === undefined) {
-    const code = texts.get(file) ?? readFileSync(file, "utf8");
+    const code = texts.get(file) ?? quietly(() => readFileSync(file, "utf8"));
     const place = code.split("\n")[Number(line) - 1]?.slice(Number(column) - 1);
     isConstruction = ERROR_CONSTRUCTION.test(place ?? "");
     constructions.set(frame, isConstruction);

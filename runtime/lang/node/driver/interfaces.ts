@@ -5,6 +5,7 @@ import { declaredOperations, isCalled } from "./factories";
 import type { Surroundings, TypeDeclaration } from "./names";
 import { isObject, type Scope } from "./objects";
 import type { Type } from "./protocol";
+import { methodAsCallback } from "./stubs";
 import { bodyBrace, membersOf, namesAfter, skipAngles, type Member } from "./syntax";
 
 function ownMembers({ module: { code }, keyword, at }: TypeDeclaration): Member[] {
@@ -54,7 +55,6 @@ export function callbackType(
   if (!field || anotherField || field.name.startsWith("[")) {
     return undefined;
   }
-  const make = (callback: unknown): Scope => ({ [field.name]: callback });
   const accepts = (object: unknown): boolean => isObject(object) && typeof (object as Scope)[field.name] === "function";
-  return { ...field.type, make, accepts, asRecord };
+  return { ...methodAsCallback(field), accepts, asRecord };
 }

@@ -1,10 +1,10 @@
 // Puts the scripts that the host has instrumented in place of the project's files.
 
 import Module from "node:module";
-import { resolve } from "node:path";
 import { compileFunction } from "node:vm";
 import { texts, type CompilableModule } from "./modules";
 import type { Probes } from "./probes";
+import { inProject } from "./root";
 
 /** What the host has made of a measured side. */
 export interface Measurement {
@@ -32,7 +32,7 @@ function compiles(code: string): boolean {
 
 /** If either form of a script does not compile, the plain one runs, and so gives its own errors. */
 function substituteScripts(scripts: Measurement["scripts"]): void {
-  const byPath = new Map(scripts.map((script) => [resolve(script.file), script]));
+  const byPath = new Map(scripts.map((script) => [inProject(script.file), script]));
   const prototype = Module.prototype as CompilableModule;
   const compile = prototype._compile;
   prototype._compile = function (code, path, ...rest) {

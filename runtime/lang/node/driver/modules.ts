@@ -2,10 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import Module from "node:module";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import type { Callee, Scope } from "./objects";
+import { inProject } from "./root";
 import { boundTargets } from "./syntax";
 import { Code } from "./tokens";
+import { quietly } from "./uses";
 
 /** What the host has made of a library: see library.go. */
 export interface Layout {
@@ -72,12 +74,12 @@ export class SourceModule {
     readonly script: string,
     readonly defaultName: string,
   ) {
-    this.path = resolve(file);
+    this.path = inProject(file);
   }
 
   /** Its source, which has the types. */
   get code(): Code {
-    return (this.source ??= new Code(readFileSync(this.path, "utf8")));
+    return (this.source ??= new Code(quietly(() => readFileSync(this.path, "utf8"))));
   }
 
   get hasTypes(): boolean {
@@ -93,7 +95,7 @@ export class Modules {
 
   constructor(layout: Layout) {
     for (const { file, code, defaultName } of layout.modules) {
-      this.byPath.set(resolve(file), new SourceModule(file, code, defaultName));
+      this.byPath.set(inProject(file), new SourceModule(file, code, defaultName));
     }
     for (const { file, imports } of layout.modules) {
       for (const [specifier, target] of Object.entries(imports)) {
@@ -109,7 +111,7 @@ export class Modules {
   }
 
   get(file: string): SourceModule | undefined {
-    return this.byPath.get(resolve(file));
+    return this.byPath.get(inProject(file));
   }
 
   /** Loads a file, and returns what that has thrown, if anything. */
@@ -118,7 +120,7 @@ export class Modules {
     const watched = new Proxy(bind, { apply: bindAndNote });
     Function.prototype.bind = watched;
     try {
-      Module.createRequire(resolve(file))(resolve(file));
+      Module.createRequire(inProject(file))(inProject(file));
       return undefined;
     } catch (error) {
       return { error };

@@ -8,8 +8,10 @@ import type { SourceModule } from "./modules";
 import type { ObjectClass, Scope } from "./objects";
 import { ANY, mismatch, NULL, type Type, type Wire } from "./protocol";
 import { Reader, recordOf, type Names } from "./signatures";
+import { objectWith } from "./stubs";
 import { bodyBrace, skipAngles, typeEnd } from "./syntax";
-import { isWord, unquote } from "./tokens";
+import { Code, isWord, unquote } from "./tokens";
+import { findTypedefs } from "./typedefs";
 
 const TYPE_KEYWORDS = ["interface", "type", "enum", "class"];
 
@@ -50,6 +52,7 @@ export class ModuleNames implements Names {
   private readonly imported = new Map<string, { specifier: string; name: string }>();
   private readonly declarations = new Map<string, TypeDeclaration | undefined>();
   private readonly types = new Map<string, Type | undefined>();
+  private typedefs: Map<string, string> | undefined;
   private comments: Map<string, string> | undefined;
 
   constructor(
@@ -148,7 +151,7 @@ export class ModuleNames implements Names {
     }
     const declaration = this.declaration(name);
     if (!declaration || kind?.prototype) {
-      return kind?.type() ?? this.decimalType(name);
+      return kind?.type() ?? this.documentedType(name, depth) ?? this.decimalType(name);
     }
     const isTooDeep = depth > MAX_NAMED_TYPES;
     let record: Type | undefined;
@@ -160,6 +163,30 @@ export class ModuleNames implements Names {
       return { ...kind.type(), asRecord, asCallback };
     }
     return asCallback() ?? asRecord();
+  }
+
+  /** Returns the type that a @typedef names, in this module or in one that it imports. */
+  private documentedType(name: string, depth: number): Type | undefined {
+    for (const module of this.module.hasTypes ? [] : [this.module, ...this.module.imports.values()]) {
+      const home = this.project.namesOf(module);
+      const text = (home.typedefs ??= findTypedefs(module.code.text)).get(name);
+      // One that only imports a type is passed over, for the module that has that.
+      if (text !== undefined && !text.startsWith("import(")) {
+        return depth > MAX_NAMED_TYPES ? ANY : home.readTypedef(name, text, depth + 1);
+      }
+    }
+    return undefined;
+  }
+
+  /** As with an interface, one that has a single method is declared as a function. */
+  private readTypedef(name: string, text: string, depth: number): Type {
+    const record = named(new Reader(this, new Code(text), 0, depth).wholeType(), name);
+    const callback = record.stub ? record.asCallback?.() : undefined;
+    if (!callback) {
+      return record;
+    }
+    const accepts = (object: unknown): boolean => callback.method !== undefined && callback.method in Object(object);
+    return { ...callback, accepts, asRecord: () => record };
   }
 
   private declaredType({ name, keyword, at }: TypeDeclaration, depth: number): Type {
@@ -186,7 +213,7 @@ export class ModuleNames implements Names {
         fields.set(field.name, fields.get(field.name) ?? field);
       }
     }
-    return own.kind === "object" ? { kind: "object", fields: [...fields.values()] } : own;
+    return own.kind === "object" ? objectWith([...fields.values()]) : own;
   }
 
   private decimalType(name: string): Type | undefined {

@@ -30,6 +30,17 @@ const withoutPrototype = new Set<ObjectClass>();
 const byName = new Map<string, ObjectClass>();
 /** The class of each object that a factory has returned. */
 const products = new WeakMap<object, ObjectClass>();
+const stubs = new WeakSet<object>();
+
+/** Notes that an object stands in for a collaborator, and returns it. */
+export function noteStub(stub: object): object {
+  stubs.add(stub);
+  return stub;
+}
+
+export function isStub(object: object): boolean {
+  return stubs.has(object);
+}
 
 export function register(kind: ObjectClass): void {
   if (kind.prototype) {

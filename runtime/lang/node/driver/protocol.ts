@@ -17,6 +17,10 @@ export interface Type {
   /** A function's result. It is left out if not even the number of its arguments is known. */
   returns?: Type;
   canFail?: boolean;
+  /** The one method of the interface that a function stands for. */
+  method?: string;
+  /** Whether an object is an interface, whose fields are its methods. */
+  stub?: boolean;
 
   // The rest is not sent, because JSON leaves functions out.
 
@@ -82,9 +86,21 @@ export interface Call {
   args: Wire[];
 }
 
+export interface World {
+  env?: Record<string, string>;
+  /** In milliseconds since 1970. */
+  now?: number;
+}
+
+/** Something outside the code that the code has used, or tried to. */
+export interface Use {
+  kind: "env" | "clock" | "read" | "write" | "network" | "listen" | "process" | "database";
+  name: string;
+}
+
 export interface Input {
   calls?: Call[];
-  world?: object;
+  world?: World;
   mutant?: number;
 }
 
@@ -115,6 +131,8 @@ export interface Signal {
   distances?: number[];
   operands?: [number, ...Wire[]][];
   overflow?: boolean;
+  uses?: Use[];
+  slept?: number;
   steps: number;
 }
 

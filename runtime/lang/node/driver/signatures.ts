@@ -7,6 +7,7 @@ import { encode, OUTSIDE_REQUESTS } from "./encode";
 import type { Scope } from "./objects";
 import { ANY, NULL, type Param, type Type } from "./protocol";
 import { makeAsyncIterator, makeIterator, makeReader, makeWebReader } from "./streams";
+import { objectWith } from "./stubs";
 import { beginsFunction, beginsParameters, expressionEnd, membersOf, skipAngles, typeEnd, type Member } from "./syntax";
 import { Code, Cursor, isWord, unquote } from "./tokens";
 
@@ -201,10 +202,12 @@ export class Reader extends Cursor {
       return { type: { kind: "bool" }, isAsync: false };
     }
     const end = typeEnd(this.code, this.index);
-    if (this.peek() !== "Promise" || skipAngles(this.code, this.index + 1) !== end) {
+    // JSDoc writes Promise.<string>, or just Promise.
+    const angle = this.index + (this.peek(1) === "." ? 2 : 1);
+    if (!["Promise", "PromiseLike"].includes(this.peek()) || skipAngles(this.code, angle) !== end) {
       return { type: this.wholeType(), isAsync: false };
     }
-    const type = this.readerAt(this.index + 2).wholeType();
+    const type = angle === end ? ANY : this.readerAt(angle + 1).wholeType();
     this.index = end;
     return { type, isAsync: true };
   }
@@ -226,7 +229,7 @@ export class Reader extends Cursor {
     }
     const records = parts.length > 1 ? parts.map(recordOf) : [];
     if (records.length > 0 && records.every((part) => part.kind === "object" && !part.accepts)) {
-      return { kind: "object", fields: records.flatMap((part) => part.fields ?? []) };
+      return objectWith(records.flatMap((part) => part.fields ?? []));
     }
     return parts[0] ?? ANY; // the rest is mostly a brand
   }
@@ -309,7 +312,7 @@ export class Reader extends Cursor {
       return this.memberType(first); // it can only be called
     }
     const fields = members.filter((member) => member.name !== "").map((member) => this.field(member));
-    return { kind: "object", fields };
+    return objectWith(fields);
   }
 
   field(member: Member): Param {
@@ -352,7 +355,8 @@ export class Reader extends Cursor {
     }
     const items = this.types(")");
     const parameters = (): Param[] => items.map((type, i) => ({ name: `arg${i + 1}`, type }));
-    return { kind: "function", items, returns: this.take(":") ? this.type() : ANY, parameters };
+    const { type: returns, isAsync } = this.take(":") ? this.resultType() : { type: ANY, isAsync: false };
+    return { kind: "function", name: isAsync ? ASYNC : undefined, items, returns, parameters };
   }
 }
 

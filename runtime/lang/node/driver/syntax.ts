@@ -54,6 +54,9 @@ export function typeEnd(code: Code, start: number): number {
   if (code.at(i) === "(" && code.at(code.skip(i)) === "=>" && beginsParameters(code, i)) {
     return typeEnd(code, code.skip(i) + 1);
   }
+  if (code.spells(i, "function", "(") && code.at(code.skip(i + 1)) === ":") {
+    return typeEnd(code, code.skip(i + 1) + 1); // JSDoc's "function(A): B"
+  }
   i = code.skip(i);
   while (code.at(i - 1).startsWith("`") && code.at(i - 1).endsWith("$") && code.at(i) === "{") {
     i = code.skip(i) + 1; // a substitution in a template, and the text after it

@@ -69,6 +69,9 @@ export function inferParam(param: Param, name: string, body: Body): void {
   }
   const uses = mentions.flatMap((index) => storedUses(body, index) ?? [{ code, start: index, end: index + 1 }]);
   const { kind, returns } = param.type;
+  if (param.type.method !== undefined) {
+    return; // it is an object, whose type says all
+  }
   if (kind === "function" && returns) {
     param.type = { ...param.type, canFail: uses.some((use) => callSiteOf(use)?.isGuarded) };
   } else if (kind === "function") {
