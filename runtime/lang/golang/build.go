@@ -27,10 +27,16 @@ import (
 var driverSources embed.FS
 
 // programSources are the files of the driver that a program needs. The others would only slow its build and its start.
-var programSources = []string{"crash.go", "messages.go", "meter.go", "operands.go", "probes.go", programOnlySource}
+var programSources = []string{
+	"clock.go", "crash.go", "messages.go", "meter.go", "operands.go", "probes.go", "system.go", "timers.go", "uses.go",
+	programOnlySource,
+}
 
 // programOnlySource is the file of the driver that nothing but a program may have.
 const programOnlySource = "program.go"
+
+// transportSource is the file of the driver that is added only where a dependency can send HTTP requests.
+const transportSource = "transport.go"
 
 // The names of what is added to the side's project.
 const (
@@ -215,7 +221,7 @@ func (b *sideBuilder) generatedFiles() map[string]string {
 func (b *sideBuilder) driverFiles() map[string]string {
 	files := map[string]string{}
 	for name, source := range lang.ReadFiles(driverSources, "driver") {
-		isNeeded := name != programOnlySource
+		isNeeded := name != programOnlySource && name != transportSource
 		if b.side.Mode == lang.RunProgram {
 			isNeeded = slices.Contains(programSources, name)
 		}
@@ -236,6 +242,9 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.watchDependencies(ctx); err != nil {
+		return nil, err
+	}
 	program := instrument.Check(packages.inBuildOrder(), b.languageVersion(), exports)
 	// Probes can hide an error, such as a constant index that is out of range.
 	if program.HasErrors {
@@ -243,6 +252,7 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 			return nil, err
 		}
 	}
+	var rejection error
 	for _, level := range b.levels() {
 		measured := program.Rewrite(instrument.Options{
 			Level:        level,
@@ -256,16 +266,28 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 		if _, isRejected := errors.AsType[*protocol.LoadError](err); !isRejected {
 			return measured.Sites, err
 		}
+		rejection = err
 	}
-	return nil, b.compile(ctx, instrument.Result{}, nil)
+	// Plain code has the better message. It is not run even if it compiles, since it would use the world unseen.
+	return nil, cmp.Or(b.compile(ctx, instrument.Result{}, nil), rejection)
+}
+
+// watchDependencies has the driver report the HTTP requests of dependencies, if they can send any.
+func (b *sideBuilder) watchDependencies(ctx context.Context) error {
+	canSend, err := b.packages.dependenciesImport(ctx, "net/http")
+	if err != nil || !canSend {
+		return err
+	}
+	source := lang.ReadFiles(driverSources, "driver")[transportSource]
+	return b.workspace.WriteFile(path.Join(b.moduleDir, driverPackage, transportSource), source)
 }
 
 // levels returns how much to instrument, and then what to fall back on if the compiler rejects that.
 func (b *sideBuilder) levels() []instrument.Level {
 	if b.side.HasMutants {
-		return []instrument.Level{instrument.Mutants, instrument.Branches}
+		return []instrument.Level{instrument.Mutants, instrument.Branches, instrument.World}
 	}
-	return []instrument.Level{instrument.Comparisons, instrument.Branches}
+	return []instrument.Level{instrument.Comparisons, instrument.Branches, instrument.World}
 }
 
 // sources returns the project's files that have to be written for a build. Those that measured lacks are plain.

@@ -42,6 +42,8 @@ func TestDriverConforms(t *testing.T) {
 		Library:          "library/library.go",
 		HasSizedIntegers: true,
 		Lacks:            []value.Kind{value.Path, value.ClockText},
+		World:            "world/world.go",
+		WorldProgram:     "worldprogram/main.go",
 		Package:          "purse",
 		Modules:          []string{"purse/coin.go", "purse/worth/worth.go", "purse/worth/internal/tidy/tidy.go"},
 		Program:          "program/main.go",

@@ -162,6 +162,23 @@ func (s *packageSet) exports(ctx context.Context) (map[string][]byte, error) {
 	return archives, err
 }
 
+// dependenciesImport reports whether a foreign package outside the standard library needs a package.
+func (s *packageSet) dependenciesImport(ctx context.Context, wanted string) (bool, error) {
+	var dependencies []string
+	for _, importPath := range slices.Sorted(maps.Keys(s.foreign)) {
+		if host, _, _ := strings.Cut(importPath, "/"); strings.Contains(host, ".") {
+			dependencies = append(dependencies, importPath)
+		}
+	}
+	if dependencies == nil {
+		return false, nil
+	}
+	argv := append([]string{"go", "list", "-e", "-deps", "--"}, dependencies...)
+	command := workspace.Command{Dir: s.builder.moduleDir, Argv: argv, Use: workspace.Building}
+	out, _, err := s.builder.workspace.Output(ctx, command)
+	return slices.Contains(strings.Fields(out), wanted), err
+}
+
 // languageFlags returns the arguments of go build that let the packages use probes in an old module.
 func (s *packageSet) languageFlags() []string {
 	if version.Compare(s.builder.languageVersion(), probeVersion) >= 0 {

@@ -190,7 +190,11 @@ func expectCallbacksAndWriters(s testSide) {
 	}
 	writer := value.Value{Kind: value.Writer}
 	o := s.observe(s.inputOf("Both", none, writer, writer), protocol.NoDetail)
-	equal(s, fmt.Sprintf("%s %v", o.Effects, o.Outcomes[0].Args), "[{written a} {written b}] []")
+	var effects []string
+	for _, effect := range o.Effects {
+		effects = append(effects, fmt.Sprintf("%s %s", effect.Kind, effect.Data))
+	}
+	equal(s, fmt.Sprintf("%q %v", effects, o.Outcomes[0].Args), `["written a" "written b"] []`)
 }
 
 func expectSourceOfObjects(s testSide) {

@@ -35,7 +35,7 @@ func expectShapesInAPI(s testSide) {
 	}
 	equal(s, s.named("WithWidth")[0].Result, "Option")
 	equal(s, s.named("Crated")[0].Params[0].Name, "weight")
-	for name, want := range map[string]value.Kind{"Tell": value.Function, "Drain": value.Opaque, "Hand": value.List} {
+	for name, want := range map[string]value.Kind{"Tell": value.Function, "Drain": value.Object, "Hand": value.List} {
 		equal(s, name+": "+string(s.named(name)[0].Params[0].Type.Kind), name+": "+string(want))
 	}
 }

@@ -11,18 +11,22 @@ import (
 )
 
 // callbackError is what a callback returns when the host has it fail.
-type callbackError struct{}
+type callbackError struct{ message string }
 
-func (callbackError) Error() string {
-	return "the callback fails"
+func (e callbackError) Error() string {
+	if e.message == "" {
+		return "the callback fails"
+	}
+	return e.message
 }
 
 // misfit is set when a callback cannot give what the host has answered. It is the outcome of the running call.
 var misfit atomic.Pointer[failure]
 
 type callbackReply struct {
-	Value wire `json:"value"`
-	Fails bool `json:"fails"`
+	Value   wire   `json:"value"`
+	Fails   bool   `json:"fails"`
+	Message string `json:"message"`
 }
 
 // A callback is one function that has been passed to the code.
@@ -44,35 +48,42 @@ func callbackResults(fn reflect.Type) (values []reflect.Type, canFail bool) {
 func (d decoder) decodeCallback(id string, v reflect.Value) bool {
 	t := v.Type()
 	if stubs[t] != nil {
-		t = stubbedMethod(t)
+		return d.decodeOneMethod(id, v)
 	}
 	if t.Kind() != reflect.Func {
 		return false
 	}
 	d.scope = new(scope) // the input's own is not safe for other goroutines
-	fn := reflect.MakeFunc(t, callback{decoder: d, id: id, fn: t}.call)
-	if v.Kind() == reflect.Interface {
-		fn = newStub(v.Type(), fn)
-	}
-	v.Set(fn)
+	v.Set(reflect.MakeFunc(t, callback{decoder: d, id: id, fn: t}.call))
 	return true
 }
 
-func (c callback) call(args []reflect.Value) []reflect.Value {
-	_, types := signatureOf(c.fn)
+// zeroResults returns results for a function, which can be set.
+func zeroResults(fn reflect.Type) []reflect.Value {
+	_, types := signatureOf(fn)
 	results := make([]reflect.Value, len(types))
 	for i, t := range types {
 		results[i] = reflect.New(t).Elem()
 	}
+	return results
+}
+
+// noteMisfit makes a failure the outcome of the running call, and ends that if it can.
+func noteMisfit(f *failure) {
+	misfit.CompareAndSwap(nil, f)
+	if canPanic() {
+		panic(f)
+	}
+}
+
+func (c callback) call(args []reflect.Value) []reflect.Value {
+	results := zeroResults(c.fn)
 	var reply callbackReply
 	if !exchange("callback", map[string]any{"id": c.id, "args": c.encodeArguments(args)}, &reply) {
 		return results
 	}
 	if f := c.setResults(reply, results); f != nil {
-		misfit.CompareAndSwap(nil, f)
-		if canPanic() {
-			panic(f)
-		}
+		noteMisfit(f)
 	}
 	return results
 }
@@ -104,7 +115,7 @@ func (c callback) setResults(reply callbackReply, results []reflect.Value) (f *f
 	case reply.Fails && !canFail:
 		return mismatch("a callback of the type %s cannot fail", c.fn)
 	case reply.Fails:
-		results[len(values)].Set(reflect.ValueOf(callbackError{}))
+		results[len(values)].Set(reflect.ValueOf(callbackError{message: reply.Message}))
 	case len(values) == 0, endsInFlag(values) && reply.Value.kind() == "null":
 	case len(values) == 1:
 		results[0].Set(c.decode(reply.Value, values[0]))

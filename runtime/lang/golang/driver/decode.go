@@ -70,6 +70,8 @@ func (d decoder) decodeData(w wire, v reflect.Value) bool {
 	switch kind := w.kind(); {
 	case t == zoneType:
 		return decodeZone(w, v)
+	case kind == "object" && stubs[t] != nil:
+		return d.decodeStub(w.items(), v)
 	case streamKind(t) != "":
 		return d.decodeReader(w, v)
 	case t.Kind() == reflect.Pointer:

@@ -54,6 +54,8 @@ type typeInfo struct {
 	Sealed  bool        `json:"sealed,omitempty"`
 	Returns *typeInfo   `json:"returns,omitempty"`
 	CanFail bool        `json:"canFail,omitempty"`
+	Method  string      `json:"method,omitempty"`
+	IsStub  bool        `json:"stub,omitempty"`
 }
 
 func describeAll() []callableInfo {
@@ -173,9 +175,7 @@ func describeType(t reflect.Type, depth int) typeInfo {
 	case streamKind(t) == writerKind:
 		return typeInfo{Kind: writerKind}
 	case stubs[t] != nil:
-		info := describeFunction(stubbedMethod(t), depth)
-		info.Name = nameOf(t)
-		return info
+		return describeStub(t, depth)
 	case t == zoneType:
 		return typeInfo{Kind: "string", Name: zoneName}
 	case scalarKind(t) == "date": // whose name would say what it lacks

@@ -90,8 +90,8 @@ func (e *encoder) encodeLibraryType(v reflect.Value, depth int) wire {
 	switch {
 	case t == zoneType:
 		return encodeZone(v)
-	case isStub[t]:
-		return opaque(v)
+	case holdsStub(v):
+		return opaque(dynamic(v))
 	case t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface:
 		return e.encodeReader(v)
 	case t == bufferType.Elem() || t == builderType.Elem():

@@ -5,8 +5,7 @@
 // It is copied into the user's module, so it imports only the standard library. The build line of each file
 // lets it use Go 1.21 in a module whose go.mod is older, and keeps it from using anything newer.
 //
-// A program needs only messages.go, meter.go, probes.go, operands.go, crash.go and program.go, which must therefore
-// build without the other files.
+// A program gets only the files that programSources lists in ../build.go, which must therefore build without the rest.
 package driver
 
 import (
@@ -40,10 +39,13 @@ type signal struct {
 	Overflow  bool      `json:"overflow,omitempty"`
 	Wrapped   bool      `json:"wrapped,omitempty"`
 	Steps     int64     `json:"steps,omitempty"`
+	Uses      []use     `json:"uses,omitempty"`
+	Slept     float64   `json:"slept,omitempty"`
 }
 
 func (s signal) isEmpty() bool {
-	return len(s.Branches) == 0 && len(s.Distances) == 0 && len(s.Operands) == 0 && !s.Overflow && !s.Wrapped
+	hasLists := len(s.Branches) > 0 || len(s.Distances) > 0 || len(s.Operands) > 0 || len(s.Uses) > 0
+	return !hasLists && !s.Overflow && !s.Wrapped && s.Slept == 0
 }
 
 // A failure says why a call or a program gave no value.

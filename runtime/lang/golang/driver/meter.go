@@ -122,6 +122,7 @@ func takeSignal() signal {
 		Operands:  takeOperands(),
 		Overflow:  hasOverflowed,
 		Wrapped:   hasWrapped,
+		Slept:     takeSlept(),
 	}
 	for _, site := range takenSites {
 		if count := sites[site].count; count > 0 {

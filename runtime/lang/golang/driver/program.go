@@ -11,5 +11,6 @@ import (
 
 func init() {
 	reportsEarly = true
+	isLoading = false
 	activeMutant, _ = strconv.Atoi(os.Getenv("VOUCH_MUTANT")) // without one, it is 0
 }

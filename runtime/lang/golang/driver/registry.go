@@ -40,7 +40,7 @@ type Instance struct {
 	TypeArguments string
 	// Pointer is a nil pointer to the type.
 	Pointer any
-	// Stub is a nil pointer to a struct that implements the type, if that is an interface with one method.
+	// Stub is a nil pointer to a struct that implements the type, if that is an interface that users can implement.
 	Stub any
 }
 

@@ -10,7 +10,6 @@ package driver
 // step then reports the input itself, and ends the process.
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -31,8 +30,9 @@ type runner struct {
 	// These are of the current input.
 	outcomes []outcome
 	scope    scope
-	// isSharedBroken says that a call on a shared object was stopped, which may have left that half changed.
-	isSharedBroken bool
+	// isSharedSpent says that the shared objects must be made anew, as when a call that
+	// was stopped may have left one half changed.
+	isSharedSpent bool
 }
 
 // newRunner discards what the code has done while it loaded, which belongs to no input.
@@ -62,9 +62,9 @@ func (r *runner) answerRequest() error {
 			return err
 		}
 		o.Restart = tested.HasState && endsMutants(pending)
-		if endsMutants(pending) || r.isSharedBroken {
+		if endsMutants(pending) || r.isSharedSpent {
 			clear(sharedObjects)
-			r.isSharedBroken = false
+			r.isSharedSpent = false
 		}
 		send("observation", o)
 	}
@@ -78,12 +78,12 @@ func endsMutants(inputs []input) bool {
 }
 
 func (r *runner) runInput(in input) (observation, error) {
-	for key := range in.World {
-		if key != "stdin" && key != "argv" {
-			return observation{}, fmt.Errorf("the world has the unknown key %q", key)
-		}
+	if err := enterWorld(in.World); err != nil {
+		return observation{}, err
 	}
 	if makeShared(in.Calls, &r.request) {
+		// An object whose constructor has used this input's world is of no use in the next.
+		r.isSharedSpent = hasUses()
 		if err := r.discardEffects(); err != nil {
 			return observation{}, err
 		}
@@ -93,6 +93,7 @@ func (r *runner) runInput(in input) (observation, error) {
 	r.makeCalls(in.Calls)
 	setHostListening(false)
 	activeMutant = 0
+	leaveWorld()
 	return r.observe()
 }
 
@@ -128,7 +129,7 @@ func (r *runner) runWithinBudget(c *invocation) {
 	if misfit.Load() != nil || stepsLeft.Load() < 0 {
 		c.outcome = stoppedOutcome()
 		if c.call.Constructor != nil {
-			r.isSharedBroken = true
+			r.isSharedSpent = true
 		}
 	}
 }

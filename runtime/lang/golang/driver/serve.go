@@ -64,6 +64,8 @@ var (
 	// tested is the code under test.
 	tested   Side
 	fromHost *bufio.Reader
+	// stdoutPath is read before the code under test loads, which may clear the environment.
+	stdoutPath = os.Getenv("VOUCH_STDOUT")
 )
 
 // Serve answers the host's requests about the packages that are registered, and never returns.
@@ -87,7 +89,7 @@ func serve() (err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
-	printed, err := os.OpenFile(os.Getenv("VOUCH_STDOUT"), os.O_RDWR, 0)
+	printed, err := os.OpenFile(stdoutPath, os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,12 @@ func serve() (err error) {
 	learnCallables()
 	learnCursors()
 	learnSentinels()
-	send("api", map[string]any{"callables": describeAll(), "errors": errorNames(), "unloaded": tested.Unloaded})
+	send("api", map[string]any{
+		"callables": describeAll(),
+		"errors":    errorNames(),
+		"unloaded":  tested.Unloaded,
+		"uses":      endLoading(),
+	})
 	r, err := newRunner(printed)
 	for err == nil {
 		err = r.answerRequest()

@@ -2,19 +2,25 @@
 
 package driver
 
-// This file lets a callback stand for an interface with one method. Reflection cannot make a type with methods,
-// so the registry declares a stub for each: a struct whose method calls the function in its only field.
+// This file lets callbacks stand for the methods of an interface. Reflection cannot make a type with methods,
+// so the registry declares a stub for each: a struct with a function in a field for each method, which calls it.
 
 import (
 	"reflect"
 	"slices"
+	"strings"
 )
+
+// stubFieldPrefix comes before the name of a method in that of its field. The registry has the same.
+const stubFieldPrefix = "vouchFunc"
 
 var (
 	// stubs holds the struct for each interface.
 	stubs = map[reflect.Type]reflect.Type{}
 	// isStub holds the pointers to those structs.
 	isStub = map[reflect.Type]bool{}
+	// isBeingDescribed holds the interfaces around the type that is being described.
+	isBeingDescribed = map[reflect.Type]bool{}
 )
 
 func learnStubs() {
@@ -29,16 +35,84 @@ func learnStubs() {
 	}
 }
 
-// stubbedMethod returns the type of the method of an interface that has a stub.
-func stubbedMethod(contract reflect.Type) reflect.Type {
-	return stubs[contract].Field(0).Type
+// stubbedMethods returns the names of the methods of an interface that has a stub, in the order of its fields.
+func stubbedMethods(contract reflect.Type) []string {
+	names := make([]string, stubs[contract].NumField())
+	for i := range names {
+		names[i] = strings.TrimPrefix(stubs[contract].Field(i).Name, stubFieldPrefix)
+	}
+	return names
 }
 
-// newStub returns a value of an interface, whose method calls fn. It is a pointer, so that the code can compare it.
-func newStub(contract reflect.Type, fn reflect.Value) reflect.Value {
-	stub := reflect.New(stubs[contract])
-	exposed(stub.Elem().Field(0)).Set(fn)
-	return stub
+// describeStub describes an interface with one method as a function, and one with more as an object.
+func describeStub(contract reflect.Type, depth int) typeInfo {
+	names := stubbedMethods(contract)
+	if len(names) == 1 {
+		info := describeFunction(stubs[contract].Field(0).Type, depth)
+		info.Name = nameOf(contract)
+		info.Method = names[0]
+		return info
+	}
+	// Methods that return their own interface would multiply at each level.
+	if isBeingDescribed[contract] {
+		return typeInfo{Kind: "null", Name: nameOf(contract)}
+	}
+	isBeingDescribed[contract] = true
+	defer delete(isBeingDescribed, contract)
+	info := typeInfo{Kind: "object", Name: nameOf(contract), IsStub: true}
+	for i, name := range names {
+		method := describeFunction(stubs[contract].Field(i).Type, depth+1)
+		info.Fields = append(info.Fields, paramInfo{Name: name, Type: method})
+	}
+	return info
+}
+
+// decodeStub sets an interface to a stub with the callbacks among entries, where keys and items alternate.
+// A key that is no method is left out, since this side may need less of a collaborator than the other does.
+func (d decoder) decodeStub(entries []wire, v reflect.Value) bool {
+	contract := v.Type()
+	names := stubbedMethods(contract)
+	stub := reflect.New(stubs[contract]) // a pointer, so that the code can compare it
+	for i := 0; i+1 < len(entries); i += 2 {
+		if entries[i+1].kind() != "callback" {
+			return false
+		}
+		key := question{kind: "field", name: entries[i].text(1), owner: contract}
+		if index := key.ask(func() []string { return names }); index >= 0 {
+			d.decodeCallback(entries[i+1].text(1), exposed(stub.Elem().Field(index)))
+		}
+	}
+	for i, name := range names {
+		if field := exposed(stub.Elem().Field(i)); field.IsNil() {
+			field.Set(missingMethod(name, field.Type()))
+		}
+	}
+	v.Set(stub)
+	return true
+}
+
+// decodeOneMethod sets an interface to a stub whose only method is a callback.
+func (d decoder) decodeOneMethod(id string, v reflect.Value) bool {
+	stub := reflect.New(stubs[v.Type()])
+	if stub.Elem().NumField() != 1 {
+		return false
+	}
+	v.Set(stub)
+	return d.decodeCallback(id, exposed(stub.Elem().Field(0)))
+}
+
+// missingMethod returns a function whose call is a mismatch.
+func missingMethod(name string, fn reflect.Type) reflect.Value {
+	return reflect.MakeFunc(fn, func([]reflect.Value) []reflect.Value {
+		noteMisfit(mismatch("the stub has no method %s", name))
+		return zeroResults(fn)
+	})
+}
+
+// holdsStub reports whether v is a stub, or an interface with one in it.
+func holdsStub(v reflect.Value) bool {
+	v = dynamic(v)
+	return v.IsValid() && isStub[v.Type()]
 }
 
 // isLeftToUsers reports whether t is an interface with a stub, for which the project gives its users no object.

@@ -46,7 +46,7 @@ func (r *rewriter) call(e *ast.CallExpr, at place) {
 	if isBuiltin := called.pkg == "" && called.name != ""; !isBuiltin {
 		at = r.evaluating(at, append([]ast.Expr{e.Fun}, e.Args...)...)
 	}
-	if r.isMessage(e) || isCapacityHint(called) {
+	if r.isMessage(e) || isCapacityHint(called) || setsPermission(called) {
 		at = at.muted()
 	}
 	r.noteCall(e, called)
@@ -83,7 +83,8 @@ func (r *rewriter) argumentPlace(e *ast.CallExpr, called callee, index int, at p
 	isLength := makesSlice && index == 1
 	isBitSize := called.is("strconv", "ParseFloat") && index == 1
 	isErrorText := isError(r.typeOf(e)) && classOf(r.typeOf(arg)) == stringClass && r.isConstant(arg)
-	if called.is("", "make") && !isLength || isBitSize || isErrorText {
+	isOpenFlags := called.is("os", "OpenFile") && index == 1
+	if called.is("", "make") && !isLength || isBitSize || isErrorText || isOpenFlags {
 		return at.muted()
 	}
 	if called.pkg == "sort" && called.name != "Search" && !strings.Contains(called.name, "Stable") {

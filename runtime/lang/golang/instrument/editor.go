@@ -19,6 +19,8 @@ type editor struct {
 type edit struct {
 	start, end int
 	text       string
+	// rank orders the insertions at one position, before the order in which they were made does.
+	rank int
 }
 
 // An opening is an insertion before a node, whose text is decided once the node has been visited.
@@ -46,13 +48,22 @@ func (e *editor) wrap(o opening, node ast.Node, format string, args ...any) {
 	e.insert(node.End(), ")")
 }
 
+// enclose makes a node the last argument of a call, which lies within all that wrap puts around the node.
+func (e *editor) enclose(node ast.Node, callStart string) {
+	start := e.positions.Offset(node.Pos())
+	end := e.positions.Offset(node.End())
+	e.edits = append(e.edits,
+		edit{start: start, end: start, text: callStart, rank: 1},
+		edit{start: end, end: end, text: ")", rank: -1})
+}
+
 func (e *editor) hasEdits() bool {
 	return slices.ContainsFunc(e.edits, func(change edit) bool { return change.text != "" })
 }
 
 func (e *editor) apply() string {
 	slices.SortStableFunc(e.edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), cmp.Compare(a.rank, b.rank))
 	})
 	var out strings.Builder
 	copied := 0

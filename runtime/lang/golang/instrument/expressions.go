@@ -26,6 +26,9 @@ func (r *rewriter) expressions(at place, all ...ast.Expr) {
 
 // expression visits a value. It does nothing for nil or a type.
 func (r *rewriter) expression(e ast.Expr, at place) {
+	if r.isPermission(e) {
+		at = at.muted()
+	}
 	if r.isConstant(e) {
 		r.mutateConstant(e, at)
 		return

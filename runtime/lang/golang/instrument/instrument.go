@@ -36,7 +36,7 @@ type Package struct {
 // A File is a source of a package.
 type File struct {
 	Path, Source string
-	// IsMeasured says that it is to be rewritten. Other files only give their declarations.
+	// IsMeasured says that it is to get sites. Other files only report what they use of the world.
 	IsMeasured bool
 }
 
@@ -47,7 +47,11 @@ type Program struct {
 
 	positions *token.FileSet
 	info      *types.Info
-	files     []checkedFile // the measured ones
+	files     []checkedFile
+	// isOwn holds the paths of the project's packages.
+	isOwn map[string]bool
+	// watchedMethods holds the methods of other packages that use the world, by name.
+	watchedMethods map[string][]*types.Func
 }
 
 type checkedFile struct {
@@ -59,7 +63,7 @@ type checkedFile struct {
 // Check finds the types in packages, each of which comes after those that it imports. The version is the module's,
 // such as "go1.22". Exports holds what `go list -export` gives for each other package that they import.
 func Check(packages []Package, version string, exports map[string][]byte) *Program {
-	p := &Program{positions: token.NewFileSet(), info: newInfo()}
+	p := &Program{positions: token.NewFileSet(), info: newInfo(), isOwn: map[string]bool{}}
 	imports := &importer{positions: p.positions, exports: exports, loaded: map[string]*types.Package{}}
 	config := types.Config{
 		GoVersion:   version,
@@ -69,7 +73,9 @@ func Check(packages []Package, version string, exports map[string][]byte) *Progr
 	}
 	for _, pkg := range packages {
 		imports.loaded[pkg.Path] = p.check(config, pkg)
+		p.isOwn[pkg.Path] = true
 	}
+	p.watchedMethods = p.findWatchedMethods(imports.loaded)
 	return p
 }
 
@@ -83,7 +89,6 @@ func newInfo() *types.Info {
 func (p *Program) check(config types.Config, pkg Package) *types.Package {
 	checked := types.NewPackage(pkg.Path, "")
 	var trees []*ast.File
-	config.IgnoreFuncBodies = true
 	for _, file := range pkg.Files {
 		tree, err := parser.ParseFile(p.positions, file.Path, file.Source, parser.SkipObjectResolution)
 		if err != nil {
@@ -91,10 +96,7 @@ func (p *Program) check(config types.Config, pkg Package) *types.Package {
 			continue
 		}
 		trees = append(trees, tree)
-		if file.IsMeasured {
-			config.IgnoreFuncBodies = false
-			p.files = append(p.files, checkedFile{File: file, tree: tree, pkg: checked})
-		}
+		p.files = append(p.files, checkedFile{File: file, tree: tree, pkg: checked})
 	}
 	_ = types.NewChecker(&config, p.positions, checked, p.info).Files(trees) // errors go to config.Error
 	return checked
@@ -105,8 +107,10 @@ type Level int
 
 // The levels. Each includes those before it.
 const (
+	// World has no sites, only the probes for uses of the world.
+	World Level = iota
 	// Branches needs no types, and changes no expression other than a condition.
-	Branches Level = iota
+	Branches
 	// Comparisons includes the checks for overflow.
 	Comparisons
 	Mutants
@@ -130,7 +134,7 @@ type Result struct {
 	HasState bool
 }
 
-// Rewrite returns the measured files with their probes.
+// Rewrite returns the files with their probes.
 func (p *Program) Rewrite(options Options) Result {
 	result := Result{Sources: map[string]string{}}
 	for _, file := range p.files {
@@ -140,11 +144,19 @@ func (p *Program) Rewrite(options Options) Result {
 			info:        p.info,
 			options:     options,
 			result:      &result,
-			shared:      sharedVariables(p.info, file.tree),
+			program:     p,
 		}
-		r.declarations()
+		if file.IsMeasured && options.Level >= Branches {
+			r.shared = sharedVariables(p.info, file.tree)
+			r.declarations()
+		}
 		if r.hasEdits() {
 			r.insert(file.tree.Name.End(), "; import %s %q", driver, options.DriverPath)
+		}
+		if r.watchWorld() {
+			r.insert(file.tree.Name.End(), "; import %s %q", world, options.DriverPath)
+		}
+		if r.hasEdits() {
 			result.Sources[file.Path] = r.apply()
 		}
 	}
@@ -155,6 +167,7 @@ func (p *Program) Rewrite(options Options) Result {
 type rewriter struct {
 	checkedFile
 	editor
+	program *Program
 	info    *types.Info
 	options Options
 	result  *Result

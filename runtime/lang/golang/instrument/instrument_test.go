@@ -39,6 +39,7 @@ func TestMutants(t *testing.T) {
 		{"none in a panic", `func f(n int) { panic(n + 1) }`, ""},
 		{"none at the tie of a maximum", `func f(a, b int) { if a > b { b = a } }`,
 			"the condition is negated, the statement is left out"},
+		{"none in permissions", `func f() { mode := 0o644; _ = mode }`, ""},
 		{"none while it loads", `var v = 1; func init() { v = 2 }`, ""},
 	} {
 		t.Run(row.name, func(t *testing.T) {

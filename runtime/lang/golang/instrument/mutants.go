@@ -8,6 +8,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,7 +60,7 @@ func incrementText(e ast.Expr, value constant.Value) string {
 
 // mutateResult plants a mutant around a returned value that has none inside it.
 func (r *rewriter) mutateResult(around opening, e ast.Expr, at place) {
-	if !r.canMutate(at) || !r.canWrap(e, at) {
+	if !r.canMutate(at) || !r.canWrap(e, at) || r.isPermission(e) {
 		return
 	}
 	t := r.typeOf(e)
@@ -112,7 +113,7 @@ func (r *rewriter) canBeLeftOut(s ast.Stmt) bool {
 		return s.Tok != token.DEFINE && slices.ContainsFunc(s.Lhs, isVariable)
 	}
 	call := callIn(s)
-	if call == nil || r.isMessage(call) || r.isFinal(s) {
+	if call == nil || r.isMessage(call) || r.isFinal(s) || setsPermission(r.calleeOf(call)) {
 		return false
 	}
 	// Locks and cleaning up show only in timing, or in what a comparison does not look at.
@@ -156,6 +157,22 @@ func isLogger(pkg string) bool {
 
 func isCapacityHint(called callee) bool {
 	return called.name == "Grow" || called.is("bufio", "Buffer", "NewReaderSize", "NewWriterSize")
+}
+
+// permissionLiteral matches a number that is spelled as a file's permissions are, such as 0644.
+var permissionLiteral = regexp.MustCompile(`^0[oO]?[4-7][0-7][0-7]$`)
+
+// isPermission reports whether e is the mode of a file.
+func (r *rewriter) isPermission(e ast.Expr) bool {
+	if literal, isLiteral := e.(*ast.BasicLit); isLiteral && permissionLiteral.MatchString(literal.Value) {
+		return true
+	}
+	named, isNamed := types.Unalias(r.typeOf(e)).(*types.Named)
+	return isNamed && named.Obj().Name() == "FileMode" && named.Obj().Pkg().Path() == "io/fs"
+}
+
+func setsPermission(called callee) bool {
+	return called.is("os", "Chmod") || called.is("syscall", "Chmod", "Fchmod", "Umask")
 }
 
 // isFatalLog reports whether a statement logs and then ends the process.
