@@ -27,6 +27,10 @@ const (
 	driverArchive = "driver.jsa"
 )
 
+// withTemporaryFolder starts the JVM $0 with TMPDIR as its folder for temporary files. A JVM
+// ignores that variable, and takes no notice of a property that is set after it has started.
+const withTemporaryFolder = `exec "$0" "-Djava.io.tmpdir=$TMPDIR" "$@"`
+
 var crashLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`.*OutOfMemoryError.*`)
 })
@@ -44,7 +48,8 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	if err != nil {
 		return nil, err
 	}
-	list, _ := json.Marshal(classList{IsPackage: side.Folder != "", Classes: built.Classes}) // it is plain data
+	classes := classList{IsPackage: side.Folder != "", UsesWorld: built.UsesWorld, Classes: built.Classes}
+	list, _ := json.Marshal(classes) // it is plain data
 	if _, err := w.Put(classListFile, list); err != nil {
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries), w.Scratch(classListFile),
 	)
 	return protocol.Start(ctx, w, protocol.Launch{
-		Argv:       argv,
+		Argv:       append([]string{"sh", "-c", withTemporaryFolder}, argv...),
 		Without:    side.Without,
 		Sites:      built.Sites,
 		QuickSteps: quickSteps,
@@ -123,6 +128,7 @@ const classListFile = "classes.json"
 // A classList tells the driver what has been compiled.
 type classList struct {
 	IsPackage bool            `json:"isPackage"`
+	UsesWorld bool            `json:"usesWorld"`
 	Classes   []compiledClass `json:"classes"`
 }
 
@@ -141,6 +147,8 @@ type buildReport struct {
 	Sites []protocol.Site `json:"sites"`
 	// HasOwnCollections says that the project implements Map or Collection.
 	HasOwnCollections bool `json:"hasOwnCollections"`
+	// UsesWorld says that the code has probes for the world, so that its classes are initialized while it loads.
+	UsesWorld bool `json:"usesWorld"`
 	// Cause is set if the file does not compile.
 	Cause protocol.LoadCause `json:"cause"`
 }

@@ -2,6 +2,7 @@ package java
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -42,8 +43,12 @@ func readFixtures(t testing.TB, path string) texts {
 
 func TestDriverConformsToTheProtocol(t *testing.T) {
 	t.Parallel()
+	files := driverFixtures(t)
+	maps.Copy(files, readFixtures(t, worldFixtures))
 	langtest.Conformance(t, Language, langtest.Fixture{
-		Files:            driverFixtures(t),
+		Files:            files,
+		World:            "World.java",
+		WorldProgram:     "Greeter.java",
 		Library:          "Library.java",
 		HasSizedIntegers: true,
 		Package:          "purse",

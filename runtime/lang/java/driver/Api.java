@@ -26,6 +26,9 @@ final class Api {
     private final Set<Class<?>> classes = new LinkedHashSet<>();
     private final ReturnedFunctions functions = new ReturnedFunctions();
 
+    /** The project's classes that have names, listed or not. */
+    private final List<Class<?>> all = new ArrayList<>();
+
     /** The classes of the side's own files. */
     private final Set<Class<?>> offered = new HashSet<>();
 
@@ -54,7 +57,6 @@ final class Api {
 
     /** Finds the callees. */
     void load(ClassLoader loader) throws ClassNotFoundException {
-        List<Class<?>> all = new ArrayList<>();
         for (String name : Project.allClasses()) {
             collectWithNested(Class.forName(name, false, loader), all);
         }
@@ -78,6 +80,18 @@ final class Api {
         for (Class<?> type : all) {
             if (Throwable.class.isAssignableFrom(type)) {
                 errors.add(Project.nameOf(type));
+            }
+        }
+    }
+
+    /** Runs the static initializers, which would otherwise use the world of whichever input first needs them. */
+    void initializeClasses() throws ClassNotFoundException {
+        for (Class<?> type : all) {
+            try {
+                Class.forName(type.getName(), true, type.getClassLoader());
+            } catch (Error e) {
+                // The calls that need the class fail. The host may start another process with the variables it lacks.
+                e.printStackTrace();
             }
         }
     }

@@ -91,6 +91,7 @@ public final class Build {
             if (compileInstrumented(instrumentation)) {
                 report.put("sites", instrumentation.sites);
                 report.put("hasOwnCollections", instrumentation.hasOwnCollections);
+                report.put("usesWorld", instrumentation.usesWorld);
                 return report;
             }
         }

@@ -14,22 +14,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Implements any functional interface by asking the host. */
+/** Implements an interface by asking the host. Its default methods keep their own code. */
 final class Callbacks implements InvocationHandler {
     /** The methods of Object that an interface may declare again, as Comparator does, and stay functional. */
     private static final Set<String> OF_OBJECT = Set.of("equals/1", "hashCode/0", "toString/0");
 
-    /** The first result of a callback that has not fit during the running call. */
+    /** The first result of a callback that has not fit during the running call, or method that a stub has lacked. */
     private static volatile Mismatch mismatch;
 
-    private final String id;
-    private final Type resultType;
+    private final Type type;
+    private final String text;
+
+    /** The ID of the callback for each method, by the method's name. */
+    private final Map<String, String> ids;
+
     private final Decoder decoder;
     private final Options options;
 
-    private Callbacks(String id, Type resultType, Decoder decoder, Options options) {
-        this.id = id;
-        this.resultType = resultType;
+    private Callbacks(Type type, String text, Map<String, String> ids, Decoder decoder, Options options) {
+        this.type = type;
+        this.text = text;
+        this.ids = ids;
         this.decoder = decoder;
         this.options = options;
     }
@@ -37,6 +42,10 @@ final class Callbacks implements InvocationHandler {
     /** The error with which a callback fails when the host says so. */
     private static final class CallbackError extends RuntimeException {
         private static final long serialVersionUID = 1;
+
+        CallbackError(String message) {
+            super(message);
+        }
     }
 
     /** Returns the one method that a functional interface leaves open, and null for another class. */
@@ -76,7 +85,7 @@ final class Callbacks implements InvocationHandler {
     }
 
     /** Goes by reflection, because the driver also runs on JDKs that have no sealed types. */
-    private static boolean isSealed(Class<?> raw) {
+    static boolean isSealed(Class<?> raw) {
         try {
             return Types.isOwn(raw) && (Boolean) Class.class.getMethod("isSealed").invoke(raw);
         } catch (ReflectiveOperationException e) {
@@ -86,12 +95,17 @@ final class Callbacks implements InvocationHandler {
 
     /** Returns a callback of a type, or null if that is no functional interface. */
     static Object create(String id, Type type, Decoder decoder, Options options) {
-        Class<?> raw = Types.raw(type);
-        Method method = methodOf(raw);
+        Method method = methodOf(Types.raw(type));
         if (method == null) {
             return null;
         }
-        Callbacks handler = new Callbacks(id, Generics.resolve(method.getGenericReturnType(), type), decoder, options);
+        return implement(type, "callback " + id, Map.of(method.getName(), id), decoder, options);
+    }
+
+    /** Returns an object of an interface, with a text for its toString and a callback for each of some methods. */
+    static Object implement(Type type, String text, Map<String, String> ids, Decoder decoder, Options options) {
+        Class<?> raw = Types.raw(type);
+        Callbacks handler = new Callbacks(type, text, ids, decoder, options);
         return Proxy.newProxyInstance(raw.getClassLoader(), new Class<?>[] {raw}, handler);
     }
 
@@ -117,6 +131,10 @@ final class Callbacks implements InvocationHandler {
         if (method.isDefault()) {
             return invokeDefault(proxy, method, args);
         }
+        String id = ids.get(method.getName());
+        if (id == null) {
+            throw remember(new Mismatch("the stub has no method " + method.getName()));
+        }
         List<Object> encoded = new ArrayList<>();
         for (Object arg : args) {
             encoded.add(Encoder.encodeArgument(arg, options));
@@ -124,16 +142,22 @@ final class Callbacks implements InvocationHandler {
         Map<String, Object> reply = Host.exchange("callback", Json.object("id", id, "args", encoded));
         try {
             if (Boolean.TRUE.equals(reply.get("fails"))) {
-                throw failureOf(method);
+                throw failureOf(method, (String) reply.get("message"));
             }
+            Type resultType = Generics.resolve(method.getGenericReturnType(), type);
             boolean isVoid = resultType == void.class || resultType == Void.class;
             return isVoid ? null : decoder.decodeOrMismatch(new Value(reply.get("value")), resultType);
         } catch (Mismatch e) {
-            if (mismatch == null) {
-                mismatch = new Mismatch("a callback's result does not fit: " + e.getMessage());
-            }
+            remember(new Mismatch("a callback's result does not fit: " + e.getMessage()));
             throw e;
         }
+    }
+
+    private static Mismatch remember(Mismatch found) {
+        if (mismatch == null) {
+            mismatch = found;
+        }
+        return found;
     }
 
     private Object invokeOfObject(Object proxy, String name, Object[] args) {
@@ -141,9 +165,9 @@ final class Callbacks implements InvocationHandler {
             case "equals":
                 return proxy == args[0];
             case "hashCode":
-                return id.hashCode();
+                return text.hashCode();
             default:
-                return "callback " + id;
+                return text;
         }
     }
 
@@ -166,16 +190,21 @@ final class Callbacks implements InvocationHandler {
     }
 
     /** Returns an error of the class that a method declares, since that is the one which its callers handle. */
-    private static Throwable failureOf(Method method) {
+    private static Throwable failureOf(Method method, String message) {
         Class<?>[] declared = method.getExceptionTypes();
         if (declared.length == 0 || declared[0].isAssignableFrom(CallbackError.class)) {
-            return new CallbackError();
+            return new CallbackError(message);
         }
-        for (Constructor<?> constructor : Members.sorted(Arrays.asList(declared[0].getDeclaredConstructors()))) {
-            Class<?>[] parameters = constructor.getParameterTypes();
-            boolean takesMessage = parameters.length == 1 && parameters[0] == String.class;
-            if ((takesMessage || parameters.length == 0) && constructor.trySetAccessible()) {
-                return newFailure(constructor, takesMessage ? new Object[] {"CallbackError"} : new Object[0]);
+        List<Constructor<?>> constructors = Members.sorted(Arrays.asList(declared[0].getDeclaredConstructors()));
+        for (Constructor<?> constructor : constructors) {
+            boolean takesMessage = Arrays.equals(constructor.getParameterTypes(), new Class<?>[] {String.class});
+            if (takesMessage && constructor.trySetAccessible()) {
+                return newFailure(constructor, new Object[] {message == null ? "CallbackError" : message});
+            }
+        }
+        for (Constructor<?> constructor : constructors) {
+            if (constructor.getParameterCount() == 0 && constructor.trySetAccessible()) {
+                return newFailure(constructor, new Object[0]);
             }
         }
         throw new Mismatch("no " + declared[0].getSimpleName() + " can be made");
@@ -184,7 +213,7 @@ final class Callbacks implements InvocationHandler {
     private static Throwable newFailure(Constructor<?> constructor, Object[] args) {
         try {
             Throwable failure = (Throwable) constructor.newInstance(args);
-            failure.addSuppressed(new CallbackError()); // marks it, and leaves its cause as it is
+            failure.addSuppressed(new CallbackError(null)); // marks it, and leaves its cause as it is
             return failure;
         } catch (ReflectiveOperationException e) {
             throw Failure.asMismatch(e, constructor.getDeclaringClass());

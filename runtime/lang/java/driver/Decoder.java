@@ -262,6 +262,9 @@ final class Decoder {
     }
 
     private Object fromEntries(Value value, Type type, Class<?> raw) throws ReflectiveOperationException {
+        if (Stubs.fits(value, raw)) {
+            return Stubs.create(value, type, this, options);
+        }
         List<Value> parts = value.items();
         if (Types.isSequence(raw)) {
             List<Value> pairs = new ArrayList<>();

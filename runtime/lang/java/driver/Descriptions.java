@@ -33,11 +33,10 @@ final class Descriptions {
                 description.put("values", describeConstants(raw));
                 break;
             case "object":
-                description.put("sealed", Recipe.of(raw) == null);
-                description.put("fields", describeFields(type, nesting));
+                addMembers(description, type, nesting);
                 break;
             case "function":
-                addSignature(description, type, nesting);
+                addFunction(description, type, nesting);
                 break;
             case "union":
                 items.add(describe(Types.argument(type, 0), nesting + 1));
@@ -109,15 +108,45 @@ final class Descriptions {
         return Pipes.isWriter(raw) ? "writer" : "opaque";
     }
 
-    private static void addSignature(Map<String, Object> description, Type type, int nesting) {
-        Method method = Callbacks.methodOf(Types.raw(type));
+    private static void addMembers(Map<String, Object> description, Type type, int nesting) {
+        Class<?> raw = Types.raw(type);
+        if (!Project.isImplemented(raw) && Stubs.isDeclared(raw)) {
+            description.put("stub", true);
+            description.put("fields", describeMethods(type, nesting));
+        } else {
+            description.put("sealed", Recipe.of(raw) == null);
+            description.put("fields", describeFields(type, nesting));
+        }
+    }
+
+    private static List<Object> describeMethods(Type owner, int nesting) {
+        List<Object> fields = new ArrayList<>();
+        for (Method method : Stubs.methodsOf(Types.raw(owner)).values()) {
+            // Any method may throw an unchecked exception.
+            Map<String, Object> type = Json.object("kind", "function", "canFail", true);
+            addSignature(type, method, owner, nesting + 1);
+            fields.add(Json.object("name", method.getName(), "type", type));
+        }
+        return fields;
+    }
+
+    private static void addFunction(Map<String, Object> description, Type type, int nesting) {
+        Class<?> raw = Types.raw(type);
+        Method method = Callbacks.methodOf(raw);
+        addSignature(description, method, type, nesting);
+        description.put("canFail", method.getExceptionTypes().length > 0);
+        if (Types.isOwn(raw)) {
+            description.put("method", method.getName());
+        }
+    }
+
+    private static void addSignature(Map<String, Object> description, Method method, Type type, int nesting) {
         List<Object> parameters = new ArrayList<>();
         for (Type parameter : method.getGenericParameterTypes()) {
             parameters.add(describe(Generics.resolve(parameter, type), nesting + 2));
         }
         description.put("items", parameters);
         description.put("returns", describe(Generics.resolve(method.getGenericReturnType(), type), nesting + 1));
-        description.put("canFail", method.getExceptionTypes().length > 0);
     }
 
     private static List<Object> describeConstants(Class<?> raw) {

@@ -42,6 +42,7 @@ public final class Driver {
                 Meter.sendSignal();
             }
         });
+        Environment.begin(Map.of());
         URL[] classPath = parseClassPath(args[1]);
         Project.read(args[2]);
         Driver driver = new Driver(new Program(classPath, Project.offeredClasses()));
@@ -90,11 +91,17 @@ public final class Driver {
     }
 
     /** Sends the API. If the classes do not load, it tells the host that and returns false. */
-    private boolean load(URL[] classPath) {
+    private boolean load(URL[] classPath) throws IOException {
         ClassLoader loader = new URLClassLoader(classPath, Driver.class.getClassLoader());
         try {
             api.load(loader);
-            Host.send("api", api.describe());
+            if (Project.usesWorld()) {
+                streams.reset(new byte[0]); // an initializer may keep System.out
+                api.initializeClasses();
+            }
+            Map<String, Object> description = api.describe();
+            Uses.addTo(description);
+            Host.send("api", description);
             return true;
         } catch (ClassNotFoundException | LinkageError e) {
             StringWriter log = new StringWriter();
@@ -122,10 +129,13 @@ public final class Driver {
             throws IOException, InterruptedException {
         World world = new World(Json.asObject(input.get("world")));
         List<Object> calls = Json.asList(input.get("calls"));
+        Uses.reset();
+        Environment.begin(world.env);
         if (shared.makeFor(calls)) {
             streams.printed(1); // so that the reset drops what their constructors have printed
         }
         streams.reset(world.stdin);
+        VirtualTime.begin(world.now);
         Meter.start(options, input.get("mutant"));
 
         Map<String, Object> observation = Json.object();

@@ -46,14 +46,25 @@ final class Edits {
 
     /** Replaces what stands between two operands. */
     void replace(int start, int end, String text) {
+        close(start, withLineEnds(start, end, text));
+        at(start).dropped = end - start;
+    }
+
+    /** Replaces a tree that has no edits in it. Text may still be put around it. */
+    void substitute(int start, int end, String text) {
+        open(start, withLineEnds(start, end, text));
+        at(start).dropped = end - start;
+    }
+
+    /** Returns a text, followed by the line ends of the range that it replaces. */
+    private String withLineEnds(int start, int end, String text) {
         StringBuilder replacement = new StringBuilder(text);
         for (char c : source.substring(start, end).toCharArray()) {
             if (c == '\n' || c == '\r') {
                 replacement.append(c);
             }
         }
-        close(start, replacement.toString());
-        at(start).dropped = end - start;
+        return replacement.toString();
     }
 
     boolean isEmpty() {

@@ -126,6 +126,9 @@ final class Encoder {
         if (!Types.isOwn(value.getClass()) || Proxy.isProxyClass(value.getClass())) {
             return opaque(value);
         }
+        if (value instanceof VirtualTime.VirtualClock) {
+            return Json.list("opaque", "SystemClock");
+        }
         // Nothing but its getters can tell what a lambda or an anonymous class stands for.
         return isUnnamed(value) && gettersOf(value).isEmpty() ? opaque(value) : encodeObject(value);
     }

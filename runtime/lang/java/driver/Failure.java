@@ -1,7 +1,11 @@
 package vouchdriver;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileSystemException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,7 +107,25 @@ final class Failure {
         if (isFromLibrary && (e instanceof IllegalArgumentException || e instanceof DateTimeException)) {
             return "refused";
         }
+        if (isAboutFile(isFromLibrary && e instanceof UncheckedIOException ? e.getCause() : e)) {
+            return "refused";
+        }
         return isFromJvm(e) || isFromLibrary || e instanceof IOException ? "unexpected" : "raised";
+    }
+
+    /** Reports whether the operating system has refused a use of a file, or the file's text cannot be decoded. */
+    private static boolean isAboutFile(Throwable e) {
+        if (!(e instanceof IOException)) {
+            return false;
+        }
+        // Some errors, such as that for reading a folder, have no class of their own.
+        StackTraceElement[] trace = e.getStackTrace();
+        String origin = trace.length == 0 ? "" : trace[0].getClassName();
+        return e instanceof FileSystemException
+            || e instanceof FileNotFoundException
+            || e instanceof CharacterCodingException
+            || origin.endsWith("FileDispatcherImpl")
+            || origin.equals("java.io.UnixFileSystem");
     }
 
     /** The JVM throws these from within the code's own methods, so their traces do not give them away. */

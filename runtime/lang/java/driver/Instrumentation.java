@@ -27,6 +27,9 @@ final class Instrumentation {
     /** Whether the project implements a collection, which one of the platform's might wrap. */
     boolean hasOwnCollections;
 
+    /** Whether the code has any call that uses the world. */
+    boolean usesWorld;
+
     private final List<Unit> units;
 
     /** How many of the units are the side's own files, which come first. */

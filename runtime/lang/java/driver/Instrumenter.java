@@ -83,6 +83,8 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
             scanSwitch(tree);
         } else {
             super.scan(tree, unused);
+            // These go in at every level, since the code behaves differently without them.
+            whole.usesWorld |= WorldProbes.probe(plan, tree);
         }
         plan.parent = parent;
         plan.level = level;
@@ -107,6 +109,14 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
         plan.parent = parent;
         scan(tree, null);
         plan.parent = enclosing;
+    }
+
+    /** Gives a tree no probes other than those for the world. */
+    private void scanForWorld(Tree tree) {
+        Level level = plan.level;
+        plan.level = Level.NOTHING;
+        scan(tree, null);
+        plan.level = level;
     }
 
     @Override
@@ -143,6 +153,7 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
 
     private void scanFunction(Tree head, BlockTree body) {
         if (plan.level == Level.NOTHING) {
+            scanForWorld(body);
             return;
         }
         int entry = plan.addEntry(head);
@@ -176,6 +187,8 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
             int entry = plan.addEntry(tree);
             scan(tree.getBody(), null);
             plan.wrap(tree.getBody(), "{" + Plan.hit(entry) + (result == TypeKind.VOID ? "" : "return "), ";}");
+        } else {
+            scanForWorld(tree.getBody());
         }
         return null;
     }
@@ -336,6 +349,7 @@ final class Instrumenter extends TreePathScanner<Void, Void> {
 
     @Override
     public Void visitCase(CaseTree tree, Void unused) {
+        scanForWorld((Tree) Syntax.get(tree, "getGuard"));
         Tree body = tree.getStatements() == null ? (Tree) Syntax.get(tree, "getBody") : null;
         List<? extends Tree> statements = body == null ? tree.getStatements() : List.of(body);
         // Nothing may come between two labels if either is a pattern.

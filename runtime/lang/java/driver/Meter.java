@@ -64,7 +64,10 @@ public final class Meter {
         }
         isInInput = false;
         switchState();
-        return OF_INPUT.toJson();
+        Map<String, Object> signal = OF_INPUT.toJson();
+        Uses.addTo(signal);
+        VirtualTime.addTo(signal);
+        return signal;
     }
 
     static boolean isOverBudget() {

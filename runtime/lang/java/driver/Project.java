@@ -29,6 +29,7 @@ final class Project {
     private static final Map<Class<?>, Set<Class<?>>> IMPLEMENTATIONS = new HashMap<>();
 
     private static boolean isPackage;
+    private static boolean usesWorld;
 
     private Project() {}
 
@@ -36,6 +37,7 @@ final class Project {
     static void read(String listFile) throws IOException {
         Map<String, Object> list = Json.asObject(Json.parse(Files.readString(Path.of(listFile))));
         isPackage = Boolean.TRUE.equals(list.get("isPackage"));
+        usesWorld = Boolean.TRUE.equals(list.get("usesWorld"));
         for (Object item : Json.asList(list.get("classes"))) {
             Map<String, Object> entry = Json.asObject(item);
             String name = (String) entry.get("name");
@@ -49,6 +51,11 @@ final class Project {
     /** Reports whether the side is a whole package, and not some files. */
     static boolean isPackage() {
         return isPackage;
+    }
+
+    /** Reports whether the project's code has any call that uses the world. */
+    static boolean usesWorld() {
+        return usesWorld;
     }
 
     static List<String> offeredClasses() {
@@ -108,6 +115,27 @@ final class Project {
     /** Reports whether a type is abstract, and implemented by one of the project's classes that has a name. */
     static boolean isImplemented(Class<?> type) {
         return IMPLEMENTATIONS.containsKey(type);
+    }
+
+    /** Reports whether any of the project's classes implements one of its interfaces, even an anonymous one. */
+    static boolean hasAnyImplementation(Class<?> type) {
+        for (String name : allClasses()) {
+            for (Class<?> member : nestOf(name, type.getClassLoader())) {
+                if (Types.isConcrete(member) && type.isAssignableFrom(member)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Returns a top-level class and all classes within it, or none if one of them needs a missing library. */
+    private static Class<?>[] nestOf(String name, ClassLoader loader) {
+        try {
+            return Class.forName(name, false, loader).getNestMembers();
+        } catch (ClassNotFoundException | LinkageError e) {
+            return new Class<?>[0];
+        }
     }
 
     /** Returns those of the classes that implement a type which are not private. */

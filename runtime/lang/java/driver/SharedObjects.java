@@ -2,6 +2,7 @@ package vouchdriver;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Executable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,17 +14,27 @@ final class SharedObjects {
     /** The object of each constructor, or the Mismatch that says why there is none. */
     private final Map<Object, Object> objects = new HashMap<>();
 
+    /** The constructors that have used the world. Each input makes their objects anew, with its own variables. */
+    private final List<Object> dependent = new ArrayList<>();
+
     SharedObjects(Api api) {
         this.api = api;
     }
 
     /** Makes those that calls need and that are missing, before their input begins. Reports whether any was. */
     boolean makeFor(List<Object> calls) {
+        while (!dependent.isEmpty()) {
+            objects.remove(dependent.remove(0));
+        }
         int before = objects.size();
         for (Object call : calls) {
             Object id = Json.asObject(call).get("constructor");
             if (id != null && !objects.containsKey(id)) {
+                VirtualTime.begin(VirtualTime.DEFAULT_NOW);
                 objects.put(id, make(api.callee(Json.asInt(id))));
+                if (!Uses.isEmpty()) {
+                    dependent.add(id);
+                }
             }
         }
         return objects.size() > before;

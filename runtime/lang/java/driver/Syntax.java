@@ -95,6 +95,14 @@ final class Syntax {
         return callee instanceof MemberSelectTree ? ((MemberSelectTree) callee).getExpression() : null;
     }
 
+    /** Reports whether what stands before a dot is super or Base.super, which is no value. */
+    static boolean isSuper(Tree tree) {
+        if (tree instanceof MemberSelectTree) {
+            return ((MemberSelectTree) tree).getIdentifier().contentEquals("super");
+        }
+        return tree.getKind() == Tree.Kind.IDENTIFIER && tree.toString().equals("super");
+    }
+
     /** Returns the call that a statement consists of, or null. */
     static MethodInvocationTree callOf(Tree statement) {
         if (!(statement instanceof ExpressionStatementTree)) {

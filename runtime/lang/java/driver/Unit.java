@@ -26,6 +26,7 @@ import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.ExecutableType;
+import javax.lang.model.type.IntersectionType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
@@ -143,17 +144,43 @@ final class Unit {
 
     /** Returns the type that a lambda returns, which is NONE if that is not known. */
     TypeMirror resultOf(LambdaExpressionTree lambda) {
-        TypeMirror type = type(lambda);
+        ExecutableType signature = signatureOf(lambda);
+        return signature == null ? task.getTypes().getNoType(TypeKind.NONE) : signature.getReturnType();
+    }
+
+    /** Returns the type of the method that a lambda or a method reference implements, or null if it is not known. */
+    ExecutableType signatureOf(Tree function) {
+        TypeMirror type = type(function);
+        if (type.getKind() == TypeKind.INTERSECTION) {
+            for (TypeMirror bound : ((IntersectionType) type).getBounds()) {
+                if (signatureOf(bound) != null) {
+                    return signatureOf(bound);
+                }
+            }
+        }
+        return signatureOf(type);
+    }
+
+    private ExecutableType signatureOf(TypeMirror type) {
         if (type.getKind() == TypeKind.DECLARED) {
             DeclaredType target = (DeclaredType) type;
             TypeElement declaration = (TypeElement) target.asElement();
             for (ExecutableElement method : ElementFilter.methodsIn(task.getElements().getAllMembers(declaration))) {
                 if (method.getModifiers().contains(Modifier.ABSTRACT) && !OBJECT_METHODS.contains(method.toString())) {
-                    return ((ExecutableType) task.getTypes().asMemberOf(target, method)).getReturnType();
+                    return (ExecutableType) task.getTypes().asMemberOf(target, method);
                 }
             }
         }
-        return task.getTypes().getNoType(TypeKind.NONE);
+        return null;
+    }
+
+    /** Reports whether a class is compiled from source, and so has probes of its own. */
+    boolean isInProject(TypeElement type) {
+        return trees.getTree(type) != null;
+    }
+
+    String packageOf(TypeElement type) {
+        return task.getElements().getPackageOf(type).getQualifiedName().toString();
     }
 
     static Tree withoutParentheses(Tree node) {
@@ -208,7 +235,7 @@ final class Unit {
         return named instanceof VariableElement ? ((VariableElement) named).getConstantValue() : null;
     }
 
-    private boolean isTypeName(Tree node) {
+    boolean isTypeName(Tree node) {
         if (!(node instanceof IdentifierTree || node instanceof MemberSelectTree)) {
             return false;
         }

@@ -2,19 +2,28 @@ package vouchdriver;
 
 import java.util.Base64;
 import java.util.Map;
+import java.util.Set;
 
 /** What the code finds around it during one input. */
 final class World {
+    private static final Set<String> KEYS = Set.of("stdin", "argv", "env", "now");
+
     final byte[] stdin;
     final String[] argv;
+    final Map<String, Object> env;
+
+    /** The time in milliseconds since 1970. */
+    final long now;
 
     World(Map<String, Object> world) {
         for (String key : world.keySet()) {
-            if (!key.equals("stdin") && !key.equals("argv")) {
+            if (!KEYS.contains(key)) {
                 throw new IllegalArgumentException("the world has the unknown key " + key);
             }
         }
         stdin = Base64.getDecoder().decode((String) world.getOrDefault("stdin", ""));
         argv = Json.asList(world.get("argv")).toArray(new String[0]);
+        env = Json.asObject(world.get("env"));
+        now = world.containsKey("now") ? (Long) world.get("now") : VirtualTime.DEFAULT_NOW;
     }
 }
