@@ -24,7 +24,8 @@ func spellUses(uses []protocol.Use) string {
 
 func TestDriverSeesTheOtherWaysToUseTheWorld(t *testing.T) {
 	t.Parallel()
-	ways := startSide(t, readFixtures(t, worldFixtures), lang.Side{File: "Ways.java", IsMeasured: true, HasMutants: true})
+	side := lang.Side{File: "Ways.java", IsMeasured: true, HasMutants: true}
+	ways := startSide(t, readFixtures(t, worldFixtures), side)
 	observe := func(name string, args ...value.Value) protocol.Observation {
 		in := ways.input(name, args...)
 		in.World.Env = map[string]string{"B": "b"}
