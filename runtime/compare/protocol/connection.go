@@ -82,8 +82,9 @@ const (
 
 // moveStreams runs a driver with the process's standard streams as its descriptors 3 and 4. That
 // leaves 0 and 1 to the code under test, which can then print in any way without disturbing the protocol.
-// It first goes to the input's folder, if there is one.
-const moveStreams = `cd "${VOUCH_FOLDER:-.}" && exec "$@" 3<&0 4>&1 <"$VOUCH_STDIN" >>"$VOUCH_STDOUT"`
+// It first goes to the input's folder, if there is one. A sandbox has its own use for HOME and TMPDIR.
+const moveStreams = `cd "${VOUCH_FOLDER:-.}" && export HOME="${VOUCH_HOME:-$HOME}" TMPDIR="$VOUCH_TMPDIR" &&
+exec "$@" 3<&0 4>&1 <"$VOUCH_STDIN" >>"$VOUCH_STDOUT"`
 
 // A connection is one process of a driver.
 type connection struct {
@@ -112,7 +113,7 @@ func connect(
 	c := &connection{}
 	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
 	command.Env = append(slices.Clone(command.Env), "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
-	command.Env = append(command.Env, "VOUCH_PROJECT="+w.Path("."), "TMPDIR="+w.Scratch(temporaryFolder))
+	command.Env = append(command.Env, "VOUCH_PROJECT="+w.Path("."), "VOUCH_TMPDIR="+w.Scratch(temporaryFolder))
 	command.Stderr = &c.stderr
 	command.ReadOnly = true
 	command.FileSize = 8 * MaxOutput

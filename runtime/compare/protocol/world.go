@@ -39,7 +39,11 @@ func (w World) Time() time.Time {
 func (w World) variables() []string {
 	variables := []string{"VOUCH_NOW=" + strconv.FormatInt(w.Time().UnixMilli(), 10)}
 	for _, name := range slices.Sorted(maps.Keys(w.Env)) {
-		variables = append(variables, name+"="+w.Env[name])
+		variable := name + "=" + w.Env[name]
+		if name == "HOME" {
+			variable = "VOUCH_" + variable // see moveStreams
+		}
+		variables = append(variables, variable)
 	}
 	return variables
 }

@@ -277,9 +277,7 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 			run("a "+string(row.Kind)+" is exact", func(s side) { s.expectEcho(row) })
 		}
 	}
-	if fixture.World != "" {
-		conformWorld(t, l, fixture)
-	}
+	conformWorld(t, l, fixture)
 	t.Run("a package is one side", func(t *testing.T) { conformPackage(t, l, fixture) })
 	if fixture.HasSizedIntegers {
 		run("a number that does not fit is out of range", func(s side) {

@@ -14,7 +14,7 @@ package langtest
 //	full_path(name):         the absolute path of a file, as a text
 //	home_note():             the text of the file .note in the home folder
 //	scratch():               writes a temporary file, leaves it, and returns true
-//	ping():                  tries an HTTP request to 127.0.0.1:9, and returns false when that fails
+//	ping():                  tries an HTTP request to a port that it has just closed, and returns false
 //	serve():                 listens on a free port of 127.0.0.1, stops again, and returns true
 //	run_true():              runs the program true, and returns true
 //	open_database():         uses the language's usual way to a database, ignores any failure, and returns true
