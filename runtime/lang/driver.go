@@ -49,14 +49,13 @@ type Mode int
 const (
 	CallFunctions Mode = iota
 	RunProgram
+	// Serve runs a program as an HTTP service.
+	Serve
 )
 
 // String returns the word by which a driver is told the mode.
 func (m Mode) String() string {
-	if m == RunProgram {
-		return "program"
-	}
-	return "functions"
+	return [...]string{CallFunctions: "functions", RunProgram: "program", Serve: "service"}[m]
 }
 
 // A Side is what a driver is to run.

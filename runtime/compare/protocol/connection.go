@@ -63,6 +63,7 @@ type message struct {
 	Sites       []Site           `json:"sites"`   // of one file; the host answers with the ID of the first
 	Ask         *question        `json:"ask"`
 	Callback    *callbackMessage `json:"callback"`
+	Send        *SentRequest     `json:"send"`
 	Bug         string           `json:"bug"` // why the driver's own code cannot go on
 
 	size int // of the line

@@ -26,6 +26,8 @@ type Launch struct {
 	// PerInput says that Argv is a program and no driver. Each input then gets a process, with its own
 	// arguments after Argv. Such a process may send the messages api, signal and failure.
 	PerInput bool
+	// Serves says that the driver runs a service. Its first process is started by the first input.
+	Serves bool
 	// Sites are the API's, if the build has found them.
 	Sites []Site
 
@@ -67,7 +69,7 @@ type processExecutor struct {
 // Start starts a driver and learns its API. If the side does not load, the error is a [*LoadError].
 func Start(ctx context.Context, w *workspace.Workspace, launch Launch) (Executor, error) {
 	e := &processExecutor{workspace: w, launch: launch, api: API{Sites: launch.Sites}}
-	if launch.PerInput {
+	if launch.PerInput || launch.Serves {
 		return e, nil
 	}
 	if err := e.startDriver(ctx, &plan{}); err != nil {
@@ -94,7 +96,10 @@ func (e *processExecutor) Close() {
 
 // connect starts a process. A driver gets no more of the input's world than it needs to load the side.
 func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
-	if !e.launch.PerInput {
+	switch {
+	case e.launch.Serves:
+		in = &plan{World: World{Files: in.World.Files, Env: in.World.Env, Now: in.World.Now}}
+	case !e.launch.PerInput:
 		in = &plan{World: e.loadingWorld(in.World)}
 	}
 	e.isInFolder = in.World.Files != nil
@@ -196,6 +201,11 @@ func (e *processExecutor) Run(ctx context.Context, batch []Input, options Option
 	if options.Locale != e.locale {
 		e.Close()
 		e.locale = options.Locale
+	}
+	if e.launch.Serves {
+		options.Budget = Unlimited
+		options.MaxSteps = 0
+		return e.serve(ctx, batch, options)
 	}
 	observations := make([]Observation, 0, len(batch))
 	plans := make([]*plan, len(batch))
@@ -307,7 +317,8 @@ func (e *processExecutor) observe(ctx context.Context, in *plan, options Options
 	}
 	o.InFolder = in.World.Files != nil
 	o.Callbacks = in.callbacks.made
-	o.Work += callbackWork * float64(len(o.Callbacks))
+	o.Sent = in.sent
+	o.Work += callbackWork * float64(len(o.Callbacks)+len(o.Sent))
 	o.Took = time.Since(began)
 	o.Work += e.workOf(o)
 	isOverBudget := slices.ContainsFunc(o.Outcomes, func(o Outcome) bool { return o.FailedWith(OverBudget) })
@@ -364,6 +375,8 @@ func (e *processExecutor) await(in *plan, deadline time.Time) (Observation, erro
 			signal.add(*m.Signal)
 		case m.Callback != nil:
 			e.connection.send(in.callbacks.reply(*m.Callback), deadline)
+		case m.Send != nil:
+			e.connection.send(in.replyTo(*m.Send), deadline)
 		case m.Failure != nil:
 			failure = m.Failure
 		case m.Observation != nil:

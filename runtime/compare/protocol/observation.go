@@ -20,7 +20,13 @@ type Observation struct {
 	Status int `json:"status"`
 	// Trace holds the calls that were made inside the code, if WithTrace was asked for.
 	Trace []InnerCall `json:"trace"`
+	// Listener is set if the input has started a service.
+	Listener *Listener `json:"listener"`
 
+	// Sent holds the HTTP requests that the code has sent, in order.
+	Sent []SentRequest `json:"-"`
+	// Log is the standard error of a service that has not started.
+	Log string `json:"-"`
 	// Callbacks holds the calls that were made of the input's callbacks, in order.
 	Callbacks []CallbackCall `json:"-"`
 	// InFolder says that the input was run in a folder of its own.
@@ -136,6 +142,8 @@ const (
 	Stdout EffectKind = "stdout"
 	// Written is what one of the input's writers holds at its end.
 	Written EffectKind = "written"
+	// Response is a service's answer to a request, as it was sent.
+	Response EffectKind = "response"
 	// File is a file that has been made or changed, or a new empty folder. The host finds those.
 	File EffectKind = "file"
 	// Removed is one that is gone.

@@ -22,6 +22,7 @@ type plan struct {
 	// steps holds the index among Calls of each of the input's own.
 	steps     []int
 	callbacks callbacks
+	sent      []SentRequest
 }
 
 // A plannedCall has no calls within it.

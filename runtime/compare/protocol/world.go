@@ -25,6 +25,10 @@ type World struct {
 	// Files holds the contents of the input's own folder, by their paths within it. A path that
 	// ends in a slash is an empty folder. If it is nil, the code runs in its project, which is read-only.
 	Files map[string]string `json:"-"`
+	// Replies are the responses to the HTTP requests that the code sends, in turn.
+	Replies []Reply `json:"-"`
+	// Request is one HTTP request to a service, as it is sent.
+	Request []byte `json:"request,omitempty"`
 }
 
 // Time returns the time at which the input begins.

@@ -47,6 +47,8 @@ type Fixture struct {
 	Lacks []value.Kind
 	// World and WorldProgram define what world.go names.
 	World, WorldProgram string
+	// Service is the program that service.go describes.
+	Service string
 	// Package is a folder with the Modules that conformPackage describes.
 	Package string
 	Modules []string
@@ -278,6 +280,7 @@ func conformLibrary(t *testing.T, l *lang.Language, fixture Fixture) {
 		}
 	}
 	conformWorld(t, l, fixture)
+	t.Run("a service", func(t *testing.T) { conformService(t, l, fixture) })
 	t.Run("a package is one side", func(t *testing.T) { conformPackage(t, l, fixture) })
 	if fixture.HasSizedIntegers {
 		run("a number that does not fit is out of range", func(s side) {

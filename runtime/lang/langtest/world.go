@@ -14,7 +14,9 @@ package langtest
 //	full_path(name):         the absolute path of a file, as a text
 //	home_note():             the text of the file .note in the home folder
 //	scratch():               writes a temporary file, leaves it, and returns true
-//	ping():                  tries an HTTP request to a port that it has just closed, and returns false
+//	ping():                  tries a TCP connection to a port that it has just closed, and returns false
+//	post(url, text):         sends text by the language's usual HTTP client, as a POST with the header X-Token: 7.
+//	                         It returns the response's status, a space and its body, or "refused" if there is none
 //	serve():                 listens on a free port of 127.0.0.1, stops again, and returns true
 //	run_true():              runs the program true, and returns true
 //	open_database():         uses the language's usual way to a database, ignores any failure, and returns true
@@ -23,7 +25,7 @@ package langtest
 //	ring(bell, n):           bell.strike(n), where Bell is an interface with that one method, which has no result
 //
 // WorldProgram prints the variable GREETING, the year and the text of the file that its argument
-// names, each on a line. It then sleeps for an hour, and writes "done" to out.txt.
+// names, each on a line. It then sleeps for an hour, gets http://upstream.test/a, and writes "done" to out.txt.
 
 import (
 	"slices"
@@ -109,6 +111,25 @@ var worldRows = []row{
 		s.expectValue(o[1], value.OfString("fast"))
 		s.expectValue(o[2], value.OfString("unset"))
 		s.expectUses(o[2])
+	}},
+	{"an HTTP request is answered by the host", func(s side) {
+		const url = "https://api.test:8443/v1/a%20b?c=1"
+		replying := func(status int, body string) protocol.Input {
+			return s.inWorld(protocol.World{Replies: []protocol.Reply{{Status: status, Body: body}}}, "post", url, "é")
+		}
+		o := s.runAll(replying(201, `{"é": 1}`), replying(503, "later"), replying(0, ""))
+		s.expectValue(o[0], value.OfString(`201 {"é": 1}`))
+		s.expectValue(o[1], value.OfString("503 later"))
+		s.expectValue(o[2], value.OfString("refused"))
+		s.expectUses(o[0])
+		if len(o[0].Sent) != 1 {
+			s.Fatalf("got %+v", o[0].Sent)
+		}
+		sent := o[0].Sent[0]
+		token := slices.Concat(sent.Headers["X-Token"], sent.Headers["x-token"])
+		if sent.Method != "POST" || sent.URL != url || string(sent.Body) != "é" || !slices.Equal(token, []string{"7"}) {
+			s.Errorf("got %+v", sent)
+		}
 	}},
 	{"the clock is the input's", func(s side) {
 		later := protocol.World{Now: time.Date(2031, time.December, 31, 23, 59, 59, 0, time.UTC).UnixMilli()}
@@ -224,6 +245,9 @@ func conformWorldProgram(s side) {
 	for i, o := range s.runAll(batch...) {
 		if o.Stdout() != want[i] || o.Signal.Slept != float64(time.Hour.Milliseconds()) {
 			s.Errorf("want %q, got %q, %+v and %+v", want[i], o.Stdout(), o.Signal, o.Fault)
+		}
+		if len(o.Sent) != 1 || o.Sent[0].URL != "http://upstream.test/a" {
+			s.Errorf("it has sent %+v", o.Sent)
 		}
 		s.expectChanges(o, "out.txt=done")
 		s.expectUses(o, protocol.Use{Kind: protocol.UsesVariable, Name: "GREETING"},
