@@ -34,6 +34,7 @@ var layers = []string{
 	languageLayer,
 	"runtime/check",
 	"runtime/compare",
+	"runtime/compare/service",
 	"runtime/compare/search",
 	"runtime/compare/match",
 	"runtime/compare/gen",

@@ -9,6 +9,7 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/search"
+	"vouch/runtime/compare/service"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
 )
@@ -26,7 +27,8 @@ type Case struct {
 	Edge     bool // a difference on it is a caveat
 	Proposed bool // by a model, so it adds to our own inputs and never stands in for them
 
-	// It has either calls or a program's input.
+	// It has calls, a program's input or a service's requests.
+	requests []service.Request
 	calls   []namedCall
 	program *gen.Input
 	// world has nothing but the case's variables, files and time.
@@ -51,6 +53,10 @@ func caseOfCall(call namedCall) Case {
 // IsProgram reports whether the case is a program's.
 func (c Case) IsProgram() bool {
 	return c.program != nil
+}
+
+func (c Case) isOfService() bool {
+	return c.requests != nil
 }
 
 // ParseCases reads JSON Lines. Its error begins with the number of the line.
@@ -108,6 +114,8 @@ var caseKeys = map[string]value.Kind{
 	"env":      value.Map,
 	"files":    value.Map,
 	"now":      value.String,
+	"replies":  value.List,
+	"requests": value.List,
 	"want":     value.Any,
 }
 
@@ -118,7 +126,7 @@ func checkKeys(v value.Value) error {
 	for i, key := range v.Keys {
 		kind, ok := caseKeys[key.Text]
 		if !ok {
-			const keys = "function, args, kwargs, new, on, calls, stdin, argv, env, files, now and want"
+			const keys = "function, args, kwargs, new, on, calls, stdin, argv, requests, env, files, now, replies and want"
 			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
 		isEarlierObject := kind == value.Call && v.Items[i].Is(value.Result)
@@ -157,9 +165,14 @@ func parseCase(line string) (Case, error) {
 	if c.world, err = parseWorld(v); err != nil {
 		return Case{}, err
 	}
-	if hasKey(v, "stdin") || hasKey(v, "argv") {
+	switch {
+	case hasKey(v, "requests") && len(v.Keys) > 1+min(1, len(c.world.World.Env)):
+		err = errors.New(`beside "requests", a case can have only "env"`)
+	case hasKey(v, "requests"):
+		c.requests, err = service.ParseRequests(v.Field("requests"))
+	case hasKey(v, "stdin") || hasKey(v, "argv"):
 		c.program, err = parseProgramInput(v)
-	} else {
+	default:
 		c.calls, err = parseCalls(v)
 	}
 	return c, err

@@ -14,6 +14,7 @@
 //  7. A tally adds up the subjects and their evidence, and gives the verdict.
 //
 // A comparison of folders does the same, with all of a package's modules as one side.
+// Of two HTTP services, package service takes the place of steps 3 to 6, and each route is a subject.
 package compare
 
 import (
@@ -37,6 +38,7 @@ type Request struct {
 	Map             match.Map
 	Adapter         Adapter
 	Accepted        accept.List
+	Starts          []config.Start // of services
 	Seed            uint64
 	SeedsOnly       bool          // generate no inputs
 	Replay          bool          // run only the Cases
@@ -73,7 +75,29 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return r.run(ctx, modes...)
+	return r.runAsItSuits(ctx, modes...)
+}
+
+// runAsItSuits compares the sides as services if they seem to be. If the original then
+// does not listen, and nobody has said that it should, they are compared in some modes.
+func (r Request) runAsItSuits(ctx context.Context, modes ...lang.Mode) (Result, error) {
+	services, mayServe := r.asServices()
+	if !mayServe {
+		return r.run(ctx, modes...)
+	}
+	served, isService, err := services.runServices(ctx)
+	if isService || err != nil || services.asksForServices() || served.Check.Cause == record.MayLackPackage {
+		return served, err
+	}
+	result, err := r.run(ctx, modes...)
+	switch result.Check.Verdict {
+	case record.Unverified:
+		return served, err
+	case record.Passed:
+		result.Check.Verdict = record.Caveats
+	}
+	result.Check.Summary += "; " + served.Check.Summary
+	return result, err
 }
 
 func (r Request) run(ctx context.Context, modes ...lang.Mode) (Result, error) {

@@ -215,7 +215,11 @@ func (e *evidence) caveatsOf(s *subject) []string {
 	// A few mutants may show only on inputs whose differences are accepted.
 	isExcused := s.found.Accepted > 0 && share.Missing() <= maxMissedMutants
 	if isWeak(share, minMutantPercent, maxMissedMutants) && !isExcused {
-		caveats = append(caveats, fmt.Sprintf("the inputs of %s catch only %s mutants", s.Title(), share))
+		inputs := "the inputs of " + s.Title()
+		if s.isRoute {
+			inputs = "the requests"
+		}
+		caveats = append(caveats, fmt.Sprintf("%s catch only %s mutants", inputs, share))
 	}
 	// A boundary that no input has met matters only if a mutant beside it shows that.
 	unmet := slices.DeleteFunc(mutants.missed(), func(m siteKey) bool {

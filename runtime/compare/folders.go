@@ -50,7 +50,7 @@ func Folders(ctx context.Context, r Request, names map[string]match.Map) (Result
 	if err := r.checkLanguages(); err != nil {
 		return Result{}, err
 	}
-	return r.run(ctx, lang.CallFunctions)
+	return r.runAsItSuits(ctx, lang.CallFunctions)
 }
 
 func (r Request) isOfFolders() bool {

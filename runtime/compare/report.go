@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/service"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
@@ -225,10 +226,13 @@ func (t *tally) verdict(rows []record.FunctionResult) (record.Verdict, []string)
 // countsOf sums up rows, where there are too many for a summary that names them.
 func (t *tally) countsOf(rows []record.FunctionResult) []string {
 	count := func(state string) int { return len(record.Report{Functions: rows}.Rows(state)) }
-	const format = "of %d public functions, classes and methods, %d agreed, %d differ, " +
-		"%d were not compared and %d are not ported"
-	counts := fmt.Sprintf(format,
-		len(rows), count(record.Agreed), count(record.Differs), count(record.NotCompared), count(record.NotPorted))
+	const format = "of %d %s, %d agreed, %d differ, %d were not compared and %d are not ported"
+	what := "public functions, classes and methods"
+	if len(t.subjects) > 0 && t.subjects[0].isRoute {
+		what = "routes"
+	}
+	counts := fmt.Sprintf(format, len(rows), what,
+		count(record.Agreed), count(record.Differs), count(record.NotCompared), count(record.NotPorted))
 	return []string{counts, t.agreement()}
 }
 
@@ -285,7 +289,10 @@ func (t *tally) acceptedNotes(accepted accept.List) []string {
 // hasArgument reports whether a condition on the subject's inputs may use a name.
 // The object of a member may have been made with any.
 func (s *subject) hasArgument(name string) bool {
-	if name == "env" || name == "files" || name == "now" {
+	if s.isRoute {
+		return service.HasArgument(name)
+	}
+	if name == "replies" || name == "env" || name == "files" || name == "now" {
 		return true
 	}
 	if s.Callable == nil {

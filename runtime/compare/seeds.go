@@ -76,7 +76,7 @@ func (c *comparison) bindCases(cases []Case) ([]search.Seed, error) {
 	defaultName := soleFunction(api, c.Functions)
 	var seeds []search.Seed
 	for _, found := range cases {
-		if found.IsProgram() {
+		if found.calls == nil {
 			continue
 		}
 		in, err := found.bind(api, defaultName)

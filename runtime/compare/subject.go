@@ -33,6 +33,8 @@ type subject struct {
 	// sequenceInputs counts its calls in sequences that have agreed.
 	sequenceInputs       int
 	hasWitnessOfSequence bool
+	// isRoute says that it is a service's.
+	isRoute bool
 	// isShownByMethods says that the objects which it returns have been compared through their methods.
 	isShownByMethods bool
 }

@@ -1,9 +1,8 @@
 package compare
 
-// This file reads the world of a case: its variables, its files and its time.
+// This file reads the world of a case: its variables, its files, its replies and its time.
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -30,13 +29,11 @@ func parseWorld(v value.Value) (gen.Input, error) {
 			return in, fmt.Errorf(`%s in "files" collides with another of its names`, key)
 		}
 	}
-	if hasKey(v, "now") {
-		t, _ := v.Field("now").Time()
-		if in = in.AtTime(t); in.World.Now == 0 {
-			return in, errors.New(`"now" must be a time from 1971 to 2199, such as "2024-03-15T09:30:00Z"`)
-		}
+	if in.World.Replies, err = gen.ParseReplies(v.Field("replies")); err != nil {
+		return in, err
 	}
-	return in, nil
+	in.World.Now, err = gen.ParseNow(v.Field("now"))
+	return in, err
 }
 
 func parseVariables(env value.Value) (map[string]string, error) {

@@ -5,6 +5,7 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 	"time"
 )
@@ -88,6 +89,8 @@ type Settings struct {
 	// See below.
 	Actions []Action `toml:"actions" project:"add"`
 	// See below.
+	Starts []Start `toml:"start" project:"add"`
+	// See below.
 	Servers []Server `toml:"mcp" project:"ask"`
 
 	// Warnings are about settings that were read and not used.
@@ -148,6 +151,22 @@ type Action struct {
 func (a Action) problem() string {
 	if a.Title == "" || a.Prompt == "" {
 		return "needs a title and a prompt"
+	}
+	return ""
+}
+
+// A Start says what a service that is compared is started with. $PORT stands for its port.
+type Start struct {
+	File      string   `toml:"file"`
+	Arguments []string `toml:"arguments"`
+	Env       []string `toml:"env"`
+}
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+func (s Start) problem() string {
+	if s.File == "" || slices.ContainsFunc(s.Env, func(text string) bool { return !assignment.MatchString(text) }) {
+		return `needs a file, and each of its env must be "NAME=VALUE"`
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"path"
+	"regexp"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -24,6 +25,9 @@ type Driver struct {
 	Record func(w *workspace.Workspace, files, tests []string) (workspace.Command, error)
 	// CountExamples, if set, returns how many runnable examples the documentation in source has.
 	CountExamples func(source string) int
+
+	// Serves, if set, matches code that starts an HTTP server or makes an application for one. Start then takes Serve.
+	Serves *regexp.Regexp
 
 	// OnlyPrograms says that its functions cannot be called one by one.
 	OnlyPrograms bool

@@ -54,6 +54,9 @@ func (r Report) Text() string {
 			label += " (edge)"
 		}
 		fmt.Fprintf(&b, "%s: %s\n", label, OneLine(w.Text, maxDetailLength))
+		for _, command := range w.Commands {
+			fmt.Fprintf(&b, "    %s\n", command)
+		}
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&b, "Note: %s\n", OneLine(note, maxDetailLength))

@@ -77,6 +77,7 @@ func (r Report) Masked(mask Mask) Report {
 		w := &r.Witnesses[i]
 		w.Text = mask(w.Text)
 		w.When = mask(w.When)
+		w.Commands = mask.All(w.Commands)
 		for _, value := range []*json.RawMessage{&w.Input, &w.Original, &w.Other, &w.Case} {
 			*value = mask.jsonValue(*value)
 		}

@@ -95,6 +95,8 @@ type Witness struct {
 	Field string          `json:"field,omitempty"`
 	When  string          `json:"when,omitempty"`
 	Text  string          `json:"text"`           // all of the above, in one line
+	// Commands are the requests of a service's witness, as lines for a shell.
+	Commands []string `json:"commands,omitempty"`
 	Case  json.RawMessage `json:"case"`           // the input as a line for --cases
 	File  string          `json:"file,omitempty"` // the other program's file, if that program is a folder
 	Line  int             `json:"line,omitempty"` // of the function in the other program's file, from 1

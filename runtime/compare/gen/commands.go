@@ -79,7 +79,7 @@ func (g *Generator) Options() [][][]string {
 		if f.example != strings.ToUpper(f.example) && !strings.HasPrefix(f.example, "-") {
 			values = append(values, f.example)
 		}
-		for _, v := range firstN(formatted(value.String, f.name), 1) {
+		for _, v := range firstN(Formatted(value.String, f.name), 1) {
 			values = append(values, v.Text)
 		}
 		values = append(values, g.wordsAfter(f.name)...)
@@ -153,11 +153,11 @@ func (g *Generator) appendOperandPlaces(places []Place, in Input) []Place {
 		if g.world.options == nil || isFlag(word) || in.HasFile(word) {
 			continue
 		}
-		key := fmt.Sprint("operand ", wordValue(word).Kind, " ")
+		key := fmt.Sprint("operand ", WordValue(word).Kind, " ")
 		if i > 0 {
 			key += Pattern(in.World.Argv[i-1])
 		}
-		s := g.worldShape(key, func() []value.Value { return []value.Value{wordValue(word)} })
+		s := g.worldShape(key, func() []value.Value { return []value.Value{WordValue(word)} })
 		places = append(places, worldPlace(in, operandPart(i), s))
 	}
 	return places
@@ -165,7 +165,7 @@ func (g *Generator) appendOperandPlaces(places []Place, in Input) []Place {
 
 func operandPart(i int) worldPart {
 	return worldPart{
-		get: func(in Input) value.Value { return wordValue(in.World.Argv[i]) },
+		get: func(in Input) value.Value { return WordValue(in.World.Argv[i]) },
 		set: func(in Input, v value.Value) Input {
 			word, _ := spelling(v)
 			// Parsers part on whether that is a flag.

@@ -57,7 +57,7 @@ func (g *Generator) Contents(name, code string) []string {
 	if all := g.Constants().Matches; all != nil {
 		matches = []string{strings.Join(firstN(all, maxFieldNames), "\n") + "\n"}
 	}
-	return slices.Concat(samples, tablesOf(fieldNamesIn(code)), matches, usualContents)
+	return slices.Concat(samples, tablesOf(fieldNamesIn(code), KindsIn(code)), matches, usualContents)
 }
 
 // lookup matches a field that is looked up by its name.
@@ -75,19 +75,24 @@ func fieldNamesIn(code string) []string {
 
 var wordlikeField = regexp.MustCompile(`(?i)name|title|text|label|type|kind|status|state|category|user|sku|code|key|tag`)
 
-// fieldValue returns the value of a field in the n'th record, by what its name suggests.
-func fieldValue(name string, n int) value.Value {
-	if samples := formatted(value.String, name); samples != nil {
+// fieldValue returns the value of a field in the n'th record, by any kind that it is declared with, and its name.
+func fieldValue(name string, kind value.Kind, n int) value.Value {
+	isText := kind == value.String
+	switch samples := Formatted(value.String, name); {
+	case samples != nil && (isText || kind == ""):
 		return samples[n%len(samples)]
-	}
-	if wordlikeField.MatchString(name) {
+	case isText, kind == "" && wordlikeField.MatchString(name):
 		return value.OfString([]string{"ann", "bo", "ann"}[n%3])
+	case kind == value.Bool:
+		return value.OfBool(n != 1)
+	case kind == value.Float:
+		return value.OfFloat([]float64{2.5, 10, 7.25}[n%3])
 	}
 	return value.OfInt([]int64{3, 10, 7}[n%3])
 }
 
 // tablesOf returns a few records with some fields, in each of the usual formats.
-func tablesOf(names []string) []string {
+func tablesOf(names []string, kinds map[string]value.Kind) []string {
 	const count = 3
 	if names == nil {
 		return nil
@@ -99,8 +104,9 @@ func tablesOf(names []string) []string {
 		record := value.Value{Kind: value.Map}
 		var words []string
 		for _, name := range names {
-			record = record.WithField(name, fieldValue(name, n))
-			word, _ := spelling(fieldValue(name, n))
+			v := fieldValue(name, kinds[value.Fold(name)], n)
+			record = record.WithField(name, v)
+			word, _ := spelling(v)
 			words = append(words, word)
 			if n == 0 {
 				settings += fmt.Sprintf("%s=%s\n", name, word)
@@ -110,7 +116,24 @@ func tablesOf(names []string) []string {
 		table += strings.Join(words, ",") + "\n"
 		lines += documentText(record)
 	}
-	return []string{table, documentText(records), documentText(records.Items[0]), lines, settings}
+	all := []string{table, documentText(records), documentText(records.Items[0]), lines, settings}
+	return append(all, nestedIn(records, kinds)...)
+}
+
+// nestedIn returns documents in which one field, of those that may, holds a record or a list.
+func nestedIn(records value.Value, kinds map[string]value.Kind) []string {
+	var all []string
+	record := records.Items[0]
+	for i, key := range record.Keys {
+		switch kinds[value.Fold(key.Text)] {
+		case "":
+			all = append(all, documentText(record.WithItem(i, record)), documentText(record.WithItem(i, records)))
+		case value.List:
+			words := value.OfList(texts("ann", "bo")...)
+			all = append(all, documentText(record.WithItem(i, records)), documentText(record.WithItem(i, words)))
+		}
+	}
+	return all
 }
 
 // WithFolder returns the input with a folder of a few files, some of which have the extensions that the code names.

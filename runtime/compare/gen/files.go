@@ -98,11 +98,7 @@ func (g *Generator) appendFilePlaces(places []Place, in Input, name string) []Pl
 		return places
 	}
 	if document, ok := asDocument(text); ok {
-		s := g.worldShape("file "+name, func() []value.Value { return nil })
-		if len(s.samples) < maxConstantWords {
-			s.learn(document, value.Type{}, g.mutator.materials)
-		}
-		return appendPlaces(places, worldPlace(in, documentPart(name), s))
+		return g.appendDocumentPlaces(places, in, "file "+name, document, documentPart(name))
 	}
 	column := 0
 	end := 0
@@ -111,12 +107,23 @@ func (g *Generator) appendFilePlaces(places []Place, in Input, name string) []Pl
 			column = 1
 		}
 		end = at[1]
-		word := wordValue(text[at[0]:at[1]])
+		word := WordValue(text[at[0]:at[1]])
 		key := fmt.Sprint("word ", column, word.Kind, " ", name)
 		s := g.worldShape(key, func() []value.Value { return []value.Value{word} })
 		places = append(places, Place{Value: word, step: -1, part: new(wordPart(name, i)), shape: s})
 	}
 	return places
+}
+
+// appendDocumentPlaces adds the values in a part of the world that is JSON. The key names its shape.
+func (g *Generator) appendDocumentPlaces(
+	places []Place, in Input, key string, document value.Value, part worldPart,
+) []Place {
+	s := g.worldShape(key, func() []value.Value { return nil })
+	if len(s.samples) < maxConstantWords {
+		s.learn(document, value.Type{}, g.mutator.materials)
+	}
+	return appendPlaces(places, worldPlace(in, part, s))
 }
 
 func documentPart(name string) worldPart {
@@ -146,7 +153,7 @@ func wordPart(name string, i int) worldPart {
 	return worldPart{
 		get: func(in Input) value.Value {
 			if text, at := find(in); at != nil {
-				return wordValue(text[at[0]:at[1]])
+				return WordValue(text[at[0]:at[1]])
 			}
 			return value.Value{}
 		},

@@ -38,8 +38,8 @@ var formats = []struct {
 
 var nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
 
-// formatted returns the values of the first format of a kind that a name has a word for.
-func formatted(kind value.Kind, name string) []value.Value {
+// Formatted returns the values of the first format of a kind that a name has a word for.
+func Formatted(kind value.Kind, name string) []value.Value {
 	for _, f := range formats {
 		for _, word := range nameWord.FindAllString(name, -1) {
 			if f.samples[0].Is(kind) && slices.Contains(strings.Fields(f.names), strings.ToLower(word)) {

@@ -84,6 +84,9 @@ func (p Place) within(index int, v value.Value, s *shape) Place {
 func (in Input) With(p Place, v value.Value) Input {
 	whole := replaced(in.around(p), p.path, v)
 	if p.part != nil {
+		if v.Contains(func(part value.Value) bool { return HasOddSpace(part.Text) }) {
+			return in
+		}
 		return p.part.set(in, whole)
 	}
 	return in.WithArg(p.step, p.arg, whole)

@@ -135,9 +135,9 @@ func (d *Domain) Typical(guess int) (calls []Call, lacking *value.Param) {
 // typicalValues returns the values among which the n'th call chooses for a parameter.
 func (d *Domain) typicalValues(name string, t value.Type, n int) []value.Value {
 	kind := t.NonNull().Kind
-	byName := formatted(kind, name)
+	byName := Formatted(kind, name)
 	if byName == nil && kind == value.String {
-		byName = formatted(kind, d.Callable.Name)
+		byName = Formatted(kind, d.Callable.Name)
 	}
 	// A name may mislead, so every third call ignores it.
 	if byName != nil && n%3 != 2 && !isClosed(t) {

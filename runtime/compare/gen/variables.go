@@ -38,7 +38,7 @@ func VariablesIn(code string) []string {
 // settingsOf returns the values that are tried for a variable.
 func (g *Generator) settingsOf(name string) []string {
 	var all []string
-	for _, v := range firstN(formatted(value.String, strings.ToLower(name)), 2) {
+	for _, v := range firstN(Formatted(value.String, strings.ToLower(name)), 2) {
 		all = append(all, v.Text)
 	}
 	all = append(all, usualSettings...)

@@ -4,10 +4,13 @@ package gen
 // those the code has been seen to use. Their values are then places of an input, as its arguments are.
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -24,6 +27,8 @@ type surroundings struct {
 	readsClock bool
 	// folders holds sets of files on which the code has worked, or that it has left.
 	folders []map[string]string
+	// replies holds some to the code's HTTP requests, with which it has worked.
+	replies []protocol.Reply
 	// options holds the flags that a program has taken, each with any value.
 	options [][]string
 	// shapes holds those of the places in the world, by a key of each.
@@ -43,12 +48,13 @@ func (g *Generator) UseSamples(samples Samples) {
 
 // UsesWorld reports whether the generator has anything in the world to vary.
 func (g *Generator) UsesWorld() bool {
-	return len(g.world.variables)+len(g.world.folders)+len(g.world.options) > 0 || g.world.readsClock
+	w := g.world
+	return len(w.variables)+len(w.folders)+len(w.options)+len(w.replies) > 0 || w.readsClock
 }
 
 // HasWorld reports whether an input has variables, files or a time of its own.
 func (in Input) HasWorld() bool {
-	return len(in.World.Env)+len(in.World.Files) > 0 || in.World.Now != 0
+	return len(in.World.Env)+len(in.World.Files)+len(in.World.Replies) > 0 || in.World.Now != 0
 }
 
 // InWorldOf returns the input with the variables, files and time of another.
@@ -56,6 +62,7 @@ func (in Input) InWorldOf(other Input) Input {
 	in.World.Env = other.World.Env
 	in.World.Files = other.World.Files
 	in.World.Now = other.World.Now
+	in.World.Replies = other.World.Replies
 	return in
 }
 
@@ -88,6 +95,7 @@ func (g *Generator) appendWorldPlaces(places []Place, in Input) []Place {
 		places = append(places, worldPlace(in, clockPart, s))
 	}
 	places = g.appendOperandPlaces(places, in)
+	places = g.appendReplyPlaces(places, in)
 	for _, name := range sortedKeys(in.World.Files) {
 		places = g.appendFilePlaces(places, in, name)
 	}
@@ -118,6 +126,16 @@ func (in Input) AtTime(t time.Time) Input {
 		in.World.Now = t.UnixMilli()
 	}
 	return in
+}
+
+// ParseNow reads the "now" of a case, in milliseconds since 1970. It returns 0 if that is Absent.
+func ParseNow(v value.Value) (int64, error) {
+	t, _ := v.Time()
+	now := Input{}.AtTime(t).World.Now
+	if now == 0 && !v.Is(value.Absent) {
+		return 0, errors.New(`"now" must be a time from 1971 to 2199, such as "2024-03-15T09:30:00Z"`)
+	}
+	return now, nil
 }
 
 // clockKnobs returns a knob that moves the time by days, and one that moves it by seconds.
@@ -167,6 +185,14 @@ func (in Input) Values() []value.Value {
 	return all
 }
 
+// HasOddSpace reports whether a text has a space or a control character that is not one of ASCII's usual four.
+// Nearly every two languages part on whether those are trimmed, and they are not put into the world.
+func HasOddSpace(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return (unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff') && !strings.ContainsRune(" \t\r\n", r)
+	})
+}
+
 // AddFolder keeps a set of files for other inputs to begin with.
 func (g *Generator) AddFolder(files map[string]string) {
 	isKnown := func(known map[string]string) bool { return maps.Equal(known, files) }
@@ -192,6 +218,9 @@ func (g *Generator) withOtherWorld(in Input, pool Pool) Input {
 	if names := sortedKeys(in.World.Files); names != nil {
 		edit := func() Input { return g.withEditedFile(in, pick(m, names)) }
 		edits = append(edits, edit, edit)
+	}
+	if g.world.replies != nil {
+		edits = append(edits, func() Input { return g.withOtherReplies(in) })
 	}
 	if g.world.options != nil {
 		edits = append(edits, func() Input { return g.withOtherOptions(in) })
@@ -221,7 +250,7 @@ func simplerWorlds(in Input) []Input {
 			all = append(all, in.WithFile(name, text))
 		}
 	}
-	return all
+	return append(all, fewerReplies(in)...)
 }
 
 // Surroundings returns the input's variables, files and time as a case spells them. It lacks those that are not set.
@@ -232,6 +261,9 @@ func (in Input) Surroundings() value.Value {
 	}
 	if len(in.World.Files) > 0 {
 		v = v.WithField("files", mapValue(in.World.Files))
+	}
+	if len(in.World.Replies) > 0 {
+		v = v.WithField("replies", RepliesValue(in.World.Replies))
 	}
 	if in.World.Now != 0 {
 		v = v.WithField("now", value.OfString(timeValue(in.World.Time()).Text))
@@ -247,8 +279,8 @@ func mapValue(texts map[string]string) value.Value {
 	return v
 }
 
-// wordValue returns a word of a file or a command line as a number if it is one, and else as a string.
-func wordValue(word string) value.Value {
+// WordValue returns a word of a file or a command line as a number if it is one, and else as a string.
+func WordValue(word string) value.Value {
 	if n, err := strconv.ParseInt(word, 10, 64); err == nil && strconv.FormatInt(n, 10) == word {
 		return value.OfInt(n)
 	}

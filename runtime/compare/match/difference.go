@@ -88,7 +88,8 @@ func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other prot
 		if c.Difference == nil && other.Fault == nil {
 			c.Difference = compareWorlds(in, original, other)
 		}
-		c.HasEffects = (original.Stdout() != "" || changedPaths(original) != nil) && original.Status == 0
+		c.HasEffects = original.Status == 0 &&
+			(original.Stdout() != "" || changedPaths(original) != nil || original.Sent != nil)
 	case other.Fault != nil:
 		last := len(original.Outcomes) - 1
 		c.Difference = newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))
@@ -173,14 +174,17 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 		d.Step = len(in.Calls) - 1
 		return Comparison{Difference: d}
 	}
-	hasOutput := slices.ContainsFunc(original.Effects, func(e protocol.Effect) bool { return len(e.Data) > 0 || e.Name != "" })
+	isOutput := func(e protocol.Effect) bool { return len(e.Data) > 0 || e.Name != "" }
+	hasOutput := slices.ContainsFunc(original.Effects, isOutput) || len(original.Sent) > 0
 	hasEffects := hasOutput && !slices.ContainsFunc(original.Outcomes, Failed) || len(original.Callbacks) > 0
 	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt}
 }
 
-// compareWorlds returns how the sides differ in what they have done to their files and in how long they have slept.
+// compareWorlds returns how the sides differ in what they have sent, in what they
+// have done to their files and in how long they have slept.
 func compareWorlds(in gen.Input, original, other protocol.Observation) *Difference {
-	return gravest(compareFiles(in.World.Files, original, other), compareSleep(original.Signal, other.Signal))
+	d := gravest(compareSent(original, other), compareFiles(in.World.Files, original, other))
+	return gravest(d, compareSleep(original.Signal, other.Signal))
 }
 
 // gravest returns the first of two differences, unless there is none or only that is minor.
@@ -221,6 +225,6 @@ func isSame(a, b protocol.Observation) bool {
 	sameEffect := func(x, y protocol.Effect) bool { return x.Name == y.Name && bytes.Equal(x.Data, y.Data) }
 	return a.Status == b.Status && a.Signal.Slept == b.Signal.Slept &&
 		slices.EqualFunc(a.Outcomes, b.Outcomes, sameOutcome) &&
-		slices.EqualFunc(a.Effects, b.Effects, sameEffect) &&
+		slices.EqualFunc(a.Effects, b.Effects, sameEffect) && compareSent(a, b) == nil &&
 		slices.EqualFunc(a.Callbacks, b.Callbacks, protocol.CallbackCall.IsLike)
 }

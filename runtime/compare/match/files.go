@@ -115,16 +115,12 @@ func fileValue(name string, content value.Value) value.Value {
 // compareContents says in which field, row or line two texts part. It returns nil if they have the same value.
 func compareContents(name, ours, theirs string) *Difference {
 	a, b := parseContents(name, ours, theirs)
-	where, x, y := firstDifference(a.value, b.value)
+	where, x, y := FirstDifference(a.value, b.value, nil)
 	if where == nil {
 		return nil
 	}
 	describe := func(text string, part value.Value) behaviour {
-		whole := fileValue(name, protocol.TextOrBytes(text))
-		if part.Is(value.Absent) {
-			return behaviour{whole, "has nothing"}
-		}
-		return behaviour{whole, "has " + Show(part)}
+		return behaviour{fileValue(name, protocol.TextOrBytes(text)), DescribePart(part)}
 	}
 	d := newDifference(0, describe(ours, x), describe(theirs, y))
 	d.Text = "in " + showName(name) + ", at " + a.describe(where) + ", " + d.Text
@@ -154,15 +150,7 @@ func parseJSON(_, text string) (contents, bool) {
 		return contents{}, false
 	}
 	v, err := value.Parse([]byte(text))
-	return contents{v, describePath}, err == nil && v.Is(value.Map, value.List)
-}
-
-func describePath(where []value.Value) string {
-	text := "$"
-	for _, key := range where {
-		text += "[" + key.String() + "]"
-	}
-	return shortened(text)
+	return contents{v, DescribePath}, err == nil && v.Is(value.Map, value.List)
 }
 
 func parseJSONLines(name, text string) (contents, bool) {
@@ -174,7 +162,7 @@ func parseJSONLines(name, text string) (contents, bool) {
 		}
 		documents.Items = append(documents.Items, document.value)
 	}
-	describe := func(where []value.Value) string { return describeLine(where) + ", " + describePath(where[1:]) }
+	describe := func(where []value.Value) string { return describeLine(where) + ", " + DescribePath(where[1:]) }
 	return contents{documents, describe}, strings.HasSuffix(text, "\n")
 }
 
@@ -218,40 +206,6 @@ func parseLines(text string) contents {
 
 func describeLine(where []value.Value) string {
 	return fmt.Sprint("line ", int(where[0].Number())+1)
-}
-
-// firstDifference returns the keys and indexes that lead to where two plain
-// values part, and what each has there. If they are the same, the path is nil.
-func firstDifference(a, b value.Value) (where []value.Value, x, y value.Value) {
-	if a.Kind != b.Kind || !a.Is(value.List, value.Map) {
-		isSame := a.IsNumber() && b.IsNumber() && value.Equal(a, b) || a.Kind == b.Kind && a.String() == b.String()
-		if isSame {
-			return nil, a, b
-		}
-		return []value.Value{}, a, b
-	}
-	keys := slices.Concat(a.Keys, b.Keys)
-	for i := 0; a.Is(value.List) && i < max(a.Len(), b.Len()); i++ {
-		keys = append(keys, value.OfInt(int64(i)))
-	}
-	for _, key := range keys {
-		if where, x, y = firstDifference(itemAt(a, key), itemAt(b, key)); where != nil {
-			return append([]value.Value{key}, where...), x, y
-		}
-	}
-	return nil, a, b
-}
-
-// itemAt returns the item at an index of a list, or under exactly that key of a map, or else Absent.
-func itemAt(v, key value.Value) value.Value {
-	i := int(key.Number())
-	if v.Is(value.Map) {
-		i = slices.IndexFunc(v.Keys, func(other value.Value) bool { return other.Text == key.Text })
-	}
-	if i < 0 || i >= len(v.Items) {
-		return value.Value{}
-	}
-	return v.Items[i]
 }
 
 // compareSleep returns how the sides differ in the time that they have slept, or nil. A side

@@ -5,6 +5,7 @@ package match
 // the usual comparison still sees where each is used, and all that is around it.
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,6 +47,15 @@ func mapTexts(o protocol.Observation, f func(string) string) protocol.Observatio
 	for i, outcome := range o.Outcomes {
 		o.Outcomes[i].Value = mapValue(outcome.Value)
 		o.Outcomes[i].Args = mapValues(outcome.Args)
+	}
+	o.Sent = slices.Clone(o.Sent)
+	for i, request := range o.Sent {
+		o.Sent[i].URL = f(request.URL)
+		o.Sent[i].Headers = map[string][]string{}
+		for _, name := range slices.Sorted(maps.Keys(request.Headers)) {
+			o.Sent[i].Headers[name] = []string{f(strings.Join(request.Headers[name], ", "))}
+		}
+		o.Sent[i].Body = []byte(f(string(request.Body)))
 	}
 	o.Effects = slices.Clone(o.Effects)
 	for i, effect := range o.Effects {

@@ -153,6 +153,9 @@ func (e *processExecutor) startDriver(ctx context.Context, in *plan) error {
 			return nil
 		case err == nil && m.LoadError != nil:
 			err = m.LoadError
+		case err == nil && m.Send != nil:
+			e.connection.send(replyMessage{Fails: true}, deadline)
+			continue
 		case err == nil:
 			continue // the code that runs while the side loads may send signals
 		case isFault(err):

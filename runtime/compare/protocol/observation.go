@@ -25,8 +25,8 @@ type Observation struct {
 
 	// Sent holds the HTTP requests that the code has sent, in order.
 	Sent []SentRequest `json:"-"`
-	// Log is the standard error of a service that has not started.
-	Log string `json:"-"`
+	// Load holds what a service that has not started has said.
+	Load *LoadError `json:"-"`
 	// Callbacks holds the calls that were made of the input's callbacks, in order.
 	Callbacks []CallbackCall `json:"-"`
 	// InFolder says that the input was run in a folder of its own.

@@ -52,7 +52,7 @@ func (e *processExecutor) serveOne(ctx context.Context, in *plan, options Option
 	case isStart:
 		err := e.startService(ctx, in)
 		if load, ok := errors.AsType[*LoadError](err); ok {
-			return Observation{Fault: &Fault{Kind: Crashed, Message: "it does not load"}, Log: load.Log}, nil
+			return Observation{Fault: &Fault{Kind: Crashed, Message: "it does not load"}, Load: load}, nil
 		}
 		if err != nil {
 			return Observation{}, err
@@ -74,7 +74,7 @@ func (e *processExecutor) serveOne(ctx context.Context, in *plan, options Option
 	}
 	if isStart && o.Listener == nil {
 		e.Close()
-		o.Log = process.stderr.String()
+		o.Load = &LoadError{Cause: UnknownCause, Log: process.stderr.String()}
 	}
 	return o, err
 }

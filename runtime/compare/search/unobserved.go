@@ -24,32 +24,41 @@ var unobservedEffects = map[protocol.UseKind]string{
 	protocol.WritesFile:   "writes outside the folder that it runs in",
 }
 
-func isUnobserved(use protocol.Use) bool {
+// IsUnobserved reports whether a use is an effect that is not compared.
+func IsUnobserved(use protocol.Use) bool {
 	return unobservedEffects[use.Kind] != "" && !use.IsInFolder()
 }
 
 // hasUnobserved reports whether a side has done what is not compared, and what the sandbox may have kept it from doing.
 func (t trial) hasUnobserved() bool {
-	return slices.ContainsFunc(t.original.Signal.Uses, isUnobserved) ||
-		slices.ContainsFunc(t.other.Signal.Uses, isUnobserved)
+	return slices.ContainsFunc(t.original.Signal.Uses, IsUnobserved) ||
+		slices.ContainsFunc(t.other.Signal.Uses, IsUnobserved)
 }
 
 // noteUnobserved names each kind of effect among the sides' uses that is not compared.
 func (s *search) noteUnobserved(original, other []protocol.Use) {
-	const maxNameShown = 60
 	for side, uses := range [][]protocol.Use{original, other} {
 		for _, use := range uses {
-			if !isUnobserved(use) || slices.Contains(s.unobserved, use.Kind) {
+			if !IsUnobserved(use) || slices.Contains(s.unobserved, use.Kind) {
 				continue
 			}
 			s.unobserved = append(s.unobserved, use.Kind)
-			text := [...]string{"the original ", "the other "}[side] + unobservedEffects[use.Kind]
-			if use.Name != "" {
-				text += " (" + record.OneLine(use.Name, maxNameShown) + ")"
-			}
-			s.found.Unobserved = append(s.found.Unobserved, text+", which is not compared")
+			s.found.Unobserved = append(s.found.Unobserved, DescribeUnobserved(side, use))
 		}
 	}
+}
+
+// DescribeUnobserved names an effect of the original, which is side 0, or of the other. It is "" if that is compared.
+func DescribeUnobserved(side int, use protocol.Use) string {
+	const maxNameShown = 60
+	if !IsUnobserved(use) {
+		return ""
+	}
+	text := [...]string{"the original ", "the other "}[side] + unobservedEffects[use.Kind]
+	if use.Name != "" {
+		text += " (" + record.OneLine(use.Name, maxNameShown) + ")"
+	}
+	return text + ", which is not compared"
 }
 
 // plainPath matches one that means the same to every language and on every machine.

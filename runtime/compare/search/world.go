@@ -6,6 +6,7 @@ package search
 import (
 	"context"
 	"maps"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +24,11 @@ const (
 	maxLoadingBases    = 30
 	// So many contents that have worked are kept for files of one extension.
 	keptContents = 3
+	keptReplies  = 1
 )
+
+// sendsRequest is the kind of a want for a reply.
+const sendsRequest protocol.UseKind = "request"
 
 // A want is something that an input has looked for in its world, and not found.
 type want struct {
@@ -53,6 +58,14 @@ func (w *wants) add(next want) {
 
 // noteUses takes note of what a trial has used of the world. It returns false if the trial is to be passed over.
 func (s *search) noteUses(t trial, level tier) bool {
+	if len(t.original.Sent) > 0 && t.input.World.Replies == nil && level != written {
+		// The usual reply is no input that anybody has chosen.
+		s.wants.add(want{Use: protocol.Use{Kind: sendsRequest}, base: t.input})
+		return false
+	}
+	if len(t.original.Sent) > 0 && level == written {
+		s.wants.add(want{Use: protocol.Use{Kind: sendsRequest}, base: t.input})
+	}
 	if len(t.original.Signal.Uses)+len(t.other.Signal.Uses) == 0 {
 		return true
 	}
@@ -142,6 +155,8 @@ func (s *search) runWants(ctx context.Context) error {
 			err = s.runInWorld(ctx, s.limitedForProgram(s.generator.AtOtherTimes(w.base)), nil)
 		case protocol.ReadsFile:
 			err = s.provideFile(ctx, w)
+		case sendsRequest:
+			err = s.provideReplies(ctx, w.base)
 		case protocol.WritesFile:
 			err = s.runInWorld(ctx, []gen.Input{w.base.WithFile(w.Name, strings.Repeat("an earlier line\n", 8))}, nil)
 		default:
@@ -204,6 +219,43 @@ func (s *search) provideFile(ctx context.Context, w want) error {
 		}
 	}
 	return nil
+}
+
+// provideReplies looks for the bodies with which the original gets furthest, and tries failures around those.
+// The other side is given only those, since it may well refuse a body of some other form.
+func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
+	var best []gen.Input
+	bestDepth := -1
+	for _, text := range s.generator.Documents(s.code.Text + s.code.OtherText) {
+		in := base.WithReplies(protocol.Reply{Status: http.StatusOK, Body: text})
+		t, err := s.pair.try(ctx, s.subject, in, generatedEffort)
+		if err != nil {
+			return err
+		}
+		depth := 0
+		if t.isCompared() && succeeds(t.original) {
+			const forBoth = 1000
+			depth = 1 + len(t.original.Signal.Branches)
+			if succeeds(t.other) {
+				depth += forBoth
+			}
+		}
+		if depth > bestDepth {
+			best = nil
+			bestDepth = depth
+		}
+		if depth == bestDepth && len(best) < keptReplies {
+			best = append(best, in)
+		}
+	}
+	if base.World.Replies != nil {
+		best = []gen.Input{base}
+	}
+	var inputs []gen.Input
+	for _, in := range best {
+		inputs = slices.Concat(inputs, []gen.Input{in}, s.limitedForProgram(s.generator.Failures(in)))
+	}
+	return s.runInWorld(ctx, inputs, nil)
 }
 
 func succeeds(r result) bool {

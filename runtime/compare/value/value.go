@@ -229,3 +229,34 @@ func (v Value) Map(f func(Value) Value) Value {
 	}
 	return f(v)
 }
+
+// Item returns the item at an index of a list, or under exactly that key of a map, or else Absent.
+func (v Value) Item(key Value) Value {
+	i := -1
+	if v.Is(Map) {
+		i = slices.IndexFunc(v.Keys, func(other Value) bool { return other.Text == key.Text })
+	} else if v.Is(List) && key.Is(Int) {
+		i = int(key.Number())
+	}
+	if i < 0 || i >= len(v.Items) {
+		return Value{}
+	}
+	return v.Items[i]
+}
+
+// Sorted returns v with the keys of its maps in the order of their texts, at any depth.
+func (v Value) Sorted() Value {
+	return v.Map(func(part Value) Value {
+		if !part.Is(Map) {
+			return part
+		}
+		sorted := Value{Kind: Map}
+		for _, key := range slices.SortedFunc(slices.Values(part.Keys), func(a, b Value) int {
+			return strings.Compare(a.Text, b.Text)
+		}) {
+			sorted.Keys = append(sorted.Keys, key)
+			sorted.Items = append(sorted.Items, part.Item(key))
+		}
+		return sorted
+	})
+}

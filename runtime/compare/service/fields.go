@@ -1,0 +1,182 @@
+package service
+
+// This file learns the fields of a route that has accepted a request: which of the guessed ones
+// matter, which must be unique, which optional ones there are, and what values those take.
+
+import (
+	"context"
+	"slices"
+
+	"vouch/runtime/compare/value"
+)
+
+// maxAccepted bounds the requests that are kept for each field of a route.
+const maxAccepted = 5
+
+// accept keeps a request that has succeeded, without the guesses that make no difference to it.
+func (e *explorer) accept(ctx context.Context, d draft) {
+	r := d.route
+	r.accepted = []draft{d}
+	if r.method != "GET" && !e.sendAnew(ctx, d).succeeds() {
+		e.findUnique(ctx, d)
+	}
+	for _, f := range d.given() {
+		if f.place == inPath || f.isShown || f.isUnique {
+			continue
+		}
+		if without := d.with(f, value.Value{}); !e.matters(ctx, without, d, f) {
+			d = without
+			r.accepted[0] = d
+		}
+	}
+}
+
+// findUnique marks the field for which a new value makes a repeated request succeed, or all texts if it takes several.
+func (e *explorer) findUnique(ctx context.Context, d draft) {
+	isOwn := func(f *field) bool { return f.source == source{} && d.values[f].Is(value.String, value.Int) }
+	own := slices.DeleteFunc(d.given(), func(f *field) bool { return !isOwn(f) })
+	slices.SortStableFunc(own, func(a, b *field) int { return len(d.values[b].Kind) - len(d.values[a].Kind) })
+	for _, f := range own {
+		f.isUnique = true
+		if e.sendAnew(ctx, d).succeeds() && e.sendAnew(ctx, d).succeeds() && e.sendAnew(ctx, d).succeeds() {
+			return
+		}
+		f.isUnique = false
+	}
+}
+
+// matters reports whether the original treats a request otherwise than one without some fields, or gives one of them back.
+func (e *explorer) matters(ctx context.Context, without, with draft, fields ...*field) bool {
+	before := e.sendAnew(ctx, without)
+	after := e.sendAnew(ctx, with)
+	if before.signature() != after.signature() || len(before.sent.String()) != len(after.sent.String()) {
+		return true
+	}
+	if value.Equal(before.body, after.body) {
+		return false
+	}
+	// The body may differ from one time to the next anyway. What counts is a part that does not.
+	again := e.sendAnew(ctx, without)
+	isMoved := false
+	walk(after.body, "", "", func(v value.Value, where, _ string) {
+		old := before.at(where)
+		if where == "" {
+			old = before.body
+		}
+		isSteady := where != "" && value.Equal(old, again.at(where)) || value.Equal(before.body, again.body)
+		isGivenBack := slices.ContainsFunc(fields, func(f *field) bool {
+			return old.Is(value.Absent) && value.Equal(v, with.values[f])
+		})
+		isMoved = isMoved || isGivenBack || isSteady && !value.Equal(v, old)
+	})
+	return isMoved
+}
+
+// widen finds the optional fields of a route, and more values for all.
+func (e *explorer) widen(ctx context.Context, r *route) {
+	if r.accepted == nil {
+		return
+	}
+	for _, d := range r.examples[:min(len(r.examples), maxWordsTried)] {
+		if e.sendAnew(ctx, d).succeeds() {
+			r.accepted = append(r.accepted, d)
+		}
+	}
+	base := r.base()
+	optional := slices.Concat(
+		e.optionalFields(ctx, base, inQuery, e.hints.names),
+		e.optionalFields(ctx, base, inHeader, e.hints.headers))
+	if r.takesBody() {
+		optional = append(optional, e.optionalFields(ctx, base, inBody, e.hints.names)...)
+	}
+	if len(e.sendAnew(ctx, base).sent.Items) > 0 {
+		r.sends = true
+		optional = append(optional, e.optionalFields(ctx, base, inReply, e.hints.names)...)
+	}
+	for _, f := range r.fields {
+		isKnown := slices.ContainsFunc(r.accepted, func(d draft) bool { return d.has(f) })
+		if isKnown || slices.Contains(optional, f) || f.isShown {
+			e.learnValues(ctx, r, f)
+		}
+	}
+}
+
+// optionalFields returns those with some names that the original looks at in a place.
+// It tries many at once, and then halves those among which one matters.
+func (e *explorer) optionalFields(ctx context.Context, base draft, p place, names []string) []*field {
+	var fields []*field
+	for _, name := range names {
+		if f := base.route.field(p, name); !base.has(f) {
+			fields = append(fields, f)
+		}
+	}
+	var among func(fields []*field) []*field
+	among = func(fields []*field) []*field {
+		matters := false
+		for n := 0; n < 2 && len(fields) > 0 && !matters; n++ {
+			d := base
+			for _, f := range fields {
+				d = d.with(f, e.plainChoices(f)[n].value)
+			}
+			matters = e.matters(ctx, base, d, fields...)
+		}
+		switch {
+		case !matters:
+			return nil
+		case len(fields) == 1:
+			return fields
+		}
+		return slices.Concat(among(fields[:len(fields)/2]), among(fields[len(fields)/2:]))
+	}
+	return among(fields)
+}
+
+// learnValues keeps a few requests with other values of a field. All are of one kind: that which it is
+// known to have, or else the first that is accepted. Whether the original takes another kind too is noted.
+func (e *explorer) learnValues(ctx context.Context, r *route, f *field) {
+	base := r.base()
+	if i := slices.IndexFunc(r.accepted, func(d draft) bool { return d.has(f) }); i >= 0 {
+		base = r.accepted[i]
+	}
+	if f.source != (source{}) || f.place == asBody {
+		return
+	}
+	kind := base.values[f].Kind
+	seen := map[uint64]bool{}
+	kept := 0
+	isUnique := f.isUnique
+	f.isUnique = false
+	for _, c := range e.plainChoices(f) {
+		isOfKind := kind == value.Absent || c.value.Kind == kind || c.value.IsNumber() && e.kindOf(f.name) == value.Float
+		if !f.fits(c.value) || !isOfKind && (f.isLoose || f.place != inBody) || kept >= maxAccepted && isOfKind && kind != value.String {
+			continue
+		}
+		d := base.with(f, c.value)
+		res := e.sendAnew(ctx, d)
+		switch {
+		case !res.succeeds():
+		case !isOfKind:
+			f.isLoose = true
+		case kept < maxAccepted || !seen[res.signature()]:
+			kind = c.value.Kind
+			seen[res.signature()] = true
+			kept++
+			r.accepted = append(r.accepted, d)
+		}
+	}
+	f.isUnique = isUnique
+	// One that takes none of those may want what a response has given, as a cursor or a version does.
+	for _, c := range e.sourcedChoices(r, f, maxFieldSources) {
+		if kept > 0 || kind != value.Absent {
+			return
+		}
+		if d := base.choose(f, c); e.sendAnew(ctx, d).succeeds() {
+			r.accepted = append(r.accepted, d)
+			return
+		}
+		f.source = source{}
+	}
+	if kind == value.Absent {
+		r.accepted = append(r.accepted, base.with(f, e.plainChoices(f)[0].value))
+	}
+}

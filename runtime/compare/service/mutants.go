@@ -1,0 +1,131 @@
+package service
+
+// The phase in this file tests the runs. It starts the other side with one mutant switched on, and sends it a
+// run in which the sides have agreed. The mutant is caught if a response then differs.
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"time"
+
+	"vouch/runtime/compare/protocol"
+)
+
+const (
+	// Each mutant takes a start. Once the fewest have been tried, the time is a backstop for a side that starts slowly.
+	maxMutants    = 24
+	minMutants    = 6
+	mutantsTime   = 10 * time.Second
+	runsPerMutant = 2
+	// maxMutantSteps bounds the requests that one mutant is sent after the first that reaches it.
+	maxMutantSteps = 250
+)
+
+func (s *searcher) runMutants(ctx context.Context) error {
+	if s.fails() || s.Replay {
+		return nil
+	}
+	s.Progress("trying mutants")
+	began := time.Now()
+	for n, id := range s.reachedMutants() {
+		if n >= maxMutants || n >= minMutants && time.Since(began) > mutantsTime {
+			break
+		}
+		isCaught := false
+		for _, t := range firstN(s.trialsFor(id), runsPerMutant) {
+			var err error
+			if isCaught, err = s.catches(ctx, id, t); err != nil {
+				return err
+			}
+			if isCaught {
+				break
+			}
+		}
+		s.Other.Caught[id] = isCaught
+		s.stray.found.Mutants = append(s.stray.found.Mutants, id)
+	}
+	return nil
+}
+
+// reachedMutants returns those in the branches that requests have taken, in an order that seems random.
+func (s *searcher) reachedMutants() []int {
+	var mutants []int
+	for id, site := range s.Other.API().Sites {
+		if site.Kind == protocol.Mutant && s.Other.Taken[site.Parent] {
+			mutants = append(mutants, id)
+		}
+	}
+	rank := func(id int) uint32 { return crc32.ChecksumIEEE([]byte(strconv.Itoa(id))) }
+	slices.SortFunc(mutants, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
+	return mutants
+}
+
+// A trial is the start of a run, for one mutant.
+type trial struct {
+	run    *run
+	length int
+	// meetsBoundary says that a comparison on the mutant's line has equal operands in it.
+	meetsBoundary bool
+}
+
+// trialsFor returns the runs that reach a mutant. First come those that meet a boundary on its line, and then the short.
+func (s *searcher) trialsFor(id int) []trial {
+	sites := s.Other.API().Sites
+	mutant := sites[id]
+	var trials []trial
+	for _, r := range s.runs {
+		t := trial{run: r}
+		for i := 0; i < len(r.other) && !t.meetsBoundary; i++ {
+			for site := range r.other[i].signal.Taken() {
+				if site == mutant.Parent && t.length == 0 {
+					t.length = i + maxMutantSteps
+				}
+			}
+			for site, distance := range r.other[i].signal.Compared() {
+				if distance == 0 && sites[site].Line == mutant.Line && sites[site].File == mutant.File {
+					t.meetsBoundary = true
+					t.length = i + maxMutantSteps
+				}
+			}
+		}
+		if t.length > 0 {
+			trials = append(trials, t)
+		}
+	}
+	// The odd requests reach what the others do not, and a very short run shows little.
+	rank := func(t trial) int {
+		return -4*rankOf(t.meetsBoundary) + rankOf(len(t.run.steps) < runLengths[1] && t.run.phase.Name != oddPhase)
+	}
+	slices.SortStableFunc(trials, func(a, b trial) int { return rank(a) - rank(b) })
+	if odd := slices.IndexFunc(trials, func(t trial) bool { return t.run.phase.Name == oddPhase }); odd > 1 {
+		trials[1] = trials[odd]
+	}
+	return trials
+}
+
+func (s *searcher) catches(ctx context.Context, id int, t trial) (bool, error) {
+	session, err := s.Other.open(ctx, s.Files, t.run.env, nil)
+	if err != nil || !session.listens() {
+		return false, err
+	}
+	session.mutant = &id
+	n := newRenamer(s.noise, false)
+	for i, st := range firstN(t.run.steps[:len(t.run.other)], t.length) {
+		if s.isDropped(t.run, i) {
+			session.responses = append(session.responses, response{})
+			continue
+		}
+		s.phase("mutants").Inputs++
+		res, err := session.send(ctx, st.Request, protocol.NoDetail)
+		if err != nil {
+			return false, err
+		}
+		if s.judgeStep(t.run, i, res, n).difference != nil {
+			return true, nil
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,149 @@
+package service
+
+// This file chooses the variables that the services are started with, and names what they do that is not compared.
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/search"
+	"vouch/runtime/compare/value"
+)
+
+const (
+	// secret is the value of each variable that seems to hold one.
+	secret = "s3cret-0123456789-0123456789-012"
+	// maxSettings bounds the variables that are varied, and settingLength is that of the run for each.
+	maxSettings   = 6
+	settingLength = 150
+)
+
+// ofListening matches a variable that says where or how a server listens.
+var ofListening = regexp.MustCompile(`(?i)(^|_)(port|host|hostname|addr|address|bind|listen|debug)$|^(NODE_ENV|GIN_MODE)$`)
+
+// startBoth starts the two sides. An original that ends is given the variables that it has looked for.
+func (s *searcher) startBoth(ctx context.Context) (original, other *session, err error) {
+	s.env = map[string]string{}
+	for _, name := range gen.VariablesIn(s.Original.Code) {
+		if secretName.MatchString(name) && gen.MaySet(name) {
+			s.env[name] = secret
+		}
+	}
+	for isNew := true; isNew && err == nil; {
+		env := maps.Clone(s.env)
+		err = together(
+			func() (err error) {
+				original, err = s.Original.open(ctx, s.Files, env, nil)
+				return err
+			},
+			func() (err error) {
+				other, err = s.Other.open(ctx, s.Files, env, nil)
+				return err
+			})
+		if err != nil {
+			break
+		}
+		s.noteUses(original.start.Signal.Uses, other.start.Signal.Uses)
+		for _, name := range s.variables {
+			_, isSet := s.env[name]
+			if !isSet && (secretName.MatchString(name) || !original.listens() && original.start.Fault == nil) {
+				s.env[name] = settingsOf(name)[0]
+			}
+		}
+		isNew = len(s.env) > len(env) && len(s.env) < 4*maxSettings
+	}
+	return original, other, err
+}
+
+// settingsOf returns the values that are tried for a variable.
+func settingsOf(name string) []string {
+	if secretName.MatchString(name) && !countName.MatchString(name) {
+		return []string{secret}
+	}
+	if samples := gen.Formatted(value.String, strings.ToLower(name)); samples != nil && !strings.HasPrefix(samples[0].Text, "/") {
+		address, _, _ := strings.Cut(samples[0].Text, "?")
+		return []string{address}
+	}
+	return []string{"3", "true"}
+}
+
+func (s *searcher) envWith(more map[string]string) map[string]string {
+	env := maps.Clone(s.env)
+	maps.Copy(env, more)
+	return env
+}
+
+// noteUses takes note of what the sides have used of the world.
+func (s *searcher) noteUses(original, other []protocol.Use) {
+	const maxUses = 200
+	for side, uses := range [][]protocol.Use{original, other} {
+		for _, use := range uses {
+			if slices.Contains(s.uses[side], use) || len(s.uses[side]) == maxUses && protocol.HasUse(s.uses[side], use.Kind) {
+				continue
+			}
+			s.uses[side] = append(s.uses[side], use)
+			names := []string{use.Name}
+			if use.Name == "" {
+				names = gen.VariablesIn(s.Original.Code + s.Other.Code)
+			}
+			for _, name := range names {
+				if use.Kind == protocol.UsesVariable && gen.MaySet(name) && !ofListening.MatchString(name) {
+					s.variables = addNew(s.variables, name)
+				}
+			}
+		}
+	}
+}
+
+// runSettings makes a short run with another value of each variable, or without one that is otherwise set.
+func (s *searcher) runSettings(ctx context.Context) error {
+	if len(s.variables) > maxSettings {
+		s.addCaveat("these variables are not varied: " + strings.Join(s.variables[maxSettings:], ", "))
+	}
+	for _, name := range firstN(s.variables, maxSettings) {
+		for _, text := range settingsOf(name) {
+			if !s.mayGenerate() || s.fails() {
+				return nil
+			}
+			env := s.envWith(map[string]string{name: text})
+			if s.env[name] == text {
+				delete(env, name)
+			}
+			r, err := s.generate(ctx, env, settingLength, "the world")
+			if err == nil && len(r.steps) > 0 {
+				if err = s.replayOther(ctx, r); err == nil {
+					err = s.examine(ctx, r)
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// unobserved names the effects that the sides have, and that are not compared.
+func (s *searcher) unobserved() []string {
+	var all []string
+	var named []protocol.UseKind
+	for side, uses := range s.uses {
+		for _, use := range uses {
+			text := search.DescribeUnobserved(side, use)
+			if use.Kind == protocol.WritesFile && use.IsInFolder() {
+				text = [...]string{"the original", "the other"}[side] + " writes files (" + show(value.OfString(use.Name)) +
+					"), which are compared only as far as responses show them"
+			}
+			if text != "" && use.Kind != protocol.Listens && !slices.Contains(named, use.Kind) {
+				named = append(named, use.Kind)
+				all = append(all, text)
+			}
+		}
+	}
+	return all
+}
