@@ -50,6 +50,7 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 		Argv:       append(argv, side.Files()...),
 		Env:        hashSeed,
 		Without:    side.Without,
+		Serves:     side.Mode == lang.Serve,
 		QuickSteps: quickSteps,
 		FullSteps:  fullSteps,
 		StepTime:   stepTime,

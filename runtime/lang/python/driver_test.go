@@ -39,6 +39,7 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 
 		World:        "world.py",
 		WorldProgram: "world_program.py",
+		Service:      "service.py",
 	})
 }
 

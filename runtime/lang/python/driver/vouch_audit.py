@@ -12,6 +12,8 @@ from vouch_host import MESSAGES_DESCRIPTOR, to_json, write_all
 
 Handler = Callable[..., None]
 
+OWN_HOSTS = ("", "localhost", "0.0.0.0", "127.0.0.1", "::", "::1")
+
 
 def paths(*kinds: str) -> Handler:
     """Returns the handler of an event whose first arguments are paths, with the kind of use of each."""
@@ -83,7 +85,16 @@ HANDLERS: dict[str, Handler] = {
 }
 
 
-def watch() -> None:
+def note_foreign_lookup(host: Any, *_args: Any) -> None:
+    """A server looks up the address that it is to listen on, and asyncio does so in a thread that shows no caller."""
+    if name_in(host) not in OWN_HOSTS:
+        vouch_uses.note("network", name_in(host))
+
+
+def watch(is_of_service: bool) -> None:
+    if is_of_service:
+        del HANDLERS["socket.bind"]
+        HANDLERS["socket.getaddrinfo"] = note_foreign_lookup
     sys.addaudithook(on_event)
 
 

@@ -32,6 +32,7 @@ def table(*rows: tuple[str, frozenset[str] | set[str]]) -> dict[str, frozenset[s
 OWN_USES = table(
     # The driver.
     ("vouch_annotations vouch_exports vouch_modules vouch_signatures vouch_world", ALL_KINDS),
+    ("vouch_listeners:exchange vouch_saved vouch_host:discard_output", ALL_KINDS),
     # The standard library. A call of rmtree is reported, but not its steps, whose paths are not whole.
     ("shutil:_rmtree_safe_fd shutil:_rmtree_safe_fd_step", ALL_KINDS),
     ("importlib _frozen_importlib _frozen_importlib_external zipimport", ALL_KINDS),
@@ -47,7 +48,28 @@ OWN_USES = table(
     ("babel certifi dateutil.tz dateutil.zoneinfo pendulum.tz pytz tzdata tzlocal", {"env", "read"}),
     ("importlib_metadata importlib_resources pkg_resources pydantic.plugin", {"env", "read"}),
     ("colorlog logbook loguru pythonjsonlogger structlog tqdm", {"env", "clock"}),
+    # HTTP clients look for proxies, credentials and certificates, and time their requests.
+    ("http.cookiejar httpcore httpx requests urllib3", {"env", "clock", "read"}),
 )
+
+# More of the same, for a service. A file that a handler has its framework read or send still counts.
+SERVER_USES = table(
+    ("socketserver http.server wsgiref werkzeug.serving uvicorn", {"env", "clock", "read"}),
+    ("aiohttp.web bottle hypercorn waitress vouch_service vouch_servers", {"env", "clock", "read"}),
+    ("flask.app:run flask.app:__init__ flask.cli flask.sansio", {"env", "clock", "read"}),
+    ("anyio click fastapi flask.app flask.helpers flask.sessions itsdangerous werkzeug", {"env", "clock"}),
+    ("starlette.applications starlette.middleware starlette.responses", {"env", "clock"}),
+)
+
+# The kinds of use that count only if the project has a frame on the stack.
+kinds_needing_project: set[str] = set()
+
+
+def excuse_servers() -> None:
+    """Leaves out what a server and its framework use for themselves, in the program's threads and in their own."""
+    OWN_USES.update(SERVER_USES)
+    own_kinds.cache_clear()
+    kinds_needing_project.update(("env", "clock"))
 
 
 class Origin(enum.Enum):
@@ -97,7 +119,7 @@ def is_by_code(kind: str) -> bool:
             return False
         is_by_package = is_by_package or origin is Origin.PACKAGE
         frame = frame.f_back
-    return True
+    return kind not in kinds_needing_project
 
 
 def standard_caller() -> str:

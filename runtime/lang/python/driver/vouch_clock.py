@@ -19,6 +19,8 @@ MICROSECOND = 1000
 MILLISECOND = 1000 * MICROSECOND
 SECOND = 1000 * MILLISECOND
 
+# The time of an input that names none, which is 2024-03-14T15:09:26.535Z.
+DEFAULT_NOW = 1_710_428_966_535 * MILLISECOND
 # After so many readings in one input, each moves the clock on, so that a wait for it ends.
 STILL_READINGS = 1000
 # What an interval clock shows as an input begins. Code may take 0 for "long ago", and a float of
@@ -41,6 +43,8 @@ class Clock:
 
     def __init__(self) -> None:
         self.default_start = int(os.environ["VOUCH_NOW"]) * MILLISECOND
+        # A service sleeps in real time, and its interval clocks run on from one input to the next.
+        self.is_of_service = False
         self.reset()
 
     def reset(self) -> None:
@@ -53,6 +57,12 @@ class Clock:
     def set(self, milliseconds: int) -> None:
         self.start = milliseconds * MILLISECOND
         self.needs_reset = True
+
+    def move_to(self, milliseconds: int | None) -> None:
+        """Begins an input of a service."""
+        self.start = DEFAULT_NOW if milliseconds is None else milliseconds * MILLISECOND
+        self.elapsed = 0
+        self.readings = 0
 
     def read(self) -> int:
         """Returns the time since the input began."""
@@ -68,7 +78,8 @@ class Clock:
         return self.start + self.read()
 
     def uptime(self) -> int:
-        return UPTIME + self.read()
+        since_start = self.start - self.default_start if self.is_of_service else 0
+        return UPTIME + since_start + self.read()
 
     def sleep(self, duration: int) -> None:
         self.elapsed += duration
@@ -80,10 +91,10 @@ clock = Clock()
 
 
 def install() -> None:
-    replace_reader("time", clock.now, REAL_READERS)
+    replace_reader("time", clock.now, needs_real_time)
     for name in ("monotonic", "perf_counter", "process_time", "thread_time"):
-        replace_reader(name, clock.uptime, REAL_WAITERS)
-    replace_reader("clock_gettime", read_numbered_clock, REAL_READERS)
+        replace_reader(name, clock.uptime, needs_real_interval)
+    replace_reader("clock_gettime", read_numbered_clock, needs_real_time)
     for name in ("gmtime", "localtime", "ctime"):
         replace_default(name, 0, lambda: clock.now() // SECOND)
     replace_default("asctime", 0, time.localtime)
@@ -93,16 +104,27 @@ def install() -> None:
     add_class_methods(datetime.datetime, now, utcnow)
 
 
-def replace_reader(name: str, read: Callable[..., int], exempt: set[str]) -> None:
+def needs_real_time() -> bool:
+    return standard_caller() in REAL_READERS
+
+
+def needs_real_interval() -> bool:
+    caller = standard_caller()
+    if caller in REAL_WAITERS:
+        return True
+    return clock.is_of_service and (caller == "asyncio" or not is_by_code("clock"))
+
+
+def replace_reader(name: str, read: Callable[..., int], is_exempt: Callable[[], bool]) -> None:
     """Replaces a function of time that gives seconds, and its twin that gives nanoseconds, for all but some callers."""
     real_seconds = getattr(time, name)
     real_nanoseconds = getattr(time, name + "_ns")
 
     def seconds(*args: Any) -> Any:
-        return real_seconds(*args) if standard_caller() in exempt else read(*args) / SECOND
+        return real_seconds(*args) if is_exempt() else read(*args) / SECOND
 
     def nanoseconds(*args: Any) -> Any:
-        return real_nanoseconds(*args) if standard_caller() in exempt else read(*args)
+        return real_nanoseconds(*args) if is_exempt() else read(*args)
 
     replace(time, name, seconds)
     replace(time, name + "_ns", nanoseconds)
@@ -129,7 +151,7 @@ def sleep(seconds: Any, /) -> None:
     if not isinstance(seconds, float):
         seconds = operator.index(seconds)
     is_valid = seconds >= 0
-    if not is_valid or standard_caller() in REAL_SLEEPERS or is_in_background():
+    if not is_valid or clock.is_of_service or standard_caller() in REAL_SLEEPERS or is_in_background():
         real_sleep(seconds)
         return
     clock.sleep(round(seconds * SECOND))

@@ -26,7 +26,7 @@ class Host:
     def __init__(self) -> None:
         self.incoming = os.fdopen(REQUESTS_DESCRIPTOR, "rb")
         self.answers: dict[tuple[str, ...], int] = {}
-        # Held from a question until its answer, since any thread of the code may call a callback.
+        # Held from a question until its answer, since any thread of the code may ask one, and between requests.
         self.lock = _thread.allocate_lock()
 
     def send(self, message: Json) -> None:
@@ -35,8 +35,15 @@ class Host:
     def send_text(self, message: str) -> None:
         write_all(MESSAGES_DESCRIPTOR, f"{message}\n".encode())
 
+    def end_turn(self, message: str) -> None:
+        """Sends the last message before the next request. A thread that asked meanwhile would read that instead."""
+        self.lock.acquire()
+        self.send_text(message)
+
     def requests(self) -> Iterator[Json]:
+        """Each has to follow a call of end_turn."""
         while line := self.incoming.readline():
+            self.lock.release()
             yield json.loads(line)
 
     def match(self, kind: str, name: str, owner: str, among: list[str], enum: str = "") -> str | None:
@@ -75,6 +82,13 @@ class Streams:
         os.pwrite(self.input, data, 0)
         os.ftruncate(self.input, len(data))
         os.lseek(0, 0, os.SEEK_SET)
+
+    def discard_output(self) -> None:
+        """Drops what has been printed, and all that will be."""
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, 1)
+        os.close(nowhere)
+        os.ftruncate(self.output, 0)
 
     def take_output(self, limit: int) -> str:
         """Returns in base64 what has been printed since the last call, with one byte more than limit if too much."""

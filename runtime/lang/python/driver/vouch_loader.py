@@ -18,6 +18,7 @@ from vouch_errors import PROJECT_PREFIX, is_project_file
 from vouch_host import Host
 from vouch_instrument import instrument
 from vouch_meter import CountingMeter
+from vouch_saved import Saved, SavedFile
 from vouch_sites import Sites
 
 UNMEASURED_PATH = re.compile(
@@ -32,12 +33,16 @@ MAX_RECURSION_LIMIT = 2**31 - 1
 
 
 class Instrumented(typing.NamedTuple):
-    tree: ast.Module
+    tree: ast.Module | None  # code that an earlier process has saved comes without it
     code: types.CodeType
 
 
 class Loader:
-    def __init__(self, host: Host, meter: CountingMeter, side: set[str], is_program: bool, has_mutants: bool) -> None:
+    def __init__(
+        self, host: Host, meter: CountingMeter, side: set[str], is_program: bool, has_mutants: bool, saves: bool = False
+    ) -> None:
+        """If it saves, it shares its work with later processes. That is for a side which needs no tree_of."""
+        self.saves = saves
         self.host = host
         self.meter = meter
         self.side = side  # the paths of its files
@@ -73,7 +78,7 @@ class Loader:
 
     def tree_of(self, path: str) -> ast.Module:
         found = self.prepare(path)
-        return found.tree if found else vouch_modules.parse(path)
+        return found.tree if found and found.tree else vouch_modules.parse(path)
 
     def prepare(self, path: str) -> Instrumented | None:
         """Returns a file's instrumented form, if it has one. The errors of a broken file come from its plain form."""
@@ -84,6 +89,9 @@ class Loader:
 
     def build(self, path: str) -> Instrumented | None:
         try:
+            saved_file = SavedFile(path, self.has_mutants) if self.saves else None
+            if saved_file and (found := self.reuse(saved_file.load())):
+                return found
             plain = vouch_modules.parse(path)
             compile_module(plain, path)
         except (OSError, SyntaxError, ValueError, RecursionError):
@@ -105,7 +113,16 @@ class Loader:
             sites.renumber(first)
             code = compile_module(tree, path)
         self.site_count = first + len(sites.entries)
+        if saved_file:
+            saved_file.save(Saved(sites.entries, first, code))
         return Instrumented(tree, code)
+
+    def reuse(self, saved: Saved | None) -> Instrumented | None:
+        """Code that was saved for another host may have other numbers for its sites."""
+        if saved is None or self.host.ask({"sites": saved.sites}) != saved.first_site:
+            return None
+        self.site_count = saved.first_site + len(saved.sites)
+        return Instrumented(None, saved.code)
 
 
 def compile_module(tree: ast.Module, path: str) -> types.CodeType:

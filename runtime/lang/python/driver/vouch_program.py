@@ -14,7 +14,8 @@ from typing import NoReturn
 
 import vouch_uses
 from vouch_errors import OverBudget, outcome_of
-from vouch_host import Json, Streams, to_json, write_all
+from vouch_host import Host, Json, Streams, to_json, write_all
+from vouch_http import outbox
 from vouch_loader import Loader
 from vouch_meter import Meter
 from vouch_streams import Writer
@@ -33,11 +34,19 @@ class Program:
     """A file that has been compiled so that it can be run."""
 
     def __init__(
-        self, path: str, tree: ast.Module, meter: Meter, loader: Loader | None, streams: Streams, world: World
+        self,
+        path: str,
+        tree: ast.Module,
+        meter: Meter,
+        loader: Loader | None,
+        host: Host,
+        streams: Streams,
+        world: World,
     ) -> None:
         self.path = path
         self.meter = meter
         self.loader = loader
+        self.host = host
         self.streams = streams
         self.world = world
         self.request: Json = {}
@@ -59,6 +68,7 @@ class Program:
         child = os.fork()
         if child == 0:
             vouch_uses.found.clear()  # the fork is the driver's
+            outbox.open(self.host)
             self.world.enter(world)
             self.run_in_child(world.get("argv", []), write_end)
         os.close(write_end)
@@ -83,6 +93,7 @@ class Program:
         def report_and_exit(status: int) -> NoReturn:
             self.meter.end_call()
             if os.getpid() == process:  # and not a fork that the program has made
+                self.host.lock.acquire()  # an answer that a thread left unread would be taken for the next request
                 loaded = list(self.loader.files) if self.loader else []
                 ending = outcome_of(OverBudget()) if self.meter.is_over_budget else outcome
                 write_all(report_descriptor, to_json([ending, self.meter.take_signal(), loaded]).encode())

@@ -8,8 +8,10 @@ import time
 from typing import Any
 
 import vouch_audit
+import vouch_callers
 import vouch_clock
 import vouch_files
+import vouch_http
 import vouch_loops
 import vouch_packages
 import vouch_patches
@@ -22,8 +24,8 @@ KEYS = {"stdin", "argv", "env", "now"}
 
 
 class World:
-    def __init__(self, is_watched: bool) -> None:
-        """Takes over the clock. In a world that is watched, the code's uses are noted too."""
+    def __init__(self, is_watched: bool, is_of_service: bool = False) -> None:
+        """Takes over the clock and HTTP. In a world that is watched, the code's uses are noted too."""
         self.is_watched = is_watched
         # Whether there is anything but the clock to restore.
         self.is_changed = False
@@ -33,14 +35,19 @@ class World:
 
         vouch_patches.install()
         vouch_clock.install()
-        vouch_loops.install()
+        vouch_http.install()
+        if is_of_service:
+            clock.is_of_service = True
+            vouch_callers.excuse_servers()
+        else:
+            vouch_loops.install()
         vouch_variables.redirect_home()
         vouch_patches.observe(os, "chdir", self.remember_folder)
         if is_watched:
             vouch_variables.watch()
             vouch_files.watch()
             vouch_packages.watch()
-            vouch_audit.watch()
+            vouch_audit.watch(is_of_service)
 
     def end_loading(self) -> list[Json]:
         """Returns what the side has used while it loaded. It stays in any folder that it has gone to."""
@@ -75,6 +82,11 @@ class World:
 
     def may_have_written(self) -> bool:
         return not self.is_watched or any(kind == "write" for kind, _ in list(vouch_uses.found))
+
+
+def check_keys(world: Json, known: set[str]) -> None:
+    if unknown := world.keys() - known:
+        raise ValueError(f"the world has the unknown key {min(unknown)}")
 
 
 def set_variables(variables: dict[str, str | None]) -> None:
