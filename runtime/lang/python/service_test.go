@@ -152,11 +152,13 @@ func expectClients(t *testing.T, side running) {
 }
 
 const twoPorts = `
-import http.server, os, threading, time
+import http.server, os, sys, threading, time
 began = time.monotonic()
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
+        if self.path == "/exit":
+            sys.exit(4)
         seconds = {"/uptime": time.monotonic() - began}[self.path]
         self.send_response(200)
         self.end_headers()
@@ -167,7 +169,7 @@ threading.Thread(target=metrics.serve_forever, daemon=True).start()
 http.server.HTTPServer(("", int(os.environ["PORT"])), Handler).serve_forever()
 `
 
-func TestServiceOnTwoPortsSurvivesAThrowAndFollowsTheClock(t *testing.T) {
+func TestServiceOnTwoPortsGoesOnUntilItExits(t *testing.T) {
 	t.Parallel()
 	service := start(t, lang.Serve, texts{"m.py": twoPorts})
 	expectEqual(t, service.listen().Listener.Port, 18080)
@@ -179,11 +181,14 @@ func TestServiceOnTwoPortsSurvivesAThrowAndFollowsTheClock(t *testing.T) {
 	later := langtest.Request("GET", "/uptime", "")
 	later.World.Now = protocol.DefaultNow.UnixMilli() + 90_000
 	expectEqual(t, langtest.Response(service.run("", later)), "200 90")
+
+	expectEqual(t, service.run("", langtest.Request("GET", "/exit", "")).Status, 4)
 }
 
 func TestServiceThatFailsToStartIsReportedAsAProgram(t *testing.T) {
 	t.Parallel()
-	o := start(t, lang.Serve, texts{"m.py": "print('starting')\nraise ValueError('no key')\n"}).run("", langtest.Start())
+	service := start(t, lang.Serve, texts{"m.py": "print('starting')\nraise ValueError('no key')\n"})
+	o := service.run("", langtest.Start())
 	expectEqual(t, result(o), "raised: ValueError: no key")
 	expectEqual(t, o.Stdout(), "starting\n")
 	expectEqual(t, o.Status, 1)

@@ -35,10 +35,11 @@ from vouch_routes import routes_of
 
 KEYS = vouch_world.KEYS | {"request"}
 
-# The most seconds to wait for what the program does after it has begun to listen, or has answered.
-SETTLING_PATIENCE = 0.1
-# The same for a port that it may be about to open.
+# The most seconds to wait for what a handler does after it has answered, for a port that the program may be about
+# to open, and for a program that may be about to end.
+HANDLER_PATIENCE = 0.1
 PORT_PATIENCE = 0.25
+ENDING_PATIENCE = 1.0
 POLL_SECONDS = 0.0005
 # A thread whose innermost function is one of these has nothing to do.
 WAITING_FUNCTIONS = {"select", "accept", "sleep", "wait", "join", "_wait_for_tstate_lock", "_shutdown"}
@@ -190,9 +191,9 @@ class Service:
     def pass_on(self, request: Json, port: int) -> None:
         sent = binascii.a2b_base64(self.begin_input(request)["request"])
         response = self.listeners.exchange(port, sent, request["limits"]["output"], self.servers.awaits_end_of_request)
-        self.servers.wait_for_calls(SETTLING_PATIENCE)
+        self.servers.wait_for_calls(HANDLER_PATIENCE)
         if not response:
-            self.let_program_settle(SETTLING_PATIENCE)  # if it is ending, then this request has ended it
+            self.let_program_settle(ENDING_PATIENCE)  # if it is ending, then this request has ended it
         data = binascii.b2a_base64(response, newline=False).decode()
         self.report(f'"effects":[{{"kind":"response","data":"{data}"}}]')
 
