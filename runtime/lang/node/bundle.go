@@ -44,7 +44,7 @@ func bundle(files workspace.Files, file, runsAt string) (script, error) {
 		TsconfigRaw:    "{}",
 		Sourcemap:      esbuild.SourceMapExternal,
 		SourcesContent: esbuild.SourcesContentExclude,
-		Define:         map[string]string{"import.meta.url": strconv.Quote("file://" + runsAt)},
+		Define:         importMeta(runsAt),
 	})
 	if len(result.Errors) > 0 {
 		return script{}, bundleError(result.Errors)
@@ -58,6 +58,15 @@ func bundle(files workspace.Files, file, runsAt string) (script, error) {
 		}
 	}
 	return bundled, nil
+}
+
+// importMeta returns the literals that stand for the properties of import.meta in a module at an absolute path.
+func importMeta(runsAt string) map[string]string {
+	return map[string]string{
+		"import.meta.url":      strconv.Quote("file://" + runsAt),
+		"import.meta.filename": strconv.Quote(runsAt),
+		"import.meta.dirname":  strconv.Quote(path.Dir(runsAt)),
+	}
 }
 
 func bundleError(messages []esbuild.Message) error {

@@ -35,6 +35,7 @@ var driverSources embed.FS
 // The programs in the folder driver, each bundled when it is first needed.
 var (
 	driverScript   = sync.OnceValues(func() (script, error) { return bundleOwn("driver.ts") })
+	serviceScript  = sync.OnceValues(func() (script, error) { return bundleOwn("service.ts") })
 	preloadScript  = sync.OnceValues(func() (script, error) { return bundleOwn("preload.ts") })
 	recorderScript = sync.OnceValues(func() (script, error) { return bundleOwn("record.ts") })
 )
@@ -74,8 +75,15 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	launch := protocol.Launch{Without: side.Without, PerInput: side.Mode == lang.RunProgram, QuickSteps: quickSteps}
 	build := putLibrary
-	if side.Mode == lang.RunProgram {
+	ownScript := driverScript
+	switch side.Mode {
+	case lang.CallFunctions:
+	case lang.RunProgram:
 		build = putProgram
+	case lang.Serve:
+		build = putService
+		ownScript = serviceScript
+		launch.Serves = true
 	}
 	built, err := build(w, side)
 	if _, isBroken := errors.AsType[*protocol.LoadError](err); isBroken && !dialectOf(side.File).hasTypes {
@@ -97,7 +105,7 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 			return launch, err
 		}
 	}
-	driverPath, err := putOwn(w, "driver", driverScript)
+	driverPath, err := putOwn(w, "driver", ownScript)
 	launch.Argv = append(launch.Argv, driverPath, side.Mode.String(), side.File, built.path, measurementPath)
 	return launch, err
 }

@@ -72,6 +72,7 @@ func TestDriverConforms(t *testing.T) {
 
 				World:        "world" + extension,
 				WorldProgram: "world_program" + extension,
+				Service:      "service" + extension,
 			})
 		})
 	}

@@ -6,8 +6,8 @@ package node
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	esbuild "github.com/evanw/esbuild/pkg/api"
@@ -85,6 +85,10 @@ func resolveModule(files workspace.Files, importer, specifier string) (string, b
 	return target, ok && slices.Contains(toolchain.Extensions, path.Ext(target))
 }
 
+// redeclaration matches a constant by which an ES module makes up for a name that CommonJS has. There that name is
+// a parameter, which only var can declare again.
+var redeclaration = regexp.MustCompile(`(?m)^const (__dirname|__filename)\b`)
+
 // compile returns a file as a CommonJS module with the driver's ending, which runs as if it were at an absolute
 // path. If the file has a fault, the module throws that.
 func (m *module) compile(file, runsAt string) script {
@@ -107,13 +111,14 @@ func (m *module) compile(file, runsAt string) script {
 		Supported:      map[string]bool{"dynamic-import": false},
 		Sourcemap:      esbuild.SourceMapExternal,
 		SourcesContent: esbuild.SourcesContentExclude,
-		Define:         map[string]string{"import.meta.url": strconv.Quote("file://" + runsAt)},
+		Define:         importMeta(runsAt),
 	})
 	if len(result.Errors) > 0 {
 		log := strings.Join(esbuild.FormatMessages(result.Errors, esbuild.FormatMessagesOptions{}), "")
 		return script{code: "throw new SyntaxError(" + quote(strings.ReplaceAll(log, name+":", file+":")) + ");"}
 	}
-	return script{code: string(result.Code), sourceMap: string(result.Map), isOneFile: true}
+	code = redeclaration.ReplaceAllString(string(result.Code), "var   $1")
+	return script{code: code, sourceMap: string(result.Map), isOneFile: true}
 }
 
 // quote returns a text as a JavaScript literal.

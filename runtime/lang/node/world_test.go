@@ -47,7 +47,7 @@ func TestWorldAndStubsInTheirOtherForms(t *testing.T) {
 		{"shell", `"hi\n"`, `process echo`},
 		{"lookUp", `"127.0.0.1"`, `network 127.0.0.1`},
 		{"datagram", `null`, `listen, network`},
-		{"request", `200`, `listen, network 127.0.0.1`},
+		{"request", `200`, `listen`},
 		{"query", `[true, {"n": 1}]`, `database better-sqlite3`},
 		{"dates", `[true, true, {"$date": "2024-03-14T15:09:26.535Z"}, "2024"]`, `clock`},
 		{"raced", `"work"`, ``},

@@ -30,6 +30,12 @@ class Clock {
     this.readings = 0;
   }
 
+  /** Sets the time of a service's next input. Its interval clocks move by as much as the time of day. */
+  moveTo(now: number): void {
+    this.elapsed = now - this.start;
+    this.readings = 0;
+  }
+
   sleep(duration: number): void {
     this.elapsed += duration;
     this.slept += duration;
@@ -73,7 +79,10 @@ export function installClock(): void {
   installDate();
   installFormats();
   installIntervalClocks();
-  // This is the usual way to sleep without a promise.
+}
+
+/** Replaces the usual way to sleep without a promise. */
+export function installSleep(): void {
   intercept(Atomics, "wait", (wait, self, args) => {
     const timeout = Number(args[3]);
     if (!Number.isFinite(timeout)) {

@@ -12,10 +12,11 @@ import { abandonCall, lacksSharedObjects, Sequence, shareObjects, type Library }
 import { clock } from "./clock";
 import { describeLoadError } from "./errors";
 import { watchAllModules } from "./imports";
-import { install, type Measurement } from "./measured";
-import { Meter, OVER_BUDGET } from "./meter";
+import { startMeasuring } from "./measured";
+import { OVER_BUDGET } from "./meter";
 import { Modules, runMain, type Layout } from "./modules";
-import { NO_SITE, Probes } from "./probes";
+import { withoutReplies } from "./outgoing";
+import { NO_SITE } from "./probes";
 import { prepareProgram } from "./program";
 import { ArgumentError, OutputFile, receive, send, type Input, type Request } from "./protocol";
 import { inProject } from "./root";
@@ -32,15 +33,7 @@ const MAX_FIRINGS = 10_000;
 
 const [mode, file = "", codeFile = "", measurementFile = "", ...argv] = process.argv.slice(2);
 const code = readFileSync(codeFile, "utf8");
-const { meter, probes } = measurementFile ? startMeasuring() : {};
-
-function startMeasuring(): { meter?: Meter; probes?: Probes } {
-  const measurement = JSON.parse(readFileSync(measurementFile, "utf8")) as Measurement;
-  const meter = new Meter(measurement.siteCount);
-  const probes = new Probes(meter, measurement.siteCount);
-  install(measurement, probes);
-  return { meter, probes };
-}
+const { meter, probes } = startMeasuring(measurementFile);
 
 function sendSignal(): void {
   if (meter) {
@@ -147,7 +140,7 @@ async function serve(): Promise<void> {
   const output = new OutputFile();
   installWorld({ isMeasured: meter !== undefined, maxFirings: MAX_FIRINGS, onEndless: abandonCall });
   watchAllModules();
-  const library = await loadLibrary();
+  const library = await withoutReplies(loadLibrary);
   if (!library) {
     return;
   }

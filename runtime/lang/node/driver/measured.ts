@@ -1,13 +1,15 @@
 // Puts the scripts that the host has instrumented in place of the project's files.
 
+import { readFileSync } from "node:fs";
 import Module from "node:module";
 import { compileFunction } from "node:vm";
+import { Meter } from "./meter";
 import { texts, type CompilableModule } from "./modules";
-import type { Probes } from "./probes";
+import { Probes } from "./probes";
 import { inProject } from "./root";
 
 /** What the host has made of a measured side. */
-export interface Measurement {
+interface Measurement {
   scripts: { file: string; plain: string; code: string }[];
   siteCount: number;
 }
@@ -15,7 +17,19 @@ export interface Measurement {
 /** Matches the end of an instrumented function or class: its script, and the bytes of that which it was made of. */
 const ORIGIN = /\/\*\$vouch (\d+) (\d+) (\d+)\*\/\}$/;
 
-export function install({ scripts }: Measurement, probes: Probes): void {
+/** Installs the measurement in a file of JSON. A side that is not measured has "" for that, and gets nothing. */
+export function startMeasuring(file: string): { meter?: Meter; probes?: Probes } {
+  if (!file) {
+    return {};
+  }
+  const measurement = JSON.parse(readFileSync(file, "utf8")) as Measurement;
+  const meter = new Meter(measurement.siteCount);
+  const probes = new Probes(meter, measurement.siteCount);
+  install(measurement, probes);
+  return { meter, probes };
+}
+
+function install({ scripts }: Measurement, probes: Probes): void {
   Object.defineProperty(globalThis, "$vouch", { value: probes });
   substituteScripts(scripts);
   restoreFunctionTexts(scripts.map((script) => Buffer.from(script.plain)));

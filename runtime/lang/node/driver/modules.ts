@@ -41,11 +41,16 @@ function run(module: CompilableModule, path: string, code: string): void {
   module.loaded = true;
 }
 
-export function runMain(path: string, code: string, argv: string[]): void {
+/** Returns a new module that is the process's main one, as if Node had been started on it. */
+function newMain(path: string, argv: string[]): CompilableModule {
   const module = new Module(path) as CompilableModule;
   require.cache[path] = module;
   Object.assign(process, { mainModule: module, argv: [process.execPath, path, ...argv] });
-  run(module, path, code);
+  return module;
+}
+
+export function runMain(path: string, code: string, argv: string[]): void {
+  run(newMain(path, argv), path, code);
 }
 
 /** A bound function has no text, so that of its target is noted, unless it is also given arguments. */
@@ -129,6 +134,12 @@ export class Modules {
         Function.prototype.bind = bind;
       }
     }
+  }
+
+  /** Runs a file as the program. */
+  runMain(file: string, argv: string[]): void {
+    const path = inProject(file);
+    newMain(path, argv).load(path);
   }
 
   private hookLoader(): void {

@@ -1,14 +1,16 @@
 // Notes the code's use of the network, and the programs that it starts.
 //
-// Every client and server, from node:http to a database's, ends up at the sockets that are watched here.
+// Every server, and every client but those in outgoing.ts, ends up at the sockets that are watched here.
 
 import type * as ChildProcesses from "node:child_process";
 import type * as Datagrams from "node:dgram";
 import type * as DNS from "node:dns";
+import type * as HTTP from "node:http";
 import type * as Net from "node:net";
 import type * as Threads from "node:worker_threads";
 import { beforeCall, callerFile } from "./intercept";
 import type { Scope } from "./objects";
+import { answerAgents } from "./outgoing";
 import { isIncidental, noteUse } from "./uses";
 
 /** Matches the functions of node:dns that send a query. */
@@ -17,16 +19,6 @@ const QUERY = /^(lookup|resolve|reverse)/;
 /** Loading Node's modules for these takes milliseconds, so it is put off while the code cannot get at them. */
 let isWatching = false;
 
-/** Watches the globals, which the code has without loading anything. */
-export function watchFetch(): void {
-  beforeCall(globalThis, "fetch", ([resource]) => {
-    const address = String((Object(resource) as Scope).url ?? resource);
-    if (!/^(data|blob):/i.test(address)) {
-      noteUse("network", URL.canParse(address) ? new URL(address).hostname : "");
-    }
-  });
-}
-
 /** Watches Node's modules, which it loads with the given function. */
 export function watchNetworkAndProcesses(load: (name: string) => unknown): void {
   if (isWatching) {
@@ -34,6 +26,7 @@ export function watchNetworkAndProcesses(load: (name: string) => unknown): void 
   }
   isWatching = true;
   watchSockets(load("node:net") as typeof Net, load("node:dgram") as typeof Datagrams);
+  answerAgents(load("node:http") as typeof HTTP);
   watchQueries(load("node:dns") as typeof DNS);
   watchChildren(load("node:child_process") as typeof ChildProcesses);
   watchThreads(load("node:worker_threads") as typeof Threads);

@@ -14,6 +14,11 @@ const MAX_FIRINGS = 100_000;
 export function prepareProgram(takeSignal: (() => Signal) | undefined): void {
   clock.reset(Number(process.env.VOUCH_NOW ?? DEFAULT_NOW));
   installWorld({ isMeasured: takeSignal !== undefined, maxFirings: MAX_FIRINGS, onEndless: stop });
+  reportEnd(takeSignal);
+}
+
+/** Has the last signal sent as the process ends, and the error that ends it, if any. */
+export function reportEnd(takeSignal: (() => Signal) | undefined): void {
   const sendSignal = (): void => {
     if (takeSignal) {
       send({ signal: withWorld(takeSignal()) });

@@ -90,6 +90,9 @@ export interface World {
   env?: Record<string, string>;
   /** In milliseconds since 1970. */
   now?: number;
+  argv?: string[];
+  /** An HTTP request to a service, in base64. */
+  request?: string;
 }
 
 /** Something outside the code that the code has used, or tried to. */

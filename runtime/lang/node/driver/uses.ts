@@ -6,15 +6,21 @@ import type { Use } from "./protocol";
 /** After so many, a use is kept only if it is the first of its class. With ten classes, that makes at most 32. */
 const MAX_SIMILAR = 22;
 
-/** The packages that look at the clock and the environment only to log, to print, to parse arguments or for IDs. */
+/**
+ * The packages that look at the clock and the environment only to log, to print, to parse arguments, for IDs, or to
+ * speak HTTP.
+ */
 const INCIDENTAL_PACKAGES = new Set(
   `debug pino pino-pretty sonic-boom thread-stream winston logform fecha @dabh/diagnostics bunyan log4js loglevel
   consola signale npmlog tslog roarr depd chalk supports-color picocolors colorette colors @colors/colors kleur
-  ansi-colors yargs yargs-parser y18n uuid ulid nanoid cuid @paralleldrive/cuid2 seedrandom graceful-fs`.split(/\s+/),
+  ansi-colors yargs yargs-parser y18n uuid ulid nanoid cuid @paralleldrive/cuid2 seedrandom graceful-fs
+  express router body-parser finalhandler send morgan pino-http response-time axios follow-redirects proxy-from-env
+  form-data`.split(/\s+/),
 );
 
 const uses = new Map<string, Use>();
 const classes = new Set<string>();
+const ignoredKinds = new Set<Use["kind"]>();
 let quietDepth = 0;
 let listener: ((use: Use) => void) | undefined;
 
@@ -23,9 +29,14 @@ export function onUse(f: (use: Use) => void): void {
   listener = f;
 }
 
+/** Leaves all later uses of a kind unreported. */
+export function ignoreUses(kind: Use["kind"]): void {
+  ignoredKinds.add(kind);
+}
+
 /** Reports whether a use would be news. That is much quicker to find out than who makes it. */
 export function isNewUse(kind: Use["kind"], name = ""): boolean {
-  return quietDepth === 0 && !uses.has(`${kind} ${name}`);
+  return quietDepth === 0 && !ignoredKinds.has(kind) && !uses.has(`${kind} ${name}`);
 }
 
 export function noteUse(kind: Use["kind"], name = ""): void {

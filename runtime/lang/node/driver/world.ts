@@ -1,10 +1,10 @@
 // Sets up the world around the code, and gives each input its own. See "The world" in docs/driver-protocol.md.
 
-import { clock, DEFAULT_NOW, installClock } from "./clock";
+import { clock, DEFAULT_NOW, installClock, installSleep } from "./clock";
 import { keepVariables, restoreVariables, setVariable, watchEnvironment } from "./environment";
 import { keepFolder, restoreFolder, watchFiles } from "./files";
 import { watchImports } from "./imports";
-import { watchFetch } from "./network";
+import { answerFetch } from "./outgoing";
 import { send, type Signal, type Use, type World } from "./protocol";
 import { scheduler } from "./scheduler";
 import { installTimers } from "./timers";
@@ -22,11 +22,17 @@ export interface WorldOptions {
 }
 
 export function installWorld({ isMeasured, maxFirings, onEndless }: WorldOptions): void {
-  installClock();
+  installSleep();
   installTimers();
   scheduler.install(maxFirings, onEndless);
+  installServiceWorld(isMeasured);
+}
+
+/** Sets up all of the world but its timers and sleeps, which take real time in a service. */
+export function installServiceWorld(isMeasured: boolean): void {
+  installClock();
   watchFiles();
-  watchFetch();
+  answerFetch(require);
   watchImports();
   watchEnvironment();
   onUse((use) => {
