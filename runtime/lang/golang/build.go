@@ -2,7 +2,7 @@ package golang
 
 // This file builds one side of a comparison. The driver's sources become a package of the side's own module.
 // To call functions, a generated registry joins each of the side's packages, where it can reach unexported names,
-// and hands them to the driver from an init function. A program keeps its own main.
+// and hands them to the driver from an init function. A program or a service keeps its own main.
 
 import (
 	"cmp"
@@ -26,17 +26,25 @@ import (
 //go:embed driver/*.go
 var driverSources embed.FS
 
-// programSources are the files of the driver that a program needs. The others would only slow its build and its start.
+// programSources are the files of the driver that a program or a service needs.
+// The others would only slow its build and its start.
 var programSources = []string{
-	"clock.go", "crash.go", "messages.go", "meter.go", "operands.go", "probes.go", "system.go", "timers.go", "uses.go",
-	programOnlySource,
+	"clock.go", "crash.go", "host.go", "messages.go", "meter.go", "operands.go", "probes.go", "system.go", "timers.go",
+	"uses.go",
 }
 
-// programOnlySource is the file of the driver that nothing but a program may have.
-const programOnlySource = "program.go"
+// sourcesOnlyFor holds the files of the driver that nothing but a side in one mode may have.
+var sourcesOnlyFor = map[string]lang.Mode{
+	"program.go":   lang.RunProgram,
+	"service.go":   lang.Serve,
+	"listeners.go": lang.Serve,
+}
 
-// transportSource is the file of the driver that is added only where a dependency can send HTTP requests.
+// transportSource is the file of the driver that is added only where the side can send HTTP requests.
 const transportSource = "transport.go"
+
+// serviceStart is added to the driver of a service. As one of the driver's own sources, it would run in its tests.
+const serviceStart = "package driver\n\nfunc init() { StartService() }\n"
 
 // The names of what is added to the side's project.
 const (
@@ -86,6 +94,7 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 		Sites:     sites,
 		Without:   side.Without,
 		PerInput:  side.Mode == lang.RunProgram,
+		Serves:    side.Mode == lang.Serve,
 		CrashLine: crashLine(),
 	}
 	if side.IsMeasured {
@@ -208,7 +217,7 @@ func (b *sideBuilder) unwantedFiles() []string {
 
 func (b *sideBuilder) generatedFiles() map[string]string {
 	files := b.driverFiles()
-	if b.isLibrary() && b.side.Mode == lang.RunProgram {
+	if b.isLibrary() && b.side.Mode != lang.CallFunctions {
 		const template = "package main\n\nimport _ %q\n\nfunc main() {}\n"
 		files[path.Join(b.dir, mainPackage, "main.go")] = fmt.Sprintf(template, b.packagePath())
 	}
@@ -221,15 +230,25 @@ func (b *sideBuilder) generatedFiles() map[string]string {
 func (b *sideBuilder) driverFiles() map[string]string {
 	files := map[string]string{}
 	for name, source := range lang.ReadFiles(driverSources, "driver") {
-		isNeeded := name != programOnlySource && name != transportSource
-		if b.side.Mode == lang.RunProgram {
-			isNeeded = slices.Contains(programSources, name)
-		}
-		if isNeeded {
+		if needsSource(b.side.Mode, name) {
 			files[path.Join(b.moduleDir, driverPackage, name)] = string(source)
 		}
 	}
+	if b.side.Mode == lang.Serve {
+		files[path.Join(b.moduleDir, driverPackage, "start.go")] = serviceStart
+	}
 	return files
+}
+
+// needsSource reports whether every side in a mode needs a file of the driver.
+func needsSource(mode lang.Mode, name string) bool {
+	if only, isRestricted := sourcesOnlyFor[name]; isRestricted {
+		return mode == only
+	}
+	if mode == lang.CallFunctions {
+		return name != transportSource
+	}
+	return slices.Contains(programSources, name)
 }
 
 // build makes the executable, and returns its sites.
@@ -242,7 +261,7 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.watchDependencies(ctx); err != nil {
+	if err := b.interceptHTTP(ctx); err != nil {
 		return nil, err
 	}
 	program := instrument.Check(packages.inBuildOrder(), b.languageVersion(), exports)
@@ -257,7 +276,7 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 		measured := program.Rewrite(instrument.Options{
 			Level:        level,
 			DriverPath:   b.driverPath(),
-			MeasuresInit: b.side.Mode == lang.RunProgram,
+			MeasuresInit: b.side.Mode != lang.CallFunctions,
 		})
 		if len(measured.Sites) > instrument.MaxSites {
 			continue
@@ -272,9 +291,9 @@ func (b *sideBuilder) build(ctx context.Context) ([]protocol.Site, error) {
 	return nil, cmp.Or(b.compile(ctx, instrument.Result{}, nil), rejection)
 }
 
-// watchDependencies has the driver report the HTTP requests of dependencies, if they can send any.
-func (b *sideBuilder) watchDependencies(ctx context.Context) error {
-	canSend, err := b.packages.dependenciesImport(ctx, "net/http")
+// interceptHTTP has the driver hand the side's HTTP requests to the host, if it can send any.
+func (b *sideBuilder) interceptHTTP(ctx context.Context) error {
+	canSend, err := b.packages.needs(ctx, "net/http")
 	if err != nil || !canSend {
 		return err
 	}

@@ -44,6 +44,7 @@ func TestDriverConforms(t *testing.T) {
 		Lacks:            []value.Kind{value.Path, value.ClockText},
 		World:            "world/world.go",
 		WorldProgram:     "worldprogram/main.go",
+		Service:          "service/main.go",
 		Package:          "purse",
 		Modules:          []string{"purse/coin.go", "purse/worth/worth.go", "purse/worth/internal/tidy/tidy.go"},
 		Program:          "program/main.go",

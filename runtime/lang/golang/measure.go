@@ -162,10 +162,13 @@ func (s *packageSet) exports(ctx context.Context) (map[string][]byte, error) {
 	return archives, err
 }
 
-// dependenciesImport reports whether a foreign package outside the standard library needs a package.
-func (s *packageSet) dependenciesImport(ctx context.Context, wanted string) (bool, error) {
+// needs reports whether the side imports a package of the standard library or one below it, or a dependency needs it.
+func (s *packageSet) needs(ctx context.Context, wanted string) (bool, error) {
 	var dependencies []string
 	for _, importPath := range slices.Sorted(maps.Keys(s.foreign)) {
+		if isInModule(wanted, importPath) {
+			return true, nil
+		}
 		if host, _, _ := strings.Cut(importPath, "/"); strings.Contains(host, ".") {
 			dependencies = append(dependencies, importPath)
 		}

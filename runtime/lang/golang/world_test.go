@@ -29,9 +29,13 @@ func TestUsesOfTheWorldAreReported(t *testing.T) {
 		{"Timeout", "true", "[]", 0},
 		{"Background", "null", "[]", 3_600_000},
 		{"Quit", "exited exit with status 1", "[{env D}]", 1000},
-		{"RealClient", "null", "[{listen } {network }]", 0},
+		{"RealClient", "null", "[{database github.com/redis/go-redis/v9}]", 0},
 		{"FakeClient", "null", "[]", 0},
-		{"UnknownClient", "null", "[{listen } {network 127.0.0.1}]", 0},
+		{"UnknownClient", "null", "[{listen }]", 0},
+		{"ClonedClient", "null", "[{listen } {network 127.0.0.1}]", 0},
+		{"ForeignClient", "null", "[{network }]", 0},
+		{"Transports", "6", "[]", 0},
+		{"Expired", "true", "[]", 3_600_000},
 		{"KnownClient", "null", "[{database github.com/redis/go-redis/v9}]", 0},
 	} {
 		o := s.observe(s.input(row.function, `[]`), protocol.NoDetail)

@@ -21,32 +21,7 @@ var (
 	// answers holds those that the host has given.
 	answers     = map[question]int{}
 	answersLock sync.Mutex
-
-	// hostLock is held from a question to its answer, and guards isHostListening.
-	hostLock sync.Mutex
-	// isHostListening says that an input is running. At other times, the host's next line is a request.
-	isHostListening bool
 )
-
-func setHostListening(isListening bool) {
-	hostLock.Lock()
-	defer hostLock.Unlock()
-	isHostListening = isListening
-}
-
-// exchange sends a message and reads the answer, and reports whether it could. Any goroutine may call it.
-func exchange(name string, content, answer any) bool {
-	hostLock.Lock()
-	defer hostLock.Unlock()
-	if !isHostListening {
-		return false
-	}
-	send(name, content)
-	if err := receive(answer); err != nil {
-		giveUp(err)
-	}
-	return true
-}
 
 // ask returns an index into the owner's names, or -1. Names is called only for a new question.
 func (q question) ask(names func() []string) int {

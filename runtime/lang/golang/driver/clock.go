@@ -54,7 +54,7 @@ var (
 	clock = timeline{now: time.UnixMilli(startOfProcess())}
 	// period changes when an input begins, and when it ends.
 	period int
-	// isIdle says that the side has loaded, and that no input is running.
+	// isIdle says that the side has loaded, and that no input is running. In a service it is always set.
 	isIdle bool
 )
 

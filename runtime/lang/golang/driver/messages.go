@@ -31,6 +31,19 @@ func send(name string, content any) {
 	_, _ = messages.Write(line) // a host that has gone also kills this process
 }
 
+type limits struct {
+	Steps    int64 `json:"steps"`
+	Output   int64 `json:"output"`
+	Depth    int   `json:"depth"`
+	Operands int   `json:"operands"`
+	Keys     int   `json:"keys"`
+}
+
+type effect struct {
+	Kind string `json:"kind"`
+	Data []byte `json:"data"`
+}
+
 // A signal is what the meter has seen.
 type signal struct {
 	Branches  []int64   `json:"branches,omitempty"`

@@ -12,5 +12,6 @@ import (
 func init() {
 	reportsEarly = true
 	isLoading = false
+	isHostListening = true
 	activeMutant, _ = strconv.Atoi(os.Getenv("VOUCH_MUTANT")) // without one, it is 0
 }

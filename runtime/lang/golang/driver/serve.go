@@ -3,7 +3,6 @@
 package driver
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -21,14 +20,6 @@ type request struct {
 type getter struct {
 	ID  int    `json:"id"`
 	Key string `json:"key"`
-}
-
-type limits struct {
-	Steps    int64 `json:"steps"`
-	Output   int64 `json:"output"`
-	Depth    int   `json:"depth"`
-	Operands int   `json:"operands"`
-	Keys     int   `json:"keys"`
 }
 
 type input struct {
@@ -52,18 +43,12 @@ type observation struct {
 	Restart  bool      `json:"restart,omitempty"`
 }
 
-type effect struct {
-	Kind string `json:"kind"`
-	Data []byte `json:"data"`
-}
-
 // maxStack is lower than Go's own limit, so that endless recursion ends soon.
 const maxStack = 128 << 20
 
 var (
 	// tested is the code under test.
-	tested   Side
-	fromHost *bufio.Reader
+	tested Side
 	// stdoutPath is read before the code under test loads, which may clear the environment.
 	stdoutPath = os.Getenv("VOUCH_STDOUT")
 )
@@ -72,14 +57,7 @@ var (
 func Serve(side Side) {
 	debug.SetMaxStack(maxStack)
 	tested = side
-	fromHost = bufio.NewReader(os.NewFile(requestDescriptor, "requests"))
 	giveUp(serve())
-}
-
-// giveUp ends the process after a failure of the driver's own.
-func giveUp(err error) {
-	send("bug", err.Error())
-	os.Exit(0)
 }
 
 // serve returns why it cannot go on. A panic of the code under test is an outcome, and no such reason.
@@ -110,13 +88,4 @@ func serve() (err error) {
 		err = r.answerRequest()
 	}
 	return err
-}
-
-// receive reads the host's next line.
-func receive(into any) error {
-	line, err := fromHost.ReadBytes('\n')
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(line, into)
 }

@@ -19,6 +19,9 @@ type timer struct {
 }
 
 func noteTimer(t *time.Timer, d time.Duration) {
+	if isService {
+		return // its timers are real, whatever the code does with them
+	}
 	worldLock.Lock()
 	defer worldLock.Unlock()
 	if clock.timers == nil {
@@ -96,7 +99,7 @@ func WithTimeout(parent context.Context, d time.Duration) (context.Context, cont
 	c := &timedContext{deadline: peek().Add(d)}
 	c.Context, c.cancel = context.WithCancelCause(parent)
 	alarm := time.AfterFunc(d, func() { c.cancel(context.DeadlineExceeded) })
-	if earlier, hasDeadline := parent.Deadline(); hasDeadline && earlier.Before(c.deadline) {
+	if earlier, hasDeadline := driverDeadline(parent); hasDeadline && earlier.Before(c.deadline) {
 		c.deadline = earlier
 	}
 	worldLock.Lock()
@@ -108,6 +111,28 @@ func WithTimeout(parent context.Context, d time.Duration) (context.Context, cont
 	return c, func() {
 		alarm.Stop()
 		c.cancel(context.Canceled)
+	}
+}
+
+// timedContextKey is that under which a context holds the innermost timedContext.
+type timedContextKey struct{}
+
+// driverDeadline returns the deadline of a context on the driver's clock. One that a library has set, as
+// http.TimeoutHandler does, is on the real clock, and may be years in the past on the driver's.
+func driverDeadline(ctx context.Context) (time.Time, bool) {
+	timed, isTimed := ctx.Value(timedContextKey{}).(*timedContext)
+	// context.WithoutCancel keeps the values, and drops the deadline.
+	deadline, hasDeadline := ctx.Deadline()
+	return deadline, hasDeadline && isTimed && deadline.Equal(timed.deadline)
+}
+
+// OnRealClock wraps a method such as SetDeadline, which compares its argument with the real time.
+func OnRealClock(set func(time.Time) error) func(time.Time) error {
+	return func(deadline time.Time) error {
+		if deadline.IsZero() {
+			return set(deadline)
+		}
+		return set(time.Now().Add(deadline.Sub(peek())))
 	}
 }
 
@@ -127,6 +152,13 @@ func (c *timedContext) expireBy(now time.Time) bool {
 
 func (c *timedContext) Deadline() (time.Time, bool) {
 	return c.deadline, true
+}
+
+func (c *timedContext) Value(key any) any {
+	if key == (timedContextKey{}) {
+		return c
+	}
+	return c.Context.Value(key)
 }
 
 func (c *timedContext) Err() error {

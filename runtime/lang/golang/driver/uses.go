@@ -26,6 +26,7 @@ const (
 	readsFile    = "read"
 	writesFile   = "write"
 	usesNetwork  = "network"
+	listens      = "listen"
 	startsOther  = "process"
 )
 
@@ -39,6 +40,8 @@ var (
 	uses []use
 	// isLoading says that the API has not been sent yet. A program has none.
 	isLoading = true
+	// isService says that the side runs as a service. It is set before any of the code runs.
+	isService bool
 
 	temporaryFolder = os.TempDir()
 )
@@ -58,13 +61,13 @@ func noteUse(kind, name string) {
 
 // isNews reports whether a use adds to those that have been noted, and has room among them.
 func isNews(u use) bool {
-	if slices.Contains(uses, u) || isTemporary(u) {
+	if slices.Contains(uses, u) || isTemporary(u) || isService && u.Kind == listens {
 		return false
 	}
 	if !slices.ContainsFunc(uses, func(other use) bool { return other.Kind == u.Kind }) {
 		return true
 	}
-	// Running a command, or sending a request, follows the call that has named it.
+	// Running a command, or looking a host up, follows the call that has named it.
 	isVaguer := u.Name == "" && (u.Kind == startsOther || u.Kind == usesNetwork)
 	return len(uses) < maxUses && !isVaguer
 }

@@ -38,6 +38,9 @@ func wrappedBy(function string) effect {
 // replaced is for a function that the driver has its own of, under the same name.
 var replaced = effect{wrapper: "Instead("}
 
+// onRealClock is for a method that takes a deadline, which the code has worked out from the driver's clock.
+var onRealClock = wrappedBy("OnRealClock")
+
 // probe returns the beginning of the call of the driver that goes around a reference to a function.
 func (e effect) probe(function string) string {
 	switch {
@@ -87,6 +90,9 @@ var rules = []rule{
 
 	{"time", "Now Since Until Sleep After NewTimer", replaced},
 	{"context", "WithTimeout WithDeadline", replaced},
+	{"net crypto/tls", "Conn.SetDeadline Conn.SetReadDeadline Conn.SetWriteDeadline", onRealClock},
+	{"net", "conn.SetDeadline conn.SetReadDeadline conn.SetWriteDeadline TCPListener.SetDeadline", onRealClock},
+	{"net/http", "ResponseController.SetReadDeadline ResponseController.SetWriteDeadline", onRealClock},
 	{systemCalls, "Gettimeofday Time ClockGettime", uses(protocol.UsesClock, "")},
 	{"google.golang.org/protobuf/types/known/timestamppb", "Now", uses(protocol.UsesClock, "")},
 
@@ -115,9 +121,7 @@ var rules = []rule{
 	{systemCalls, "Creat Mkdir Mkfifo Rmdir Unlink Rename Truncate Chmod Chown", namedBy(write, 1)},
 	{"os " + systemCalls, "Rename Link Symlink Root.Rename Root.Link Root.Symlink", namedBy(write, 2)},
 
-	{"net/http", "Get Head Post PostForm Client.Get Client.Head Client.Post Client.PostForm", namedBy(network, 1)},
-	{"net/http", "Client.Do Transport.RoundTrip", uses(network, "")},
-	{"net/http/httputil", "ReverseProxy.ServeHTTP", uses(network, "")},
+	// The requests of net/http are no use of the network: see transports.go.
 	{"net crypto/tls net/rpc net/rpc/jsonrpc", "Dial DialTimeout DialHTTP Dialer.Dial", namedBy(network, 2)},
 	{"net crypto/tls", "Dialer.DialContext DialWithDialer", namedBy(network, 3)},
 	{"net", "DialTCP DialUDP DialIP DialUnix Resolver.* LookupSRV", uses(network, "")},
@@ -127,6 +131,7 @@ var rules = []rule{
 	{"log/syslog net/textproto", "New NewLogger Dial", uses(network, "")},
 	{systemCalls, "Connect Sendto", uses(network, "")},
 	{"google.golang.org/grpc", "Dial DialContext ClientConn.Invoke ClientConn.NewStream", uses(network, "")},
+	{"golang.org/x/net/http2 github.com/quic-go/quic-go/http3", "Transport.RoundTrip", uses(network, "")},
 	{"github.com/gorilla/websocket", "Dialer.*", uses(network, "")},
 	{"golang.org/x/crypto/ssh golang.org/x/net/websocket github.com/coder/websocket", "Dial", uses(network, "")},
 	{"github.com/valyala/fasthttp", "Do DoTimeout DoDeadline Get Post Client.* HostClient.*", uses(network, "")},

@@ -155,6 +155,9 @@ func (p *Program) Rewrite(options Options) Result {
 		}
 		if r.watchWorld() {
 			r.insert(file.tree.Name.End(), "; import %s %q", world, options.DriverPath)
+		} else if r.importsHTTP() {
+			// The driver must be initialised before the file's variables are.
+			r.insert(file.tree.Name.End(), "; import _ %q", options.DriverPath)
 		}
 		if r.hasEdits() {
 			result.Sources[file.Path] = r.apply()

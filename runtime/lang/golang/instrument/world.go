@@ -25,6 +25,7 @@ const world = "vouchworld"
 func (r *rewriter) watchWorld() bool {
 	before := len(r.edits)
 	r.watchWaits()
+	r.watchTransports()
 	qualified := map[*ast.Ident]bool{}
 	for node := range ast.Preorder(r.tree) {
 		switch node := node.(type) {
@@ -87,7 +88,7 @@ func (r *rewriter) plant(e ast.Expr, function string, effects []effect) {
 	}
 }
 
-// withReceiverFirst returns the effects of a method for its method expression, such as (*http.Client).Get.
+// withReceiverFirst returns the effects of a method for its method expression, such as (*net.Dialer).Dial.
 func withReceiverFirst(effects []effect) []effect {
 	var shifted []effect
 	for _, e := range effects {
@@ -116,7 +117,7 @@ func memberOf(fn *types.Func) member {
 	return m
 }
 
-// watchInterface visits a method of an interface. That may hold a client, as a Doer may hold an *http.Client.
+// watchInterface visits a method of an interface. That may hold a client, as a Querier may hold an *sql.DB.
 func (r *rewriter) watchInterface(e *ast.SelectorExpr, method *types.Func) {
 	var probes []string
 	for _, candidate := range r.program.watchedMethods[method.Name()] {
