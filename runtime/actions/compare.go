@@ -67,7 +67,7 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 	r = compare.Request{
 		Seed:     run.Request.Seed,
 		Replay:   run.Request.Replay,
-		Starts: run.Settings.Starts,
+		Starts:   run.Settings.Starts,
 		Duration: time.Duration(run.Request.Seconds) * time.Second,
 		Progress: run.Progress,
 	}

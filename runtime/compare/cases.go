@@ -29,8 +29,8 @@ type Case struct {
 
 	// It has calls, a program's input or a service's requests.
 	requests []service.Request
-	calls   []namedCall
-	program *gen.Input
+	calls    []namedCall
+	program  *gen.Input
 	// world has nothing but the case's variables, files and time.
 	world gen.Input
 	want  value.Value

@@ -92,14 +92,14 @@ type Witness struct {
 	Edge bool `json:"edge,omitempty"`
 	// Field is the field of the result in which alone the two differ, if there is one. When is a condition
 	// on the arguments that the inputs with this kind of difference meet, unless the two never agree.
-	Field string          `json:"field,omitempty"`
-	When  string          `json:"when,omitempty"`
-	Text  string          `json:"text"`           // all of the above, in one line
+	Field string `json:"field,omitempty"`
+	When  string `json:"when,omitempty"`
+	Text  string `json:"text"` // all of the above, in one line
 	// Commands are the requests of a service's witness, as lines for a shell.
-	Commands []string `json:"commands,omitempty"`
-	Case  json.RawMessage `json:"case"`           // the input as a line for --cases
-	File  string          `json:"file,omitempty"` // the other program's file, if that program is a folder
-	Line  int             `json:"line,omitempty"` // of the function in the other program's file, from 1
+	Commands []string        `json:"commands,omitempty"`
+	Case     json.RawMessage `json:"case"`           // the input as a line for --cases
+	File     string          `json:"file,omitempty"` // the other program's file, if that program is a folder
+	Line     int             `json:"line,omitempty"` // of the function in the other program's file, from 1
 }
 
 // A FunctionResult is the outcome for one public function, class or method in a comparison.

@@ -138,7 +138,7 @@ func (j *job) comparison(run *runs.Run, host *workspace.Host, tip shadow.Snapsho
 		Cases:    slices.Concat(j.cases, compare.Earlier(draft.Earlier)),
 		Seed:     run.Request.Seed + uint64(len(draft.Earlier)),
 		Accepted: j.accepted,
-		Starts: run.Settings.Starts,
+		Starts:   run.Settings.Starts,
 		Progress: run.Progress,
 	}
 	if j.pkg != nil {

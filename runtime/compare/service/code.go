@@ -61,7 +61,7 @@ var (
 	fieldList = regexp.MustCompile(`\b(?:const|let|var) \{([^{}]*)\} *= *[^r]|\b(?:const|let|var) \{([^{}]*)\} *= *req\b|` +
 		`\brecord \w+\(([^{]*)\{`)
 	responseHeader = regexp.MustCompile(`(?i)["']((?:[a-z]+-)+[a-z]+|etag|allow|vary|link|expires)["']|\b(etag|allow|link):`)
-	headerName = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key)["']|\b(authorization)\b|` +
+	headerName     = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key)["']|\b(authorization)\b|` +
 		`["']HTTP_([A-Z_]+)["']`)
 )
 

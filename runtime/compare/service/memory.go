@@ -49,7 +49,9 @@ func (m *memory) add(from source, k known) {
 // note takes the values of a request that has succeeded at some step, and those of its response.
 func (m *memory) note(d draft, step int, res response) {
 	const maxNumbers, maxLength = 12, 600
-	isUsable := func(v value.Value) bool { return v.Is(value.Int) || v.Is(value.String) && v.Len() > 0 && v.Len() < maxLength }
+	isUsable := func(v value.Value) bool {
+		return v.Is(value.Int) || v.Is(value.String) && v.Len() > 0 && v.Len() < maxLength
+	}
 	for _, f := range d.given() {
 		if v := d.values[f]; isUsable(v) && f.place != inReply && !reference.MatchString(v.Text) && d.route.method != "GET" {
 			m.add(source{d.route, f.name}, known{v, v})

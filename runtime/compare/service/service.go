@@ -83,7 +83,7 @@ type Row struct {
 type Result struct {
 	// OriginalSilent or OtherSilent says why a side does not listen, to follow its name. There is then nothing else.
 	OriginalSilent, OtherSilent string
-	MayLackPackage bool
+	MayLackPackage              bool
 	// Started holds the sites that the original takes while it starts.
 	Started map[int]bool
 	// Rows has one for each route, and then one for OtherRequests, which also has what is true of the whole service.

@@ -198,7 +198,9 @@ func (e *explorer) usualValues(kind value.Kind, name string) []value.Value {
 	case value.Map:
 		all = append(all, e.record(), value.OfField("ann", value.OfInt(2)), value.OfField("ann", value.OfString("bob")))
 	default:
-		isNoValue := func(text string) bool { return slices.Contains(e.hints.methods, text) || strings.ContainsAny(text, "/%{") }
+		isNoValue := func(text string) bool {
+			return slices.Contains(e.hints.methods, text) || strings.ContainsAny(text, "/%{")
+		}
 		words := slices.DeleteFunc(slices.Clone(constants.Strings), isNoValue)
 		slices.SortStableFunc(words, func(a, b string) int { return e.rankAsValue(a) - e.rankAsValue(b) })
 		for _, text := range slices.Concat([]string{"ann", "Blue mug 12"}, firstN(constants.Matches, maxWordsTried),

@@ -4,6 +4,7 @@ package golang
 
 import (
 	"path"
+	"regexp"
 
 	"vouch/runtime/lang"
 	"vouch/runtime/workspace"
@@ -39,6 +40,7 @@ func newLanguage() *lang.Language {
 		Syntax:  syntax{},
 		Driver: &lang.Driver{
 			Start:             start,
+			Serves:            serves,
 			Callers:           neighbours,
 			ProcessPerProgram: true,
 			ListsInstances:    true,
@@ -53,3 +55,6 @@ func newLanguage() *lang.Language {
 func neighbours(files workspace.Files, file string) []string {
 	return files.In(path.Dir(file), extension)
 }
+
+// serves matches the start of a server, and the making of a framework's.
+var serves = regexp.MustCompile(`\bListenAndServe\(|\bhttp\.Serve(\(|r\{)|\b(gin|echo|fiber)\.(New|Default)\(`)

@@ -4,6 +4,7 @@ package java
 
 import (
 	"embed"
+	"regexp"
 
 	"vouch/runtime/lang"
 )
@@ -36,7 +37,7 @@ var Language = &lang.Language{
 	SourceRoot: declaredRoot,
 	Syntax:     syntax{},
 	Toolchain:  toolchain,
-	Driver:     &lang.Driver{Start: startDriver, RejectsMalformedInput: true},
+	Driver:     &lang.Driver{Start: startDriver, Serves: serves, RejectsMalformedInput: true},
 	Target:     target{},
 }
 
@@ -53,3 +54,6 @@ func template(name string) string {
 	content, _ := embedded.ReadFile("templates/" + name) // it is embedded
 	return string(content)
 }
+
+// serves matches the start of a server.
+var serves = regexp.MustCompile(`\b(HttpServer\.create|SpringApplication\w*(\.run)?|Javalin\.create)\(`)

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"sync"
 
 	"vouch/runtime/compare/protocol"
@@ -15,7 +16,11 @@ import (
 	"vouch/runtime/workspace"
 )
 
+// serves matches the making of a server, or of an application for one.
+var serves = regexp.MustCompile(`\b(createServer|express|[fF]astify|new Koa|NestFactory\.create)\(`)
+
 var driver = &lang.Driver{
+	Serves:            serves,
 	Start:             start,
 	Record:            recordCommand,
 	ProcessPerProgram: true,

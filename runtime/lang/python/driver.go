@@ -32,7 +32,12 @@ const (
 	stepTime   = 3 * time.Microsecond
 )
 
+// serves matches the start of a server, and the making of an application for one.
+var serves = regexp.MustCompile(
+	`\b(serve_forever|run_simple|run_app|uvicorn\.run|waitress\.serve|Flask|FastAPI|Starlette|Bottle|falcon\.App)\(`)
+
 var driver = &lang.Driver{
+	Serves:                serves,
 	Start:                 startDriver,
 	Record:                recordCommand,
 	CountExamples:         countDoctests,
