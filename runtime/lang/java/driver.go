@@ -40,6 +40,9 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	if err != nil {
 		return nil, err
 	}
+	if side.Mode == lang.Serve {
+		return startService(ctx, w, side, driverDir)
+	}
 	libraries, err := libraryJars(ctx, w, side.File)
 	if err != nil {
 		return nil, err
@@ -48,17 +51,9 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 	if err != nil {
 		return nil, err
 	}
-	classes := classList{IsPackage: side.Folder != "", UsesWorld: built.UsesWorld, Classes: built.Classes}
-	list, _ := json.Marshal(classes) // it is plain data
-	if _, err := w.Put(classListFile, list); err != nil {
-		return nil, err
-	}
-	argv := driverJVM(
+	argv := append(driverJVM(sideFlags(side, built)...),
 		"-XX:SharedArchiveFile="+path.Join(driverDir, driverArchive),
-		"-XX:-DontCompileHugeMethods",    // probes can take a method past the size at which it is only interpreted
 		"-Djdk.net.hosts.file=/dev/null", // or comparing or hashing a URL looks up its host
-		fmt.Sprint("-Dvouch.sites=", len(built.Sites)),
-		fmt.Sprint("-Dvouch.readWrappers=", !built.HasOwnCollections),
 		"-cp", path.Join(driverDir, driverJar), "vouchdriver.Driver",
 		side.Mode.String(), classPath([]string{w.Scratch(classesFolder)}, libraries), w.Scratch(classListFile),
 	)
@@ -69,6 +64,16 @@ func startDriver(ctx context.Context, w *workspace.Workspace, side lang.Side) (p
 		QuickSteps: quickSteps,
 		CrashLine:  crashLine(),
 	})
+}
+
+// sideFlags returns the flags of any JVM that runs a side's code.
+func sideFlags(side lang.Side, built buildReport) []string {
+	return []string{
+		"-XX:-DontCompileHugeMethods", // probes can take a method past the size at which it is only interpreted
+		fmt.Sprint("-Dvouch.isMeasured=", side.IsMeasured),
+		fmt.Sprint("-Dvouch.sites=", len(built.Sites)),
+		fmt.Sprint("-Dvouch.readWrappers=", !built.HasOwnCollections),
+	}
 }
 
 func classPath(entries ...[]string) string {
@@ -92,7 +97,9 @@ func driverJVM(args ...string) []string {
 // JVM takes to set up its usual way of doing that. The arguments are the command of a JVM, with which the script
 // builds and calls Sample.java, to archive the classes that each step loads. Those steps may fail.
 const buildScript = `cd "$0" && javac -XDstringConcat=inline -d classes *.java &&
-jar cf ` + driverJar + ` -C classes vouchdriver || exit
+mkdir -p classes/META-INF/services &&
+echo vouchdriver.UrlHandlers >classes/META-INF/services/java.net.spi.URLStreamHandlerProvider &&
+jar cf ` + driverJar + ` -C classes . || exit
 "$@" -XX:ArchiveClassesAtExit=` + compilerArchive + ` vouchdriver.Build mutate functions Sample.java -- \
 	-parameters -proc:none -encoding UTF-8 -d /tmp/sample -sourcepath /tmp/sample -cp ` + driverJar + ` >/dev/null
 echo '` + sampleRequest + `' >/tmp/request
@@ -153,7 +160,7 @@ type buildReport struct {
 	Cause protocol.LoadCause `json:"cause"`
 }
 
-// buildSide compiles a side, and the sources that it needs, into the scratch folder.
+// buildSide compiles a side, and the sources that it needs, into the scratch folder, and writes its classList.
 func buildSide(
 	ctx context.Context, w *workspace.Workspace, side lang.Side, driverDir string, libraries []string,
 ) (buildReport, error) {
@@ -179,7 +186,10 @@ func buildSide(
 	if err != nil {
 		return report, fmt.Errorf("the Java driver's outline cannot be read: %w", err)
 	}
-	return report, nil
+	classes := classList{IsPackage: side.Folder != "", UsesWorld: report.UsesWorld, Classes: report.Classes}
+	list, _ := json.Marshal(classes) // it is plain data
+	_, err = w.Put(classListFile, list)
+	return report, err
 }
 
 // sourceRoots returns the source root of each file, without repeats.

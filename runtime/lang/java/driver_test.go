@@ -45,10 +45,12 @@ func TestDriverConformsToTheProtocol(t *testing.T) {
 	t.Parallel()
 	files := driverFixtures(t)
 	maps.Copy(files, readFixtures(t, worldFixtures))
+	maps.Copy(files, readFixtures(t, serviceFixtures))
 	langtest.Conformance(t, Language, langtest.Fixture{
 		Files:            files,
 		World:            "World.java",
 		WorldProgram:     "Greeter.java",
+		Service:          "Adder.java",
 		Library:          "Library.java",
 		HasSizedIntegers: true,
 		Package:          "purse",

@@ -100,16 +100,16 @@ func libraryJars(ctx context.Context, w *workspace.Workspace, file string) ([]st
 	}
 	// The plugin that prints a class path may not be in the user's repository. The compiler's always is.
 	log, _, err := w.Output(ctx, offlineMaven(dir, "--debug", "compile", "-Dmaven.main.skip"))
-	return jarsInLog(log), err
+	return jarsInLog(log, "classpathElements", "compilePath"), err
 }
 
-// jarsInLog returns the jars on the class paths in Maven's debug log.
-func jarsInLog(log string) []string {
+// jarsInLog returns the jars in Maven's debug log on the class paths that some parameters of plugins hold.
+func jarsInLog(log string, parameters ...string) []string {
 	var jars []string
 	for line := range strings.Lines(log) {
-		_, list, ok := strings.Cut(line, "classpathElements = [")
-		if !ok {
-			_, list, _ = strings.Cut(line, "compilePath = [")
+		head, list, _ := strings.Cut(line, " = [")
+		if !slices.Contains(parameters, head[strings.LastIndexByte(head, ' ')+1:]) {
+			continue
 		}
 		list = strings.TrimSuffix(strings.TrimSpace(list), "]")
 		for entry := range strings.SplitSeq(list, ", ") {

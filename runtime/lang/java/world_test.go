@@ -1,6 +1,7 @@
 package java
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,32 @@ func TestDriverSeesTheOtherWaysToUseTheWorld(t *testing.T) {
 		for _, name := range []string{"missing", "folder", "binary"} {
 			if outcome := observe(function, value.OfString(name)).Outcomes[0]; !outcome.FailedWith(protocol.Refused) {
 				t.Errorf("%s(%q) gave %+v", function, name, outcome.Error)
+			}
+		}
+	}
+}
+
+func TestHostAnswersEveryHTTPClient(t *testing.T) {
+	t.Parallel()
+	side := lang.Side{File: "Clients.java", IsMeasured: true, HasMutants: true}
+	clients := startSide(t, readFixtures(t, worldFixtures), side)
+	replies := map[string]protocol.Reply{
+		"200 fine": {Status: 200, Body: "fine"},
+		"404 gone": {Status: 404, Body: "gone"},
+		"refused":  {},
+	}
+	for _, function := range []string{"async", "foreign", "connection"} {
+		for _, url := range []string{"http://api.test/a?b=1", "https://api.test/a"} {
+			for want, reply := range replies {
+				in := clients.input(function, value.OfString(url+"#part"))
+				in.World.Replies = []protocol.Reply{reply}
+				o := clients.run(quickly, in)[0]
+				if outcome := o.Outcomes[0]; outcome.Value.Text != want || o.Signal.Uses != nil || len(o.Sent) != 1 {
+					t.Fatalf("%s gave %+v and %+v, and sent %v", function, outcome, o.Signal.Uses, o.Sent)
+				}
+				sent := o.Sent[0]
+				got := fmt.Sprint(sent.Method, " ", sent.URL, " ", sent.Headers["X-Tag"], " ", string(sent.Body))
+				expectText(t, got, "POST "+url+" [a b] sent")
 			}
 		}
 	}

@@ -32,7 +32,7 @@ import javax.tools.ToolProvider;
  *
  * <p>The plain source is analysed first, which gives both its errors and the types that the probes depend on.
  *
- * <p>Usage: Build plain|measure|mutate functions|program FILE... -- JAVAC_OPTION...
+ * <p>Usage: Build plain|measure|mutate functions|program|service FILE... -- JAVAC_OPTION...
  */
 public final class Build {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
@@ -88,6 +88,7 @@ public final class Build {
             Plan.Level level = meter.equals("mutate") ? Plan.Level.MUTANTS : Plan.Level.EXPRESSIONS;
             Instrumentation instrumentation =
                 new Instrumentation(units(task, parsed.trees), plain.size(), level, isProgram);
+            LibraryPatches.write(option("-cp"), Path.of(option("-d")));
             if (compileInstrumented(instrumentation)) {
                 report.put("sites", instrumentation.sites);
                 report.put("hasOwnCollections", instrumentation.hasOwnCollections);
@@ -97,6 +98,11 @@ public final class Build {
         }
         task.generate();
         return errors(diagnostics).isEmpty() ? report : fail(diagnostics);
+    }
+
+    /** Returns the value of one of the compiler's options. */
+    private String option(String name) {
+        return options.get(options.indexOf(name) + 1);
     }
 
     private static String fileOf(CompilationUnitTree tree) {

@@ -15,7 +15,7 @@ import java.util.Map;
 /**
  * Calls the methods of classes, or runs one as a program, as docs/driver-protocol.md specifies.
  *
- * <p>Usage: Driver functions|program CLASS_PATH CLASS_LIST
+ * <p>Usage: Driver functions|program|service CLASS_PATH CLASS_LIST
  *
  * <p>The code that every process runs has no lambdas and no streams, whose first use adds to the JVM's start.
  */
@@ -32,8 +32,8 @@ public final class Driver {
         this.program = program;
     }
 
-    /** Serves the host until it has no more requests. */
-    public static void main(String[] args) throws IOException {
+    /** Serves the host until it has no more requests. What a service's main method throws is left to the JVM. */
+    public static void main(String[] args) throws Throwable {
         Host.connect();
         setLocale(System.getenv("VOUCH_LOCALE"));
         Runtime.getRuntime().addShutdownHook(new Thread() {
@@ -43,8 +43,12 @@ public final class Driver {
             }
         });
         Environment.begin(Map.of());
-        URL[] classPath = parseClassPath(args[1]);
         Project.read(args[2]);
+        if (args[0].equals("service")) {
+            Service.runProgram();
+            return;
+        }
+        URL[] classPath = parseClassPath(args[1]);
         Driver driver = new Driver(new Program(classPath, Project.offeredClasses()));
         if (args[0].equals("program")) {
             Host.send("api", driver.api.describe());
@@ -73,7 +77,7 @@ public final class Driver {
     }
 
     /** Ends a process that has run out of memory or the like, in which printing may fail too. */
-    private static void crash(Error error) {
+    static void crash(Error error) {
         try {
             error.printStackTrace();
         } finally {
@@ -140,13 +144,13 @@ public final class Driver {
 
         Map<String, Object> observation = Json.object();
         Pipes pipes = new Pipes();
+        Host.setListening(true);
         if (calls.isEmpty()) {
             runProgram(world.argv, observation);
         } else {
-            Host.setListening(true);
             observation.put("outcomes", new Calls(api, options, shared, pipes).run(calls));
-            Host.setListening(false);
         }
+        Host.setListening(false);
         observation.put("signal", Meter.finish());
         List<Object> effects = effects(pipes, options.output + 1);
         if (!effects.isEmpty()) {
@@ -171,7 +175,7 @@ public final class Driver {
         return effects;
     }
 
-    private static Object effect(String kind, byte[] data) {
+    static Object effect(String kind, byte[] data) {
         return Json.object("kind", kind, "data", Base64.getEncoder().encodeToString(data));
     }
 

@@ -63,6 +63,11 @@ final class Host {
         return receive();
     }
 
+    /** Is {@link #exchange}, but returns null if no input is running. */
+    static synchronized Map<String, Object> exchangeIfListening(String kind, Object content) {
+        return isListening ? exchange(kind, content) : null;
+    }
+
     /** Returns the index of the one of a class's own names that a field's name stands for, or -1. */
     static int matchField(String name, Class<?> owner, List<String> among) {
         return match("field", name, "", owner, among);

@@ -17,6 +17,11 @@ final class Libraries {
         "org.springframework.data.domain.", "org.springframework.data.util.", "io.grpc.Status.",
         "org.apache.http.client.utils.", "org.hibernate.validator.");
 
+    /** The clients that Spring sends with in place of the platform's, if it finds one of them on the class path. */
+    private static final List<String> SPRING_PREFERS = List.of(
+        "org.apache.hc.client5.http.classic.HttpClient", "org.apache.http.client.HttpClient", "okhttp3.OkHttpClient",
+        "org.eclipse.jetty.client.HttpClient", "reactor.netty.http.client.HttpClient");
+
     static {
         BY_KIND.put("database", List.of(
             "java.sql.", "javax.sql.", "java.util.prefs.", "javax.persistence.", "jakarta.persistence.",
@@ -75,6 +80,19 @@ final class Libraries {
             }
         }
         return null;
+    }
+
+    /** Reports whether a method is of RestTemplate or RestClient, and those use a client that the host answers. */
+    static boolean isScripted(String method, Unit unit) {
+        if (!method.startsWith("org.springframework.web.client.")) {
+            return false;
+        }
+        for (String client : SPRING_PREFERS) {
+            if (unit.hasClass(client)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean matches(String method, List<String> prefixes) {

@@ -25,7 +25,7 @@ final class Program {
     /** Returns why the program failed, or null if it did not. */
     Failure run(String[] argv) throws IOException, InterruptedException {
         try (URLClassLoader loader = new URLClassLoader(classPath, Program.class.getClassLoader())) {
-            Method main = findMain(loader);
+            Method main = findMain(loader, classes);
             if (main == null) {
                 return new Failure("unexpected", "", "there is no main method");
             }
@@ -38,7 +38,8 @@ final class Program {
         }
     }
 
-    private Method findMain(ClassLoader loader) throws ClassNotFoundException {
+    /** Returns the first main method that some classes have, or null. */
+    static Method findMain(ClassLoader loader, List<String> classes) throws ClassNotFoundException {
         for (String name : classes) {
             for (Method method : Class.forName(name, false, loader).getDeclaredMethods()) {
                 if (isMain(method)) {

@@ -7,12 +7,13 @@ import javax.lang.model.element.ElementKind;
 /** Puts probes on the calls that reach the network, listen on a port, start a program or use a database. */
 final class ServiceProbes {
     private static final String URL = "java.net.URL";
+    private static final String HTTP_CLIENTS = " vouchdriver.HttpClients";
 
     /** The methods whose first argument says where they connect or send to. */
     private static final Set<String> CONNECTING = Set.of(
         "java.net.Socket.connect", "java.net.DatagramSocket.connect", "java.net.DatagramSocket.send",
-        "java.net.MulticastSocket.send", "java.net.http.HttpClient.send", "java.net.http.HttpClient.sendAsync",
-        "java.net.http.WebSocket.Builder.buildAsync", "javax.net.SocketFactory.createSocket",
+        "java.net.MulticastSocket.send", "java.net.http.WebSocket.Builder.buildAsync",
+        "javax.net.SocketFactory.createSocket",
         "javax.net.ssl.SSLSocketFactory.createSocket", "java.nio.channels.SocketChannel.open",
         "java.nio.channels.SocketChannel.connect", "java.nio.channels.AsynchronousSocketChannel.connect",
         "java.nio.channels.DatagramChannel.connect", "java.nio.channels.DatagramChannel.send");
@@ -43,7 +44,21 @@ final class ServiceProbes {
 
     /** Reports whether the call has got a probe. */
     static boolean probe(Invocation call) {
-        return probeNetwork(call) || probeProcess(call) || probeLibrary(call);
+        return probeHttpClient(call) || probeNetwork(call) || probeProcess(call) || probeLibrary(call);
+    }
+
+    private static boolean probeHttpClient(Invocation call) {
+        switch (call.fullName()) {
+            case "java.net.http.HttpClient.newBuilder":
+            case "java.net.http.HttpClient.newHttpClient":
+                call.redirect(HTTP_CLIENTS);
+                return true;
+            case "java.net.http.HttpClient.send":
+            case "java.net.http.HttpClient.sendAsync":
+                return call.wrapReceiver(HTTP_CLIENTS + ".scripted(");
+            default:
+                return false;
+        }
     }
 
     private static boolean probeNetwork(Invocation call) {
@@ -87,6 +102,9 @@ final class ServiceProbes {
         String kind = Libraries.kindOf(call.fullName());
         boolean isEnum = call.declaring.getKind() == ElementKind.ENUM;
         if (kind == null || isEnum || call.unit.isSubtype(call.declaring.asType(), "java.lang.Throwable")) {
+            return false;
+        }
+        if (Libraries.isScripted(call.fullName(), call.unit)) {
             return false;
         }
         call.report(kind, kind.equals("database") ? call.unit.packageOf(call.declaring) : "");

@@ -73,6 +73,13 @@ final class Streams {
         return printed;
     }
 
+    /** Empties the output file, so that the log of a service never reaches the limit on a file's size. */
+    void dropOutput() throws IOException {
+        if (outputFile.length() > 0) {
+            outputFile.setLength(0);
+        }
+    }
+
     /** Reports whether the descriptors are still open. Code that makes its own streams of them can close them. */
     boolean areOpen() {
         return FileDescriptor.in.valid() && FileDescriptor.out.valid();

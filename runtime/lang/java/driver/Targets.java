@@ -5,7 +5,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URL;
-import java.net.http.HttpRequest;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +46,7 @@ final class Targets {
 
     private static void reportLookup(String host) {
         if (host != null && !IP_ADDRESS.matcher(host).matches()) {
-            Uses.add("network", host);
+            Uses.addLookup(host);
         }
     }
 
@@ -56,7 +55,7 @@ final class Targets {
         boolean isResource = protocol.equals("jrt") || protocol.equals("jar") && url.getPath().startsWith("file:");
         if (protocol.equals("file")) {
             reportFile("read", url.getPath());
-        } else if (!isResource) {
+        } else if (!isResource && !UrlHandlers.intercepts(protocol)) {
             Uses.add("network", url.getHost() == null ? "" : url.getHost());
         }
     }
@@ -71,10 +70,7 @@ final class Targets {
         if (address instanceof InetSocketAddress) {
             return ((InetSocketAddress) address).getHostString();
         }
-        if (address instanceof URI) {
-            return hostOf(((URI) address).getHost());
-        }
-        return address instanceof HttpRequest ? hostOf(((HttpRequest) address).uri()) : "";
+        return address instanceof URI ? hostOf(((URI) address).getHost()) : "";
     }
 
     private static String programOf(Object command) {

@@ -136,6 +136,11 @@ final class Unit {
         }
     }
 
+    /** Reports whether the project, a library or the platform has a class. */
+    boolean hasClass(String className) {
+        return task.getElements().getTypeElement(className) != null;
+    }
+
     boolean isSubtype(TypeMirror type, String className) {
         Types types = task.getTypes();
         TypeMirror other = task.getElements().getTypeElement(className).asType();

@@ -20,7 +20,21 @@ public final class Uses {
 
     private static final Set<String> KINDS = new HashSet<>();
 
+    private static boolean isService;
+
     private Uses() {}
+
+    /** Leaves out what every service does: listening, and looking up the address of localhost for that. */
+    static synchronized void expectListening() {
+        isService = true;
+    }
+
+    /** Records that a host has been looked up. */
+    static synchronized void addLookup(String host) {
+        if (!isService || !host.equals("localhost")) {
+            add("network", host);
+        }
+    }
 
     /** Forgets the uses so far. */
     static synchronized void reset() {
@@ -48,6 +62,9 @@ public final class Uses {
 
     /** Records a use, and returns true. */
     public static synchronized boolean add(String kind, String name) {
+        if (isService && kind.equals("listen")) {
+            return true;
+        }
         boolean isNewKind = KINDS.add(kind);
         if (isNewKind || USES.size() < MAX_OF_ANY_KIND) {
             USES.add(List.of(kind, name));

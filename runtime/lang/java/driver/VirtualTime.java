@@ -30,7 +30,14 @@ public final class VirtualTime {
     private static long sleptNanos;
     private static long readings;
 
+    private static volatile boolean sleepsForReal;
+
     private VirtualTime() {}
+
+    /** Makes sleeping take real time and leave the clock alone, so that the loops of a service stay idle. */
+    static void sleepForReal() {
+        sleepsForReal = true;
+    }
 
     /** Sets the clock, in milliseconds since 1970. */
     static synchronized void begin(long now) {
@@ -128,7 +135,7 @@ public final class VirtualTime {
     }
 
     private static void sleepNanos(long nanos) throws InterruptedException {
-        if (isInBackground(Thread.currentThread())) {
+        if (sleepsForReal || isInBackground(Thread.currentThread())) {
             // A background thread often sleeps in a loop with no end, which would spin and carry the clock away.
             TimeUnit.NANOSECONDS.sleep(nanos);
             return;
