@@ -121,6 +121,8 @@ type evidence struct {
 	original, other, mutants checklist
 	// unmeasured holds the files that were compared, and reported no branch.
 	unmeasured []string
+	// hasPlumbing says that the other side may parse by hand what the original leaves to a library: flags or requests.
+	hasPlumbing bool
 }
 
 func newEvidence() evidence {
@@ -133,6 +135,7 @@ func (e *evidence) add(c *comparison, subjects []*subject) {
 	e.other.addBranches(c.other)
 	keys := keysOf(c.other.API().Sites)
 	for _, s := range subjects {
+		e.hasPlumbing = e.hasPlumbing || s.isRoute || s.found.IsTool
 		for _, id := range s.found.Mutants {
 			e.mutants.add(keys[id], c.other.Caught[id])
 			s.mutants = append(s.mutants, keys[id])
@@ -184,7 +187,7 @@ func (e *evidence) caveats() []string {
 	original := e.original.share()
 	other := e.other.share()
 	// A comparison that no input can satisfy is mostly on both sides. If it is on one alone, it may be the difference.
-	isOneSided := original.Missing() == 0 || other.Missing() == 0
+	isOneSided := original.Missing() == 0 && !e.hasPlumbing || other.Missing() == 0
 	isOfComparison := func(key siteKey) bool { return key.isOfComparison }
 	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), isOfComparison)
 	hasFew := func(share record.Share) bool { return isWeak(share, minBranchPercent, maxMissedBranches) }

@@ -61,6 +61,7 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 
 // learnCommands finds commands that the original accepts, and then the flags that go with them.
 func (s *search) learnCommands(ctx context.Context) error {
+	s.found.IsTool = true
 	s.generator.AddOption(nil)
 	s.workLimit = s.work + toolShare*maxPhaseWork
 	sc := &screen{search: s, paths: map[uint64]bool{}}

@@ -128,6 +128,8 @@ type Findings struct {
 	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
+	// IsTool says that the subject is a program whose command line has been varied.
+	IsTool bool
 	// Obstacle is the likeliest reason, if no input was compared.
 	Obstacle string
 

@@ -256,9 +256,20 @@ func (e *explorer) candidates(examples []Request) []string {
 	}
 	for _, r := range slices.Concat(examples, e.declared) {
 		path, _, _ := strings.Cut(r.Path, "?")
-		paths = addNew(paths, usualPath(path))
+		paths = addNew(paths, usualPath(e.withParameters(path)))
 	}
 	return paths
+}
+
+// withParameters returns an example's path with a parameter in place of each segment that the code does not have.
+func (e *explorer) withParameters(path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		if plainSegment.MatchString(segment) && (!letters.MatchString(segment) || !strings.Contains(e.Original.Code, segment)) {
+			segments[i] = "{id}"
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 // isPiece reports whether a path from the code may be the end of a longer one, since it has been tried by itself in vain.

@@ -1,26 +1,21 @@
 package service
 
-// This file turns a difference into a witness. It looks for a short sequence that ends in a difference of
-// the same route and severity, in new processes of both sides. That confirms it too.
+// This file turns a difference into a witness. It must show again in new processes of
+// both sides, and the original must do the same each time.
 
 import (
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"vouch/runtime/compare/accept"
-	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/record"
 )
 
 const (
-	// Each try at a shorter sequence starts both sides. The time is a backstop for those that start slowly.
-	maxShrinkTries = 40
-	shrinkTimeout  = 20 * time.Second
 	// maxWitnesses bounds those of each severity, and maxUnconfirmed the differences that do not show again.
 	maxWitnesses   = 4
 	maxUnconfirmed = 3
@@ -44,84 +39,6 @@ func (s *searcher) hasEnough(level severity) bool {
 		count += rankOf(!r.wants(level))
 	}
 	return count >= maxWitnesses || level != failing && (count > 0 || s.fails())
-}
-
-// subset returns a run with only some of the steps, and without any that refers to one that is left out.
-// It returns nil if that leaves out the last that is asked for.
-func (r *run) subset(keep []int) *run {
-	smaller := &run{env: r.env, phase: r.phase, isEdge: r.isEdge}
-	index := map[int]int{}
-	for _, i := range keep {
-		st := r.steps[i]
-		isLeftOut := func(needed int) bool {
-			_, isKept := index[needed]
-			return !isKept
-		}
-		if slices.ContainsFunc(st.needs(), isLeftOut) {
-			continue
-		}
-		index[i] = len(smaller.steps)
-		st.Request = st.withReferences(func(step int, path string) value.Value { return referenceTo(index[step], path) })
-		st.asksOperands = false
-		smaller.steps = append(smaller.steps, st)
-	}
-	if _, hasLast := index[keep[len(keep)-1]]; !hasLast {
-		return nil
-	}
-	return smaller
-}
-
-// stepsWhere returns those before the last that pass a test, then the last, and all that they refer to.
-func (r *run) stepsWhere(last int, test func(i int) bool) []int {
-	isKept := map[int]bool{last: true}
-	var keep []int
-	for i := last; i >= 0; i-- {
-		if isKept[i] || test(i) {
-			keep = append(keep, i)
-			for _, needed := range r.steps[i].needs() {
-				isKept[needed] = true
-			}
-		}
-	}
-	slices.Reverse(keep)
-	return keep
-}
-
-// A shrinker holds the shortest run so far that ends in the difference.
-type shrinker struct {
-	*searcher
-	best    *run
-	verdict verdict
-	// isConfirmed says that best has been run anew.
-	isConfirmed bool
-	tries       int
-	deadline    time.Time
-	err         error
-}
-
-func (sh *shrinker) isSpent() bool {
-	return sh.err != nil || sh.isConfirmed && (sh.tries >= maxShrinkTries || time.Now().After(sh.deadline))
-}
-
-// try runs a candidate, and takes it if it ends in such a difference. It is cut short at an earlier one of the route.
-func (sh *shrinker) try(ctx context.Context, r *run) bool {
-	if r == nil || sh.isSpent() {
-		return false
-	}
-	sh.tries++
-	if sh.err = sh.rerun(ctx, r); sh.err != nil {
-		return false
-	}
-	for i, v := range sh.judge(r) {
-		if v.difference != nil && v.severity == sh.verdict.severity && r.steps[i].route == r.steps[len(r.steps)-1].route {
-			r.steps = r.steps[:i+1]
-			sh.best = r
-			sh.verdict = v
-			sh.isConfirmed = true
-			return true
-		}
-	}
-	return false
 }
 
 // settle makes a witness of the difference at a step, if it is real.
@@ -153,68 +70,13 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 		s.noteUnconfirmed(r, last, v)
 		return nil
 	}
+	sh.shortcut(ctx)
 	sh.dropSteps(ctx)
 	sh.simplify(ctx)
 	if sh.err != nil {
 		return sh.err
 	}
 	return s.report(ctx, sh.best, sh.verdict)
-}
-
-// sharesValue reports whether an earlier request seems to be about what a later one is: it has a text
-// that the later has in its path or its body, or a path with the same parameters.
-func sharesValue(body value.Value, path string, laterBody value.Value, laterPath string) bool {
-	later := strings.FieldsFunc(laterPath, func(r rune) bool { return strings.ContainsRune("/?=&", r) })
-	for _, item := range laterBody.Items {
-		later = append(later, item.Text)
-	}
-	isShared := func(v value.Value) bool { return v.Text != "" && slices.Contains(later, v.Text) }
-	segments := strings.Split(path, "/")
-	return slices.ContainsFunc(body.Items, isShared) || len(segments) > 2 && strings.HasPrefix(laterPath, strings.Join(segments[:3], "/"))
-}
-
-// dropSteps leaves out halves of the steps, then quarters, and so on.
-func (sh *shrinker) dropSteps(ctx context.Context) {
-	for size := len(sh.best.steps) / 2; size > 0 && !sh.isSpent(); size /= 2 {
-		for end := len(sh.best.steps) - 1; end > 0 && !sh.isSpent(); end -= size {
-			last := len(sh.best.steps) - 1
-			end = min(end, last)
-			keep := sh.best.stepsWhere(last, func(i int) bool { return i < end-size || i >= end })
-			if len(keep) < len(sh.best.steps) {
-				sh.try(ctx, sh.best.subset(keep))
-			}
-		}
-	}
-}
-
-// simplify tries the sequence without the passing of time, and each request as the plainest of its route.
-func (sh *shrinker) simplify(ctx context.Context) {
-	changed := func(change func(steps []step)) *run {
-		r := &run{env: sh.best.env, phase: sh.best.phase, isEdge: sh.best.isEdge, steps: slices.Clone(sh.best.steps)}
-		change(r.steps)
-		return r
-	}
-	if first := sh.best.steps[0].Now; sh.best.steps[len(sh.best.steps)-1].Now != 0 {
-		isTimeless := sh.try(ctx, changed(func(steps []step) {
-			for i := range steps {
-				steps[i].Now = 0
-			}
-		}))
-		if !isTimeless && first != 0 {
-			sh.try(ctx, changed(func(steps []step) {
-				for i := range steps {
-					steps[i].Now += protocol.DefaultNow.UnixMilli() - first
-				}
-			}))
-		}
-	}
-	for i := 0; i < len(sh.best.steps); i++ {
-		st := sh.best.steps[i]
-		plain := st.route.base().request().Body
-		if st.oddity == ordinary && st.draft.route != nil && len(st.needs()) == 0 && len(plain.String()) < len(st.Body.String()) {
-			sh.try(ctx, changed(func(steps []step) { steps[i].Body = plain }))
-		}
-	}
 }
 
 // noteUnconfirmed counts a difference that has not shown again. A crash of the original before it
@@ -247,13 +109,11 @@ func (s *searcher) report(ctx context.Context, r *run, v verdict) error {
 	}
 	st := r.steps[last]
 	sequence := s.readable(r, again)
-	text := st.route.String() + ": "
-	if st.route == s.stray || len(r.steps) == 1 {
-		text = sequence.Requests[last].summary() + ": "
-	} else {
-		text = sequence.Requests[last].summary() + ", after " + record.Count(last, "other request") + ": "
+	text := sequence.Requests[last].summary()
+	if last > 0 {
+		text += ", after " + record.Count(last, "other request")
 	}
-	text += v.difference.text
+	text += ": " + v.difference.text
 	found := &st.route.found
 	if v.severity == beyondRange {
 		found.Notes = append(found.Notes, "numbers are assumed to stay in range; they do not in "+text)

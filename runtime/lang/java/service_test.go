@@ -30,7 +30,7 @@ func listen(t *testing.T, service protocol.Executor) protocol.Observation {
 	t.Helper()
 	o := runInputs(t, service, langtest.Start())[0]
 	if o.Listener == nil {
-		t.Fatalf("it does not listen: %+v\n%s%s", o.Fault, o.Stdout(), o.Log)
+		t.Fatalf("it does not listen: %+v\n%s%s", o.Fault, o.Stdout(), o.Load)
 	}
 	return o
 }

@@ -114,7 +114,7 @@ func TestApplicationThatDoesNotListenIsServed(t *testing.T) {
 		}
 		executor.Close()
 	}
-	if _, o := startService(t, w, "plain/broken.js"); o.Listener != nil || !strings.Contains(o.Log, "no-such-package") {
+	if _, o := startService(t, w, "plain/broken.js"); o.Listener != nil || !strings.Contains(o.Load.Log, "no-such-package") {
 		t.Errorf("a service that does not load gave %+v", o)
 	}
 }

@@ -54,7 +54,7 @@ func (r running) listen() protocol.Observation {
 	r.t.Helper()
 	o := r.run("", langtest.Start())
 	if o.Listener == nil {
-		r.t.Fatalf("it does not listen: %+v\n%s", o.Fault, o.Log)
+		r.t.Fatalf("it does not listen: %+v\n%s", o.Fault, o.Load)
 	}
 	return o
 }
@@ -192,7 +192,7 @@ func TestServiceThatFailsToStartIsReportedAsAProgram(t *testing.T) {
 	expectEqual(t, result(o), "raised: ValueError: no key")
 	expectEqual(t, o.Stdout(), "starting\n")
 	expectEqual(t, o.Status, 1)
-	expectEqual(t, strings.Contains(o.Log, "no key"), true)
+	expectEqual(t, strings.Contains(o.Load.Log, "no key"), true)
 }
 
 func TestRequestWhileLoadingIsRefusedAndReported(t *testing.T) {
