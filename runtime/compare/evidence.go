@@ -121,7 +121,8 @@ type evidence struct {
 	original, other, mutants checklist
 	// unmeasured holds the files that were compared, and reported no branch.
 	unmeasured []string
-	// hasPlumbing says that the other side may parse by hand what the original leaves to a library: flags or requests.
+	// hasPlumbing says that the other side may parse by hand what the original leaves to a library:
+	// flags, files or requests.
 	hasPlumbing bool
 }
 
@@ -135,7 +136,7 @@ func (e *evidence) add(c *comparison, subjects []*subject) {
 	e.other.addBranches(c.other)
 	keys := keysOf(c.other.API().Sites)
 	for _, s := range subjects {
-		e.hasPlumbing = e.hasPlumbing || s.isRoute || s.found.IsTool
+		e.hasPlumbing = e.hasPlumbing || s.isRoute || s.found.ParsesWorld
 		for _, id := range s.found.Mutants {
 			e.mutants.add(keys[id], c.other.Caught[id])
 			s.mutants = append(s.mutants, keys[id])

@@ -189,6 +189,7 @@ func (g *Generator) withEditedFile(in Input, name string) Input {
 			func() string { return joined(slices.Delete(lines, i, i+1)) },
 			func() string { return joined(slices.Insert(slices.Delete(slices.Clone(lines), i, i+1), j/2, lines[i])) },
 			func() string { return joined(slices.Insert(lines, j, "\n")) },
+			func() string { return joined(slices.Insert(lines, j, g.lineStart()+lines[i])) },
 			func() string { return joined(append(lines, slices.Repeat(lines[i:], m.IntN(maxConstantWords))...)) })
 	}
 	changed := pick(m, edits)()
@@ -196,6 +197,12 @@ func (g *Generator) withEditedFile(in Input, name string) Input {
 		return in.withoutFile(name)
 	}
 	return in.WithFile(name, changed)
+}
+
+// lineStart returns one of the code's marks, such as the one that begins a comment, or else an indent.
+func (g *Generator) lineStart() string {
+	isNoMark := func(text string) bool { return !slices.Contains([]string{"#", ";", "//", "--", "!", "%"}, text) }
+	return pick(g.mutator, append(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoMark), " "))
 }
 
 // shorterFiles returns a file's text without some of its lines or, if it is JSON, with a simpler value.

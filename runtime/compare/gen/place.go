@@ -84,7 +84,7 @@ func (p Place) within(index int, v value.Value, s *shape) Place {
 func (in Input) With(p Place, v value.Value) Input {
 	whole := replaced(in.around(p), p.path, v)
 	if p.part != nil {
-		if v.Contains(func(part value.Value) bool { return HasOddSpace(part.Text) }) {
+		if v.Contains(func(part value.Value) bool { return IsExotic(part.Text) }) {
 			return in
 		}
 		return p.part.set(in, whole)

@@ -63,7 +63,12 @@ func (c Constants) Statuses() []int {
 		status := int(n.Number())
 		// Clients part on whether they follow a redirect, and on a body where there may be none.
 		isPlain := status/100 != 3 && status != http.StatusNoContent && status != http.StatusResetContent
-		if n.Is(value.Int) && status > http.StatusOK && http.StatusText(status) != "" && isPlain {
+		if !n.Is(value.Int) || status <= http.StatusOK || status >= statusLimit {
+			continue
+		}
+		if status%100 == 0 {
+			all = append(all, status, status-1) // it may bound a class
+		} else if isPlain && http.StatusText(status) != "" {
 			all = append(all, status)
 		}
 	}
@@ -152,4 +157,20 @@ func fewerReplies(in Input) []Input {
 		}
 	}
 	return all
+}
+
+// Readdressed returns an input that has a plain URL in place of each of some texts.
+func Readdressed(in Input, old []string) Input {
+	const address = "https://api.example.com"
+	for name, text := range in.World.Env {
+		if slices.Contains(old, text) {
+			in = in.withVariable(name, address)
+		}
+	}
+	return in.Map(func(v value.Value) value.Value {
+		if v.Is(value.String, value.URL) && slices.Contains(old, v.Text) {
+			v.Text = address
+		}
+		return v
+	})
 }

@@ -6,6 +6,7 @@ package gen
 import (
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,10 +186,13 @@ func (in Input) Values() []value.Value {
 	return all
 }
 
-// HasOddSpace reports whether a text has a space or a control character that is not one of ASCII's usual four.
-// Nearly every two languages part on whether those are trimmed, and they are not put into the world.
-func HasOddSpace(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool {
+// exoticNumeral matches one that only some languages read as a number.
+var exoticNumeral = regexp.MustCompile(`^\s*[-+]?(\d+(_\d+)+|0[xXbBoO][\da-fA-F]+)\s*$`)
+
+// IsExotic reports whether a text has a space or a control character other than ASCII's usual four, or is a numeral
+// such as 1_000 or 0x1F. Nearly every two languages part on those, and they are not put into the world.
+func IsExotic(text string) bool {
+	return exoticNumeral.MatchString(text) || strings.ContainsFunc(text, func(r rune) bool {
 		return (unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff') && !strings.ContainsRune(" \t\r\n", r)
 	})
 }

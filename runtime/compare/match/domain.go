@@ -61,7 +61,8 @@ func (p *Pairer) typeOf(c *protocol.Callable, i int) value.Type {
 	}
 	for _, b := range slices.Backward(p.bindings[c]) {
 		theirs := b.typeFor(i).Map(func(t value.Type) value.Type { return madeType(t, p.classKnownAs(t.Name)) })
-		if isCalledBy := p.Words.keys[value.Fold(theirs.Method)]; t.NonNull().IsStub || !t.IsKnown() && isCalledBy {
+		isCalledBy := p.Words.keys[value.Fold(theirs.NonNull().Method)]
+		if t.NonNull().IsStub || !t.IsKnown() && isCalledBy {
 			theirs = theirs.AsStub()
 		}
 		// An empty text is a usual default for any sequence.

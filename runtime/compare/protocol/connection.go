@@ -92,28 +92,29 @@ type connection struct {
 	process *workspace.Process
 	lines   *bufio.Scanner
 	stderr  errorLog
+	// status is that of the last process that a launcher has run.
+	status int
 	// rewrite, if set, is applied to each line that is read.
 	rewrite func([]byte) []byte
 }
 
-// connect starts a command whose code will read stdin.
-func connect(
-	ctx context.Context, w *workspace.Workspace, command workspace.Command, stdin []byte,
-) (*connection, error) {
-	stdinPath, err := w.Put(stdinFile, stdin)
+// resetStreams gives the code under test its standard input, no output so far and no temporary files.
+func resetStreams(w *workspace.Workspace, stdin []byte) error {
+	_, inputErr := w.Put(stdinFile, stdin)
+	_, outputErr := w.Put(stdoutFile, nil)
+	return errors.Join(inputErr, outputErr, w.PutFolder(temporaryFolder, nil))
+}
+
+// connect starts a command.
+func connect(ctx context.Context, w *workspace.Workspace, command workspace.Command) (*connection, error) {
+	err := resetStreams(w, nil)
 	if err != nil {
-		return nil, err
-	}
-	stdoutPath, err := w.Put(stdoutFile, nil)
-	if err != nil {
-		return nil, err
-	}
-	if err := w.PutFolder(temporaryFolder, nil); err != nil {
 		return nil, err
 	}
 	c := &connection{}
 	command.Argv = slices.Concat([]string{"sh", "-c", moveStreams, "sh"}, command.Argv)
-	command.Env = append(slices.Clone(command.Env), "VOUCH_STDIN="+stdinPath, "VOUCH_STDOUT="+stdoutPath)
+	command.Env = append(slices.Clone(command.Env), "VOUCH_STDIN="+w.Scratch(stdinFile))
+	command.Env = append(command.Env, "VOUCH_STDOUT="+w.Scratch(stdoutFile))
 	command.Env = append(command.Env, "VOUCH_PROJECT="+w.Path("."), "VOUCH_TMPDIR="+w.Scratch(temporaryFolder))
 	command.Stderr = &c.stderr
 	command.ReadOnly = true
@@ -159,6 +160,10 @@ func (c *connection) receive(deadline time.Time) (message, error) {
 	}
 	for c.lines.Scan() {
 		line := c.lines.Bytes()
+		if status, ok := statusIn(line); ok {
+			c.status = status
+			return message{}, errFinished
+		}
 		if c.rewrite != nil {
 			line = c.rewrite(line)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"vouch/runtime/record"
 	"vouch/runtime/workspace"
+	"vouch/shell"
 )
 
 // A Launch says how to run a side that has been built.
@@ -94,30 +95,44 @@ func (e *processExecutor) Close() {
 	}
 }
 
-// connect starts a process. A driver gets no more of the input's world than it needs to load the side.
-func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
-	switch {
-	case e.launch.Serves:
-		in = &plan{World: World{Files: in.World.Files, Env: in.World.Env, Now: in.World.Now}}
-	case !e.launch.PerInput:
-		in = &plan{World: e.loadingWorld(in.World)}
-	}
-	e.isInFolder = in.World.Files != nil
-	e.settings = fmt.Sprint(in.World.Env)
-	command := workspace.Command{Argv: slices.Concat(e.launch.Argv, in.World.Argv), Without: e.launch.Without}
+// command returns one that runs as the side does, whatever the input.
+func (e *processExecutor) command(argv []string) workspace.Command {
+	command := workspace.Command{Argv: argv, Without: e.launch.Without}
 	if e.launch.Env != nil {
 		command.Env = e.launch.Env(e.restarts)
 	}
-	command.Env = slices.Concat(command.Env, e.locale.variables(), in.World.variables())
+	command.Env = slices.Concat(command.Env, e.locale.variables())
+	return command
+}
+
+// variablesOf returns those of a process that runs in a world.
+func (e *processExecutor) variablesOf(w World) []string {
+	if w.Files == nil {
+		return w.variables()
+	}
+	return append(w.variables(), "VOUCH_FOLDER="+e.workspace.Scratch(inputFolder))
+}
+
+// enter notes the world in which the connection's process runs.
+func (e *processExecutor) enter(w World) {
+	e.isInFolder = w.Files != nil
+	e.settings = fmt.Sprint(w.Env)
+	e.connection.rewrite = nil
 	if e.isInFolder {
-		command.Env = append(command.Env, "VOUCH_FOLDER="+e.workspace.Scratch(inputFolder))
-	}
-	if in.Mutant != nil {
-		command.Env = append(command.Env, fmt.Sprint("VOUCH_MUTANT=", *in.Mutant))
-	}
-	e.connection, err = connect(ctx, e.workspace, command, in.World.Stdin)
-	if err == nil && e.isInFolder {
 		e.connection.rewrite = e.withFolderName
+	}
+}
+
+// connect starts a driver. It gets no more of the input's world than it needs to load the side.
+func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
+	world := in.World
+	if !e.launch.Serves {
+		world = e.loadingWorld(world)
+	}
+	command := e.command(e.launch.Argv)
+	command.Env = append(command.Env, e.variablesOf(world)...)
+	if e.connection, err = connect(ctx, e.workspace, command); err == nil {
+		e.enter(world)
 	}
 	return err
 }
@@ -259,7 +274,7 @@ func (e *processExecutor) send(ctx context.Context, inputs []*plan, options Opti
 		}
 	}
 	if e.launch.PerInput {
-		return 1, e.connect(ctx, first)
+		return 1, e.launchProgram(ctx, first)
 	}
 	if !e.suits(first) {
 		e.Close()
@@ -314,6 +329,9 @@ func (e *processExecutor) observe(ctx context.Context, in *plan, options Options
 		return o, err
 	}
 	o.Signal.Uses = e.ownUses(o.Signal.Uses)
+	if e.launch.PerInput && HasUse(o.Signal.Uses, StartsOther) {
+		e.Close() // what it has started must not outlive its input
+	}
 	if in.World.Files != nil && o.Fault == nil {
 		e.addChanges(&o, in.World.Files)
 		o.Work += folderWork
@@ -353,7 +371,7 @@ func (e *processExecutor) workOf(o Observation) float64 {
 	if e.launch.QuickSteps > 0 {
 		work += quickWork * float64(o.Signal.Steps) / float64(e.launch.QuickSteps)
 	}
-	if e.connection == nil {
+	if e.connection == nil || e.launch.PerInput {
 		work += processWork
 	}
 	return work
@@ -399,7 +417,9 @@ func (e *processExecutor) accept(m message, in *plan) (Observation, error) {
 	if o.Outcomes = in.outcomesOf(o.Outcomes); len(o.Outcomes) == 0 {
 		return o, driverBug("it stopped after a call that did not fail")
 	}
-	if m.Observation.Restart || e.launch.PerInput {
+	if e.launch.PerInput {
+		e.awaitExit()
+	} else if m.Observation.Restart {
 		e.Close()
 	}
 	printed := len(o.Stdout())
@@ -413,9 +433,15 @@ func (e *processExecutor) accept(m message, in *plan) (Observation, error) {
 // The failure is the last that the process has announced, if any.
 func (e *processExecutor) afterEnd(cause error, in *plan, failure *Error) Observation {
 	ended := e.connection
-	e.Close()
+	result := shell.Result{Status: ended.status}
+	// What a crashing process has said is complete only once its sandbox has ended.
+	if !errors.Is(cause, errFinished) || ended.status >= signalled {
+		e.Close()
+	}
+	if !errors.Is(cause, errFinished) {
+		result = ended.process.Wait()
+	}
 	printed := e.workspace.Get(stdoutFile)
-	result := ended.process.Wait()
 	var fault Fault
 	switch {
 	case errors.Is(cause, errFlooded) || len(printed) > MaxOutput:

@@ -41,6 +41,9 @@ func (s *search) waitForFinish() {
 
 // Finish runs the last phase of every search so far, and adds to their findings.
 func (p *Pair) Finish(ctx context.Context) error {
+	if err := p.runModuleSequences(ctx); err != nil {
+		return err
+	}
 	for len(p.unfinished) > 0 {
 		s := p.unfinished[0]
 		p.unfinished = p.unfinished[1:]

@@ -27,7 +27,8 @@ const (
 	// maxFaults is how often the other side may hang or crash, since each time costs a wait or a new process.
 	maxFaults = 8
 	// minInputs is how many must have agreed for a search that ends early to need no caveat.
-	minInputs = 1000
+	minInputs   = 1000
+	minCommands = 300
 )
 
 // work returns what a trial has cost.
@@ -75,7 +76,15 @@ func (s *search) hasTooManyFaults() bool {
 }
 
 func (s *search) isLate() bool {
-	return time.Since(s.began) > s.task.Duration+subjectTimeout
+	return time.Since(s.began) > s.task.Duration+s.timeout()
+}
+
+// timeout returns the backstop for the search. A tool's mutants come after it, since each input is slow.
+func (s *search) timeout() time.Duration {
+	if s.generator != nil && s.isTool() && s.found.Agreed >= minCommands {
+		return toolTimeout
+	}
+	return subjectTimeout
 }
 
 // wantsMore reports whether the repeated phases get another turn.
@@ -101,6 +110,8 @@ func (s *search) wantsMore() bool {
 // noteEarlyEnd says so if something other than the counts has ended the search.
 func (s *search) noteEarlyEnd() {
 	switch {
+	case s.isLate() && s.isTool() && s.found.Agreed >= minCommands:
+		s.found.Notes = append(s.found.Notes, fmt.Sprintf("the search was cut short after %s", toolTimeout))
 	case s.isLate():
 		s.addCaveat(fmt.Sprintf("the search of %s was cut short after %s", s.subject.Title(), subjectTimeout))
 	case s.isTooSlow(), s.faults >= maxFaults:

@@ -4,6 +4,7 @@ package search
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -15,9 +16,9 @@ const (
 	// usageStatus is that with which most programs refuse their arguments.
 	usageStatus = 2
 	// maxOptionBases is how many different commands each flag is tried on.
-	maxOptionBases = 5
+	maxOptionBases = 8
 	// toolShare is how many times the usual counts a tool gets. Each of its inputs is costly, and they vary in many ways.
-	toolShare = 3
+	toolShare = 2
 )
 
 // mayBeTool reports whether the subject is a program with arguments that are more than numbers.
@@ -49,6 +50,12 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 	looksForFile := slices.ContainsFunc(r.Signal.Uses, protocol.Use.IsInFolder)
 	isAccepted := looksForFile || r.Status != usageStatus && (r.Status == 0 || r.Stdout() != "")
 	path := pathOf(r.Signal) + uint64(r.Status)
+	// Commands may part only once they find a file.
+	for _, word := range in.World.Argv {
+		if isAccepted && slices.Contains(sc.generator.Constants().Strings, word) {
+			path += maphash.String(hashSeed, word)
+		}
+	}
 	if sc.paths[path] {
 		return isAccepted, nil
 	}
@@ -61,7 +68,7 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 
 // learnCommands finds commands that the original accepts, and then the flags that go with them.
 func (s *search) learnCommands(ctx context.Context) error {
-	s.found.IsTool = true
+	s.found.ParsesWorld = true
 	s.generator.AddOption(nil)
 	s.workLimit = s.work + toolShare*maxPhaseWork
 	sc := &screen{search: s, paths: map[uint64]bool{}}
@@ -135,6 +142,25 @@ func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen
 				return err
 			}
 			break
+		}
+	}
+	return nil
+}
+
+// steerCommands tries a few of the values with which the newest commands are compared. Each input is costly.
+func (s *search) steerCommands(ctx context.Context) error {
+	const bases, perBase = 3, 10
+	for n := 0; n < bases && len(s.corpus.unsteered) > 0; n++ {
+		base := s.corpus.unsteered[len(s.corpus.unsteered)-1]
+		s.corpus.unsteered = s.corpus.unsteered[:len(s.corpus.unsteered)-1]
+		operands, err := s.pair.operandsOf(ctx, s.subject, base)
+		if err != nil {
+			return err
+		}
+		inputs, _ := s.generator.Steered(base, operands)
+		inputs = slices.DeleteFunc(inputs, s.corpus.has)
+		if err := s.runAll(ctx, spread(inputs, perBase), wide); err != nil {
+			return err
 		}
 	}
 	return nil

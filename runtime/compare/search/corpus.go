@@ -266,6 +266,7 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.pair.slowestSeed = max(s.pair.slowestSeed, t.original.Took)
 		s.givesNull = s.givesNull || givesNull(t)
 	}
+	s.outlivesCallback = s.outlivesCallback || outlivesCallback(t)
 	if level <= guessed {
 		s.enterFunctions(t)
 		s.hasLongNumerals = s.hasLongNumerals || hasLongNumeral(t)

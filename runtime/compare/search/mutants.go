@@ -116,7 +116,7 @@ func (r *mutantRun) tryMutants(ctx context.Context, mutants []int, trials []tria
 	other := r.pair.Other
 	byBranch := indexByBranch(trials)
 	for _, id := range mutants {
-		if r.crashes >= maxMutantFaults || r.isLate() && !r.isAdapted() {
+		if r.crashes >= maxMutantFaults || r.isLate() && !r.isAdapted() && !r.isTool() {
 			break
 		}
 		isCaught := other.Caught[id]

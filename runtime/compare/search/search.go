@@ -42,6 +42,7 @@ const (
 
 	maxUnsteadyInputs = 3
 	subjectTimeout    = 60 * time.Second
+	toolTimeout       = 30 * time.Second
 )
 
 // A Depth says how far a search goes.
@@ -128,8 +129,8 @@ type Findings struct {
 	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
-	// IsTool says that the subject is a program whose command line has been varied.
-	IsTool bool
+	// ParsesWorld says that the subject reads a command line or files that have been varied.
+	ParsesWorld bool
 	// Obstacle is the likeliest reason, if no input was compared.
 	Obstacle string
 
@@ -192,6 +193,7 @@ var (
 	repeatedPhases = []phase{
 		worldPhase,
 		{"operands", mayMutateCalls, (*search).runOperands},
+		{"operands", mayMutateTool, (*search).steerCommands},
 		{"boundaries", mayMutateCalls, (*search).runBoundaries},
 		{"wide inputs", mayMutate, (*search).runWide},
 	}
@@ -224,6 +226,10 @@ func mayMutate(s *search) bool {
 
 func mayMutateCalls(s *search) bool {
 	return mayMutate(s) && !s.subject.IsProgram()
+}
+
+func mayMutateTool(s *search) bool {
+	return mayMutate(s) && s.isTool()
 }
 
 func mayMutateSequences(s *search) bool {
@@ -283,7 +289,7 @@ type search struct {
 	agreedBeyondRange int
 
 	// What the original is known to do on everyday inputs.
-	givesNull, overflowsByDesign, hasLongNumerals bool
+	givesNull, overflowsByDesign, hasLongNumerals, outlivesCallback bool
 	// What the sides have agreed in doing.
 	bothFailed, bothReturned, hasShown bool
 	// hasState says that calls change their object, and isExhausted that no new input is left.

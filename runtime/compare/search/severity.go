@@ -4,6 +4,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"regexp"
@@ -43,7 +44,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 	switch {
 	case t.Difference.IsMinor:
 		return doubtful
-	case failsInCallback(t), meansDefault(t), t.hasUnobserved():
+	case failsInCallback(t) && !s.outlivesCallback, meansDefault(t), t.hasUnobserved():
 		return doubtful
 	case level == written:
 		return failing
@@ -51,7 +52,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case leavesRange(t) && !s.overflowsByDesign && !overflowsNeedlessly(t):
 		return s.severityOfOverflow(t)
-	case s.refusesLongNumeral(t):
+	case s.refusesLongNumeral(t), s.refusesWideNumeral(t):
 		return beyondRange
 	case isExhausted(t):
 		return doubtful
@@ -72,6 +73,15 @@ func failsInCallback(t trial) bool {
 	}
 	e := t.original.Outcomes[t.Difference.Step].Error
 	return e != nil && e.Type == callbackError && len(t.other.Callbacks) > len(t.original.Callbacks)
+}
+
+// outlivesCallback reports whether the original has gone on after the first call of a callback has failed.
+func outlivesCallback(t trial) bool {
+	calls := t.original.Callbacks
+	if len(calls) == 0 || len(calls[0].Callback.Items) == 0 || !calls[0].Callback.Items[0].Is(value.Failure) {
+		return false
+	}
+	return t.original.last().Error == nil
 }
 
 // meansDefault reports whether the original takes a zero for an argument that is left out,
@@ -153,6 +163,17 @@ var longNumeral = regexp.MustCompile(`\d{19,}`)
 func (s *search) refusesLongNumeral(t trial) bool {
 	isRefused := slices.ContainsFunc(t.other.Outcomes, match.Failed) || t.other.Status != 0
 	return isRefused && s.bothReturned && !s.hasLongNumerals && hasLongNumeral(t)
+}
+
+// refusesWideNumeral reports whether a tool has been refused by the other side
+// only, with a number beyond 32 bits on its command line. Its type may hold no more.
+func (s *search) refusesWideNumeral(t trial) bool {
+	isWide := func(word string) bool {
+		_, err := strconv.ParseInt(word, 10, maxIntegerBits/2)
+		return errors.Is(err, strconv.ErrRange)
+	}
+	return s.isTool() && t.other.Status != t.original.Status && t.other.Status != 0 && s.bothReturned &&
+		slices.ContainsFunc(t.input.World.Argv, isWide)
 }
 
 func hasLongNumeral(t trial) bool {

@@ -155,7 +155,8 @@ func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature
 	isNear := d.level <= near && s.generator.Admits(t.input)
 	isAsGood := func(next trial) bool {
 		keepsForm := (!isNear || s.generator.Admits(next.input)) && (next.doubt == "" || next.doubt == t.doubt)
-		return keepsForm && oddPaths(next) == nil && s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
+		return keepsForm && oddPaths(next) == nil && oddAddresses(next) == nil && !hasOddHeader(next) &&
+			s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}
 	small, err := s.shrink(ctx, t, isAsGood)
 	if err != nil || small.input.String() == t.input.String() {

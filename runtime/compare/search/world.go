@@ -6,7 +6,6 @@ package search
 import (
 	"context"
 	"maps"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -17,18 +16,21 @@ import (
 
 const (
 	// So many inputs are given one variable or file, and so many are given anything.
-	basesPerUse = 3
-	maxWants    = 80
+	basesPerUse    = 3
+	commandsPerUse = 12
+	maxWants       = 80
 	// maxLoadingSettings bounds the values of a variable that is read while a side loads. Each takes new processes.
 	maxLoadingSettings = 6
 	maxLoadingBases    = 30
 	// So many contents that have worked are kept for files of one extension.
 	keptContents = 3
-	keptReplies  = 1
 )
 
-// sendsRequest is the kind of a want for a reply.
-const sendsRequest protocol.UseKind = "request"
+// The kinds of want for a reply, and for a plain address in place of odd ones.
+const (
+	sendsRequest protocol.UseKind = "request"
+	needsAddress protocol.UseKind = "address"
+)
 
 // A want is something that an input has looked for in its world, and not found.
 type want struct {
@@ -36,20 +38,27 @@ type want struct {
 	base gen.Input
 	// odd, in place of a Use, holds the texts of the input that are no plain names of files, and are used as such.
 	odd []string
+	// path is that of a program which looks for a file.
+	path uint64
 }
 
 // wants are those of one search.
 type wants struct {
 	pending []want
 	counts  map[protocol.Use]int
-	all     int
+	// commands holds the paths that a tool has taken to a file. Each of its commands may make other use of that.
+	commands map[uint64]bool
+	all      int
 }
 
 func (w *wants) add(next want) {
 	if w.counts == nil {
 		w.counts = map[protocol.Use]int{}
+		w.commands = map[uint64]bool{}
 	}
-	if w.counts[next.Use] < basesPerUse && w.all < maxWants {
+	isNewCommand := next.path != 0 && !w.commands[next.path] && w.counts[next.Use] < commandsPerUse
+	if (w.counts[next.Use] < basesPerUse || isNewCommand) && w.all < maxWants {
+		w.commands[next.path] = true
 		w.counts[next.Use]++
 		w.all++
 		w.pending = append(w.pending, next)
@@ -58,6 +67,12 @@ func (w *wants) add(next want) {
 
 // noteUses takes note of what a trial has used of the world. It returns false if the trial is to be passed over.
 func (s *search) noteUses(t trial, level tier) bool {
+	if odd := oddAddresses(t); (odd != nil || hasOddHeader(t)) && level != written {
+		if level == guessed && odd != nil {
+			s.wants.add(want{Use: protocol.Use{Kind: needsAddress}, base: t.input, odd: odd})
+		}
+		return false
+	}
 	if len(t.original.Sent) > 0 && t.input.World.Replies == nil && level != written {
 		// The usual reply is no input that anybody has chosen.
 		s.wants.add(want{Use: protocol.Use{Kind: sendsRequest}, base: t.input})
@@ -102,7 +117,11 @@ func (s *search) noteWants(t trial) {
 		}
 		for _, use := range uses {
 			if s.isWanted(use, t) {
-				s.wants.add(want{Use: use, base: t.input})
+				w := want{Use: use, base: t.input}
+				if t.input.IsProgram() && use.Kind == protocol.ReadsFile {
+					w.path = pathOf(t.original.Signal) + pathOf(t.other.Signal) + uint64(len(t.input.World.Argv))
+				}
+				s.wants.add(w)
 			}
 		}
 	}
@@ -155,6 +174,8 @@ func (s *search) runWants(ctx context.Context) error {
 			err = s.runInWorld(ctx, s.limitedForProgram(s.generator.AtOtherTimes(w.base)), nil)
 		case protocol.ReadsFile:
 			err = s.provideFile(ctx, w)
+		case needsAddress:
+			err = s.runAll(ctx, []gen.Input{gen.Readdressed(w.base, w.odd)}, guessed)
 		case sendsRequest:
 			err = s.provideReplies(ctx, w.base)
 		case protocol.WritesFile:
@@ -190,6 +211,7 @@ func (s *search) runInWorld(ctx context.Context, inputs []gen.Input, each func(t
 // provideFile tries the contents that have worked for such a file. If none does, it tries
 // all that there are, and keeps those with which the original gets furthest.
 func (s *search) provideFile(ctx context.Context, w want) error {
+	s.found.ParsesWorld = true
 	extension := path.Ext(w.Name)
 	known := s.pair.contents[extension]
 	var worked []trial
@@ -219,43 +241,6 @@ func (s *search) provideFile(ctx context.Context, w want) error {
 		}
 	}
 	return nil
-}
-
-// provideReplies looks for the bodies with which the original gets furthest, and tries failures around those.
-// The other side is given only those, since it may well refuse a body of some other form.
-func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
-	var best []gen.Input
-	bestDepth := -1
-	for _, text := range s.generator.Documents(s.code.Text + s.code.OtherText) {
-		in := base.WithReplies(protocol.Reply{Status: http.StatusOK, Body: text})
-		t, err := s.pair.try(ctx, s.subject, in, generatedEffort)
-		if err != nil {
-			return err
-		}
-		depth := 0
-		if t.isCompared() && succeeds(t.original) {
-			const forBoth = 1000
-			depth = 1 + len(t.original.Signal.Branches)
-			if succeeds(t.other) {
-				depth += forBoth
-			}
-		}
-		if depth > bestDepth {
-			best = nil
-			bestDepth = depth
-		}
-		if depth == bestDepth && len(best) < keptReplies {
-			best = append(best, in)
-		}
-	}
-	if base.World.Replies != nil {
-		best = []gen.Input{base}
-	}
-	var inputs []gen.Input
-	for _, in := range best {
-		inputs = slices.Concat(inputs, []gen.Input{in}, s.limitedForProgram(s.generator.Failures(in)))
-	}
-	return s.runInWorld(ctx, inputs, nil)
 }
 
 func succeeds(r result) bool {

@@ -294,7 +294,7 @@ func (f *field) fits(v value.Value) bool {
 	isUnfit := func(part value.Value) bool {
 		isPlain := part.Is(value.Null, value.Bool, value.Int, value.Float, value.String, value.List, value.Map)
 		return !isPlain || !part.IsFinite() || math.Abs(part.Number()) > math.MaxInt32 ||
-			len(part.Text) > maxText || gen.HasOddSpace(part.Text)
+			len(part.Text) > maxText || gen.IsExotic(part.Text)
 	}
 	switch {
 	case v.Contains(isUnfit):

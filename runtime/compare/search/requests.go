@@ -1,0 +1,86 @@
+package search
+
+// This file deals with code that sends HTTP requests: it finds replies that the code can use, and
+// passes over the inputs that would only show how clients treat a malformed address or header.
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
+)
+
+// provideReplies looks for the body with which the sides get furthest, and tries failures around that.
+// No other is compared, since the other side may well refuse a body of some other form.
+func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
+	const forBoth = 1000
+	best := base
+	bestDepth := -1
+	for _, text := range s.generator.Documents(s.code.Text + s.code.OtherText) {
+		if base.World.Replies != nil {
+			break
+		}
+		in := base.WithReplies(protocol.Reply{Status: http.StatusOK, Body: text})
+		t, err := s.pair.try(ctx, s.subject, in, generatedEffort)
+		if err != nil {
+			return err
+		}
+		depth := 0
+		if t.isCompared() && succeeds(t.original) {
+			depth = 1 + len(t.original.Signal.Branches)
+			if succeeds(t.other) {
+				depth += forBoth
+			}
+		}
+		if depth > bestDepth {
+			best = in
+			bestDepth = depth
+		}
+	}
+	return s.runInWorld(ctx, append([]gen.Input{best}, s.limitedForProgram(s.generator.Failures(best))...), nil)
+}
+
+var (
+	// plainAddress matches a URL that every client reads alike, and to which a path can be added.
+	plainAddress = regexp.MustCompile(`^https?://[a-z][a-z0-9]*([.-][a-z][a-z0-9]*)*(:[1-9]\d{3})?(/\w[\w.-]*)*/?$`)
+	plainHeader  = regexp.MustCompile(`^[!-~]([ -~]*[!-~])?$`)
+)
+
+// oddAddresses returns the texts of an input that seem to be URLs and are no plain ones, if a side has sent a request.
+func oddAddresses(t trial) []string {
+	if len(t.original.Sent)+len(t.other.Sent) == 0 {
+		return nil
+	}
+	var odd []string
+	for _, v := range t.input.Values() {
+		isAddress := strings.Contains(v.Text, ":/") || strings.Contains(strings.ToLower(v.Text), "http")
+		// One that is sent as it is, within a query or a body, is only data.
+		isData := func(r protocol.SentRequest) bool {
+			origin, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(r.URL, "http://"), "https://"), "/")
+			return plainAddress.MatchString("http://"+origin) && !strings.Contains(strings.ToLower(v.Text), origin)
+		}
+		sent := slices.Concat(t.original.Sent, t.other.Sent)
+		isUsed := slices.ContainsFunc(sent, func(r protocol.SentRequest) bool { return !isData(r) })
+		if v.Is(value.String, value.URL) && isAddress && isUsed && !plainAddress.MatchString(v.Text) {
+			odd = append(odd, v.Text)
+		}
+	}
+	return odd
+}
+
+// hasOddHeader reports whether a side has sent a header that clients may refuse, trim or encode in their own ways.
+func hasOddHeader(t trial) bool {
+	for _, request := range slices.Concat(t.original.Sent, t.other.Sent) {
+		for _, texts := range request.Headers {
+			if slices.ContainsFunc(texts, func(text string) bool { return !plainHeader.MatchString(text) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
