@@ -169,6 +169,9 @@ func ordinaryRecord(t value.Type, variant, depth int) (value.Value, bool) {
 	if t.Name == value.OpenObject {
 		v = value.Value{Kind: value.Map}
 	}
+	if t.IsStub {
+		v.Name = "" // it is of no class
+	}
 	hasOptional := variant%2 == 1
 	for j, f := range t.Fields {
 		fallback := value.Int

@@ -180,12 +180,14 @@ public final class Driver {
     }
 
     private void runProgram(String[] argv, Map<String, Object> observation) throws IOException, InterruptedException {
-        Failure failure = program.run(argv);
+        ProgramThread thread = new ProgramThread(program, argv);
+        Failure failure = thread.runToEnd();
         if (Meter.isOverBudget()) {
             failure = Failure.overBudget(); // the code may have caught the error, or met it in another thread
         }
         if (failure == null) {
             observation.put("outcomes", Json.list(Json.object()));
+            observation.put("status", thread.status());
             return;
         }
         observation.put("outcomes", Json.list(Json.object("error", failure.toJson())));

@@ -14,6 +14,9 @@ final class Program {
     /** Room for threads that start while the others are being listed. */
     private static final int SPARE_THREADS = 8;
 
+    /** The thread that first uses this class, which waits while a program runs. */
+    private static final Thread DRIVER = Thread.currentThread();
+
     private final URL[] classPath;
     private final List<String> classes;
 
@@ -69,7 +72,8 @@ final class Program {
         Thread[] threads = new Thread[Thread.activeCount() + SPARE_THREADS];
         int count = Thread.enumerate(threads);
         for (Thread thread : Arrays.copyOf(threads, count)) {
-            if (thread != Thread.currentThread() && !thread.isDaemon()) {
+            boolean isOurs = thread == Thread.currentThread() || thread == DRIVER || thread instanceof ProgramThread;
+            if (!isOurs && !thread.isDaemon()) {
                 others.add(thread);
             }
         }

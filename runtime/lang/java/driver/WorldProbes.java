@@ -15,6 +15,7 @@ import javax.lang.model.type.ExecutableType;
  */
 final class WorldProbes {
     private static final String ENVIRONMENT = " vouchdriver.Environment";
+    private static final String PROGRAM = " vouchdriver.ProgramThread";
     private static final String TIME = " vouchdriver.VirtualTime";
 
     /** The static methods for which {@link VirtualTime} has one of the same name. */
@@ -67,6 +68,11 @@ final class WorldProbes {
             case "java.lang.System.getenv":
                 call.redirect(ENVIRONMENT);
                 return true;
+            case "java.lang.System.exit":
+                call.redirect(PROGRAM);
+                return true;
+            case "java.lang.Runtime.addShutdownHook":
+                return call.wrapArgument(0, PROGRAM + ".hook(");
             case "java.lang.System.getProperty":
                 return call.wrapArgument(0, ENVIRONMENT + ".property(");
             default:
