@@ -5,12 +5,13 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The thread on which a program's main method runs. A new JVM for each input that ends in {@code System.exit} would
- * cost far more than the input. So that call stops this thread for good, and no finally block runs, as after a real exit.
+ * The thread on which a program's main method runs. A new JVM for each input that ends in {@code System.exit}
+ * would cost far more than the input. So that call stops this thread for good: as after a real exit, no
+ * finally block runs and no buffer is flushed.
  */
 public final class ProgramThread extends Thread {
-    /** After so many stopped threads, an exit is a real one, which frees what they hold. */
-    private static final int MAX_STOPPED = 200;
+    /** After so many stopped threads, an exit is a real one. Each keeps its stack, which is large. */
+    private static final int MAX_STOPPED = 10;
 
     private static int stopped;
     private static volatile boolean hasShutdownHook;
