@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -142,6 +143,13 @@ func (c *comparison) programSubject() *subject {
 	s := &subject{Subject: &match.Subject{IsWanted: true, Matcher: match.NewMatcher(c.Accepted)}}
 	s.module = c.Original.File
 	s.otherLine = c.other.lineOf(c.Other.File, match.EntryPoint)
+	for _, side := range []Side{c.Original, c.Other} {
+		pattern := side.language().Driver.UnseenEffects
+		if pattern != nil && pattern.MatchString(side.outline().Code) {
+			const format = "%s seems to use files, variables or other programs, which are not compared in %s"
+			s.found.Unobserved = append(s.found.Unobserved, fmt.Sprintf(format, side.File, side.language().Title))
+		}
+	}
 	for _, userCase := range c.Cases {
 		if userCase.IsProgram() {
 			s.seeds = append(s.seeds, userCase.seed(*userCase.program))

@@ -29,6 +29,9 @@ type Driver struct {
 	// Serves, if set, matches code that starts an HTTP server or makes an application for one. Start then takes Serve.
 	Serves *regexp.Regexp
 
+	// UnseenEffects, if set, matches code that uses the world, in a language whose driver cannot report that.
+	UnseenEffects *regexp.Regexp
+
 	// OnlyPrograms says that its functions cannot be called one by one.
 	OnlyPrograms bool
 	// ProcessPerProgram says that each input of a program takes a process, which has no budget of steps.

@@ -3,6 +3,7 @@
 package c
 
 import (
+	"regexp"
 	"vouch/runtime/lang"
 	"vouch/runtime/workspace"
 )
@@ -41,7 +42,13 @@ func newLanguage(name, title string, extensions []string, compiler workspace.Pro
 		Driver: &lang.Driver{
 			Start:             builder{compiler: compiler.Name}.start,
 			OnlyPrograms:      true,
+			UnseenEffects:     unseenEffects,
 			ProcessPerProgram: true,
 		},
 	}
 }
+
+// unseenEffects matches the ways to files, variables, the network and other programs.
+var unseenEffects = regexp.MustCompile(
+	`\b(fopen|freopen|creat|mkdir|unlink|getenv|socket|system|popen|fork|exec[lv]p?e?)\s*\(|` +
+		`\b[io]?fstream\s+\w|\bfilesystem::|\bO_(WRONLY|RDWR)\b|\b(remove|rename)\s*\(\s*("|argv)`)
