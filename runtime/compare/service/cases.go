@@ -1,6 +1,6 @@
 package service
 
-// This file spells a sequence: as a line of a file of cases, and as commands for a reader.
+// This file reads and writes a sequence: as a line of a file of cases, and as commands for a reader.
 
 import (
 	"errors"
@@ -43,7 +43,8 @@ func ParseRequests(list value.Value) ([]Request, error) {
 func parseRequest(v value.Value) (Request, error) {
 	for _, key := range v.Keys {
 		if !slices.Contains([]string{"method", "path", "headers", "body", "now", "replies"}, key.Text) {
-			return Request{}, fmt.Errorf("unknown key %s: the keys are method, path, headers, body, now and replies", key)
+			const keys = "method, path, headers, body, now and replies"
+			return Request{}, fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
 	}
 	r := Request{Method: strings.ToUpper(v.Field("method").Text), Path: v.Field("path").Text, Body: v.Field("body")}

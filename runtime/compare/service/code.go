@@ -55,14 +55,17 @@ var (
 	letters    = regexp.MustCompile(`[A-Za-z]+`)
 	quotedWord = regexp.MustCompile(`["']([A-Za-z_]\w{0,30})["',]`)
 	// fieldUse matches a name that is declared as a field of JSON, or looked up in something.
-	fieldUse = regexp.MustCompile(`\b(?:json|form):"(\w+)|(?:\w\[|\b(?:[gG]et\w*|\w*Query|\w*Param|\w*Value)\()["'](\w+)["']|` +
+	fieldUse = regexp.MustCompile(`\b(?:json|form):"(\w+)|` +
+		`(?:\w\[|\b(?:[gG]et\w*|\w*Query|\w*Param|\w*Value)\()["'](\w+)["']|` +
 		`\b(?:body|query|data|payload|input)\??\.(\w+)\b[^(]`)
 	// fieldList matches an object that is taken apart, and the components of a record.
-	fieldList = regexp.MustCompile(`\b(?:const|let|var) \{([^{}]*)\} *= *[^r]|\b(?:const|let|var) \{([^{}]*)\} *= *req\b|` +
+	fieldList = regexp.MustCompile(`\b(?:const|let|var) \{([^{}]*)\} *= *[^r]|` +
+		`\b(?:const|let|var) \{([^{}]*)\} *= *req\b|` +
 		`\brecord \w+\(([^{]*)\{`)
-	responseHeader = regexp.MustCompile(`(?i)["']((?:[a-z]+-)+[a-z]+|etag|allow|vary|link|expires)["']|\b(etag|allow|link):`)
-	headerName     = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key)["']|\b(authorization)\b|` +
-		`["']HTTP_([A-Z_]+)["']`)
+	responseHeader = regexp.MustCompile(`(?i)["']((?:[a-z]+-)+[a-z]+|etag|allow|vary|link|expires)["']|` +
+		`\b(etag|allow|link):`)
+	headerName = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key)["']|` +
+		`\b(authorization)\b|["']HTTP_([A-Z_]+)["']`)
 )
 
 func hintsIn(original, other string) hints {
@@ -88,17 +91,7 @@ func hintsIn(original, other string) hints {
 			h.methods = append(h.methods, method)
 		}
 	}
-	for _, found := range fieldUse.FindAllStringSubmatch(both, -1) {
-		h.names = addNew(h.names, found[1:]...)
-	}
-	for _, found := range fieldList.FindAllStringSubmatch(both, -1) {
-		for part := range strings.SplitSeq(strings.Join(found[1:], ""), ",") {
-			part, _, _ = strings.Cut(strings.ReplaceAll(part, "=", ":"), ":")
-			if words := word.FindAllString(part, -1); words != nil {
-				h.names = addNew(h.names, words[len(words)-1])
-			}
-		}
-	}
+	h.names = fieldNamesIn(both)
 	for _, found := range quotedWord.FindAllStringSubmatch(both, -1) {
 		if strings.Contains(other, found[1]) && isOriginals[found[1]] {
 			h.names = addNew(h.names, found[1])
@@ -109,14 +102,40 @@ func hintsIn(original, other string) hints {
 	h.names = firstN(slices.DeleteFunc(h.names, isNoName), maxNames)
 	h.segments = firstN(slices.DeleteFunc(h.segments, isNoName), maxNames)
 	h.headers = headersIn(both)
-	for _, found := range responseHeader.FindAllStringSubmatch(original, -1) {
-		if name := http.CanonicalHeaderKey(found[1] + found[2]); !isTransportHeader(name) && name != "Content-Type" {
-			h.responseHeaders = addNew(h.responseHeaders, name)
-		}
-	}
+	h.responseHeaders = responseHeadersIn(original)
 	return h
 }
 
+// fieldNamesIn returns the names that some code declares as fields, looks up, or takes out of an object.
+func fieldNamesIn(code string) []string {
+	var names []string
+	for _, found := range fieldUse.FindAllStringSubmatch(code, -1) {
+		names = addNew(names, found[1:]...)
+	}
+	for _, found := range fieldList.FindAllStringSubmatch(code, -1) {
+		for part := range strings.SplitSeq(strings.Join(found[1:], ""), ",") {
+			part, _, _ = strings.Cut(strings.ReplaceAll(part, "=", ":"), ":")
+			if words := word.FindAllString(part, -1); words != nil {
+				names = addNew(names, words[len(words)-1])
+			}
+		}
+	}
+	return names
+}
+
+// responseHeadersIn returns the headers that some code may set.
+func responseHeadersIn(code string) []string {
+	var names []string
+	for _, found := range responseHeader.FindAllStringSubmatch(code, -1) {
+		name := http.CanonicalHeaderKey(found[1] + found[2])
+		if !isTransportHeader(name) && name != "Content-Type" {
+			names = addNew(names, name)
+		}
+	}
+	return names
+}
+
+// headersIn returns the request headers that some code may read.
 func headersIn(code string) []string {
 	var names []string
 	for _, found := range headerName.FindAllStringSubmatch(code, -1) {
@@ -133,7 +152,8 @@ func headersIn(code string) []string {
 
 var (
 	// pathLiteral matches a string that holds a path or a pattern of paths, and a regular expression in JavaScript.
-	pathLiteral = regexp.MustCompile(`"(?:[A-Z]+ )?\^?(/[^"\s]*)"|'\^?(/[^'\s]*)'|` + "`\\^?(/[^`\\s]*)`" + `|/\^(\\/\S*)\$/`)
+	pathLiteral = regexp.MustCompile(`"(?:[A-Z]+ )?\^?(/[^"\s]*)"|'\^?(/[^'\s]*)'|` + "`\\^?(/[^`\\s]*)`" +
+		`|/\^(\\/\S*)\$/`)
 	// wordGroup matches a group of a regular expression that has only words to choose from.
 	wordGroup = regexp.MustCompile(`\((?:\?:)?([\w/|{}-]+)\)(\??)`)
 	// otherGroup matches any other that has no group within it.
@@ -193,7 +213,8 @@ func usualPath(path string) string {
 			segments[i] = "{" + name + "}"
 		}
 	}
-	if path = strings.Join(segments, "/"); !plainPath.MatchString(path) || strings.Contains(path, "/.") {
+	path = strings.Join(segments, "/")
+	if !plainPath.MatchString(path) || strings.Contains(path, "/.") {
 		return ""
 	}
 	return path

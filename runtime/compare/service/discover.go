@@ -44,12 +44,13 @@ func (e *explorer) isSpent() bool {
 	return e.err != nil || e.probes >= maxProbes || e.restarts >= maxRestarts || e.isLate()
 }
 
-// send tries a request on the original, with the latest values from any sources, and new ones where they must be unique.
+// send tries a request on the original, with the latest values from any sources,
+// and new ones where they must be unique.
 func (e *explorer) send(ctx context.Context, d draft) response {
 	if e.err == nil && e.session.hasEnded() {
 		e.restarts++
 		e.memory = memory{}
-		e.session, e.err = e.Original.open(ctx, e.Files, e.env, nil)
+		e.session, e.err = e.Original.open(ctx, e.Files, e.env)
 	}
 	if e.isSpent() {
 		return response{}
@@ -57,7 +58,7 @@ func (e *explorer) send(ctx context.Context, d draft) response {
 	for _, f := range d.given() {
 		if f.isUnique {
 			d = d.with(f, freshened(d.values[f], e.nextSerial()))
-		} else if f.source != (source{}) {
+		} else if f.hasSource() {
 			d = d.with(f, e.supply(ctx, f))
 		}
 	}
@@ -145,7 +146,9 @@ func (s *searcher) discover(ctx context.Context, first *session) error {
 func (s *searcher) progress() int {
 	count := len(s.routes)
 	for _, r := range s.routes {
-		count += min(1, len(r.accepted))
+		if len(r.accepted) > 0 {
+			count++
+		}
 	}
 	return count
 }
@@ -182,7 +185,9 @@ func (s *searcher) routeWith(method, path string) *route {
 func (s *searcher) routeOf(request Request) (best *route, parameters []string) {
 	path, _, _ := strings.Cut(request.Path, "?")
 	for _, r := range s.routes {
-		if found, ok := r.match(path); ok && r.method == request.Method && (best == nil || len(found) < len(parameters)) {
+		found, ok := r.match(path)
+		isBetter := best == nil || len(found) < len(parameters)
+		if ok && r.method == request.Method && isBetter {
 			best = r
 			parameters = found
 		}
@@ -192,7 +197,8 @@ func (s *searcher) routeOf(request Request) (best *route, parameters []string) {
 
 // addDeclared adds the routes in the framework's table, and the examples in any schema.
 func (e *explorer) addDeclared(ctx context.Context, examples []Request) {
-	for _, listed := range firstN(e.session.start.Listener.Routes, maxRoutes) {
+	table := e.session.start.Listener.Routes
+	for _, listed := range firstN(table, maxRoutes) {
 		path := usualPath(listed.Path)
 		if path == "" || !token.MatchString(listed.Method) {
 			e.skipped = addNew(e.skipped, listed.Method+" "+listed.Path)
@@ -202,7 +208,7 @@ func (e *explorer) addDeclared(ctx context.Context, examples []Request) {
 			e.routes = append(e.routes, r)
 		}
 	}
-	for _, listed := range e.session.start.Listener.Routes[min(maxRoutes, len(e.session.start.Listener.Routes)):] {
+	for _, listed := range table[min(maxRoutes, len(table)):] {
 		e.skipped = addNew(e.skipped, listed.Method+" "+listed.Path)
 	}
 	schemas := slices.Clone(e.Schemas)
@@ -245,12 +251,13 @@ func (e *explorer) candidates(examples []Request) []string {
 			stems = addNew(stems, usualPath(r.path+"/{id}"))
 		}
 	}
+	pieces := slices.DeleteFunc(slices.Clone(e.hints.paths), func(path string) bool { return !e.isPiece(path) })
 	for _, stem := range stems {
 		paths = addNew(paths, stem)
 		for _, segment := range e.hints.segments {
 			paths = addNew(paths, usualPath(stem+"/"+segment))
 		}
-		for _, rest := range slices.DeleteFunc(slices.Clone(e.hints.paths), func(path string) bool { return !e.isPiece(path) }) {
+		for _, rest := range pieces {
 			paths = addNew(paths, usualPath(stem+rest))
 		}
 	}
@@ -265,14 +272,16 @@ func (e *explorer) candidates(examples []Request) []string {
 func (e *explorer) withParameters(path string) string {
 	segments := strings.Split(path, "/")
 	for i, segment := range segments {
-		if plainSegment.MatchString(segment) && (!letters.MatchString(segment) || !strings.Contains(e.Original.Code, segment)) {
+		isInCode := letters.MatchString(segment) && strings.Contains(e.Original.Code, segment)
+		if plainSegment.MatchString(segment) && !isInCode {
 			segments[i] = "{id}"
 		}
 	}
 	return strings.Join(segments, "/")
 }
 
-// isPiece reports whether a path from the code may be the end of a longer one, since it has been tried by itself in vain.
+// isPiece reports whether a path from the code may be the end of a longer one,
+// since it has been tried by itself in vain.
 func (e *explorer) isPiece(path string) bool {
 	_, isTried := e.tried["GET "+shapeOf(path)]
 	isPart := func(r *route) bool { return strings.HasPrefix(shapeOf(r.path), shapeOf(path)) }
@@ -313,7 +322,8 @@ func (e *explorer) isRoute(ctx context.Context, r, covering *route) bool {
 	for i, segment := range segments {
 		changed := slices.Clone(segments)
 		changed[i] = unknownWord
-		switch isLast := i == len(segments)-1; {
+		isLast := i == len(segments)-1
+		switch {
 		case i == 0 || r.path == "/":
 			continue
 		case isLast && (segment == "" || segment[0] == '{') && i > 1:

@@ -24,10 +24,12 @@ var (
 	// statedRequest matches one in prose, or in a file for an editor's HTTP client.
 	statedRequest = regexp.MustCompile(`\b(GET|POST|PUT|PATCH|DELETE) +(?:https?://[^/\s]+)?(/[\w/{}<>:?=&%.-]*)`)
 	// clientCall matches the start of a test's request, up to the end of its path.
-	clientCall = regexp.MustCompile(`(?i)\.(get|post|put|patch|delete)\(\s*f?["'` + "`" + `](?:\$?\{\w+\})?(/[^"'\s` + "`" + `]*)`)
+	clientCall = regexp.MustCompile(`(?i)\.(get|post|put|patch|delete)\(\s*f?["'` + "`" + `]` +
+		`(?:\$?\{\w+\})?(/[^"'\s` + "`" + `]*)`)
 	// clientBody matches what comes before the body in the rest of such a call.
 	clientBody   = regexp.MustCompile(`^[^\n;]*?(?:\n\s*\.[^\n;]*?|,\s*\n[^\n;]*?)*?(?:\bjson\s*=|\.send\()`)
-	clientHeader = regexp.MustCompile(`^[^;]{0,200}?(?:headers\s*=\s*\{|\.set\()["']([\w-]+)["'][:,]\s*["']([^"'\n]*)["']`)
+	clientHeader = regexp.MustCompile(`^[^;]{0,200}?(?:headers\s*=\s*\{|\.set\()` +
+		`["']([\w-]+)["'][:,]\s*["']([^"'\n]*)["']`)
 )
 
 // examplesIn returns the requests in a text of any kind. A path may have parameters.

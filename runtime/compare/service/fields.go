@@ -31,21 +31,33 @@ func (e *explorer) accept(ctx context.Context, d draft) {
 	}
 }
 
-// findUnique marks the field for which a new value makes a repeated request succeed, or all texts if it takes several.
+// findUnique marks the first field for which a new value makes a repeated request succeed. It tries texts first.
 func (e *explorer) findUnique(ctx context.Context, d draft) {
-	isOwn := func(f *field) bool { return f.source == source{} && d.values[f].Is(value.String, value.Int) }
+	isOwn := func(f *field) bool { return !f.hasSource() && d.values[f].Is(value.String, value.Int) }
 	own := slices.DeleteFunc(d.given(), func(f *field) bool { return !isOwn(f) })
 	slices.SortStableFunc(own, func(a, b *field) int { return len(d.values[b].Kind) - len(d.values[a].Kind) })
 	for _, f := range own {
 		f.isUnique = true
-		if e.sendAnew(ctx, d).succeeds() && e.sendAnew(ctx, d).succeeds() && e.sendAnew(ctx, d).succeeds() {
+		if e.succeedsRepeatedly(ctx, d) {
 			return
 		}
 		f.isUnique = false
 	}
 }
 
-// matters reports whether the original treats a request otherwise than one without some fields, or gives one of them back.
+// succeedsRepeatedly reports whether the original accepts a draft several times in a row.
+func (e *explorer) succeedsRepeatedly(ctx context.Context, d draft) bool {
+	const times = 3
+	for range times {
+		if !e.sendAnew(ctx, d).succeeds() {
+			return false
+		}
+	}
+	return true
+}
+
+// matters reports whether the original treats a request otherwise than one without some fields,
+// or gives one of them back.
 func (e *explorer) matters(ctx context.Context, without, with draft, fields ...*field) bool {
 	before := e.sendAnew(ctx, without)
 	after := e.sendAnew(ctx, with)
@@ -77,7 +89,7 @@ func (e *explorer) widen(ctx context.Context, r *route) {
 	if r.accepted == nil {
 		return
 	}
-	for _, d := range r.examples[:min(len(r.examples), maxWordsTried)] {
+	for _, d := range firstN(r.examples, maxWordsTried) {
 		if e.sendAnew(ctx, d).succeeds() {
 			r.accepted = append(r.accepted, d)
 		}
@@ -94,7 +106,7 @@ func (e *explorer) widen(ctx context.Context, r *route) {
 		optional = append(optional, e.optionalFields(ctx, base, inReply, e.hints.names)...)
 	}
 	for _, f := range r.fields {
-		isKnown := slices.ContainsFunc(r.accepted, func(d draft) bool { return d.has(f) })
+		isKnown := r.firstAcceptedWith(f) >= 0
 		if isKnown || slices.Contains(optional, f) || f.isShown {
 			e.learnValues(ctx, r, f)
 		}
@@ -110,10 +122,11 @@ func (e *explorer) optionalFields(ctx context.Context, base draft, p place, name
 			fields = append(fields, f)
 		}
 	}
+	const valuesTried = 2
 	var among func(fields []*field) []*field
 	among = func(fields []*field) []*field {
 		matters := false
-		for n := 0; n < 2 && len(fields) > 0 && !matters; n++ {
+		for n := 0; n < valuesTried && len(fields) > 0 && !matters; n++ {
 			d := base
 			for _, f := range fields {
 				d = d.with(f, e.plainChoices(f)[n].value)
@@ -131,24 +144,46 @@ func (e *explorer) optionalFields(ctx context.Context, base draft, p place, name
 	return among(fields)
 }
 
-// learnValues keeps a few requests with other values of a field. All are of one kind: that which it is
-// known to have, or else the first that is accepted. Whether the original takes another kind too is noted.
+// learnValues keeps a few requests with other values of a field.
 func (e *explorer) learnValues(ctx context.Context, r *route, f *field) {
 	base := r.base()
-	if i := slices.IndexFunc(r.accepted, func(d draft) bool { return d.has(f) }); i >= 0 {
+	if i := r.firstAcceptedWith(f); i >= 0 {
 		base = r.accepted[i]
 	}
-	if f.source != (source{}) || f.place == asBody {
+	if f.hasSource() || f.place == asBody {
 		return
 	}
+	if kind := e.learnPlainValues(ctx, base, f); kind != value.Absent {
+		return
+	}
+	// One that takes none of those may want what a response has given, as a cursor or a version does.
+	for _, c := range e.sourcedChoices(r, f, maxFieldSources) {
+		if d := base.choose(f, c); e.sendAnew(ctx, d).succeeds() {
+			r.accepted = append(r.accepted, d)
+			return
+		}
+		f.source = source{}
+	}
+	r.accepted = append(r.accepted, base.with(f, e.plainChoices(f)[0].value))
+}
+
+// learnPlainValues keeps a few requests with everyday values of a field, and returns their kind: that which the field
+// is known to have, or else the first that is accepted, or else Absent. It notes if another kind is accepted too.
+func (e *explorer) learnPlainValues(ctx context.Context, base draft, f *field) value.Kind {
+	r := base.route
 	kind := base.values[f].Kind
 	seen := map[uint64]bool{}
 	kept := 0
 	isUnique := f.isUnique
 	f.isUnique = false
 	for _, c := range e.plainChoices(f) {
-		isOfKind := kind == value.Absent || c.value.Kind == kind || c.value.IsNumber() && e.kindOf(f.name) == value.Float
-		if !f.fits(c.value) || !isOfKind && (f.isLoose || f.place != inBody) || kept >= maxAccepted && isOfKind && kind != value.String {
+		isNumberForFloat := c.value.IsNumber() && e.kindOf(f.name) == value.Float
+		isOfKind := kind == value.Absent || c.value.Kind == kind || isNumberForFloat
+		isWorthTrying := !f.isLoose && f.place == inBody
+		if isOfKind {
+			isWorthTrying = kept < maxAccepted || kind == value.String
+		}
+		if !isWorthTrying || !f.fits(c.value) {
 			continue
 		}
 		d := base.with(f, c.value)
@@ -165,18 +200,5 @@ func (e *explorer) learnValues(ctx context.Context, r *route, f *field) {
 		}
 	}
 	f.isUnique = isUnique
-	// One that takes none of those may want what a response has given, as a cursor or a version does.
-	for _, c := range e.sourcedChoices(r, f, maxFieldSources) {
-		if kept > 0 || kind != value.Absent {
-			return
-		}
-		if d := base.choose(f, c); e.sendAnew(ctx, d).succeeds() {
-			r.accepted = append(r.accepted, d)
-			return
-		}
-		f.source = source{}
-	}
-	if kind == value.Absent {
-		r.accepted = append(r.accepted, base.with(f, e.plainChoices(f)[0].value))
-	}
+	return kind
 }

@@ -53,12 +53,16 @@ func (m *memory) note(d draft, step int, res response) {
 		return v.Is(value.Int) || v.Is(value.String) && v.Len() > 0 && v.Len() < maxLength
 	}
 	for _, f := range d.given() {
-		if v := d.values[f]; isUsable(v) && f.place != inReply && !reference.MatchString(v.Text) && d.route.method != "GET" {
+		v := d.values[f]
+		isLiteral := !reference.MatchString(v.Text)
+		if d.route.method != "GET" && f.place != inReply && isUsable(v) && isLiteral {
 			m.add(source{d.route, f.name}, known{v, v})
 		}
 	}
 	walk(res.body, "", "", func(v value.Value, where, name string) {
-		if to := referenceTo(step, where); isUsable(v) && res.isJSON && reference.FindString(to.Text) == to.Text {
+		to := referenceTo(step, where)
+		canRefer := res.isJSON && reference.FindString(to.Text) == to.Text
+		if canRefer && isUsable(v) {
 			m.add(source{d.route, name}, known{v, to})
 		}
 		if v.Is(value.List) {
@@ -88,29 +92,43 @@ var identifierNames = strings.Fields("id code key slug sku token name " + ofLoca
 
 // likeliest returns the sources that a field of a route may draw on, the likeliest first.
 func (m *memory) likeliest(r *route, f *field) []source {
-	before, _, _ := strings.Cut(r.path, "/{"+f.name+"}")
-	name := value.Fold(f.name)
-	score := func(s source) int {
-		score := 0
-		own := value.Fold(s.name)
-		collection := strings.TrimSuffix(s.route.path[strings.LastIndexByte(s.route.path, '/')+1:], "s")
-		if f.place == inPath && shapeOf(strings.TrimSuffix(s.route.path, "/")) == shapeOf(before) ||
-			f.place != inPath && own == "id" && strings.HasPrefix(name, value.Fold(collection)) {
-			score += 8
-		}
-		if i := slices.Index(identifierNames, own); own == name || own == "id" || i < 0 && strings.HasSuffix(own, "id") {
-			score += 4
-		} else if i >= 0 {
-			score += 2
-		}
-		if s.route.method != "GET" {
-			score++
-		}
-		return score
-	}
+	score := func(s source) int { return s.likelihood(r, f) }
 	sources := slices.DeleteFunc(slices.Clone(m.sources), func(s source) bool { return s.route == r })
 	slices.SortStableFunc(sources, func(a, b source) int { return score(b) - score(a) })
 	return sources
+}
+
+// likelihood scores a source for a field of a route. The higher, the likelier.
+func (s source) likelihood(r *route, f *field) int {
+	const ofCollection, ofName, ofIdentifier, ofChange = 8, 4, 2, 1
+	name := value.Fold(f.name)
+	own := value.Fold(s.name)
+	score := 0
+	if s.isCollectionOf(r, f) {
+		score += ofCollection
+	}
+	isIdentifier := slices.Contains(identifierNames, own)
+	switch {
+	case own == name, own == "id", !isIdentifier && strings.HasSuffix(own, "id"):
+		score += ofName
+	case isIdentifier:
+		score += ofIdentifier
+	}
+	if s.route.method != "GET" {
+		score += ofChange
+	}
+	return score
+}
+
+// isCollectionOf reports whether a source holds what a field names, as /items does for /items/{id} and for itemId.
+func (s source) isCollectionOf(r *route, f *field) bool {
+	if f.place == inPath {
+		before, _, _ := strings.Cut(r.path, "/{"+f.name+"}")
+		return shapeOf(strings.TrimSuffix(s.route.path, "/")) == shapeOf(before)
+	}
+	lastSegment := s.route.path[strings.LastIndexByte(s.route.path, '/')+1:]
+	singular := strings.TrimSuffix(lastSegment, "s")
+	return value.Fold(s.name) == "id" && strings.HasPrefix(value.Fold(f.name), value.Fold(singular))
 }
 
 // named returns the values that have been met under a name, in any route.

@@ -71,43 +71,50 @@ type trial struct {
 	meetsBoundary bool
 }
 
-// trialsFor returns the runs that reach a mutant. First come those that meet a boundary on its line, and then the short.
+// trialsFor returns the runs that reach a mutant.
+// First come those that meet a boundary on its line, and last the very short.
 func (s *searcher) trialsFor(id int) []trial {
 	sites := s.Other.API().Sites
 	mutant := sites[id]
 	var trials []trial
 	for _, r := range s.runs {
-		t := trial{run: r}
-		for i := 0; i < len(r.other) && !t.meetsBoundary; i++ {
-			for site := range r.other[i].signal.Taken() {
-				if site == mutant.Parent && t.length == 0 {
-					t.length = i + maxMutantSteps
-				}
-			}
-			for site, distance := range r.other[i].signal.Compared() {
-				if distance == 0 && sites[site].Line == mutant.Line && sites[site].File == mutant.File {
-					t.meetsBoundary = true
-					t.length = i + maxMutantSteps
-				}
-			}
-		}
-		if t.length > 0 {
+		if t := newTrial(r, sites, mutant); t.length > 0 {
 			trials = append(trials, t)
 		}
 	}
 	// The odd requests reach what the others do not, and a very short run shows little.
-	rank := func(t trial) int {
-		return -4*rankOf(t.meetsBoundary) + rankOf(len(t.run.steps) < runLengths[1] && t.run.phase.Name != oddPhase)
-	}
-	slices.SortStableFunc(trials, func(a, b trial) int { return rank(a) - rank(b) })
-	if odd := slices.IndexFunc(trials, func(t trial) bool { return t.run.phase.Name == oddPhase }); odd > 1 {
-		trials[1] = trials[odd]
+	isOdd := func(t trial) bool { return t.run.phase.Name == oddPhase }
+	isLongEnough := func(t trial) bool { return len(t.run.steps) >= runLengths[1] || isOdd(t) }
+	slices.SortStableFunc(trials, func(a, b trial) int {
+		return cmp.Or(trueFirst(a.meetsBoundary, b.meetsBoundary), trueFirst(isLongEnough(a), isLongEnough(b)))
+	})
+	if odd := slices.IndexFunc(trials, isOdd); odd >= runsPerMutant {
+		trials[runsPerMutant-1] = trials[odd]
 	}
 	return trials
 }
 
+// newTrial returns the part of a run that tests a mutant. Its length is 0 if the run does not reach that.
+func newTrial(r *run, sites []protocol.Site, mutant protocol.Site) trial {
+	t := trial{run: r}
+	for i := 0; i < len(r.other) && !t.meetsBoundary; i++ {
+		for site := range r.other[i].signal.Taken() {
+			if site == mutant.Parent && t.length == 0 {
+				t.length = i + maxMutantSteps
+			}
+		}
+		for site, distance := range r.other[i].signal.Compared() {
+			if distance == 0 && sites[site].Line == mutant.Line && sites[site].File == mutant.File {
+				t.meetsBoundary = true
+				t.length = i + maxMutantSteps
+			}
+		}
+	}
+	return t
+}
+
 func (s *searcher) catches(ctx context.Context, id int, t trial) (bool, error) {
-	session, err := s.Other.open(ctx, s.Files, t.run.env, nil)
+	session, err := s.Other.open(ctx, s.Files, t.run.env)
 	if err != nil || !session.listens() {
 		return false, err
 	}

@@ -120,7 +120,8 @@ func (n *renamer) renamedScalar(key noiseKey, ours, theirs value.Value) value.Va
 	if samples == nil {
 		return theirs
 	}
-	if _, isTime := ours.Time(); isTime || ours.IsNumber() {
+	_, isTime := ours.Time()
+	if isTime || ours.IsNumber() {
 		if gen.Pattern(ours.Text) == gen.Pattern(theirs.Text) {
 			return ours
 		}
@@ -172,8 +173,10 @@ func isDrawOf(word string, draws []string) bool {
 	}
 	hasLength := func(text string) bool { return len(text) == len(first) }
 	hasPrefix := func(text string) bool { return strings.HasPrefix(text, prefix) }
-	return !all(func(draw string) bool { return draw == first }) &&
-		(hasLength(word) || !all(hasLength)) && (hasPrefix(word) || !all(hasPrefix)) && !slices.ContainsFunc(forms, isLost)
+	isConstant := all(func(draw string) bool { return draw == first })
+	keepsLength := hasLength(word) || !all(hasLength)
+	keepsPrefix := hasPrefix(word) || !all(hasPrefix)
+	return !isConstant && keepsLength && keepsPrefix && !slices.ContainsFunc(forms, isLost)
 }
 
 // renamedResponse returns a response of this run as it would be in the original's.

@@ -15,6 +15,9 @@ import (
 
 const oddPhase = "odd requests"
 
+// hugeNumber does not fit in 32 bits.
+const hugeNumber = 5_000_000_000
+
 // An oddity says how a request is unlike those that a route is meant for.
 type oddity int
 
@@ -43,7 +46,8 @@ func (s *searcher) runOdd(ctx context.Context) error {
 	for _, r := range s.routes {
 		probes = append(probes, r.probes()...)
 	}
-	for range 2 {
+	const passes = 2
+	for range passes {
 		if !s.mayGenerate() || s.fails() {
 			return nil
 		}
@@ -97,13 +101,10 @@ func (s *searcher) generateOdd(ctx context.Context, probes []probe) (*run, []pro
 func (c *composer) supplied(ctx context.Context, d draft, depth int) (draft, error) {
 	const maxDepth = 3
 	for _, f := range d.given() {
-		if f.source == (source{}) || !value.Equal(d.values[f], f.sample) {
+		if !f.hasSource() || !value.Equal(d.values[f], f.sample) {
 			continue
 		}
-		_, isKnown := c.memory.latest(f.source)
-		last := len(c.run.steps) - 1
-		isSpent := last >= 0 && c.run.steps[last].route == d.route && c.run.original[last].succeeds()
-		if (!isKnown || isSpent && f.place != inHeader) && depth < maxDepth {
+		if depth < maxDepth && c.needsNew(d.route, f) {
 			maker, err := c.supplied(ctx, f.source.route.base(), depth+1)
 			if err == nil {
 				err = c.send(ctx, maker, ordinary)
@@ -118,12 +119,25 @@ func (c *composer) supplied(ctx context.Context, d draft, depth int) (draft, err
 			d = d.with(f, unknownLike(f.sample))
 		}
 	}
+	return c.withFreshValues(d), nil
+}
+
+// needsNew reports whether a field's source has no value yet, or one that the last request may have used up.
+func (c *composer) needsNew(r *route, f *field) bool {
+	_, isKnown := c.memory.latest(f.source)
+	last := len(c.run.steps) - 1
+	isSpent := last >= 0 && c.run.steps[last].route == r && c.run.original[last].succeeds()
+	return !isKnown || isSpent && f.place != inHeader
+}
+
+// withFreshValues returns a draft with a new value in each unique field that has its usual one.
+func (c *composer) withFreshValues(d draft) draft {
 	for _, f := range d.given() {
 		if f.isUnique && value.Equal(d.values[f], d.route.base().values[f]) {
 			d = d.with(f, freshened(d.values[f], c.nextSerial()))
 		}
 	}
-	return d, nil
+	return d
 }
 
 func (c *composer) sendProbe(ctx context.Context, p probe) error {
@@ -161,7 +175,8 @@ func (c *composer) sendStrays(ctx context.Context) error {
 		last = d.request()
 		last.Path, _, _ = strings.Cut(last.Path, "?")
 		last.Replies = nil
-		for _, last.Method = range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
+		for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
+			last.Method = method
 			add(last, strayMethod)
 		}
 	}
@@ -186,7 +201,7 @@ func (r *route) probes() []probe {
 	var all []probe
 	hasBody := false
 	for _, f := range r.fields {
-		i := slices.IndexFunc(r.accepted, func(d draft) bool { return d.has(f) })
+		i := r.firstAcceptedWith(f)
 		if i < 0 || f.place == inReply {
 			continue
 		}
@@ -196,7 +211,7 @@ func (r *route) probes() []probe {
 			all = append(all, probe{draft: base.with(f, v), oddity: mistyped})
 		}
 		if base.values[f].IsNumber() {
-			all = append(all, probe{draft: base.with(f, value.OfInt(5_000_000_000)), oddity: huge})
+			all = append(all, probe{draft: base.with(f, value.OfInt(hugeNumber)), oddity: huge})
 		}
 	}
 	if !hasBody {
@@ -205,7 +220,7 @@ func (r *route) probes() []probe {
 	for _, text := range []string{"", "{", "not json", "[]", "null", `{"a": 1,}`, `{"a": "b`, `{"a" 1}`, `{"a": tru}`} {
 		all = append(all, probe{r.base(), mistyped, func(Request) string { return text }})
 	}
-	if slices.ContainsFunc(r.base().given(), func(f *field) bool { return f.place == inBody && f.source != source{} }) {
+	if slices.ContainsFunc(r.base().given(), func(f *field) bool { return f.place == inBody && f.hasSource() }) {
 		return all // a reference in a text would lose its type
 	}
 	return append(all, probe{r.base(), mistyped, withUnknownField}, probe{r.base(), ordinary, respelled})

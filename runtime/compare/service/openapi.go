@@ -96,12 +96,14 @@ func (doc apiDocument) sample(item any, name string, isFull bool, depth int) val
 	if depth > maxDepth {
 		return value.Value{Kind: value.Null}
 	}
-	for _, shown := range slices.Concat(children(schema, "examples"), []any{schema["example"]}, children(schema, "enum")) {
+	examples := slices.Concat(children(schema, "examples"), []any{schema["example"]}, children(schema, "enum"))
+	for _, shown := range examples {
 		if v := scalar(shown); !v.Is(value.Absent) {
 			return v
 		}
 	}
-	if choices := slices.Concat(children(schema, "anyOf"), children(schema, "oneOf"), children(schema, "allOf")); choices != nil {
+	choices := slices.Concat(children(schema, "anyOf"), children(schema, "oneOf"), children(schema, "allOf"))
+	if choices != nil {
 		return doc.sample(choices[0], name, isFull, depth+1)
 	}
 	low := scalar(schema["minimum"]).Number() + scalar(schema["exclusiveMinimum"]).Number()
@@ -129,14 +131,15 @@ func (doc apiDocument) sample(item any, name string, isFull bool, depth int) val
 
 func stringSample(schema node, name string) value.Value {
 	format, _ := schema["format"].(string)
-	if samples := gen.Formatted(value.String, strings.Replace(format, "date-time", "timestamp", 1)+" "+name); samples != nil {
+	hint := strings.Replace(format, "date-time", "timestamp", 1) + " " + name
+	if samples := gen.Formatted(value.String, hint); samples != nil {
 		return samples[0]
 	}
 	if v := scalar(schema["default"]); v.Len() > 0 {
 		return v
 	}
-	const longest = 1000
-	length := min(max(3, int(scalar(schema["minLength"]).Number())), longest)
+	const shortest, longest = 3, 1000
+	length := min(max(shortest, int(scalar(schema["minLength"]).Number())), longest)
 	return value.OfString(strings.Repeat("abc", length)[:length])
 }
 

@@ -156,7 +156,8 @@ func (r Request) headerLines() []string {
 // input returns a request that has no references as a driver takes it.
 func (r Request) input() protocol.Input {
 	body := r.bodyText()
-	lines := append([]string{r.Method + " " + r.Path + " HTTP/1.1", "Host: " + host, "Connection: close"}, r.headerLines()...)
+	lines := []string{r.Method + " " + r.Path + " HTTP/1.1", "Host: " + host, "Connection: close"}
+	lines = append(lines, r.headerLines()...)
 	if body != "" || !r.isSafe() {
 		lines = append(lines, "Content-Length: "+strconv.Itoa(len(body)))
 	}

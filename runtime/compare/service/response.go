@@ -75,6 +75,21 @@ func (r response) succeeds() bool {
 	return r.status > 0 && r.status < http.StatusBadRequest
 }
 
+// answersBelow500 reports whether there is a response, and it is no server error.
+func (r response) answersBelow500() bool {
+	return r.status > 0 && !r.isServerError()
+}
+
+func (r response) isServerError() bool {
+	return r.status >= http.StatusInternalServerError
+}
+
+// isRedirect reports whether the response sends the client elsewhere, with a body that is not JSON.
+func (r response) isRedirect() bool {
+	is3xx := r.status >= http.StatusMultipleChoices && r.status < http.StatusBadRequest
+	return is3xx && r.header.Get("Location") != "" && !r.isJSON
+}
+
 // findsNoRoute reports whether the status is one with which a service says that it has no such thing.
 func (r response) findsNoRoute() bool {
 	return r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed ||
@@ -111,7 +126,8 @@ func (r response) at(where string) value.Value {
 		}
 	}
 	text := ""
-	switch name, isHeader := strings.CutPrefix(where, ofHeader); {
+	name, isHeader := strings.CutPrefix(where, ofHeader)
+	switch {
 	case !v.Is(value.Absent):
 		return v
 	case isHeader:

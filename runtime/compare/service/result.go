@@ -32,12 +32,14 @@ func (s *searcher) result() Result {
 			s.stray.found.Agreed += found.Agreed
 			continue
 		case isIdle:
-			found.Gaps = []string{r.String() + ": " + cmp.Or(found.Obstacle, "it was not tried") + "; give requests that work in --cases"}
+			obstacle := cmp.Or(found.Obstacle, "it was not tried")
+			found.Gaps = []string{r.String() + ": " + obstacle + "; give requests that work in --cases"}
 		}
 		rows = append(rows, Row{r.String(), found})
 	}
 	for _, name := range s.unreached() {
-		rows = append(rows, Row{name, search.Findings{Gaps: []string{name + ": no request was found that reaches it; give one in --cases"}}})
+		gap := name + ": no request was found that reaches it; give one in --cases"
+		rows = append(rows, Row{name, search.Findings{Gaps: []string{gap}}})
 	}
 	if s.isLate() && s.agreed() < minAgreed {
 		s.addCaveat(fmt.Sprintf("the search was cut short after %s", searchTimeout))
@@ -56,7 +58,8 @@ func (s *searcher) result() Result {
 // isSure reports whether a route is more than a guess, although the original has accepted nothing for it.
 func (s *searcher) isSure(r *route) bool {
 	isIt := func(path string) bool { return shapeOf(path) == shapeOf(r.path) }
-	hasSibling := slices.ContainsFunc(s.routes, func(other *route) bool { return other.found.IsMeaningful && isIt(other.path) })
+	isSibling := func(other *route) bool { return other.found.IsMeaningful && isIt(other.path) }
+	hasSibling := slices.ContainsFunc(s.routes, isSibling)
 	return r.isDeclared || len(r.examples) > 0 || slices.ContainsFunc(s.hints.shared, isIt) && !hasSibling
 }
 
@@ -73,7 +76,7 @@ func (s *searcher) unreached() []string {
 	})
 	for _, path := range s.hints.shared {
 		isPart := func(r *route) bool { return strings.Contains(shapeOf(r.path)+"/", shapeOf(path)) }
-		isElsewhere := strings.Contains(path, ".") || protocol.HasUse(s.uses[0], protocol.ReadsFile) ||
+		isElsewhere := strings.Contains(path, ".") || protocol.HasUse(s.uses[originalSide], protocol.ReadsFile) ||
 			slices.ContainsFunc(s.routes, func(r *route) bool { return r.sends })
 		if hasMissed && !isElsewhere && !slices.ContainsFunc(s.routes, isPart) {
 			names = append(names, path)

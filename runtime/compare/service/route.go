@@ -3,9 +3,7 @@ package service
 // This file holds what is known of a route. To package gen a route is a function, whose parameters are its fields.
 
 import (
-	"maps"
 	"math"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,13 +45,17 @@ type field struct {
 	sample value.Value
 }
 
+func (f *field) hasSource() bool {
+	return f.source != source{}
+}
+
 // A route is a method with a path, in which each parameter is spelled as in /items/{id}.
 type route struct {
 	method, path string
 	fields       []*field
 	// isForm says that its body is a form, and not JSON.
 	isForm bool
-	// isDeclared says that a framework's table or a schema has it.
+	// isDeclared says that a framework's table has it.
 	isDeclared bool
 	// sends says that the original sends requests of its own for it.
 	sends bool
@@ -128,104 +130,9 @@ func (r *route) base() draft {
 	return r.best
 }
 
-// A draft is a request of a route, as the values of its fields.
-type draft struct {
-	route  *route
-	values map[*field]value.Value
-	// replyStatus, if set, is that with which the service's own requests are answered. A negative one refuses them.
-	replyStatus int
-}
-
-// with returns the draft with another value of a field, or without the field if that is Absent.
-func (d draft) with(f *field, v value.Value) draft {
-	values := map[*field]value.Value{}
-	maps.Copy(values, d.values)
-	values[f] = v
-	if v.Is(value.Absent) {
-		delete(values, f)
-	}
-	d.values = values
-	return d
-}
-
-func (d draft) has(f *field) bool {
-	return !d.values[f].Is(value.Absent)
-}
-
-// unbound returns the draft with a sample in each field that has a source. A run then fills that in.
-func (d draft) unbound() draft {
-	for _, f := range d.given() {
-		if f.source != (source{}) {
-			d = d.with(f, f.sample)
-		}
-	}
-	return d
-}
-
-// given returns the fields that the draft has.
-func (d draft) given() []*field {
-	return slices.DeleteFunc(slices.Clone(d.route.fields), func(f *field) bool { return !d.has(f) })
-}
-
-// encoded returns a value as it stands in a path or a query. A reference is encoded when it is filled in.
-func encoded(v value.Value) string {
-	if reference.MatchString(v.Text) {
-		return v.Text
-	}
-	return escape(wordOf(v))
-}
-
-// request returns the draft as it is sent.
-func (d draft) request() Request {
-	r := Request{Method: d.route.method, Path: d.route.path}
-	var query, form []string
-	reply := value.Value{Kind: value.Map}
-	if d.route.takesBody() {
-		r.Body = value.Value{Kind: value.Map}
-	}
-	for _, f := range d.route.fields {
-		v := d.values[f]
-		switch {
-		case f.place == inPath && !d.has(f):
-			r.Path = strings.Replace(r.Path, "{"+f.name+"}", "1", 1)
-		case f.place == inPath:
-			r.Path = strings.Replace(r.Path, "{"+f.name+"}", encoded(v), 1)
-		case !d.has(f):
-		case f.place == inQuery:
-			query = append(query, escape(f.name)+"="+encoded(v))
-		case f.place == inHeader:
-			r = r.withHeader(f.name, printable(wordOf(v)))
-		case f.place == inReply:
-			reply = reply.WithField(f.name, v)
-		case f.place == asBody:
-			r.Body = v
-		case d.route.isForm:
-			form = append(form, escape(f.name)+"="+encoded(v))
-		case r.Body.Is(value.Map):
-			r.Body = r.Body.WithField(f.name, v)
-		}
-	}
-	if query != nil {
-		r.Path += "?" + strings.Join(query, "&")
-	}
-	if d.route.isForm {
-		r.Body = value.OfString(strings.Join(form, "&"))
-		r = r.withHeader("Content-Type", "application/x-www-form-urlencoded")
-	}
-	if d.replyStatus != 0 {
-		r.Replies = []protocol.Reply{{Status: max(0, d.replyStatus), Body: string(reply.Plain())}}
-	} else if reply.Len() > 0 {
-		r.Replies = []protocol.Reply{{Status: http.StatusOK, Body: string(reply.Plain())}}
-	}
-	return r
-}
-
-func (r Request) withHeader(name, text string) Request {
-	if r.Headers == nil {
-		r.Headers = map[string]string{}
-	}
-	r.Headers[name] = text
-	return r
+// firstAcceptedWith returns the index of the first accepted request that has a field, or -1.
+func (r *route) firstAcceptedWith(f *field) int {
+	return slices.IndexFunc(r.accepted, func(d draft) bool { return d.has(f) })
 }
 
 // prepare gives the route a generator, which learns from the requests that are known to work.
@@ -246,7 +153,7 @@ func (r *route) prepare(seed uint64, code string) {
 	domain := &gen.Domain{Callable: r.callable, IsGuessed: true}
 	for _, f := range r.fields {
 		r.callable.Params = append(r.callable.Params, value.Param{Name: f.name, Optional: f.place != inPath})
-		domain.Params = append(domain.Params, gen.Param{IsFrozen: f.source != source{}})
+		domain.Params = append(domain.Params, gen.Param{IsFrozen: f.hasSource()})
 	}
 	for _, d := range known {
 		r.pool.Corpus = append(r.pool.Corpus, d.call())

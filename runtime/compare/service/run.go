@@ -54,12 +54,12 @@ func (st step) detail() protocol.Detail {
 // isDropped reports whether the original has crashed on a step, so that there is nothing to compare with.
 func (s *searcher) isDropped(r *run, i int) bool {
 	res := r.original[i]
-	return res.status == 0 || res.status >= 500 && !s.isOwn(r.steps[i].Request, res)
+	return res.status == 0 || res.isServerError() && !s.isOwn(r.steps[i].Request, res)
 }
 
 // replayOriginal sends a run's requests to a new process of the original, and returns its responses.
 func (s *searcher) replayOriginal(ctx context.Context, r *run) ([]response, error) {
-	session, err := s.Original.open(ctx, s.Files, r.env, nil)
+	session, err := s.Original.open(ctx, s.Files, r.env)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (s *searcher) replayOther(ctx context.Context, r *run) error {
 	if r == nil {
 		return nil
 	}
-	session, err := s.Other.open(ctx, s.Files, r.env, nil)
+	session, err := s.Other.open(ctx, s.Files, r.env)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *searcher) rerun(ctx context.Context, r *run) error {
 			return err
 		},
 		func() (err error) {
-			other, err = s.Other.open(ctx, s.Files, r.env, nil)
+			other, err = s.Other.open(ctx, s.Files, r.env)
 			return err
 		})
 	if err != nil {
@@ -131,7 +131,8 @@ func (s *searcher) examine(ctx context.Context, r *run) error {
 		s.runs = append(s.runs, r)
 	}
 	if r.otherSilent != "" {
-		s.addCaveat(fmt.Sprintf("with the variables %s, only the original starts; the other %s", textsValue(r.env), r.otherSilent))
+		const format = "with the variables %s, only the original starts; the other %s"
+		s.addCaveat(fmt.Sprintf(format, textsValue(r.env), r.otherSilent))
 	}
 	if r.line > 0 && len(r.original) == 0 {
 		s.addCaveat(fmt.Sprintf("line %d of the cases is not compared: the original does not start", r.line))
@@ -171,14 +172,15 @@ func (s *searcher) count(r *run, i int, v verdict) {
 		found.Dropped++
 		found.Obstacle = fmt.Sprintf("the original fails on it, as on %s (it %s)", st.summary(), ours)
 		if r.line > 0 {
-			s.addCaveat(fmt.Sprintf("request %d on line %d of the cases is not compared: the original %s", i+1, r.line, ours))
+			const format = "request %d on line %d of the cases is not compared: the original %s"
+			s.addCaveat(fmt.Sprintf(format, i+1, r.line, ours))
 		}
 		return
 	}
 	theirs := r.other[i]
 	r.phase.Branches += s.Other.cover(theirs)
 	s.noteUses(ours.signal.Uses, theirs.signal.Uses)
-	s.learnFrom(st, ours, theirs, 1)
+	s.learnFrom(st, ours, theirs, otherSide)
 	switch {
 	case v.isAccepted:
 		found.Accepted++
@@ -194,7 +196,8 @@ func (s *searcher) count(r *run, i int, v verdict) {
 		}
 	default:
 		found.Agreed++
-		found.Obstacle = fmt.Sprintf("both sides refuse every request for it, as %s (the original %s)", st.summary(), ours)
+		const format = "both sides refuse every request for it, as %s (the original %s)"
+		found.Obstacle = fmt.Sprintf(format, st.summary(), ours)
 	}
 }
 

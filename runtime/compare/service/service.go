@@ -39,6 +39,13 @@ const (
 	otherPort    = 18081
 )
 
+// These index what is kept for each side.
+const (
+	originalSide = iota
+	otherSide
+	sideCount
+)
+
 // runLengths holds how many requests each run has. Each start may take seconds, so most are long.
 var runLengths = []int{60, 200, 500, 700, 900, 900, 900, 900}
 
@@ -102,14 +109,15 @@ type searcher struct {
 	routes []*route
 	// stray stands for all requests that are for none of the routes.
 	stray *route
-	// skipped names the declared routes that cannot be tried, and declared holds the examples and the schemas' requests.
-	skipped  []string
+	// skipped names the declared routes that cannot be tried.
+	skipped []string
+	// declared holds the examples and the schemas' requests.
 	declared []Request
 
 	// env holds the variables that both sides are started with, and variables the names of all that they have read.
 	env       map[string]string
 	variables []string
-	uses      [2][]protocol.Use
+	uses      [sideCount][]protocol.Use
 	serial    int
 
 	noise noise
@@ -117,7 +125,7 @@ type searcher struct {
 	runs   []*run
 	phases []*record.Phase
 	// signatures holds those that each side has had.
-	signatures [2]map[uint64]bool
+	signatures [sideCount]map[uint64]bool
 	// unconfirmed counts the differences that have not shown again.
 	unconfirmed int
 }
@@ -133,7 +141,7 @@ func Search(ctx context.Context, task Task) (Result, error) {
 		began:      time.Now(),
 		stray:      newRoute("", OtherRequests),
 		noise:      noise{},
-		signatures: [2]map[uint64]bool{{}, {}},
+		signatures: [sideCount]map[uint64]bool{{}, {}},
 	}
 	s.Progress("starting both services")
 	original, other, err := s.startBoth(ctx)
@@ -153,7 +161,8 @@ func Search(ctx context.Context, task Task) (Result, error) {
 		r.prepare(s.RandomSeed, s.Original.Code+"\n"+s.Other.Code)
 		s.enqueueHazards(r)
 	}
-	for _, phase := range []func(context.Context) error{s.runCases, s.runGenerated, s.runOdd, s.runSettings, s.runMutants} {
+	phases := []func(context.Context) error{s.runCases, s.runGenerated, s.runOdd, s.runSettings, s.runMutants}
+	for _, phase := range phases {
 		if err := phase(ctx); err != nil {
 			return Result{}, err
 		}
@@ -237,7 +246,8 @@ func (s *searcher) runCases(ctx context.Context) error {
 func (s *searcher) runGenerated(ctx context.Context) error {
 	var previous *run
 	for n := 0; ; n++ {
-		wantsMore := n < len(runLengths) && (n < runsAfterWitness || !s.fails()) || time.Since(s.began) < s.Duration
+		isPlanned := n < len(runLengths) && (n < runsAfterWitness || !s.fails())
+		wantsMore := isPlanned || time.Since(s.began) < s.Duration
 		var next *run
 		err := together(
 			func() (err error) {
@@ -249,7 +259,9 @@ func (s *searcher) runGenerated(ctx context.Context) error {
 			func() error { return s.replayOther(ctx, previous) })
 		if err == nil && previous != nil {
 			err = s.examine(ctx, previous)
-			s.Progress(fmt.Sprintf("comparing %s: agreed on %s", record.Count(len(s.routes), "route"), record.Count(s.agreed(), "request")))
+			routes := record.Count(len(s.routes), "route")
+			requests := record.Count(s.agreed(), "request")
+			s.Progress(fmt.Sprintf("comparing %s: agreed on %s", routes, requests))
 		}
 		if err != nil || next == nil {
 			return err

@@ -40,12 +40,13 @@ type session struct {
 	side      *Side
 	responses []response
 	// start is the observation of its start. If it does not listen, that says why.
-	start  protocol.Observation
+	start protocol.Observation
+	// mutant is the one that is switched on, if any.
 	mutant *int
 }
 
 // open starts a side afresh.
-func (s *Side) open(ctx context.Context, files, env map[string]string, mutant *int) (*session, error) {
+func (s *Side) open(ctx context.Context, files, env map[string]string) (*session, error) {
 	port := strconv.Itoa(s.port)
 	withPort := strings.NewReplacer("${PORT}", port, "$PORT", port).Replace
 	world := protocol.World{Files: files, Env: map[string]string{"PORT": port}}
@@ -60,7 +61,7 @@ func (s *Side) open(ctx context.Context, files, env map[string]string, mutant *i
 	if err != nil {
 		return nil, err
 	}
-	return &session{side: s, start: started[0], mutant: mutant}, nil
+	return &session{side: s, start: started[0]}, nil
 }
 
 func (s *session) listens() bool {
@@ -80,7 +81,8 @@ func (s *session) whySilent() string {
 	if len(s.start.Outcomes) > 0 && s.start.Outcomes[0].Error != nil {
 		log = s.start.Outcomes[0].Error.Message
 	}
-	if log = strings.TrimSpace(log); log != "" {
+	log = strings.TrimSpace(log)
+	if log != "" {
 		text += " (" + record.OneLine(log[strings.LastIndexByte(log, '\n')+1:], maxShown) + ")"
 	}
 	return text
@@ -92,7 +94,10 @@ var missingPackage = regexp.MustCompile(`No module named|Cannot find (module|pac
 // mayLackPackage reports whether a side that has not started may do so once its dependencies are installed.
 func (s *session) mayLackPackage() bool {
 	load := s.start.Load
-	return load != nil && (load.Cause == protocol.MissingDependency || missingPackage.MatchString(s.whySilent()+load.Log))
+	if load == nil {
+		return false
+	}
+	return load.Cause == protocol.MissingDependency || missingPackage.MatchString(s.whySilent()+load.Log)
 }
 
 func (s *session) hasEnded() bool {

@@ -21,10 +21,13 @@ const (
 	// maxSettings bounds the variables that are varied, and settingLength is that of the run for each.
 	maxSettings   = 6
 	settingLength = 150
+	// maxStartVariables bounds those that are set so that the original starts.
+	maxStartVariables = 4 * maxSettings
 )
 
 // ofListening matches a variable that says where or how a server listens.
-var ofListening = regexp.MustCompile(`(?i)(^|_)(port|host|hostname|addr|address|bind|listen|debug)$|^(NODE_ENV|GIN_MODE)$`)
+var ofListening = regexp.MustCompile(`(?i)(^|_)(port|host|hostname|addr|address|bind|listen|debug)$|` +
+	`^(NODE_ENV|GIN_MODE)$`)
 
 // startBoth starts the two sides. An original that ends is given the variables that it has looked for.
 func (s *searcher) startBoth(ctx context.Context) (original, other *session, err error) {
@@ -38,11 +41,11 @@ func (s *searcher) startBoth(ctx context.Context) (original, other *session, err
 		env := maps.Clone(s.env)
 		err = together(
 			func() (err error) {
-				original, err = s.Original.open(ctx, s.Files, env, nil)
+				original, err = s.Original.open(ctx, s.Files, env)
 				return err
 			},
 			func() (err error) {
-				other, err = s.Other.open(ctx, s.Files, env, nil)
+				other, err = s.Other.open(ctx, s.Files, env)
 				return err
 			})
 		if err != nil {
@@ -55,7 +58,7 @@ func (s *searcher) startBoth(ctx context.Context) (original, other *session, err
 				s.env[name] = settingsOf(name)[0]
 			}
 		}
-		isNew = len(s.env) > len(env) && len(s.env) < 4*maxSettings
+		isNew = len(s.env) > len(env) && len(s.env) < maxStartVariables
 	}
 	return original, other, err
 }
@@ -65,7 +68,8 @@ func settingsOf(name string) []string {
 	if secretName.MatchString(name) && !countName.MatchString(name) {
 		return []string{secret}
 	}
-	if samples := gen.Formatted(value.String, strings.ToLower(name)); samples != nil && !strings.HasPrefix(samples[0].Text, "/") {
+	samples := gen.Formatted(value.String, strings.ToLower(name))
+	if samples != nil && !strings.HasPrefix(samples[0].Text, "/") {
 		address, _, _ := strings.Cut(samples[0].Text, "?")
 		return []string{address}
 	}
@@ -81,9 +85,10 @@ func (s *searcher) envWith(more map[string]string) map[string]string {
 // noteUses takes note of what the sides have used of the world.
 func (s *searcher) noteUses(original, other []protocol.Use) {
 	const maxUses = 200
-	for side, uses := range [][]protocol.Use{original, other} {
+	for side, uses := range [sideCount][]protocol.Use{originalSide: original, otherSide: other} {
 		for _, use := range uses {
-			if slices.Contains(s.uses[side], use) || len(s.uses[side]) == maxUses && protocol.HasUse(s.uses[side], use.Kind) {
+			isFull := len(s.uses[side]) == maxUses && protocol.HasUse(s.uses[side], use.Kind)
+			if isFull || slices.Contains(s.uses[side], use) {
 				continue
 			}
 			s.uses[side] = append(s.uses[side], use)
@@ -110,23 +115,31 @@ func (s *searcher) runSettings(ctx context.Context) error {
 			if !s.mayGenerate() || s.fails() {
 				return nil
 			}
-			env := s.envWith(map[string]string{name: text})
-			if s.env[name] == text {
-				delete(env, name)
-			}
-			r, err := s.generate(ctx, env, settingLength, "the world")
-			if err == nil && len(r.steps) > 0 {
-				if err = s.replayOther(ctx, r); err == nil {
-					err = s.examine(ctx, r)
-				}
-			}
-			if err != nil {
+			if err := s.runSetting(ctx, name, text); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
 }
+
+// runSetting makes a short run with a value of a variable, or without the variable if that is its usual value.
+func (s *searcher) runSetting(ctx context.Context, name, text string) error {
+	env := s.envWith(map[string]string{name: text})
+	if s.env[name] == text {
+		delete(env, name)
+	}
+	r, err := s.generate(ctx, env, settingLength, "the world")
+	if err != nil || len(r.steps) == 0 {
+		return err
+	}
+	if err := s.replayOther(ctx, r); err != nil {
+		return err
+	}
+	return s.examine(ctx, r)
+}
+
+var sideNames = [sideCount]string{originalSide: "the original", otherSide: "the other"}
 
 // unobserved names the effects that the sides have, and that are not compared.
 func (s *searcher) unobserved() []string {
@@ -136,7 +149,7 @@ func (s *searcher) unobserved() []string {
 		for _, use := range uses {
 			text := search.DescribeUnobserved(side, use)
 			if use.Kind == protocol.WritesFile && use.IsInFolder() {
-				text = [...]string{"the original", "the other"}[side] + " writes files (" + show(value.OfString(use.Name)) +
+				text = sideNames[side] + " writes files (" + show(value.OfString(use.Name)) +
 					"), which are compared only as far as responses show them"
 			}
 			if text != "" && use.Kind != protocol.Listens && !slices.Contains(named, use.Kind) {

@@ -70,6 +70,11 @@ func (r *run) stepsWhere(last int, test func(i int) bool) []int {
 	return keep
 }
 
+// noStep is the test with which stepsWhere keeps only the last step and what that refers to.
+func noStep(int) bool {
+	return false
+}
+
 // A shrinker holds the shortest run so far that ends in the difference.
 type shrinker struct {
 	*searcher
@@ -96,7 +101,8 @@ func (sh *shrinker) try(ctx context.Context, r *run) bool {
 		return false
 	}
 	for i, v := range sh.judge(r) {
-		if v.difference != nil && v.severity == sh.verdict.severity && r.steps[i].route == r.steps[len(r.steps)-1].route {
+		isOfRoute := r.steps[i].route == r.steps[len(r.steps)-1].route
+		if isOfRoute && v.difference != nil && v.severity == sh.verdict.severity {
 			r.steps = r.steps[:i+1]
 			sh.best = r
 			sh.verdict = v
@@ -108,15 +114,18 @@ func (sh *shrinker) try(ctx context.Context, r *run) bool {
 }
 
 // sharesValue reports whether an earlier request seems to be about what a later one is: it has a text
-// that the later has in its path or its body, or a path with the same parameters.
+// that the later has in its path or its body, or a path that begins with the same two segments.
 func sharesValue(body value.Value, path string, laterBody value.Value, laterPath string) bool {
 	later := strings.FieldsFunc(laterPath, func(r rune) bool { return strings.ContainsRune("/?=&", r) })
 	for _, item := range laterBody.Items {
 		later = append(later, item.Text)
 	}
 	isShared := func(v value.Value) bool { return v.Text != "" && slices.Contains(later, v.Text) }
+	const objectSegments = 3 // "", "items" and "7" in /items/7/notes
 	segments := strings.Split(path, "/")
-	return slices.ContainsFunc(body.Items, isShared) || len(segments) > 2 && strings.HasPrefix(laterPath, strings.Join(segments[:3], "/"))
+	isSameObject := len(segments) >= objectSegments &&
+		strings.HasPrefix(laterPath, strings.Join(segments[:objectSegments], "/"))
+	return isSameObject || slices.ContainsFunc(body.Items, isShared)
 }
 
 // dropSteps leaves out halves of the steps, then quarters, and so on.
@@ -125,13 +134,15 @@ func (sh *shrinker) dropSteps(ctx context.Context) {
 		for end := len(sh.best.steps) - 1; end > 0 && !sh.isSpent(); end -= size {
 			last := len(sh.best.steps) - 1
 			end = min(end, last)
-			keep := sh.best.stepsWhere(last, func(int) bool { return false })
+			keep := sh.best.stepsWhere(last, noStep)
 			for i := range last {
 				if i < end-size || i >= end {
 					keep = append(keep, i)
 				}
 			}
-			if keep = slices.Compact(slices.Sorted(slices.Values(keep))); len(keep) <= last {
+			slices.Sort(keep)
+			keep = slices.Compact(keep)
+			if len(keep) <= last {
 				sh.try(ctx, sh.best.subset(keep))
 			}
 		}
@@ -145,7 +156,8 @@ func (sh *shrinker) simplify(ctx context.Context) {
 		change(r.steps)
 		return r
 	}
-	if first := sh.best.steps[0].Now; sh.best.steps[len(sh.best.steps)-1].Now != 0 {
+	first := sh.best.steps[0].Now
+	if sh.best.steps[len(sh.best.steps)-1].Now != 0 {
 		isTimeless := sh.try(ctx, changed(func(steps []step) {
 			for i := range steps {
 				steps[i].Now = 0
@@ -162,7 +174,8 @@ func (sh *shrinker) simplify(ctx context.Context) {
 	for i := 0; i < len(sh.best.steps); i++ {
 		st := sh.best.steps[i]
 		plain := st.route.base().request().Body
-		if st.oddity == ordinary && st.draft.route != nil && len(st.needs()) == 0 && len(plain.String()) < len(st.Body.String()) {
+		isReplaceable := st.oddity == ordinary && st.draft.route != nil && len(st.needs()) == 0
+		if isReplaceable && len(plain.String()) < len(st.Body.String()) {
 			sh.try(ctx, changed(func(steps []step) { steps[i].Body = plain }))
 		}
 	}
@@ -183,7 +196,7 @@ func (sh *shrinker) variants(numbers []value.Value) []step {
 	}
 	for _, f := range last.route.fields {
 		isNumber := func(d draft) bool { return d.values[f].IsNumber() }
-		if f.source != (source{}) || f.place == inPath || !slices.ContainsFunc(last.route.accepted, isNumber) {
+		if f.hasSource() || f.place == inPath || !slices.ContainsFunc(last.route.accepted, isNumber) {
 			continue
 		}
 		for _, n := range numbers {
@@ -203,7 +216,7 @@ func (sh *shrinker) shortcut(ctx context.Context) {
 	const earliest, maxTries = 12, 4
 	best := sh.best
 	last := len(best.steps) - 1
-	needed := best.stepsWhere(last, func(int) bool { return false })
+	needed := best.stepsWhere(last, noStep)
 	if last <= max(2, len(needed)) {
 		return
 	}
@@ -231,6 +244,7 @@ func (sh *shrinker) shortcut(ctx context.Context) {
 	}
 	if sh.try(ctx, all.subset(order)) {
 		short := sh.best
-		sh.try(ctx, short.subset(short.stepsWhere(len(short.steps)-1, func(i int) bool { return !short.steps[i].isSafe() })))
+		mayChange := func(i int) bool { return !short.steps[i].isSafe() }
+		sh.try(ctx, short.subset(short.stepsWhere(len(short.steps)-1, mayChange)))
 	}
 }

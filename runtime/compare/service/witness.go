@@ -36,7 +36,9 @@ func (r *route) wants(level severity) bool {
 func (s *searcher) hasEnough(level severity) bool {
 	count := 0
 	for _, r := range s.allRoutes() {
-		count += rankOf(!r.wants(level))
+		if !r.wants(level) {
+			count++
+		}
 	}
 	return count >= maxWitnesses || level != failing && (count > 0 || s.fails())
 }
@@ -52,12 +54,13 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 	path := st.resolved(r.original).Path
 	isRelated := func(i int) bool {
 		ownPath := r.steps[i].resolved(r.original).Path
-		sharesObject := slices.ContainsFunc(r.steps[i].needs(), func(n int) bool { return slices.Contains(st.needs(), n) })
+		isAlsoNeeded := func(n int) bool { return slices.Contains(st.needs(), n) }
+		sharesObject := slices.ContainsFunc(r.steps[i].needs(), isAlsoNeeded)
 		return changes(i) && (sharesObject || sharesValue(r.steps[i].Body, ownPath, st.Body, path))
 	}
 	isSound := func(i int) bool { return !s.isDropped(r, i) }
 	var tried []int
-	for _, test := range []func(int) bool{func(int) bool { return false }, isRelated, changes, isSound} {
+	for _, test := range []func(int) bool{noStep, isRelated, changes, isSound} {
 		if keep := r.stepsWhere(last, test); !slices.Equal(keep, tried) && !sh.isConfirmed {
 			tried = keep
 			sh.try(ctx, r.subset(keep))
@@ -134,7 +137,8 @@ func (s *searcher) report(ctx context.Context, r *run, v verdict) error {
 	if w.Field == "" && found.Agreed > 0 {
 		w.When = accept.Suggest(st.args(r.original), nil, nil)
 	}
-	found.Witnesses = append([]record.Witness{w}, slices.DeleteFunc(found.Witnesses, func(w record.Witness) bool { return w.Edge })...)
+	isEdge := func(old record.Witness) bool { return old.Edge }
+	found.Witnesses = append([]record.Witness{w}, slices.DeleteFunc(found.Witnesses, isEdge)...)
 	return nil
 }
 
