@@ -126,7 +126,8 @@ func checkKeys(v value.Value) error {
 	for i, key := range v.Keys {
 		kind, ok := caseKeys[key.Text]
 		if !ok {
-			const keys = "function, args, kwargs, new, on, calls, stdin, argv, requests, env, files, now, replies and want"
+			const keys = "function, args, kwargs, new, on, calls, stdin, argv, " +
+				"requests, env, files, now, replies and want"
 			return fmt.Errorf("unknown key %s: the keys are %s", key, keys)
 		}
 		isEarlierObject := kind == value.Call && v.Items[i].Is(value.Result)

@@ -85,7 +85,8 @@ func (t *tally) stateOf(s *subject) (state, text string) {
 	case !s.found.IsMeaningful:
 		return record.NotCompared, ""
 	}
-	return record.Agreed, strings.Join(slices.Concat([]string{s.inputsText()}, s.found.Unobserved, t.caveatsOf(s)), "; ")
+	details := slices.Concat([]string{s.inputsText()}, s.found.Unobserved, t.caveatsOf(s))
+	return record.Agreed, strings.Join(details, "; ")
 }
 
 // isOnlyAccepted reports whether the subject has shown nothing but differences that the user has accepted.

@@ -20,8 +20,8 @@ const (
 	maxFolderFiles = 50
 )
 
-// projectFiles returns the file with some name, or those in the folder, from the first of the two projects that has any.
-// Sources and cases are left out, since a translation must not reach its original or its results.
+// projectFiles returns the file with some name, or those in the folder, from the first of the two projects that
+// has any. Sources and cases are left out, since a translation must not reach its original or its results.
 func (c *comparison) projectFiles(name string) map[string]string {
 	for _, side := range []Side{c.Original, c.Other} {
 		files := side.files()
@@ -116,7 +116,8 @@ var (
 // commandsIn returns the arguments of the commands in a text that run a program, and of its lines of usage.
 func commandsIn(text, program string) [][]string {
 	name := regexp.QuoteMeta(path.Base(program)) + "|" + regexp.QuoteMeta(lang.Stem(program))
-	line := regexp.MustCompile(`(?im)(?:^\s+|usage: +|\$ +|\b(?:python3?|node|java|run) +)(?:\S*/)?(?:` + name + `) +([^\n` + "`" + `]*)`)
+	const beforeName = `(?:^\s+|usage: +|\$ +|\b(?:python3?|node|java|run) +)(?:\S*/)?`
+	line := regexp.MustCompile(`(?im)` + beforeName + `(?:` + name + `) +([^\n` + "`" + `]*)`)
 	var all [][]string
 	for _, found := range line.FindAllStringSubmatch(text, maxSamples) {
 		arguments := optionalPart.ReplaceAllString(found[1], "")

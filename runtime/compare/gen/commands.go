@@ -21,7 +21,8 @@ var (
 	// writtenFlag matches a flag in quotes or in a line of usage, with any word after it.
 	writtenFlag = regexp.MustCompile(`["'\[ |](--[a-z][\w-]*|-[a-zA-Z])\b(?:[ =]<?([\w.@/-]+))?`)
 	// declaredFlag matches the name of one in a call of a parser that adds the dashes itself.
-	declaredFlag = regexp.MustCompile(`\.(?:String|Bool|Int|Int64|Uint|Float64|Duration)(?:Var)?P?\((?:&[\w.]+, )?"([a-z][\w-]*)", |` +
+	declaredFlag = regexp.MustCompile(`\.(?:String|Bool|Int|Int64|Uint|Float64|Duration)(?:Var)?P?` +
+		`\((?:&[\w.]+, )?"([a-z][\w-]*)", |` +
 		`\b([a-z][\w-]*)["']?: \{ ?type: ["'](?:string|boolean)`)
 	commandWord = regexp.MustCompile(`^[a-z][a-z-]+$`)
 )
@@ -96,7 +97,8 @@ func (g *Generator) Options() [][][]string {
 func (g *Generator) wordsAfter(flag string) []string {
 	const maxWords = 4
 	words := g.Constants().Strings
-	i := slices.IndexFunc(words, func(word string) bool { return strings.TrimLeft(word, "-") == strings.TrimLeft(flag, "-") })
+	name := strings.TrimLeft(flag, "-")
+	i := slices.IndexFunc(words, func(word string) bool { return strings.TrimLeft(word, "-") == name })
 	after := words[i+1:]
 	if next := slices.IndexFunc(after, isFlag); next >= 0 {
 		after = after[:next]

@@ -61,7 +61,8 @@ func (g *Generator) Contents(name, code string) []string {
 }
 
 // lookup matches a field that is looked up by its name.
-var lookup = regexp.MustCompile(`(?:\[|\b[gG]et\w*\(|\bjson:)["'](\w+)["',]|\b(?:row|rec|record|entry|item)\.([a-z]\w*)\b[^(]`)
+var lookup = regexp.MustCompile(`(?:\[|\b[gG]et\w*\(|\bjson:)["'](\w+)["',]|` +
+	`\b(?:row|rec|record|entry|item)\.([a-z]\w*)\b[^(]`)
 
 func fieldNamesIn(code string) []string {
 	var names []string
@@ -73,7 +74,8 @@ func fieldNamesIn(code string) []string {
 	return firstN(names, maxFieldNames)
 }
 
-var wordlikeField = regexp.MustCompile(`(?i)name|title|text|label|type|kind|status|state|category|user|sku|code|key|tag`)
+var wordlikeField = regexp.MustCompile(`(?i)name|title|text|label|type|kind|` +
+	`status|state|category|user|sku|code|key|tag`)
 
 // fieldValue returns the value of a field in the n'th record, by any kind that it is declared with, and its name.
 func fieldValue(name string, kind value.Kind, n int) value.Value {

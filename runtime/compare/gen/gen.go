@@ -56,7 +56,8 @@ func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 			d.Params[i].Type = p.Type.Map(stock.supply)
 		}
 	}
-	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}, world: surroundings{shapes: map[string]*shape{}}}
+	world := surroundings{shapes: map[string]*shape{}}
+	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}, world: world}
 }
 
 // UseCode takes from code that has no comments the constants that mutations draw on.

@@ -192,7 +192,8 @@ func (s *steering) insert(haystack, needle value.Value) {
 func (s *steering) add(in Input, changed Place) {
 	s.inputs = append(s.inputs, in)
 	text := in.at(changed).Text
-	if !isString(changed.Value) || changed.part != nil || countDigits(text) < minCheckedDigits || !isDigit(rune(text[len(text)-1])) {
+	isWholeString := isString(changed.Value) && changed.part == nil
+	if !isWholeString || countDigits(text) < minCheckedDigits || !isDigit(rune(text[len(text)-1])) {
 		return
 	}
 	for _, last := range decimalDigits {

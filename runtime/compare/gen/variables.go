@@ -17,8 +17,9 @@ var usualSettings = []string{"7", "abc", "", "true", "0", "1", "false", " 12 ", 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
 	// runtimeVariable matches those that a language or the sandbox needs as they are.
-	runtimeVariable = regexp.MustCompile(`^(PATH|HOME|PWD|OLDPWD|SHELL|SHLVL|IFS|ENV|BASH_ENV|_|TZ|LANG|TMPDIR|CLASSPATH|` +
-		`NODE_(OPTIONS|PATH)|GO(DEBUG|GC|MAXPROCS|MEMLIMIT|TRACEBACK)|(LC_|LD_|DYLD_|VOUCH_|PYTHON|_?JAVA_|JDK_).*)$`)
+	runtimeVariable = regexp.MustCompile(`^(PATH|HOME|PWD|OLDPWD|SHELL|SHLVL|IFS|ENV|BASH_ENV|_|` +
+		`TZ|LANG|TMPDIR|CLASSPATH|NODE_(OPTIONS|PATH)|` +
+		`GO(DEBUG|GC|MAXPROCS|MEMLIMIT|TRACEBACK)|(LC_|LD_|DYLD_|VOUCH_|PYTHON|_?JAVA_|JDK_).*)$`)
 	// constantName matches what may be the name of a variable among the code's strings.
 	constantName = regexp.MustCompile(`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b`)
 )

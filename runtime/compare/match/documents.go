@@ -12,8 +12,9 @@ import (
 // each has there. If they are the same, apart from any fields that are ignored, the path is nil.
 func FirstDifference(a, b value.Value, ignored []string) (where []value.Value, x, y value.Value) {
 	if a.Kind != b.Kind || !a.Is(value.List, value.Map) {
-		isSame := a.IsNumber() && b.IsNumber() && value.Equal(a, b) || a.Kind == b.Kind && a.Text == b.Text && !a.IsNumber()
-		if isSame {
+		isSameNumber := a.IsNumber() && b.IsNumber() && value.Equal(a, b)
+		isSameText := a.Kind == b.Kind && a.Text == b.Text && !a.IsNumber()
+		if isSameNumber || isSameText {
 			return nil, a, b
 		}
 		return []value.Value{}, a, b

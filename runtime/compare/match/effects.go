@@ -72,7 +72,8 @@ func describeWritten(texts []value.Value) behaviour {
 }
 
 // queryName matches a method that only looks something up.
-var queryName = regexp.MustCompile(`^(?i:get|find|is|has|can|exists|contains|list|load|lookup|count|now|today)([A-Z_]|$)`)
+var queryName = regexp.MustCompile(`^(?i:get|find|is|has|can|exists|contains|` +
+	`list|load|lookup|count|now|today)([A-Z_]|$)`)
 
 // isForEffect reports whether a call is made for what it does, since it has no arguments or no result.
 // A stub's method is taken to be, unless its name says that it is not.

@@ -216,7 +216,8 @@ func compareSleep(original, other protocol.Signal) *Difference {
 		return nil
 	}
 	describe := func(milliseconds float64) behaviour {
-		return behaviour{value.OfField("slept", value.OfFloat(milliseconds)), fmt.Sprintf("sleeps for %g ms", milliseconds)}
+		slept := value.OfField("slept", value.OfFloat(milliseconds))
+		return behaviour{slept, fmt.Sprintf("sleeps for %g ms", milliseconds)}
 	}
 	d := newDifference(0, describe(original.Slept), describe(other.Slept))
 	d.IsMinor = original.Slept == 0 || other.Slept == 0

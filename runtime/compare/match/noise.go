@@ -131,7 +131,8 @@ var forms = []*regexp.Regexp{
 // fits reports whether a word has the form of the identifier: its length, its prefix, and its kind of characters.
 func (n Noise) fits(word string) bool {
 	prefix := n.first[:strings.IndexAny(n.first, "_-")+1]
-	if len(word) != len(n.first) || len(prefix) > 1 && strings.HasPrefix(n.second, prefix) && !strings.HasPrefix(word, prefix) {
+	isPrefixFixed := len(prefix) > 1 && strings.HasPrefix(n.second, prefix)
+	if len(word) != len(n.first) || isPrefixFixed && !strings.HasPrefix(word, prefix) {
 		return false
 	}
 	isLost := func(form *regexp.Regexp) bool {

@@ -31,7 +31,8 @@ func SentValue(requests []protocol.SentRequest) value.Value {
 				segments[i] = strings.NewReplacer("%", "%25", "/", "%2F").Replace(plain)
 			}
 		}
-		v := value.OfField("method", value.OfString(r.Method)).WithField("url", protocol.TextOrBytes(strings.Join(segments, "/")))
+		address := protocol.TextOrBytes(strings.Join(segments, "/"))
+		v := value.OfField("method", value.OfString(r.Method)).WithField("url", address)
 		if query != "" {
 			v = v.WithField("query", formValue(query))
 		}

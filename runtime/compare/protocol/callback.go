@@ -85,7 +85,8 @@ func (c *callbacks) reply(m callbackMessage) callbackReply {
 	}
 	result := c.resultOf(callback, args...)
 	if result.Is(value.Failure) {
-		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true, Message: cmp.Or(result.Text, "it has failed")}
+		message := cmp.Or(result.Text, "it has failed")
+		return callbackReply{Value: value.Value{Kind: value.Null}, Fails: true, Message: message}
 	}
 	return callbackReply{Value: result}
 }

@@ -54,7 +54,8 @@ func (e *processExecutor) addChanges(o *Observation, before map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		file := after[name]
 		if old, existed := before[name]; !existed || old != string(file.Content) || file.Mode != workspace.UsualMode {
-			o.Effects = append(o.Effects, Effect{Kind: File, Name: name, Mode: file.Mode, Data: e.withFolderName(file.Content)})
+			data := e.withFolderName(file.Content)
+			o.Effects = append(o.Effects, Effect{Kind: File, Name: name, Mode: file.Mode, Data: data})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(before)) {

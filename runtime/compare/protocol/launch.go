@@ -141,7 +141,8 @@ func (e *processExecutor) connect(ctx context.Context, in *plan) (err error) {
 func (e *processExecutor) loadingWorld(w World) World {
 	loading := World{Files: w.Files, Env: map[string]string{}}
 	for name, text := range w.Env {
-		if slices.Contains(e.api.Uses, Use{UsesVariable, name}) || slices.Contains(e.api.Uses, Use{Kind: UsesVariable}) {
+		mayReadAny := slices.Contains(e.api.Uses, Use{Kind: UsesVariable})
+		if mayReadAny || slices.Contains(e.api.Uses, Use{UsesVariable, name}) {
 			loading.Env[name] = text
 		}
 	}

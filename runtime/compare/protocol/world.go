@@ -55,7 +55,8 @@ func (w World) variables() []string {
 // A Use is something outside the code that the code has used, or tried to.
 type Use struct {
 	Kind UseKind `json:"kind"`
-	// Name says which one, if that is known. A path is relative to the folder that the code runs in, if it is within it.
+	// Name says which one, if that is known.
+	// A path is relative to the folder that the code runs in, if it is within it.
 	Name string `json:"name"`
 }
 

@@ -24,7 +24,8 @@ const (
 
 func mayBorrow(s *search) bool {
 	isFunction := !s.subject.IsProgram() && !s.isClass()
-	return mayGenerate(s) && !s.pair.Original.folder.isUsed && isFunction && s.corpus.first != nil && len(s.corpus.written) <= maxBorrowed && !s.isDone()
+	hasFewSeeds := s.corpus.first != nil && len(s.corpus.written) <= maxBorrowed
+	return mayGenerate(s) && !s.pair.Original.folder.isUsed && isFunction && hasFewSeeds && !s.isDone()
 }
 
 func isString(v value.Value) bool {

@@ -17,7 +17,8 @@ const (
 	usageStatus = 2
 	// maxOptionBases is how many different commands each flag is tried on.
 	maxOptionBases = 8
-	// toolShare is how many times the usual counts a tool gets. Each of its inputs is costly, and they vary in many ways.
+	// toolShare is how many times the usual counts a tool gets.
+	// Each of its inputs is costly, and they vary in many ways.
 	toolShare = 2
 )
 
@@ -179,5 +180,6 @@ func (s *search) runWideCommands(ctx context.Context) error {
 	}
 	s.random.Shuffle(len(bases), func(i, j int) { bases[i], bases[j] = bases[j], bases[i] })
 	s.work += programInputs * heavyWork / 2 // also if it has few inputs, or all are quick
-	return s.runAll(ctx, repeat(programInputs, func() gen.Input { return s.generator.Wide(s.corpus.Pool, bases) }), wide)
+	draw := func() gen.Input { return s.generator.Wide(s.corpus.Pool, bases) }
+	return s.runAll(ctx, repeat(programInputs, draw), wide)
 }

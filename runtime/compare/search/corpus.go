@@ -272,12 +272,7 @@ func (s *search) noteCompared(t trial, level tier) {
 		s.hasLongNumerals = s.hasLongNumerals || hasLongNumeral(t)
 		s.overflowsByDesign = s.overflowsByDesign || leavesRange(t) && !s.exceedsResultType(t)
 	}
-	if (t.work() >= heavyWork || t.other.Fault != nil) && level > guessed {
-		s.heavyInputs++
-		s.generator.NoteSlow(t.input)
-	} else if s.slowInputs+s.heavyInputs > 0 && hasResult(t.input, t.original) {
-		s.generator.NoteQuick(t.input)
-	}
+	s.noteWork(t, level)
 	if s.task.Depth != Probing {
 		s.pair.Original.cover(t.original)
 		s.pair.Other.cover(t.other)
@@ -299,6 +294,17 @@ func (s *search) noteCompared(t trial, level tier) {
 	}
 	s.noteResult(t, level, branches > 0)
 	s.corpus.latest = new(t.input)
+}
+
+// noteWork tells the generator which inputs are slow, and once any has been, which are quick.
+func (s *search) noteWork(t trial, level tier) {
+	isHeavy := t.work() >= heavyWork || t.other.Fault != nil
+	if isHeavy && level > guessed {
+		s.heavyInputs++
+		s.generator.NoteSlow(t.input)
+	} else if s.slowInputs+s.heavyInputs > 0 && hasResult(t.input, t.original) {
+		s.generator.NoteQuick(t.input)
+	}
 }
 
 func (s *search) noteResult(t trial, level tier, isCovering bool) {

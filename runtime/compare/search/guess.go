@@ -128,7 +128,8 @@ func (s *search) score(ctx context.Context, inputs []gen.Input) (int, error) {
 		}
 		// A call that looks for a file of the name that it was given may work once that is there.
 		isName := func(v value.Value) bool {
-			return isString(v) && slices.ContainsFunc(r.Signal.Uses, func(use protocol.Use) bool { return use.IsOfFile() && use.Name == v.Text })
+			isLookedFor := func(use protocol.Use) bool { return use.IsOfFile() && use.Name == v.Text }
+			return isString(v) && slices.ContainsFunc(r.Signal.Uses, isLookedFor)
 		}
 		works := r.completes(in) && unusable(in.Last(), r.last()) == nil && !match.Failed(r.last())
 		if works || in.Last().Contains(isName) {

@@ -16,7 +16,10 @@ func (p *Pair) mayHaveNoise(t trial) bool {
 	if t.Difference == nil || t.other.Fault != nil {
 		return false
 	}
-	return p.isNoisy || p.quietTrials <= maxQuietTrials && match.HasOwnIdentifier(t.original.Observation, t.other.Observation)
+	if p.isNoisy {
+		return true
+	}
+	return p.quietTrials <= maxQuietTrials && match.HasOwnIdentifier(t.original.Observation, t.other.Observation)
 }
 
 // discountNoise runs a trial again whose sides differ in what may be random identifiers.

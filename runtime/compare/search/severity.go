@@ -56,7 +56,9 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case isExhausted(t):
 		return doubtful
-	case level == edge, s.ranOffTheEnd(t), t.input.IsProgram() && !s.isTool() && tenDigits.MatchString(t.original.Stdout()):
+	case level == edge, s.ranOffTheEnd(t):
+		return doubtful
+	case t.input.IsProgram() && !s.isTool() && tenDigits.MatchString(t.original.Stdout()):
 		return doubtful
 	}
 	return failing

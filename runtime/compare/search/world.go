@@ -149,9 +149,8 @@ func (s *search) isWanted(use protocol.Use, t trial) bool {
 		return use.IsInFolder() && !t.input.HasFile(use.Name) && !isData
 	case protocol.WritesFile:
 		// It matters whether what is there is replaced, added to or kept.
-		return use.IsInFolder() && !t.input.HasFile(use.Name) && slices.ContainsFunc(t.original.Effects, func(e protocol.Effect) bool {
-			return e.Name == use.Name
-		})
+		isOnFile := func(e protocol.Effect) bool { return e.Name == use.Name }
+		return use.IsInFolder() && !t.input.HasFile(use.Name) && slices.ContainsFunc(t.original.Effects, isOnFile)
 	}
 	return false
 }
@@ -221,7 +220,8 @@ func (s *search) provideFile(ctx context.Context, w want) error {
 			inputs = append(inputs, w.base.WithFile(w.Name, text))
 		}
 		if len(texts) > 0 && extension == "" || w.Name == "." {
-			inputs = append(inputs, s.generator.WithFolder(w.base, w.Name, strings.Join(texts[:min(1, len(texts))], "")))
+			firstText := strings.Join(texts[:min(1, len(texts))], "")
+			inputs = append(inputs, s.generator.WithFolder(w.base, w.Name, firstText))
 		}
 		err := s.runInWorld(ctx, inputs, func(t trial) {
 			if t.dropped == nil && succeeds(t.original) {

@@ -82,7 +82,8 @@ var serviceRows = []row{
 		if slices.Equal(o[0].Signal.Branches, o[1].Signal.Branches) || o[0].Signal.Steps != o[2].Signal.Steps {
 			s.Errorf("got %v, %v and %v", o[0].Signal, o[1].Signal, o[2].Signal)
 		}
-		asked := s.run(protocol.Options{Timeout: generous, Detail: protocol.WithOperands}, Request("POST", "/add", "77"))
+		withOperands := protocol.Options{Timeout: generous, Detail: protocol.WithOperands}
+		asked := s.run(withOperands, Request("POST", "/add", "77"))
 		isIt := func(op protocol.Operands) bool { return value.Equal(op.Subject, value.OfInt(77)) }
 		if !slices.ContainsFunc(asked[0].Signal.Operands, isIt) {
 			s.Errorf("got the operands %v", asked[0].Signal.Operands)
@@ -102,7 +103,8 @@ var serviceRows = []row{
 				isCaught = isCaught || strings.HasPrefix(Response(s.runAll(in)[0]), "400")
 			}
 		}
-		if after := Response(s.runAll(Request("POST", "/add", "100"))[0]); !isCaught || !strings.HasPrefix(after, "200") {
+		after := Response(s.runAll(Request("POST", "/add", "100"))[0])
+		if !isCaught || !strings.HasPrefix(after, "200") {
 			s.Errorf("the comparison at line %d: caught is %v, and then %q", line, isCaught, after)
 		}
 	}},
@@ -138,7 +140,8 @@ var serviceRows = []row{
 }
 
 func conformService(t *testing.T, l *lang.Language, fixture Fixture) {
-	s := mustStart(t, l, fixture, lang.Side{File: fixture.Service, Mode: lang.Serve, IsMeasured: true, HasMutants: true})
+	served := lang.Side{File: fixture.Service, Mode: lang.Serve, IsMeasured: true, HasMutants: true}
+	s := mustStart(t, l, fixture, served)
 	for _, row := range serviceRows {
 		t.Run(row.name, func(t *testing.T) { row.test(side{T: t, Executor: s.Executor}) })
 	}

@@ -197,7 +197,8 @@ var worldRows = []row{
 		}
 		t := s.call("transfer").Callable.Params[0].Type.NonNull()
 		isMethod := func(field value.Param) bool { return field.Type.Kind == value.Function && field.Type.CanFail }
-		if t.Kind != value.Object || !t.IsStub || t.Sealed || len(t.Fields) != 2 || !slices.ContainsFunc(t.Fields, isMethod) {
+		isOpenStub := t.Kind == value.Object && t.IsStub && !t.Sealed
+		if !isOpenStub || len(t.Fields) != 2 || !slices.ContainsFunc(t.Fields, isMethod) {
 			s.Errorf("the parameter is declared as %+v", t)
 		}
 	}},

@@ -114,8 +114,9 @@ func TestApplicationThatDoesNotListenIsServed(t *testing.T) {
 		}
 		executor.Close()
 	}
-	if _, o := startService(t, w, "plain/broken.js"); o.Listener != nil || !strings.Contains(o.Load.Log, "no-such-package") {
-		t.Errorf("a service that does not load gave %+v", o)
+	_, broken := startService(t, w, "plain/broken.js")
+	if broken.Listener != nil || !strings.Contains(broken.Load.Log, "no-such-package") {
+		t.Errorf("a service that does not load gave %+v", broken)
 	}
 }
 
