@@ -89,8 +89,8 @@ func TestSlowCaseHasAWorld(t *testing.T) {
 	}{
 		{"a project's file", `{"argv": ["in.txt", "out.txt"]}`, record.Failed, `the original has "HELLO\n"`},
 		{
-			"files and variables", `{"argv": ["a/b", "out.txt"], "files": {"a/b": "hi"}, "env": {"END": "!"}}`,
-			record.Failed, `the original has "HI!"`,
+			"files and variables", `{"argv": ["a", "b"], "files": {"a": "x"}, "env": {"END": "!"}, "want": "?"}`,
+			record.Failed, `with env {"END": "!"}, files {"a": "x"}, where line 1`,
 		},
 		{"a file outside the folder", `{"argv": ["in.txt", "/tmp/out.txt"]}`, record.Unverified, "writes outside"},
 	} {

@@ -32,6 +32,7 @@ const (
 func (p *Pair) restart() {
 	p.Original.Restart()
 	p.Other.Restart()
+	p.isOutOfStep = false
 }
 
 // confirm repeats a trial that showed a difference, and returns the new trial and whether the difference is real.
@@ -89,6 +90,7 @@ func (p *Pair) differsInNewProcesses(ctx context.Context, s *match.Subject, t tr
 func (p *Pair) retryOther(ctx context.Context, s *match.Subject, t *trial) error {
 	for n := 0; n < maxOtherRetries && t.Difference == nil && t.mismatch == nil; n++ {
 		p.Other.Close()
+		p.isOutOfStep = true
 		if t.input.IsProgram() {
 			return nil
 		}
@@ -110,6 +112,7 @@ func (p *Pair) originalRepeats(ctx context.Context, t trial) (bool, error) {
 	} else if t.input.IsProgram() {
 		repeats = programRepeats
 	}
+	p.isOutOfStep = true
 	for range repeats {
 		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {

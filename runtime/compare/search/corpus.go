@@ -179,6 +179,7 @@ func (s *search) runCase(ctx context.Context, in gen.Input, level tier, line int
 func (s *search) file(t trial, level tier, line int) {
 	s.phase.Inputs++
 	s.work += t.work()
+	t.isOutOfStep = s.pair.isOutOfStep
 	switch {
 	case !s.noteUses(t, level):
 	case t.dropped != nil:

@@ -5,6 +5,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -79,6 +80,9 @@ func (p *Pair) runModuleSequences(ctx context.Context) error {
 		if err != nil || n == 0 && t.Difference == nil && !keepsState(t) {
 			return err
 		}
+		if keepsState(t) {
+			p.withdrawUnsettled()
+		}
 		s.enter("the module's state")
 		s.phase.Inputs++
 		if t.Difference != nil && !t.Difference.IsMinor && n > 0 {
@@ -132,4 +136,29 @@ func (p *Pair) reportSequence(ctx context.Context, sequence []moduleCall) error 
 		s.addWitness(t, failing)
 	}
 	return err
+}
+
+// An unsettled difference has shown only while the sides had not had the same calls.
+type unsettled struct {
+	found  *Findings
+	caveat string
+}
+
+// noteUnsettled adds a caveat for one, which is taken back if the original turns out to keep state.
+func (s *search) noteUnsettled(t trial) {
+	s.found.Dropped++
+	isOfSearch := func(u unsettled) bool { return u.found == s.found }
+	if !slices.ContainsFunc(s.pair.unsettled, isOfSearch) {
+		caveat := fmt.Sprintf("the sides differed on %s, but only after other calls", showInput(t.input))
+		s.addCaveat(caveat)
+		s.pair.unsettled = append(s.pair.unsettled, unsettled{s.found, caveat})
+	}
+}
+
+// withdrawUnsettled takes those caveats back, since sequences of calls in new processes will tell.
+func (p *Pair) withdrawUnsettled() {
+	for _, u := range p.unsettled {
+		u.found.Caveats = slices.DeleteFunc(u.found.Caveats, func(caveat string) bool { return caveat == u.caveat })
+	}
+	p.unsettled = nil
 }

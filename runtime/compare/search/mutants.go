@@ -228,6 +228,7 @@ func (r *mutantRun) replay(ctx context.Context, trials []*trial, mutant *int) ([
 		options.Timeout = max(options.Timeout, maxSlowdown*t.other.Took)
 	}
 	r.phase.Inputs += len(trials)
+	r.pair.isOutOfStep = true
 	return r.pair.Other.Run(ctx, requests, options)
 }
 

@@ -47,6 +47,10 @@ type Pair struct {
 	isNoisy     bool
 	quietTrials int
 
+	// isOutOfStep says that one side has had calls or a restart that the other has not, so any state may differ.
+	isOutOfStep bool
+	unsettled   []unsettled
+
 	slowestSeed time.Duration
 	locale      protocol.Locale // in which both sides run
 }
@@ -66,6 +70,8 @@ type trial struct {
 	doubt string
 	// otherVaries says that the other side has been seen to give another result for the same input.
 	otherVaries bool
+	// isOutOfStep is the pair's, at the time.
+	isOutOfStep bool
 	// noise holds the original's identifiers that are new in every run. The other's have been replaced by them.
 	noise []match.Noise
 }

@@ -98,6 +98,11 @@ func (s *search) settle(ctx context.Context, d *difference, f feature) error {
 		}
 	}
 	t, isReal, err := s.confirm(ctx, d.trial, d.previous)
+	hasVanished := err == nil && t.Difference == nil && !d.trial.other.timedOut()
+	if hasVanished && d.trial.isOutOfStep && !d.trial.input.IsProgram() {
+		s.noteUnsettled(d.trial)
+		return nil
+	}
 	if err != nil || !isReal {
 		s.noteUnconfirmed(d.trial)
 		return err

@@ -25,6 +25,8 @@ type hints struct {
 	// segments are words that may be parts of paths.
 	segments []string
 	methods  []string
+	// rareMethods are HEAD and OPTIONS, if the original answers those itself.
+	rareMethods []string
 	// names are those of fields, the likeliest first.
 	names   []string
 	headers []string
@@ -53,6 +55,7 @@ func firstN[T any](items []T, n int) []T {
 var (
 	word       = regexp.MustCompile(`[A-Za-z_]\w*`)
 	letters    = regexp.MustCompile(`[A-Za-z]+`)
+	rareMethod = regexp.MustCompile(`(?:\b|_)(HEAD|OPTIONS)\b`)
 	quotedWord = regexp.MustCompile(`["']([A-Za-z_]\w{0,30})["',]`)
 	// fieldUse matches a name that is declared as a field of JSON, or looked up in something.
 	fieldUse = regexp.MustCompile(`\b(?:json|form):"(\w+)|` +
@@ -64,7 +67,7 @@ var (
 		`\brecord \w+\(([^{]*)\{`)
 	responseHeader = regexp.MustCompile(`(?i)["']((?:[a-z]+-)+[a-z]+|etag|allow|vary|link|expires)["']|` +
 		`\b(etag|allow|link):`)
-	headerName = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key)["']|` +
+	headerName = regexp.MustCompile(`(?i)["'](x-[a-z-]+|if-[a-z-]+|idempotency-key|api-key|origin)["']|` +
 		`\b(authorization)\b|["']HTTP_([A-Z_]+)["']`)
 )
 
@@ -102,6 +105,9 @@ func hintsIn(original, other string) hints {
 	h.names = firstN(slices.DeleteFunc(h.names, isNoName), maxNames)
 	h.segments = firstN(slices.DeleteFunc(h.segments, isNoName), maxNames)
 	h.headers = headersIn(both)
+	for _, found := range rareMethod.FindAllStringSubmatch(original, -1) {
+		h.rareMethods = addNew(h.rareMethods, found[1])
+	}
 	h.responseHeaders = responseHeadersIn(original)
 	return h
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/value"
@@ -111,11 +112,17 @@ func (s *searcher) compareBodies(r Request, ours, theirs response, ignored []str
 }
 
 // headersOf returns the headers that are compared: those that the original's code names or that only code sets.
-func (s *searcher) headersOf(ours response) []string {
+func (s *searcher) headersOf(ours, theirs response) []string {
 	names := append([]string{"Location", "Set-Cookie"}, s.hints.responseHeaders...)
 	for _, name := range slices.Sorted(maps.Keys(ours.header)) {
 		isCustom := strings.HasPrefix(name, "X-") || strings.HasPrefix(name, "Access-Control-")
 		if isCustom && name != "X-Powered-By" && name != "X-Content-Type-Options" {
+			names = addNew(names, name)
+		}
+	}
+	// One that only the other side sends matters if it lets more callers in.
+	for _, name := range slices.Sorted(maps.Keys(theirs.header)) {
+		if strings.HasPrefix(name, "Access-Control-") {
 			names = addNew(names, name)
 		}
 	}
@@ -144,8 +151,12 @@ func headerValue(name string, res response) string {
 	case "Set-Cookie":
 		var cookies []string
 		for _, c := range (&http.Response{Header: res.header}).Cookies() {
-			plain := http.Cookie{Name: c.Name, Value: c.Value, MaxAge: c.MaxAge, HttpOnly: c.HttpOnly, Secure: c.Secure}
-			cookies = append(cookies, plain.String())
+			// Some libraries add the root as a path, and a date beside an age.
+			c.Path = strings.TrimSuffix(c.Path, "/")
+			if c.MaxAge != 0 {
+				c.Expires = time.Time{}
+			}
+			cookies = append(cookies, c.String())
 		}
 		return strings.Join(slices.Sorted(slices.Values(cookies)), ", ")
 	}

@@ -32,8 +32,8 @@ type explorer struct {
 	session *session
 	memory  memory
 	// err is the first fault of vouch's own. Once it is set, nothing more is sent.
-	err              error
-	probes, restarts int
+	err                         error
+	probes, restarts, refreshes int
 	// credentials are the headers with which the original has let a request in.
 	credentials []credential
 	// tried holds the candidates that have been probed, each with how many sources were known then.
@@ -44,20 +44,33 @@ func (e *explorer) isSpent() bool {
 	return e.err != nil || e.probes >= maxProbes || e.restarts >= maxRestarts || e.isLate()
 }
 
+func (e *explorer) reopen(ctx context.Context) {
+	e.memory = memory{}
+	e.session, e.err = e.Original.open(ctx, e.Files, e.env)
+}
+
+// refresh starts the original again if it no longer takes a request that has worked, as when it is full.
+func (e *explorer) refresh(ctx context.Context, d draft) {
+	const maxRefreshes = 8
+	if e.refreshes < maxRefreshes && !e.sendAnew(ctx, d).succeeds() && !e.isSpent() {
+		e.refreshes++
+		e.reopen(ctx)
+	}
+}
+
 // send tries a request on the original, with the latest values from any sources,
 // and new ones where they must be unique.
 func (e *explorer) send(ctx context.Context, d draft) response {
 	if e.err == nil && e.session.hasEnded() {
 		e.restarts++
-		e.memory = memory{}
-		e.session, e.err = e.Original.open(ctx, e.Files, e.env)
+		e.reopen(ctx)
 	}
 	if e.isSpent() {
 		return response{}
 	}
 	for _, f := range d.given() {
 		if f.isUnique {
-			d = d.with(f, freshened(d.values[f], e.nextSerial()))
+			d = d.with(f, e.memory.fresh(f, d.values[f]))
 		} else if f.hasSource() {
 			d = d.with(f, e.supply(ctx, f))
 		}
@@ -66,7 +79,7 @@ func (e *explorer) send(ctx context.Context, d draft) response {
 	res, err := e.session.send(ctx, d.request(), protocol.NoDetail)
 	if err != nil {
 		e.err = err
-	} else if res.succeeds() {
+	} else {
 		e.memory.note(d, len(e.session.responses)-1, res)
 	}
 	e.noteUses(res.signal.Uses, nil)
@@ -139,6 +152,9 @@ func (s *searcher) discover(ctx context.Context, first *session) error {
 		e.widen(ctx, r)
 	}
 	s.phase("finding routes").Inputs = e.probes
+	if e.isSpent() || len(s.routes) >= maxRoutes {
+		s.addCaveat("the search for routes and their fields was cut short")
+	}
 	return e.err
 }
 

@@ -27,7 +27,7 @@ var (
 	clientCall = regexp.MustCompile(`(?i)\.(get|post|put|patch|delete)\(\s*f?["'` + "`" + `]` +
 		`(?:\$?\{\w+\})?(/[^"'\s` + "`" + `]*)`)
 	// clientBody matches what comes before the body in the rest of such a call.
-	clientBody   = regexp.MustCompile(`^[^\n;]*?(?:\n\s*\.[^\n;]*?|,\s*\n[^\n;]*?)*?(?:\bjson\s*=|\.send\()`)
+	clientBody   = regexp.MustCompile(`^[^;]{0,300}?(?:\bjson\s*=|\.send\()`)
 	clientHeader = regexp.MustCompile(`^[^;]{0,200}?(?:headers\s*=\s*\{|\.set\()` +
 		`["']([\w-]+)["'][:,]\s*["']([^"'\n]*)["']`)
 )

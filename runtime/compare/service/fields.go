@@ -95,6 +95,7 @@ func (e *explorer) widen(ctx context.Context, r *route) {
 		}
 	}
 	base := r.base()
+	e.refresh(ctx, base)
 	optional := slices.Concat(
 		e.optionalFields(ctx, base, inQuery, e.hints.names),
 		e.optionalFields(ctx, base, inHeader, e.hints.headers))
@@ -153,6 +154,7 @@ func (e *explorer) learnValues(ctx context.Context, r *route, f *field) {
 	if f.hasSource() || f.place == asBody {
 		return
 	}
+	e.refresh(ctx, base)
 	if kind := e.learnPlainValues(ctx, base, f); kind != value.Absent {
 		return
 	}

@@ -38,10 +38,9 @@ const (
 	chanceFresh      = 0.85 // a unique field gets a new value
 	chanceLookAfter  = 0.3  // a change is followed by a request that only looks
 	chanceOperands   = 0.2  // the operands of its comparisons are asked for, and used at once
-	chanceWait       = 0.3  // time passes before it, in a stretch where any does
+	chanceWait       = 0.3  // time passes after it, in a stretch where any does
 	chanceTimeFlows  = 0.5  // a stretch is one in which time passes
 	chanceExpiry     = 0.7  // a wait ends about when something may run out
-	chanceOwnAmount  = 0.6  // that is after a number in the earlier request, and not one in the code
 	chanceBadReply   = 0.3  // what the service sends for it fails
 )
 
@@ -116,9 +115,6 @@ func (c *composer) sendStep(ctx context.Context, st step) error {
 	if c.session.hasEnded() {
 		return nil
 	}
-	if c.timeFlows && c.chance(chanceWait) {
-		c.wait()
-	}
 	if !c.now.Equal(protocol.DefaultNow) {
 		st.Now = c.now.UnixMilli()
 	}
@@ -132,9 +128,8 @@ func (c *composer) sendStep(ctx context.Context, st step) error {
 	if st.draft.route == nil {
 		return nil
 	}
-	if res.succeeds() {
-		c.memory.note(st.draft, len(c.run.steps)-1, res)
-	}
+	c.memory.note(st.draft, len(c.run.steps)-1, res)
+	c.passTime(st, res)
 	// A value that is compared with the state of things is worth trying before that has changed.
 	steered := c.learnFrom(st, res, res, originalSide)
 	if len(steered) > 0 && len(c.next) == 0 && st.oddity == ordinary {

@@ -57,7 +57,7 @@ func (s *searcher) judgeStep(r *run, i int, theirs response, n *renamer) verdict
 	}
 	st := r.steps[i]
 	ours := r.original[i]
-	headers := s.headersOf(ours)
+	headers := s.headersOf(ours, theirs)
 	theirs = n.renamedResponse(st.route, ours, theirs, headers)
 	var ignored []string
 	if s.Accepted != nil {
@@ -104,7 +104,9 @@ func (s *searcher) severityOf(st step, ours, theirs response, d *difference) sev
 	bothRefuse := !ours.succeeds() && !theirs.succeeds() && theirs.answersBelow500()
 	isChosen := s.isOwn(st.Request, ours) || len(ours.signal.Branches) > 0 && st.oddity == ordinary
 	switch {
-	case st.oddity == huge && (isRefused || bothRefuse), ours.signal.LeftRange() || theirs.signal.Overflow:
+	case st.oddity == huge && (isRefused || bothRefuse || theirs.signal.Overflow):
+		return beyondRange
+	case ours.signal.LeftRange() && !st.route.overflowsByDesign:
 		return beyondRange
 	case slices.ContainsFunc(slices.Concat(ours.signal.Uses, theirs.signal.Uses), search.IsUnobserved):
 		return doubtful // the sandbox may have kept a side from it

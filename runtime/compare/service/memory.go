@@ -30,6 +30,25 @@ type memory struct {
 	values  map[source][]known
 	// numbers holds those of the latest responses, and the lengths of their lists.
 	numbers []value.Value
+	// spent counts the new values that each unique field has had.
+	spent map[*field]int
+}
+
+// fresh returns a value like v that a unique field is unlikely to have had. It stays close, so as to stay valid.
+func (m *memory) fresh(f *field, v value.Value) value.Value {
+	return freshened(v, 1+m.spent[f])
+}
+
+// spend counts the values of a request's unique fields.
+func (m *memory) spend(d draft) {
+	if m.spent == nil {
+		m.spent = map[*field]int{}
+	}
+	for _, f := range d.given() {
+		if f.isUnique {
+			m.spent[f]++
+		}
+	}
 }
 
 func (m *memory) add(from source, k known) {
@@ -46,9 +65,15 @@ func (m *memory) add(from source, k known) {
 	}
 }
 
-// note takes the values of a request that has succeeded at some step, and those of its response.
+// note takes the values of the request at some step and those of its response, if it has succeeded.
 func (m *memory) note(d draft, step int, res response) {
 	const maxNumbers, maxLength = 12, 600
+	if !res.isMalformed() {
+		m.spend(d)
+	}
+	if !res.succeeds() {
+		return
+	}
 	isUsable := func(v value.Value) bool {
 		return v.Is(value.Int) || v.Is(value.String) && v.Len() > 0 && v.Len() < maxLength
 	}

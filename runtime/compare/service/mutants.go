@@ -1,7 +1,7 @@
 package service
 
 // The phase in this file tests the runs. It starts the other side with one mutant switched on, and sends it a
-// run in which the sides have agreed. The mutant is caught if a response then differs.
+// run again. The mutant is caught if a response differs on which the sides had agreed.
 
 import (
 	"cmp"
@@ -97,7 +97,7 @@ func (s *searcher) trialsFor(id int) []trial {
 // newTrial returns the part of a run that tests a mutant. Its length is 0 if the run does not reach that.
 func newTrial(r *run, sites []protocol.Site, mutant protocol.Site) trial {
 	t := trial{run: r}
-	for i := 0; i < len(r.other) && !t.meetsBoundary; i++ {
+	for i := 0; i < len(r.verdicts) && !t.meetsBoundary; i++ {
 		for site := range r.other[i].signal.Taken() {
 			if site == mutant.Parent && t.length == 0 {
 				t.length = i + maxMutantSteps
@@ -120,7 +120,7 @@ func (s *searcher) catches(ctx context.Context, id int, t trial) (bool, error) {
 	}
 	session.mutant = &id
 	n := newRenamer(s.noise, false)
-	for i, st := range firstN(t.run.steps[:len(t.run.other)], t.length) {
+	for i, st := range firstN(t.run.steps[:len(t.run.verdicts)], t.length) {
 		if s.isDropped(t.run, i) {
 			session.responses = append(session.responses, response{})
 			continue
@@ -130,7 +130,8 @@ func (s *searcher) catches(ctx context.Context, id int, t trial) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if s.judgeStep(t.run, i, res, n).difference != nil {
+		hadAgreed := t.run.verdicts[i] == verdict{}
+		if s.judgeStep(t.run, i, res, n).difference != nil && hadAgreed {
 			return true, nil
 		}
 	}

@@ -7,6 +7,7 @@ package service
 import (
 	"context"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,10 +35,20 @@ type renamer struct {
 	// ours holds the original's word for each of this run's, and isTaken those that it holds.
 	ours    map[string]string
 	isTaken map[string]bool
+	numbers map[noiseKey]numbersSeen
 }
 
+// numbersSeen are those that a noisy field has had, in the original's run and in this one.
+type numbersSeen struct{ ours, theirs map[float64]bool }
+
 func newRenamer(n noise, learns bool) *renamer {
-	return &renamer{noise: n, learns: learns, ours: map[string]string{}, isTaken: map[string]bool{}}
+	return &renamer{
+		noise:   n,
+		learns:  learns,
+		ours:    map[string]string{},
+		isTaken: map[string]bool{},
+		numbers: map[noiseKey]numbersSeen{},
+	}
 }
 
 var identifier = regexp.MustCompile(`[0-9A-Za-z_-]+`)
@@ -121,14 +132,39 @@ func (n *renamer) renamedScalar(key noiseKey, ours, theirs value.Value) value.Va
 		return theirs
 	}
 	_, isTime := ours.Time()
-	if isTime || ours.IsNumber() {
-		if gen.Pattern(ours.Text) == gen.Pattern(theirs.Text) {
-			return ours
-		}
+	switch {
+	case isTime && gen.Pattern(ours.Text) == gen.Pattern(theirs.Text):
+		return ours
+	case ours.IsNumber() && (n.learns || isOfSize(theirs, append(samples, ours)) && !n.isStuck(key, ours, theirs)):
+		return ours
+	case isTime || ours.IsNumber():
 		return theirs
 	}
 	n.pair(identifier.FindAllString(ours.Text, -1), identifier.FindAllString(given.Text, -1), samples)
 	return value.OfString(n.inText(given.Text))
+}
+
+// isOfSize reports whether a number has the sign of one of some others, and about as many digits.
+func isOfSize(n value.Value, draws []value.Value) bool {
+	const digitsOfSlack = 3 // one random number in a thousand is that much shorter than most
+	digits := func(v value.Value) float64 { return math.Log10(1 + math.Abs(v.Number())) }
+	return slices.ContainsFunc(draws, func(draw value.Value) bool {
+		isSameSign := (draw.Number() < 0) == (n.Number() < 0)
+		return isSameSign && digits(n) > digits(draw)-digitsOfSlack-1 && digits(n) < digits(draw)+1
+	})
+}
+
+// isStuck reports whether this run has had one number in a field all along, where the original's has had many.
+func (n *renamer) isStuck(key noiseKey, ours, theirs value.Value) bool {
+	const many = 12
+	seen := n.numbers[key]
+	if seen.ours == nil {
+		seen = numbersSeen{map[float64]bool{}, map[float64]bool{}}
+		n.numbers[key] = seen
+	}
+	seen.ours[ours.Number()] = true
+	seen.theirs[theirs.Number()] = true
+	return len(seen.theirs) == 1 && len(seen.ours) >= many
 }
 
 // pair lets each new word of this run stand for the original's in its place, if it has the same form.
@@ -205,7 +241,7 @@ func (s *searcher) learnNoise(ctx context.Context, r *run, last int) error {
 		if i >= len(r.original) || res.status != r.original[i].status {
 			break // what follows may differ for that reason
 		}
-		n.renamedResponse(r.steps[i].route, r.original[i], res, s.headersOf(r.original[i]))
+		n.renamedResponse(r.steps[i].route, r.original[i], res, s.headersOf(r.original[i], res))
 	}
 	return err
 }

@@ -77,16 +77,16 @@ func (s *searcher) generateOdd(ctx context.Context, probes []probe) (*run, []pro
 	if err == nil {
 		err = c.sendStrays(ctx)
 	}
+	if err != nil {
+		return nil, nil, err
+	}
 	var refused []probe
 	for _, p := range probes {
 		if c.session.hasEnded() {
 			refused = append(refused, p)
 			continue
 		}
-		if err == nil {
-			err = c.sendProbe(ctx, p)
-		}
-		if err != nil {
+		if err := c.sendProbe(ctx, p); err != nil {
 			return nil, nil, err
 		}
 		last := len(c.run.steps) - 1
@@ -94,7 +94,7 @@ func (s *searcher) generateOdd(ctx context.Context, probes []probe) (*run, []pro
 			refused = append(refused, p)
 		}
 	}
-	return c.run, refused, err
+	return c.run, refused, nil
 }
 
 // supplied returns a draft whose fields name new things, which it has the sources make.
@@ -134,7 +134,7 @@ func (c *composer) needsNew(r *route, f *field) bool {
 func (c *composer) withFreshValues(d draft) draft {
 	for _, f := range d.given() {
 		if f.isUnique && value.Equal(d.values[f], d.route.base().values[f]) {
-			d = d.with(f, freshened(d.values[f], c.nextSerial()))
+			d = d.with(f, c.memory.fresh(f, d.values[f]))
 		}
 	}
 	return d
@@ -179,6 +179,11 @@ func (c *composer) sendStrays(ctx context.Context) error {
 			last.Method = method
 			add(last, strayMethod)
 		}
+		for _, method := range c.hints.rareMethods {
+			last.Method = method
+			add(last, strayMethod)
+		}
+		add(Request{Method: "GET", Path: last.Path + "/" + unknownWord + "/1", Headers: last.Headers}, strayPath)
 	}
 	for _, path := range append([]string{"/" + unknownWord}, c.hints.paths...) {
 		last.Method = "GET"

@@ -4,7 +4,6 @@ package service
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 	"vouch/runtime/compare/search"
 )
 
-// minAgreed is how many requests must have agreed for a search that ends early to need no caveat.
+// minAgreed is how many requests must have agreed for a search to need no caveat.
 const minAgreed = 1000
 
 func (s *searcher) result() Result {
@@ -41,8 +40,8 @@ func (s *searcher) result() Result {
 		gap := name + ": no request was found that reaches it; give one in --cases"
 		rows = append(rows, Row{name, search.Findings{Gaps: []string{gap}}})
 	}
-	if s.isLate() && s.agreed() < minAgreed {
-		s.addCaveat(fmt.Sprintf("the search was cut short after %s", searchTimeout))
+	if len(s.routes) > 0 && !s.Replay && !s.fails() && s.agreed() < minAgreed {
+		s.addCaveat("few requests were compared, as the sequences ended early or the sides were slow")
 	}
 	whole := s.stray.found
 	whole.IsMeaningful = whole.Agreed > 0 || rows != nil

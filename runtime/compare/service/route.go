@@ -57,6 +57,8 @@ type route struct {
 	isForm bool
 	// isDeclared says that a framework's table has it.
 	isDeclared bool
+	// overflowsByDesign says that the sides have agreed although the original's integers overflowed, as in a hash.
+	overflowsByDesign bool
 	// sends says that the original sends requests of its own for it.
 	sends bool
 

@@ -28,6 +28,8 @@ type run struct {
 	steps           []step
 	original, other []response
 	phase           *record.Phase
+	// verdicts are set once it has been examined.
+	verdicts []verdict
 	// otherSilent says why the other side has not started.
 	otherSilent string
 
@@ -127,9 +129,8 @@ func (s *searcher) examine(ctx context.Context, r *run) error {
 	for i, v := range verdicts {
 		s.count(r, i, v)
 	}
-	if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.difference != nil }) && len(verdicts) > 0 {
-		s.runs = append(s.runs, r)
-	}
+	r.verdicts = verdicts
+	s.runs = append(s.runs, r)
 	if r.otherSilent != "" {
 		const format = "with the variables %s, only the original starts; the other %s"
 		s.addCaveat(fmt.Sprintf(format, textsValue(r.env), r.otherSilent))
@@ -189,6 +190,7 @@ func (s *searcher) count(r *run, i int, v verdict) {
 	case ours.succeeds():
 		found.Agreed++
 		found.IsMeaningful = true
+		st.route.overflowsByDesign = st.route.overflowsByDesign || ours.signal.LeftRange()
 		for f, given := range st.draft.values {
 			if !slices.Contains(st.route.agreedKinds[f], given.Kind) {
 				st.route.agreedKinds[f] = append(st.route.agreedKinds[f], given.Kind)

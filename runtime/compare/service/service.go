@@ -118,16 +118,17 @@ type searcher struct {
 	env       map[string]string
 	variables []string
 	uses      [sideCount][]protocol.Use
-	serial    int
 
 	noise noise
-	// runs holds those in which the sides have agreed, for the mutants.
+	// runs holds those that have been examined, for the mutants.
 	runs   []*run
 	phases []*record.Phase
 	// signatures holds those that each side has had.
 	signatures [sideCount]map[uint64]bool
 	// unconfirmed counts the differences that have not shown again.
 	unconfirmed int
+	// hasHung says that one of those was a request to which the other side gave no answer in time.
+	hasHung bool
 }
 
 // Search compares two services.
@@ -187,11 +188,6 @@ func together(first, second func() error) error {
 
 func (s *searcher) isLate() bool {
 	return time.Since(s.began) > s.Duration+searchTimeout
-}
-
-func (s *searcher) nextSerial() int {
-	s.serial++
-	return s.serial
 }
 
 func (s *searcher) allRoutes() []*route {

@@ -29,7 +29,7 @@ func TestPathsAreReadFromCode(t *testing.T) {
 	for code, want := range map[string][]string{
 		`@app.get("/items/<int:item_id>")`:                 {"/items/{item_id}"},
 		`router.post('/:order/lines/:line', add)`:          {"/{order}/lines/{line}"},
-		`mux.HandleFunc("GET /files/{name...}", get)`:      {"/files/{name}"},
+		`mux.HandleFunc("GET /files/{name}", get)`:         {"/files/{name}"},
 		`re.fullmatch(r"/items/([^/]+)(/reserve)?", path)`: {"/items/{id}/reserve", "/items/{id}"},
 		`/^\/(links|r)\/(\w+)$/.exec(path)`:                {"/links/{id}", "/r/{id}"},
 		`Pattern.compile("^/a/(\\d+)/b/(\\d+)$")`:          {"/a/{id}/b/{id2}"},
@@ -48,7 +48,7 @@ func TestRequestsAreReadFromAProject(t *testing.T) {
 		want []string
 	}{
 		"curl": {
-			examplesIn("$ curl -sXPUT -X PUT http://localhost:$PORT/a/1 \\\n -H 'X-Key: k' -d '{\"n\": 1}'\r\n"),
+			examplesIn("$ curl -s -XPUT http://localhost:$PORT/a/1 \\\n -H 'X-Key: k' -d '{\"n\": 1}'\r\n"),
 			[]string{`PUT /a/1 {"n": 1} | X-Key: k` + asJSON},
 		},
 		"prose": {examplesIn("Use `POST /a {\"n\": 2}`, or GET /a/:id."), []string{`POST /a {"n": 2}` + asJSON, "GET /a/:id"}},

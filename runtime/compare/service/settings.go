@@ -130,13 +130,32 @@ func (s *searcher) runSetting(ctx context.Context, name, text string) error {
 		delete(env, name)
 	}
 	r, err := s.generate(ctx, env, settingLength, "the world")
-	if err != nil || len(r.steps) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(r.steps) == 0 {
+		return s.compareRefusal(ctx, env)
 	}
 	if err := s.replayOther(ctx, r); err != nil {
 		return err
 	}
 	return s.examine(ctx, r)
+}
+
+// compareRefusal says so if the original refuses on purpose to start with some variables, and the other side starts.
+func (s *searcher) compareRefusal(ctx context.Context, env map[string]string) error {
+	original, err := s.Original.open(ctx, s.Files, env)
+	if err != nil || original.listens() || original.start.Fault != nil {
+		return err
+	}
+	if outcome := original.start.Outcomes[0]; outcome.Error != nil && !outcome.FailedWith(protocol.Raised) {
+		return nil
+	}
+	other, err := s.Other.open(ctx, s.Files, env)
+	if err == nil && other.listens() {
+		s.addCaveat("with the variables " + textsValue(env).String() + ", only the original refuses to start")
+	}
+	return err
 }
 
 var sideNames = [sideCount]string{originalSide: "the original", otherSide: "the other"}

@@ -79,7 +79,7 @@ func (c *composer) completed(d draft) draft {
 			d = d.with(f, c.drawKnown(f, isTaken[f.source]))
 			isTaken[f.source] = true
 		case f.isUnique && v.Is(value.String, value.Int) && c.isUsed(d.route, f, v) && c.chance(chanceFresh):
-			d = d.with(f, freshened(v, c.nextSerial()))
+			d = d.with(f, c.memory.fresh(f, v))
 		}
 	}
 	return d

@@ -70,8 +70,11 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 		return sh.err
 	}
 	if !sh.isConfirmed {
-		s.noteUnconfirmed(r, last, v)
-		return nil
+		isExplained, err := s.followsFromCrash(ctx, r, last)
+		if !isExplained {
+			s.noteUnconfirmed(r, last, v)
+		}
+		return err
 	}
 	sh.shortcut(ctx)
 	sh.dropSteps(ctx)
@@ -82,13 +85,28 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 	return s.report(ctx, sh.best, sh.verdict)
 }
 
-// noteUnconfirmed counts a difference that has not shown again. A crash of the original before it
-// may have left things half done, and the other side may have been slow for a moment.
+// followsFromCrash reports whether a difference shows again after the requests on
+// which the original has crashed, and which may have left things half done there.
+func (s *searcher) followsFromCrash(ctx context.Context, r *run, last int) (bool, error) {
+	isDropped := func(res response) bool { return res.status == 0 }
+	if !slices.ContainsFunc(r.other[:last], isDropped) {
+		return false, nil
+	}
+	again := &run{env: r.env, steps: r.steps[:last+1]}
+	if err := s.rerun(ctx, again); err != nil {
+		return false, err
+	}
+	verdicts := s.judge(again)
+	return len(verdicts) > last && verdicts[last].difference != nil, nil
+}
+
+// noteUnconfirmed counts a difference that has not shown again. The other side may be slow for a moment, once.
 func (s *searcher) noteUnconfirmed(r *run, last int, v verdict) {
 	found := &r.steps[last].route.found
 	found.Dropped++
-	hasCrashed := slices.ContainsFunc(r.other[:last], func(res response) bool { return res.status == 0 })
-	if hasCrashed || r.other[last].hasHung || v.severity != failing {
+	isFirstHang := r.other[last].hasHung && !s.hasHung
+	s.hasHung = s.hasHung || isFirstHang
+	if isFirstHang || v.severity != failing {
 		return
 	}
 	s.unconfirmed++

@@ -13,6 +13,11 @@ import (
 // withOurWording returns the other side's error with the original's texts where those are a library's, and not its own.
 func (s *searcher) withOurWording(r Request, ours, theirs value.Value) value.Value {
 	if ours.Is(value.String) && theirs.Is(value.String) && !s.isOwnText(r, ours.Text) {
+		// The code may put its own words before a library's.
+		start, _, hasStart := strings.Cut(ours.Text, ":")
+		if hasStart && s.hasOwnPhrase(start) && !strings.HasPrefix(theirs.Text, start) {
+			return theirs
+		}
 		return ours
 	}
 	for i, item := range theirs.Items {
@@ -36,7 +41,22 @@ func (s *searcher) isOwnText(r Request, text string) bool {
 			foreign++
 		}
 	}
-	return foreign <= tolerated && (foreign == 0 || !strings.ContainsAny(text, ":<"))
+	if foreign == 0 {
+		return true
+	}
+	return (foreign <= tolerated || s.hasOwnPhrase(text)) && !strings.ContainsAny(text, ":<")
+}
+
+// hasOwnPhrase reports whether the original's code has two words of a text, as they follow one another there.
+func (s *searcher) hasOwnPhrase(text string) bool {
+	const shortest = 9 // such pairs as "is not" are in any code
+	words := strings.Fields(text)
+	for i := 1; i < len(words); i++ {
+		if phrase := words[i-1] + " " + words[i]; len(phrase) >= shortest && strings.Contains(s.Original.Code, phrase) {
+			return true
+		}
+	}
+	return false
 }
 
 // isOwn reports whether a response is the work of the original's own code, and not its framework's page for an error.

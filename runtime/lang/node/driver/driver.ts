@@ -54,6 +54,7 @@ function runProgram(): void {
 
 /** Loads the side and announces its API. If it does not load, it announces that and returns undefined. */
 async function loadLibrary(): Promise<Library | undefined> {
+  process.argv = [process.execPath, "vouch"]; // the code under test may parse its process's arguments
   const layout = JSON.parse(code) as Layout;
   const modules = new Modules(layout);
   const failures = layout.roots.flatMap((root) => {

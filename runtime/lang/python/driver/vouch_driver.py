@@ -81,6 +81,7 @@ def main() -> None:
     from vouch_program import SIGNAL_STATUS, exit_at_once
 
     mode, measure, folder, *files = sys.argv[1:]
+    sys.argv = files[:1]  # the code under test may parse its process's arguments
     host = Host()
     streams = Streams()
     if hasattr(sys, "set_int_max_str_digits"):
