@@ -31,7 +31,8 @@ func (c Case) bind(api *protocol.API, defaultName string) (gen.Input, error) {
 	for _, step := range c.calls {
 		step.name = cmp.Or(step.name, defaultName)
 		source := maker
-		if n := step.on.Index(); step.on.Is(value.Result) {
+		if step.on.Is(value.Result) {
+			n := step.on.Index()
 			if n < 0 || n >= len(in.Calls) {
 				return gen.Input{}, fmt.Errorf(`"on" names the result %d, but that is no earlier call`, n)
 			}

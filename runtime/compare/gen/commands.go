@@ -137,7 +137,8 @@ func (g *Generator) withOtherOptions(in Input) Input {
 	m := g.mutator
 	argv := slices.Clone(in.World.Argv)
 	option := pick(m, g.world.options)
-	if last := len(argv) - 1; len(option) == 0 {
+	if len(option) == 0 {
+		last := len(argv) - 1
 		if last < 0 || isFlag(argv[last]) {
 			return in
 		}

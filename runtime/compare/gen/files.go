@@ -103,7 +103,8 @@ func (g *Generator) appendFilePlaces(places []Place, in Input, name string) []Pl
 	column := 0
 	end := 0
 	for i, at := range fileWord.FindAllStringIndex(text, maxFileWords) {
-		if column++; strings.Contains(text[end:at[0]], "\n") {
+		column++
+		if strings.Contains(text[end:at[0]], "\n") {
 			column = 1
 		}
 		end = at[1]

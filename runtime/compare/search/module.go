@@ -39,7 +39,7 @@ func (p *Pair) moduleCalls() []moduleCall {
 		}
 		count := 0
 		for _, t := range s.corpus.agreed {
-			isPlain := len(t.input.Calls) == 1 && !t.input.HasWorld() && len(t.uses())+len(t.original.Callbacks) == 0
+			isPlain := len(t.input.Calls) == 1 && !t.input.HasWorld() && len(t.uses()) == 0 && !t.HasEffects
 			if isPlain && !match.Failed(t.original.last()) && t.input.Last().IsShort() && count < callsPerFunction {
 				count++
 				calls = append(calls, moduleCall{t.input.Last(), s})

@@ -34,6 +34,8 @@ type explorer struct {
 	// err is the first fault of vouch's own. Once it is set, nothing more is sent.
 	err                         error
 	probes, restarts, refreshes int
+	// detail is what the original is asked to report.
+	detail protocol.Detail
 	// credentials are the headers with which the original has let a request in.
 	credentials []credential
 	// tried holds the candidates that have been probed, each with how many sources were known then.
@@ -76,7 +78,7 @@ func (e *explorer) send(ctx context.Context, d draft) response {
 		}
 	}
 	e.probes++
-	res, err := e.session.send(ctx, d.request(), protocol.NoDetail)
+	res, err := e.session.send(ctx, d.request(), e.detail)
 	if err != nil {
 		e.err = err
 	} else {

@@ -6,7 +6,9 @@ package service
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -123,10 +125,10 @@ func (e *explorer) optionalFields(ctx context.Context, base draft, p place, name
 			fields = append(fields, f)
 		}
 	}
-	const valuesTried = 2
+	const valuesTried = 3
 	var among func(fields []*field) []*field
 	among = func(fields []*field) []*field {
-		matters := false
+		matters := len(fields) > 0 && e.isTested(ctx, base, fields)
 		for n := 0; n < valuesTried && len(fields) > 0 && !matters; n++ {
 			d := base
 			for _, f := range fields {
@@ -143,6 +145,22 @@ func (e *explorer) optionalFields(ctx context.Context, base draft, p place, name
 		return slices.Concat(among(fields[:len(fields)/2]), among(fields[len(fields)/2:]))
 	}
 	return among(fields)
+}
+
+// isTested reports whether the original compares the value of one of some fields with anything.
+// One that has an effect only if it is a certain word shows in no other way.
+func (e *explorer) isTested(ctx context.Context, d draft, fields []*field) bool {
+	const marker = "zqxj"
+	for _, f := range fields {
+		d = d.with(f, value.OfString(marker))
+	}
+	e.detail = protocol.WithOperands
+	res := e.sendAnew(ctx, d)
+	e.detail = protocol.NoDetail
+	isMarker := func(v value.Value) bool { return strings.EqualFold(v.Text, marker) }
+	return slices.ContainsFunc(res.signal.Operands, func(o protocol.Operands) bool {
+		return isMarker(o.Subject) || len(o.Against) == 1 && isMarker(o.Against[0])
+	})
 }
 
 // learnValues keeps a few requests with other values of a field.

@@ -41,8 +41,9 @@ func (s *searcher) judge(r *run) []verdict {
 		verdicts = append(verdicts, v)
 		ours, theirs := r.original[i], r.other[i]
 		isHarmless := r.steps[i].isSafe() || !ours.succeeds() && !theirs.succeeds()
-		isOnlyHeader := v.difference != nil && v.difference.isOfHeader
-		isInStep := ours.succeeds() == theirs.succeeds() && (v.isAccepted || isOnlyHeader)
+		// What follows a doubtful difference may be due to that, and so cannot fail the other side.
+		mayGoOn := v.isAccepted || v.difference != nil && (v.difference.isOfHeader || v.severity == failing)
+		isInStep := ours.succeeds() == theirs.succeeds() && mayGoOn
 		if (v.difference != nil || v.isAccepted) && !isHarmless && !isInStep {
 			break
 		}

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/value"
@@ -124,6 +125,9 @@ func (n *renamer) renamedScalar(key noiseKey, ours, theirs value.Value) value.Va
 	if !isLike || ours.Text == theirs.Text && ours.Number() == theirs.Number() {
 		return theirs
 	}
+	if isSameTime(ours.Text, theirs.Text) {
+		return ours
+	}
 	if n.learns && len(n.noise[key]) < maxNoiseSamples {
 		n.noise[key] = append(n.noise[key], ours, given)
 	}
@@ -142,6 +146,14 @@ func (n *renamer) renamedScalar(key noiseKey, ours, theirs value.Value) value.Va
 	}
 	n.pair(identifier.FindAllString(ours.Text, -1), identifier.FindAllString(given.Text, -1), samples)
 	return value.OfString(n.inText(given.Text))
+}
+
+// isSameTime reports whether two texts in RFC 3339 have the same
+// instant and offset. Libraries part on how many zeros they write.
+func isSameTime(a, b string) bool {
+	x, errX := time.Parse(time.RFC3339, a)
+	y, errY := time.Parse(time.RFC3339, b)
+	return errX == nil && errY == nil && x.Format(time.RFC3339Nano) == y.Format(time.RFC3339Nano)
 }
 
 // isOfSize reports whether a number has the sign of one of some others, and about as many digits.

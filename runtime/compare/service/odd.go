@@ -48,7 +48,7 @@ func (s *searcher) runOdd(ctx context.Context) error {
 	}
 	const passes = 2
 	for range passes {
-		if !s.mayGenerate() || s.fails() {
+		if !s.mayGenerate() {
 			return nil
 		}
 		r, refused, err := s.generateOdd(ctx, probes)

@@ -100,7 +100,8 @@ func (e *explorer) likelyCredentials() []credential {
 	const maxSecrets = 60
 	var secrets []choice
 	for _, from := range e.memory.sources {
-		if k, _ := e.memory.latest(from); secretName.MatchString(from.name) {
+		if secretName.MatchString(from.name) {
+			k, _ := e.memory.latest(from)
 			secrets = append(secrets, choice{value: k.value, source: from})
 		}
 	}

@@ -41,6 +41,8 @@ HANDLER_PATIENCE = 0.1
 PORT_PATIENCE = 0.25
 ENDING_PATIENCE = 1.0
 POLL_SECONDS = 0.0005
+# The main thread, and the one that talks to the host.
+OWN_THREADS = 2
 # A thread whose innermost function is one of these has nothing to do.
 WAITING_FUNCTIONS = {"select", "accept", "sleep", "wait", "join", "_wait_for_tstate_lock", "_shutdown"}
 
@@ -166,9 +168,18 @@ class Service:
         while True:
             self.listeners.wait()
             self.let_program_settle(PORT_PATIENCE)
+            self.wait_for_wanted_port()
             # There are none if it has only tried whether a port is free.
             if ports := list(self.listeners.by_port()):
                 return next((port for port in ports if str(port) == self.wanted_port), ports[0])
+
+    def wait_for_wanted_port(self) -> None:
+        """A main thread that only starts another server's thread looks idle too, before it opens its own port."""
+        deadline = monotonic() + ENDING_PATIENCE
+        while monotonic() < deadline and self.wanted_port not in map(str, self.listeners.by_port()):
+            if threading.active_count() <= OWN_THREADS:
+                return
+            real_sleep(POLL_SECONDS)
 
     def let_program_settle(self, seconds: float) -> None:
         """Waits until the main thread is idle. It has to be so twice, since a busy event loop also calls select."""
