@@ -57,11 +57,13 @@ type frameworkPair struct {
 	original realService
 	port     string // its folder
 	slip     slip
+	// edge names the one row in which the clean port really differs on an odd request, if there is one.
+	edge string
 }
 
 var frameworkPairs = []frameworkPair{
 	{
-		original: flaskStockroom, port: "nethttp",
+		original: flaskStockroom, port: "nethttp", edge: "other requests", // ServeMux refuses in plain text
 		slip: slip{
 			name: "the last of the stock cannot be sold", route: "POST /products/{sku}/sell",
 			file: "store.go", right: "quantity > p.Stock", wrong: "quantity >= p.Stock",
@@ -75,14 +77,14 @@ var frameworkPairs = []frameworkPair{
 		},
 	},
 	{
-		original: fastAPITickets, port: "nethttp",
+		original: fastAPITickets, port: "nethttp", edge: "POST /tickets", // pydantic takes "7" or true as a number
 		slip: slip{
 			name: "a closed ticket can be reopened", route: "PUT /tickets/{ticket_id}/status",
 			file: "store.go", right: `"closed": {}`, wrong: `"closed": {"open"}`,
 		},
 	},
 	{
-		original: fastAPITickets, port: "gin",
+		original: fastAPITickets, port: "gin", edge: "POST /tickets",
 		slip: slip{
 			name: "one route needs no key", route: "DELETE /tickets/{ticket_id}",
 			file: "main.go", right: `api.DELETE("/:id"`, wrong: `router.DELETE("/tickets/:id"`,
@@ -156,7 +158,14 @@ func TestSlowServicesOnRealFrameworks(t *testing.T) {
 		t.Run(p.original.folder+" to "+p.port, func(t *testing.T) {
 			all := p.project(t)
 			t.Run("clean", func(t *testing.T) {
-				p.expect(t, all, record.Passed)
+				if p.edge == "" {
+					p.expect(t, all, record.Passed)
+					return
+				}
+				witnesses := p.expect(t, all, record.Caveats).Witnesses
+				if len(witnesses) != 1 || witnesses[0].Function != p.edge {
+					t.Errorf("want one edge witness, in %s", p.edge)
+				}
 			})
 			t.Run(p.slip.name, func(t *testing.T) {
 				slipped := withEdit(t, all, path.Join(p.port, p.slip.file), p.slip.right, p.slip.wrong)

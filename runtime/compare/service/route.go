@@ -80,7 +80,7 @@ type route struct {
 }
 
 func (r *route) String() string {
-	return r.method + " " + r.path
+	return strings.TrimSpace(r.method + " " + r.path) // that of the other requests has no method
 }
 
 var parameter = regexp.MustCompile(`\{([^/{}]*)\}`)

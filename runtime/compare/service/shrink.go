@@ -54,6 +54,16 @@ func (st step) renumbered(index map[int]int) step {
 	return st
 }
 
+// lacksReference reports whether a step refers to something that the original's responses do not have.
+func (r *run) lacksReference(i int) bool {
+	lacks := false
+	r.steps[i].withReferences(func(step int, path string) value.Value {
+		lacks = lacks || r.original[step].at(path).Is(value.Absent)
+		return referenceTo(step, path)
+	})
+	return lacks
+}
+
 // stepsWhere returns those before the last that pass a test, then the last, and all that they refer to.
 func (r *run) stepsWhere(last int, test func(i int) bool) []int {
 	isKept := map[int]bool{last: true}
@@ -101,6 +111,9 @@ func (sh *shrinker) try(ctx context.Context, r *run) bool {
 		return false
 	}
 	for i, v := range sh.judge(r) {
+		if r.lacksReference(i) {
+			break // the request is no longer the one that was meant
+		}
 		isOfRoute := r.steps[i].route == r.steps[len(r.steps)-1].route
 		if isOfRoute && v.difference != nil && v.severity == sh.verdict.severity {
 			r.steps = r.steps[:i+1]

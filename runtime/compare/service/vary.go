@@ -4,6 +4,7 @@ package service
 
 import (
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/value"
 )
@@ -37,7 +38,7 @@ func (c *composer) varied(d draft) draft {
 		case f.hasSource() || !d.has(f):
 		case met != nil && c.chance(knownValueChance(f)):
 			if k := pick(c.searcher, met[max(0, len(met)-maxStretch):]); k.value.Kind == v.Kind && f.fits(k.value) {
-				v = k.reference
+				v = k.forField(f)
 			}
 		case v.IsNumber() && len(c.memory.numbers) > 0 && c.chance(chanceNumber):
 			if n := pick(c.searcher, c.memory.numbers); n.Is(value.Int) && f.fits(n) {
@@ -47,6 +48,15 @@ func (c *composer) varied(d draft) draft {
 		d = d.with(f, v)
 	}
 	return d
+}
+
+// forField returns a known value as a field is given it. A number that is no
+// identifier needs no reference, which would tie the request to an earlier one.
+func (k known) forField(f *field) value.Value {
+	if k.value.IsNumber() && !strings.HasSuffix(value.Fold(f.name), "id") {
+		return k.value
+	}
+	return k.reference
 }
 
 // toggleChance is that of leaving out a field that a draft has, or of adding one that it lacks.
