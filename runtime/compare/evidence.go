@@ -124,6 +124,8 @@ type evidence struct {
 	// hasPlumbing says that the other side may parse by hand what the original leaves to a library:
 	// flags, files or requests.
 	hasPlumbing bool
+	// hasFewInputs says that the sides are tools. Those get too few inputs for a branch that none takes to seem dead.
+	hasFewInputs bool
 }
 
 func newEvidence() evidence {
@@ -137,6 +139,7 @@ func (e *evidence) add(c *comparison, subjects []*subject) {
 	keys := keysOf(c.other.API().Sites)
 	for _, s := range subjects {
 		e.hasPlumbing = e.hasPlumbing || s.isRoute || s.found.ParsesWorld
+		e.hasFewInputs = e.hasFewInputs || s.found.ParsesWorld && s.IsProgram()
 		for _, id := range s.found.Mutants {
 			e.mutants.add(keys[id], c.other.Caught[id])
 			s.mutants = append(s.mutants, keys[id])
@@ -192,7 +195,8 @@ func (e *evidence) caveats() []string {
 	isOfComparison := func(key siteKey) bool { return key.isOfComparison }
 	isLopsided := isOneSided && slices.ContainsFunc(e.missedBranches(), isOfComparison)
 	hasFew := func(share record.Share) bool { return isWeak(share, minBranchPercent, maxMissedBranches) }
-	if isLopsided || hasFew(original) || hasFew(other) {
+	isUnexplored := e.hasFewInputs && slices.ContainsFunc(e.original.missed(), isOfComparison)
+	if isLopsided || isUnexplored || hasFew(original) || hasFew(other) {
 		caveats = append(caveats, "no input takes a branch at "+listLines(e.missedBranches()))
 	}
 	return caveats

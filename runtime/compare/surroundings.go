@@ -3,7 +3,6 @@ package compare
 // This file finds in the projects what the sides may be given besides their arguments: files and command lines.
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,7 +84,7 @@ func (c *comparison) samples() gen.Samples {
 	documents := firstN(files.Where(isDocument), maxSearchedFiles)
 	for _, file := range append(documents, c.Original.File) {
 		text := files.Text(file)
-		samples.Commands = append(samples.Commands, commandsIn(text, c.Original.File)...)
+		samples.Commands = append(samples.Commands, gen.CommandsIn(text, c.Original.File)...)
 		for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 			if !slices.Contains(codeFences, block[1]) {
 				add("", block[2])
@@ -104,64 +103,4 @@ func (c *comparison) samples() gen.Samples {
 		add(file, files.Text(file))
 	}
 	return samples
-}
-
-var (
-	shellWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
-	// optionalPart matches what a line of usage has in brackets.
-	optionalPart = regexp.MustCompile(`\[[^\]]*\]`)
-	placeholder  = regexp.MustCompile(`^(<[\w-]+>|[A-Z][A-Z_]*)(\.\.\.)?$`)
-)
-
-// commandsIn returns the arguments of the commands in a text that run a program, and of its lines of usage.
-func commandsIn(text, program string) [][]string {
-	name := regexp.QuoteMeta(path.Base(program)) + "|" + regexp.QuoteMeta(lang.Stem(program))
-	const beforeName = `(?:^\s+|usage: +|\$ +|\b(?:python3?|node|java|run) +)(?:\S*/)?`
-	line := regexp.MustCompile(`(?im)` + beforeName + `(?:` + name + `) +([^\n` + "`" + `]*)`)
-	var all [][]string
-	for _, found := range line.FindAllStringSubmatch(text, maxSamples) {
-		arguments := optionalPart.ReplaceAllString(found[1], "")
-		for alternative := range strings.SplitSeq(arguments, " | ") {
-			if argv, ok := splitCommand(alternative); ok {
-				all = append(all, argv)
-			}
-		}
-	}
-	return all
-}
-
-// splitCommand returns the words of a command up to any redirection, with a value for each placeholder.
-// It returns false for what looks like code or a sentence.
-func splitCommand(text string) ([]string, bool) {
-	var argv []string
-	for _, found := range shellWord.FindAllStringSubmatch(text, -1) {
-		bare := found[3]
-		switch {
-		case placeholder.MatchString(bare):
-			argv = append(argv, valueFor(bare))
-		case strings.IndexAny(bare, "<>#&") == 0:
-			return argv, true
-		case strings.ContainsAny(bare, "(){};$\\\"'\x00") || bare == "=" || bare == "-h" || bare == "--help":
-			return nil, false
-		default:
-			argv = append(argv, found[1]+found[2]+bare)
-		}
-	}
-	return argv, true
-}
-
-var (
-	numberPlaceholder = regexp.MustCompile(`(?i)^<?(n|id|num\w*|count|size|days|lines|port)\b`)
-	filePlaceholder   = regexp.MustCompile(`(?i)file|path|input|output|source|src|dest|csv|json|log`)
-)
-
-func valueFor(placeholder string) string {
-	word := strings.ToLower(strings.Trim(placeholder, "<>."))
-	switch {
-	case numberPlaceholder.MatchString(placeholder):
-		return "2"
-	case filePlaceholder.MatchString(placeholder):
-		return word + ".txt"
-	}
-	return word
 }

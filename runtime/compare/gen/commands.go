@@ -77,9 +77,12 @@ func (g *Generator) Options() [][][]string {
 	var all [][][]string
 	for _, f := range flagsIn(g.world.Usage) {
 		values := []string{"2", "other.txt"}
-		if f.example != strings.ToUpper(f.example) && !strings.HasPrefix(f.example, "-") {
+		if placeholder.MatchString(f.example) {
+			values = append(values, valueFor(f.example, strings.TrimLeft(f.name, "-")))
+		} else if f.example != "" && !strings.HasPrefix(f.example, "-") {
 			values = append(values, f.example)
 		}
+		values = slices.Compact(values)
 		for _, v := range firstN(Formatted(value.String, f.name), 1) {
 			values = append(values, v.Text)
 		}

@@ -53,11 +53,21 @@ func (g *Generator) Contents(name, code string) []string {
 		}
 	}
 	samples := firstN(slices.Concat(own, firstN(alike, maxSampleFiles/2), unnamed), maxSampleFiles)
-	var matches []string
-	if all := g.Constants().Matches; all != nil {
-		matches = []string{strings.Join(firstN(all, maxFieldNames), "\n") + "\n"}
+	shown := linesShownIn(g.world.Usage)
+	tables := tablesOf(fieldNamesIn(code), KindsIn(code))
+	return slices.Concat(samples, shown, tables, g.matchingLines(code), usualContents)
+}
+
+// matchingLines returns a file for each of the code's first regular expressions, whose lines match that.
+func (g *Generator) matchingLines(code string) []string {
+	const maxFiles, maxLines = 4, 4
+	var files []string
+	for _, pattern := range firstN(patternsIn(code, maxPatterns), maxFiles) {
+		if lines := g.mutator.matchesOf(pattern); lines != nil {
+			files = append(files, strings.Join(firstN(lines, maxLines), "\n")+"\n")
+		}
 	}
-	return slices.Concat(samples, tablesOf(fieldNamesIn(code), KindsIn(code)), matches, usualContents)
+	return files
 }
 
 // lookup matches a field that is looked up by its name.

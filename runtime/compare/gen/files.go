@@ -191,6 +191,9 @@ func (g *Generator) withEditedFile(in Input, name string) Input {
 			func() string { return joined(slices.Insert(slices.Delete(slices.Clone(lines), i, i+1), j/2, lines[i])) },
 			func() string { return joined(slices.Insert(lines, j, "\n")) },
 			func() string { return joined(slices.Insert(lines, j, g.lineStart()+lines[i])) },
+			func() string { return joined(slices.Replace(lines, i, i+1, g.withMark(lines[i]))) },
+			func() string { return joined(slices.Replace(lines, i, i+1, g.withMark(lines[i]))) },
+			func() string { return joined(slices.Replace(lines, i, i+1, g.withoutWord(lines[i]))) },
 			func() string { return joined(append(lines, slices.Repeat(lines[i:], m.IntN(maxConstantWords))...)) })
 	}
 	changed := pick(m, edits)()
@@ -204,6 +207,27 @@ func (g *Generator) withEditedFile(in Input, name string) Input {
 func (g *Generator) lineStart() string {
 	isNoMark := func(text string) bool { return !slices.Contains([]string{"#", ";", "//", "--", "!", "%"}, text) }
 	return pick(g.mutator, append(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoMark), " "))
+}
+
+// withMark returns a line with a space, a tab or one of the code's marks in it. Its words never get those.
+func (g *Generator) withMark(line string) string {
+	m := g.mutator
+	// A quote that is not closed only shows how two parsers give up.
+	isNoMark := func(text string) bool { return len(text) != 1 || !strings.Contains(",;=:|\t", text) }
+	mark := pick(m, append(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoMark), " ", "\t"))
+	runes := []rune(strings.TrimRight(line, "\r\n"))
+	at := pick(m, []int{len(runes), m.IntN(len(runes) + 1), m.IntN(len(runes) + 1)})
+	return splice([]rune(line), at, at, mark)
+}
+
+// withoutWord returns a line in which one word, and so perhaps a field, is empty.
+func (g *Generator) withoutWord(line string) string {
+	words := fileWord.FindAllStringIndex(line, -1)
+	if words == nil {
+		return line
+	}
+	at := pick(g.mutator, words)
+	return line[:at[0]] + line[at[1]:]
 }
 
 // shorterFiles returns a file's text without some of its lines or, if it is JSON, with a simpler value.

@@ -47,22 +47,28 @@ func patternsIn(code string, limit int) []string {
 
 // matching returns strings that the regular expressions in code match. One that Go cannot read gives none.
 func (m *mutator) matching(code string, maxPatterns int) []string {
-	const matchesPerAlternative = 3
 	var all []string
 	for _, pattern := range patternsIn(code, maxPatterns) {
-		re, err := syntax.Parse(pattern, syntax.Perl)
-		if err != nil {
-			continue
-		}
-		for range max(matchesPerPattern, matchesPerAlternative*strings.Count(pattern, "|")) {
-			var text strings.Builder
-			m.writeMatch(re, &text)
-			if 0 < text.Len() && text.Len() < maxMatchLength {
-				all = append(all, text.String())
-			}
-		}
+		all = append(all, m.matchesOf(pattern)...)
 	}
 	return slices.Compact(all)
+}
+
+func (m *mutator) matchesOf(pattern string) []string {
+	const matchesPerAlternative = 3
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil
+	}
+	var all []string
+	for range max(matchesPerPattern, matchesPerAlternative*strings.Count(pattern, "|")) {
+		var text strings.Builder
+		m.writeMatch(re, &text)
+		if 0 < text.Len() && text.Len() < maxMatchLength {
+			all = append(all, text.String())
+		}
+	}
+	return all
 }
 
 // Matching returns inputs that have, in one of the first strings of base, a match of one of the regular

@@ -88,8 +88,9 @@ func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other prot
 		if c.Difference == nil && other.Fault == nil {
 			c.Difference = compareWorlds(in, original, other)
 		}
-		c.HasEffects = original.Status == 0 &&
-			(original.Stdout() != "" || changedPaths(original) != nil || original.Sent != nil)
+		hasOutput := original.Stdout() != "" || original.Sent != nil
+		hasFiles := changedPaths(original) != nil && !Failed(original.Outcomes[0])
+		c.HasEffects = original.Status == 0 && hasOutput || hasFiles
 	case other.Fault != nil:
 		last := len(original.Outcomes) - 1
 		c.Difference = newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))

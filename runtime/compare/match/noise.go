@@ -16,6 +16,9 @@ import (
 
 var identifier = regexp.MustCompile(`[0-9A-Za-z_-]{8,}`)
 
+// maxIdentifiers bounds those that are followed in one observation.
+const maxIdentifiers = 200
+
 // A Noise is one identifier as two runs of a side have it.
 type Noise struct{ first, second string }
 
@@ -67,7 +70,6 @@ func mapTexts(o protocol.Observation, f func(string) string) protocol.Observatio
 
 // identifiersIn returns the words of an observation that are long enough to be random, each once.
 func identifiersIn(o protocol.Observation) []string {
-	const maxIdentifiers = 200
 	var all []string
 	mapTexts(o, func(text string) string {
 		for _, word := range identifier.FindAllString(text, maxIdentifiers) {
@@ -78,6 +80,11 @@ func identifiersIn(o protocol.Observation) []string {
 		return text
 	})
 	return all
+}
+
+// HasTooManyIdentifiers reports whether an observation has more words that may be random than are followed.
+func HasTooManyIdentifiers(o protocol.Observation) bool {
+	return len(identifiersIn(o)) == maxIdentifiers
 }
 
 // missingFrom returns those of words that others lacks.

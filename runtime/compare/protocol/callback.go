@@ -6,6 +6,7 @@ package protocol
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,8 @@ type callbacks struct {
 	byID map[string]value.Value
 	// earlier holds the opposite side's calls, and made this side's.
 	earlier, made []CallbackCall
+	// hasEarlier says that those have all been given their places.
+	hasEarlier bool
 	// distinct holds the calls of each callback without repeats. A call's place there chooses its result.
 	distinct map[string][]CallbackCall
 }
@@ -63,6 +66,7 @@ func (c *callbacks) add(callback value.Value) {
 		for _, call := range c.earlier {
 			c.placeOf(call)
 		}
+		c.hasEarlier = true
 	}
 	c.byID[callback.Text] = callback
 }
@@ -114,8 +118,29 @@ func (c *callbacks) placeOf(call CallbackCall) int {
 	if place := slices.IndexFunc(known, call.IsLike); place >= 0 {
 		return place
 	}
+	if place := c.placeOfNoisy(call); place >= 0 {
+		return place
+	}
 	if len(known) < maxCallbackCalls {
 		c.distinct[call.Callback.Text] = append(known, call)
 	}
 	return len(known)
+}
+
+// longWord matches what may be a random identifier.
+var longWord = regexp.MustCompile(`[0-9A-Za-z_-]{8,}`)
+
+// placeOfNoisy returns the place of the opposite side's call that has the same position as a new one,
+// if the two may differ only in random identifiers. Otherwise it returns -1.
+func (c *callbacks) placeOfNoisy(call CallbackCall) int {
+	position := len(c.made)
+	if position >= len(c.earlier) || call.Callback.Name != "" || !c.hasEarlier {
+		return -1
+	}
+	opposite := c.earlier[position]
+	hasIdentifier := func(v value.Value) bool { return v.Is(value.String, value.UUID) && longWord.MatchString(v.Text) }
+	if opposite.Callback.Text != call.Callback.Text || !value.OfList(opposite.Args...).Contains(hasIdentifier) {
+		return -1
+	}
+	return slices.IndexFunc(c.distinct[call.Callback.Text], opposite.IsLike)
 }

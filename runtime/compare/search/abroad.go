@@ -6,7 +6,10 @@ package search
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
@@ -29,6 +32,9 @@ func (s *search) waitForFinish() {
 		if s.pair.hasLoadingVariable(t.input) || t.original.InFolder != s.pair.Original.folder.isUsed {
 			continue
 		}
+		if dependsOnEncoding(t) {
+			continue
+		}
 		if work += t.work(); work > maxAbroadWork*s.share() && len(trials) > 0 {
 			break
 		}
@@ -37,6 +43,16 @@ func (s *search) waitForFinish() {
 	rest := &search{pair: s.pair, task: s.task, subject: s.subject, found: s.found, corpus: corpus{agreed: trials}}
 	rest.folder = s.pair.Original.folder
 	s.pair.unfinished = append(s.pair.unfinished, rest)
+}
+
+// dependsOnEncoding reports whether a trial has a name beyond ASCII among its files, arguments or variables.
+// A runtime reads those by the locale, and falls back to ASCII if the machine does not have that.
+func dependsOnEncoding(t trial) bool {
+	names := slices.Concat(t.input.World.Argv, slices.Collect(maps.Values(t.input.World.Env)))
+	for _, use := range t.uses() {
+		names = append(names, use.Name)
+	}
+	return strings.ContainsFunc(strings.Join(names, ""), func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // Finish runs the last phase of every search so far, and adds to their findings.

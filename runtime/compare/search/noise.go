@@ -28,6 +28,11 @@ func (p *Pair) discountNoise(ctx context.Context, s *match.Subject, t *trial) er
 	if !p.mayHaveNoise(*t) {
 		return nil
 	}
+	if p.isNoisy && match.HasTooManyIdentifiers(t.original.Observation) {
+		t.Comparison = match.Comparison{}
+		t.dropped = &drop{reason: "it gives too many random identifiers"}
+		return nil
+	}
 	again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 	if err != nil {
 		return err

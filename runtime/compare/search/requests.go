@@ -60,17 +60,29 @@ func oddAddresses(t trial) []string {
 	for _, v := range t.input.Values() {
 		isAddress := strings.Contains(v.Text, ":/") || strings.Contains(strings.ToLower(v.Text), "http")
 		// One that is sent as it is, within a query or a body, is only data.
-		isData := func(r protocol.SentRequest) bool {
-			origin, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(r.URL, "http://"), "https://"), "/")
-			return plainAddress.MatchString("http://"+origin) && !strings.Contains(strings.ToLower(v.Text), origin)
+		isTarget := func(r protocol.SentRequest) bool {
+			host := hostOf(r)
+			return !plainAddress.MatchString("http://"+host) || strings.Contains(strings.ToLower(v.Text), host)
 		}
 		sent := slices.Concat(t.original.Sent, t.other.Sent)
-		isUsed := slices.ContainsFunc(sent, func(r protocol.SentRequest) bool { return !isData(r) })
+		isUsed := !reachSameHosts(t) || slices.ContainsFunc(sent, isTarget)
 		if v.Is(value.String, value.URL) && isAddress && isUsed && !plainAddress.MatchString(v.Text) {
 			odd = append(odd, v.Text)
 		}
 	}
 	return odd
+}
+
+func hostOf(r protocol.SentRequest) string {
+	_, rest, _ := strings.Cut(r.URL, "://")
+	host, _, _ := strings.Cut(rest, "/")
+	return host
+}
+
+// reachSameHosts reports whether the sides have sent their first requests to one host.
+func reachSameHosts(t trial) bool {
+	ours, theirs := t.original.Sent, t.other.Sent
+	return len(ours) > 0 && len(theirs) > 0 && hostOf(ours[0]) == hostOf(theirs[0])
 }
 
 // hasOddHeader reports whether a side has sent a header that clients may refuse, trim or encode in their own ways.

@@ -186,6 +186,7 @@ var (
 	}
 	middlePhases = []phase{
 		{"hazards", mayMutate, (*search).runHazards},
+		{"hazards", mayMutateTool, (*search).runExtremes},
 		{"patterns", mayMutateCalls, (*search).runPatterns},
 		{"the world", mayVaryLoading, (*search).runLoadingSettings},
 	}

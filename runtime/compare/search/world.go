@@ -243,8 +243,11 @@ func (s *search) provideFile(ctx context.Context, w want) error {
 	return nil
 }
 
+// succeeds reports whether a side has done its work.
+// A program that has written a file may report a finding by its status.
 func succeeds(r result) bool {
-	return r.Fault == nil && r.Status == 0 && r.last().Error == nil
+	isFile := func(e protocol.Effect) bool { return e.Kind == protocol.File }
+	return r.Fault == nil && r.last().Error == nil && (r.Status == 0 || slices.ContainsFunc(r.Effects, isFile))
 }
 
 func (p *Pair) keepContents(name, text string) {

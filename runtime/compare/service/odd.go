@@ -175,11 +175,7 @@ func (c *composer) sendStrays(ctx context.Context) error {
 		last = d.request()
 		last.Path, _, _ = strings.Cut(last.Path, "?")
 		last.Replies = nil
-		for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
-			last.Method = method
-			add(last, strayMethod)
-		}
-		for _, method := range c.hints.rareMethods {
+		for _, method := range append([]string{"GET", "POST", "PUT", "PATCH", "DELETE"}, c.hints.rareMethods...) {
 			last.Method = method
 			add(last, strayMethod)
 		}

@@ -51,7 +51,10 @@ func TestRequestsAreReadFromAProject(t *testing.T) {
 			examplesIn("$ curl -s -XPUT http://localhost:$PORT/a/1 \\\n -H 'X-Key: k' -d '{\"n\": 1}'\r\n"),
 			[]string{`PUT /a/1 {"n": 1} | X-Key: k` + asJSON},
 		},
-		"prose": {examplesIn("Use `POST /a {\"n\": 2}`, or GET /a/:id."), []string{`POST /a {"n": 2}` + asJSON, "GET /a/:id"}},
+		"prose": {
+			examplesIn("Use `POST /a {\"n\": 2}`, or GET /a/:id."),
+			[]string{`POST /a {"n": 2}` + asJSON, "GET /a/:id"},
+		},
 		"a test in Python": {
 			testRequestsIn(`client.post("/a", json={"ok": True}, headers={"X-Key": "k"})` + "\nclient.get(f'/a/{id}')"),
 			[]string{`POST /a {"ok": true} | X-Key: k` + asJSON, "GET /a/{id}"},

@@ -52,8 +52,12 @@ func (m *module) readsStdin(from, to int) bool {
 	return false
 }
 
+// argumentNames are those by which code gets at its command line.
+var argumentNames = []string{"argv", "parseArgs", "yargs", "parseAsync", "requiredOption"}
+
 func (m *module) readsArguments(from, to int) bool {
-	return slices.ContainsFunc(m.tokens[from:to], func(t token) bool { return t.text == "argv" })
+	isIt := func(t token) bool { return slices.Contains(argumentNames, t.text) }
+	return slices.ContainsFunc(m.tokens[from:to], isIt)
 }
 
 func (m *module) readsFile(s statement) bool {
