@@ -15,7 +15,7 @@ import (
 
 // lacksModule matches what go says when it does not have a module.
 var lacksModule = regexp.MustCompile(`no required module provides|missing go.sum entry|cannot find module providing|` +
-	`module lookup disabled|GOPROXY=off`)
+	`module lookup disabled|GOPROXY=off|/cache/download/\S+: read-only file system`)
 
 var dependencies = &lang.Dependencies{
 	Manager:        modules,
