@@ -41,8 +41,6 @@ HANDLER_PATIENCE = 0.1
 PORT_PATIENCE = 0.25
 ENDING_PATIENCE = 1.0
 POLL_SECONDS = 0.0005
-# The main thread, and the one that talks to the host.
-OWN_THREADS = 2
 # A thread whose innermost function is one of these has nothing to do.
 WAITING_FUNCTIONS = {"select", "accept", "sleep", "wait", "join", "_wait_for_tstate_lock", "_shutdown"}
 
@@ -176,8 +174,10 @@ class Service:
     def wait_for_wanted_port(self) -> None:
         """A main thread that only starts another server's thread looks idle too, before it opens its own port."""
         deadline = monotonic() + ENDING_PATIENCE
-        while monotonic() < deadline and self.wanted_port not in map(str, self.listeners.by_port()):
-            if threading.active_count() <= OWN_THREADS:
+        own_threads = {self.main_thread, threading.get_ident()}
+        while monotonic() < deadline:
+            is_open = any(str(port) == self.wanted_port for port in self.listeners.by_port())
+            if is_open or all(thread.ident in own_threads for thread in threading.enumerate()):
                 return
             real_sleep(POLL_SECONDS)
 
