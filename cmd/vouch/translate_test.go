@@ -414,3 +414,14 @@ func TestSlowTheProjectsOwnLintersAreUsed(t *testing.T) {
 	contains(t, w.lastMessage(1), "golangci-lint: 1 new finding", "misspell")
 	contains(t, strings.Join(r.Notes, "\n"), "the source has 1 lint finding, such as ruff: gcd.py:1:8: F401")
 }
+
+func TestSlowAServiceIsTranslatedAndComparedByItsRoutes(t *testing.T) {
+	archive := readArchive("services")
+	right := archive["lockers/main.go"]
+	wrong := strings.Replace(right, "http.StatusConflict", "http.StatusBadRequest", 1)
+	project := files{"lockers.js": archive["lockers.js"]}
+	w := newWorld(t, project, modeltest.Code("go", wrong), modeltest.Code("go", right))
+	r := w.vouchJSON(wantOK, "translate", "lockers.js", "--to", "go", "--apply")
+	contains(t, describeChecks(r), "compare passed")
+	contains(t, w.lastMessage(1), "curl -X POST localhost:8080/lockers")
+}

@@ -86,7 +86,7 @@ func (r Request) runAsItSuits(ctx context.Context, modes ...lang.Mode) (Result, 
 		return r.run(ctx, modes...)
 	}
 	served, isService, err := services.runServices(ctx)
-	if isService || err != nil || services.asksForServices() || served.Check.Cause == record.MayLackPackage {
+	if isService || err != nil || services.asksForServices() {
 		return served, err
 	}
 	result, err := r.run(ctx, modes...)

@@ -59,7 +59,9 @@ func (q *schedule) pairByBehaviour(ctx context.Context, s *subject, candidates [
 			return err
 		}
 		share := float64(trial.found.Agreed) / float64(1+trial.found.Agreed+trial.found.Differed)
-		if trial.found.ConfirmsPairing && share > bestShare {
+		// Results that could not be compared agree with anything, unless they are objects that later calls will show.
+		isShown := trial.found.IsMeaningful || trial.Callable.Makes != ""
+		if trial.found.ConfirmsPairing && isShown && share > bestShare {
 			best = candidate
 			bestShare = share
 		}

@@ -32,7 +32,7 @@ func (r Request) runServices(ctx context.Context) (Result, bool, error) {
 		return Result{}, true, err
 	}
 	if check, isSilent := c.silentCheck(found); isSilent {
-		return Result{Check: check}, found.OriginalSilent == "", nil
+		return Result{Check: check}, !found.MayBeNoService, nil
 	}
 	t := tally{evidence: newEvidence(), notes: found.Notes}
 	var subjects []*subject

@@ -18,8 +18,7 @@ const maxServiceSources = 60
 // serves reports whether a file's code seems to start an HTTP server, or to make an application for one.
 func (s Side) serves(file string) bool {
 	language := lang.Of(file)
-	return language.CanRun() && language.Driver.Serves != nil &&
-		language.Driver.Serves.MatchString(s.withFile(file).outline().Code)
+	return language.CanRun() && language.SeemsToServe(s.withFile(file).outline())
 }
 
 // sourcesAround returns a side's file, and those of its language that it is likely to use.

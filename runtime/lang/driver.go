@@ -118,3 +118,8 @@ func ReadFiles(sources fs.FS, dir string) map[string][]byte {
 	}
 	return files
 }
+
+// SeemsToServe reports whether a file of the language starts an HTTP server, or makes an application for one.
+func (l *Language) SeemsToServe(outline *Outline) bool {
+	return l.CanRun() && l.Driver.Serves != nil && l.Driver.Serves.MatchString(outline.Code)
+}

@@ -34,10 +34,14 @@ func (r Report) Rows(states ...string) (rows []FunctionResult) {
 	return rows
 }
 
+// OtherRequests names the row for the requests that are for none of a service's routes.
+const OtherRequests = "other requests"
+
 // MayNeedAdapter reports whether a function has not agreed, which may be because the two APIs differ in shape.
 func (r Report) MayNeedAdapter() bool {
 	return slices.ContainsFunc(r.Functions, func(row FunctionResult) bool {
-		return row.State != Agreed && row.Name != programRow
+		isRoute := strings.Contains(row.Name, " /") || strings.HasPrefix(row.Name, "/") || row.Name == OtherRequests
+		return row.State != Agreed && row.Name != programRow && !isRoute
 	})
 }
 

@@ -46,7 +46,8 @@ func (j *job) filePart() (part, error) {
 	}
 
 	at := lang.Place{Fixed: j.Request.Other != ""}
-	at.Program = !own.isSelection && (outline.IsProgram || slices.ContainsFunc(j.cases, compare.Case.IsProgram))
+	isProgram := outline.IsProgram || j.from.SeemsToServe(outline)
+	at.Program = !own.isSelection && (isProgram || slices.ContainsFunc(j.cases, compare.Case.IsProgram))
 	if at.Fixed {
 		at.File = j.File(j.Request.Other)
 	}

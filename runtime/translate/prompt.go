@@ -76,6 +76,9 @@ func (j *job) brief(a attempt) briefing {
 	if at.Program {
 		b["program"] = "yes"
 	}
+	if at.Program && j.from.SeemsToServe(j.from.Outline(j.original.File, a.part.source)) {
+		b["service"] = "yes"
+	}
 	return b
 }
 

@@ -11,6 +11,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -22,6 +23,8 @@ const (
 	// maxProbes bounds the requests of the whole discovery, and maxRestarts how often the original may die of one.
 	maxProbes   = 12_000
 	maxRestarts = 20
+	// discoveryTimeout is a backstop behind those, and leaves time for the runs.
+	discoveryTimeout = searchTimeout / 2
 	// unknownWord is a segment that no service has.
 	unknownWord = "nowhere-known"
 )
@@ -43,7 +46,8 @@ type explorer struct {
 }
 
 func (e *explorer) isSpent() bool {
-	return e.err != nil || e.probes >= maxProbes || e.restarts >= maxRestarts || e.isLate()
+	return e.err != nil || e.probes >= maxProbes || e.restarts >= maxRestarts ||
+		time.Since(e.began) > discoveryTimeout
 }
 
 func (e *explorer) reopen(ctx context.Context) {
@@ -67,7 +71,7 @@ func (e *explorer) send(ctx context.Context, d draft) response {
 		e.restarts++
 		e.reopen(ctx)
 	}
-	if e.isSpent() {
+	if e.isSpent() || d.route.isTooSlow() {
 		return response{}
 	}
 	for _, f := range d.given() {
@@ -84,6 +88,7 @@ func (e *explorer) send(ctx context.Context, d draft) response {
 	} else {
 		e.memory.note(d, len(e.session.responses)-1, res)
 	}
+	d.route.noteTime(res)
 	e.noteUses(res.signal.Uses, nil)
 	return res
 }

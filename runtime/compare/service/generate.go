@@ -112,7 +112,7 @@ func (c *composer) send(ctx context.Context, d draft, o oddity) error {
 }
 
 func (c *composer) sendStep(ctx context.Context, st step) error {
-	if c.session.hasEnded() {
+	if c.session.hasEnded() || st.route.isTooSlow() {
 		return nil
 	}
 	if !c.now.Equal(protocol.DefaultNow) {
@@ -123,6 +123,7 @@ func (c *composer) sendStep(ctx context.Context, st step) error {
 	if err != nil {
 		return err
 	}
+	st.route.noteTime(res)
 	c.run.steps = append(c.run.steps, st)
 	c.run.original = c.session.responses
 	if st.draft.route == nil {

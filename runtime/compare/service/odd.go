@@ -86,10 +86,16 @@ func (s *searcher) generateOdd(ctx context.Context, probes []probe) (*run, []pro
 			refused = append(refused, p)
 			continue
 		}
+		if p.route.isTooSlow() {
+			continue
+		}
 		if err := c.sendProbe(ctx, p); err != nil {
 			return nil, nil, err
 		}
 		last := len(c.run.steps) - 1
+		if last < 0 {
+			continue
+		}
 		if res := c.run.original[last]; !res.hasEnded && (!res.succeeds() || c.run.steps[last].isSafe()) {
 			refused = append(refused, p)
 		}

@@ -12,6 +12,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
@@ -31,12 +32,13 @@ type response struct {
 	signal protocol.Signal
 	// sent holds the requests that the side has sent in its turn, as a list.
 	sent value.Value
+	took time.Duration
 	// hasEnded says that the process is gone, and hasHung that it was stopped for taking too long.
 	hasEnded, hasHung bool
 }
 
 func newResponse(r Request, o protocol.Observation) response {
-	res := response{signal: o.Signal, sent: match.SentValue(o.Sent)}
+	res := response{took: o.Took, signal: o.Signal, sent: match.SentValue(o.Sent)}
 	if o.Fault != nil {
 		res.failure = o.Fault.Message
 		res.hasEnded = true

@@ -9,6 +9,7 @@ import (
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/search"
+	"vouch/runtime/record"
 )
 
 // minAgreed is how many requests must have agreed for a search to need no caveat.
@@ -25,8 +26,12 @@ func (s *searcher) result() Result {
 			continue
 		case isIdle && s.Replay:
 			found.IsMeaningful = true
+		case r.isUnsettled && len(found.Witnesses) == 0:
+			found.Gaps = []string{r.String() + ": the sides seem to differ, and there was no time to confirm that"}
+		case r.isTooSlow() && len(found.Witnesses) == 0:
+			found.Gaps = []string{r.String() + ": the original is too slow for many requests; give some in --cases"}
 		case isIdle && found.Differed > 0, isIdle && s.fails():
-			found.Gaps = []string{r.String() + ": it is reached only after requests on which the sides differ"}
+			found.Gaps = []string{r.String() + ": the search ended at other differences, before it had worked"}
 		case isIdle && !s.isSure(r):
 			s.stray.found.Agreed += found.Agreed
 			continue
@@ -44,14 +49,17 @@ func (s *searcher) result() Result {
 		s.addCaveat("few requests were compared, as the sequences ended early or the sides were slow")
 	}
 	whole := s.stray.found
-	whole.IsMeaningful = whole.Agreed > 0 || rows != nil
+	whole.IsMeaningful = whole.Agreed > 0 || s.Replay
+	if !whole.IsMeaningful && len(whole.Witnesses) == 0 {
+		whole.Gaps = []string{record.OtherRequests + ": none was sent"}
+	}
 	if rows == nil && (!s.Replay || whole.Agreed == 0) {
 		whole.IsMeaningful = false
 		whole.Gaps = []string{"no route was found; give requests in --cases"}
 	}
 	whole.Unobserved = s.unobserved()
 	whole.Phases = s.phases
-	return Result{Rows: append(rows, Row{OtherRequests, whole}), Notes: addNew(nil, s.noiseNote())}
+	return Result{Rows: append(rows, Row{record.OtherRequests, whole}), Notes: addNew(nil, s.noiseNote())}
 }
 
 // isSure reports whether a route is more than a guess, although the original has accepted nothing for it.

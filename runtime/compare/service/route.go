@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
@@ -59,6 +60,10 @@ type route struct {
 	isDeclared bool
 	// overflowsByDesign says that the sides have agreed although the original's integers overflowed, as in a hash.
 	overflowsByDesign bool
+	// waited is how long the original has taken over those of its requests that were slow.
+	waited time.Duration
+	// isUnsettled says that a difference has been seen, and there was no time to confirm it.
+	isUnsettled bool
 	// sends says that the original sends requests of its own for it.
 	sends bool
 
@@ -107,6 +112,20 @@ func (r *route) match(path string) ([]string, bool) {
 		return nil, false
 	}
 	return found[1:], true
+}
+
+// noteTime counts the time of a response, if it has been slow.
+func (r *route) noteTime(res response) {
+	const slow = 400 * time.Millisecond
+	if res.took > slow {
+		r.waited += res.took
+	}
+}
+
+// isTooSlow reports whether a route has had its share of waiting, as one soon has that sleeps on purpose.
+func (r *route) isTooSlow() bool {
+	const share = 1500 * time.Millisecond
+	return r.waited > share
 }
 
 func (r *route) takesBody() bool {

@@ -139,10 +139,13 @@ func (s *searcher) examine(ctx context.Context, r *run) error {
 		s.addCaveat(fmt.Sprintf("line %d of the cases is not compared: the original does not start", r.line))
 	}
 	for i, v := range verdicts {
-		if v.difference != nil && r.steps[i].route.wants(v.severity) {
-			if err := s.settle(ctx, r, i, v); err != nil {
-				return err
-			}
+		if v.difference == nil || !r.steps[i].route.wants(v.severity) {
+			continue
+		}
+		if s.isLate() && s.fails() {
+			r.steps[i].route.isUnsettled = true
+		} else if err := s.settle(ctx, r, i, v); err != nil {
+			return err
 		}
 	}
 	return nil

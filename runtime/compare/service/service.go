@@ -27,9 +27,6 @@ import (
 	"vouch/shell/bug"
 )
 
-// OtherRequests names the row for requests that are for none of the routes.
-const OtherRequests = "other requests"
-
 // searchTimeout is a backstop behind the counts that bound a search.
 const searchTimeout = 90 * time.Second
 
@@ -91,9 +88,11 @@ type Result struct {
 	// OriginalSilent or OtherSilent says why a side does not listen, to follow its name. There is then nothing else.
 	OriginalSilent, OtherSilent string
 	MayLackPackage              bool
+	// MayBeNoService says that the original has not listened, and has not failed either.
+	MayBeNoService bool
 	// Started holds the sites that the original takes while it starts.
 	Started map[int]bool
-	// Rows has one for each route, and then one for OtherRequests, which also has what is true of the whole service.
+	// Rows has one for each route, and then one for other requests, which also has what is true of the whole service.
 	Rows []Row
 	// Notes are for a reader, and need no decision.
 	Notes []string
@@ -140,7 +139,7 @@ func Search(ctx context.Context, task Task) (Result, error) {
 		random:     rand.New(rand.NewPCG(task.RandomSeed, 0)),
 		hints:      hintsIn(task.Original.Code, task.Other.Code),
 		began:      time.Now(),
-		stray:      newRoute("", OtherRequests),
+		stray:      newRoute("", record.OtherRequests),
 		noise:      noise{},
 		signatures: [sideCount]map[uint64]bool{{}, {}},
 	}
@@ -150,7 +149,9 @@ func Search(ctx context.Context, task Task) (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case !original.listens():
-		return Result{OriginalSilent: original.whySilent(), MayLackPackage: original.mayLackPackage()}, nil
+		silent := Result{OriginalSilent: original.whySilent(), MayLackPackage: original.mayLackPackage()}
+		silent.MayBeNoService = !original.hasFailed() && !silent.MayLackPackage
+		return silent, nil
 	case !other.listens():
 		return Result{OtherSilent: other.whySilent(), MayLackPackage: other.mayLackPackage()}, nil
 	}

@@ -3,6 +3,7 @@ package service
 // This file starts a side, and sends it requests.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -78,14 +79,23 @@ func (s *session) whySilent() string {
 		text = "never listens on a port: " + fault.Message
 	}
 	log := s.start.Load.Log
-	if len(s.start.Outcomes) > 0 && s.start.Outcomes[0].Error != nil {
+	if s.hasFailed() {
 		log = s.start.Outcomes[0].Error.Message
 	}
 	log = strings.TrimSpace(log)
 	if log != "" {
-		text += " (" + record.OneLine(log[strings.LastIndexByte(log, '\n')+1:], maxShown) + ")"
+		lastLine := log[strings.LastIndexByte(log, '\n')+1:]
+		text += " (" + record.OneLine(cmp.Or(errorLine.FindString(log), lastLine), maxShown) + ")"
 	}
 	return text
+}
+
+// errorLine matches the line that says what is wrong, where a program's usage may follow it.
+var errorLine = regexp.MustCompile(`(?im)^(error|fatal|panic)\b.*`)
+
+// hasFailed reports whether a side has met an error on its way to listening.
+func (s *session) hasFailed() bool {
+	return len(s.start.Outcomes) > 0 && s.start.Outcomes[0].Error != nil
 }
 
 // missingPackage matches the ways in which languages say that one is not installed.

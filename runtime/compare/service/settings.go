@@ -29,11 +29,14 @@ const (
 var ofListening = regexp.MustCompile(`(?i)(^|_)(port|host|hostname|addr|address|bind|listen|debug)$|` +
 	`^(NODE_ENV|GIN_MODE)$`)
 
+// secretVariable matches one that holds a secret itself, and not its file or its lifetime.
+var secretVariable = regexp.MustCompile(`(?i)(token|key|secret|password)s?$`)
+
 // startBoth starts the two sides. An original that ends is given the variables that it has looked for.
 func (s *searcher) startBoth(ctx context.Context) (original, other *session, err error) {
 	s.env = map[string]string{}
 	for _, name := range gen.VariablesIn(s.Original.Code) {
-		if secretName.MatchString(name) && gen.MaySet(name) {
+		if secretVariable.MatchString(name) && gen.MaySet(name) {
 			s.env[name] = secret
 		}
 	}
@@ -54,7 +57,9 @@ func (s *searcher) startBoth(ctx context.Context) (original, other *session, err
 		s.noteUses(original.start.Signal.Uses, other.start.Signal.Uses)
 		for _, name := range s.variables {
 			_, isSet := s.env[name]
-			if !isSet && (secretName.MatchString(name) || !original.listens() && original.start.Fault == nil) {
+			mayBeNeeded := secretVariable.MatchString(name) || !original.listens() && original.start.Fault == nil
+			// One that only the other side reads may well keep that from starting.
+			if !isSet && mayBeNeeded && strings.Contains(s.Original.Code, name) {
 				s.env[name] = settingsOf(name)[0]
 			}
 		}
@@ -65,7 +70,7 @@ func (s *searcher) startBoth(ctx context.Context) (original, other *session, err
 
 // settingsOf returns the values that are tried for a variable.
 func settingsOf(name string) []string {
-	if secretName.MatchString(name) && !countName.MatchString(name) {
+	if secretVariable.MatchString(name) {
 		return []string{secret}
 	}
 	samples := gen.Formatted(value.String, strings.ToLower(name))
