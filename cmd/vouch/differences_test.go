@@ -150,7 +150,7 @@ func TestSlowAnAdapterIsRepairedAndKeptThoughThePortDiffers(t *testing.T) {
 	equal(t, r.State, record.Proposed)
 	equal(t, strings.Join(r.Files, " "), keptAdapter)
 	equal(t, rowStates(r), "width differs, shift agreed")
-	contains(t, w.lastMessage(0), "def width(", "func (s Span) Size()", "- width (not ported)")
+	contains(t, w.lastMessage(0), "def width(", "func (s Span) Size()", "- shift in spans.py (not ported)")
 	contains(t, w.lastMessage(1), "does not build", "Len")
 	contains(t, w.lastMessage(2), "width(", "Did the adapter cause")
 	equal(t, len(w.Model.Requests()), 3)
