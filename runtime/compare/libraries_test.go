@@ -380,7 +380,8 @@ func TestSlowWitnessOnADerivedObjectReplays(t *testing.T) {
 	found := expect(t, r, record.Failed, " = copy(); ").Witnesses[0]
 	r.Cases = Earlier([]record.Witness{found})
 	r.Replay = true
-	expect(t, r, record.Failed, found.Text)
+	calls, _, _ := strings.Cut(found.Text, "; x1")
+	expect(t, r, record.Failed, calls)
 }
 
 func TestSlowAdapterCountsOnlyIfItUsesThePort(t *testing.T) {

@@ -210,10 +210,11 @@ func (t *tally) verdict(rows []record.FunctionResult) (record.Verdict, []string)
 		return record.Caveats, append([]string{t.agreement()}, caveats...)
 	}
 	summary := []string{"not compared: " + strings.Join(gaps, "; ")}
+	isSaid := func(text string) bool { return strings.Contains(summary[0], text) }
 	if t.agreedInputs() > 0 {
-		summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, caveats)
+		summary = slices.Concat(summary, []string{"otherwise " + t.agreement()}, slices.DeleteFunc(caveats, isSaid))
 	} else {
-		summary = append(summary, t.unobserved()...)
+		summary = append(summary, slices.DeleteFunc(t.unobserved(), isSaid)...)
 	}
 	judged := record.Report{Functions: rows}.Rows(record.Agreed, record.Differs)
 	hasBug := slices.ContainsFunc(t.subjects, func(s *subject) bool { return s.Bug != nil })

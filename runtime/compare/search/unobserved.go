@@ -30,9 +30,11 @@ func IsUnobserved(use protocol.Use) bool {
 }
 
 // hasUnobserved reports whether a side has done what is not compared, and what the sandbox may have kept it from doing.
+// A port that alone starts a program is not excused, as that may be the original.
 func (t trial) hasUnobserved() bool {
+	excusesOther := func(use protocol.Use) bool { return IsUnobserved(use) && use.Kind != protocol.StartsOther }
 	return slices.ContainsFunc(t.original.Signal.Uses, IsUnobserved) ||
-		slices.ContainsFunc(t.other.Signal.Uses, IsUnobserved)
+		slices.ContainsFunc(t.other.Signal.Uses, excusesOther)
 }
 
 // noteUnobserved names each kind of effect among the sides' uses that is not compared.

@@ -216,9 +216,25 @@ func (s *search) addWitness(t trial, level severity) *record.Witness {
 		Field:    d.Field,
 		Edge:     level == doubtful,
 		Text:     text,
-		Case:     in.CaseJSON(),
+		Case:     s.withGetter(in, d).CaseJSON(),
 	})
 	return &s.found.Witnesses[len(s.found.Witnesses)-1]
+}
+
+// withGetter returns a sequence that ends by calling a getter on its last result, if
+// that is the field which differs. A replay has not learned which members are getters.
+func (s *search) withGetter(in gen.Input, d *match.Difference) gen.Input {
+	api := s.pair.Original.API()
+	for _, getter := range api.Getters {
+		member := api.Callables[getter.ID]
+		ours, theirs := d.Original.Field(getter.Key), d.Other.Field(getter.Key)
+		differs := !ours.Is(value.Absent) && !theirs.Is(value.Absent) && !value.Equal(ours, theirs)
+		if s.isClass() && differs && member.Class == d.Original.Name {
+			call := gen.Call{Callable: member, On: value.OfResult(len(in.Calls) - 1)}
+			return gen.Sequence(append(slices.Clone(in.Calls), call)...).InWorldOf(in)
+		}
+	}
+	return in
 }
 
 // withoutUnpassedNulls returns the input without the nulls that are defaults, and

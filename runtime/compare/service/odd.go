@@ -48,7 +48,8 @@ func (s *searcher) runOdd(ctx context.Context) error {
 	}
 	const passes = 2
 	for range passes {
-		if !s.mayGenerate() {
+		// The run is short, and reaches code that no other does, so it is made even if time is up.
+		if s.Replay || len(s.routes) == 0 || s.unconfirmed >= maxUnconfirmed || s.isLate() && s.fails() {
 			return nil
 		}
 		r, refused, err := s.generateOdd(ctx, probes)

@@ -117,6 +117,9 @@ func (s *searcher) runSettings(ctx context.Context) error {
 	}
 	for _, name := range firstN(s.variables, maxSettings) {
 		for _, text := range settingsOf(name) {
+			if s.isLate() && !s.fails() {
+				s.addCaveat("there was no time to vary the variable " + name)
+			}
 			if !s.mayGenerate() || s.fails() {
 				return nil
 			}
