@@ -194,6 +194,7 @@ func (g *Generator) withEditedFile(in Input, name string) Input {
 			func() string { return joined(slices.Replace(lines, i, i+1, g.withMark(lines[i]))) },
 			func() string { return joined(slices.Replace(lines, i, i+1, g.withMark(lines[i]))) },
 			func() string { return joined(slices.Replace(lines, i, i+1, g.withoutWord(lines[i]))) },
+			func() string { return joined(slices.Replace(lines, i, i+1, g.withMoreItems(lines[i]))) },
 			func() string { return joined(append(lines, slices.Repeat(lines[i:], m.IntN(maxConstantWords))...)) })
 	}
 	changed := pick(m, edits)()
@@ -218,6 +219,21 @@ func (g *Generator) withMark(line string) string {
 	runes := []rune(strings.TrimRight(line, "\r\n"))
 	at := pick(m, []int{len(runes), m.IntN(len(runes) + 1), m.IntN(len(runes) + 1)})
 	return splice([]rune(line), at, at, mark)
+}
+
+// withMoreItems returns a line in which one word is followed by a few like it, as in a list within a field.
+func (g *Generator) withMoreItems(line string) string {
+	const maxAdded = 4
+	words := fileWord.FindAllStringIndex(line, -1)
+	if words == nil {
+		return line
+	}
+	at := pick(g.mutator, [][]int{words[len(words)-1], pick(g.mutator, words)})
+	more := ""
+	for n := range 1 + g.mutator.IntN(maxAdded) {
+		more += fmt.Sprint(",", line[at[0]:at[1]], n)
+	}
+	return line[:at[1]] + more + line[at[1]:]
 }
 
 // withoutWord returns a line in which one word, and so perhaps a field, is empty.

@@ -118,7 +118,8 @@ func valueFor(placeholder, flag string) string {
 
 var (
 	// quotedLine matches what a comment quotes, if that has a mark such as lines of data have.
-	quotedLine = regexp.MustCompile("`([^`$\\n({]*[,=:;|\\t][^`$\\n({]*)`")
+	quotedLine  = regexp.MustCompile("`([^`$\\n({]*[,=:;|\\t][^`$\\n({]*)`")
+	exampleLine = regexp.MustCompile(`(?i)(?:example|such as|like|e\.g\.)[:,]? +["']([^"'\n]*[,=:;|\t][^"'\n]*)["']`)
 	// describedLine matches the form of a line, as in DATE<tab>NAME or SKU,COUNT.
 	describedLine = regexp.MustCompile(`\b[A-Z_]{2,}(?:(?:<(?i:tab)>|\\t|[,;|=])[A-Za-z_|]{2,})+\b`)
 	separator     = regexp.MustCompile(`<(?i:tab)>|\\t|[,;=]`)
@@ -129,8 +130,10 @@ var (
 func linesShownIn(source string) []string {
 	const maxLines = 4
 	var lines []string
-	for _, found := range quotedLine.FindAllStringSubmatch(source, maxLines) {
-		lines = append(lines, found[1])
+	for _, pattern := range []*regexp.Regexp{quotedLine, exampleLine} {
+		for _, found := range pattern.FindAllStringSubmatch(source, maxLines) {
+			lines = append(lines, found[1])
+		}
 	}
 	for _, form := range describedLine.FindAllString(source, maxLines) {
 		mark := separator.FindString(form)

@@ -216,7 +216,11 @@ func (r *route) probes() []probe {
 		base := r.accepted[i]
 		hasBody = hasBody || f.place == inBody && !r.isForm
 		for _, v := range oddValues(f, base.values[f]) {
-			all = append(all, probe{draft: base.with(f, v), oddity: mistyped})
+			p := probe{draft: base.with(f, v), oddity: mistyped}
+			if v.Is(value.Null) && r.method == "PATCH" {
+				p.oddity = ordinary // that is how a patch clears a field
+			}
+			all = append(all, p)
 		}
 		if base.values[f].IsNumber() {
 			all = append(all, probe{draft: base.with(f, value.OfInt(hugeNumber)), oddity: huge})
