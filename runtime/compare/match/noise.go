@@ -14,8 +14,6 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-var identifier = regexp.MustCompile(`[0-9A-Za-z_-]{8,}`)
-
 // maxIdentifiers bounds those that are followed in one observation.
 const maxIdentifiers = 200
 
@@ -72,7 +70,7 @@ func mapTexts(o protocol.Observation, f func(string) string) protocol.Observatio
 func identifiersIn(o protocol.Observation) []string {
 	var all []string
 	mapTexts(o, func(text string) string {
-		for _, word := range identifier.FindAllString(text, maxIdentifiers) {
+		for _, word := range protocol.LongWord.FindAllString(text, maxIdentifiers) {
 			if len(all) < maxIdentifiers && !slices.Contains(all, word) {
 				all = append(all, word)
 			}

@@ -127,8 +127,8 @@ func (c *callbacks) placeOf(call CallbackCall) int {
 	return len(known)
 }
 
-// longWord matches what may be a random identifier.
-var longWord = regexp.MustCompile(`[0-9A-Za-z_-]{8,}`)
+// LongWord matches what may be a random identifier.
+var LongWord = regexp.MustCompile(`[0-9A-Za-z_-]{8,}`)
 
 // placeOfNoisy returns the place of the opposite side's call that has the same position as a new one,
 // if the two may differ only in random identifiers. Otherwise it returns -1.
@@ -138,7 +138,7 @@ func (c *callbacks) placeOfNoisy(call CallbackCall) int {
 		return -1
 	}
 	opposite := c.earlier[position]
-	hasIdentifier := func(v value.Value) bool { return v.Is(value.String, value.UUID) && longWord.MatchString(v.Text) }
+	hasIdentifier := func(v value.Value) bool { return v.Is(value.String, value.UUID) && LongWord.MatchString(v.Text) }
 	if opposite.Callback.Text != call.Callback.Text || !value.OfList(opposite.Args...).Contains(hasIdentifier) {
 		return -1
 	}

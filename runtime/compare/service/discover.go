@@ -142,13 +142,12 @@ func (r response) signature() uint64 {
 // discover finds the routes and their fields, in a session of the original that has just begun.
 func (s *searcher) discover(ctx context.Context, first *session) error {
 	e := &explorer{searcher: s, session: first, tried: map[string]int{}}
-	examples := s.examples()
-	e.addDeclared(ctx, examples)
+	e.addDeclared(ctx, s.examples())
 	hasTable := len(first.start.Listener.Routes) > 0
 	for range maxRounds {
 		before := s.progress()
 		if !hasTable {
-			e.probeCandidates(ctx, examples)
+			e.probeCandidates(ctx)
 		}
 		e.solveRoutes(ctx)
 		if s.progress() == before {
@@ -248,9 +247,9 @@ func (e *explorer) addDeclared(ctx context.Context, examples []Request) {
 }
 
 // candidates returns the paths that may be routes: those of the code and the examples, and longer ones.
-func (e *explorer) candidates(examples []Request) []string {
+func (e *explorer) candidates() []string {
 	paths := slices.Clone(e.hints.paths)
-	for _, r := range slices.Concat(examples, e.declared) {
+	for _, r := range e.declared {
 		path, _, _ := strings.Cut(r.Path, "?")
 		if known, _ := e.routeOf(r); known == nil && strings.ContainsAny(path, "{<:") {
 			paths = addNew(paths, usualPath(path))
@@ -284,7 +283,7 @@ func (e *explorer) candidates(examples []Request) []string {
 			paths = addNew(paths, usualPath(stem+rest))
 		}
 	}
-	for _, r := range slices.Concat(examples, e.declared) {
+	for _, r := range e.declared {
 		path, _, _ := strings.Cut(r.Path, "?")
 		paths = addNew(paths, usualPath(e.withParameters(path)))
 	}
@@ -312,9 +311,9 @@ func (e *explorer) isPiece(path string) bool {
 }
 
 // probeCandidates adds those that are routes. A path with parameters is tried again once more values are known.
-func (e *explorer) probeCandidates(ctx context.Context, examples []Request) {
+func (e *explorer) probeCandidates(ctx context.Context) {
 	for pass := range 2 { // the first shows which paths are pieces
-		for _, path := range e.candidates(examples) {
+		for _, path := range e.candidates() {
 			for _, method := range e.hints.methods {
 				key := method + " " + shapeOf(path)
 				known, isTried := e.tried[key]
