@@ -102,6 +102,12 @@ type Witness struct {
 	Line     int             `json:"line,omitempty"` // of the function in the other program's file, from 1
 }
 
+// WithCommands returns the witness's text, and then each of its commands on a line of its own.
+// The text alone does not say which requests come before the last.
+func (w Witness) WithCommands() string {
+	return strings.Join(append([]string{w.Text}, w.Commands...), "\n")
+}
+
 // A FunctionResult is the outcome for one public function, class or method in a comparison.
 type FunctionResult struct {
 	File  string `json:"file"` // in the original program

@@ -197,7 +197,7 @@ func Feedback(report record.Report) string {
 		}
 	}
 	for _, witness := range report.Witnesses {
-		fmt.Fprintf(&text, "On %s\n", witness.Text)
+		fmt.Fprintf(&text, "On %s\n", witness.WithCommands())
 	}
 	if text.Len() == 0 {
 		return "You changed nothing.\n"

@@ -60,7 +60,7 @@ func (j *job) brief(a attempt) briefing {
 	at := a.part.place
 	var witnesses []string
 	for _, w := range a.Witnesses {
-		witnesses = append(witnesses, strings.Join(append([]string{w.Text}, w.Commands...), "\n"))
+		witnesses = append(witnesses, w.WithCommands())
 	}
 	b := briefing{
 		"from":      j.from.Title,
