@@ -27,6 +27,7 @@ type SampleFile struct{ Name, Text string }
 const (
 	maxSampleFiles = 12
 	maxFieldNames  = 8
+	maxExtensions  = 6
 )
 
 var usualContents = []string{
@@ -55,7 +56,7 @@ func (g *Generator) Contents(name, code string) []string {
 	samples := firstN(slices.Concat(own, firstN(alike, maxSampleFiles/2), unnamed), maxSampleFiles)
 	shown := linesShownIn(g.world.Usage)
 	tables := tablesOf(fieldNamesIn(code), KindsIn(code))
-	return slices.Concat(samples, shown, tables, g.matchingLines(code), usualContents)
+	return slices.Concat(samples, shown, g.describedFiles(), tables, g.matchingLines(code), usualContents)
 }
 
 // matchingLines returns a file for each of the code's first regular expressions, whose lines match that.
@@ -170,7 +171,7 @@ func (g *Generator) extensions() []string {
 			all = append(all, found[1])
 		}
 	}
-	return firstN(all, 3)
+	return firstN(all, maxExtensions)
 }
 
 // Renamed returns inputs that have a plain name of a file in place of each of some texts.

@@ -64,6 +64,7 @@ func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 func (g *Generator) UseCode(code string) {
 	g.mutator.materials.Constants = ConstantsIn(code)
 	g.mutator.materials.Matches = g.mutator.matching(code, maxPatterns)
+	g.world.vocabulary = newVocabulary(g.world.Usage, code, g.Constants().Strings)
 }
 
 // Constants returns what UseCode last found.

@@ -56,14 +56,14 @@ func (m *mutator) matching(code string, maxPatterns int) []string {
 
 func (m *mutator) matchesOf(pattern string) []string {
 	const matchesPerAlternative = 3
-	re, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
+	p := parsePattern(pattern)
+	if p == nil {
 		return nil
 	}
 	var all []string
 	for range max(matchesPerPattern, matchesPerAlternative*strings.Count(pattern, "|")) {
 		var text strings.Builder
-		m.writeMatch(re, &text)
+		m.writeMatch(p.syntax, &text)
 		if 0 < text.Len() && text.Len() < maxMatchLength {
 			all = append(all, text.String())
 		}
@@ -120,14 +120,16 @@ func (m *mutator) writeMatch(re *syntax.Regexp, text *strings.Builder) {
 
 // characterIn returns one of the plainest characters within ranges, which are pairs of a first and a last.
 func (m *mutator) characterIn(ranges []rune) string {
-	isOutside := func(r rune) bool {
-		i, isBound := slices.BinarySearch(ranges, r)
-		return !isBound && i%2 == 0
-	}
+	isOutside := func(r rune) bool { return !isInRanges(r, ranges) }
 	for _, class := range []string{lowerCase + decimalDigits, upperCase, " ", punctuation} {
 		if allowed := slices.DeleteFunc([]rune(class), isOutside); len(allowed) > 0 {
 			return string(pick(m, allowed))
 		}
 	}
 	return ""
+}
+
+func isInRanges(r rune, ranges []rune) bool {
+	i, isBound := slices.BinarySearch(ranges, r)
+	return isBound || i%2 == 1
 }

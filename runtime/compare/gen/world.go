@@ -23,6 +23,7 @@ const maxFolders = 60
 // surroundings are what a generator knows of the world that its subject uses.
 type surroundings struct {
 	Samples
+	vocabulary vocabulary
 	// variables lists those that may be set for a single input.
 	variables  []string
 	readsClock bool
@@ -221,7 +222,8 @@ func (g *Generator) withOtherWorld(in Input, pool Pool) Input {
 	}
 	if names := sortedKeys(in.World.Files); names != nil {
 		edit := func() Input { return g.withEditedFile(in, pick(m, names)) }
-		edits = append(edits, edit, edit)
+		lines := func() Input { return g.withOtherLines(in, pick(m, pool.Corpus)) }
+		edits = append(edits, edit, edit, lines, lines, func() Input { return g.withOtherFiles(in) })
 	}
 	if g.world.replies != nil {
 		edits = append(edits, func() Input { return g.withOtherReplies(in) })

@@ -95,11 +95,12 @@ func (c *callbacks) reply(m callbackMessage) callbackReply {
 	return callbackReply{Value: result}
 }
 
-// resultOf notes a call, and returns its result. Without arguments, each call gets the next.
+// resultOf notes a call, and returns its result. A call that is repeated gets the next, if it has no arguments
+// or is of a stub. What a collaborator knows may change, as a job's status does.
 func (c *callbacks) resultOf(callback value.Value, args ...value.Value) value.Value {
 	call := CallbackCall{Callback: callback, Args: args}
 	place := c.placeOf(call)
-	for i := 0; i < len(c.made) && len(args) == 0; i++ {
+	for i := 0; i < len(c.made) && (len(args) == 0 || call.Method() != ""); i++ {
 		if c.made[i].IsLike(call) {
 			place++
 		}

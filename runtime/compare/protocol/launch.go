@@ -342,7 +342,7 @@ func (e *processExecutor) observe(ctx context.Context, in *plan, options Options
 	o.Sent = in.sent
 	o.Work += callbackWork * float64(len(o.Callbacks)+len(o.Sent))
 	o.Took = time.Since(began)
-	o.Work += e.workOf(o)
+	o.Work += e.workOf(in, o)
 	isOverBudget := slices.ContainsFunc(o.Outcomes, func(o Outcome) bool { return o.FailedWith(OverBudget) })
 	if options.Budget == Full && !isOverBudget {
 		e.heaviest = max(e.heaviest, o.Signal.Steps)
@@ -364,16 +364,19 @@ const (
 	quickWork    = 200  // a whole quick budget of steps
 	callbackWork = 1    // one call of a callback
 	folderWork   = 3    // filling an input's folder, and reading it
-	processWork  = 200  // starting a process
+	programWork  = 5    // running a program in a sandbox that is there
+	processWork  = 200  // starting a sandbox, or measuring a program from outside
 )
 
-func (e *processExecutor) workOf(o Observation) float64 {
+func (e *processExecutor) workOf(in *plan, o Observation) float64 {
 	work := 0.0
 	if e.launch.QuickSteps > 0 {
 		work += quickWork * float64(o.Signal.Steps) / float64(e.launch.QuickSteps)
 	}
-	if e.connection == nil || e.launch.PerInput {
+	if e.connection == nil || e.launch.Measure != nil {
 		work += processWork
+	} else if len(in.Calls) == 0 {
+		work += programWork
 	}
 	return work
 }

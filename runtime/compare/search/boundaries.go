@@ -18,6 +18,8 @@ const (
 	maxKnobs       = 16  // of one input
 	maxDescents    = 200 // in one turn
 	maxDescentStep = 24
+	// maxToolDescents is that of a tool, whose inputs are slower.
+	maxToolDescents = 8
 )
 
 // A point is a setting of a knob, and the distance that it gives.
@@ -106,7 +108,7 @@ func (s *search) newDescents() []*descent {
 	for side, f := range s.feedback {
 		for _, site := range slices.Sorted(maps.Keys(f.closest)) {
 			for _, start := range startsFor(f.closest[site]) {
-				if len(descents) >= maxDescents {
+				if len(descents) >= maxDescents || s.isTool() && len(descents) >= maxToolDescents {
 					return descents
 				}
 				start.isFollowed = true

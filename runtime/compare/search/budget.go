@@ -27,7 +27,8 @@ const (
 	// maxFaults is how often the other side may hang or crash, since each time costs a wait or a new process.
 	maxFaults = 8
 	// minInputs is how many must have agreed for a search that ends early to need no caveat.
-	minInputs   = 1000
+	minInputs = 1000
+	// minCommands is the same for a tool, whose inputs are slower.
 	minCommands = 300
 )
 
@@ -40,9 +41,6 @@ func (t trial) work() float64 {
 
 // share returns the part of the usual budgets that the search has.
 func (s *search) share() float64 {
-	if s.generator != nil && s.isTool() {
-		return toolShare
-	}
 	return cmp.Or(s.task.Share, 1)
 }
 
@@ -81,10 +79,14 @@ func (s *search) isLate() bool {
 
 // timeout returns the backstop for the search. A tool's mutants come after it, since each input is slow.
 func (s *search) timeout() time.Duration {
-	if s.generator != nil && s.isTool() && s.found.Agreed >= minCommands {
+	if s.hasEnoughCommands() {
 		return toolTimeout
 	}
 	return subjectTimeout
+}
+
+func (s *search) hasEnoughCommands() bool {
+	return s.isTool() && s.found.Agreed >= minCommands
 }
 
 // wantsMore reports whether the repeated phases get another turn.
@@ -110,7 +112,7 @@ func (s *search) wantsMore() bool {
 // noteEarlyEnd says so if something other than the counts has ended the search.
 func (s *search) noteEarlyEnd() {
 	switch {
-	case s.isLate() && s.isTool() && s.found.Agreed >= minCommands:
+	case s.isLate() && s.hasEnoughCommands():
 		s.found.Notes = append(s.found.Notes, fmt.Sprintf("the search was cut short after %s", toolTimeout))
 	case s.isLate():
 		s.addCaveat(fmt.Sprintf("the search of %s was cut short after %s", s.subject.Title(), subjectTimeout))

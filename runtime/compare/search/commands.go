@@ -17,9 +17,6 @@ const (
 	usageStatus = 2
 	// maxOptionBases is how many different commands each flag is tried on.
 	maxOptionBases = 8
-	// toolShare is how many times the usual counts a tool gets.
-	// Each of its inputs is costly, and they vary in many ways.
-	toolShare = 2
 )
 
 // mayBeTool reports whether the subject is a program with arguments that are more than numbers.
@@ -71,7 +68,6 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 func (s *search) learnCommands(ctx context.Context) error {
 	s.found.ParsesWorld = true
 	s.generator.AddOption(nil)
-	s.workLimit = s.work + toolShare*maxPhaseWork
 	sc := &screen{search: s, paths: map[uint64]bool{}}
 	stdin := ""
 	if s.code.ReadsStdin {
@@ -146,40 +142,4 @@ func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen
 		}
 	}
 	return nil
-}
-
-// steerCommands tries a few of the values with which the newest commands are compared. Each input is costly.
-func (s *search) steerCommands(ctx context.Context) error {
-	const bases, perBase = 3, 10
-	for n := 0; n < bases && len(s.corpus.unsteered) > 0; n++ {
-		base := s.corpus.unsteered[len(s.corpus.unsteered)-1]
-		s.corpus.unsteered = s.corpus.unsteered[:len(s.corpus.unsteered)-1]
-		operands, err := s.pair.operandsOf(ctx, s.subject, base)
-		if err != nil {
-			return err
-		}
-		inputs, _ := s.generator.Steered(base, operands)
-		inputs = slices.DeleteFunc(inputs, s.corpus.has)
-		if err := s.runAll(ctx, spread(inputs, perBase), wide); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// runWideCommands runs one turn of a tool's wide inputs.
-func (s *search) runWideCommands(ctx context.Context) error {
-	var bases []gen.Input
-	for _, t := range s.corpus.novel {
-		if t.original.Status != usageStatus {
-			bases = append(bases, t.input)
-		}
-	}
-	if bases == nil {
-		bases = slices.Clone(s.corpus.Corpus)
-	}
-	s.random.Shuffle(len(bases), func(i, j int) { bases[i], bases[j] = bases[j], bases[i] })
-	s.work += programInputs * heavyWork / 2 // also if it has few inputs, or all are quick
-	draw := func() gen.Input { return s.generator.Wide(s.corpus.Pool, bases) }
-	return s.runAll(ctx, repeat(programInputs, draw), wide)
 }

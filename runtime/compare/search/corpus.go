@@ -180,6 +180,9 @@ func (s *search) file(t trial, level tier, line int) {
 	s.phase.Inputs++
 	s.work += t.work()
 	t.isOutOfStep = s.pair.isOutOfStep
+	if t.input.IsProgram() {
+		s.noteCommand(t)
+	}
 	switch {
 	case !s.noteUses(t, level):
 	case t.dropped != nil:

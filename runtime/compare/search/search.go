@@ -196,6 +196,7 @@ var (
 		{"operands", mayMutateCalls, (*search).runOperands},
 		{"operands", mayMutateTool, (*search).steerCommands},
 		{"boundaries", mayMutateCalls, (*search).runBoundaries},
+		{"boundaries", mayMutateTool, (*search).runBoundaries},
 		{"wide inputs", mayMutate, (*search).runWide},
 	}
 	closingPhases = []phase{
@@ -268,6 +269,7 @@ type search struct {
 	// witnessPaths holds the features of each witness.
 	witnessPaths [][]feature
 
+	tool  tool
 	wants wants
 	// hasTriedContents says that all have been tried for some file, and that some worked.
 	hasTriedContents bool
@@ -308,6 +310,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		subject:    task.Subject,
 		found:      found,
 		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains, &p.stock),
+		tool:       tool{hits: map[int]int{}, steers: map[string]int{}},
 		doubts:     map[string]*score{},
 		corpus:     corpus{tried: map[uint64]bool{}, paths: map[uint64]bool{}, forms: map[string]bool{}},
 		random:     rand.New(rand.NewPCG(task.RandomSeed, 0)),

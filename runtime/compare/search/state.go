@@ -21,6 +21,11 @@ const (
 	maxStateMutants = 6
 )
 
+// mayKeepState is keepsState, and also true of a trial with effects. A cache shows only in the calls that it saves.
+func mayKeepState(t trial) bool {
+	return len(t.original.Callbacks)+len(t.original.Sent) > 0 || t.original.InFolder || keepsState(t)
+}
+
 // keepsState reports whether one call has given two results on the same object.
 func keepsState(t trial) bool {
 	results := map[string]string{}
@@ -43,7 +48,7 @@ func (s *search) runDoubled(ctx context.Context) error {
 		inputs = append(inputs, gen.Sequence(slices.Concat(t.input.Calls, t.input.Calls[1:])...).InWorldOf(t.input))
 	}
 	err := s.runAll(ctx, inputs, wide)
-	s.hasState = slices.ContainsFunc(slices.Concat(s.corpus.novel, s.corpus.agreed), keepsState)
+	s.hasState = slices.ContainsFunc(slices.Concat(s.corpus.novel, s.corpus.agreed), mayKeepState)
 	return err
 }
 

@@ -68,7 +68,7 @@ func (w *wants) add(next want) {
 // noteUses takes note of what a trial has used of the world. It returns false if the trial is to be passed over.
 func (s *search) noteUses(t trial, level tier) bool {
 	if odd := oddAddresses(t); (odd != nil || hasOddHeader(t)) && level != written {
-		if level == guessed && odd != nil {
+		if odd != nil && (level == guessed || s.isNewPath(t)) {
 			s.wants.add(want{Use: protocol.Use{Kind: needsAddress}, base: t.input, odd: odd})
 		}
 		return false
@@ -85,7 +85,7 @@ func (s *search) noteUses(t trial, level tier) bool {
 		return true
 	}
 	if odd := oddPaths(t); odd != nil && level != written {
-		if level == guessed {
+		if level == guessed || s.isNewPath(t) {
 			s.wants.add(want{base: t.input, odd: odd})
 		}
 		return false

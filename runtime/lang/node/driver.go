@@ -20,11 +20,10 @@ import (
 var serves = regexp.MustCompile(`\b(createServer|express|[fF]astify|new Koa|NestFactory\.create)\(`)
 
 var driver = &lang.Driver{
-	Serves:            serves,
-	Start:             start,
-	Record:            recordCommand,
-	ProcessPerProgram: true,
-	HasOneNumberType:  true,
+	Serves:           serves,
+	Start:            start,
+	Record:           recordCommand,
+	HasOneNumberType: true,
 }
 
 // quickSteps is the budget of a generated input. A loop takes that many in a few milliseconds.
@@ -78,7 +77,7 @@ func start(ctx context.Context, w *workspace.Workspace, side lang.Side) (protoco
 
 // prepare writes what a side needs to the scratch folder, and returns how to run it.
 func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
-	launch := protocol.Launch{Without: side.Without, PerInput: side.Mode == lang.RunProgram, QuickSteps: quickSteps}
+	launch := protocol.Launch{Without: side.Without, QuickSteps: quickSteps}
 	build := putLibrary
 	ownScript := driverScript
 	switch side.Mode {
@@ -94,6 +93,7 @@ func prepare(w *workspace.Workspace, side lang.Side) (protocol.Launch, error) {
 	if _, isBroken := errors.AsType[*protocol.LoadError](err); isBroken && !dialectOf(side.File).hasTypes {
 		// A program may await at its top level, which CommonJS cannot. Node then runs it by itself, unmeasured.
 		preloadPath, err := putOwn(w, "preload", preloadScript)
+		launch.PerInput = true
 		launch.Argv = []string{program, "--require", preloadPath, w.Path(side.File)}
 		return launch, err
 	}

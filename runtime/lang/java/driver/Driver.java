@@ -180,8 +180,8 @@ public final class Driver {
     }
 
     private void runProgram(String[] argv, Map<String, Object> observation) throws IOException, InterruptedException {
-        ProgramThread thread = new ProgramThread(program, argv);
-        Failure failure = thread.runToEnd();
+        ProgramThread thread = ProgramThread.next();
+        Failure failure = thread.runToEnd(program, argv);
         if (Meter.isOverBudget()) {
             failure = Failure.overBudget(); // the code may have caught the error, or met it in another thread
         }

@@ -1,33 +1,46 @@
 package vouchdriver;
 
 import java.io.IOException;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 
 /**
  * The thread on which a program's main method runs. A new JVM for each input that ends in {@code System.exit}
- * would cost far more than the input. So that call stops this thread for good: as after a real exit, no
- * finally block runs and no buffer is flushed.
+ * would cost far more than the input. So that call only never returns: as after a real exit, no finally block runs
+ * and no buffer is flushed. Later inputs run on top of it, on the same stack, until that has grown too deep.
  */
 public final class ProgramThread extends Thread {
+    /** A thread that exits with so many frames is stopped for good. */
+    private static final int MAX_FRAMES = 1000;
     /** After so many stopped threads, an exit is a real one. Each keeps its stack, which is large. */
     private static final int MAX_STOPPED = 10;
 
     private static int stopped;
     private static volatile boolean hasShutdownHook;
+    /** The thread that waits for the next input within an exit, or null. */
+    private static volatile ProgramThread waiting;
 
-    private final Program program;
-    private final String[] argv;
-    private final CountDownLatch done = new CountDownLatch(1);
+    private final Semaphore begun = new Semaphore(0);
+    private final Semaphore ended = new Semaphore(0);
+    private Program program;
+    private String[] argv;
     private Failure failure;
     private Exception fault;
     private int status;
-    private volatile boolean hasExited;
+    private boolean hasExited;
 
-    ProgramThread(Program program, String[] argv) {
+    private ProgramThread() {
         super("main");
-        this.program = program;
-        this.argv = argv;
+    }
+
+    /** Returns the thread for the next input. */
+    static ProgramThread next() {
+        ProgramThread thread = waiting;
+        if (thread == null) {
+            thread = new ProgramThread();
+            thread.start();
+        }
+        return thread;
     }
 
     /** Takes the place of {@link System#exit}. */
@@ -37,13 +50,19 @@ public final class ProgramThread extends Thread {
         if (!isAlone || hasShutdownHook || stopped == MAX_STOPPED) {
             System.exit(status);
         }
-        stopped++;
         ProgramThread thread = (ProgramThread) current;
         thread.status = status & 0xff;
         thread.hasExited = true;
-        thread.done.countDown();
+        boolean hasRoom = thread.getStackTrace().length < MAX_FRAMES;
+        waiting = hasRoom ? thread : null;
+        stopped += hasRoom ? 0 : 1;
+        thread.ended.release();
         while (true) {
-            LockSupport.park();
+            if (hasRoom) {
+                thread.run();
+            } else {
+                LockSupport.park();
+            }
         }
     }
 
@@ -53,21 +72,28 @@ public final class ProgramThread extends Thread {
         return hook;
     }
 
+    /** Waits for one input, and runs it. */
     @Override
     public void run() {
+        begun.acquireUninterruptibly();
+        Thread.interrupted(); // an earlier input may have set the flag
         try {
             failure = program.run(argv);
         } catch (IOException | InterruptedException | RuntimeException e) {
             fault = e;
         } finally {
-            done.countDown();
+            ended.release();
         }
     }
 
-    /** Runs the program, and returns why it failed, or null if it did not. */
-    Failure runToEnd() throws IOException, InterruptedException {
-        start();
-        done.await();
+    /** Runs a program, and returns why it failed, or null if it did not. */
+    Failure runToEnd(Program program, String[] argv) throws IOException, InterruptedException {
+        this.program = program;
+        this.argv = argv;
+        failure = null;
+        status = 0;
+        begun.release();
+        ended.acquire();
         if (fault != null) {
             throw new IOException(fault);
         }

@@ -1,7 +1,7 @@
-// The driver for JavaScript and TypeScript. It calls a module's functions as the host asks, or runs it once as
-// a program. See docs/driver-protocol.md.
+// The driver for JavaScript and TypeScript. It calls a module's functions as the host asks, or runs it as a
+// program. See docs/driver-protocol.md.
 //
-//   node driver.cjs functions|program FILE CODE MEASUREMENT ARGUMENT...
+//   node driver.cjs functions|program FILE CODE MEASUREMENT
 //
 // CODE is a file with a program's code, or with a library's modules as JSON. MEASUREMENT is a file of JSON, or is
 // empty for a side that is not measured.
@@ -14,12 +14,12 @@ import { describeLoadError } from "./errors";
 import { watchAllModules } from "./imports";
 import { startMeasuring } from "./measured";
 import { OVER_BUDGET } from "./meter";
-import { Modules, runMain, type Layout } from "./modules";
+import { Modules, type Layout } from "./modules";
 import { withoutReplies } from "./outgoing";
 import { NO_SITE } from "./probes";
-import { prepareProgram } from "./program";
 import { ArgumentError, OutputFile, receive, send, type Input, type Request } from "./protocol";
 import { inProject } from "./root";
+import { serveProgram } from "./runs";
 import { scheduler } from "./scheduler";
 import { Trace } from "./trace";
 import { takeUses } from "./uses";
@@ -31,7 +31,7 @@ const CRASHED = 134;
 /** How many timers may fire for one input of a library. A call that waits for more is over its budget. */
 const MAX_FIRINGS = 10_000;
 
-const [mode, file = "", codeFile = "", measurementFile = "", ...argv] = process.argv.slice(2);
+const [mode, file = "", codeFile = "", measurementFile = ""] = process.argv.slice(2);
 const code = readFileSync(codeFile, "utf8");
 const { meter, probes } = startMeasuring(measurementFile);
 
@@ -39,17 +39,6 @@ function sendSignal(): void {
   if (meter) {
     send({ signal: withWorld(meter.take()) });
   }
-}
-
-function runProgram(): void {
-  if (probes) {
-    probes.mutant = Number(process.env.VOUCH_MUTANT ?? NO_SITE);
-  }
-  prepareProgram(meter && (() => meter.take()));
-  if (/\bimport\s*\(/.test(code)) {
-    watchAllModules();
-  }
-  runMain(inProject(file), code, argv);
 }
 
 /** Loads the side and announces its API. If it does not load, it announces that and returns undefined. */
@@ -158,7 +147,7 @@ async function serve(): Promise<void> {
 }
 
 if (mode === "program") {
-  runProgram();
+  serveProgram({ path: inProject(file), code, meter, probes });
 } else {
   void serve()
     .catch((error: unknown) => send({ bug: String(error) }))

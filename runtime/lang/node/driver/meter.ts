@@ -61,6 +61,11 @@ export class Meter {
     this.maxKeys = limits.keys;
   }
 
+  /** Makes every step throw, until the next call begins. */
+  stop(): void {
+    this.lastStep = -1;
+  }
+
   count(site: number): void {
     if ((this.counts[site] as number)++ === 0) {
       this.taken.add(site);

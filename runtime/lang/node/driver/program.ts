@@ -1,4 +1,4 @@
-// Prepares the process for a program, which runs once.
+// Prepares the process for a program.
 
 import { clock, DEFAULT_NOW } from "./clock";
 import { describeError } from "./errors";

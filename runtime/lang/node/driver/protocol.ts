@@ -91,6 +91,8 @@ export interface World {
   /** In milliseconds since 1970. */
   now?: number;
   argv?: string[];
+  /** In base64. */
+  stdin?: string;
   /** An HTTP request to a service, in base64. */
   request?: string;
 }

@@ -167,7 +167,8 @@ class Scheduler {
     return hasEnded;
   }
 
-  private dropAll(): void {
+  /** Forgets all pending timers. */
+  dropAll(): void {
     this.queue.length = 0;
     this.firings = 0;
     this.mayHaveWork = false;

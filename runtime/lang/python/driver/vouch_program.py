@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import gc
+import importlib
 import io
 import json
 import os
@@ -26,6 +27,14 @@ SIGNAL_STATUS = 128
 STATUS_MASK = 0xFF
 
 BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+
+# These take longer to import than most programs take to run, and do nothing while they load that an input could change.
+# Once a program has imported one, the driver does, so that later forks have it.
+SHAREABLE_MODULES = """
+    argparse base64 calendar configparser csv dataclasses datetime decimal difflib enum fnmatch fractions getopt gettext
+    glob hashlib heapq ipaddress json locale pathlib re shlex shutil statistics string textwrap tomllib urllib.parse
+""".split()
+STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
 exit_at_once = os._exit
 
@@ -75,11 +84,13 @@ class Program:
         with os.fdopen(read_end, "rb") as pipe:
             report = pipe.read()
         # There is no report after a signal.
-        outcome, signal, loaded = json.loads(report) if report else ({}, "{}", [])
+        outcome, signal, loaded, imported = json.loads(report) if report else ({}, "{}", [], [])
         status = wait_for(child)
         if self.loader:
             for path in loaded:
                 self.loader.prepare(path)  # so that the next fork finds it ready
+        for name in imported:
+            importlib.import_module(name)
         return f'"outcomes":[{to_json(outcome)}],"status":{status},"signal":{signal}'
 
     def run_in_child(self, argv: list[str], report_descriptor: int) -> NoReturn:
@@ -96,7 +107,8 @@ class Program:
                 self.host.lock.acquire()  # an answer that a thread left unread would be taken for the next request
                 loaded = list(self.loader.files) if self.loader else []
                 ending = outcome_of(OverBudget()) if self.meter.is_over_budget else outcome
-                write_all(report_descriptor, to_json([ending, self.meter.take_signal(), loaded]).encode())
+                report = [ending, self.meter.take_signal(), loaded, shareable_modules()]
+                write_all(report_descriptor, to_json(report).encode())
             exit_at_once(status)
 
         os._exit = report_and_exit
@@ -116,6 +128,12 @@ class Program:
                 flush_files()
         finally:
             report_and_exit(1 if self.meter.is_over_budget else status & STATUS_MASK)
+
+
+def shareable_modules() -> list[str]:
+    """A project may have a module of its own by the same name."""
+    files = {name: getattr(sys.modules.get(name), "__file__", None) or "" for name in SHAREABLE_MODULES}
+    return [name for name, file in files.items() if file.startswith(STANDARD_LIBRARY)]
 
 
 def status_of(error: SystemExit) -> int:

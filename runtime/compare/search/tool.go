@@ -1,0 +1,130 @@
+package search
+
+// The phases in this file make most of a tool's inputs. Its parsers refuse nearly all that is made at random, so
+// inputs are built on those that take rare branches, and the operands of comparisons say what the parsers want.
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"vouch/runtime/compare/gen"
+	"vouch/runtime/compare/protocol"
+)
+
+const (
+	// commandsPerTurn is how many wide inputs are made before the new ones of the corpus are built on.
+	commandsPerTurn = 100
+	// In one turn, so many inputs have their operands used, and each gives so many new ones.
+	steeredPerTurn = 6
+	inputsPerSteer = 16
+	// maxSteers is how often a site is steered to one value, and maxSiteSteers how often to any.
+	maxSteers     = 2
+	maxSiteSteers = 12
+)
+
+// A tool is what the search of one has learned, besides its corpus.
+type tool struct {
+	// hits counts the inputs that have taken each of the original's branches.
+	hits map[int]int
+	// crashes holds the trials in which the original took a new branch, and then crashed. A change may get past that.
+	crashes []trial
+	steers  map[string]int
+}
+
+// noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.
+func (s *search) noteCommand(t trial) {
+	isNew := false
+	for site := range t.original.Signal.Taken() {
+		isNew = isNew || s.tool.hits[site] == 0
+		s.tool.hits[site]++
+	}
+	if isNew && t.dropped != nil && !t.dropped.isSlow {
+		s.tool.crashes = append(s.tool.crashes, t)
+		s.corpus.unsteered = append(s.corpus.unsteered, t.input)
+	}
+}
+
+// promiseOf says how likely the mutations of a trial are to show something new.
+func (s *search) promiseOf(t trial) float64 {
+	const forSuccess, forUsage = 6, 0.3
+	rarest := math.MaxInt32
+	for site := range t.original.Signal.Taken() {
+		rarest = min(rarest, s.tool.hits[site])
+	}
+	promise := float64(depthOf(t)+len(t.original.Signal.Branches)) / math.Sqrt(float64(1+rarest))
+	switch {
+	case succeeds(t.original):
+		return promise * forSuccess
+	case t.original.Status == usageStatus && !slices.ContainsFunc(t.original.Signal.Uses, protocol.Use.IsInFolder):
+		return promise * forUsage
+	}
+	return promise
+}
+
+// drawerOf returns a function that draws the input of one of some trials, by their promise.
+func (s *search) drawerOf(trials []trial) func() gen.Input {
+	sums := make([]float64, len(trials))
+	total := 0.0
+	for i, t := range trials {
+		total += s.promiseOf(t)
+		sums[i] = total
+	}
+	return func() gen.Input {
+		if total == 0 {
+			return s.corpus.Corpus[s.random.IntN(len(s.corpus.Corpus))]
+		}
+		i, _ := slices.BinarySearch(sums, s.random.Float64()*total)
+		return trials[i].input
+	}
+}
+
+// runWideCommands runs one turn of a tool's wide inputs.
+func (s *search) runWideCommands(ctx context.Context) error {
+	draw := s.drawerOf(slices.Concat(s.corpus.novel, s.tool.crashes))
+	next := func() gen.Input { return s.generator.Command(draw(), draw(), s.corpus.Pool) }
+	s.work += commandsPerTurn // also if it has few inputs
+	return s.runAll(ctx, repeat(commandsPerTurn, next), wide)
+}
+
+// steerCommands tries the values with which the newest inputs are compared.
+func (s *search) steerCommands(ctx context.Context) error {
+	for n := 0; n < steeredPerTurn && len(s.corpus.unsteered) > 0 && !s.isDone(); n++ {
+		last := len(s.corpus.unsteered) - 1
+		base := s.corpus.unsteered[last]
+		s.corpus.unsteered = s.corpus.unsteered[:last]
+		operands, err := s.pair.operandsOf(ctx, s.subject, base)
+		if err != nil {
+			return err
+		}
+		if err := s.runAll(ctx, s.steeredCommands(base, operands), wide); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// steeredCommands returns a few new inputs for the comparisons that have seldom been steered. It begins with the last,
+// which are the deepest in the code.
+func (s *search) steeredCommands(base gen.Input, operands []protocol.Operands) []gen.Input {
+	var all []gen.Input
+	for _, o := range slices.Backward(operands) {
+		site := fmt.Sprint(o.Site)
+		key := fmt.Sprint(site, o.Against)
+		if s.tool.steers[key] >= maxSteers || s.tool.steers[site] >= maxSiteSteers || len(all) >= inputsPerSteer {
+			continue
+		}
+		inputs, _ := s.generator.Steered(base, []protocol.Operands{o})
+		inputs = slices.Concat(s.generator.SteeredTexts(base, o), spread(inputs, inputsPerSteer/2))
+		if inputs = slices.DeleteFunc(inputs, s.corpus.has); len(inputs) > 0 {
+			s.tool.steers[key]++
+			s.tool.steers[site]++
+			all = append(all, inputs...)
+		}
+	}
+	if len(all) >= inputsPerSteer {
+		s.corpus.unsteered = slices.Insert(s.corpus.unsteered, 0, base) // it may have more
+	}
+	return all
+}
