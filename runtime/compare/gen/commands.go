@@ -65,6 +65,7 @@ func (g *Generator) FirstCommands(stdin string) []Input {
 			commands = append(commands, append([]string{word}, rest...))
 		}
 	}
+	commands = append(commands, []string{"--unknown"}, slices.Concat(commands[0], []string{"--unknown"}))
 	return each(func(argv []string) Input { return Program(stdin, argv...) }, commands...)
 }
 

@@ -71,3 +71,11 @@ func WithEmptyFields(in Input) []Input {
 	}
 	return all
 }
+
+// WithUnreadableFiles returns an input with a folder in place of each file, if the code asks why it cannot read one.
+func (g *Generator) WithUnreadableFiles(in Input) []Input {
+	if !slices.Contains(g.Constants().Strings, "ENOENT") {
+		return nil
+	}
+	return each(func(name string) Input { return in.WithFile(name+"/", "") }, sortedKeys(in.World.Files)...)
+}

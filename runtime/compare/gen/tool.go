@@ -107,7 +107,7 @@ func withReplaced(in Input, old, with string) []Input {
 	}
 	var all []Input
 	for i, word := range in.World.Argv {
-		if !isFlag(word) && !in.HasFile(word) && strings.EqualFold(word, old) {
+		if !isFlag(word) && strings.EqualFold(word, old) {
 			all = append(all, in.withOperand(i, with))
 		}
 	}

@@ -40,7 +40,10 @@ var (
 )
 
 func newVocabulary(source, code string, constants []string) vocabulary {
-	v := vocabulary{pieces: slices.Clone(constants)}
+	var v vocabulary
+	for _, text := range constants {
+		v.addPiece(text)
+	}
 	for _, text := range patternsIn(code, maxTablePatterns) {
 		if p := parsePattern(text); p != nil {
 			v.patterns = append(v.patterns, p)
@@ -75,7 +78,7 @@ func (v *vocabulary) addForm(form string) {
 }
 
 func (v *vocabulary) addPiece(text string) {
-	if text != "" && isHarmless(text) && len(v.pieces) < maxPieces && !slices.Contains(v.pieces, text) {
+	if text != "" && !isFlag(text) && isHarmless(text) && len(v.pieces) < maxPieces && !slices.Contains(v.pieces, text) {
 		v.pieces = append(v.pieces, text)
 	}
 }

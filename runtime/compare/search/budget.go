@@ -30,6 +30,8 @@ const (
 	minInputs = 1000
 	// minCommands is the same for a tool, whose inputs are slower.
 	minCommands = 300
+	// maxCommands bounds the inputs of a tool, besides those that are aimed at mutants.
+	maxCommands = 2200
 )
 
 // work returns what a trial has cost.
@@ -98,6 +100,9 @@ func (s *search) wantsMore() bool {
 		return false
 	case time.Since(s.began) < s.task.Duration:
 		return true
+	}
+	if s.isTool() && s.tool.inputs >= maxCommands {
+		return false
 	}
 	work := s.work
 	sinceNews := s.work - s.workAtLastNews

@@ -45,14 +45,11 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 	if err != nil || r.Fault != nil {
 		return false, err
 	}
-	looksForFile := slices.ContainsFunc(r.Signal.Uses, protocol.Use.IsInFolder)
-	isAccepted := looksForFile || r.Status != usageStatus && (r.Status == 0 || r.Stdout() != "")
+	isAccepted := acceptsCommand(r)
 	path := pathOf(r.Signal) + uint64(r.Status)
 	// Commands may part only once they find a file.
-	for _, word := range in.World.Argv {
-		if isAccepted && slices.Contains(sc.generator.Constants().Strings, word) {
-			path += maphash.String(hashSeed, word)
-		}
+	if isAccepted {
+		path += maphash.String(hashSeed, sc.subcommandOf(in))
 	}
 	if sc.paths[path] {
 		return isAccepted, nil
@@ -62,6 +59,28 @@ func (sc *screen) try(ctx context.Context, in gen.Input) (bool, error) {
 		sc.accepted = append(sc.accepted, in)
 	}
 	return isAccepted, sc.runNew(ctx, in, guessed)
+}
+
+// acceptsCommand reports whether a side has got past its command line.
+func acceptsCommand(r result) bool {
+	looksForFile := slices.ContainsFunc(r.Signal.Uses, protocol.Use.IsInFolder)
+	return looksForFile || r.Status != usageStatus && (r.Status == 0 || r.Stdout() != "")
+}
+
+// subcommandOf returns the first operand of a command if that is a word of the code, and else "".
+func (s *search) subcommandOf(in gen.Input) string {
+	argv := in.World.Argv
+	for i, word := range argv {
+		isValue := func(option []string) bool { return len(option) > 1 && i > 0 && option[0] == argv[i-1] }
+		if strings.HasPrefix(word, "-") || slices.ContainsFunc(s.generator.KnownOptions(), isValue) {
+			continue
+		}
+		if !strings.ContainsAny(word, "./") && !in.HasFile(word) && slices.Contains(s.generator.Constants().Strings, word) {
+			return word
+		}
+		break
+	}
+	return ""
 }
 
 // learnCommands finds commands that the original accepts, and then the flags that go with them.
@@ -83,12 +102,29 @@ func (s *search) learnCommands(ctx context.Context) error {
 	if bases == nil {
 		bases = sc.withRequiredOptions(first)
 	}
+	if err := s.provideStdin(ctx, bases); err != nil {
+		return err
+	}
 	for _, forms := range s.generator.Options() {
 		if err := sc.learnOption(ctx, forms, bases); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// provideStdin gives the first of some commands each text that a file would be given, if the tool reads its input.
+func (s *search) provideStdin(ctx context.Context, commands []gen.Input) error {
+	if !s.code.ReadsStdin || len(commands) == 0 {
+		return nil
+	}
+	var inputs []gen.Input
+	for _, text := range s.generator.Contents("", s.code.Text+s.code.OtherText) {
+		in := commands[0]
+		in.World.Stdin = []byte(text)
+		inputs = append(inputs, in)
+	}
+	return s.runAll(ctx, inputs, near)
 }
 
 // withRequiredOptions returns some commands with the flags that the original seems to require.
@@ -119,7 +155,13 @@ func (sc *screen) linesOfFlag(flag string) string {
 
 // learnOption tries each form of a flag on some commands, until one takes it.
 func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen.Input) error {
-	for _, option := range forms {
+	// A flag that takes so many of its first forms takes any value, and the code's own words are no better.
+	const anyValue = 3
+	taken := 0
+	for i, option := range forms {
+		if taken >= anyValue && i <= anyValue+1 {
+			break
+		}
 		var inputs []gen.Input
 		for _, base := range bases {
 			if !slices.Contains(base.World.Argv, option[0]) {
@@ -134,6 +176,7 @@ func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen
 			if !isAccepted {
 				continue
 			}
+			taken++
 			sc.generator.AddOption(option)
 			if err := sc.runNew(ctx, in, guessed); err != nil {
 				return err

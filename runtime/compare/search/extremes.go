@@ -5,7 +5,6 @@ package search
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
@@ -22,7 +21,7 @@ func (s *search) runExtremes(ctx context.Context) error {
 		}
 		longer := gen.WithLongerFiles(full)
 		inputs := slices.Concat(longer, gen.WithEmptyFields(base), s.generator.WithOtherNumbers(full))
-		inputs = append(inputs, s.generator.WithOtherNumbers(longer[0])...)
+		inputs = slices.Concat(inputs, s.generator.WithOtherNumbers(longer[0]), s.generator.WithUnreadableFiles(base))
 		if twins, hasSeveral := withEqualFiles(t); hasSeveral {
 			inputs = slices.Concat(inputs, []gen.Input{twins}, gen.WithEmptyFields(twins))
 		}
@@ -65,28 +64,19 @@ func withLikeFull(base, full gen.Input, option []string) gen.Input {
 
 // deepestCommands returns, for each first word that is one of the code's, the trial that has taken most branches.
 func (s *search) deepestCommands() []trial {
-	const maxCommands = 4
+	const maxKinds = 4
 	trials := slices.DeleteFunc(slices.Clone(s.corpus.novel), func(t trial) bool { return !succeeds(t.original) })
 	slices.SortStableFunc(trials, func(a, b trial) int { return depthOf(b) - depthOf(a) })
 	var commands []string
 	var deepest []trial
 	for _, t := range trials {
-		command := ""
-		argv := t.input.World.Argv
-		if i := slices.IndexFunc(argv, s.isCommandWord); i >= 0 {
-			command = argv[i]
-		}
-		if !slices.Contains(commands, command) && len(deepest) < maxCommands {
+		command := s.subcommandOf(t.input)
+		if !slices.Contains(commands, command) && len(deepest) < maxKinds {
 			commands = append(commands, command)
 			deepest = append(deepest, t)
 		}
 	}
 	return deepest
-}
-
-func (s *search) isCommandWord(word string) bool {
-	return !strings.ContainsAny(word, "./") && !strings.HasPrefix(word, "-") &&
-		slices.Contains(s.generator.Constants().Strings, word)
 }
 
 // withAllOptions adds each flag with which the original still does its work.

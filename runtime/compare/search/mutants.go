@@ -20,6 +20,7 @@ const (
 	// So many mutants are tried for one subject, of those that it reaches.
 	maxMutants        = 80
 	maxProgramMutants = 12
+	maxToolMutants    = 30
 	// maxReplayWork bounds the inputs that one mutant is given.
 	maxReplayWork  = 800
 	minReplayShare = 0.3
@@ -65,7 +66,8 @@ func (s *search) runMutants(ctx context.Context) error {
 	r := s.newMutantRun()
 	known := slices.Concat(s.corpus.novel, s.corpus.agreed)
 	survivors, err := r.tryMutants(ctx, s.reachedMutants(), known)
-	if err != nil || len(survivors) == 0 || !mayMutateCalls(s) || s.leavesSurvivors() || s.found.Fails() {
+	mayAim := mayMutateCalls(s) || mayMutateTool(s)
+	if err != nil || len(survivors) == 0 || !mayAim || s.leavesSurvivors() || s.found.Fails() {
 		return err
 	}
 	s.enter("inputs aimed at mutants")
@@ -98,6 +100,9 @@ func (s *search) reachedMutants() []int {
 		ofConstructor := slices.DeleteFunc(slices.Clone(mutants), func(id int) bool { return !s.isInConstructor(id) })
 		ofConstructor = ofConstructor[:min(len(ofConstructor), maxMutants/4)]
 		mutants = append(slices.DeleteFunc(mutants, s.isInConstructor), ofConstructor...)
+	}
+	if s.isTool() {
+		return mutants[:min(len(mutants), maxToolMutants)]
 	}
 	if s.subject.IsProgram() {
 		return mutants[:min(len(mutants), s.scaled(maxProgramMutants))]
@@ -267,9 +272,11 @@ func (r *mutantRun) aimAt(ctx context.Context, survivors []int, known []trial) (
 		count := r.scaled(aimedInputs) / max(len(survivors), 4)
 		if r.isClass() {
 			count /= 4
+		} else if r.isTool() {
+			count /= 10
 		}
 		for i := 0; i < count && len(bases) > 0; i++ {
-			inputs = append(inputs, r.generator.Wide(r.corpus.Pool, bases))
+			inputs = append(inputs, r.mutationOf(bases))
 		}
 	}
 	novel := len(r.corpus.novel)
@@ -277,4 +284,11 @@ func (r *mutantRun) aimAt(ctx context.Context, survivors []int, known []trial) (
 	r.corpus.agreedWork = 0
 	err := r.runAll(ctx, inputs, wide)
 	return slices.Concat(r.corpus.novel[novel:], r.corpus.agreed), err
+}
+
+func (s *search) mutationOf(bases []gen.Input) gen.Input {
+	if !s.isTool() {
+		return s.generator.Wide(s.corpus.Pool, bases)
+	}
+	return s.generator.Command(bases[s.random.IntN(len(bases))], bases[0], s.corpus.Pool)
 }

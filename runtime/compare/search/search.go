@@ -42,7 +42,7 @@ const (
 
 	maxUnsteadyInputs = 3
 	subjectTimeout    = 60 * time.Second
-	toolTimeout       = 30 * time.Second
+	toolTimeout       = 45 * time.Second
 )
 
 // A Depth says how far a search goes.

@@ -6,6 +6,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -26,6 +27,7 @@ const (
 
 // A tool is what the search of one has learned, besides its corpus.
 type tool struct {
+	inputs int
 	// hits counts the inputs that have taken each of the original's branches.
 	hits map[int]int
 	// crashes holds the trials in which the original took a new branch, and then crashed. A change may get past that.
@@ -35,6 +37,7 @@ type tool struct {
 
 // noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.
 func (s *search) noteCommand(t trial) {
+	s.tool.inputs++
 	isNew := false
 	for site := range t.original.Signal.Taken() {
 		isNew = isNew || s.tool.hits[site] == 0
@@ -57,18 +60,31 @@ func (s *search) promiseOf(t trial) float64 {
 	switch {
 	case succeeds(t.original):
 		return promise * forSuccess
-	case t.original.Status == usageStatus && !slices.ContainsFunc(t.original.Signal.Uses, protocol.Use.IsInFolder):
+	case !acceptsCommand(t.original):
 		return promise * forUsage
 	}
 	return promise
 }
 
 // drawerOf returns a function that draws the input of one of some trials, by their promise.
+// A subcommand that has not got far yet still gets a good part of the draws.
 func (s *search) drawerOf(trials []trial) func() gen.Input {
+	commands := make([]string, len(trials))
+	byCommand := map[string]float64{}
+	for i, t := range trials {
+		if acceptsCommand(t.original) {
+			commands[i] = s.subcommandOf(t.input)
+		}
+		byCommand[commands[i]] += s.promiseOf(t)
+	}
 	sums := make([]float64, len(trials))
 	total := 0.0
 	for i, t := range trials {
-		total += s.promiseOf(t)
+		share := byCommand[commands[i]]
+		if commands[i] == "" {
+			share = slices.Max(slices.Collect(maps.Values(byCommand)))
+		}
+		total += s.promiseOf(t) / max(1, share)
 		sums[i] = total
 	}
 	return func() gen.Input {

@@ -5,6 +5,7 @@ package search
 
 import (
 	"context"
+	"hash/maphash"
 	"maps"
 	"path"
 	"slices"
@@ -120,6 +121,7 @@ func (s *search) noteWants(t trial) {
 				w := want{Use: use, base: t.input}
 				if t.input.IsProgram() && use.Kind == protocol.ReadsFile {
 					w.path = pathOf(t.original.Signal) + pathOf(t.other.Signal) + uint64(len(t.input.World.Argv))
+					w.path += maphash.String(hashSeed, s.subcommandOf(t.input))
 				}
 				s.wants.add(w)
 			}
