@@ -71,12 +71,14 @@ const (
 	chanceFailureText = 0.5 // give a callback's error one of the code's words
 
 	// Changing lines and arguments.
-	chanceOtherMatch   = 0.45 // keep to a regular expression that matches the text
-	chanceKnownWord    = 0.5  // fill a part of that with a word
-	chanceOtherNumeral = 0.6
-	chanceOwnContents  = 0.7 // give a borrowed command the input's contents, under the names that it reads
-	chanceRenameFile   = 0.35
-	chanceRepeatFlag   = 0.5 // give a second file with the flag of the first
+	chanceOtherMatch      = 0.45 // keep to a regular expression that matches the text
+	chanceKnownWord       = 0.5  // fill a part of that with a word
+	chanceOtherNumeral    = 0.6
+	chanceOwnContents     = 0.7 // give a borrowed command the input's contents, under the names that it reads
+	chanceKeepColumn      = 0.5 // leave a part that all records have in common
+	chanceOtherSubcommand = 0.1
+	chanceRenameFile      = 0.35
+	chanceRepeatFlag      = 0.5 // give a second file with the flag of the first
 
 	// Mutating a program's input.
 	chanceResize   = 0.5

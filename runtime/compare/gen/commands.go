@@ -197,3 +197,18 @@ func (g *Generator) shorterCommands(in Input) []Input {
 	}
 	return all
 }
+
+// WithEachOptionSwitched returns a command without each of the flags that it has, and with each that it lacks,
+// before and after any subcommand.
+func (g *Generator) WithEachOptionSwitched(in Input) []Input {
+	var all []Input
+	argv := in.World.Argv
+	for _, option := range g.KnownOptions() {
+		if i := slices.Index(argv, option[0]); i >= 0 {
+			all = append(all, in.withArguments(slices.Delete(slices.Clone(argv), i, min(len(argv), i+len(option)))))
+			continue
+		}
+		all = append(all, firstN(in.WithOption(option), 2)...)
+	}
+	return all
+}

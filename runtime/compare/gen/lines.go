@@ -69,6 +69,7 @@ type lineEditor struct {
 var lineEdits = []func(*lineEditor){
 	(*lineEditor).addNew, (*lineEditor).addNew, (*lineEditor).replaceByNew,
 	(*lineEditor).addTwin, (*lineEditor).addTwin, (*lineEditor).addTwin, (*lineEditor).addManyTwins,
+	(*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords,
 	(*lineEditor).addTwinBlock, (*lineEditor).addBorrowed, (*lineEditor).addBorrowed,
 	(*lineEditor).change, (*lineEditor).change, (*lineEditor).change, (*lineEditor).change,
 	(*lineEditor).changeColumn, (*lineEditor).changeShape, (*lineEditor).changeShape,
@@ -222,4 +223,13 @@ func (g *Generator) wordLike(word string) string {
 	letter := string(pick(m, runes))
 	at := m.IntN(len(runes))
 	return pick(m, []string{m.recased(word), word + letter, letter + word, splice(runes, at, at+1, letter), word + "2"})
+}
+
+// Size returns the bytes of an input's files and standard input.
+func (in Input) Size() int {
+	size := len(in.World.Stdin)
+	for _, text := range in.World.Files {
+		size += len(text)
+	}
+	return size
 }

@@ -3,6 +3,7 @@ package gen
 // This file makes the wide inputs of a tool: a known one, with a few changes to its command line and its files.
 
 import (
+	"slices"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -44,9 +45,13 @@ func (g *Generator) withOtherOperand(in Input) Input {
 	if free == nil {
 		return in
 	}
-	// The first is often a subcommand, which the rest is made for.
-	i := max(pick(m, free), pick(m, free))
+	i := pick(m, free)
 	old := in.World.Argv[i]
+	// The rest of the command is made for its subcommand.
+	isSubcommand := (i == 0 || !isFlag(in.World.Argv[i-1])) && slices.Contains(g.Constants().Strings, old)
+	if isSubcommand && !m.chance(chanceOtherSubcommand) {
+		return in
+	}
 	word := pick(m, []string{g.varied(old, in), g.anyWord(in), pick(m, wordsOf(in))})
 	if WordValue(old).IsNumber() && m.chance(chanceOtherNumeral) {
 		word = g.numberWord()

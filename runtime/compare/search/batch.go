@@ -127,7 +127,8 @@ func (s *search) nextBatch(inputs []gen.Input) (batch, rest []gen.Input) {
 
 func (s *search) adjustBatch(trials []trial) {
 	isSlow := func(t trial) bool { return t.original.Work >= heavyWork || t.dropped != nil && t.dropped.isSlow }
-	if slices.ContainsFunc(trials, isSlow) {
+	// A program gains nothing from a large batch, and with small ones the two sides work at the same time.
+	if s.subject.IsProgram() || slices.ContainsFunc(trials, isSlow) {
 		s.batchSize = max(minBatch, s.batchSize/4)
 	} else if len(trials) == s.batchSize {
 		s.batchSize = min(maxBatch, 2*s.batchSize)

@@ -31,7 +31,7 @@ const (
 	// minCommands is the same for a tool, whose inputs are slower.
 	minCommands = 300
 	// maxCommands bounds the inputs of a tool, besides those that are aimed at mutants.
-	maxCommands = 2200
+	maxCommands = 2800
 )
 
 // work returns what a trial has cost.

@@ -4,6 +4,7 @@ package search
 // inputs are built on those that take rare branches, and the operands of comparisons say what the parsers want.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,6 +34,9 @@ type tool struct {
 	// crashes holds the trials in which the original took a new branch, and then crashed. A change may get past that.
 	crashes []trial
 	steers  map[string]int
+	// paths holds those through the original on which it has done its work, and unswitched a trial for the newest.
+	paths      map[uint64]bool
+	unswitched []trial
 }
 
 // noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.
@@ -43,6 +47,10 @@ func (s *search) noteCommand(t trial) {
 		isNew = isNew || s.tool.hits[site] == 0
 		s.tool.hits[site]++
 	}
+	if path := pathOf(t.original.Signal); t.dropped == nil && succeeds(t.original) && !s.tool.paths[path] {
+		s.tool.paths[path] = true
+		s.tool.unswitched = append(s.tool.unswitched, t)
+	}
 	if isNew && t.dropped != nil && !t.dropped.isSlow {
 		s.tool.crashes = append(s.tool.crashes, t)
 		s.corpus.unsteered = append(s.corpus.unsteered, t.input)
@@ -51,12 +59,14 @@ func (s *search) noteCommand(t trial) {
 
 // promiseOf says how likely the mutations of a trial are to show something new.
 func (s *search) promiseOf(t trial) float64 {
-	const forSuccess, forUsage = 6, 0.3
+	const forSuccess, forUsage, usualSize = 6, 0.3, 150
 	rarest := math.MaxInt32
 	for site := range t.original.Signal.Taken() {
 		rarest = min(rarest, s.tool.hits[site])
 	}
 	promise := float64(depthOf(t)+len(t.original.Signal.Branches)) / math.Sqrt(float64(1+rarest))
+	// Of what has been added at random, much is only in the way.
+	promise /= 1 + float64(t.input.Size())/usualSize
 	switch {
 	case succeeds(t.original):
 		return promise * forSuccess
@@ -102,6 +112,18 @@ func (s *search) runWideCommands(ctx context.Context) error {
 	next := func() gen.Input { return s.generator.Command(draw(), draw(), s.corpus.Pool) }
 	s.work += commandsPerTurn // also if it has few inputs
 	return s.runAll(ctx, repeat(commandsPerTurn, next), wide)
+}
+
+// switchOptions tries each flag on and off on the inputs that have taken new paths.
+// A flag may matter only where the files have brought the code to some branch.
+func (s *search) switchOptions(ctx context.Context) error {
+	slices.SortStableFunc(s.tool.unswitched, func(a, b trial) int { return cmp.Compare(s.promiseOf(b), s.promiseOf(a)) })
+	var inputs []gen.Input
+	for len(s.tool.unswitched) > 0 && len(inputs) < commandsPerTurn/4 {
+		inputs = append(inputs, s.generator.WithEachOptionSwitched(s.tool.unswitched[0].input)...)
+		s.tool.unswitched = s.tool.unswitched[1:]
+	}
+	return s.runAll(ctx, inputs, wide)
 }
 
 // steerCommands tries the values with which the newest inputs are compared.
