@@ -76,6 +76,7 @@ const (
 	chanceOtherNumeral    = 0.6
 	chanceOwnContents     = 0.7 // give a borrowed command the input's contents, under the names that it reads
 	chanceKeepColumn      = 0.5 // leave a part that all records have in common
+	chanceKeepCounting    = 0.8 // number the records, where the known ones are
 	chanceOtherSubcommand = 0.1
 	chanceRenameFile      = 0.35
 	chanceRepeatFlag      = 0.5 // give a second file with the flag of the first

@@ -56,7 +56,7 @@ func New(seed uint64, name string, domains Domains, stock *Stock) *Generator {
 			d.Params[i].Type = p.Type.Map(stock.supply)
 		}
 	}
-	world := surroundings{shapes: map[string]*shape{}}
+	world := surroundings{shapes: map[string]*shape{}, edits: map[Edit]editRecord{}}
 	return &Generator{mutator: m, domains: domains, keys: map[string]bool{}, world: world}
 }
 

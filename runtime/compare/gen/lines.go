@@ -72,12 +72,17 @@ var lineEdits = []func(*lineEditor){
 	(*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords,
 	(*lineEditor).addTwinBlock, (*lineEditor).addBorrowed, (*lineEditor).addBorrowed,
 	(*lineEditor).change, (*lineEditor).change, (*lineEditor).change, (*lineEditor).change,
+	(*lineEditor).changeNumber, (*lineEditor).changeNumber, (*lineEditor).changeNumber, (*lineEditor).changeNumber,
 	(*lineEditor).changeColumn, (*lineEditor).changeShape, (*lineEditor).changeShape,
 	(*lineEditor).drop, (*lineEditor).cut, (*lineEditor).swap,
 }
 
 // withOtherLines changes one of an input's texts, if it has any.
 func (g *Generator) withOtherLines(in, donor Input) Input {
+	return g.withEditedLines(in, donor, pick(g.mutator, lineEdits))
+}
+
+func (g *Generator) withEditedLines(in, donor Input, edit func(*lineEditor)) Input {
 	m := g.mutator
 	texts := lineFilesOf(in)
 	if len(texts) == 0 {
@@ -87,7 +92,7 @@ func (g *Generator) withOtherLines(in, donor Input) Input {
 	e := &lineEditor{Generator: g, input: in, donor: donor, lines: f.lines(in)}
 	e.i = m.IntN(len(e.lines))
 	e.at = pick(m, []int{e.i + 1, len(e.lines), m.IntN(len(e.lines) + 1)})
-	pick(m, lineEdits)(e)
+	edit(e)
 	return f.set(in, strings.Join(e.lines, "\n")+"\n")
 }
 
@@ -144,6 +149,19 @@ func (e *lineEditor) addBorrowed() {
 
 func (e *lineEditor) change() {
 	e.lines[e.i] = e.varied(e.lines[e.i], e.input)
+}
+
+// changeNumber changes one of any line's numbers, and keeps its width.
+func (e *lineEditor) changeNumber() {
+	m := e.mutator
+	text := strings.Join(e.lines, "\n")
+	spans := digits.FindAllStringIndex(text, -1)
+	if spans == nil {
+		return
+	}
+	at := pick(m, spans)
+	i := pick(m, []int{at[1] - 1, at[0] + m.IntN(at[1]-at[0])})
+	e.lines = strings.Split(text[:i]+string(decimalDigits[m.IntN(len(decimalDigits))])+text[i+1:], "\n")
 }
 
 // changeColumn gives one field the same value in all lines, other than any header. One wrong line may spoil a file.

@@ -16,6 +16,28 @@ var recordCounts = []int{3, 4, 4, 5, 6, 8, 8, 8, 10, 12, 16, 16, 16, 20, 32, 40}
 // fieldPart matches a part of a line that is drawn anew for each record.
 var fieldPart = regexp.MustCompile(`\pL+|\d+`)
 
+// WithManyRecords returns a few inputs for each form of line in each file, with many lines of that form.
+func (g *Generator) WithManyRecords(in Input) []Input {
+	const maxForms, perForm = 3, 16
+	var all []Input
+	for _, f := range lineFilesOf(in) {
+		var forms []string
+		for i, line := range slices.Backward(f.lines(in)) {
+			form := Pattern(line)
+			if slices.Contains(forms, form) || !strings.Contains(form, "9") || len(forms) == maxForms {
+				continue
+			}
+			forms = append(forms, form)
+			for range perForm {
+				e := &lineEditor{Generator: g, lines: f.lines(in), i: i}
+				e.addRecords()
+				all = append(all, f.set(in, strings.Join(e.lines, "\n")+"\n"))
+			}
+		}
+	}
+	return all
+}
+
 // addRecords puts many lines in place of those that have the form of one.
 func (e *lineEditor) addRecords() {
 	model := e.lines[e.i]
@@ -67,11 +89,15 @@ func (g *Generator) column(known []string) func(n int) string {
 		width = len(model)
 	}
 	spelled := func(n int) string { return fmt.Sprintf("%0*d", width, n) }
+	counted := func(n int) string { return spelled(number + n) }
+	if len(known) > 1 && known[1] == counted(1) && m.chance(chanceKeepCounting) {
+		return counted
+	}
 	top := 2 + pick(m, []int{0, 2, number, 2 * number, int(m.logUniform(everydayBits / 2))})
 	return pick(m, []func(int) string{
 		asKnown,
-		func(n int) string { return spelled(number + n) },
-		func(n int) string { return spelled(number + n) },
+		asKnown,
+		counted,
 		func(int) string { return spelled(m.IntN(max(2, top))) },
 		func(int) string { return spelled(1 + m.IntN(max(1, number))) },
 	})

@@ -3,7 +3,9 @@ package gen
 // This file makes the wide inputs of a tool: a known one, with a few changes to its command line and its files.
 
 import (
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/compare/protocol"
@@ -13,28 +15,81 @@ import (
 // editCounts holds how many changes one input gets, each as often as it is to be drawn.
 var editCounts = []int{1, 1, 1, 1, 2, 2, 2, 3, 3, 5}
 
-// Command returns a mutation of a tool's input. It may take lines, files or arguments from a donor.
-func (g *Generator) Command(in, donor Input, pool Pool) Input {
+// An Edit is one kind of change to a tool's input.
+type Edit int
+
+// An editRecord counts the inputs that have had an edit, and those of them on which the tool has still done its work.
+type editRecord struct{ made, worked float64 }
+
+// Command returns a mutation of a tool's input, and the edits that it has had.
+// It may take lines, files or arguments from a donor.
+func (g *Generator) Command(in, donor Input, pool Pool) (Input, []Edit) {
 	m := g.mutator
-	lines := func() Input { return g.withOtherLines(in, donor) }
-	operand := func() Input { return g.withOtherOperand(in) }
+	operand := func() Input { return g.withOtherOperand(in, g.anyOperand) }
+	number := func() Input { return g.withOtherOperand(in, g.otherNumber) }
+	// An edit is as likely as it is frequent in this list, and as it has left inputs valid.
 	edits := []func() Input{
-		lines, lines, lines, lines, lines, lines, operand, operand, operand,
+		operand, operand, operand, operand, number, number, number, number, number,
+		func() Input { return g.withOtherOperand(in, g.knownOperand) },
+		func() Input { return g.withOtherOperand(in, g.knownOperand) },
+		func() Input { return g.withOtherOptions(in) },
+		func() Input { return g.withOtherOptions(in) },
 		func() Input { return g.withOtherOptions(in) },
 		func() Input { return g.withOtherFiles(in) },
+		func() Input { return g.withOtherFiles(in) },
+		func() Input { return g.withCommandOf(in, donor) },
+		func() Input { return g.withCommandOf(in, donor) },
 		func() Input { return g.withCommandOf(in, donor) },
 		func() Input { return g.withOtherWorld(in, pool) },
+		func() Input { return g.withOtherWorld(in, pool) },
+		func() Input { return g.withOtherWorld(in, pool) },
+		func() Input { return g.changed(in) },
+		func() Input { return g.changed(in) },
 		func() Input { return g.changed(in) },
 		func() Input { return g.Wide(pool, []Input{in}) },
 	}
-	for n := pick(m, editCounts); n > 0; n-- {
-		in = pick(m, edits)()
+	for _, edit := range lineEdits {
+		edits = append(edits, func() Input { return g.withEditedLines(in, donor, edit) })
 	}
-	return in
+	var made []Edit
+	for count, tries := pick(m, editCounts), 0; len(made) < count && tries < len(edits); tries++ {
+		edit := Edit(m.IntN(len(edits)))
+		if !m.chance(g.chanceOf(edit)) {
+			continue
+		}
+		if next := edits[edit](); !reflect.DeepEqual(next.World, in.World) {
+			in = next
+			made = append(made, edit)
+		}
+	}
+	return in, made
+}
+
+// chanceOf returns that of making an edit once it is drawn. Even one that always spoils an input gets some turns.
+func (g *Generator) chanceOf(edit Edit) float64 {
+	const least = 0.1
+	r := g.world.edits[edit]
+	rate := (r.worked + 1) / (r.made + 2)
+	return least + (1-least)*rate*rate
+}
+
+// NoteEdits says whether the tool has done its work on a mutation of an input on which it had.
+func (g *Generator) NoteEdits(edits []Edit, hasWorked bool) {
+	for _, edit := range edits {
+		r := g.world.edits[edit]
+		// It is not known which of several has spoiled an input.
+		share := 1 / float64(len(edits))
+		if hasWorked {
+			share = 1
+			r.worked++
+		}
+		r.made += share
+		g.world.edits[edit] = r
+	}
 }
 
 // withOtherOperand changes an argument that is no flag, and names no file of the input.
-func (g *Generator) withOtherOperand(in Input) Input {
+func (g *Generator) withOtherOperand(in Input, change func(old string, in Input) string) Input {
 	m := g.mutator
 	var free []int
 	for i, word := range in.World.Argv {
@@ -52,11 +107,29 @@ func (g *Generator) withOtherOperand(in Input) Input {
 	if isSubcommand && !m.chance(chanceOtherSubcommand) {
 		return in
 	}
-	word := pick(m, []string{g.varied(old, in), g.anyWord(in), pick(m, wordsOf(in))})
-	if WordValue(old).IsNumber() && m.chance(chanceOtherNumeral) {
-		word = g.numberWord()
+	return in.withOperand(i, change(old, in))
+}
+
+func (g *Generator) anyOperand(old string, in Input) string {
+	return pick(g.mutator, []string{g.varied(old, in), g.varied(old, in), g.anyWord(in)})
+}
+
+// knownOperand returns a word of the input that has the form of another, as a key that is looked up does.
+func (g *Generator) knownOperand(old string, in Input) string {
+	isUnlike := func(word string) bool { return word == old || Pattern(word) != Pattern(old) }
+	if alike := slices.DeleteFunc(wordsOf(in), isUnlike); len(alike) > 0 {
+		return pick(g.mutator, alike)
 	}
-	return in.withOperand(i, word)
+	return pick(g.mutator, wordsOf(in))
+}
+
+// otherNumber returns one of any size in place of a number, and any other word as it is.
+func (g *Generator) otherNumber(old string, _ Input) string {
+	if !WordValue(old).IsNumber() {
+		return old
+	}
+	m := g.mutator
+	return pick(m, []string{g.numberWord(), m.numeral(old), strconv.Itoa(int(m.logUniform(everydayBits)))})
 }
 
 func (in Input) withOperand(i int, word string) Input {

@@ -33,6 +33,8 @@ type surroundings struct {
 	replies []protocol.Reply
 	// options holds the flags that a program has taken, each with any value.
 	options [][]string
+	// edits holds what has become of each kind of change to a tool's inputs.
+	edits map[Edit]editRecord
 	// shapes holds those of the places in the world, by a key of each.
 	shapes map[string]*shape
 }

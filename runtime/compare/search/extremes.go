@@ -22,6 +22,7 @@ func (s *search) runExtremes(ctx context.Context) error {
 		longer := gen.WithLongerFiles(full)
 		inputs := slices.Concat(longer, gen.WithEmptyFields(base), s.generator.WithOtherNumbers(full))
 		inputs = slices.Concat(inputs, s.generator.WithOtherNumbers(longer[0]), s.generator.WithUnreadableFiles(base))
+		inputs = append(inputs, s.generator.WithManyRecords(s.plainestLike(t))...)
 		if twins, hasSeveral := withEqualFiles(t); hasSeveral {
 			inputs = slices.Concat(inputs, []gen.Input{twins}, gen.WithEmptyFields(twins))
 		}
@@ -35,6 +36,19 @@ func (s *search) runExtremes(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// plainestLike returns the first input of a trial's subcommand that has got nearly as far.
+func (s *search) plainestLike(deepest trial) gen.Input {
+	const nearly = 0.85
+	i := slices.IndexFunc(s.corpus.novel, func(t trial) bool {
+		isAsDeep := float64(depthOf(t)) >= nearly*float64(depthOf(deepest))
+		return hasWorked(t) && isAsDeep && t.input.Size() > 0 && s.subcommandOf(t.input) == s.subcommandOf(deepest.input)
+	})
+	if i < 0 {
+		return deepest.input
+	}
+	return s.corpus.novel[i].input
 }
 
 // withEqualFiles returns an input in which all the files that the original has

@@ -290,5 +290,6 @@ func (s *search) mutationOf(bases []gen.Input) gen.Input {
 	if !s.isTool() {
 		return s.generator.Wide(s.corpus.Pool, bases)
 	}
-	return s.generator.Command(bases[s.random.IntN(len(bases))], bases[0], s.corpus.Pool)
+	in, _ := s.generator.Command(bases[s.random.IntN(len(bases))], bases[0], s.corpus.Pool)
+	return in
 }

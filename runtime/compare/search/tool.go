@@ -33,7 +33,9 @@ type tool struct {
 	hits map[int]int
 	// crashes holds the trials in which the original took a new branch, and then crashed. A change may get past that.
 	crashes []trial
-	steers  map[string]int
+	// edits holds those of the inputs of the latest turn, by their text.
+	edits  map[string][]gen.Edit
+	steers map[string]int
 	// paths holds those through the original on which it has done its work, and unswitched a trial for the newest.
 	paths      map[uint64]bool
 	unswitched []trial
@@ -42,12 +44,13 @@ type tool struct {
 // noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.
 func (s *search) noteCommand(t trial) {
 	s.tool.inputs++
+	s.generator.NoteEdits(s.tool.edits[t.input.String()], hasWorked(t))
 	isNew := false
 	for site := range t.original.Signal.Taken() {
 		isNew = isNew || s.tool.hits[site] == 0
 		s.tool.hits[site]++
 	}
-	if path := pathOf(t.original.Signal); t.dropped == nil && succeeds(t.original) && !s.tool.paths[path] {
+	if path := pathOf(t.original.Signal); hasWorked(t) && !s.tool.paths[path] {
 		s.tool.paths[path] = true
 		s.tool.unswitched = append(s.tool.unswitched, t)
 	}
@@ -59,7 +62,7 @@ func (s *search) noteCommand(t trial) {
 
 // promiseOf says how likely the mutations of a trial are to show something new.
 func (s *search) promiseOf(t trial) float64 {
-	const forSuccess, forUsage, usualSize = 6, 0.3, 150
+	const forUsage, usualSize = 0.3, 150
 	rarest := math.MaxInt32
 	for site := range t.original.Signal.Taken() {
 		rarest = min(rarest, s.tool.hits[site])
@@ -67,10 +70,7 @@ func (s *search) promiseOf(t trial) float64 {
 	promise := float64(depthOf(t)+len(t.original.Signal.Branches)) / math.Sqrt(float64(1+rarest))
 	// Of what has been added at random, much is only in the way.
 	promise /= 1 + float64(t.input.Size())/usualSize
-	switch {
-	case succeeds(t.original):
-		return promise * forSuccess
-	case !acceptsCommand(t.original):
+	if !acceptsCommand(t.original) {
 		return promise * forUsage
 	}
 	return promise
@@ -106,12 +106,38 @@ func (s *search) drawerOf(trials []trial) func() gen.Input {
 	}
 }
 
-// runWideCommands runs one turn of a tool's wide inputs.
+// runWideCommands runs one turn of a tool's wide inputs. Most are made from those on which it has done its work.
 func (s *search) runWideCommands(ctx context.Context) error {
-	draw := s.drawerOf(slices.Concat(s.corpus.novel, s.tool.crashes))
-	next := func() gen.Input { return s.generator.Command(draw(), draw(), s.corpus.Pool) }
+	const perRefused = 4
+	var worked, refused []trial
+	for _, t := range slices.Concat(s.corpus.novel, s.tool.crashes) {
+		if hasWorked(t) {
+			worked = append(worked, t)
+		} else {
+			refused = append(refused, t)
+		}
+	}
+	drawWorked := s.drawerOf(worked)
+	drawRefused := s.drawerOf(refused)
+	s.tool.edits = map[string][]gen.Edit{}
+	var inputs []gen.Input
+	for n := range commandsPerTurn {
+		if worked == nil || n%perRefused == 0 {
+			in, _ := s.generator.Command(drawRefused(), drawWorked(), s.corpus.Pool)
+			inputs = append(inputs, in)
+			continue
+		}
+		in, edits := s.generator.Command(drawWorked(), drawWorked(), s.corpus.Pool)
+		s.tool.edits[in.String()] = edits
+		inputs = append(inputs, in)
+	}
 	s.work += commandsPerTurn // also if it has few inputs
-	return s.runAll(ctx, repeat(commandsPerTurn, next), wide)
+	return s.runAll(ctx, inputs, wide)
+}
+
+// hasWorked reports whether the original has done its work. It may print what it has found, and exit with a failure.
+func hasWorked(t trial) bool {
+	return t.dropped == nil && (succeeds(t.original) || t.original.Stdout() != "" && t.original.Status != usageStatus)
 }
 
 // switchOptions tries each flag on and off on the inputs that have taken new paths.
