@@ -222,6 +222,8 @@ func (e *evidence) caveatsOf(s *subject) []string {
 	share := mutants.withoutRepeats().share()
 	// A few mutants may show only on inputs whose differences are accepted.
 	isExcused := s.found.Accepted > 0 && share.Missing() <= maxMissedMutants
+	// A constructor that only stores its arguments has too few mutants for a share to mean anything.
+	isExcused = isExcused || s.isConstructor() && share.Missing() == 1
 	if isWeak(share, minMutantPercent, maxMissedMutants) && !isExcused {
 		inputs := "the inputs of " + s.Title()
 		if s.isRoute {

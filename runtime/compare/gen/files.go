@@ -123,6 +123,7 @@ func (g *Generator) appendDocumentPlaces(
 	s := g.worldShape(key, func() []value.Value { return nil })
 	if len(s.samples) < maxConstantWords {
 		s.learn(document, value.Type{}, g.mutator.materials)
+		s.allowAnyLength()
 	}
 	return appendPlaces(places, worldPlace(in, part, s))
 }

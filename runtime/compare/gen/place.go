@@ -4,6 +4,7 @@ package gen
 
 import (
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/value"
 )
@@ -47,6 +48,10 @@ func (g *Generator) places(in Input) []Place {
 	if len(in.World.Files) > 0 {
 		// With another name, the file would not be found.
 		places = slices.DeleteFunc(places, func(p Place) bool { return p.Value.Text != "" && in.HasFile(p.Value.Text) })
+	}
+	if len(in.World.Replies) > 0 {
+		// Nearly any other address would not be sent.
+		places = slices.DeleteFunc(places, func(p Place) bool { return strings.HasPrefix(p.Value.Text, plainAddress) })
 	}
 	return g.appendWorldPlaces(places, in)
 }

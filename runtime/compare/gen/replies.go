@@ -13,6 +13,8 @@ import (
 
 const (
 	maxReplies = 8
+	// plainAddress is given in place of any that clients would read in their own ways.
+	plainAddress = "https://api.example.com"
 	// statusLimit is above every status.
 	statusLimit = 600
 )
@@ -84,14 +86,17 @@ func (g *Generator) Documents(code string) []string {
 	})
 }
 
-// Failures returns an input, which has a reply, with each failure in place of that and before it.
-// Later inputs have their replies varied too.
+// Failures returns an input, which has a reply, with each failure in place of that and before it,
+// and with its address in other forms. Later inputs have their replies varied too.
 func (g *Generator) Failures(in Input) []Input {
 	reply := in.World.Replies[0]
 	if !slices.Contains(g.world.replies, reply) {
 		g.world.replies = append(g.world.replies, reply)
 	}
 	var all []Input
+	for _, ending := range []string{"/", "/v2", "/v2/"} {
+		all = append(all, readdressed(in, []string{plainAddress}, plainAddress+ending))
+	}
 	for _, status := range g.Constants().Statuses() {
 		failure := protocol.Reply{Status: status, Body: reply.Body}
 		all = append(all, in.WithReplies(failure), in.WithReplies(failure, reply), in.WithReplies(reply, failure))
@@ -161,7 +166,10 @@ func fewerReplies(in Input) []Input {
 
 // Readdressed returns an input that has a plain URL in place of each of some texts.
 func Readdressed(in Input, old []string) Input {
-	const address = "https://api.example.com"
+	return readdressed(in, old, plainAddress)
+}
+
+func readdressed(in Input, old []string, address string) Input {
 	for name, text := range in.World.Env {
 		if slices.Contains(old, text) {
 			in = in.withVariable(name, address)

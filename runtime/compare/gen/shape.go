@@ -25,6 +25,7 @@ type shape struct {
 	low, high         float64 // of numbers
 	shortest, longest int     // of texts and collections
 	lengths           int     // how many of those were seen
+	hasAnyLength      bool    // even if those were all the same
 
 	textShape
 
@@ -256,7 +257,7 @@ func (s *shape) spellingOf(name string) string {
 func (s *shape) keepsLength(v value.Value) bool {
 	const minEvidence, maxLength = 3, 2
 	isAlwaysAsShort := s.lengths >= minEvidence && s.shortest == s.longest && 0 < s.longest && s.longest <= maxLength
-	return s.isPositional(v) || isAlwaysAsShort
+	return s.isPositional(v) || isAlwaysAsShort && !s.hasAnyLength
 }
 
 // numbers returns the range of near numbers: of the samples' sign, and not far beyond their size.

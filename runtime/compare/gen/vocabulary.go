@@ -28,6 +28,8 @@ type vocabulary struct {
 	pieces []string
 	// separators holds the marks at which the code may split a line. It has at least one.
 	separators []string
+	// optionalFields holds the names of those in JSON that the code can do without.
+	optionalFields []string
 }
 
 var (
@@ -40,7 +42,7 @@ var (
 )
 
 func newVocabulary(source, code string, constants []string) vocabulary {
-	var v vocabulary
+	v := vocabulary{optionalFields: optionalFieldsIn(source)}
 	for _, text := range constants {
 		v.addPiece(text)
 	}

@@ -230,6 +230,9 @@ func (g *Generator) withOtherWorld(in Input, pool Pool) Input {
 	if g.world.replies != nil {
 		edits = append(edits, func() Input { return g.withOtherReplies(in) })
 	}
+	if g.world.vocabulary.optionalFields != nil && len(in.World.Files)+len(in.World.Replies) > 0 {
+		edits = append(edits, func() Input { return g.withoutOptionalField(in) })
+	}
 	if g.world.options != nil {
 		edits = append(edits, func() Input { return g.withOtherOptions(in) })
 	}

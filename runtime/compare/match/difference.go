@@ -96,6 +96,9 @@ func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other prot
 		c.Difference = newDifference(last, describeOutcome(original.Outcomes[last]), describeFault(other.Fault))
 	default:
 		c = m.compareCalls(in, bindings, withoutWriters(original, other), withoutWriters(other, original))
+		if c.Difference != nil && asksUnevenly(original.Callbacks, other.Callbacks) {
+			c.Difference.IsMinor = true
+		}
 	}
 	if c.Difference != nil && m.accepted != nil && m.accepted.Covering(ArgsOf(in, c.Difference.Step)) >= 0 {
 		return Comparison{IsAccepted: true}

@@ -85,6 +85,18 @@ func isForEffect(c protocol.CallbackCall) bool {
 	return len(c.Args) == 0 || !slices.ContainsFunc(c.Callback.Items, isResult)
 }
 
+// asksUnevenly reports whether one side has repeated a query more often than the other, and may have got another
+// answer. Two sides may well look one thing up a different number of times.
+func asksUnevenly(ours, theirs []protocol.CallbackCall) bool {
+	return slices.ContainsFunc(ours, func(c protocol.CallbackCall) bool {
+		if c.Method() == "" || len(c.Args) == 0 || isForEffect(c) || len(c.Callback.Items) < 2 {
+			return false
+		}
+		count := len(callsWhere(theirs, c.IsLike))
+		return count > 0 && count != len(callsWhere(ours, c.IsLike))
+	})
+}
+
 func callsWhere(calls []protocol.CallbackCall, test func(protocol.CallbackCall) bool) []protocol.CallbackCall {
 	return slices.DeleteFunc(slices.Clone(calls), func(c protocol.CallbackCall) bool { return !test(c) })
 }

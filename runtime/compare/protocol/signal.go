@@ -41,7 +41,8 @@ type Site struct {
 	Parent int `json:"parent"`
 	// Text says what a mutant changes, as in "`<` to `<=`".
 	Text string `json:"text,omitempty"`
-	// IsErrorPath marks a branch that only hands on an error from code that was called.
+	// IsErrorPath marks a branch that only hands on an error from code that was called,
+	// or that refuses a value for its type.
 	IsErrorPath bool `json:"errorPath,omitempty"`
 }
 

@@ -80,6 +80,12 @@ func (c *corpus) markTried(in gen.Input) bool {
 
 // add keeps the input of a trial that was compared, for the uses that it is good for.
 func (c *corpus) add(t trial, level tier, isNovel bool) {
+	if t.isDeadEnd {
+		if t.hasAgreed() {
+			c.agreed = append(c.agreed, t)
+		}
+		return
+	}
 	if level == written {
 		c.written = append(c.written, t.input)
 	}

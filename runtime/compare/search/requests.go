@@ -16,7 +16,7 @@ import (
 )
 
 // provideReplies looks for the body with which the sides get furthest, and tries failures around that.
-// No other is compared, since the other side may well refuse a body of some other form.
+// A body of another form is compared only if the original refuses it, since the other side may well do so.
 func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
 	const forBoth = 1000
 	best := base
@@ -42,7 +42,39 @@ func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
 			bestDepth = depth
 		}
 	}
-	return s.runInWorld(ctx, append([]gen.Input{best}, s.limitedForProgram(s.generator.Failures(best))...), nil)
+	refused, err := s.refusedReplies(ctx, best)
+	if err != nil {
+		return err
+	}
+	inputs := slices.Concat([]gen.Input{best}, s.limitedForProgram(s.generator.Failures(best)))
+	if err := s.runInWorld(ctx, inputs, nil); err != nil {
+		return err
+	}
+	// They are no start for other inputs, which the original might take by accident.
+	for _, in := range refused {
+		t, err := s.pair.try(ctx, s.subject, in, generatedEffort)
+		if err != nil {
+			return err
+		}
+		t.isDeadEnd = true
+		s.file(t, wide, 0)
+	}
+	return nil
+}
+
+// refusedReplies returns the inputs with a spoiled reply that the original refuses on purpose.
+func (s *search) refusedReplies(ctx context.Context, base gen.Input) ([]gen.Input, error) {
+	var refused []gen.Input
+	for _, in := range gen.WithSpoiledReply(base) {
+		r, err := s.pair.Original.run(ctx, s.pair.normalized(in), quickRun)
+		if err != nil {
+			return nil, err
+		}
+		if r.Fault == nil && r.last().FailedWith(protocol.Raised) && s.corpus.markTried(in) {
+			refused = append(refused, in)
+		}
+	}
+	return refused, nil
 }
 
 var (

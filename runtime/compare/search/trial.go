@@ -70,6 +70,8 @@ type trial struct {
 	doubt string
 	// otherVaries says that the other side has been seen to give another result for the same input.
 	otherVaries bool
+	// isDeadEnd says that no other input is to be made from this one.
+	isDeadEnd bool
 	// isOutOfStep is the pair's, at the time.
 	isOutOfStep bool
 	// noise holds the original's identifiers that are new in every run. The other's have been replaced by them.

@@ -183,6 +183,7 @@ func (r *route) prepare(seed uint64, code string) {
 	r.generator = gen.New(seed, r.String(), gen.Domains{domain}, new(gen.Stock))
 	r.generator.UseCode(code)
 	r.generator.Learn(r.pool.Corpus)
+	r.generator.TakeAsDocuments()
 }
 
 // call returns the draft as package gen takes it.

@@ -120,6 +120,8 @@ type scope struct {
 	isQuiet bool
 	// isLoading says that the code runs while its module loads.
 	isLoading bool
+	// isGuard says that the code is the test of an if statement which only throws.
+	isGuard bool
 }
 
 // noSite stands where there is no site.

@@ -5,6 +5,7 @@ package node
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dop251/goja/ast"
 	jstoken "github.com/dop251/goja/token"
@@ -58,7 +59,23 @@ func (r *rewriter) branches(e ast.Expression) condition {
 	// The probe counts the second site as the one after the first.
 	whenTrue := r.addSite(protocol.Branch, e)
 	whenFalse := r.addSite(protocol.Branch, e)
+	if r.isGuard && isTypeTest(e) {
+		r.sites[whenTrue].IsErrorPath = true
+		r.sites[whenFalse].IsErrorPath = true
+	}
 	return condition{code: probe("test", whenTrue, r.expression(e)), whenTrue: whenTrue, whenFalse: whenFalse}
+}
+
+// isTypeTest reports whether an expression only asks what type a value has.
+func isTypeTest(e ast.Expression) bool {
+	switch e := e.(type) {
+	case *ast.BinaryExpression:
+		operand, isUnary := e.Left.(*ast.UnaryExpression)
+		return isUnary && operand.Operator == jstoken.TYPEOF
+	case *ast.CallExpression:
+		return slices.Contains([]string{"Array.isArray", "Number.isInteger", "Number.isSafeInteger"}, nameOf(e.Callee))
+	}
+	return false
 }
 
 // logicalValue prints && or || where its value is used. The last operand has branches only if it is a test.

@@ -151,7 +151,10 @@ func (r *rewriter) initializer(value ast.Expression) string {
 }
 
 func (r *rewriter) ifStatement(s *ast.IfStatement) string {
+	_, throws := lastStatement(s.Consequent).(*ast.ThrowStatement)
+	r.isGuard = throws && s.Alternate == nil
 	test := r.condition(s.Test)
+	r.isGuard = false
 	if test.whenTrue != r.parent && handsOnError(s) {
 		r.sites[test.whenTrue].IsErrorPath = true
 	}

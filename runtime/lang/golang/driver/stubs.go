@@ -116,8 +116,18 @@ func holdsStub(v reflect.Value) bool {
 }
 
 // isLeftToUsers reports whether t is an interface with a stub, for which the project gives its users no object.
-// A hidden default is no such object, nor is an adapter such as http.HandlerFunc.
+// A hidden default is no such object, nor is an adapter such as http.HandlerFunc, or a wrapper around another.
 func isLeftToUsers(t reflect.Type) bool {
-	canBeHad := func(c *class) bool { return c.isMade || c.IsVisible && c.kind() != reflect.Func }
+	canBeHad := func(c *class) bool { return !c.wraps(t) && (c.isMade || c.IsVisible && c.kind() != reflect.Func) }
 	return stubs[t] != nil && !classOf(t).isMade && !slices.ContainsFunc(classOf(t).implementers, canBeHad)
+}
+
+// wraps reports whether a class has a field of an interface, as a cache or a retrying client has.
+func (c *class) wraps(contract reflect.Type) bool {
+	for i := 0; c.kind() == reflect.Struct && i < c.types[0].NumField(); i++ {
+		if c.types[0].Field(i).Type == contract {
+			return true
+		}
+	}
+	return false
 }

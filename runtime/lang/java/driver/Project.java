@@ -1,6 +1,7 @@
 package vouchdriver;
 
 import java.io.IOException;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,11 +106,29 @@ final class Project {
             return;
         }
         for (Class<?> base : Members.ancestry(type)) {
-            if (Types.isOwn(base) && !base.isEnum() && Modifier.isAbstract(base.getModifiers())) {
+            boolean isAbstract = Types.isOwn(base) && !base.isEnum() && Modifier.isAbstract(base.getModifiers());
+            if (isAbstract && !wraps(type, base)) {
                 IMPLEMENTATIONS.putIfAbsent(base, new LinkedHashSet<>());
                 IMPLEMENTATIONS.get(base).add(type);
             }
         }
+    }
+
+    /** Reports whether every object of a class needs another of an interface, which nothing else implements. */
+    private static boolean wraps(Class<?> type, Class<?> contract) {
+        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+            if (!contract.isInterface() || !List.of(constructor.getParameterTypes()).contains(contract)) {
+                return false;
+            }
+        }
+        for (String name : allClasses()) {
+            for (Class<?> member : nestOf(name, type.getClassLoader())) {
+                if (member != type && Types.isConcrete(member) && contract.isAssignableFrom(member)) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** Reports whether a type is abstract, and implemented by one of the project's classes that has a name. */
@@ -121,7 +140,7 @@ final class Project {
     static boolean hasAnyImplementation(Class<?> type) {
         for (String name : allClasses()) {
             for (Class<?> member : nestOf(name, type.getClassLoader())) {
-                if (Types.isConcrete(member) && type.isAssignableFrom(member)) {
+                if (Types.isConcrete(member) && type.isAssignableFrom(member) && !wraps(member, type)) {
                     return true;
                 }
             }

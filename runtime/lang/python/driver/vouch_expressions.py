@@ -166,6 +166,10 @@ class ExpressionRewriter:
         code = self.with_some_mutant(node, vouch_mutants.negation(node), at)
         if_true = self.sites.add_branch(node, at)
         if_false = self.sites.add_branch(node, at)
+        is_type_test = isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "isinstance"
+        if at.is_guard and is_type_test:
+            self.sites.mark_error_path(if_true)
+            self.sites.mark_error_path(if_false)
         counted = ast.IfExp(code, either(self.sites.take(if_true), ast.Constant(True)), self.sites.take(if_false))
         return Condition(ast.copy_location(counted, node), if_true, if_false)
 

@@ -125,7 +125,7 @@ class Rewriter(ExpressionRewriter):
             live = "body" if truth else "orelse"
             return rebuilt(node, **{live: self.block(getattr(node, live), at)}), at
 
-        test = self.condition(node.test, at)
+        test = self.condition(node.test, at._replace(is_guard=only_raises(node.body) and not node.orelse))
         body, body_end = self.arm(node.body, test.if_true, at)
         orelse, orelse_end = self.arm(node.orelse, test.if_false, at)
         if leaves_block(node.body) and not leaves_block(node.orelse):

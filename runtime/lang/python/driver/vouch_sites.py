@@ -25,6 +25,8 @@ class Context(typing.NamedTuple):
     can_bind: bool
     # Whether that variable would be shared by the generators that one expression makes.
     is_in_generator: bool = False
+    # Whether it is in the test of an if statement which only raises.
+    is_guard: bool = False
 
     def under(self, site: int | None) -> Context:
         return self if site is None else self._replace(parent=site)
