@@ -13,7 +13,7 @@ import (
 
 // optionalField matches code that asks whether a field is there.
 var optionalField = regexp.MustCompile(`\.get\(["'](\w+)["']|["'](\w+)["'] (?:not )?in |` +
-	`\.(\w+) *(?:\?\?|\?\.|\|\| *["'\[{\d]|[=!]==? *(?:undefined|null))|\b(\w+)\?:`)
+	`\.(\w+) *(?:\?\?|\?\.|\|\| *["'\[{\d]|[=!]==? *(?:undefined|null))|\b(\w+)\?:|typeof [\w?.]+\.(\w+)`)
 
 func optionalFieldsIn(code string) []string {
 	var names []string

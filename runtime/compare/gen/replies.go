@@ -70,6 +70,8 @@ func (c Constants) Statuses() []int {
 		}
 		if status%100 == 0 {
 			all = append(all, status, status-1) // it may bound a class
+		} else if status%100 == 99 {
+			all = append(all, status, status+1)
 		} else if isPlain && http.StatusText(status) != "" {
 			all = append(all, status)
 		}

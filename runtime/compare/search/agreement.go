@@ -164,6 +164,6 @@ func (s *search) isGoodExample(t trial, level tier, isCovering bool) bool {
 	count := len(s.found.Examples)
 	isWanted := isCovering || level <= near && count < maxPlainExamples
 	// A test would not have the input's world.
-	isWanted = isWanted && len(t.uses()) == 0 && t.noise == nil && !t.input.HasWorld()
+	isWanted = isWanted && len(t.uses()) == 0 && t.noise == nil && t.runs == 0 && !t.input.HasWorld()
 	return isWanted && count < maxExamples && len(t.input.String()) < maxExampleLength
 }

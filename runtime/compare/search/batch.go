@@ -90,7 +90,8 @@ func (s *search) tryAll(ctx context.Context, inputs []gen.Input, each func(trial
 
 // mayRerun reports whether a trial of a batch may have lacked a folder, or may differ only in noise.
 func (p *Pair) mayRerun(t trial) bool {
-	return slices.ContainsFunc(t.uses(), protocol.Use.IsOfFile) || t.input.World.Files != nil || p.mayHaveNoise(t)
+	usesFiles := slices.ContainsFunc(t.uses(), protocol.Use.IsOfFile) || t.input.World.Files != nil
+	return usesFiles || p.mayHaveNoise(t) || p.mayBeRandom(t)
 }
 
 // rerun runs those of trials again that need it, and calls each with all of them.

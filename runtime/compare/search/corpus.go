@@ -184,7 +184,10 @@ func (s *search) runCase(ctx context.Context, in gen.Input, level tier, line int
 // file counts a trial, and keeps what it shows.
 func (s *search) file(t trial, level tier, line int) {
 	s.phase.Inputs++
-	s.work += t.work()
+	s.work += t.work() + t.repeatWork
+	if t.runs > 0 {
+		s.noteRandom()
+	}
 	t.isOutOfStep = s.pair.isOutOfStep
 	if t.input.IsProgram() {
 		s.noteCommand(t)

@@ -195,6 +195,11 @@ func (r *mutantRun) trialsFor(id int, byBranch map[int][]*trial) []*trial {
 // catches reports whether one of trials shows a mutant. Most fall to the first few, so the batches start small.
 func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool, error) {
 	const growth = 4
+	random := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.runs == 0 })
+	if isCaught, err := r.catchesInRuns(ctx, id, random); isCaught || err != nil {
+		return isCaught, err
+	}
+	trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.runs > 0 })
 	work := 0.0
 	for size := 1; len(trials) > 0 && work < maxReplayWork*max(r.share(), minReplayShare); size *= growth {
 		batch := trials[:min(len(trials), size, maxBatch)]

@@ -22,9 +22,17 @@ func (p *Pair) mayHaveNoise(t trial) bool {
 	return p.quietTrials <= maxQuietTrials && match.HasOwnIdentifier(t.original.Observation, t.other.Observation)
 }
 
-// discountNoise runs a trial again whose sides differ in what may be random identifiers.
-// It compares them once more if the identifiers do vary on both sides.
+// discountNoise compares a trial again if its sides may differ only by chance.
 func (p *Pair) discountNoise(ctx context.Context, s *match.Subject, t *trial) error {
+	if err := p.discountIdentifiers(ctx, s, t); err != nil {
+		return err
+	}
+	return p.compareIfRandom(ctx, s, t)
+}
+
+// discountIdentifiers runs a trial again whose sides differ in what may be random identifiers.
+// It compares them once more if the identifiers do vary on both sides.
+func (p *Pair) discountIdentifiers(ctx context.Context, s *match.Subject, t *trial) error {
 	if !p.mayHaveNoise(*t) {
 		return nil
 	}

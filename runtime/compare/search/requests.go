@@ -19,6 +19,7 @@ import (
 // A body of another form is compared only if the original refuses it, since the other side may well do so.
 func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
 	const forBoth = 1000
+	s.found.ParsesWorld = true
 	best := base
 	bestDepth := -1
 	for _, text := range s.generator.Documents(s.code.Text + s.code.OtherText) {

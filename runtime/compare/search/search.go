@@ -129,7 +129,7 @@ type Findings struct {
 	Awaited []string
 	// IsMeaningful says that the sides agreed on more than errors and empty results.
 	IsMeaningful bool
-	// ParsesWorld says that the subject reads a command line or files that have been varied.
+	// ParsesWorld says that the subject reads a command line, files or replies that have been varied.
 	ParsesWorld bool
 	// Obstacle is the likeliest reason, if no input was compared.
 	Obstacle string
@@ -325,6 +325,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	p.useFolder(folder{fixtures: p.Original.folder.fixtures})
 	p.isNoisy = false
 	p.quietTrials = 0
+	p.random = randomness{}
 	s.generator.UseSamples(task.Samples)
 	s.useCode(task.Code)
 	s.noteUnobserved(p.Original.API().Uses, p.Other.API().Uses)
@@ -417,6 +418,7 @@ var sorting = regexp.MustCompile(`(?i)sort|compar|heap|\b(min|max)(func|by)?\(`)
 
 func (s *search) useCode(code Code) {
 	s.code = code
+	s.pair.random.isPossible = drawsAtRandom.MatchString(code.Text)
 	s.subject.Matcher.Sorts = sorting.MatchString(code.Text + code.OtherText)
 	s.generator.UseCode(code.Text + "\n" + code.OtherText)
 }

@@ -54,7 +54,8 @@ func (s *search) runDoubled(ctx context.Context) error {
 
 // keepProbe leaves a call of a function with the pair, by which a change to its module may be seen.
 func (s *search) keepProbe() {
-	i := slices.IndexFunc(s.corpus.novel, func(t trial) bool { return match.HasValue(t.original.last()) })
+	isProbe := func(t trial) bool { return match.HasValue(t.original.last()) && t.runs == 0 }
+	i := slices.IndexFunc(s.corpus.novel, isProbe)
 	if i >= 0 && !s.subject.IsBound() {
 		s.pair.probes = append(s.pair.probes, s.corpus.novel[i].input.Last())
 	}

@@ -46,6 +46,7 @@ type Pair struct {
 	// isNoisy says that the running search has met random identifiers, and quietTrials how often it has looked in vain.
 	isNoisy     bool
 	quietTrials int
+	random      randomness
 
 	// isOutOfStep says that one side has had calls or a restart that the other has not, so any state may differ.
 	isOutOfStep bool
@@ -76,6 +77,11 @@ type trial struct {
 	isOutOfStep bool
 	// noise holds the original's identifiers that are new in every run. The other's have been replaced by them.
 	noise []match.Noise
+	// runs, if it is not zero, is how often each side has run because the original is random, and tally what that gave.
+	runs  int
+	tally match.Tally
+	// repeatWork is what such runs have cost.
+	repeatWork float64
 }
 
 // A drop says why the original gives nothing to compare with.

@@ -143,7 +143,7 @@ func (s *search) report(ctx context.Context, d *difference, t trial, f feature) 
 	d.phase.Witnesses++
 	d.witness = len(s.found.Witnesses)
 	d.trial = t
-	if s.task.Locate == nil {
+	if s.task.Locate == nil || t.runs > 0 {
 		return nil
 	}
 	return s.task.Locate(ctx, t.input, w)

@@ -134,7 +134,8 @@ final class Descriptions {
         Class<?> raw = Types.raw(type);
         Method method = Callbacks.methodOf(raw);
         addSignature(description, method, type, nesting);
-        description.put("canFail", method.getExceptionTypes().length > 0);
+        // One of the project's own is a collaborator, which may throw an unchecked exception.
+        description.put("canFail", method.getExceptionTypes().length > 0 || Types.isOwn(raw));
         if (Types.isOwn(raw)) {
             description.put("method", method.getName());
         }

@@ -39,7 +39,7 @@ OWN_USES = table(
     ("ctypes.util platform sysconfig uuid", ALL_KINDS),
     ("_colorize gettext inspect locale mimetypes pkgutil pydoc site traceback zoneinfo", {"env", "read"}),
     ("warnings _py_warnings tempfile:_get_default_tempdir", {"env", "read", "write"}),
-    ("argparse os:get_exec_path os:cpu_count ssl subprocess tempfile urllib.request", {"env"}),
+    ("argparse getopt optparse os:get_exec_path os:cpu_count ssl subprocess tempfile urllib.request", {"env"}),
     ("asyncio", {"env", "clock"}),
     ("logging _strptime random", {"clock"}),
     # These look at each folder on the way to a file, and only work out its name.

@@ -1,0 +1,137 @@
+package search
+
+// This file compares inputs on which the original's results are random, as a shuffle's or a short code's are.
+// Both sides run such an input many times, and what they give must be alike: see [match.Tally].
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
+)
+
+const (
+	// maxRepeats is how often the original is run before it counts as steady on an input.
+	maxRepeats = 16
+	// manyRuns show a trait that one run in ten has. So many first inputs get those, and then one in so many.
+	manyRuns        = 600
+	firstDeepInputs = 10
+	inputsPerDeep   = 50
+	// maxRunsWork bounds the runs of one side on one input.
+	maxRunsWork = 3000
+)
+
+// drawsAtRandom matches code that does. Results that vary for another reason, such as a state, have no distribution.
+var drawsAtRandom = regexp.MustCompile(`\b(random|secrets|urandom|getRandomValues|rand|Random|shuffle)\b|` +
+	`\b(random[A-Z]|(Secure|System|ThreadLocal)Random)`)
+
+// randomness is what the running search knows of the original's.
+type randomness struct {
+	// isPossible says that its code draws at random.
+	isPossible bool
+	// inputs counts those that have been compared by many runs, and hasDiffered says that the sides have on one.
+	inputs      int
+	hasDiffered bool
+}
+
+// varies reports whether the original does something else when a trial is repeated, beyond making other identifiers.
+func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
+	for range maxRepeats {
+		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
+		t.repeatWork += 1 + again.Work
+		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {
+			return err == nil && again.Fault == nil, err
+		}
+	}
+	return false, nil
+}
+
+// mayBeRandom reports whether a trial's outcome may be due to chance. Once any has been, so may an agreement.
+func (p *Pair) mayBeRandom(t trial) bool {
+	mayBeLucky := p.random.inputs > 0 && t.hasAgreed() && succeeds(t.original)
+	return p.random.isPossible && t.isCompared() && t.other.Fault == nil && (t.Difference != nil || mayBeLucky)
+}
+
+// compareIfRandom compares a trial anew by many runs, if the original varies on its input.
+func (p *Pair) compareIfRandom(ctx context.Context, s *match.Subject, t *trial) error {
+	if !p.mayBeRandom(*t) {
+		return nil
+	}
+	if varies, err := p.varies(ctx, t); !varies {
+		return err
+	}
+	runs := match.MinRuns
+	// A difference that has taken many runs to show also takes them to be confirmed and shrunk.
+	if p.random.hasDiffered || p.random.inputs < firstDeepInputs || p.random.inputs%inputsPerDeep == 0 {
+		cost := 1 + max(t.original.Work, t.other.Work)
+		runs = max(runs, min(manyRuns, int(maxRunsWork/cost)))
+	}
+	p.random.inputs++
+	ours, err := p.tally(ctx, p.Original, t, t.input.Request(), runs)
+	if err != nil {
+		return err
+	}
+	theirs, err := p.tally(ctx, p.Other, t, t.request, runs)
+	// A side that seeds its generator with the time draws the same while the clock stands still.
+	isSeededByClock := theirs.IsSteady() && protocol.HasUse(t.other.Signal.Uses, protocol.UsesClock)
+	if err != nil || !ours.HasFormOf(theirs) || isSeededByClock {
+		return err
+	}
+	t.runs = runs
+	t.tally = ours
+	t.Comparison = s.Matcher.CompareTallies(t.input, ours, theirs)
+	p.random.hasDiffered = p.random.hasDiffered || t.Difference != nil && runs > match.MinRuns
+	return nil
+}
+
+// tally runs a side many times on a trial's input, and adds that work to the trial's.
+func (p *Pair) tally(ctx context.Context, side *Side, t *trial, in protocol.Input, runs int) (match.Tally, error) {
+	in.Earlier = nil // the two sides' calls have other arguments anyway
+	options := p.originalOptions(protocol.Full)
+	options.StopsAtFault = true
+	if in.Mutant != nil {
+		options.MaxSteps = mutantSlowdown*t.other.Signal.Steps + extraMutantSteps
+	}
+	observations, err := side.Run(ctx, slices.Repeat([]protocol.Input{in}, runs), options)
+	for _, o := range observations {
+		t.repeatWork += (1 + o.Work) / 2
+	}
+	// A run that has ended the process stands for those that it has kept from being made.
+	for err == nil && len(observations) < runs {
+		observations = append(observations, observations[len(observations)-1])
+	}
+	return match.TallyOf(t.input, observations), err
+}
+
+// noteRandom says once that results are compared by many runs. Any example so far may have agreed by chance.
+func (s *search) noteRandom() {
+	note := s.subject.Title() + " gives random results, which are compared by how often they come up in many runs"
+	if !slices.Contains(s.found.Notes, note) {
+		s.found.Notes = append(s.found.Notes, note)
+		s.found.Examples = nil
+	}
+}
+
+// catchesInRuns is like catches, for a few of the trials that were compared by many runs.
+func (r *mutantRun) catchesInRuns(ctx context.Context, id int, trials []*trial) (bool, error) {
+	const maxTrials = 6
+	for _, t := range spread(trials, maxTrials) {
+		if shows, err := r.showsInRuns(ctx, id, *t); shows || err != nil {
+			r.found.MutantsShown++
+			return shows, err
+		}
+	}
+	return false, nil
+}
+
+// showsInRuns reports whether a mutant changes what the other side draws on a trial that was compared by many runs.
+func (r *mutantRun) showsInRuns(ctx context.Context, id int, t trial) (bool, error) {
+	request := t.request
+	request.Mutant = &id
+	r.phase.Inputs++
+	r.pair.isOutOfStep = true
+	theirs, err := r.pair.tally(ctx, r.pair.Other, &t, request, t.runs)
+	return err == nil && r.matcher.CompareTallies(t.input, t.tally, theirs).Difference != nil, err
+}
