@@ -45,7 +45,7 @@ func ConstantsIn(code string) Constants {
 		scanner := value.Scanner{Rest: code[at[0]:]}
 		v, ok := scanner.Literal()
 		if !ok {
-			code = code[at[0]+1:]
+			code = afterBadLiteral(code[at[0]:])
 			continue
 		}
 		code = scanner.Rest
@@ -62,6 +62,15 @@ func ConstantsIn(code string) Constants {
 		seen[v.String()] = true
 	}
 	return c
+}
+
+// afterBadLiteral returns the code that follows a quote with which no literal begins. A template
+// has code within it, and its closing backquote would be taken for the start of another.
+func afterBadLiteral(code string) string {
+	if code[0] == '`' {
+		return strings.Replace(code[1:], "`", "\n", 1)
+	}
+	return code[1:]
 }
 
 // isWord reports whether a string may be compared with an input. Long ones and sentences are messages.

@@ -21,6 +21,8 @@ const (
 	inputsPerDeep   = 50
 	// maxRunsWork bounds the runs of one side on one input.
 	maxRunsWork = 3000
+	// tallyWork is how many times as much it costs to describe a run as to make it.
+	tallyWork = 8
 )
 
 // drawsAtRandom matches code that does. Results that vary for another reason, such as a state, have no distribution.
@@ -65,7 +67,7 @@ func (p *Pair) compareIfRandom(ctx context.Context, s *match.Subject, t *trial) 
 	runs := match.MinRuns
 	// A difference that has taken many runs to show also takes them to be confirmed and shrunk.
 	if p.random.hasDiffered || p.random.inputs < firstDeepInputs || p.random.inputs%inputsPerDeep == 0 {
-		cost := 1 + max(t.original.Work, t.other.Work)
+		cost := 1 + tallyWork*t.original.Work
 		runs = max(runs, min(manyRuns, int(maxRunsWork/cost)))
 	}
 	p.random.inputs++
@@ -96,7 +98,7 @@ func (p *Pair) tally(ctx context.Context, side *Side, t *trial, in protocol.Inpu
 	}
 	observations, err := side.Run(ctx, slices.Repeat([]protocol.Input{in}, runs), options)
 	for _, o := range observations {
-		t.repeatWork += (1 + o.Work) / 2
+		t.repeatWork += (1 + tallyWork*o.Work) / 2
 	}
 	// A run that has ended the process stands for those that it has kept from being made.
 	for err == nil && len(observations) < runs {

@@ -3,7 +3,11 @@ package search
 // Shrinking is greedy. It takes the first smaller input on which the sides still
 // differ, and starts again from that, until there is none or the tries run out.
 
-import "context"
+import (
+	"context"
+
+	"vouch/runtime/compare/match"
+)
 
 const (
 	maxShrinkTries = 1500
@@ -47,6 +51,7 @@ func (sh *shrinker) step(ctx context.Context, t trial) (trial, bool, error) {
 			break
 		}
 		next, err := sh.pair.try(ctx, sh.subject, in, generatedEffort)
+		sh.tries += next.runs / match.MinRuns
 		switch {
 		case err != nil:
 			return t, false, err

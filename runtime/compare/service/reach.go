@@ -37,12 +37,16 @@ func (e *explorer) reach(ctx context.Context, d draft) (draft, response) {
 	for _, f := range parameters {
 		first := choice{d.values[f], f.source, ""}
 		choices := e.sourcedChoices(r, f, maxPathSources)
-		if slices.Contains(e.routes, r) || slices.Contains(e.hints.paths, r.path) {
+		isLikely := slices.Contains(e.routes, r) || slices.Contains(e.hints.paths, r.path)
+		if isLikely {
 			choices = append(choices, e.plainChoices(f)...)
 		}
 		for i := 0; i < len(choices) && res.findsNoRoute(); i++ {
 			if f.fits(choices[i].value) {
 				d = d.choose(f, choices[i])
+				if isLikely && f.source.route != nil && f.source.route.method == "POST" {
+					e.renew(ctx, f) // another route may have used up what there was
+				}
 				res = e.sendAnew(ctx, d)
 			}
 		}

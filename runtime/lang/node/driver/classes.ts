@@ -92,6 +92,20 @@ export class ProjectClass implements DescribedClass {
     }
   }
 
+  /** Reports whether its constructor has a parameter that is declared with a type. */
+  isMadeFrom(typeName: string): boolean {
+    const { code } = this;
+    return (this.members.get("constructor") ?? []).some((member) => {
+      const open = syntax.outlineFunction(code, member.at).params;
+      for (let i = open + 1; i < code.skip(open); i++) {
+        if (code.at(i) === ":" && code.at(i + 1) === typeName && [",", ")"].includes(code.at(i + 2))) {
+          return true;
+        }
+      }
+      return false;
+    });
+  }
+
   /** A class can make public what its base protects. */
   private noteVisibility({ name, modifiers }: syntax.Member): void {
     if (hides(modifiers)) {

@@ -213,7 +213,8 @@ export class Project implements Surroundings {
       isAllMethods && other !== kind && kind.methods.every((name) => hasMethod(other, name));
     const classes = [...this.classes.values()].filter((other) => isDeclaredBy(other) || isMetBy(other));
     const found = [...classes, ...[...this.factories.values()].filter(isMetBy)];
-    if (found.length === 0) {
+    // Wrappers alone, such as a cache, give no first object.
+    if (found.every((other) => other instanceof ProjectClass && other.isMadeFrom(declaration.name))) {
       return false;
     }
     kind.isInterface = true;
