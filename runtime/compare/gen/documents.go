@@ -95,3 +95,19 @@ func spoiled(v value.Value) []value.Value {
 	}
 	return all
 }
+
+// WithMarks returns an input with each of the code's marks, such as a wildcard, in place of each of its strings.
+// A service may store a value on one route and compare it on another, where no operand leads back to it.
+func (g *Generator) WithMarks(in Input) []Input {
+	const maxMarks, maxPlaces = 6, 8
+	isNoMark := func(text string) bool { return len(text) > 1 || !isMark(rune(text[0])) }
+	marks := slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoMark)
+	places := slices.DeleteFunc(g.openPlaces(in), func(p Place) bool { return !isString(p.Value) })
+	var all []Input
+	for _, p := range firstN(places, maxPlaces) {
+		for _, mark := range firstN(marks, maxMarks) {
+			all = append(all, in.With(p, value.OfString(mark)))
+		}
+	}
+	return all
+}

@@ -64,7 +64,7 @@ func (t Tally) HasFormOf(other Tally) bool {
 			return a.places[place] == a.runs && b.places[place] == 0
 		})
 	}
-	onlyOneFails := (t.traits[fails] == 0) != (other.traits[fails] == 0)
+	onlyOneFails := (t.traits[failing] == 0) != (other.traits[failing] == 0)
 	return onlyOneFails || !hasOwnPlace(t, other) && !hasOwnPlace(other, t)
 }
 
@@ -84,7 +84,7 @@ func (m *Matcher) CompareTallies(in gen.Input, original, other Tally) Comparison
 	}
 	traits := slices.AppendSeq(slices.Collect(maps.Keys(original.traits)), maps.Keys(other.traits))
 	// Of those that are as telling, the shortest is the easiest to read.
-	trait := slices.MaxFunc(append(traits, fails), func(a, b string) int {
+	trait := slices.MaxFunc(append(traits, failing), func(a, b string) int {
 		return cmp.Or(cmp.Compare(deviations(a), deviations(b)), len(b)-len(a), strings.Compare(b, a))
 	})
 	step := max(0, len(in.Calls)-1)
@@ -104,7 +104,8 @@ func (m *Matcher) CompareTallies(in gen.Input, original, other Tally) Comparison
 	}}
 }
 
-const fails = "it fails"
+// failing is the trait of a run that ends in an error.
+const failing = "it fails"
 
 // A description holds the traits of one run.
 type description struct {
@@ -131,7 +132,7 @@ func (d *description) add(format string, args ...any) {
 
 func (d *description) addObservation(in gen.Input, o protocol.Observation) {
 	if o.Fault != nil || o.Status != 0 || Failed(o.Outcomes[len(o.Outcomes)-1]) {
-		d.traits[fails] = true
+		d.traits[failing] = true
 	}
 	for step, outcome := range o.Outcomes[:min(len(o.Outcomes), len(in.Calls))] {
 		place := "the result"

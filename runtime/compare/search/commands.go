@@ -113,6 +113,29 @@ func (s *search) learnCommands(ctx context.Context) error {
 	return nil
 }
 
+// learnLateOptions tries the flags that are still unknown on each subcommand that has begun to work.
+// It may have taken the search some time to find a command that the original accepts.
+func (s *search) learnLateOptions(ctx context.Context) error {
+	var bases []gen.Input
+	for _, t := range s.corpus.novel {
+		if command := s.subcommandOf(t.input); hasWorked(t) && !s.tool.hasOptions[command] {
+			s.tool.hasOptions[command] = true
+			bases = append(bases, t.input)
+		}
+	}
+	sc := &screen{search: s, paths: map[uint64]bool{}}
+	for _, forms := range s.generator.Options() {
+		isIt := func(option []string) bool { return option[0] == forms[0][0] }
+		if slices.ContainsFunc(s.generator.KnownOptions(), isIt) {
+			continue
+		}
+		if err := sc.learnOption(ctx, forms, bases); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // provideStdin gives the first of some commands each text that a file would be given, if the tool reads its input.
 func (s *search) provideStdin(ctx context.Context, commands []gen.Input) error {
 	if !s.code.ReadsStdin || len(commands) == 0 {

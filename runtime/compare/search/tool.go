@@ -33,12 +33,18 @@ type tool struct {
 	hits map[int]int
 	// crashes holds the trials in which the original took a new branch, and then crashed. A change may get past that.
 	crashes []trial
+	// hasOptions holds the subcommands on which, once they worked, the unknown flags have been tried.
+	hasOptions map[string]bool
 	// edits holds those of the inputs of the latest turn, by their text.
 	edits  map[string][]gen.Edit
 	steers map[string]int
 	// paths holds those through the original on which it has done its work, and unswitched a trial for the newest.
 	paths      map[uint64]bool
 	unswitched []trial
+}
+
+func newTool() tool {
+	return tool{hits: map[int]int{}, hasOptions: map[string]bool{}, steers: map[string]int{}, paths: map[uint64]bool{}}
 }
 
 // noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.

@@ -64,5 +64,6 @@ func (s *searcher) enqueueHazards(r *route) {
 			}
 		}
 	}
-	r.queue = firstN(slices.Concat(r.accepted, plain, r.queue), maxQueue)
+	marked := r.drafts(r.generator.WithMarks(r.base().call())...)
+	r.queue = firstN(slices.Concat(r.accepted, plain, marked, r.queue), maxQueue)
 }
