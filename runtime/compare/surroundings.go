@@ -85,6 +85,11 @@ func (c *comparison) samples() gen.Samples {
 	for _, file := range append(documents, c.Original.File) {
 		text := files.Text(file)
 		samples.Commands = append(samples.Commands, gen.CommandsIn(text, c.Original.File)...)
+		if file != c.Original.File {
+			for _, document := range gen.DocumentsIn(text) {
+				add("", document)
+			}
+		}
 		for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 			if !slices.Contains(codeFences, block[1]) {
 				add("", block[2])

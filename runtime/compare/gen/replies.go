@@ -58,6 +58,11 @@ func (in Input) WithReplies(replies ...protocol.Reply) Input {
 	return in
 }
 
+// HasReplies reports whether later inputs have their replies varied.
+func (g *Generator) HasReplies() bool {
+	return g.world.replies != nil
+}
+
 // Statuses returns those that the code names, some usual ones, and 0 for a connection that is refused.
 func (c Constants) Statuses() []int {
 	all := []int{0, http.StatusNotFound, http.StatusInternalServerError, http.StatusCreated}

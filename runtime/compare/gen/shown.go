@@ -3,6 +3,7 @@ package gen
 // This file finds the files that a source describes: examples that its comments set off, and lists of fields.
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -92,10 +93,40 @@ func fieldListsIn(source string) [][]string {
 	return firstN(lists, maxLists)
 }
 
+// documentStart matches the start of an object in JSON, or of a list of those.
+var documentStart = regexp.MustCompile(`(\[\s*)?\{\s*"`)
+
+// DocumentsIn returns the JSON that a source or a manual shows, other than what is within other JSON.
+func DocumentsIn(text string) []string {
+	text = strings.Join(each(func(line string) string {
+		return commentStart.ReplaceAllString(line, "")
+	}, strings.Split(ellipsis.ReplaceAllString(text, "$1"), "\n")...), "\n")
+	var documents []string
+	for tries := 0; tries < maxTablePatterns && len(documents) < maxSampleFiles; tries++ {
+		at := documentStart.FindStringIndex(text)
+		if at == nil {
+			break
+		}
+		var document json.RawMessage
+		if err := json.NewDecoder(strings.NewReader(text[at[0]:])).Decode(&document); err != nil {
+			text = text[at[1]:]
+			continue
+		}
+		text = text[at[0]+len(document):]
+		if len(document) < MaxFileSize {
+			documents = append(documents, string(document)+"\n")
+		}
+	}
+	return documents
+}
+
+// ellipsis matches the dots with which an example leaves out more items.
+var ellipsis = regexp.MustCompile(`,\s*(?:\.\.\.|…)(\s*[\]}])`)
+
 // describedFiles returns the examples in the original's comments, and a few rows for each list of fields.
 func (g *Generator) describedFiles() []string {
 	const rowCount, maxSeparators = 2, 2
-	var files []string
+	files := DocumentsIn(g.world.Usage)
 	for _, block := range blocksIn(g.world.Usage) {
 		files = append(files, block, g.filled(block))
 	}

@@ -109,3 +109,11 @@ func TestCommandsStayWithinWhatAToolMayBeGiven(t *testing.T) {
 		}
 	})
 }
+
+func TestJSONIsReadFromComments(t *testing.T) {
+	const source = "// It answers {\"a\": {\"b\": 1},\n//   \"c\": [2, ...]}, or {\"broken\": x}.\n# [{\"d\": null}]"
+	const want = `["{\"a\": {\"b\": 1},\n  \"c\": [2]}\n" "[{\"d\": null}]\n"]`
+	if got := fmt.Sprintf("%q", DocumentsIn(source)); got != want {
+		t.Errorf("got %s", got)
+	}
+}

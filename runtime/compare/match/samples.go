@@ -59,13 +59,23 @@ func TallyOf(in gen.Input, observations []protocol.Observation) Tally {
 // HasFormOf reports whether two sides give their results in one form, so that their traits mean the same.
 // It is false if one always has a place that the other never has, as with a pair and a struct.
 func (t Tally) HasFormOf(other Tally) bool {
-	hasOwnPlace := func(a, b Tally) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(a.places)), func(place string) bool {
-			return a.places[place] == a.runs && b.places[place] == 0
-		})
-	}
 	onlyOneFails := (t.traits[failing] == 0) != (other.traits[failing] == 0)
-	return onlyOneFails || !hasOwnPlace(t, other) && !hasOwnPlace(other, t)
+	return onlyOneFails || !hasOwn(t.places, other.places, t.runs) && !hasOwn(other.places, t.places, other.runs)
+}
+
+// AlwaysDiffersFrom reports whether one side has a trait in every run that the other has in none.
+func (t Tally) AlwaysDiffersFrom(other Tally) bool {
+	return hasOwn(t.traits, other.traits, t.runs) || hasOwn(other.traits, t.traits, other.runs)
+}
+
+// hasOwn reports whether something is counted in all of so many runs, and never among others.
+func hasOwn(counts, others map[string]int, runs int) bool {
+	for key, count := range counts {
+		if count == runs && others[key] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // IsSteady reports whether all runs were alike.

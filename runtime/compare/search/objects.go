@@ -157,6 +157,7 @@ func (s *search) passOn() {
 	isOwn := func(r earlierResult) bool { return r.call.Callable == domain.Callable }
 	s.pair.results = append(slices.DeleteFunc(s.pair.results, isOwn), spread(h.results, resultsPerSubject)...)
 	s.keepForSequences(h)
+	s.keepWorlds()
 	s.keepProbe()
 }
 

@@ -33,18 +33,28 @@ var drawsAtRandom = regexp.MustCompile(`\b(random|secrets|urandom|getRandomValue
 type randomness struct {
 	// isPossible says that its code draws at random.
 	isPossible bool
+	// hasVaried says that it has done so in more than its identifiers.
+	hasVaried bool
 	// inputs counts those that have been compared by many runs, and hasDiffered says that the sides have on one.
 	inputs      int
 	hasDiffered bool
 }
 
-// varies reports whether the original does something else when a trial is repeated, beyond making other identifiers.
+// varies reports whether the original does something else when a trial is repeated. Other identifiers
+// count only if the sides differ, since two draws of a short one may be too alike to be told for that.
 func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 	for range maxRepeats {
 		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		t.repeatWork += 1 + again.Work
-		if err != nil || !match.Repeats(t.original.Observation, again.Observation) {
-			return err == nil && again.Fault == nil, err
+		if err != nil || again.Fault != nil {
+			return false, err
+		}
+		if !match.Repeats(t.original.Observation, again.Observation) {
+			p.random.hasVaried = true
+			return true, nil
+		}
+		if t.Difference != nil && match.HasOwnIdentifier(t.original.Observation, again.Observation) {
+			return true, nil
 		}
 	}
 	return false, nil
@@ -52,7 +62,7 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 
 // mayBeRandom reports whether a trial's outcome may be due to chance. Once any has been, so may an agreement.
 func (p *Pair) mayBeRandom(t trial) bool {
-	mayBeLucky := p.random.inputs > 0 && t.hasAgreed() && succeeds(t.original)
+	mayBeLucky := p.random.hasVaried && t.hasAgreed() && succeeds(t.original)
 	return p.random.isPossible && t.isCompared() && t.other.Fault == nil && (t.Difference != nil || mayBeLucky)
 }
 
@@ -80,6 +90,9 @@ func (p *Pair) compareIfRandom(ctx context.Context, s *match.Subject, t *trial) 
 	isSeededByClock := theirs.IsSteady() && protocol.HasUse(t.other.Signal.Uses, protocol.UsesClock)
 	if err != nil || !ours.HasFormOf(theirs) || isSeededByClock {
 		return err
+	}
+	if !p.random.hasVaried && ours.AlwaysDiffersFrom(theirs) {
+		return nil // one run shows it more plainly
 	}
 	t.runs = runs
 	t.tally = ours

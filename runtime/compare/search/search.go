@@ -172,6 +172,7 @@ var (
 	openingPhases = []phase{
 		{"seeds", always, (*search).runSeeds},
 		{"earlier results", mayGenerateSequences, (*search).useEarlierObjects},
+		{"earlier results", mayGenerateSequences, (*search).useEarlierWorlds},
 		worldPhase,
 		{"guesses", mayGenerate, (*search).guess},
 		{"command lines", mayBeTool, (*search).learnCommands},

@@ -33,6 +33,8 @@ type Pair struct {
 	// calls holds some of each callable's that have worked, and methodCalls those of each class's methods.
 	calls       map[*protocol.Callable][]gen.Call
 	methodCalls map[string][]gen.Call
+	// surrounded holds, by their class, some sequences that have worked in a world.
+	surrounded map[string][]gen.Input
 	// products holds the class of the objects that a callable returns.
 	products map[*protocol.Callable]string
 	// constructed holds the other side's branches that the constructors of each class take.

@@ -79,7 +79,7 @@ func (s *search) noteUses(t trial, level tier) bool {
 		s.wants.add(want{Use: protocol.Use{Kind: sendsRequest}, base: t.input})
 		return false
 	}
-	if len(t.original.Sent) > 0 && level == written {
+	if len(t.original.Sent) > 0 && (level == written || !s.generator.HasReplies()) {
 		s.wants.add(want{Use: protocol.Use{Kind: sendsRequest}, base: t.input})
 	}
 	if len(t.original.Signal.Uses)+len(t.other.Signal.Uses) == 0 {
