@@ -234,7 +234,9 @@ func (e *evidence) caveatsOf(s *subject) []string {
 	// A boundary that no input has met matters only if a mutant beside it shows that.
 	unmet := slices.DeleteFunc(mutants.missed(), func(m siteKey) bool {
 		isBeside := func(site protocol.Site) bool { return site.File == m.File && site.Line == m.Line }
-		return !slices.ContainsFunc(s.found.Unmet, isBeside)
+		// Files and command lines are not given the characters that have to be written as escapes.
+		isOfEscape := s.found.ParsesWorld && (strings.Contains(m.Text, `'\u`) || strings.Contains(m.Text, `'\x`))
+		return isOfEscape || !slices.ContainsFunc(s.found.Unmet, isBeside)
 	})
 	if len(unmet) > 0 {
 		caveats = append(caveats, "no input meets the boundary of the comparison at "+listLines(unmet))

@@ -138,6 +138,9 @@ func (g *Generator) AddOption(option []string) {
 
 // withOtherOptions adds an option that a command lacks or takes it away, or else repeats or drops the last operand.
 func (g *Generator) withOtherOptions(in Input) Input {
+	if g.world.options == nil {
+		return in // it reads no arguments
+	}
 	m := g.mutator
 	argv := slices.Clone(in.World.Argv)
 	option := pick(m, g.world.options)

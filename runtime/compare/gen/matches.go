@@ -127,3 +127,18 @@ func (m *mutator) anyCharacterIn(ranges []rune) string {
 	}
 	return m.characterIn(ranges)
 }
+
+// patternPart matches a raw string with a class of characters in it.
+var patternPart = regexp.MustCompile(`\br"([^"\n]*(?:\[\w-\w|\\d)[^"\n]*)"|\br'([^'\n]*(?:\[\w-\w|\\d)[^'\n]*)'`)
+
+// patternPartsIn returns the strings that code may put together into a regular expression, or use as one later.
+func patternPartsIn(code string) []string {
+	known := patternsIn(code, maxTablePatterns)
+	var parts []string
+	for _, found := range patternPart.FindAllStringSubmatch(code, maxPatterns) {
+		if part := found[1] + found[2]; !slices.Contains(known, part) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

@@ -15,7 +15,7 @@ import (
 // editCounts holds how many changes one input gets, each as often as it is to be drawn.
 var editCounts = []int{1, 1, 1, 1, 2, 2, 2, 3, 3, 5}
 
-// An Edit is one kind of change to a tool's input.
+// An Edit is the index of a change to a tool's input, in the list that Command draws from.
 type Edit int
 
 // An editRecord counts the inputs that have had an edit, and those of them on which the tool has still done its work.

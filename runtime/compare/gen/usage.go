@@ -106,6 +106,8 @@ func valueFor(placeholder, flag string) string {
 		return timeFields.Replace(name)
 	case numberPlaceholder.MatchString(name):
 		return "2"
+	case Formatted(value.Int, word) != nil:
+		return Formatted(value.Int, word)[0].String()
 	case filePlaceholder.MatchString(name) && flag != "":
 		return flag + ".txt"
 	case filePlaceholder.MatchString(name):
@@ -120,6 +122,8 @@ var (
 	// quotedLine matches what a comment quotes, if that has a mark such as lines of data have.
 	quotedLine  = regexp.MustCompile("`([^`$\\n({]*[,=:;|\\t][^`$\\n({]*)`")
 	exampleLine = regexp.MustCompile(`(?i)(?:example|such as|like|e\.g\.)[:,]? +["']([^"'\n]*[,=:;|\t][^"'\n]*)["']`)
+	// plainExample matches one that has no quotes, and ends its line.
+	plainExample = regexp.MustCompile(`(?im)(?:example|e\.g\.):? +([^\s"'` + "`" + `][^"\n]*\d[^"\n]*?)\.?\r?$`)
 	// describedLine matches the form of a line, as in DATE<tab>NAME or SKU,COUNT.
 	describedLine = regexp.MustCompile(`\b[A-Z_]{2,}(?:(?:<(?i:tab)>|\\t|[,;|=])[A-Za-z_|]{2,})+\b`)
 	separator     = regexp.MustCompile(`<(?i:tab)>|\\t|[,;=]`)
@@ -130,7 +134,7 @@ var (
 func linesShownIn(source string) []string {
 	const maxLines = 4
 	var lines []string
-	for _, pattern := range []*regexp.Regexp{quotedLine, exampleLine} {
+	for _, pattern := range []*regexp.Regexp{quotedLine, exampleLine, plainExample} {
 		for _, found := range pattern.FindAllStringSubmatch(source, maxLines) {
 			lines = append(lines, found[1])
 		}

@@ -24,6 +24,7 @@ func TestFilesAreMadeOfTheLinesThatCommentsShow(t *testing.T) {
 	for source, want := range map[string]string{
 		"# Lines such as `AB-1,4.50`.": "AB-1,4.50\nAC-1,4.50\n",
 		`# For example "a;1,2".`:       "a;1,2\nb;1,2\n",
+		"# For example: a 2024 beans.": "a 2024 beans\n",
 		"// Each is DATE<tab>NAME":     "2024-03-15\tname\n",
 	} {
 		isLike := func(file string) bool { return len(file) >= len(want) && file[:len(want)] == want }

@@ -46,7 +46,7 @@ func newVocabulary(source, code string, constants []string) vocabulary {
 	for _, text := range constants {
 		v.addPiece(text)
 	}
-	for _, text := range patternsIn(code, maxTablePatterns) {
+	for _, text := range slices.Concat(patternsIn(code, maxTablePatterns), patternPartsIn(code)) {
 		if p := parsePattern(text); p != nil {
 			v.patterns = append(v.patterns, p)
 		}
@@ -119,6 +119,8 @@ func (g *Generator) valueNamed(name string) string {
 		return timeFields.Replace(name)
 	case moneyName.MatchString(name):
 		return pick(m, []string{g.decimalWord(), g.decimalWord(), g.numberWord()})
+	case strings.EqualFold(name, "year"):
+		return pick(m, Formatted(value.Int, name)).String()
 	case samples != nil:
 		return strings.TrimPrefix(pick(m, samples).Text, "/")
 	case countName.MatchString(name), numberPlaceholder.MatchString(name):

@@ -235,9 +235,17 @@ func (m *mutator) wideNumber(n float64, takesFractions bool, peer value.Value) f
 		func() float64 { return n * pick(m, []float64{2, 0.5, 10, 0.1, 1000, 2 * m.Float64()}) },
 		func() float64 { return m.constant() + m.nudge() },
 		func() float64 { return m.constant()*pick(m, []float64{m.constant(), m.logUniform(6), 0.5}) + m.nudge() },
+		m.tie,
+		m.tie,
 		func() float64 { return max(peer.Number(), float64(peer.Len())) + m.nudge() },
 	}
 	return math.Round(pick(m, draws[:])())
+}
+
+// tie returns a number of either sign that lies halfway between two multiples of one that the code names.
+func (m *mutator) tie() float64 {
+	const multiples = 4
+	return (float64(m.IntN(2*multiples)-multiples) + 0.5) * m.constant()
 }
 
 // fraction returns a number with few decimal places, as people write them. Many are ties for some rounding.

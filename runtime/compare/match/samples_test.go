@@ -3,6 +3,7 @@ package match
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestRandomResultsAreComparedByTheirTraits(t *testing.T) {
 		},
 		{
 			"a code that is drawn again", twice,
-			func(r *rand.Rand) string { return fmt.Sprintf(`{"Code": %s, "MailText": %s}`, code(r), code(r)) }, "the same as",
+			func(r *rand.Rand) string { return fmt.Sprintf(`{"code": %s, "mail_text": %s}`, code(r), code(r)) }, "the same as",
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {
@@ -70,5 +71,27 @@ func TestRandomResultsOfAnotherFormAreNotCompared(t *testing.T) {
 	_, record := tallyOf(random, func(r *rand.Rand) string { return fmt.Sprintf(`{"x": %d, "y": 1}`, r.IntN(2)) })
 	if pair.HasFormOf(record) {
 		t.Error("a pair has the form of a record")
+	}
+}
+
+func TestOneCrashAmongRandomResultsIsADifference(t *testing.T) {
+	in, original := tallyOf(rand.New(rand.NewPCG(1, 2)), func(*rand.Rand) string { return "1" })
+	runs := append(slices.Repeat([]protocol.Observation{gives("1")}, original.runs-1), fails(protocol.Unexpected))
+	if d := NewMatcher(nil).CompareTallies(in, original, TallyOf(in, runs)).Difference; d == nil {
+		t.Error("the sides agree")
+	}
+}
+
+func TestRandomFilesAreComparedByValueAndStatusesExactly(t *testing.T) {
+	tally := func(text string, status int) Tally {
+		o := exits(status, "")
+		o.Effects = append(o.Effects, protocol.Effect{Kind: protocol.File, Name: "a.json", Data: []byte(text)})
+		return TallyOf(gen.Program(""), slices.Repeat([]protocol.Observation{o}, MinRuns))
+	}
+	differs := func(other Tally) bool {
+		return NewMatcher(nil).CompareTallies(gen.Program(""), tally(`{"a-b": 3}`, 1), other).Difference != nil
+	}
+	if differs(tally(`{"a-b":3}`, 1)) || !differs(tally(`{"a-b": 3}`, 3)) || !differs(tally(`{"ab": 3}`, 1)) {
+		t.Error("only the status and the key should count")
 	}
 }

@@ -42,8 +42,9 @@ func (p *Pair) confirm(ctx context.Context, s *match.Subject, first trial) (tria
 	if err != nil || t.dropped != nil {
 		return t, false, err
 	}
-	if t.runs > 0 {
-		return t, t.Difference != nil, nil
+	if t.runs > 0 && t.Difference != nil {
+		isReal, err := p.drawsAlike(ctx, s, t)
+		return t, isReal, err
 	}
 	hasRepeated := match.Repeats(first.original.Observation, t.original.Observation)
 	t.otherVaries = hasOtherVaried(first, t)

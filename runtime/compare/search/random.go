@@ -15,7 +15,8 @@ import (
 const (
 	// maxRepeats is how often the original is run before it counts as steady on an input.
 	maxRepeats = 16
-	// manyRuns show a trait that one run in ten has. So many first inputs get those, and then one in so many.
+	// manyRuns show a trait that one run in ten has; a costly input gets fewer.
+	// So many first inputs get those, and then one in so many.
 	manyRuns        = 600
 	firstDeepInputs = 10
 	inputsPerDeep   = 50
@@ -35,6 +36,8 @@ type randomness struct {
 	isPossible bool
 	// hasVaried says that it has done so in more than its identifiers.
 	hasVaried bool
+	// steadyStarts counts the inputs on which it has varied only within one process.
+	steadyStarts int
 	// inputs counts those that have been compared by many runs, and hasDiffered says that the sides have on one.
 	inputs      int
 	hasDiffered bool
@@ -43,6 +46,7 @@ type randomness struct {
 // varies reports whether the original does something else when a trial is repeated. Other identifiers
 // count only if the sides differ, since two draws of a short one may be too alike to be told for that.
 func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
+	p.isOutOfStep = true
 	for range maxRepeats {
 		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		t.repeatWork += 1 + again.Work
@@ -50,8 +54,7 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 			return false, err
 		}
 		if !match.Repeats(t.original.Observation, again.Observation) {
-			p.random.hasVaried = true
-			return true, nil
+			return p.isByChance(ctx, *t)
 		}
 		if t.Difference != nil && match.HasOwnIdentifier(t.original.Observation, again.Observation) {
 			return true, nil
@@ -60,10 +63,42 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 	return false, nil
 }
 
+// isByChance reports whether an original that varies also does so from one new process to the next.
+// If it does not, it only keeps a state. That is found out once for a search.
+func (p *Pair) isByChance(ctx context.Context, t trial) (bool, error) {
+	var first result
+	for n := 0; n < newProcesses && !p.random.hasVaried; n++ {
+		p.Original.Close() // which keeps its order of hashing
+		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
+		if err != nil {
+			return false, err
+		}
+		if n == 0 {
+			first = again
+		}
+		p.random.hasVaried = !match.Repeats(first.Observation, again.Observation)
+	}
+	if !p.random.hasVaried {
+		p.random.steadyStarts++
+		p.random.isPossible = p.random.steadyStarts < maxUnsteadyInputs
+	}
+	return p.random.hasVaried, nil
+}
+
 // mayBeRandom reports whether a trial's outcome may be due to chance. Once any has been, so may an agreement.
 func (p *Pair) mayBeRandom(t trial) bool {
 	mayBeLucky := p.random.hasVaried && t.hasAgreed() && succeeds(t.original)
 	return p.random.isPossible && t.isCompared() && t.other.Fault == nil && (t.Difference != nil || mayBeLucky)
+}
+
+// runsFor returns how often each side is to run a trial's input.
+func (p *Pair) runsFor(t trial) int {
+	// A difference that has taken many runs to show also takes them to be confirmed and shrunk.
+	if p.random.hasDiffered || p.random.inputs < firstDeepInputs || p.random.inputs%inputsPerDeep == 0 {
+		affordable := int(maxRunsWork / (1 + tallyWork*t.original.Work))
+		return max(match.MinRuns, min(manyRuns, affordable))
+	}
+	return match.MinRuns
 }
 
 // compareIfRandom compares a trial anew by many runs, if the original varies on its input.
@@ -74,35 +109,44 @@ func (p *Pair) compareIfRandom(ctx context.Context, s *match.Subject, t *trial) 
 	if varies, err := p.varies(ctx, t); !varies {
 		return err
 	}
-	runs := match.MinRuns
-	// A difference that has taken many runs to show also takes them to be confirmed and shrunk.
-	if p.random.hasDiffered || p.random.inputs < firstDeepInputs || p.random.inputs%inputsPerDeep == 0 {
-		cost := 1 + tallyWork*t.original.Work
-		runs = max(runs, min(manyRuns, int(maxRunsWork/cost)))
-	}
+	runs := p.runsFor(*t)
 	p.random.inputs++
-	ours, err := p.tally(ctx, p.Original, t, t.input.Request(), runs)
+	ourRuns, err := p.repeat(ctx, p.Original, t, t.input.Request(), runs)
 	if err != nil {
 		return err
 	}
-	theirs, err := p.tally(ctx, p.Other, t, t.request, runs)
-	// A side that seeds its generator with the time draws the same while the clock stands still.
-	isSeededByClock := theirs.IsSteady() && protocol.HasUse(t.other.Signal.Uses, protocol.UsesClock)
-	if err != nil || !ours.HasFormOf(theirs) || isSeededByClock {
+	theirRuns, err := p.repeat(ctx, p.Other, t, t.request, runs)
+	if err != nil {
 		return err
 	}
-	if !p.random.hasVaried && ours.AlwaysDiffersFrom(theirs) {
-		return nil // one run shows it more plainly
+	theirRuns[0] = t.other.Observation // it may have a crash that is rare
+	ours := match.TallyOf(t.input, ourRuns)
+	theirs := match.TallyOf(t.input, theirRuns)
+	isUnusable := func(o protocol.Observation) bool {
+		_, dropped := firstUnusable(t.input, result{o})
+		return dropped != nil
 	}
-	t.runs = runs
-	t.tally = ours
-	t.Comparison = s.Matcher.CompareTallies(t.input, ours, theirs)
-	p.random.hasDiffered = p.random.hasDiffered || t.Difference != nil && runs > match.MinRuns
+	// A side that seeds its generator with the time draws the same while the clock stands still.
+	isSeededByClock := theirs.IsSteady() && protocol.HasUse(t.other.Signal.Uses, protocol.UsesClock)
+	switch {
+	case slices.ContainsFunc(ourRuns, isUnusable), ours.IsPartial:
+		t.Comparison = match.Comparison{}
+		t.dropped = &drop{reason: "it crashes now and then, or gives too many random values"}
+	case !ours.HasFormOf(theirs), isSeededByClock:
+	case !p.random.hasVaried && ours.AlwaysDiffersFrom(theirs): // one run shows that more plainly
+	default:
+		t.runs = runs
+		t.tally = ours
+		t.Comparison = s.Matcher.CompareTallies(t.input, ours, theirs)
+		p.random.hasDiffered = p.random.hasDiffered || t.Difference != nil
+	}
 	return nil
 }
 
-// tally runs a side many times on a trial's input, and adds that work to the trial's.
-func (p *Pair) tally(ctx context.Context, side *Side, t *trial, in protocol.Input, runs int) (match.Tally, error) {
+// repeat runs a side many times on a trial's input, and adds that work to the trial's.
+func (p *Pair) repeat(
+	ctx context.Context, side *Side, t *trial, in protocol.Input, runs int,
+) ([]protocol.Observation, error) {
 	in.Earlier = nil // the two sides' calls have other arguments anyway
 	options := p.originalOptions(protocol.Full)
 	options.StopsAtFault = true
@@ -117,7 +161,20 @@ func (p *Pair) tally(ctx context.Context, side *Side, t *trial, in protocol.Inpu
 	for err == nil && len(observations) < runs {
 		observations = append(observations, observations[len(observations)-1])
 	}
-	return match.TallyOf(t.input, observations), err
+	return observations, err
+}
+
+// drawsAlike reports whether new processes of the original draw as it has in a trial.
+// What seems steady within one, such as the order of a set, may not be.
+func (p *Pair) drawsAlike(ctx context.Context, s *match.Subject, t trial) (bool, error) {
+	for range newProcesses / 2 {
+		p.restart()
+		runs, err := p.repeat(ctx, p.Original, &t, t.input.Request(), t.runs)
+		if err != nil || s.Matcher.CompareTallies(t.input, t.tally, match.TallyOf(t.input, runs)).Difference != nil {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // noteRandom says once that results are compared by many runs. Any example so far may have agreed by chance.
@@ -147,6 +204,9 @@ func (r *mutantRun) showsInRuns(ctx context.Context, id int, t trial) (bool, err
 	request.Mutant = &id
 	r.phase.Inputs++
 	r.pair.isOutOfStep = true
-	theirs, err := r.pair.tally(ctx, r.pair.Other, &t, request, t.runs)
-	return err == nil && r.matcher.CompareTallies(t.input, t.tally, theirs).Difference != nil, err
+	runs, err := r.pair.repeat(ctx, r.pair.Other, &t, request, t.runs)
+	if err != nil {
+		return false, err
+	}
+	return r.matcher.CompareTallies(t.input, t.tally, match.TallyOf(t.input, runs)).Difference != nil, nil
 }

@@ -89,6 +89,8 @@ func isOddPartOf(text string, use protocol.Use) bool {
 	}
 	clean := path.Clean(text)
 	isPart := strings.Contains(use.Name, strings.Trim(clean, "/")) && clean != "."
+	// The code may only have got as far as one of its folders.
+	isPart = isPart || strings.HasPrefix(clean, strings.TrimSuffix(use.Name, "/")+"/")
 	// An empty text, a dot or a step upwards leaves no trace of itself.
 	mayVanish := clean == "." || strings.Contains(text, "..") || strings.HasPrefix(text, "~")
 	return isPart || mayVanish && !plainPath.MatchString(use.Name) || strings.Contains(text, "\x00")

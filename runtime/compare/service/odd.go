@@ -37,6 +37,9 @@ type probe struct {
 	draft
 	oddity oddity
 	body   func(Request) string
+	// cleared, if set, is a field that the request sets to null. It is first given the value earlier.
+	cleared *field
+	earlier value.Value
 }
 
 // runOdd sends the probes. One that only the original accepts ends what can be compared,
@@ -149,6 +152,9 @@ func (c *composer) withFreshValues(d draft) draft {
 
 func (c *composer) sendProbe(ctx context.Context, p probe) error {
 	d, err := c.supplied(ctx, p.draft, 0)
+	if err == nil && p.cleared != nil {
+		err = c.send(ctx, d.with(p.cleared, p.earlier), ordinary)
+	}
 	if err != nil {
 		return err
 	}
@@ -219,6 +225,8 @@ func (r *route) probes() []probe {
 			p := probe{draft: base.with(f, v), oddity: mistyped}
 			if v.Is(value.Null) && r.method == "PATCH" {
 				p.oddity = ordinary // that is how a patch clears a field
+				p.cleared = f
+				p.earlier = base.values[f]
 			}
 			all = append(all, p)
 		}
@@ -230,12 +238,15 @@ func (r *route) probes() []probe {
 		return all
 	}
 	for _, text := range []string{"", "{", "not json", "[]", "null", `{"a": 1,}`, `{"a": "b`, `{"a" 1}`, `{"a": tru}`} {
-		all = append(all, probe{r.base(), mistyped, func(Request) string { return text }})
+		body := func(Request) string { return text }
+		all = append(all, probe{draft: r.base(), oddity: mistyped, body: body})
 	}
 	if slices.ContainsFunc(r.base().given(), func(f *field) bool { return f.place == inBody && f.hasSource() }) {
 		return all // a reference in a text would lose its type
 	}
-	return append(all, probe{r.base(), mistyped, withUnknownField}, probe{r.base(), ordinary, respelled})
+	return append(all,
+		probe{draft: r.base(), oddity: mistyped, body: withUnknownField},
+		probe{draft: r.base(), oddity: ordinary, body: respelled})
 }
 
 // oddValues returns some that are not of the kind of a field's usual one.

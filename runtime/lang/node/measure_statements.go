@@ -198,7 +198,7 @@ func (r *rewriter) tryStatement(s *ast.TryStatement) string {
 		code += "{" + r.counted(handler, rethrows, handler.Body.List...) + "}"
 	}
 	if s.Finally != nil {
-		code += "finally" + r.block(s.Finally.List...)
+		code += "finally{" + probe("enterFinally") + ";" + r.block(s.Finally.List...) + "}"
 	}
 	return code
 }

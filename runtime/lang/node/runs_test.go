@@ -26,12 +26,18 @@ var programsThatEnd = map[string]string{
 			await fs.promises.writeFile('out', 'x');
 			try { process.exit(5); } finally { await fs.promises.rm('out'); }
 		})();`,
-	"an exit code":               `console.log(process.exitCode); process.exitCode = 6;`,
-	"a listener for the exit":    `process.on('exit', (code) => { console.log(code); process.exitCode = 7; });`,
-	"a listener that exits":      `process.on('exit', () => process.exit(8));`,
-	"an error":                   `console.log('first'); throw new Error('no');`,
-	"a rejection":                `Promise.reject(new Error('no')); setTimeout(() => console.log('late'), 5);`,
-	"an error that is handled":   `process.on('uncaughtException', () => console.log('seen')); throw new Error('no');`,
+	"an exit code":             `console.log(process.exitCode); process.exitCode = 6;`,
+	"a listener for the exit":  `process.on('exit', (code) => { console.log(code); process.exitCode = 7; });`,
+	"a listener that exits":    `process.on('exit', () => process.exit(8));`,
+	"an error":                 `console.log('first'); throw new Error('no');`,
+	"a rejection":              `Promise.reject(new Error('no')); setTimeout(() => console.log('late'), 5);`,
+	"an error that is handled": `process.on('uncaughtException', () => console.log('seen')); throw new Error('no');`,
+	"an exit starts no other program": `fs.writeFileSync('out', 'x');
+		try { process.exit(2); } finally { require('child_process').execSync('rm out'); }`,
+	"the console's state": `console.group('g'); console.count('n');`,
+	"a patched module": `const write = fs.writeFileSync;
+		fs.writeFileSync = (name, text) => write(name, text + '!');
+		fs.writeFileSync('out', 'x');`,
 	"a global":                   `count = typeof count === 'undefined' ? 1 : count + 1; console.log(count);`,
 	"a patched built-in":         `const { log } = console; console.log = (x) => log('>', x); console.log(1);`,
 	"a property that is fixed":   `Object.defineProperty(Array.prototype, 'sum', { value: () => 1 }); console.log([].sum());`,

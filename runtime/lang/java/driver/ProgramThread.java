@@ -81,6 +81,8 @@ public final class ProgramThread extends Thread {
             failure = program.run(argv);
         } catch (IOException | InterruptedException | RuntimeException e) {
             fault = e;
+        } catch (Error e) {
+            failure = Failure.of(e); // from a static initializer; it must not reach the earlier inputs' frames
         } finally {
             ended.release();
         }

@@ -1,16 +1,25 @@
 // Undoes what a program has done to the process's own objects, so that its next run finds them as a new process would.
 
 import type { EventEmitter } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import util from "node:util";
+import { beforeCall } from "./intercept";
 
-const BUILT_INS = [Object, Array, String, Number, BigInt, Function, Date, RegExp, Map, Set, Error];
+const BUILT_INS = [Object, Array, String, Number, BigInt, Function, Date, RegExp, Map, Set, Error, Promise, Buffer];
 
 /** Notes how things are, and returns a function that makes them so again. That reports whether it could. */
 export function keepGlobals(): () => boolean {
+  // What the console keeps for these cannot be reached.
+  let isConsoleUsed = false;
+  for (const name of ["count", "group", "groupCollapsed", "time"]) {
+    beforeCall(console, name, () => (isConsoleUsed = true));
+  }
   const emitters = [process, process.stdout, process.stderr];
   const prototypes = BUILT_INS.map((builtIn): object => builtIn.prototype);
-  const holders = [globalThis, console, Math, JSON, ...emitters, ...BUILT_INS, ...prototypes];
+  const holders = [globalThis, console, Math, JSON, fs, fs.promises, path, util, ...emitters, ...BUILT_INS, ...prototypes];
   const restorers = [keepModules(), ...emitters.map(keepListeners), ...holders.map(keepProperties)];
-  return () => restorers.every((restore) => restore()) && !process.stdout.writableEnded;
+  return () => restorers.every((restore) => restore()) && !process.stdout.writableEnded && !isConsoleUsed;
 }
 
 /** Modules are loaded again, since they may have state. A native one can only be loaded once. */
@@ -45,5 +54,5 @@ function keepProperties(holder: object): () => boolean {
     const isReplaced = typeof before.value === "function" && Reflect.get(holder, key) !== before.value;
     return !isReplaced || Reflect.defineProperty(holder, key, before);
   };
-  return () => Reflect.ownKeys(holder).every(restore);
+  return () => [...Reflect.ownKeys(holder), ...kept.keys()].every(restore);
 }

@@ -55,6 +55,10 @@ export class Meter {
     return this.steps > this.lastStep;
   }
 
+  get isStopped(): boolean {
+    return this.lastStep < 0;
+  }
+
   beginCall(limits: Limits): void {
     this.lastStep = this.steps + (limits.steps || Infinity);
     this.maxEvaluations = limits.operands;

@@ -4,7 +4,7 @@
 // Operands are typed as numbers where an operator is applied, but may be anything.
 
 import { types } from "node:util";
-import { isOperand, type Meter, type Operand } from "./meter";
+import { isOperand, OVER_BUDGET, type Meter, type Operand } from "./meter";
 
 /** Stands where there is no site. */
 export const NO_SITE = -1;
@@ -125,6 +125,13 @@ export class Probes {
   /** Counts an entry or a branch. */
   hit(site: number): void {
     this.meter.count(site);
+  }
+
+  /** Keeps a finally block from running after the program has exited. */
+  enterFinally(): void {
+    if (this.meter.isStopped) {
+      throw OVER_BUDGET;
+    }
   }
 
   /** Counts a site if a value is true, and otherwise the next one. */

@@ -179,7 +179,7 @@ class Runs {
     this.isExiting = false;
   }
 
-  /** Keeps a finally block from changing files after an exit. What it prints is dropped anyway. */
+  /** Keeps code that is not measured from changing files after an exit. What it prints is dropped anyway. */
   private guardFiles(): void {
     for (const holder of [fs, fs.promises]) {
       for (const name of Object.keys(holder).filter((key) => /^[a-z]/.test(key) && !key.startsWith("close"))) {
