@@ -69,6 +69,21 @@ func (g *Generator) FirstCommands(stdin string) []Input {
 	return each(func(argv []string) Input { return Program(stdin, argv...) }, commands...)
 }
 
+// WithOtherWords returns a command with each of the code's words, and a few matches of its regular expressions, in
+// place of each word after its first. A placeholder in a line of usage may stand for one of those.
+func (g *Generator) WithOtherWords(in Input) []Input {
+	constants := g.Constants()
+	words := firstN(slices.DeleteFunc(slices.Clone(constants.Strings), isNoCommand), maxCommands)
+	words = slices.Concat(words, firstN(constants.Matches, maxCommands))
+	var all []Input
+	for i, old := range slices.Backward(in.World.Argv) {
+		if i > 0 && commandWord.MatchString(old) {
+			all = append(all, each(func(word string) Input { return in.withOperand(i, word) }, words...)...)
+		}
+	}
+	return all
+}
+
 func isNoCommand(word string) bool {
 	return !commandWord.MatchString(word) || word == "help" || word == "version"
 }

@@ -98,6 +98,9 @@ func (s *search) learnCommands(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := sc.completeShown(ctx, stdin); err != nil {
+		return err
+	}
 	bases := slices.Clone(sc.accepted[:min(len(sc.accepted), maxOptionBases)])
 	if bases == nil {
 		bases = sc.withRequiredOptions(first)
@@ -108,6 +111,24 @@ func (s *search) learnCommands(ctx context.Context) error {
 	for _, forms := range s.generator.Options() {
 		if err := sc.learnOption(ctx, forms, bases); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// completeShown tries other words in the commands that the project shows, for each subcommand that is still refused.
+func (sc *screen) completeShown(ctx context.Context, stdin string) error {
+	shown := sc.task.Samples.Commands
+	for _, argv := range shown[:min(len(shown), maxOptionBases)] {
+		refused := gen.Program(stdin, argv...)
+		isAlike := func(in gen.Input) bool { return sc.subcommandOf(in) == sc.subcommandOf(refused) }
+		for _, in := range sc.generator.WithOtherWords(refused) {
+			if slices.ContainsFunc(sc.accepted, isAlike) || sc.isDone() {
+				break
+			}
+			if _, err := sc.try(ctx, in); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
