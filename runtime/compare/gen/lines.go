@@ -217,7 +217,8 @@ func (g *Generator) varied(text string, in Input) string {
 	if spans := digits.FindAllStringIndex(text, -1); spans != nil && m.chance(chanceOtherNumeral) {
 		at := pick(m, spans)
 		old := text[at[0]:at[1]]
-		return text[:at[0]] + pick(m, []string{m.numeral(old), m.numeral(old), g.numberWord(), old + "0"}) + text[at[1]:]
+		number := pick(m, []string{m.numeral(old), m.numeral(old), g.numberWord(), old + "0"})
+		return text[:at[0]] + number + text[at[1]:]
 	}
 	spans := pick(m, [][][]int{letters.FindAllStringIndex(text, -1), fileWord.FindAllStringIndex(text, -1)})
 	if spans == nil {

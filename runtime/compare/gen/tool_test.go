@@ -73,7 +73,8 @@ func TestManyRecordsKeepTheHeaderAndTheForm(t *testing.T) {
 	for _, next := range toolGenerator(1, "").WithManyRecords(in) {
 		lines := lineFile{"in.csv"}.lines(next)
 		longest = max(longest, len(lines))
-		if lines[0] != "name,score" || slices.ContainsFunc(lines[1:], func(l string) bool { return Pattern(l) != "a,9" }) {
+		isOdd := func(line string) bool { return Pattern(line) != "a,9" }
+		if lines[0] != "name,score" || slices.ContainsFunc(lines[1:], isOdd) {
 			t.Errorf("got %q", lines)
 		}
 	}

@@ -88,8 +88,8 @@ func splitCommand(text string) ([]string, bool) {
 }
 
 var (
-	numberPlaceholder = regexp.MustCompile(`(?i)^([a-z]|id|percent\w*|num\w*|count|size|width|lines|port|cents|amount|qty|quantity|` +
-		`days|hours|minutes|seconds|ms|bytes|limit)$`)
+	numberPlaceholder = regexp.MustCompile(`(?i)^([a-z]|id|percent\w*|num\w*|count|size|width|lines|port|` +
+		`cents|amount|qty|quantity|days|hours|minutes|seconds|ms|bytes|limit)$`)
 	filePlaceholder = regexp.MustCompile(`(?i)file|path|input|output|source|src|dest|target|csv|json|log|^(old|new)$`)
 	// timePlaceholder matches one that spells the form of a date or a time.
 	timePlaceholder = regexp.MustCompile(`^(YYYY|HH)[-:]`)

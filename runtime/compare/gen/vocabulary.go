@@ -35,7 +35,8 @@ type vocabulary struct {
 var (
 	quotedText = regexp.MustCompile("\"((?:[^\"\\\\\\n]|\\\\.)+)\"|\\B'((?:[^'\\\\\\n]|\\\\.)+)'\\B|`([^`\\n]+)`")
 	// prose matches what is more likely a message or a regular expression than a line of data.
-	prose   = regexp.MustCompile(`[a-z]{2,} [a-z]{2,} [a-z]{2,}|^(?i:usage|cannot|invalid)|\\[dws.]|\[\^|-9\]|^--?[a-z]`)
+	prose = regexp.MustCompile(`[a-z]{2,} [a-z]{2,} [a-z]{2,}|^(?i:usage|cannot|invalid)|` +
+		`\\[dws.]|\[\^|-9\]|^--?[a-z]`)
 	escapes = strings.NewReplacer(`\t`, "\t", "<TAB>", "\t", "<tab>", "\t", `\n`, "", `\r`, "", `\"`, `"`, `\\`, `\`)
 	// hole matches a placeholder in a template or a description.
 	hole = regexp.MustCompile(`\$?\{[^{}"]*\}|%[-\d.]*[sdvf]|<[\w -]+>|YYYY-MM(-DD)?|HH:MM(:SS)?|\b[A-Z][A-Z_]*\b`)
@@ -80,7 +81,8 @@ func (v *vocabulary) addForm(form string) {
 }
 
 func (v *vocabulary) addPiece(text string) {
-	if text != "" && !isFlag(text) && isHarmless(text) && len(v.pieces) < maxPieces && !slices.Contains(v.pieces, text) {
+	isOfUse := text != "" && !isFlag(text) && isHarmless(text)
+	if isOfUse && len(v.pieces) < maxPieces && !slices.Contains(v.pieces, text) {
 		v.pieces = append(v.pieces, text)
 	}
 }

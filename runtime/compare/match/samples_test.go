@@ -39,14 +39,18 @@ func TestRandomResultsAreComparedByTheirTraits(t *testing.T) {
 		want         string
 	}{
 		{"a range that is one short", die, func(r *rand.Rand) string { return fmt.Sprint(1 + r.IntN(5)) }, "is 6 in"},
-		{"a code without its zeros", code, func(r *rand.Rand) string { return fmt.Sprintf(`"%d"`, r.IntN(1e6)) }, "word 1"},
+		{
+			"a code without its zeros", code,
+			func(r *rand.Rand) string { return fmt.Sprintf(`"%d"`, r.IntN(1e6)) }, "word 1",
+		},
 		{
 			"a sample with replacement", sample,
 			func(r *rand.Rand) string { return listOf(append(r.Perm(40)[:4], r.Perm(40)[:4]...)) }, "a value twice",
 		},
 		{
 			"a code that is drawn again", twice,
-			func(r *rand.Rand) string { return fmt.Sprintf(`{"code": %s, "mail_text": %s}`, code(r), code(r)) }, "the same as",
+			func(r *rand.Rand) string { return fmt.Sprintf(`{"code": %s, "mail_text": %s}`, code(r), code(r)) },
+			"the same as",
 		},
 	} {
 		t.Run(row.name, func(t *testing.T) {

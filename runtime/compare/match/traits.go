@@ -83,20 +83,27 @@ func (d *description) addObservation(in gen.Input, o protocol.Observation) {
 		d.addValue(fmt.Sprint("request ", i+1), "the requests", SentValue([]protocol.SentRequest{request}).Items[0])
 	}
 	for _, effect := range o.Effects {
-		place := cmp.Or(effect.Name, "the output")
-		text := string(effect.Data)
-		if effect.Name != "" {
-			file, _ := parseContents(effect.Name, text, text)
-			d.addValue(place, place, file.value)
-		} else if text = lineEnd.ReplaceAllString(strings.TrimRight(text, " \t\r\n"), "\n"); text != "" {
-			d.addValue(place, place, parseLines(text).value)
-		}
+		d.addEffect(effect)
 	}
 	if o.Signal.Slept > 0 {
 		d.addNumber("the time slept", math.Round(o.Signal.Slept))
 	}
 	for group, values := range d.groups {
 		d.addGroup(group, values)
+	}
+}
+
+// addEffect reads a file or an output as it is read where one run is compared.
+func (d *description) addEffect(effect protocol.Effect) {
+	text := string(effect.Data)
+	if effect.Name != "" {
+		file, _ := parseContents(effect.Name, text, text)
+		d.addValue(effect.Name, effect.Name, file.value)
+		return
+	}
+	text = lineEnd.ReplaceAllString(strings.TrimRight(text, " \t\r\n"), "\n")
+	if text != "" {
+		d.addValue("the output", "the output", parseLines(text).value)
 	}
 }
 

@@ -75,7 +75,8 @@ func (s *search) subcommandOf(in gen.Input) string {
 		if strings.HasPrefix(word, "-") || slices.ContainsFunc(s.generator.KnownOptions(), isValue) {
 			continue
 		}
-		if !strings.ContainsAny(word, "./") && !in.HasFile(word) && slices.Contains(s.generator.Constants().Strings, word) {
+		mayBeFile := strings.ContainsAny(word, "./") || in.HasFile(word)
+		if !mayBeFile && slices.Contains(s.generator.Constants().Strings, word) {
 			return word
 		}
 		break
@@ -197,7 +198,7 @@ func (sc *screen) linesOfFlag(flag string) string {
 	return lines
 }
 
-// learnOption tries each form of a flag on some commands, until one takes it.
+// learnOption tries each form of a flag on some commands.
 func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen.Input) error {
 	// A flag that takes so many of its first forms takes any value, and the code's own words are no better.
 	const anyValue = 3
@@ -206,27 +207,34 @@ func (sc *screen) learnOption(ctx context.Context, forms [][]string, bases []gen
 		if taken >= anyValue && i <= anyValue+1 {
 			break
 		}
-		var inputs []gen.Input
-		for _, base := range bases {
-			if !slices.Contains(base.World.Argv, option[0]) {
-				inputs = append(inputs, base.WithOption(option)...)
-			}
+		isTaken, err := sc.tryOption(ctx, option, bases)
+		if err != nil || sc.isDone() {
+			return err
 		}
-		for _, in := range inputs {
-			isAccepted, err := sc.try(ctx, in)
-			if err != nil || sc.isDone() {
-				return err
-			}
-			if !isAccepted {
-				continue
-			}
+		if isTaken {
 			taken++
 			sc.generator.AddOption(option)
-			if err := sc.runNew(ctx, in, guessed); err != nil {
-				return err
-			}
-			break
 		}
 	}
 	return nil
+}
+
+// tryOption adds one form of a flag to each of some commands, until the original takes it, and reports whether it has.
+func (sc *screen) tryOption(ctx context.Context, option []string, bases []gen.Input) (bool, error) {
+	var inputs []gen.Input
+	for _, base := range bases {
+		if !slices.Contains(base.World.Argv, option[0]) {
+			inputs = append(inputs, base.WithOption(option)...)
+		}
+	}
+	for _, in := range inputs {
+		isAccepted, err := sc.try(ctx, in)
+		if err != nil || sc.isDone() {
+			return false, err
+		}
+		if isAccepted {
+			return true, sc.runNew(ctx, in, guessed)
+		}
+	}
+	return false, nil
 }

@@ -43,7 +43,8 @@ func (s *search) plainestLike(deepest trial) gen.Input {
 	const nearly = 0.85
 	i := slices.IndexFunc(s.corpus.novel, func(t trial) bool {
 		isAsDeep := float64(depthOf(t)) >= nearly*float64(depthOf(deepest))
-		return hasWorked(t) && isAsDeep && t.input.Size() > 0 && s.subcommandOf(t.input) == s.subcommandOf(deepest.input)
+		isAlike := s.subcommandOf(t.input) == s.subcommandOf(deepest.input)
+		return hasWorked(t) && isAsDeep && isAlike && t.input.Size() > 0
 	})
 	if i < 0 {
 		return deepest.input

@@ -20,7 +20,8 @@ func (s *search) keepWorlds() {
 	}
 	var inputs []gen.Input
 	for _, t := range s.corpus.novel {
-		if t.input.HasWorld() && succeeds(t.original) && t.input.Last().IsShort() && len(t.uses())+len(t.original.Sent) > 0 {
+		usesWorld := t.input.HasWorld() && len(t.uses())+len(t.original.Sent) > 0
+		if usesWorld && succeeds(t.original) && t.input.Last().IsShort() {
 			inputs = append(inputs, t.input.AsSequence(s.pair.Original.API()))
 		}
 	}

@@ -149,7 +149,8 @@ func hasWorked(t trial) bool {
 // switchOptions tries each flag on and off on the inputs that have taken new paths.
 // A flag may matter only where the files have brought the code to some branch.
 func (s *search) switchOptions(ctx context.Context) error {
-	slices.SortStableFunc(s.tool.unswitched, func(a, b trial) int { return cmp.Compare(s.promiseOf(b), s.promiseOf(a)) })
+	byPromise := func(a, b trial) int { return cmp.Compare(s.promiseOf(b), s.promiseOf(a)) }
+	slices.SortStableFunc(s.tool.unswitched, byPromise)
 	var inputs []gen.Input
 	for len(s.tool.unswitched) > 0 && len(inputs) < commandsPerTurn/4 {
 		inputs = append(inputs, s.generator.WithEachOptionSwitched(s.tool.unswitched[0].input)...)

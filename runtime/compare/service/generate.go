@@ -82,7 +82,7 @@ func (s *searcher) generate(ctx context.Context, env map[string]string, length i
 	// An empty service is a case of its own. After that each route gets a turn.
 	for _, r := range s.routes {
 		if r.method == "GET" && err == nil {
-			err = c.send(ctx, c.completed(r.base()), ordinary)
+			err = c.send(ctx, c.completed(r.base()))
 		}
 	}
 	for _, r := range s.routes {
@@ -93,14 +93,14 @@ func (s *searcher) generate(ctx context.Context, env map[string]string, length i
 		if len(c.run.steps) >= length || c.session.hasEnded() || s.isLate() {
 			break
 		}
-		err = c.send(ctx, c.draw(), ordinary)
+		err = c.send(ctx, c.draw())
 	}
 	return c.run, err
 }
 
 // send adds a draft to the run, unless the user has accepted that the sides may make other changes on it.
-func (c *composer) send(ctx context.Context, d draft, o oddity) error {
-	st := step{Request: d.request(), route: d.route, draft: d, oddity: o}
+func (c *composer) send(ctx context.Context, d draft) error {
+	st := step{Request: d.request(), route: d.route, draft: d, oddity: ordinary}
 	isExempt := func(accepted accept.Difference) bool {
 		coversWholeRequest := accepted.When != "" && accepted.Field == ""
 		return coversWholeRequest && accepted.Matches(d.route.String(), st.args(c.session.responses))

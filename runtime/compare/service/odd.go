@@ -117,7 +117,7 @@ func (c *composer) supplied(ctx context.Context, d draft, depth int) (draft, err
 		if depth < maxDepth && c.needsNew(d.route, f) {
 			maker, err := c.supplied(ctx, f.source.route.base(), depth+1)
 			if err == nil {
-				err = c.send(ctx, maker, ordinary)
+				err = c.send(ctx, maker)
 			}
 			if err != nil {
 				return d, err
@@ -153,7 +153,7 @@ func (c *composer) withFreshValues(d draft) draft {
 func (c *composer) sendProbe(ctx context.Context, p probe) error {
 	d, err := c.supplied(ctx, p.draft, 0)
 	if err == nil && p.cleared != nil {
-		err = c.send(ctx, d.with(p.cleared, p.earlier), ordinary)
+		err = c.send(ctx, d.with(p.cleared, p.earlier))
 	}
 	if err != nil {
 		return err

@@ -35,24 +35,31 @@ func (e *explorer) reach(ctx context.Context, d draft) (draft, response) {
 	}
 	d, res := e.authorize(ctx, d)
 	for _, f := range parameters {
-		first := choice{d.values[f], f.source, ""}
-		choices := e.sourcedChoices(r, f, maxPathSources)
-		isLikely := slices.Contains(e.routes, r) || slices.Contains(e.hints.paths, r.path)
-		if isLikely {
-			choices = append(choices, e.plainChoices(f)...)
+		d, res = e.findParameter(ctx, d, res, f)
+	}
+	return d, res
+}
+
+// findParameter tries other values for one parameter, while the response to a draft says that there is no such thing.
+func (e *explorer) findParameter(ctx context.Context, d draft, res response, f *field) (draft, response) {
+	first := choice{d.values[f], f.source, ""}
+	choices := e.sourcedChoices(d.route, f, maxPathSources)
+	isLikely := slices.Contains(e.routes, d.route) || slices.Contains(e.hints.paths, d.route.path)
+	if isLikely {
+		choices = append(choices, e.plainChoices(f)...)
+	}
+	for i := 0; i < len(choices) && res.findsNoRoute(); i++ {
+		if !f.fits(choices[i].value) {
+			continue
 		}
-		for i := 0; i < len(choices) && res.findsNoRoute(); i++ {
-			if f.fits(choices[i].value) {
-				d = d.choose(f, choices[i])
-				if isLikely && f.source.route != nil && f.source.route.method == "POST" {
-					e.renew(ctx, f) // another route may have used up what there was
-				}
-				res = e.sendAnew(ctx, d)
-			}
+		d = d.choose(f, choices[i])
+		if isLikely && f.source.route != nil && f.source.route.method == "POST" {
+			e.renew(ctx, f) // another route may have used up what there was
 		}
-		if res.findsNoRoute() {
-			d = d.choose(f, first)
-		}
+		res = e.sendAnew(ctx, d)
+	}
+	if res.findsNoRoute() {
+		d = d.choose(f, first)
 	}
 	return d, res
 }

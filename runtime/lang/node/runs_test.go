@@ -38,14 +38,19 @@ var programsThatEnd = map[string]string{
 	"a patched module": `const write = fs.writeFileSync;
 		fs.writeFileSync = (name, text) => write(name, text + '!');
 		fs.writeFileSync('out', 'x');`,
-	"a global":                   `count = typeof count === 'undefined' ? 1 : count + 1; console.log(count);`,
-	"a patched built-in":         `const { log } = console; console.log = (x) => log('>', x); console.log(1);`,
-	"a property that is fixed":   `Object.defineProperty(Array.prototype, 'sum', { value: () => 1 }); console.log([].sum());`,
-	"a module with a state":      `console.log(require('./counter')());`,
-	"a variable":                 `console.log(process.env.SEEN); process.env.SEEN = '1';`,
-	"the whole input":            `console.log(fs.readFileSync(0, 'utf8'));`,
-	"the input as a stream":      `require('readline').createInterface({ input: process.stdin }).on('line', console.log);`,
-	"an exit while it is read":   `process.stdin.on('data', (data) => { console.log(String(data)); process.exit(9); });`,
+	"a global":           `count = typeof count === 'undefined' ? 1 : count + 1; console.log(count);`,
+	"a patched built-in": `const { log } = console; console.log = (x) => log('>', x); console.log(1);`,
+	"a property that is fixed": `Object.defineProperty(Array.prototype, 'sum', { value: () => 1 });
+		console.log([].sum());`,
+	"a module with a state": `console.log(require('./counter')());`,
+	"a variable":            `console.log(process.env.SEEN); process.env.SEEN = '1';`,
+	"the whole input":       `console.log(fs.readFileSync(0, 'utf8'));`,
+	"the input as a stream": `const lines = require('readline').createInterface({ input: process.stdin });
+		lines.on('line', console.log);`,
+	"an exit while it is read": `process.stdin.on('data', (data) => {
+			console.log(String(data));
+			process.exit(9);
+		});`,
 	"a stream that is not ended": `fs.createWriteStream('out').write('x');`,
 }
 

@@ -33,7 +33,7 @@ BUFFERED_FILES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 SHAREABLE_MODULES = """
     argparse base64 calendar configparser csv dataclasses datetime decimal difflib enum fnmatch fractions getopt gettext
     glob hashlib heapq ipaddress json locale pathlib re shlex shutil statistics string textwrap tomllib urllib.parse
-""".split()
+"""
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
 exit_at_once = os._exit
@@ -132,7 +132,7 @@ class Program:
 
 def shareable_modules() -> list[str]:
     """A project may have a module of its own by the same name."""
-    files = {name: getattr(sys.modules.get(name), "__file__", None) or "" for name in SHAREABLE_MODULES}
+    files = {name: getattr(sys.modules.get(name), "__file__", None) or "" for name in SHAREABLE_MODULES.split()}
     return [name for name, file in files.items() if file.startswith(STANDARD_LIBRARY)]
 
 
