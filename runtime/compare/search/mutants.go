@@ -202,6 +202,9 @@ func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool,
 	trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.runs > 0 })
 	work := 0.0
 	for size := 1; len(trials) > 0 && work < maxReplayWork*max(r.share(), minReplayShare); size *= growth {
+		if r.subject.IsProgram() {
+			size = min(size, minBatch) // a large one would cost far more than the limit
+		}
 		batch := trials[:min(len(trials), size, maxBatch)]
 		trials = trials[len(batch):]
 		observations, err := r.replay(ctx, batch, &id)
