@@ -126,7 +126,7 @@ var ellipsis = regexp.MustCompile(`,\s*(?:\.\.\.|…)(\s*[\]}])`)
 // describedFiles returns the examples in the original's comments, and a few rows for each list of fields.
 func (g *Generator) describedFiles() []string {
 	const rowCount, maxSeparators = 2, 2
-	files := DocumentsIn(g.world.Usage)
+	files := DocumentsIn(strings.Join(comment.FindAllString(g.world.Usage, -1), "\n"))
 	for _, block := range blocksIn(g.world.Usage) {
 		files = append(files, block, g.filled(block))
 	}

@@ -275,7 +275,9 @@ func (r *mutantRun) aimAt(ctx context.Context, survivors []int, known []trial) (
 		var bases []gen.Input
 		trials := r.trialsFor(id, byBranch)
 		for _, t := range trials[:min(len(trials), maxAimBases)] {
-			bases = append(bases, t.input)
+			if !t.isDeadEnd {
+				bases = append(bases, t.input)
+			}
 		}
 		count := r.scaled(aimedInputs) / max(len(survivors), 4)
 		if r.isClass() {

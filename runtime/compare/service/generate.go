@@ -26,22 +26,23 @@ const (
 
 // The chances with which a request is made.
 const (
-	chanceQueued     = 0.35 // it is one that waits
-	chancePlain      = 0.5  // otherwise, it is one that has worked
-	chanceNear       = 0.5  // otherwise, it looks like those
-	chanceSameObject = 0.55 // a parameter names what the last one named
-	chanceNewest     = 0.5  // otherwise, it names one of the newest things
-	chanceUnknown    = 0.04 // it names nothing
-	chanceKnownValue = 0.15 // a field has a value that was met under its name
-	chanceNumber     = 0.15 // a number is close to one in the latest responses
-	chanceToggle     = 0.25 // a field is left out, or an optional one added
-	chanceFresh      = 0.85 // a unique field gets a new value
-	chanceLookAfter  = 0.3  // a change is followed by a request that only looks
-	chanceOperands   = 0.2  // the operands of its comparisons are asked for, and used at once
-	chanceWait       = 0.3  // time passes after it, in a stretch where any does
-	chanceTimeFlows  = 0.5  // a stretch is one in which time passes
-	chanceExpiry     = 0.7  // a wait ends about when something may run out
-	chanceBadReply   = 0.3  // what the service sends for it fails
+	chanceQueued      = 0.35 // it is one that waits
+	chancePlain       = 0.5  // otherwise, it is one that has worked
+	chanceNear        = 0.5  // otherwise, it looks like those
+	chanceSameObject  = 0.55 // a parameter names what the last one named
+	chanceNewest      = 0.5  // otherwise, it names one of the newest things
+	chanceUnknown     = 0.04 // it names nothing
+	chanceKnownValue  = 0.15 // a field has a value that was met under its name
+	chanceNumber      = 0.15 // a number is close to one in the latest responses
+	chanceToggle      = 0.25 // a field is left out, or an optional one added
+	chanceFresh       = 0.85 // a unique field gets a new value
+	chanceLookAfter   = 0.3  // a change is followed by a request that only looks
+	chanceChangeAgain = 0.55 // a change to an object is followed by another to the same
+	chanceOperands    = 0.2  // the operands of its comparisons are asked for, and used at once
+	chanceWait        = 0.3  // time passes after it, in a stretch where any does
+	chanceTimeFlows   = 0.5  // a stretch is one in which time passes
+	chanceExpiry      = 0.7  // a wait ends about when something may run out
+	chanceBadReply    = 0.3  // what the service sends for it fails
 )
 
 // A composer is the state of a run that is being made.
@@ -136,7 +137,30 @@ func (c *composer) sendStep(ctx context.Context, st step) error {
 	if len(steered) > 0 && len(c.next) == 0 && st.oddity == ordinary {
 		c.next = append(c.next, pick(c.searcher, steered))
 	}
+	if len(c.next) == 0 && st.oddity == ordinary && changesObject(st) && c.chance(chanceChangeAgain) {
+		c.next = append(c.next, c.changeAgain(st.draft))
+	}
 	return nil
+}
+
+// changesObject reports whether a step asks for a change to something that its path names.
+func changesObject(st step) bool {
+	namesObject := func(f *field) bool { return f.place == inPath && f.hasSource() }
+	hasValue := func(f *field) bool { return f.place == inBody }
+	return !st.isSafe() && slices.ContainsFunc(st.route.fields, namesObject) &&
+		slices.ContainsFunc(st.route.fields, hasValue)
+}
+
+// changeAgain returns another request of a draft's route, for the same object. Several such
+// in a row take the object through its states, and try the steps between those that are not allowed.
+func (c *composer) changeAgain(d draft) draft {
+	next := c.mutation(d.route).unbound()
+	for _, f := range d.given() {
+		if f.hasSource() {
+			next = next.with(f, d.values[f])
+		}
+	}
+	return next
 }
 
 // draw returns the next request.
