@@ -74,9 +74,10 @@ const (
 	chanceOtherMatch      = 0.45 // keep to a regular expression that matches the text
 	chanceKnownWord       = 0.5  // fill a part of that with a word
 	chanceOtherNumeral    = 0.6
-	chanceOwnContents     = 0.7 // give a borrowed command the input's contents, under the names that it reads
-	chanceKeepColumn      = 0.5 // leave a part that all records have in common
-	chanceKeepCounting    = 0.8 // number the records, where the known ones are
+	chanceOwnContents     = 0.7  // give a borrowed command the input's contents, under the names that it reads
+	chanceKeepColumn      = 0.5  // leave a part that all records have in common
+	chanceKeepName        = 0.35 // in a line that is made of other lines' names
+	chanceKeepCounting    = 0.8  // number the records, where the known ones are
 	chanceOtherSubcommand = 0.1
 	chanceRenameFile      = 0.35
 	chanceRepeatFlag      = 0.5 // give a second file with the flag of the first

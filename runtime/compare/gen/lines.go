@@ -16,7 +16,7 @@ type lineFile struct {
 // lineFilesOf returns the parts of an input that are text, and neither JSON nor too large to change.
 func lineFilesOf(in Input) []lineFile {
 	var all []lineFile
-	if len(in.World.Stdin) > 0 {
+	if len(in.World.Stdin) > 0 && !hasLayout(in) {
 		all = append(all, lineFile{})
 	}
 	for _, name := range sortedKeys(in.World.Files) {
@@ -26,6 +26,12 @@ func lineFilesOf(in Input) []lineFile {
 		_, isDocument := asDocument(f.get(in))
 		return isDocument || strings.HasSuffix(f.name, "/") || len(f.get(in)) > MaxFileSize
 	})
+}
+
+// hasLayout reports whether a program's standard input is numbers, or has counts of what follows.
+// Programs read on past anything else there, each in its own way.
+func hasLayout(in Input) bool {
+	return !letters.Match(in.World.Stdin) || parseLayout(in).counts != nil
 }
 
 func (f lineFile) get(in Input) string {
@@ -70,6 +76,7 @@ var lineEdits = []func(*lineEditor){
 	(*lineEditor).addNew, (*lineEditor).addNew, (*lineEditor).replaceByNew,
 	(*lineEditor).addTwin, (*lineEditor).addTwin, (*lineEditor).addTwin, (*lineEditor).addManyTwins,
 	(*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords, (*lineEditor).addRecords,
+	(*lineEditor).addLink, (*lineEditor).addLink, (*lineEditor).addLink,
 	(*lineEditor).addTwinBlock, (*lineEditor).addBorrowed, (*lineEditor).addBorrowed,
 	(*lineEditor).change, (*lineEditor).change, (*lineEditor).change, (*lineEditor).change,
 	(*lineEditor).changeNumber, (*lineEditor).changeNumber, (*lineEditor).changeNumber, (*lineEditor).changeNumber,
@@ -111,6 +118,20 @@ func (e *lineEditor) replaceByNew() {
 // addTwin adds a line that is like another. That is how keys come to recur, and values to tie.
 func (e *lineEditor) addTwin() {
 	e.insert(e.varied(e.lines[e.i], e.input))
+}
+
+// addLink adds a line like another, whose names are drawn from all of the file's.
+// Where lines refer to each other, that makes chains, cycles and shared parts.
+func (e *lineEditor) addLink() {
+	m := e.mutator
+	isNoName := func(word string) bool { return !letters.MatchString(word) }
+	names := slices.DeleteFunc(fileWord.FindAllString(strings.Join(e.lines, "\n"), maxFileWords), isNoName)
+	e.insert(fileWord.ReplaceAllStringFunc(e.lines[e.i], func(word string) string {
+		if !slices.Contains(names, word) || m.chance(chanceKeepName) {
+			return word
+		}
+		return pick(m, names)
+	}))
 }
 
 func (e *lineEditor) addManyTwins() {

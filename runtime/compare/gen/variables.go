@@ -43,6 +43,13 @@ func (g *Generator) settingsOf(name string) []string {
 		all = append(all, v.Text)
 	}
 	all = append(all, usualSettings...)
+	// A default that is a list shows items that may come in another order, and twice.
+	for _, text := range g.Constants().Strings {
+		if items := strings.Split(text, ","); len(items) > 1 && !slices.Contains(items, "") {
+			slices.Reverse(items)
+			all = append(all, strings.Join(items, ","), text+","+items[0])
+		}
+	}
 	isName := func(word string) bool { return constantName.MatchString(word) }
 	all = append(all, firstN(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isName), 2*maxConstantWords)...)
 	for _, n := range firstN(g.Constants().Numbers, maxConstantWords) {

@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"hash/maphash"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -158,9 +159,12 @@ func (s *search) learnLateOptions(ctx context.Context) error {
 	return nil
 }
 
+// readsTokens matches code that reads numbers from its input, and makes what it will of other text.
+var readsTokens = regexp.MustCompile(`(?i)\bf?scan(f|ln)\(|\bfmt\.F?scan\(|\bcin *>>|\.next(Int|Long|Double)\(`)
+
 // provideStdin gives the first of some commands each text that a file would be given, if the tool reads its input.
 func (s *search) provideStdin(ctx context.Context, commands []gen.Input) error {
-	if !s.code.ReadsStdin || len(commands) == 0 {
+	if !s.code.ReadsStdin || len(commands) == 0 || readsTokens.MatchString(s.code.Text+s.code.OtherText) {
 		return nil
 	}
 	var inputs []gen.Input

@@ -38,6 +38,8 @@ type randomness struct {
 	hasVaried bool
 	// steadyStarts counts the inputs on which it has varied only within one process.
 	steadyStarts int
+	// differences counts those that have come before it had varied. The first are repeated more often.
+	differences int
 	// inputs counts those that have been compared by many runs, and hasDiffered says that the sides have on one.
 	inputs      int
 	hasDiffered bool
@@ -47,7 +49,17 @@ type randomness struct {
 // count only if the sides differ, since two draws of a short one may be too alike to be told for that.
 func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 	p.isOutOfStep = true
-	for range maxRepeats {
+	repeats := maxRepeats
+	if t.Difference != nil {
+		if p.random.hasVaried {
+			return true, nil // what it draws here may be rare
+		}
+		p.random.differences++
+		if p.random.differences <= firstDeepInputs {
+			repeats = max(maxRepeats, min(quickRepeats, int(maxRunsWork/(1+tallyWork*t.original.Work))))
+		}
+	}
+	for range repeats {
 		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
 		t.repeatWork += 1 + again.Work
 		if err != nil || again.Fault != nil {
@@ -63,20 +75,21 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 	return false, nil
 }
 
-// isByChance reports whether an original that varies also does so from one new process to the next.
+// isByChance reports whether an original that varies does so in another way in each new process.
 // If it does not, it only keeps a state. That is found out once for a search.
 func (p *Pair) isByChance(ctx context.Context, t trial) (bool, error) {
-	var first result
-	for n := 0; n < newProcesses && !p.random.hasVaried; n++ {
+	const starts = 4
+	var first []protocol.Observation
+	for n := 0; n < starts && !p.random.hasVaried; n++ {
 		p.Original.Close() // which keeps its order of hashing
-		again, err := p.Original.run(ctx, t.input, p.originalOptions(protocol.Full))
+		again, err := p.repeat(ctx, p.Original, &t, t.input.Request(), min(quickRepeats, p.runsFor(t)))
 		if err != nil {
 			return false, err
 		}
 		if n == 0 {
 			first = again
 		}
-		p.random.hasVaried = !match.Repeats(first.Observation, again.Observation)
+		p.random.hasVaried = !slices.EqualFunc(first, again, match.Repeats)
 	}
 	if !p.random.hasVaried {
 		p.random.steadyStarts++
@@ -133,7 +146,7 @@ func (p *Pair) compareIfRandom(ctx context.Context, s *match.Subject, t *trial) 
 		t.Comparison = match.Comparison{}
 		t.dropped = &drop{reason: "it crashes now and then, or gives too many random values"}
 	case !ours.HasFormOf(theirs), isSeededByClock:
-	case !p.random.hasVaried && ours.AlwaysDiffersFrom(theirs): // one run shows that more plainly
+	case (!p.random.hasVaried || ours.IsSteady()) && ours.AlwaysDiffersFrom(theirs): // one run shows that more plainly
 	default:
 		t.runs = runs
 		t.tally = ours
