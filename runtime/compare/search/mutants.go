@@ -192,14 +192,18 @@ func (r *mutantRun) trialsFor(id int, byBranch map[int][]*trial) []*trial {
 	return append(first, rest...)
 }
 
-// catches reports whether one of trials shows a mutant. Most fall to the first few, so the batches start small.
+// catches reports whether one of trials shows a mutant.
 func (r *mutantRun) catches(ctx context.Context, id int, trials []*trial) (bool, error) {
-	const growth = 4
 	random := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.runs == 0 })
 	if isCaught, err := r.catchesInRuns(ctx, id, random); isCaught || err != nil {
 		return isCaught, err
 	}
-	trials = slices.DeleteFunc(trials, func(t *trial) bool { return t.runs > 0 })
+	return r.catchesInReplays(ctx, id, slices.DeleteFunc(trials, func(t *trial) bool { return t.runs > 0 }))
+}
+
+// catchesInReplays runs each trial once. Most mutants fall to the first few, so the batches start small.
+func (r *mutantRun) catchesInReplays(ctx context.Context, id int, trials []*trial) (bool, error) {
+	const growth = 4
 	work := 0.0
 	for size := 1; len(trials) > 0 && work < maxReplayWork*max(r.share(), minReplayShare); size *= growth {
 		if r.subject.IsProgram() {

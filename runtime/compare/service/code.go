@@ -18,6 +18,10 @@ const (
 	maxNames = 40
 )
 
+// allValues matches code that reads every value of a parameter. Where it reads one, frameworks part on which that is.
+var allValues = regexp.MustCompile(`\b(?:getAll|getlist|getParameterValues)\(["'](\w+)|` +
+	`\bin \w+\.get\(["'](\w+)["'], *\[\]\)`)
+
 // hints are what the code suggests.
 type hints struct {
 	// paths are whole ones or pieces. Those in shared are in the code of both sides.
@@ -30,6 +34,8 @@ type hints struct {
 	// names are those of fields, the likeliest first.
 	names   []string
 	headers []string
+	// repeatable are the parameters of a query of which the original reads every value.
+	repeatable []string
 	// responseHeaders are those that the original may set.
 	responseHeaders []string
 	// kinds holds the declared type of each name, folded, where there is one.
@@ -77,6 +83,9 @@ func hintsIn(original, other string) hints {
 	generator := gen.New(0, "", nil, new(gen.Stock))
 	generator.UseCode(both)
 	h.constants = generator.Constants()
+	for _, found := range allValues.FindAllStringSubmatch(original, -1) {
+		h.repeatable = append(h.repeatable, found[1]+found[2])
+	}
 	isOriginals := map[string]bool{}
 	for _, w := range word.FindAllString(original, -1) {
 		isOriginals[w] = true

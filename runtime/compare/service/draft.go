@@ -17,8 +17,10 @@ const refusedConnection = -1
 
 // A draft is a request of a route, as the values of its fields.
 type draft struct {
-	route  *route
-	values map[*field]value.Value
+	// repeats holds a second value for some parameters of the query.
+	repeats map[*field]value.Value
+	route   *route
+	values  map[*field]value.Value
 	// replyStatus, if set, is that with which the service's own requests are answered.
 	replyStatus int
 }
@@ -80,6 +82,9 @@ func (d draft) request() Request {
 		case !d.has(f):
 		case f.place == inQuery:
 			query = append(query, escape(f.name)+"="+encoded(v))
+			if second, isRepeated := d.repeats[f]; isRepeated {
+				query = append(query, escape(f.name)+"="+encoded(second))
+			}
 		case f.place == inHeader:
 			r = r.withHeader(f.name, printable(wordOf(v)))
 		case f.place == inReply:

@@ -35,6 +35,7 @@ const (
 	chanceKnownValue  = 0.15 // a field has a value that was met under its name
 	chanceNumber      = 0.15 // a number is close to one in the latest responses
 	chanceToggle      = 0.25 // a field is left out, or an optional one added
+	chanceRepeat      = 0.4  // a parameter that may have several values gets two
 	chanceFresh       = 0.85 // a unique field gets a new value
 	chanceLookAfter   = 0.3  // a change is followed by a request that only looks
 	chanceChangeAgain = 0.55 // a change to an object is followed by another to the same

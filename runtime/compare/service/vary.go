@@ -46,6 +46,16 @@ func (c *composer) varied(d draft) draft {
 			}
 		}
 		d = d.with(f, v)
+		d = c.repeating(d, f, other.Calls[0].Args[slices.Index(d.route.fields, f)])
+	}
+	return d
+}
+
+// repeating now and then gives a parameter of a draft's query a second value, if the original reads them all.
+func (c *composer) repeating(d draft, f *field, second value.Value) draft {
+	isRepeatable := f.place == inQuery && slices.Contains(c.hints.repeatable, f.name)
+	if isRepeatable && !second.Is(value.Absent) && c.chance(chanceRepeat) {
+		d.repeats = map[*field]value.Value{f: second}
 	}
 	return d
 }
