@@ -35,6 +35,9 @@ const (
 	firstExtraFD = 3
 	// bridgePath is where this program is, inside the sandbox.
 	bridgePath = "/run/vouch"
+	// heldArgument is sent through the pipe that holds bwrap back. That pipe also closes if we die first, and bwrap
+	// would then start an init process that nothing kills. But --disable-userns makes it refuse to start without this.
+	heldArgument = "--unshare-user"
 )
 
 func (*bubblewrap) Confines() bool { return true }
@@ -54,8 +57,8 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 		return nil, err
 	}
 	defer infoReader.Close()
-	// bwrap reads further arguments from this pipe, and does nothing until it is closed. We send none:
-	// the pipe only holds bwrap back until the reaper knows of it.
+	// bwrap reads further arguments from this pipe, and does nothing until it is closed.
+	// That holds it back until the reaper knows of it.
 	holdReader, holdWriter, err := os.Pipe()
 	if err != nil {
 		infoWriter.Close()
@@ -74,6 +77,7 @@ func (b *bubblewrap) Start(spec Spec, c Command) (*Process, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	release, err := startWithReaper(cmd)
 	infoWriter.Close()
+	_, _ = holdWriter.WriteString(heldArgument + "\x00") // a bwrap that has gone says why
 	holdWriter.Close()
 	if err != nil {
 		return nil, err
@@ -110,7 +114,6 @@ func (b *bubblewrap) args(spec Spec, c Command) ([]string, error) {
 	holdFD := infoFD + 1
 	args := []string{
 		"--unshare-all",
-		"--unshare-user",
 		"--cap-drop", "ALL",
 		"--die-with-parent",
 		"--info-fd", strconv.Itoa(infoFD),
