@@ -24,6 +24,8 @@ var (
 	declaredFlag = regexp.MustCompile(`\.(?:String|Bool|Int|Int64|Uint|Float64|Duration)(?:Var)?P?` +
 		`\((?:&[\w.]+, )?"([a-z][\w-]*)", |` +
 		`\b([a-z][\w-]*)["']?: \{ ?type: ["'](?:string|boolean)`)
+	// mayBeOctal matches a value that some parsers of flags read as that.
+	mayBeOctal  = regexp.MustCompile(`^\s*\+?0\d+\s*$`)
 	commandWord = regexp.MustCompile(`^[a-z][a-z-]+$`)
 )
 
@@ -195,6 +197,9 @@ func operandPart(i int) worldPart {
 			word, _ := spelling(v)
 			// Parsers part on whether that is a flag.
 			if strings.HasPrefix(word, "-") || strings.Contains(word, "\x00") || word == "" || word == "help" {
+				return in
+			}
+			if i > 0 && isFlag(in.World.Argv[i-1]) && mayBeOctal.MatchString(word) {
 				return in
 			}
 			argv := slices.Clone(in.World.Argv)
