@@ -84,9 +84,10 @@ func TestEditorNeovim011AppliesRejectsAndCancels(t *testing.T) {
 
 // pickInHelix picks a code action from Helix's menu.
 func (s screen) pickInHelix(title string) {
-	// Until the server has started, Helix says that there is none.
-	for {
-		shown := s.press("Space", "a").waitFor("Vouch: (Review|Cancel|Refactor)|No configured")[0]
+	// Until the server has started, Helix says that there is none. It may then ask before it has sent the file.
+	const maxTries = 500
+	for range maxTries {
+		shown := s.press("Space", "a").waitFor("Vouch: (Review|Cancel|Refactor)|No configured|No code actions")[0]
 		if strings.Contains(shown, "Vouch") {
 			break
 		}
