@@ -62,7 +62,7 @@ func (s Samples) HasFlags() bool {
 func (g *Generator) FirstCommands(stdin string) []Input {
 	operands := [][]string{nil, {"in.txt"}, {"2"}, {"in.txt", "more.txt"}, {"abc", "3"}}
 	commands := slices.Concat(g.world.Commands, operands)
-	for _, word := range firstN(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoCommand), maxCommands) {
+	for _, word := range g.commandWords() {
 		for _, rest := range operands[:4] {
 			commands = append(commands, append([]string{word}, rest...))
 		}
@@ -74,9 +74,7 @@ func (g *Generator) FirstCommands(stdin string) []Input {
 // WithOtherWords returns a command with each of the code's words, and a few matches of its regular expressions, in
 // place of each word after its first. A placeholder in a line of usage may stand for one of those.
 func (g *Generator) WithOtherWords(in Input) []Input {
-	constants := g.Constants()
-	words := firstN(slices.DeleteFunc(slices.Clone(constants.Strings), isNoCommand), maxCommands)
-	words = slices.Concat(words, firstN(constants.Matches, maxCommands))
+	words := slices.Concat(g.commandWords(), firstN(g.Constants().Matches, maxCommands))
 	var all []Input
 	for i, old := range slices.Backward(in.World.Argv) {
 		if i > 0 && commandWord.MatchString(old) {
@@ -84,6 +82,11 @@ func (g *Generator) WithOtherWords(in Input) []Input {
 		}
 	}
 	return all
+}
+
+// commandWords returns the first of the code's strings that may be subcommands.
+func (g *Generator) commandWords() []string {
+	return firstN(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoCommand), maxCommands)
 }
 
 func isNoCommand(word string) bool {
@@ -143,6 +146,17 @@ func (in Input) WithOption(option []string) []Input {
 	return all
 }
 
+// withoutOption returns a command without a flag and any value of that, and whether it had the flag.
+func (in Input) withoutOption(option []string) (Input, bool) {
+	argv := slices.Clone(in.World.Argv)
+	i := slices.Index(argv, option[0])
+	if i < 0 {
+		return in, false
+	}
+	end := min(len(argv), i+len(option))
+	return in.withArguments(slices.Delete(argv, i, end)), true
+}
+
 func (in Input) withArguments(argv []string) Input {
 	in.World.Argv = argv
 	return in
@@ -168,8 +182,8 @@ func (g *Generator) withOtherOptions(in Input) Input {
 		}
 		return in.withArguments(pick(m, [][]string{argv[:last], append(argv, argv[last])}))
 	}
-	if i := slices.Index(argv, option[0]); i >= 0 {
-		return in.withArguments(slices.Delete(argv, i, min(len(argv), i+len(option))))
+	if without, hasIt := in.withoutOption(option); hasIt {
+		return without
 	}
 	return pick(m, in.WithOption(option))
 }
@@ -225,10 +239,9 @@ func (g *Generator) shorterCommands(in Input) []Input {
 // before and after any subcommand.
 func (g *Generator) WithEachOptionSwitched(in Input) []Input {
 	var all []Input
-	argv := in.World.Argv
 	for _, option := range g.KnownOptions() {
-		if i := slices.Index(argv, option[0]); i >= 0 {
-			all = append(all, in.withArguments(slices.Delete(slices.Clone(argv), i, min(len(argv), i+len(option)))))
+		if without, hasIt := in.withoutOption(option); hasIt {
+			all = append(all, without)
 			continue
 		}
 		all = append(all, firstN(in.WithOption(option), 2)...)

@@ -5,6 +5,7 @@ package gen
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A lineFile is a part of an input that is lines of text.
@@ -46,7 +47,7 @@ func (f lineFile) set(in Input, text string) Input {
 	old := f.get(in)
 	opensQuote := strings.Count(text, `"`)%2 != strings.Count(old, `"`)%2
 	switch {
-	case len(text) > MaxFileSize, opensQuote, IsExotic(text) && !IsExotic(old), text != strings.ToValidUTF8(text, ""):
+	case len(text) > MaxFileSize, opensQuote, IsExotic(text) && !IsExotic(old), !utf8.ValidString(text):
 		return in
 	case f.name == "":
 		in.World.Stdin = []byte(text)

@@ -27,11 +27,16 @@ func blocksIn(source string) []string {
 	for _, text := range comment.FindAllString(strings.ReplaceAll(source, "\r\n", "\n"), -1) {
 		lines := strings.Split(text, "\n")
 		if !strings.HasPrefix(text, `"""`) {
-			lines = each(func(line string) string { return commentStart.ReplaceAllString(line, "") }, lines...)
+			lines = each(uncommented, lines...)
 		}
 		blocks = append(blocks, indentedRuns(lines)...)
 	}
 	return firstN(blocks, maxSampleFiles)
+}
+
+// uncommented returns a line of a comment without the mark that begins it.
+func uncommented(line string) string {
+	return commentStart.ReplaceAllString(line, "")
 }
 
 // indentedRuns returns the runs of lines that are indented more than the least of them, other than the first.
@@ -98,9 +103,8 @@ var documentStart = regexp.MustCompile(`(\[\s*)?\{\s*"`)
 
 // DocumentsIn returns the JSON that a source or a manual shows, other than what is within other JSON.
 func DocumentsIn(text string) []string {
-	text = strings.Join(each(func(line string) string {
-		return commentStart.ReplaceAllString(line, "")
-	}, strings.Split(ellipsis.ReplaceAllString(text, "$1"), "\n")...), "\n")
+	lines := strings.Split(ellipsis.ReplaceAllString(text, "$1"), "\n")
+	text = strings.Join(each(uncommented, lines...), "\n")
 	var documents []string
 	for tries := 0; tries < maxTablePatterns && len(documents) < maxSampleFiles; tries++ {
 		at := documentStart.FindStringIndex(text)

@@ -146,6 +146,9 @@ func (s *search) learnLateOptions(ctx context.Context) error {
 			bases = append(bases, t.input)
 		}
 	}
+	if bases == nil {
+		return nil
+	}
 	sc := &screen{search: s, paths: map[uint64]bool{}}
 	for _, forms := range s.generator.Options() {
 		isIt := func(option []string) bool { return option[0] == forms[0][0] }

@@ -56,7 +56,7 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 		}
 		p.random.differences++
 		if p.random.differences <= firstDeepInputs {
-			repeats = max(maxRepeats, min(quickRepeats, int(maxRunsWork/(1+tallyWork*t.original.Work))))
+			repeats = max(maxRepeats, min(quickRepeats, t.affordableRuns()))
 		}
 	}
 	for range repeats {
@@ -104,12 +104,16 @@ func (p *Pair) mayBeRandom(t trial) bool {
 	return p.random.isPossible && t.isCompared() && t.other.Fault == nil && (t.Difference != nil || mayBeLucky)
 }
 
+// affordableRuns returns how many runs of a trial's input fit into maxRunsWork.
+func (t trial) affordableRuns() int {
+	return int(maxRunsWork / (1 + tallyWork*t.original.Work))
+}
+
 // runsFor returns how often each side is to run a trial's input.
 func (p *Pair) runsFor(t trial) int {
 	// A difference that has taken many runs to show also takes them to be confirmed and shrunk.
 	if p.random.hasDiffered || p.random.inputs < firstDeepInputs || p.random.inputs%inputsPerDeep == 0 {
-		affordable := int(maxRunsWork / (1 + tallyWork*t.original.Work))
-		return max(match.MinRuns, min(manyRuns, affordable))
+		return max(match.MinRuns, min(manyRuns, t.affordableRuns()))
 	}
 	return match.MinRuns
 }

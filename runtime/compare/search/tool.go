@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -86,21 +85,23 @@ func (s *search) promiseOf(t trial) float64 {
 // A subcommand that has not got far yet still gets a good part of the draws.
 func (s *search) drawerOf(trials []trial) func() gen.Input {
 	commands := make([]string, len(trials))
+	promises := make([]float64, len(trials))
 	byCommand := map[string]float64{}
 	for i, t := range trials {
 		if acceptsCommand(t.original) {
 			commands[i] = s.subcommandOf(t.input)
 		}
-		byCommand[commands[i]] += s.promiseOf(t)
+		promises[i] = s.promiseOf(t)
+		byCommand[commands[i]] += promises[i]
+	}
+	// The inputs that have no subcommand are weighed against the most promising group.
+	for _, sum := range byCommand {
+		byCommand[""] = max(byCommand[""], sum)
 	}
 	sums := make([]float64, len(trials))
 	total := 0.0
-	for i, t := range trials {
-		share := byCommand[commands[i]]
-		if commands[i] == "" {
-			share = slices.Max(slices.Collect(maps.Values(byCommand)))
-		}
-		total += s.promiseOf(t) / max(1, share)
+	for i, command := range commands {
+		total += promises[i] / max(1, byCommand[command])
 		sums[i] = total
 	}
 	return func() gen.Input {
