@@ -276,6 +276,7 @@ async function ARowFollowsChangesOnDisk() {
   await instruct("make two files");
   await rowMenu(runRow("make two files", "proposed"), "Apply");
   await shows("applied");
+  await see(".tab.active", "first.txt").waitFor();
   // VS Code reports nothing of a file that is created and deleted within one batch of events.
   await command("View: Show Explorer");
   await row(".vouch.toml").waitFor();

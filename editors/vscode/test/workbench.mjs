@@ -94,9 +94,21 @@ export function soon(locator, state) {
   return locator.waitFor({ state, timeout: 3000 }).then(() => true, () => false);
 }
 
+/**
+ * Replaces the text of the quick input in one step. Playwright's `fill` takes two, and an editor that opens between
+ * them takes the focus, and with it the text.
+ */
+function enter(text) {
+  return page.locator(".quick-input-box input").evaluate((input, value) => {
+    input.focus();
+    input.value = value;
+    input.dispatchEvent(new input.ownerDocument.defaultView.Event("input", { bubbles: true }));
+  }, text);
+}
+
 export async function answer(prompt, text) {
   await see(".quick-input-widget", prompt).waitFor();
-  await page.locator(".quick-input-box input").fill(text);
+  await enter(text);
   await page.locator(".quick-input-box input").press("Enter");
 }
 
@@ -111,7 +123,8 @@ export async function dismissQuestion() {
 }
 
 export async function choose(text, prefix = "") {
-  await page.locator(".quick-input-box input").fill(prefix + text);
+  await see(".quick-input-widget").waitFor();
+  await enter(prefix + text);
   await see(".quick-input-list .monaco-list-row", text).click();
 }
 
