@@ -26,6 +26,9 @@ const (
 	Branch SiteKind = "branch"
 	// Comparison is a test of one value against others, which reports its operands.
 	Comparison SiteKind = "comparison"
+	// Tie is a place where a number is rounded. It reports a distance, as a comparison does.
+	// Each is there twice: for positive numbers, and then for negative ones.
+	Tie SiteKind = "tie"
 	// Mutant is a small fault that can be switched on for an input.
 	Mutant SiteKind = "mutant"
 )

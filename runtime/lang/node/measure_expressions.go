@@ -258,6 +258,9 @@ func (r *rewriter) call(call *ast.CallExpression) string {
 	if code, ok := r.comparingCall(call); ok {
 		return code
 	}
+	if code, ok := r.roundingCall(call); ok {
+		return code
+	}
 	if r.isLoading && !r.isMeasuring() {
 		return r.wrapper(call.Callee) + "(" + r.arguments(call.ArgumentList) + ")"
 	}

@@ -120,6 +120,23 @@ func TestProgramIsMeasuredAndMutatedUntilItsEnd(t *testing.T) {
 	expect(t, observe(t, executor, in, "").Stdout(), "big\n")
 }
 
+func TestRoundingsReportTheirDistanceToATie(t *testing.T) {
+	t.Parallel()
+	const source = "exports.whole = (n) => Math.round(n);\nexports.fixed = (n) => n.toFixed(2);\n"
+	executor := startSide(t, files{"m.js": source}, lang.Side{File: "m.js", IsMeasured: true})
+	for call, want := range map[string]string{
+		"whole [2.5]":   "[1 0]",
+		"whole [-2.5]":  "[2 0]",
+		"whole [2]":     "[]",
+		"fixed [0.125]": "[4 0]",
+		"fixed [0.375]": "[4 -2]",
+	} {
+		name, arguments, _ := strings.Cut(call, " ")
+		o := observe(t, executor, callOf(t, executor, name, arguments), "")
+		expect(t, fmt.Sprint(call, o.Signal.Distances), call+want)
+	}
+}
+
 func TestProcessHasTheLanguageThatIsAskedFor(t *testing.T) {
 	t.Parallel()
 	executor := startSide(t, files{"a.js": "exports.f = (n) => n.toLocaleString();\n"}, mutated("a.js"))

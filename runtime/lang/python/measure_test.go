@@ -246,6 +246,32 @@ def masked(n): (n * 31 + 1) & 0xFFFF
 	}
 }
 
+func TestRoundingsReportTheirDistanceToATie(t *testing.T) {
+	t.Parallel()
+	side := start(t, lang.CallFunctions, texts{"m.py": `
+from decimal import Decimal
+def whole(n): return round(n / 8)
+def places(n): return round(n / 8, 2)
+def field(n): return f"{n / 8:6.2f}"
+def percent(n): return f"{n / 800:.2%}"
+def template(n): return "%s: %.2f" % ("a", n / 8)
+def formatted(n): return "{:.2f}".format(n / 8)
+def exact(n): return str((Decimal(n) / 1000).quantize(Decimal("0.01")))
+`})
+	for call, want := range map[string]string{
+		"whole 4": "[0]", "whole -4": "[0]", "whole 12": "[-2]", "whole 5": "[0.25]", "whole 8": "[]",
+		"places 1": "[0]", "places 2": "[]", "field 1": "[0]", "percent 25": "[0]", "template 1": "[0]",
+		"formatted 1": "[0]", "exact 5": "[0]", "exact 10": "[]",
+	} {
+		name, argument, _ := strings.Cut(call, " ")
+		var distances []float64
+		for _, distance := range side.run(protocol.NoDetail, side.input(name, argument)).Signal.Compared() {
+			distances = append(distances, distance)
+		}
+		expectEqual(t, fmt.Sprint(call, distances), call+want)
+	}
+}
+
 func TestSearchesReportTheirOperands(t *testing.T) {
 	t.Parallel()
 	side := start(t, lang.CallFunctions, texts{"m.py": `

@@ -14,8 +14,12 @@ const ENTRIES_PER_KEY = 4;
 
 const MAX_EXACT = Number.MAX_SAFE_INTEGER;
 
+/** A number that is this near to a whole count of units is not changed by rounding. */
+const NOISE = 1e-6;
+
 // These are taken before the code under test can replace them.
 const { isSafeInteger } = Number;
+const { abs, round } = Math;
 const mapKeys = Map.prototype.keys;
 const setValues = Set.prototype.values;
 
@@ -200,6 +204,18 @@ export class Probes {
       this.notePair(site, left, right);
     }
     return right;
+  }
+
+  /** Notes how near a number is to a tie, and passes it on. A negative one counts for the next site. */
+  rounded<T>(site: number, value: T, places: unknown): T {
+    if (typeof value === "number" && typeof places === "number") {
+      const units = value * 10 ** places;
+      if (abs(units - round(units)) >= NOISE) {
+        const halves = abs(value) * 2 ** (places + 1);
+        this.meter.noteDistance(value < 0 ? site + 1 : site, ((halves + 1) % 4) - 2);
+      }
+    }
+    return value;
   }
 
   /** Notes what is sought in a string, an array, a Map or a Set, and passes it on. */

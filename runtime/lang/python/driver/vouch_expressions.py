@@ -23,6 +23,7 @@ from typing import Any
 import vouch_mutants
 import vouch_probes as probes
 from vouch_mutants import Fault, faults_of
+from vouch_roundings import places_of_call, places_of_format, places_of_template
 from vouch_sites import OUTSIDE, Context, Sites
 from vouch_syntax import (
     Node,
@@ -128,6 +129,10 @@ class ExpressionRewriter:
 
     def visit_JoinedStr(self, node: ast.JoinedStr, at: Context) -> ast.expr:
         return rebuilt(node, values=[part if is_text(part) else self.visit(part, at) for part in node.values])
+
+    def visit_FormattedValue(self, node: ast.FormattedValue, at: Context) -> ast.expr:
+        code = self.children(node, at)
+        return rebuilt(code, value=self.rounded(code.value, places_of_format(node.format_spec), node.value, at))
 
     def visit_TemplateStr(self, node: ast.expr, _at: Context) -> ast.expr:
         return node
@@ -283,7 +288,7 @@ class ExpressionRewriter:
         if has_plain_args and name in ("min", "max") and len(node.args) == 2 and not node.keywords:
             function = self.visit(node.func, at)
             return rebuilt(node, func=function, args=list(self.operands(node.args[0], node.args[1], None, at)))
-        code = self.children(node, at)
+        code = self.rounding_call(node, self.children(node, at), at)
         return call(probes.CHECK_RANGE, code) if name in GROWING_FUNCTIONS else code
 
     def operands(self, left: ast.expr, right: ast.expr, use: int | None, at: Context) -> tuple[ast.expr, ast.expr]:
@@ -315,12 +320,44 @@ class ExpressionRewriter:
         site = self.sites.literal(self.sites.add("comparison", node, at.parent))
         return [site] if use is None else [site, ast.Constant(use)]
 
+    # Rounding
+
+    def rounded(self, code: ast.expr, places: ast.expr | None, node: ast.AST, at: Context) -> ast.expr:
+        """Wraps a value that is rounded to some places, if those are known."""
+        if places is None or isinstance(code, ast.Starred):
+            return code
+        site = self.sites.add("tie", node, at.parent)
+        self.sites.add("tie", node, at.parent)
+        return call(probes.ROUNDED, self.sites.literal(site), code, places)
+
+    def rounding_call(self, plain: ast.Call, code: ast.Call, at: Context) -> ast.Call:
+        """Adds probes to an instrumented call, if it is of round, of quantize or of a template's format."""
+        method = code.func
+        if isinstance(plain.func, ast.Attribute) and plain.func.attr == "format":
+            places = places_of_template(plain.func.value)
+            return rebuilt(code, args=[self.rounded(arg, places, plain, at) for arg in code.args])
+        places = places_of_call(plain)
+        if isinstance(method, ast.Attribute) and method.attr == "quantize":
+            return rebuilt(code, func=rebuilt(method, value=self.rounded(method.value, places, plain, at)))
+        if isinstance(method, ast.Name) and method.id == "round" and places:
+            return rebuilt(code, args=[self.rounded(code.args[0], places, plain, at), *code.args[1:]])
+        return code
+
+    def rounding_template(self, plain: ast.BinOp, code: ast.BinOp, at: Context) -> ast.BinOp:
+        """Adds probes to the values of an instrumented `template % values`."""
+        places = places_of_template(plain.left) if isinstance(plain.op, ast.Mod) else None
+        values = code.right
+        if isinstance(values, ast.Tuple):
+            items = [self.rounded(item, places, plain, at) for item in values.elts]
+            return rebuilt(code, right=rebuilt(values, elts=items))
+        return rebuilt(code, right=self.rounded(values, places, plain, at))
+
     # Arithmetic
 
     def visit_BinOp(self, node: ast.BinOp, at: Context) -> Any:
         if isinstance(node.op, ast.BitAnd):
             return rebuilt(node, left=self.masked(node.left, at), right=self.masked(node.right, at))
-        code: ast.expr = self.children(node, at)
+        code: ast.expr = self.rounding_template(node, self.children(node, at), at)
         return self.mutate(node, call(probes.CHECK_RANGE, code) if can_overflow(node) else code, at)
 
     def masked(self, node: ast.expr, at: Context) -> Any:

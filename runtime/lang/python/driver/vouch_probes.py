@@ -10,11 +10,14 @@ from __future__ import annotations
 import builtins
 import enum
 import itertools
+import math
 import operator
 import sys
 import typing
 from collections.abc import Iterable
 from typing import Any
+
+from vouch_roundings import distance_to_tie
 
 PREFIX = "__vouch_"
 
@@ -32,6 +35,7 @@ COMPARE_RIGHT = "__vouch_compare_right__"
 WATCH_LEFT = "__vouch_watch_left__"
 WATCH_RIGHT = "__vouch_watch_right__"
 CHECK_RANGE = "__vouch_check_range__"
+ROUNDED = "__vouch_rounded__"
 IN_PLACE = "__vouch_in_place__"
 
 # The ways in which two operands are used.
@@ -76,6 +80,7 @@ def install() -> None:
             WATCH_LEFT: watch_left,
             WATCH_RIGHT: watch_right,
             CHECK_RANGE: check_range,
+            ROUNDED: rounded,
             IN_PLACE: {"+": operator.iadd, "-": operator.isub, "*": operator.imul},
         }
     )
@@ -101,6 +106,16 @@ def check_range(value: Any) -> Any:
     if type(value) is int and value.bit_length() > 63 and value != -(2**63):
         global has_overflowed
         has_overflowed = True
+    return value
+
+
+def rounded(site: int, value: Any, places: Any) -> Any:
+    """Notes how near a value that is to be rounded is to a tie. A negative one counts for the next site."""
+    distance = distance_to_tie(value, places)
+    if distance is not None:
+        site += math.copysign(1, value) < 0
+        if abs(distance) < abs(distances.get(site, MAX_DISTANCE)):
+            distances[site] = distance
     return value
 
 
