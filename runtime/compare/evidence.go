@@ -235,7 +235,10 @@ func (e *evidence) caveatsOf(s *subject) []string {
 	unmet := slices.DeleteFunc(mutants.missed(), func(m siteKey) bool {
 		isBeside := func(site protocol.Site) bool { return site.File == m.File && site.Line == m.Line }
 		// Files and command lines are not given the characters that have to be written as escapes.
-		isOfEscape := s.found.ParsesWorld && (strings.Contains(m.Text, `'\u`) || strings.Contains(m.Text, `'\x`))
+		changesEscape := func(other siteKey) bool {
+			return isBeside(other.Site) && (strings.Contains(other.Text, `'\u`) || strings.Contains(other.Text, `'\x`))
+		}
+		isOfEscape := s.found.ParsesWorld && slices.ContainsFunc(mutants.missed(), changesEscape)
 		return isOfEscape || !slices.ContainsFunc(s.found.Unmet, isBeside)
 	})
 	if len(unmet) > 0 {

@@ -78,6 +78,8 @@ const (
 	chanceKeepColumn      = 0.5  // leave a part that all records have in common
 	chanceKeepName        = 0.35 // in a line that is made of other lines' names
 	chanceKeepCounting    = 0.8  // number the records, where the known ones are
+	chanceTieByRecords    = 0.7  // aim at a tie by the count of records
+	chanceTieByOperand    = 0.5  // or else by an argument, and not by a digit in a file
 	chanceOtherSubcommand = 0.1
 	chanceRenameFile      = 0.35
 	chanceRepeatFlag      = 0.5 // give a second file with the flag of the first

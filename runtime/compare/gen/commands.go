@@ -62,7 +62,7 @@ func (s Samples) HasFlags() bool {
 func (g *Generator) FirstCommands(stdin string) []Input {
 	operands := [][]string{nil, {"in.txt"}, {"2"}, {"in.txt", "more.txt"}, {"abc", "3"}}
 	commands := slices.Concat(g.world.Commands, operands)
-	for _, word := range g.commandWords() {
+	for _, word := range g.CommandWords() {
 		for _, rest := range operands[:4] {
 			commands = append(commands, append([]string{word}, rest...))
 		}
@@ -74,7 +74,7 @@ func (g *Generator) FirstCommands(stdin string) []Input {
 // WithOtherWords returns a command with each of the code's words, and a few matches of its regular expressions, in
 // place of each word after its first. A placeholder in a line of usage may stand for one of those.
 func (g *Generator) WithOtherWords(in Input) []Input {
-	words := slices.Concat(g.commandWords(), firstN(g.Constants().Matches, maxCommands))
+	words := slices.Concat(g.CommandWords(), firstN(g.Constants().Matches, maxCommands))
 	var all []Input
 	for i, old := range slices.Backward(in.World.Argv) {
 		if i > 0 && commandWord.MatchString(old) {
@@ -84,8 +84,8 @@ func (g *Generator) WithOtherWords(in Input) []Input {
 	return all
 }
 
-// commandWords returns the first of the code's strings that may be subcommands.
-func (g *Generator) commandWords() []string {
+// CommandWords returns the first of the code's strings that may be subcommands.
+func (g *Generator) CommandWords() []string {
 	return firstN(slices.DeleteFunc(slices.Clone(g.Constants().Strings), isNoCommand), maxCommands)
 }
 

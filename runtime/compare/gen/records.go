@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// recordCounts holds many powers of two, since a share of so many records may be a tie for rounding.
-var recordCounts = []int{3, 4, 4, 5, 6, 8, 8, 8, 10, 12, 16, 16, 16, 20, 32, 40}
+var (
+	recordCounts = []int{3, 4, 4, 5, 6, 8, 8, 8, 10, 12, 16, 16, 16, 20, 32, 40}
+	// A mean is a tie at up to two places for 2, 4 or 8 records, and a percentage for 8, 16 or 32.
+	tieCounts = []int{2, 4, 8, 8, 16, 16, 16, 32}
+)
 
 // fieldPart matches a part of a line that is drawn anew for each record.
 var fieldPart = regexp.MustCompile(`\pL+|\d+`)
@@ -38,8 +41,24 @@ func (g *Generator) WithManyRecords(in Input) []Input {
 	return all
 }
 
-// addRecords puts many lines in place of those that have the form of one.
+// ForTie returns a tool's input with a count of records, or with a number, that may make a tie for rounding.
+func (g *Generator) ForTie(in Input) Input {
+	m := g.mutator
+	if m.chance(chanceTieByRecords) {
+		return g.withEditedLines(in, in, func(e *lineEditor) { e.setRecords(pick(m, tieCounts)) })
+	}
+	if next := g.withOtherOperand(in, g.otherNumber); next.String() != in.String() && m.chance(chanceTieByOperand) {
+		return next
+	}
+	return g.withEditedLines(in, in, (*lineEditor).changeNumber)
+}
+
 func (e *lineEditor) addRecords() {
+	e.setRecords(pick(e.mutator, recordCounts))
+}
+
+// setRecords puts so many lines in place of those that have the form of one.
+func (e *lineEditor) setRecords(count int) {
 	model := e.lines[e.i]
 	isAlike := func(line string) bool { return Pattern(line) == Pattern(model) }
 	var rows [][]string
@@ -53,7 +72,7 @@ func (e *lineEditor) addRecords() {
 		columns = append(columns, e.column(each(func(row []string) string { return row[i] }, rows...)))
 	}
 	var records []string
-	for n := range pick(e.mutator, recordCounts) {
+	for n := range count {
 		i := -1
 		records = append(records, fieldPart.ReplaceAllStringFunc(model, func(string) string {
 			i++

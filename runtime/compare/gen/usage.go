@@ -29,12 +29,12 @@ var (
 func CommandsIn(text, program string) [][]string {
 	base := path.Base(program)
 	names := regexp.QuoteMeta(base) + "|" + regexp.QuoteMeta(strings.TrimSuffix(base, path.Ext(base)))
-	const beforeName = `(?:^\s+|\$ +|\b(?:python3?|node|java|run) +)(?:\S*/)?`
+	const beforeName = `(?:^\s*(?://|#|\*)?\s+|\$ +|\b(?:python3?|node|java|run) +)(?:\S*/)?`
 	const rest = ` +([^\n` + "`" + `]*)`
 	line := regexp.MustCompile(`(?im)(usage: +[\w./-]+|` + beforeName + `(?:` + names + `))` + rest)
 	var all [][]string
 	for _, found := range line.FindAllStringSubmatch(text, maxShownCommands) {
-		arguments := stringEnd.ReplaceAllString(found[2], "")
+		arguments := stringEnd.ReplaceAllString(explanation.ReplaceAllString(found[2], ""), "")
 		if strings.Count(arguments, `"`)%2 == 1 {
 			arguments = arguments[:strings.LastIndexByte(arguments, '"')]
 		}
@@ -121,7 +121,8 @@ func valueFor(placeholder, flag string) string {
 var (
 	// quotedLine matches what a comment quotes, if that has a mark such as lines of data have.
 	quotedLine  = regexp.MustCompile("`([^`$\\n({]*[,=:;|\\t][^`$\\n({]*)`")
-	exampleLine = regexp.MustCompile(`(?i)(?:example|such as|like|e\.g\.)[:,]? +["']([^"'\n]*[,=:;|\t][^"'\n]*)["']`)
+	exampleLine = regexp.MustCompile(`(?i)(?:example|such as|like|e\.g\.)[:,]? +` +
+		`["']([^"'\n]*[,=:;|\t\d][^"'\n]*)["']`)
 	// plainExample matches one that has no quotes, and ends its line.
 	plainExample = regexp.MustCompile(`(?im)(?:example|e\.g\.):? +([^\s"'` + "`" + `][^"\n]*\d[^"\n]*?)\.?\r?$`)
 	// describedLine matches the form of a line, as in DATE<tab>NAME or SKU,COUNT.

@@ -12,6 +12,7 @@ func TestCommandsAreReadFromLinesOfUsage(t *testing.T) {
 		"const U = 'usage: t (up|down) N';":                             "[[up 2] [down 2]]",
 		"\"\"\"usage: tool add --on YYYY-MM-DD\n       tool list\"\"\"": "[[add --on 2024-03-15] [list]]",
 		"$ python tool.py add \"two words\" > out":                      "[[add two words]]",
+		"//   tool.py split ROTA 5   print the shares":                  "[[split rota 5]]",
 		"    tool = make(x)":                                            "[]",
 	} {
 		if got := fmt.Sprint(CommandsIn(text, "bin/tool.py")); got != want {
@@ -25,6 +26,7 @@ func TestFilesAreMadeOfTheLinesThatCommentsShow(t *testing.T) {
 		"# Lines such as `AB-1,4.50`.": "AB-1,4.50\nAC-1,4.50\n",
 		`# For example "a;1,2".`:       "a;1,2\nb;1,2\n",
 		"# For example: a 2024 beans.": "a 2024 beans\n",
+		`// Lines such as "4 x 1450".`: "4 x 1450\n",
 		"// Each is DATE<tab>NAME":     "2024-03-15\tname\n",
 	} {
 		isLike := func(file string) bool { return len(file) >= len(want) && file[:len(want)] == want }

@@ -48,8 +48,7 @@ func (s *search) runBoundaries(ctx context.Context) error {
 		}
 		var going []*descent
 		for i, d := range descents {
-			t := trials[inputs[i].String()]
-			signal := [...]result{t.original, t.other}[d.side].Signal
+			signal := trials[inputs[i].String()].signalOf(d.side)
 			distance, isReached := maps.Collect(signal.Compared())[d.site]
 			if d.advance(distance, isReached) {
 				going = append(going, d)

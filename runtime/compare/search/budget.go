@@ -101,7 +101,7 @@ func (s *search) wantsMore() bool {
 	case time.Since(s.began) < s.task.Duration:
 		return true
 	}
-	if s.isTool() && s.tool.inputs >= maxCommands {
+	if s.isTool() && !s.hasCommandsLeft() {
 		return false
 	}
 	work := s.work

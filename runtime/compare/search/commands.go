@@ -20,10 +20,14 @@ const (
 	maxOptionBases = 8
 )
 
+// opensFile matches code that reads a file whose name is in a variable.
+var opensFile = regexp.MustCompile(`\b(f?[oO]pen|[rR]eadFile(Sync)?|Path(\.of)?)\([a-zA-Z]`)
+
 // mayBeTool reports whether the subject is a program with arguments that are more than numbers.
 func mayBeTool(s *search) bool {
 	isTool := s.task.Samples.HasFlags() || s.task.Samples.Commands != nil || s.pair.Original.folder.isUsed
-	return mayGenerate(s) && s.subject.IsProgram() && s.code.ReadsArguments && isTool
+	return mayGenerate(s) && s.subject.IsProgram() && s.code.ReadsArguments &&
+		(isTool || opensFile.MatchString(s.code.Text))
 }
 
 // isTool reports whether the subject is a program whose command line or world is varied.
@@ -101,6 +105,9 @@ func (s *search) learnCommands(ctx context.Context) error {
 		}
 	}
 	if err := sc.completeShown(ctx, stdin); err != nil {
+		return err
+	}
+	if err := sc.findOperands(ctx, stdin); err != nil {
 		return err
 	}
 	bases := slices.Clone(sc.accepted[:min(len(sc.accepted), maxOptionBases)])

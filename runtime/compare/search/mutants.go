@@ -66,8 +66,8 @@ func (s *search) runMutants(ctx context.Context) error {
 	r := s.newMutantRun()
 	known := slices.Concat(s.corpus.novel, s.corpus.agreed)
 	survivors, err := r.tryMutants(ctx, s.reachedMutants(), known)
-	mayAim := mayMutateCalls(s) || mayMutateTool(s)
-	if err != nil || len(survivors) == 0 || !mayAim || s.leavesSurvivors() || s.found.Fails() {
+	hasInputs := mayMutateCalls(s) || mayMutateTool(s)
+	if err != nil || len(survivors) == 0 || !hasInputs || s.leavesSurvivors() || s.found.Fails() {
 		return err
 	}
 	s.enter("inputs aimed at mutants")

@@ -120,9 +120,23 @@ func reachSameHosts(t trial) bool {
 
 // hasOddHeader reports whether a side has sent a header that clients may refuse, trim or encode in their own ways.
 func hasOddHeader(t trial) bool {
+	if len(t.original.Sent)+len(t.other.Sent) == 0 {
+		return false
+	}
+	// One client may have trimmed what the other has refused to send.
+	var trimmed []string
+	for _, v := range t.input.Values() {
+		if text := strings.TrimSpace(v.Text); v.Is(value.String) && text != "" && strings.ContainsAny(v.Text, "\r\n") {
+			trimmed = append(trimmed, text)
+		}
+	}
+	isOdd := func(text string) bool {
+		hasEnd := func(end string) bool { return strings.HasSuffix(text, end) }
+		return !plainHeader.MatchString(text) || len(t.other.Sent) == 0 && slices.ContainsFunc(trimmed, hasEnd)
+	}
 	for _, request := range slices.Concat(t.original.Sent, t.other.Sent) {
 		for _, texts := range request.Headers {
-			if slices.ContainsFunc(texts, func(text string) bool { return !plainHeader.MatchString(text) }) {
+			if slices.ContainsFunc(texts, isOdd) {
 				return true
 			}
 		}

@@ -200,9 +200,12 @@ var (
 		{"command lines", mayMutateTool, (*search).switchOptions},
 		{"boundaries", mayMutateCalls, (*search).runBoundaries},
 		{"boundaries", mayMutateTool, (*search).runBoundaries},
+		{"sweeps", maySweep, (*search).runSweep},
+		{"missed branches", mayAim, (*search).aimAtBranches},
 		{"wide inputs", mayMutate, (*search).runWide},
 	}
 	closingPhases = []phase{
+		{"ties", mayMutateTool, (*search).runTies},
 		{"types of error", hasErrorPairs, (*search).checkErrorTypes},
 		{"later calls", isSilent, (*search).runLaterCalls},
 		{"mutants", mayTryMutants, (*search).runMutants},

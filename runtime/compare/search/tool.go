@@ -40,10 +40,21 @@ type tool struct {
 	// paths holds those through the original on which it has done its work, and unswitched a trial for the newest.
 	paths      map[uint64]bool
 	unswitched []trial
+	// swept holds the branches of the inputs that have been swept, and aims counts the turns of each missed branch.
+	swept  map[sideSite]bool
+	sweeps int
+	aims   map[sideSite]int
 }
 
 func newTool() tool {
-	return tool{hits: map[int]int{}, hasOptions: map[string]bool{}, steers: map[string]int{}, paths: map[uint64]bool{}}
+	return tool{
+		hits:       map[int]int{},
+		hasOptions: map[string]bool{},
+		steers:     map[string]int{},
+		paths:      map[uint64]bool{},
+		swept:      map[sideSite]bool{},
+		aims:       map[sideSite]int{},
+	}
 }
 
 // noteCommand counts the branches of a tool's trial, and keeps it if it is a crash of a new kind.
