@@ -95,6 +95,13 @@ func HasOwnIdentifier(a, b protocol.Observation) bool {
 	return len(missingFrom(identifiersIn(a), identifiersIn(b))) > 0
 }
 
+// SharesIdentifiers reports whether the other side has all the words in which two runs of the original differ.
+// That is so once [Renamed] has found a counterpart for each, and any difference that is left is then no chance.
+func SharesIdentifiers(original, again, other protocol.Observation) bool {
+	drawn := missingFrom(identifiersIn(original), identifiersIn(again))
+	return len(missingFrom(drawn, identifiersIn(other))) == 0
+}
+
 // NoiseBetween returns the identifiers in which two observations differ, in order.
 // It returns nil unless each has a counterpart that looks like another draw of it.
 func NoiseBetween(a, b protocol.Observation) []Noise {

@@ -21,6 +21,8 @@ const (
 	// maxLeaves bounds the values of one run that are described, and maxWords the words of one text.
 	maxLeaves = 400
 	maxWords  = 60
+	// minDrawnKey is the length from which a key may be random. Shorter ones recur.
+	minDrawnKey = 4
 )
 
 const (
@@ -99,12 +101,24 @@ func (d *description) addEffect(effect protocol.Effect) {
 	if effect.Name != "" {
 		file, _ := parseContents(effect.Name, text, text)
 		d.addValue(effect.Name, effect.Name, file.value)
+		if mayBeDrawn(effect.Name) {
+			d.addValue("the name of a file", "the name of a file", value.OfString(effect.Name))
+			d.addValue("a file", "a file", file.value)
+		}
 		return
 	}
 	text = lineEnd.ReplaceAllString(strings.TrimRight(text, " \t\r\n"), "\n")
 	if text != "" {
 		d.addValue("the output", "the output", parseLines(text).value)
 	}
+}
+
+// mayBeDrawn reports whether the name of a file, or a key, may be random. Under that
+// name its value has no trait that recurs, so it is also described under none.
+func mayBeDrawn(name string) bool {
+	const minLetters = 16 // of one without a digit, which is otherwise the name of a field
+	isLong := func(word string) bool { return len(word) >= minLetters }
+	return strings.ContainsAny(name, "0123456789") || slices.ContainsFunc(sampleWord.FindAllString(name, -1), isLong)
 }
 
 // lineEnd matches the end of a line, with the space before it that is not compared.
@@ -174,6 +188,9 @@ func spelled(v value.Value) string {
 	return v.String()
 }
 
+// numberedField matches the name of a field, such as line1.
+var numberedField = regexp.MustCompile(`^[A-Za-z_]{3,}\d{0,3}$`)
+
 // addFields takes fields in the order of their names, which may be spelled in another way on each side.
 func (d *description) addFields(place, group string, v value.Value) {
 	fields := map[string]value.Value{}
@@ -187,6 +204,10 @@ func (d *description) addFields(place, group string, v value.Value) {
 		fields[name] = v.Items[i]
 		if !v.Items[i].Is(value.Null) {
 			d.traits[place+hasKey+key.String()] = true
+		}
+		isDrawn := len(key.Text) >= minDrawnKey && mayBeDrawn(key.Text) && !numberedField.MatchString(key.Text)
+		if isDrawn && !v.Items[i].Is(value.Null) {
+			d.addValue(place+".*", group+".*", v.Items[i])
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {

@@ -68,7 +68,8 @@ func (p *Pair) varies(ctx context.Context, t *trial) (bool, error) {
 		if !match.Repeats(t.original.Observation, again.Observation) {
 			return p.isByChance(ctx, *t)
 		}
-		if t.Difference != nil && match.HasOwnIdentifier(t.original.Observation, again.Observation) {
+		isShared := match.SharesIdentifiers(t.original.Observation, again.Observation, t.other.Observation)
+		if t.Difference != nil && !isShared {
 			return true, nil
 		}
 	}
