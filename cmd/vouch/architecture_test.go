@@ -77,7 +77,9 @@ var owners = map[string][]string{
 	"go.lsp.dev":                        {"lsp"},
 	"mvdan.cc/sh":                       {"approvals"},
 
-	"github.com/pelletier/go-toml": {"runtime/compare/accept", "runtime/config", "runtime/lang/python", "shell/secret"},
+	"github.com/pelletier/go-toml": {
+		"runtime/compare/accept", "runtime/compare/ports", "runtime/config", "runtime/lang/python", "shell/secret",
+	},
 }
 
 // A sourceFile is one of the repository's Go files.

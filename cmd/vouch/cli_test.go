@@ -21,7 +21,7 @@ func TestTranslationIsListedShownLoggedAndApplied(t *testing.T) {
 	r := w.vouchJSON(wantOK, "translate", "gcd.py", "--to", "go")
 	equal(t, r.State, "proposed")
 	equal(t, r.Verdict, "passed")
-	equal(t, r.Files, []string{"gcd.go", "gcd_test.go", "go.mod"})
+	equal(t, r.Files, []string{"gcd.go", "gcd_test.go", "go.mod", ".vouch/ports/gcd-go-4b1de2.toml"})
 	equal(t, w.Read("gcd.go"), sandboxtest.Missing)
 	contains(t, w.vouch(wantOK, "list"), r.ID, "proposed", "translate gcd.py to go", w.Dir+"/gcd.py")
 	contains(t, w.vouch(wantOK, "list", "--json"), `{"runs":[{"id":"`+r.ID)
@@ -99,7 +99,8 @@ func TestApplyFlagChecksAgainAfterAMerge(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, goProject)
 			userEdits := func() { w.Write("m.go", goProject["m.go"]+c.typed) }
-			w.Model.Then(answerAfter(userEdits, editStep("m.go", "func One", "func Two() {}\n\nfunc One")), done)
+			// During the first request, the project may still be being copied.
+			w.Model.Then(editStep("m.go", "func One", "func Two() {}\n\nfunc One"), answerAfter(userEdits, done))
 			w.vouchJSON(c.status, "run", "add Two", "--apply")
 			contains(t, w.Read("m.go"), "// C\n"+c.typed)
 			isApplied := strings.Contains(w.Read("m.go"), "func Two() {}\n\nfunc One")

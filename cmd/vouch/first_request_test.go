@@ -46,7 +46,7 @@ func TestSlowTranslationBeginsWithWhatItsSourceImports(t *testing.T) {
 	r := w.vouchJSON(wantOK, "translate", "src/app/maths/gcd.py", "--to", "go")
 	contains(t, w.Model.Requests()[0].Body, "package numbers")
 	equal(t, w.askedBeforeSnapshot(r.ID), true)
-	equal(t, r.Files, []string{"src/app/maths/gcd.go", "src/app/maths/gcd_test.go"})
+	equal(t, r.Files[:2], []string{"src/app/maths/gcd.go", "src/app/maths/gcd_test.go"})
 }
 
 func TestSlowSourceThatNeedsMoreThanItsImportsIsNotTakenForBroken(t *testing.T) {

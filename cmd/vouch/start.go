@@ -15,6 +15,7 @@ import (
 	"vouch/runtime/actions"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -125,15 +126,23 @@ const maxSeconds = 24 * 60 * 60
 func (a *app) compareCommand() *cobra.Command {
 	var c comparisonFlags
 	cmd := &cobra.Command{
-		Use:   "compare ORIGINAL OTHER",
+		Use:   "compare [ORIGINAL OTHER]",
 		Short: "Look for an input on which two files or folders differ; needs no model",
-		Args:  cobra.ExactArgs(2),
+		Long: "Look for an input on which two files or folders differ. It needs no model.\n" +
+			"Without arguments, it compares each pair in " + ports.Dir + ".",
+		Args: cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if c.request.Replay && c.casesFile == "" {
 				return config.Setupf("--replay runs the inputs in --cases, so it needs that")
 			}
 			if c.request.Seconds < 0 || c.request.Seconds > maxSeconds {
 				return config.Setupf("--seconds must be between 1 and %d", maxSeconds)
+			}
+			switch len(args) {
+			case 0:
+				return a.compareRecorded(cmd.Context(), c)
+			case 1:
+				return config.Setupf("say what to compare %s with: vouch compare ORIGINAL OTHER", args[0])
 			}
 			c.request.Other = args[1]
 			r, err := c.requestFor(actions.Compare, args[0])

@@ -7,6 +7,7 @@ import (
 
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -34,15 +35,22 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 func runComparison(ctx context.Context, run *runs.Run, request compare.Request) (report record.Report, err error) {
 	var result compare.Result
 	var installs []record.Check
+	recorded, err := recordedMaps(run, request)
+	if err != nil {
+		return report, err
+	}
 	try := func() (_ record.Check, err error) {
 		if isFile(request.Original) {
 			result, err = compare.Compare(ctx, request)
 		} else {
-			result, err = compare.Folders(ctx, request, nil)
+			result, err = compare.Folders(ctx, request, recorded)
 		}
 		return result.Check, err
 	}
 	request.Map, err = match.ParseMap(run.Request.Map)
+	if names, isRecorded := recorded[request.Original.File]; isRecorded {
+		request.Map = names
+	}
 	if err == nil {
 		_, installs, err = run.RetryAfterInstall(ctx, try, &request.Original, &request.Other)
 	}
@@ -59,7 +67,27 @@ func runComparison(ctx context.Context, run *runs.Run, request compare.Request) 
 	if run.Request.Map != "" {
 		report.Notes = append(report.Notes, "compared by this map of names: "+run.Request.Map)
 	}
+	if len(recorded) > 0 {
+		report.Notes = append(report.Notes, "compared by the maps of names in "+ports.Dir)
+	}
 	return report, err
+}
+
+// recordedMaps returns, by the original's file, the maps of names that a pair was translated with.
+// A map that the user gives takes their place.
+func recordedMaps(run *runs.Run, request compare.Request) (map[string]match.Map, error) {
+	list, err := run.Ports()
+	port := list.Find(request.Original.File, request.Other.File)
+	if port == nil || run.Request.Map != "" || request.Original.Host.Project.Root != run.Project.Root {
+		return nil, err
+	}
+	all := map[string]match.Map{}
+	for file, text := range port.Maps {
+		if all[file], err = match.ParseMap(text); err != nil {
+			return nil, config.Setupf("%s: %v", port.File(), err)
+		}
+	}
+	return all, nil
 }
 
 // comparisonRequest returns the two sides of a run's comparison, and its inputs.

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,6 +63,10 @@ func (f field) isValid() bool {
 		return all(value.Interface().([]int), isUnprivilegedPort)
 	case "absolute":
 		return all(value.Interface().([]string), filepath.IsAbs)
+	case "module":
+		return matches(`^\w[\w.~-]*(/\w[\w.~-]*)*$`, value.String())
+	case "package":
+		return matches(`^[a-z_]\w*(\.[a-z_]\w*)*$`, value.String())
 	default:
 		choices := strings.Split(f.rule, "|")
 		return slices.Contains(choices, value.String())
@@ -82,6 +87,10 @@ func (f field) describeAllowed() string {
 		return fmt.Sprintf("a list of numbers from %d to %d", minPort, maxPort)
 	case "absolute":
 		return "a list of absolute paths"
+	case "module":
+		return "a module path"
+	case "package":
+		return "names with dots between them"
 	default:
 		return `"` + strings.ReplaceAll(f.rule, "|", `" or "`) + `"`
 	}
@@ -132,6 +141,10 @@ func isInRange(number reflect.Value, lowText, highText string) bool {
 
 func isUnprivilegedPort(port int) bool {
 	return minPort <= port && port <= maxPort
+}
+
+func matches(pattern, text string) bool {
+	return text == "" || regexp.MustCompile(pattern).MatchString(text)
 }
 
 func isURL(text string) bool {

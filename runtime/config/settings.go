@@ -41,16 +41,7 @@ type Settings struct {
 		// Memory for all the processes of one sandbox.
 		MemoryMiB int `toml:"memory_mib" is:"256..1048576" project:"lower"`
 	} `toml:"limits"`
-	Translate struct {
-		// Check the source before translating it.
-		SourceLint bool `toml:"source_lint" project:"set"`
-		// Lint the translation.
-		TargetLint bool `toml:"target_lint" project:"set"`
-		// Have the model repair a translation that fails, and offer a fix for a broken source.
-		Fix bool `toml:"fix" project:"lower"`
-		// Build and run both sides. Without it the verdict is unverified.
-		Execute bool `toml:"execute" project:"lower"`
-	} `toml:"translate"`
+	Translate Translate `toml:"translate"`
 	Approvals struct {
 		// Whether commands inside the sandbox ask first. Without a sandbox they always do.
 		Commands string `toml:"commands" is:"auto|ask"`
@@ -222,6 +213,26 @@ func Default() Settings {
 	s.History.MiB = 2048
 
 	return s
+}
+
+// Translate holds the settings of translations.
+type Translate struct {
+	// Check the source before translating it.
+	SourceLint bool `toml:"source_lint" project:"set"`
+	// Lint the translation.
+	TargetLint bool `toml:"target_lint" project:"set"`
+	// Have the model repair a translation that fails, and offer a fix for a broken source.
+	Fix bool `toml:"fix" project:"lower"`
+	// Build and run both sides. Without it the verdict is unverified.
+	Execute bool `toml:"execute" project:"lower"`
+	// The path of a new Go module. Without it, that is `example/` and the original's name.
+	GoModule string `toml:"go_module" is:"module" project:"set"`
+	// The package of new Java code, such as `com.acme.billing`. Without it, that is the original's name.
+	JavaPackage string `toml:"java_package" is:"package" project:"set"`
+	// Libraries that the model is to prefer, each with any words on its use.
+	Libraries []string `toml:"libraries" project:"set"`
+	// Files, folders and patterns of a package that are not translated, relative to the project.
+	LeaveOut []string `toml:"leave_out" project:"set"`
 }
 
 // Seconds returns a setting as a duration.

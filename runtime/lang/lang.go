@@ -31,6 +31,9 @@ type Language struct {
 	// its imports start, or "". That is the project if no repository or build file marks one.
 	SourceRoot func(file, source string) string
 
+	// ProjectName, if set, returns the name that a manifest in a folder gives its project, or "".
+	ProjectName func(files workspace.Files, dir string) string
+
 	Syntax    Syntax     // nil if vouch cannot read it
 	Toolchain *Toolchain // nil if only a Makefile or the user's own checks can check it
 	Driver    *Driver    // nil if it cannot be compared, and so not be translated from

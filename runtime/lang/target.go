@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"vouch/runtime/config"
 	"vouch/runtime/workspace"
 )
 
@@ -30,8 +31,10 @@ type FileTarget interface {
 type Target interface {
 	FileTarget
 
-	// NewPackage returns the layout of a package that is translated into dir. The name is its original folder's.
-	NewPackage(host *workspace.Host, files workspace.Files, dir, name string) Package
+	// PathIn returns the path by which the settings want new code to be imported, or "".
+	PathIn(settings config.Translate) string
+	// NewPackage returns the layout of a package that is translated into dir.
+	NewPackage(host *workspace.Host, files workspace.Files, dir string, naming Naming) Package
 	// LocateModule returns the place in a package for the translation of a module, whose id is one word.
 	LocateModule(pkg Package, id string) Place
 
@@ -66,9 +69,18 @@ type Place struct {
 	Program bool   `json:"program,omitempty"`
 }
 
+// A Naming says what a translation's new project is called.
+type Naming struct {
+	// Name is the original's, as its manifest or its folder spells it.
+	Name string
+	// Path, if the user has set one, is that by which the translation is imported.
+	Path string
+}
+
 // A Package is the layout of a translated package.
 type Package struct {
-	Name string
+	// Name is the one that its files declare, and Path the one by which it is imported.
+	Name, Path string
 	// Sources is the folder of its source files.
 	Sources string
 	// Scaffold holds the files that make its folder a project, if that is not one yet.
@@ -87,6 +99,8 @@ type Code struct {
 	Others []string
 	// Libraries is the model's list of them, for a language whose imports do not name them.
 	Libraries string
+	// Naming is for a project that the code may need.
+	Naming Naming
 	// Original is the source that was translated.
 	Original string
 	// Replaces reports whether the code's definition of a name takes the place of one that is there.

@@ -111,7 +111,7 @@ func tryAndCheck(ctx context.Context, run *runs.Run, attempt Attempt, limit int,
 		if err != nil || len(draft.Changes) == 0 || draft.Report.Verdict != "" {
 			return draft, err
 		}
-		draft.Earlier = attempt.Witnesses
+		draft.Earlier = append(draft.Earlier, attempt.Witnesses...)
 		return run.Check(ctx, draft)
 	})
 }
@@ -119,12 +119,16 @@ func tryAndCheck(ctx context.Context, run *runs.Run, attempt Attempt, limit int,
 // SettleAfterError returns the loop's result when an attempt could not be made. If there is an earlier draft, the
 // error becomes a note on it, unless the run is only waiting or paused, or has been cancelled.
 func SettleAfterError(ctx context.Context, best runs.Draft, attempt Attempt, err error) (runs.Draft, error) {
-	isSuspended := errors.As(err, new(*approvals.Pending)) || errors.As(err, new(*turn.Stop))
-	if len(best.Changes) == 0 || isSuspended || ctx.Err() != nil {
+	if len(best.Changes) == 0 || IsSuspension(ctx, err) {
 		return best, err
 	}
 	best.Report.Notes = append(best.Report.Notes, fmt.Sprintf("attempt %d could not be made: %v", attempt.N, err))
 	return best, nil
+}
+
+// IsSuspension reports whether an error says that the run waits, has paused or has been cancelled.
+func IsSuspension(ctx context.Context, err error) bool {
+	return errors.As(err, new(*approvals.Pending)) || errors.As(err, new(*turn.Stop)) || ctx.Err() != nil
 }
 
 // isAcceptable reports whether a draft ends the loop. A first attempt may change nothing, as when it answers a

@@ -1,7 +1,8 @@
 package runs
 
-// This file has the two things in a project that say what a comparison may overlook or go through: the accepted
-// differences and the kept adapters. They are read only from the user's own files, and never from a draft.
+// This file has the things in a project that say what a comparison may overlook or go through: the accepted
+// differences, the kept adapters and the recorded ports. They are read only from the user's own files, and never from a
+// draft.
 
 import (
 	"context"
@@ -13,8 +14,10 @@ import (
 
 	"vouch/approvals"
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/runtime/workspace"
 	"vouch/shell/secret"
 	"vouch/shell/shadow"
 )
@@ -44,6 +47,20 @@ func (r *Run) Accepted() (accept.List, error) {
 	return parseAccepted(text)
 }
 
+// Ports returns the project's records of its translations, as they were when the run began.
+func (r *Run) Ports() (ports.List, error) {
+	files := workspace.FilesOf(r.Project, r.root().Base)
+	var list ports.List
+	for _, file := range files.Where(ports.IsRecord) {
+		p, err := ports.Parse(file, files.Text(file))
+		if err != nil {
+			return nil, config.Setupf("%v", err)
+		}
+		list = append(list, p)
+	}
+	return list, nil
+}
+
 func parseAccepted(text string) (accept.List, error) {
 	list, err := accept.Parse(text)
 	if err != nil {
@@ -65,6 +82,8 @@ func (r *Run) checkComparisonFiles(changes []shadow.Change) []record.Check {
 			why = "only you can accept a difference, and comparisons no longer check what is accepted"
 		case strings.Contains(path+"/", "/"+AdaptersDir+"/") && r.recipe.Result != ResultAdapter:
 			why = "later comparisons go through that adapter, which could hide a difference"
+		case strings.Contains(path+"/", "/"+ports.Dir+"/") && r.Request.To == "":
+			why = "it says which pairs `vouch compare` checks, and by which names"
 		default:
 			continue
 		}

@@ -23,6 +23,9 @@ type Question struct {
 	Tools    bool
 	ReadOnly bool // it gets only those that change nothing
 	Changes  []shadow.Change
+	// MoreTools are the action's own. The response has the last call of the one that DraftTool names.
+	MoreTools []turn.Tool
+	DraftTool string
 }
 
 // A Response is the model's last word, and what the shadow then held.
@@ -30,6 +33,8 @@ type Response struct {
 	Text    string          `json:"text"`
 	Cut     bool            `json:"cut,omitempty"`
 	Changes []shadow.Change `json:"changes,omitempty"`
+	// Draft holds the arguments of the last call of the question's DraftTool, if the model has made any.
+	Draft string `json:"draft,omitempty"`
 }
 
 // Model returns the run's model. The first call finds it, and tells the user which it is.

@@ -18,6 +18,7 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
@@ -144,6 +145,9 @@ const NotesFile = ".vouch/notes.md"
 // pinned returns the files that the run is about and vouch's own, which a snapshot holds even if they are ignored.
 func (r *Run) pinned(scope shadow.Scope, buffers map[string][]byte) (files []string) {
 	paths := []string{r.Request.Path, r.Request.Other, scope.Abs(NotesFile), scope.Abs(accept.File)}
+	for _, file := range ports.FilesIn(os.DirFS(scope.Root)) {
+		paths = append(paths, scope.Abs(file))
+	}
 	for _, path := range append(paths, keptAdapters(scope)...) {
 		isFile := path == r.Request.Path // the request may be about a file that does not exist yet
 		if info, err := os.Stat(path); err == nil {

@@ -19,7 +19,22 @@ const maxCheckTries = 3
 const maxFileList = 1000
 
 // Check gives a draft its report: the recipe's checks, and the engine's own of the files that it changes.
-func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
+func (r *Run) Check(ctx context.Context, draft Draft) (Draft, error) {
+	checked, err := r.check(ctx, draft)
+	if err != nil {
+		return checked, err
+	}
+	return checked, r.emit(record.Event{Kind: record.Checked, Report: &checked.Report})
+}
+
+// Try checks a draft for the model. The report is not the run's, and so is not in its journal.
+func (r *Run) Try(ctx context.Context, draft Draft) (record.Report, error) {
+	draft.IsTrial = true
+	checked, err := r.check(ctx, draft)
+	return checked.Report, err
+}
+
+func (r *Run) check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	var fileChecks []record.Check
 	if !draft.Final {
 		if draft, fileChecks, err = r.unmaskDraft(draft); err != nil {
@@ -55,7 +70,7 @@ func (r *Run) Check(ctx context.Context, draft Draft) (_ Draft, err error) {
 	}
 	checked.Report = checked.Report.Masked(r.Mask)
 	checked.Report.Snapshot = r.Base.With(checked.Changes...).ID()
-	return checked, r.emit(record.Event{Kind: record.Checked, Report: &checked.Report})
+	return checked, nil
 }
 
 // checkOnIntactShadows runs the recipe's checks. What they found in a shadow that lost its files means nothing.

@@ -25,6 +25,8 @@ type Draft struct {
 	Earlier []record.Witness `json:"-"`
 	// Final says that the user has seen the changes, so a check must leave them as they are.
 	Final bool `json:"-"`
+	// IsTrial says that the model has asked for the check, and that nothing is proposed on the strength of it.
+	IsTrial bool `json:"-"`
 }
 
 // A Recipe is how an action is done. Make is entered again whenever the run

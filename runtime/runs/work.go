@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"vouch/runtime/config"
@@ -53,7 +54,7 @@ func (r *Run) runWithTools(ctx context.Context, t *turn.Turn, q Question) (Respo
 		defer release()
 		available = append(available, more...)
 	}
-	for _, tool := range available {
+	for _, tool := range slices.Concat(available, q.MoreTools) {
 		t.Tools = append(t.Tools, checkpointedTool{Tool: tool, shadow: s})
 	}
 
@@ -70,5 +71,20 @@ func (r *Run) runWithTools(ctx context.Context, t *turn.Turn, q Question) (Respo
 		return Response{}, err
 	}
 	changes, err := s.finish(ctx)
-	return Response{Text: answer.Text, Cut: answer.Cut, Changes: changes}, err
+	return Response{Text: answer.Text, Cut: answer.Cut, Changes: changes, Draft: lastCall(t.History, q.DraftTool)}, err
+}
+
+// lastCall returns the arguments of the last call of a tool since the user has spoken, or "".
+func lastCall(history []record.Message, tool string) string {
+	for _, m := range slices.Backward(history) {
+		if m.Role == record.User {
+			break
+		}
+		for _, call := range slices.Backward(m.Calls) {
+			if call.Name == tool {
+				return call.Arguments
+			}
+		}
+	}
+	return ""
 }

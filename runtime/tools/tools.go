@@ -66,6 +66,11 @@ type tool[A any] struct {
 	run               func(context.Context, A) (string, error)
 }
 
+// New returns a tool whose arguments are the fields of A.
+func New[A any](name, description string, run func(context.Context, A) (string, error)) turn.Tool {
+	return newTool(name, description, run)
+}
+
 func newTool[A any](name, description string, run func(context.Context, A) (string, error)) *tool[A] {
 	return &tool[A]{name: name, description: description, run: run, schema: sync.OnceValue(schemaOf[A])}
 }

@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,24 +31,39 @@ func (j *job) attempt(ctx context.Context, a attempt) (draft runs.Draft, err err
 	if err := j.refresh(&a); err != nil {
 		return draft, err
 	}
-	response, err := a.run.Ask(ctx, j.question(a))
+	bench := &workbench{job: j, attempt: a}
+	q := j.question(a)
+	q.Tools = true
+	q.ReadOnly = true
+	q.Changes = a.run.Base.Diff(a.onto)
+	q.MoreTools = bench.tools()
+	q.DraftTool = compareTool
+	response, err := a.run.Ask(ctx, q)
 	if err != nil {
 		return draft, err
 	}
-	// The prompt may have been made from the first files. Where the code goes is decided by the whole project.
-	if j.pkg == nil {
-		if err := cmp.Or(j.complete(ctx), j.refresh(&a)); err != nil {
-			return draft, err
-		}
+	if err := j.catchUp(ctx, &a); err != nil {
+		return draft, err
 	}
-	r := parseReply(response.Text, j.target.Prompt())
+	r := parseResponse(response, j.target.Prompt())
 	switch {
 	case response.Cut:
 		return failedDraft("the model's reply was cut off at its token limit"), nil
 	case strings.TrimSpace(r.code) == "":
 		return failedDraft("the model's reply held no " + j.to.Title + " code"), nil
 	}
-	return j.fit(a, r)
+	draft, err = j.fit(a, r)
+	draft.Earlier = bench.witnesses
+	return draft, err
+}
+
+// catchUp gives an attempt the whole project, which decides where the code goes. Its prompt may have been made from
+// the first files.
+func (j *job) catchUp(ctx context.Context, a *attempt) error {
+	if j.pkg != nil {
+		return nil
+	}
+	return cmp.Or(j.complete(ctx), j.refresh(a))
 }
 
 // refresh brings the attempt at a file up to date with the run's base, which grows while the model thinks.
@@ -71,6 +87,11 @@ func (j *job) fit(a attempt, r reply) (draft runs.Draft, err error) {
 		return draft, err
 	}
 	r.libraries = cmp.Or(r.libraries, last.Libraries)
+	if a.part.project != nil {
+		if a.onto, err = j.write(a.onto, a.part.project.Scaffold); err != nil {
+			return draft, err
+		}
+	}
 	around := j.files(a.onto)
 	code := lang.Code{
 		Place:     a.part.place,
@@ -78,7 +99,8 @@ func (j *job) fit(a attempt, r reply) (draft runs.Draft, err error) {
 		Others:    r.others,
 		Libraries: r.libraries,
 		Original:  j.originalFiles().Text(a.part.modules[0]),
-		Replaces:  j.replacer(a.part, around),
+		Naming:    j.naming(path.Dir(a.part.modules[0])),
+		Replaces:  j.replacer(a, around),
 		Part:      a.part.kind,
 	}
 	var files map[string]string
@@ -96,7 +118,13 @@ func (j *job) fit(a attempt, r reply) (draft runs.Draft, err error) {
 }
 
 // replacer returns a function that tells whether a part's new code takes the place of a definition that is there.
-func (j *job) replacer(own part, around workspace.Files) func(name string) bool {
+func (j *job) replacer(a attempt, around workspace.Files) func(name string) bool {
+	own := a.part
+	if own.isUpdate {
+		// What has not changed in the original stays as it is, unless a check has found fault with the port.
+		unchanged := part{modules: own.modules, names: j.unchangedNames(own)}
+		return func(name string) bool { return a.N > 1 || a.Reply || !j.defines(unchanged, name) }
+	}
 	// The helpers that the model has added to a whole module go with it.
 	var written []string
 	if own.kind == lang.WholeModule {

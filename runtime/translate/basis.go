@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 
+	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
 	"vouch/runtime/lang"
 )
 
-// A basis is what checking a draft needs to know beyond its changes. It is stored with the draft:
-// for a file as these fields, and for a package as Maps alone.
+// A basis is what checking a draft needs to know beyond its changes. It is stored with the draft.
 type basis struct {
 	lang.Place
 	Functions []string `json:"functions,omitempty"` // the original's, if not all were translated
 	Attempt   int      `json:"attempt"`
+	// Manifest, if set, is a new build file whose dependencies must be installed.
+	Manifest string `json:"manifest,omitempty"`
 
 	// What the model has said beside its code.
 	Inputs    []string `json:"inputs,omitempty"`
@@ -24,28 +26,41 @@ type basis struct {
 	Map       string   `json:"map,omitempty"`
 
 	// Maps holds the map of names for each of a package's modules that has one.
-	Maps map[string]match.Map `json:"-"`
+	Maps map[string]match.Map `json:"maps,omitempty"`
 }
 
 // readBasis returns the basis of a draft. Before the first attempt there is none to read.
 func (j *job) readBasis(stored json.RawMessage) (basis, error) {
-	var b basis
-	var into any = &b
+	b, err := parseBasis(stored, j.pkg != nil)
 	if j.pkg != nil {
+		own := b.Maps
 		b.Maps = maps.Clone(j.pkg.renames)
-		into = &b.Maps
+		maps.Copy(j.withEarlierMaps(b.Maps), own)
+	} else if stored == nil {
+		b.Map = j.earlierMaps()[j.original.File]
 	}
+	return b, err
+}
+
+func parseBasis(stored json.RawMessage, isOfPackage bool) (b basis, err error) {
 	if stored == nil {
 		return b, nil
 	}
-	err := json.Unmarshal(stored, into)
+	if err = json.Unmarshal(stored, &b); err == nil && isOfPackage && b.Attempt == 0 {
+		// A journal of format 1 has only a package's maps, by the files of their modules.
+		err = json.Unmarshal(stored, &b.Maps)
+	}
 	return b, err
+}
+
+func (b basis) stored() (json.RawMessage, error) {
+	return json.Marshal(b)
 }
 
 // nextBasis returns what is stored with the draft of an attempt, given the one before and the model's reply.
 func (j *job) nextBasis(last basis, a attempt, r reply) (json.RawMessage, error) {
 	if j.pkg != nil {
-		return json.Marshal(mapsAfter(last.Maps, a, r))
+		return basis{Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Maps: mapsAfter(last.Maps, a, r)}.stored()
 	}
 	next := basis{
 		Place:     a.part.place,
@@ -55,10 +70,13 @@ func (j *job) nextBasis(last basis, a attempt, r reply) (json.RawMessage, error)
 		Libraries: r.libraries,
 		Map:       cmp.Or(r.names, last.Map),
 	}
+	if a.part.project != nil {
+		next.Manifest = a.part.project.Manifest
+	}
 	if strings.Contains(j.Request.Function, ".") {
 		next.Functions = []string{j.Request.Function}
 	}
-	return json.Marshal(next)
+	return next.stored()
 }
 
 // mapsAfter returns a package's maps of names with what a reply adds to them.
@@ -73,4 +91,16 @@ func mapsAfter(all map[string]match.Map, a attempt, r reply) map[string]match.Ma
 		maps.DeleteFunc(all, func(module string, _ match.Map) bool { return !slices.Contains(modules, module) })
 	}
 	return all
+}
+
+// proposedCases returns those of the model's inputs that are of the translation's kind.
+func (b basis) proposedCases() []compare.Case {
+	var cases []compare.Case
+	for _, c := range compare.Hints(b.Inputs...) {
+		c.Proposed = true
+		if b.Program && !c.IsCall() || !b.Program && !c.IsProgram() {
+			cases = append(cases, c)
+		}
+	}
+	return cases
 }

@@ -14,6 +14,7 @@ import (
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/lang"
 	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -54,16 +55,37 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 	if v.host, err = run.Host(); err != nil {
 		return draft, err
 	}
-	for _, step := range []func(context.Context) error{v.prepare, v.build, v.compare, v.addTests} {
+	for _, step := range v.steps() {
 		if err := step(ctx); err != nil {
 			return draft, err
 		}
 	}
-	draft.Changes = run.Base.Diff(v.tip)
+	draft.Changes = withRecordLast(run.Base.Diff(v.tip))
 	draft.Report = record.Judge(v.checks, v.result.Witnesses...)
-	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.programsLeftOut())
+	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.programsLeftOut(), v.removals())
 	draft.Report.Functions = v.result.Functions
 	return draft, nil
+}
+
+// steps returns the stages of the check, in order.
+func (v *verification) steps() []func(context.Context) error {
+	if v.earlierPort() == nil || v.draft.Final {
+		return []func(context.Context) error{v.prepare, v.build, v.compare, v.addTests, v.recordPort}
+	}
+	return []func(context.Context) error{v.prepare, v.compare, v.renewTestsAndBuild, v.recordPort}
+}
+
+// renewTestsAndBuild is for an update. The tests that came with the port hold what the original used to do, so they are
+// made anew before any is run. The new ones are the original's word too, and so do not count as changed tests.
+func (v *verification) renewTestsAndBuild(ctx context.Context) error {
+	if v.draft.IsTrial || v.result.Check.Verdict == record.Failed {
+		return nil
+	}
+	before := v.tip
+	if err := v.addTests(ctx); err != nil {
+		return err
+	}
+	return v.buildAgainst(ctx, v.Base.With(before.Diff(v.tip)...))
 }
 
 // unchecked returns the report on a translation that is not run.
@@ -91,17 +113,22 @@ func (v *verification) prepare(ctx context.Context) error {
 		other.File = v.pkg.Manifest
 		sides = slices.DeleteFunc(sides, func(s *compare.Side) bool { return s != &other || !tip[s.File].Exists() })
 	}
+	other.File = cmp.Or(v.basis.Manifest, other.File)
 	installs, err := v.InstallMissing(ctx, sides...)
 	v.tip = other.Snapshot
 	v.checks = slices.Concat(v.checks, formatted, installs)
 	return err
 }
 
-// build runs the target project's own checks. The comparison is the evidence for a
-// translation, so it is no fault that they find no test to run, or cannot run on the base either.
 func (v *verification) build(ctx context.Context) error {
+	return v.buildAgainst(ctx, v.Base)
+}
+
+// buildAgainst runs the target project's own checks. The comparison is the evidence for a
+// translation, so it is no fault that they find no test to run, or cannot run on the base either.
+func (v *verification) buildAgainst(ctx context.Context, base shadow.Snapshot) error {
 	options := check.Options{Progress: v.Progress, NoLint: !v.Settings.Translate.TargetLint}
-	checks, err := check.Changes(ctx, v.host, v.Base, v.tip, options)
+	checks, err := check.Changes(ctx, v.host, base, v.tip, options)
 	for _, c := range checks {
 		if c.Verdict != record.Unverified {
 			v.checks = append(v.checks, c)
@@ -119,7 +146,8 @@ func (v *verification) compare(ctx context.Context) (err error) {
 		return nil
 	}
 	r := v.comparison(v.Run, v.host, v.tip, v.draft)
-	r.WithExamples = !v.draft.Final && v.to.IsTarget()
+	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
+	r.Cases = append(r.Cases, v.basis.proposedCases()...)
 	if v.pkg != nil {
 		v.result, err = compare.Folders(ctx, r, v.basis.Maps)
 	} else {
@@ -136,28 +164,32 @@ func (j *job) comparison(run *runs.Run, host *workspace.Host, tip shadow.Snapsho
 		Original: j.original,
 		Other:    compare.Side{Host: host, Snapshot: tip},
 		Cases:    slices.Concat(j.cases, compare.Earlier(draft.Earlier)),
-		Seed:     run.Request.Seed + uint64(len(draft.Earlier)),
+		Seed:     run.Request.Seed + uint64(len(draft.Earlier)) + seedOffset(draft),
 		Accepted: j.accepted,
 		Starts:   run.Settings.Starts,
 		Progress: run.Progress,
 	}
 	if j.pkg != nil {
 		r.Other.File = j.pkg.dir
+		r.Only = j.pkg.comparedNames()
 	}
 	return r
 }
 
-// compareFile adds to a comparison what the model has said beside its code.
+// seedOffset keeps the inputs that a model has been shown apart from those that decide the verdict.
+func seedOffset(draft runs.Draft) uint64 {
+	const ofTrials = 1 << 32
+	if draft.IsTrial {
+		return ofTrials
+	}
+	return 0
+}
+
+// compareFile adds to a comparison the names that the model has given beside its code.
 func (v *verification) compareFile(ctx context.Context, r compare.Request) (result compare.Result, err error) {
 	r.Other.File = v.basis.File
 	r.Functions = v.basis.Functions
-	r.Seed = v.Request.Seed + uint64(v.basis.Attempt-1)
-	for _, c := range compare.Hints(v.basis.Inputs...) {
-		c.Proposed = true
-		if c.IsProgram() == v.basis.Program {
-			r.Cases = append(r.Cases, c)
-		}
-	}
+	r.Seed = v.Request.Seed + uint64(v.basis.Attempt-1) + seedOffset(v.draft)
 	if r.Map, err = match.ParseMap(cmp.Or(v.Request.Map, v.basis.Map)); err == nil {
 		result, err = compare.Compare(ctx, r)
 	}
@@ -191,9 +223,12 @@ func (v *verification) noteMaps() {
 	}
 }
 
-// programsLeftOut returns a note for each file that runs a package as a program.
+// programsLeftOut returns a note for what the settings exclude, and for each file that runs a package as a program.
 func (j *job) programsLeftOut() []string {
 	var notes []string
+	if j.pkg != nil && j.pkg.leftOut != nil {
+		notes = append(notes, "translate.leave_out excludes "+lang.JoinWords(j.pkg.leftOut, "and"))
+	}
 	for _, name := range j.from.Conventions.Programs {
 		if file := path.Join(j.original.File, name); j.originalFiles().Has(file) {
 			notes = append(notes, file+" is a program, and is left out: translate it by itself")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/lang"
 	"vouch/runtime/runs"
 	"vouch/runtime/workspace"
@@ -37,6 +38,11 @@ func firstFiles(run *runs.Run) shadow.Filter {
 		return nil
 	}
 	files, source := workspace.FilesOf(run.Project, run.Base), run.File(run.Request.Path)
+	// An earlier port may be anywhere. A broken record is reported later.
+	recorded, _ := run.Ports()
+	if slices.ContainsFunc(recorded, func(p ports.Port) bool { return p.Original == source }) {
+		return nil
+	}
 	n := neighbourhood{from: from, imported: importedBy(files, source)}
 	// A program may get a folder of its own.
 	n.homes = []string{path.Dir(source), path.Join(path.Dir(source), lang.Stem(source))}

@@ -8,6 +8,7 @@ import (
 
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/accept"
+	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
 	"vouch/runtime/lang"
 	"vouch/runtime/runs"
@@ -23,6 +24,7 @@ type job struct {
 	target   lang.FileTarget
 	cases    []compare.Case
 	accepted accept.List
+	ports    ports.List
 	pkg      *packageLayout // nil for a file
 }
 
@@ -50,6 +52,9 @@ func newJob(ctx context.Context, run *runs.Run) (*job, error) {
 		return nil, config.Setupf("the cases, %v", err)
 	}
 	if j.accepted, err = run.Accepted(); err != nil {
+		return nil, err
+	}
+	if j.ports, err = run.Ports(); err != nil {
 		return nil, err
 	}
 	if j.original, err = run.Original(ctx); err != nil {

@@ -3,7 +3,6 @@ package translate
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"path"
 	"path/filepath"
@@ -34,6 +33,8 @@ type packageLayout struct {
 	lang.Package
 	dir   string // of the translation's project
 	parts []part // each after those that it needs
+	// modules are the original's files that are translated, and leftOut those that the settings exclude.
+	modules, leftOut []string
 	// renames holds, by module, the names that cannot stay as they are.
 	renames map[string]match.Map
 }
@@ -56,10 +57,21 @@ func (j *job) layOutPackage() error {
 	if r.Other == "" && j.original.File == "." {
 		l.dir = j.to.Name
 	}
-	l.Package = j.to.Target.NewPackage(j.original.Host, j.files(j.Base), l.dir, filepath.Base(r.Path))
-	if modules := lang.Modules(files, j.original.File, j.to); len(modules) > 0 {
-		j.from = lang.Of(modules[0])
-		d := newDivision(files, j.original.File, modules)
+	for _, module := range lang.Modules(files, j.original.File, j.to) {
+		if j.isLeftOut(module) {
+			l.leftOut = append(l.leftOut, module)
+		} else {
+			l.modules = append(l.modules, module)
+		}
+	}
+	if len(l.modules) > 0 {
+		j.from = lang.Of(l.modules[0])
+		j.pkg = l
+		if earlier := j.earlierPort(); earlier != nil {
+			l.dir = earlier.Port
+		}
+		l.Package = j.to.Target.NewPackage(j.original.Host, j.files(j.Base), l.dir, j.naming(j.original.File))
+		d := newDivision(files, j.original.File, l.modules)
 		l.parts = d.parts(min(maxPart, j.Settings.Model.Window*model.BytesPerToken/partsPerWindow))
 		l.renames = d.renames(l.IsFlat)
 	}
@@ -68,14 +80,36 @@ func (j *job) layOutPackage() error {
 		return config.Setupf("%s holds no %s to translate", filepath.Base(r.Path), languages)
 	}
 	for i, own := range l.parts {
-		id := moduleID(j.original.File, own.modules[0])
-		if first := own.modules[0]; lang.IsIndex(first) && path.Dir(first) == j.original.File {
-			id = l.Name
-		}
-		l.parts[i].place = j.to.Target.LocateModule(l.Package, id)
+		l.parts[i].place = j.to.Target.LocateModule(l.Package, j.idOf(own.modules[0]))
 	}
-	j.pkg = l
 	return nil
+}
+
+// idOf returns the name of a module's translation. The first at the top that has no name of its own gets the package's.
+func (j *job) idOf(module string) string {
+	name := j.pkg.Name[strings.LastIndexByte(j.pkg.Name, '.')+1:]
+	wantsName := func(p part) bool { return isNameless(p.modules[0]) && path.Dir(p.modules[0]) == j.original.File }
+	hasName := func(p part) bool { return moduleID(j.original.File, p.modules[0]) == name }
+	first := slices.IndexFunc(j.pkg.parts, wantsName)
+	isFree := lang.IsIndex(module) || !slices.ContainsFunc(j.pkg.parts, hasName)
+	if first >= 0 && j.pkg.parts[first].modules[0] == module && isFree {
+		return name
+	}
+	return moduleID(j.original.File, module)
+}
+
+// comparedNames returns, by module, all that is translated. It is nil if nothing is left out.
+func (l *packageLayout) comparedNames() map[string][]string {
+	if l.leftOut == nil {
+		return nil
+	}
+	names := map[string][]string{}
+	for _, own := range l.parts {
+		for _, module := range own.modules {
+			names[module] = append(names[module], own.names...)
+		}
+	}
+	return names
 }
 
 // filesOf returns the files that hold the translation of a package's part.
@@ -95,8 +129,12 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 	name := "package"
 	var whole runs.Draft
 	if followUp.N == 0 {
+		parts := j.partsToUpdate()
+		if parts == nil {
+			return runs.Draft{Answer: j.upToDate()}, nil
+		}
 		var err error
-		if whole, err = j.runTasks(ctx); err != nil {
+		if whole, err = j.runTasks(ctx, parts); err != nil {
 			return whole, err
 		}
 		// Resumed after a failure, the run has other work to check than the first time.
@@ -106,7 +144,7 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 	if j.State().UnfinishedTasks() != nil {
 		attempts = 1
 	}
-	return repair.Loop(ctx, j.Run, name, attempts, func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
+	var try repair.TryFunc = func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
 		switch {
 		case a.N == 1 && followUp.N > 0:
 			return j.repairPackage(ctx, a, runs.Draft{Proposal: followUp.Draft}, followUp.Text)
@@ -117,21 +155,28 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 			a.Last.Report = *j.State().Report
 		}
 		return j.repairPackage(ctx, a, a.Last, repair.Feedback(a.Last.Report))
-	})
+	}
+	if j.State().UnfinishedTasks() == nil {
+		try = j.closingGaps(try)
+	}
+	return repair.Loop(ctx, j.Run, name, attempts, try)
 }
 
-// runTasks translates each part in a task of its own, and returns them merged.
-func (j *job) runTasks(ctx context.Context) (draft runs.Draft, err error) {
+// runTasks translates each of some parts in a task of its own, and returns them merged.
+func (j *job) runTasks(ctx context.Context, parts []part) (draft runs.Draft, err error) {
 	if _, err := j.Host(); err != nil {
 		return draft, err
 	}
+	j.Progress(j.describePlan(parts))
 	graph := plan.Graph{
-		Recipe: j.taskRecipe,
+		Recipe: func(id string) runs.Recipe {
+			return j.taskRecipe(parts[slices.IndexFunc(parts, func(p part) bool { return p.ID == id })])
+		},
 		// What differs is reported, and repaired as a part of the whole.
 		Usable:  func(r record.Report) bool { return !record.BuildFails(r.Checks) },
 		Clashes: j.declaresTwice,
 	}
-	for _, own := range j.pkg.parts {
+	for _, own := range parts {
 		graph.Tasks = append(graph.Tasks, own.Task)
 	}
 	if graph.Start, err = j.write(j.Base, j.pkg.Scaffold); err != nil {
@@ -142,16 +187,18 @@ func (j *job) runTasks(ctx context.Context) (draft runs.Draft, err error) {
 		return draft, err
 	}
 	draft.Changes = j.Base.Diff(tip)
-	draft.Basis, err = json.Marshal(j.mapsOfTasks())
+	draft.Basis, err = j.basisOfTasks().stored()
 	return draft, err
 }
 
-// mapsOfTasks joins the maps of names that the finished tasks have been compared by.
-func (j *job) mapsOfTasks() map[string]match.Map {
-	all := maps.Clone(j.pkg.renames)
+// basisOfTasks joins the maps of names and the inputs that the finished tasks have been compared by.
+func (j *job) basisOfTasks() basis {
+	all := basis{Attempt: 1, Maps: j.withEarlierMaps(maps.Clone(j.pkg.renames))}
 	for _, task := range j.State().Tasks {
 		if child, err := runs.Load(task.Run); task.State == record.TaskDone && err == nil && child.Proposal != nil {
-			_ = json.Unmarshal(child.Proposal.Basis, &all) // nextBasis has written it
+			own, _ := parseBasis(child.Proposal.Basis, true) // nextBasis has written it
+			maps.Copy(all.Maps, own.Maps)
+			all.Inputs = append(all.Inputs, own.Inputs...)
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +29,12 @@ type part struct {
 	names []string
 	// isSelection says that the user has chosen the names, and that the rest of source is only what they need.
 	isSelection bool
-	place       lang.Place
+	// isUpdate says that it has been translated before. Its source is then only the definitions that have changed.
+	isUpdate bool
+	changed  []string
+	place    lang.Place
+	// project, if set, is the new one that the translation of a file goes into.
+	project *lang.Package
 }
 
 // filePart decides what of a file is translated, and where that goes.
@@ -51,8 +57,17 @@ func (j *job) filePart() (part, error) {
 	if at.Fixed {
 		at.File = j.File(j.Request.Other)
 	}
+	earlier := j.earlierPort()
+	if earlier != nil {
+		at.File = earlier.Port
+		at.Fixed = true
+	}
 	base := j.files(j.Base)
-	own.place = j.target.Locate(base, path.Dir(j.File(j.Request.Path)), lang.Stem(j.Request.Path), at)
+	own.place, own.project = j.locateFile(at)
+	if earlier != nil {
+		own, _ = j.asUpdate(own, earlier)
+		return own, nil
+	}
 
 	if own.isSelection {
 		isPicked := func(d lang.Definition) bool { return j.picks(d, source) }
@@ -68,6 +83,28 @@ func (j *job) filePart() (part, error) {
 			name, maxSource>>10)
 	}
 	return own, nil
+}
+
+// locateFile completes the place of a file's translation. Where a language keeps its packages in folders of their
+// own, a file from a project with a name gets such a project too, unless there is one around it.
+func (j *job) locateFile(at lang.Place) (lang.Place, *lang.Package) {
+	base := j.files(j.Base)
+	dir := path.Dir(j.File(j.Request.Path))
+	stem := j.stemOf(at.Program)
+	place := j.target.Locate(base, dir, stem, at)
+	top, name := j.projectAround(path.Dir(j.original.File))
+	naming := j.naming(cmp.Or(top, path.Dir(j.original.File)))
+	if !j.to.IsTarget() || at.File != "" || place.Package != "" || base.Has(place.File) || name+naming.Path == "" {
+		return place, nil
+	}
+	if _, isInProject := base.Nearest(place.File, j.to.Conventions.Manifests...); isInProject {
+		return place, nil
+	}
+	project := j.to.Target.NewPackage(j.original.Host, base, path.Join(cmp.Or(top, dir), j.to.Name), naming)
+	place = j.to.Target.LocateModule(project, stem)
+	place.Program = at.Program
+	place.Fixed = false
+	return place, &project
 }
 
 // picks reports whether the request names a definition, or selects any of its lines.

@@ -44,6 +44,9 @@ func (j *job) question(a attempt) runs.Question {
 		q.Prompt = a.Feedback + "\n\nAnswer with the complete " + j.to.Title + " code again, in one fenced block."
 	case a.Feedback != "":
 		q.Prompt = b.prompt("repair")
+	case a.part.isUpdate:
+		j.briefOnUpdate(b, a)
+		q.Prompt = b.prompt("update")
 	case j.pkg != nil:
 		j.briefOnPackage(b, a)
 		q.Prompt = b.prompt("part")
@@ -66,12 +69,16 @@ func (j *job) brief(a attempt) briefing {
 		"from":      j.from.Title,
 		"to":        j.to.Title,
 		"rules":     j.target.Prompt().Rules,
+		"libraries": strings.Join(j.Settings.Translate.Libraries, "; "),
 		"traps":     record.List(j.traps()),
 		"source":    record.Fence(j.from.Name, a.part.source),
 		"file":      at.File,
 		"package":   at.Package,
 		"feedback":  cmp.Or(a.Feedback, a.fault),
 		"witnesses": record.List(witnesses),
+	}
+	if j.executes() {
+		b["tools"] = "yes"
 	}
 	if at.Program {
 		b["program"] = "yes"
@@ -116,6 +123,30 @@ func (j *job) briefOnFile(b briefing, a attempt) {
 	b["declared"] = strings.Join(declared, ", ")
 }
 
+// briefOnUpdate adds the translation as it stands, and what has changed in the original.
+func (j *job) briefOnUpdate(b briefing, a attempt) {
+	own, around := a.part, j.files(a.onto)
+	b["original"] = strings.Join(own.modules, " and ")
+	b["changed"] = strings.Join(own.changed, ", ")
+	b["existing"] = j.fenceTarget(around.Text(own.place.File))
+	if j.to.Outline(own.place.File, around.Text(own.place.File)).HasNamespaces() {
+		b["within"] = ", within its class"
+	}
+	if j.pkg != nil {
+		b["existing"] = j.fenceTarget(j.translationOf(own, around))
+		b["known"] = j.fenceTarget(j.knownDeclarations(own, around))
+	}
+}
+
+// translationOf returns the text of all the files that hold a part of a package.
+func (j *job) translationOf(own part, around workspace.Files) string {
+	text := ""
+	for _, file := range j.filesOf(own, around) {
+		text += around.Text(file) + "\n"
+	}
+	return text
+}
+
 // importedFiles returns, for a prompt, the files beside or below the original that source imports.
 func (j *job) importedFiles(source string) string {
 	files, file := j.originalFiles(), j.original.File
@@ -158,11 +189,7 @@ func (j *job) briefOnPackage(b briefing, a attempt) {
 	b["names"] = strings.Join(renamed, " and ")
 
 	if a.fault != "" {
-		existing := ""
-		for _, file := range j.filesOf(own, around) {
-			existing += around.Text(file) + "\n"
-		}
-		b["existing"] = j.fenceTarget(existing)
+		b["existing"] = j.fenceTarget(j.translationOf(own, around))
 	}
 }
 

@@ -2,12 +2,14 @@ package translate
 
 import (
 	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"vouch/approvals"
 	"vouch/runtime/lang"
+	"vouch/runtime/runs"
 )
 
 // A reply is what could be taken from the model's answer.
@@ -42,6 +44,24 @@ func parseReply(text string, target lang.Prompt) reply {
 	}
 	r.code = cmp.Or(mainBlock(tagged), mainBlock(untagged), unfencedCode(prose, target.CodeStart))
 	r.others = slices.DeleteFunc(tagged, func(block string) bool { return block == r.code })
+	return r
+}
+
+// parseResponse is parseReply, with the code that the model has last had compared if its answer has none.
+func parseResponse(response runs.Response, target lang.Prompt) reply {
+	r := parseReply(response.Text, target)
+	var last compareArgs
+	if json.Unmarshal([]byte(response.Draft), &last) != nil {
+		return r
+	}
+	// A few lines that the model quotes of its work are not all of it.
+	const quotedShare = 4
+	if len(r.code) <= len(last.Code)/quotedShare {
+		r.code = last.Code
+		r.others = nil
+	}
+	r.names = cmp.Or(r.names, last.Map)
+	r.libraries = cmp.Or(r.libraries, last.Dependencies)
 	return r
 }
 

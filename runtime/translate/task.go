@@ -12,8 +12,7 @@ import (
 )
 
 // taskRecipe returns the recipe of the task that translates one part of a package.
-func (j *job) taskRecipe(id string) runs.Recipe {
-	own := j.pkg.parts[slices.IndexFunc(j.pkg.parts, func(p part) bool { return p.ID == id })]
+func (j *job) taskRecipe(own part) runs.Recipe {
 	return runs.Recipe{
 		Make: func(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 			return j.translatePart(ctx, run, own)
@@ -51,6 +50,7 @@ func (j *job) checkTask(ctx context.Context, run *runs.Run, own part, draft runs
 	for _, module := range own.modules {
 		r.Only[module] = own.names
 	}
+	r.Cases = append(r.Cases, b.proposedCases()...)
 	result, err := compare.Folders(ctx, r, b.Maps)
 	failIfUnmatched(&result)
 	// What differs in a part that is done is repaired with the whole.

@@ -48,6 +48,9 @@ func (j *job) translateFile(ctx context.Context) (runs.Draft, error) {
 	if err != nil {
 		return runs.Draft{}, err
 	}
+	if own.isUpdate && own.changed == nil && j.State().FollowUp.N == 0 {
+		return runs.Draft{Answer: j.upToDate()}, nil
+	}
 	if err := j.requireToolchains(); err != nil {
 		return runs.Draft{}, err
 	}
@@ -72,8 +75,11 @@ func (j *job) translateFile(ctx context.Context) (runs.Draft, error) {
 
 // translatePart makes attempts at one part in a run, which is the job's own or a task of it.
 func (j *job) translatePart(ctx context.Context, run *runs.Run, own part) (runs.Draft, error) {
-	try := func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
+	var try repair.TryFunc = func(ctx context.Context, a repair.Attempt) (runs.Draft, error) {
 		return j.attempt(ctx, attempt{Attempt: a, run: run, part: own, onto: run.Base})
+	}
+	if j.pkg == nil {
+		try = j.closingGaps(try)
 	}
 	draft, err := repair.Loop(ctx, run, "translate", j.attempts(), try)
 	if err == nil && len(draft.Changes) == 0 && draft.Report.Verdict == record.Failed {

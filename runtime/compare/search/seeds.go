@@ -6,6 +6,7 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 )
 
@@ -55,6 +56,12 @@ func (s *Side) CheckWant(ctx context.Context, seed Seed) (string, error) {
 		return "", err
 	}
 	return seed.unmet(r), nil
+}
+
+// Observe runs an input on one side alone.
+func (s *Side) Observe(ctx context.Context, in gen.Input) (protocol.Observation, error) {
+	r, err := s.run(ctx, in, fullRun)
+	return r.Observation, err
 }
 
 // runSeeds runs all the user's cases, and an even spread of the other seeds.

@@ -11,7 +11,7 @@ import (
 func (t target) Fit(host *workspace.Host, files workspace.Files, code lang.Code) (lang.Place, map[string]string) {
 	fitted := map[string]string{code.Place.File: t.fitText(files, code)}
 	if code.Part == lang.SingleFile {
-		maps.Copy(fitted, scaffold(host, files, code.Place.File))
+		maps.Copy(fitted, scaffold(host, files, code.Place.File, code.Naming))
 	}
 	return code.Place, fitted
 }

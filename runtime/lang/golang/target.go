@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/module"
+
+	"vouch/runtime/config"
 	"vouch/runtime/lang"
 	"vouch/runtime/workspace"
 )
@@ -38,7 +41,11 @@ func (target) Prompt() lang.Prompt {
 		CodeStart: codeStart(),
 		Rules: "Where the original raises an error on purpose, return an `error`. " +
 			"Where it returns nothing, return `ok` or an `error`. " +
-			"Many optional parameters become an options struct with the same names.",
+			"Many optional parameters become an options struct with the same names. " +
+			"Errors that callers tell apart become sentinel errors or error types. " +
+			"Exact decimals are shopspring's `decimal.Decimal`, UUIDs google's `uuid.UUID`, times `time.Time` and " +
+			"`time.Duration`, and HTTP is `net/http`. An injected object becomes a small interface. " +
+			"Keep the original's documentation, as doc comments.",
 		Types: "int, float64, string, bool, slices and maps; a class is a struct with a New function; " +
 			"an exception class is an error.",
 		Task: "Translate this part, {{part}}, as {{file}}.",
@@ -134,16 +141,29 @@ func (target) Declared(files workspace.Files, at lang.Place) []string {
 	return names
 }
 
-func (target) NewPackage(host *workspace.Host, files workspace.Files, dir, name string) lang.Package {
+func (target) PathIn(settings config.Translate) string {
+	return settings.GoModule
+}
+
+func (target) NewPackage(host *workspace.Host, files workspace.Files, dir string, naming lang.Naming) lang.Package {
+	name := cmp.Or(lastElement(naming.Path), naming.Name)
 	pkg := lang.Package{
 		Name:    cmp.Or(packageIn(files, dir), newPackageName(name, fallbackName)),
 		Sources: dir,
 		IsFlat:  true,
 	}
+	pkg.Path = "package " + pkg.Name
 	if _, hasModule := files.Nearest(path.Join(dir, manifest), manifest); !hasModule {
-		pkg.Scaffold = newManifest(host, dir, modulePrefix+pkg.Name)
+		pkg.Path = cmp.Or(naming.Path, modulePrefix+pkg.Name)
+		pkg.Scaffold = newManifest(host, dir, pkg.Path)
 	}
 	return pkg
+}
+
+// lastElement returns that of a module's path, without any major version. It is "" for no path.
+func lastElement(modulePath string) string {
+	prefix, _, _ := module.SplitPathVersion(modulePath)
+	return prefix[strings.LastIndexByte(prefix, '/')+1:]
 }
 
 func (target) LocateModule(pkg lang.Package, id string) lang.Place {
@@ -151,17 +171,18 @@ func (target) LocateModule(pkg lang.Package, id string) lang.Place {
 }
 
 // scaffold returns the go.mod that a single file needs, if any.
-func scaffold(host *workspace.Host, files workspace.Files, file string) map[string]string {
+func scaffold(host *workspace.Host, files workspace.Files, file string, naming lang.Naming) map[string]string {
 	dir := path.Dir(file)
 	// Beside Go files that do without a module, one would change how they build.
 	if _, hasModule := files.Nearest(file, manifest); hasModule || packageIn(files, dir) != "" {
 		return nil
 	}
-	return newManifest(host, dir, modulePrefix+strings.ToLower(lang.Camel(folderName(files, dir))))
+	name := strings.ToLower(lang.Camel(cmp.Or(naming.Name, folderName(files, dir))))
+	return newManifest(host, dir, cmp.Or(naming.Path, modulePrefix+name))
 }
 
 // newManifest returns the go.mod of a new module in dir, by its path.
-func newManifest(host *workspace.Host, dir, module string) map[string]string {
+func newManifest(host *workspace.Host, dir, modulePath string) map[string]string {
 	version := cmp.Or(host.Fact(versionFact), fallbackVersion)
-	return map[string]string{path.Join(dir, manifest): "module " + module + "\n\ngo " + version + "\n"}
+	return map[string]string{path.Join(dir, manifest): "module " + modulePath + "\n\ngo " + version + "\n"}
 }

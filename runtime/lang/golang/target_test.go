@@ -40,11 +40,15 @@ func TestTranslationsGetNamesThatGoAllows(t *testing.T) {
 }
 
 func TestPackageGetsAModuleUnlessItIsInOne(t *testing.T) {
-	pkg := target{}.NewPackage(&workspace.Host{}, myTools(nil), "out", "Text-Kit")
+	pkg := target{}.NewPackage(&workspace.Host{}, myTools(nil), "out", lang.Naming{Name: "Text-Kit"})
 	equal(t, pkg.Scaffold["out/go.mod"], "module example/textkit\n\ngo 1.22\n")
 	equal(t, fmt.Sprint(target{}.LocateModule(pkg, "os_linux")), "{out/oslinux.go textkit true false}")
 
-	pkg = target{}.NewPackage(&workspace.Host{}, myTools(texts{"go.mod": "", "out/a.go": "package own"}), "out", "kit")
+	naming := lang.Naming{Name: "kit", Path: "example.com/acme/words/v2"}
+	pkg = target{}.NewPackage(&workspace.Host{}, myTools(nil), "out", naming)
+	equal(t, pkg.Name+" "+pkg.Scaffold["out/go.mod"], "words module example.com/acme/words/v2\n\ngo 1.22\n")
+
+	pkg = target{}.NewPackage(&workspace.Host{}, myTools(texts{"go.mod": "", "out/a.go": "package own"}), "out", naming)
 	if pkg.Scaffold != nil || pkg.Name != "own" {
 		t.Errorf("got %+v", pkg)
 	}

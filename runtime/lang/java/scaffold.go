@@ -42,6 +42,16 @@ func newPOM(templateName, artifactName string) string {
 	return strings.ReplaceAll(template(templateName), "NAME", artifactName)
 }
 
+// packagePOM returns the pom.xml of a new project. Its package's last name is the artifact, and the rest the group.
+func packagePOM(pkg string) string {
+	last := strings.LastIndexByte(pkg, '.')
+	text := newPOM("package-pom.xml", pkg[last+1:])
+	if last < 0 {
+		return text
+	}
+	return strings.Replace(text, "<groupId>example<", "<groupId>"+pkg[:last]+"<", 1)
+}
+
 // scaffold returns the build file of a translation with the libraries in list, or nothing if it has them all.
 // So a translation outside a module gets a build file only if it uses a library.
 func scaffold(files workspace.Files, translation, list string) map[string]string {

@@ -3,6 +3,7 @@ package java
 // This file says what a model is told of Java, and where a translation goes.
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"unicode"
 
+	"vouch/runtime/config"
 	"vouch/runtime/lang"
 	"vouch/runtime/workspace"
 )
@@ -39,6 +41,9 @@ func (target) Prompt() lang.Prompt {
 		Rules: "Functions become public static methods. Where the original raises an error on purpose, throw. " +
 			"Optional parameters become overloads or an options class with the same names. " +
 			"Prefer `long` to `int` for values that can grow. " +
+			"Exact decimals are `BigDecimal`, times are from `java.time`, and HTTP is `java.net.http` or " +
+			"`com.sun.net.httpserver`. An injected object becomes an interface. " +
+			"Keep the original's documentation, as Javadoc. " +
 			"If you must use a library, list it in a block tagged `dependencies`, as group:artifact:version.",
 		Types: "long, double, String, boolean, List, Map and Set; an exception class is unchecked.",
 		Task: "Translate this part, {{part}}, to Java. Its functions and constants go in the public class " +
@@ -144,14 +149,20 @@ func packageNameFor(folder string) string {
 	return name
 }
 
+// PathIn returns the package that the settings name.
+func (target) PathIn(settings config.Translate) string {
+	return settings.JavaPackage
+}
+
 // NewPackage lays a translated package out as a Maven project, unless its folder has a build file.
-func (target) NewPackage(_ *workspace.Host, files workspace.Files, dir, name string) lang.Package {
-	pkg := lang.Package{Name: packageNameFor(name)}
-	pkg.Sources = path.Join(dir, mainSources, pkg.Name)
+func (target) NewPackage(_ *workspace.Host, files workspace.Files, dir string, naming lang.Naming) lang.Package {
+	pkg := lang.Package{Name: cmp.Or(naming.Path, packageNameFor(naming.Name))}
+	pkg.Path = pkg.Name
+	pkg.Sources = path.Join(dir, mainSources, strings.ReplaceAll(pkg.Name, ".", "/"))
 	manifest := path.Join(dir, pomFile)
 	switch buildFileIn(files, dir) {
 	case "":
-		pkg.Scaffold = map[string]string{manifest: newPOM("package-pom.xml", pkg.Name)}
+		pkg.Scaffold = map[string]string{manifest: packagePOM(pkg.Name)}
 		pkg.Manifest = manifest
 	case manifest:
 		pkg.Manifest = manifest

@@ -48,11 +48,16 @@ func TestHomeIsFoundBeforeTheSourcesAreRead(t *testing.T) {
 
 func TestPackageGetsAValidNameAndAProject(t *testing.T) {
 	for folder, want := range (texts{"My-Tools": "mytools", "2d": "port", "native": "port", "_": "port"}) {
-		pkg := Language.Target.NewPackage(nil, langtest.Files(nil), "out", folder)
+		pkg := Language.Target.NewPackage(nil, langtest.Files(nil), "out", lang.Naming{Name: folder})
 		expectText(t, Language.Target.LocateModule(pkg, "a_b").File, "out/src/main/java/"+want+"/AB.java")
 		expectText(t, parsePOM(pkg.Scaffold[pkg.Manifest]).artifact().name, want)
 	}
-	pkg := Language.Target.NewPackage(nil, langtest.Files(texts{"out/build.gradle": ""}), "out", "tools")
+	naming := lang.Naming{Name: "tools", Path: "com.acme.billing"}
+	pkg := Language.Target.NewPackage(nil, langtest.Files(nil), "out", naming)
+	expectText(t, pkg.Sources, "out/src/main/java/com/acme/billing")
+	expectText(t, parsePOM(pkg.Scaffold[pkg.Manifest]).artifact().id(), "com.acme:billing")
+
+	pkg = Language.Target.NewPackage(nil, langtest.Files(texts{"out/build.gradle": ""}), "out", naming)
 	if pkg.Scaffold != nil || pkg.Manifest != "" {
 		t.Errorf("a Gradle project gets %+v", pkg)
 	}

@@ -5,6 +5,7 @@ package node
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"strings"
 
 	"vouch/runtime/workspace"
@@ -25,6 +26,12 @@ func readManifest(files workspace.Files, file string) manifest {
 	var m manifest
 	_ = json.Unmarshal([]byte(files.Text(file)), &m) // one that is missing or broken says nothing
 	return m
+}
+
+// projectName returns that of the package in a folder, without its scope.
+func projectName(files workspace.Files, dir string) string {
+	name := readManifest(files, path.Join(dir, manifestName)).Name
+	return name[strings.LastIndexByte(name, '/')+1:]
 }
 
 // version returns the version of a package that the manifest asks for, or "".

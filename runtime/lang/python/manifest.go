@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"vouch/runtime/workspace"
 )
 
 // A manifest is what one of those files declares.
@@ -34,6 +36,17 @@ func readManifest(file, text string) manifest {
 	return manifest{
 		requirements: slices.Concat(pipfile.at("packages").remoteKeys(), pipfile.at("dev-packages").remoteKeys()),
 	}
+}
+
+func projectName(files workspace.Files, dir string) string {
+	for _, name := range manifests {
+		if file := path.Join(dir, name); files.Has(file) {
+			if found := readManifest(file, files.Text(file)).name; found != "" {
+				return found
+			}
+		}
+	}
+	return ""
 }
 
 // A requirement is a distribution's name with the versions that are wanted, such as ">=6,<7".

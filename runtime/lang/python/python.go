@@ -32,9 +32,10 @@ func newLanguage() *lang.Language {
 			NotModules: []string{"setup.py", "conftest.py", "noxfile.py"},
 			Fixtures:   []string{"conftest.py"},
 		},
-		Machine: machine,
-		Syntax:  syntax{},
-		Driver:  driver,
+		Machine:     machine,
+		ProjectName: projectName,
+		Syntax:      syntax{},
+		Driver:      driver,
 	}
 	python.Toolchain = newToolchain(python)
 	return python
