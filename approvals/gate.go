@@ -19,6 +19,8 @@ const (
 	Command  Kind = "command"
 	Install  Kind = "install"
 	Trust    Kind = "trust" // of a project's settings
+	// Difference is one between an original and its translation, which the model wants to have accepted.
+	Difference Kind = "difference"
 )
 
 // WithArticle returns the kind for a sentence: "a command", "an install".

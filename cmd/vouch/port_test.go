@@ -60,6 +60,35 @@ func TestSlowModelIsAskedOnceForInputsThatCloseAGap(t *testing.T) {
 	contains(t, w.lastMessage(2), `On open_lock("open sesame 42"): the original gives 7, the other gives 8`)
 }
 
+func TestSlowUserDecidesOnAWitnessThatTheModelDisputes(t *testing.T) {
+	t.Parallel()
+	const source = "def half(n: int) -> int:\n    return -1 if n == 0 else abs(n) // 2\n"
+	const plain = "func Half(n int) int { return max(n, -n) / 2 }"
+	const exact = "func Half(n int) int {\n\tif n == 0 {\n\t\treturn -1\n\t}\n\treturn max(n, -n) / 2\n}"
+	dispute := func(t *testing.T) (world, string) {
+		w := newWorld(t, files{"half.py": source},
+			modeltest.Code("go", plain), modeltest.Say("```dispute\n1: half of nothing is nothing\n```"))
+		w.Configure("limits.attempts = 2")
+		r := w.vouchJSON(wantWaiting, "translate", "half.py", "--to", "go")
+		contains(t, r.Approval.Subject, "half(0): the original gives -1", "half of nothing", "when =")
+		return w, r.ID
+	}
+	t.Run("accept", func(t *testing.T) {
+		w, id := dispute(t)
+		w.vouchJSON(wantOK, "approve", id, "--apply")
+		contains(t, w.Read(".vouch/differences.toml"), "half of nothing is nothing")
+		notContains(t, w.Read("half.go"), "-1")
+		w.vouchJSON(wantOK, "compare", "half.py", "half.go")
+	})
+	t.Run("fix", func(t *testing.T) {
+		w, id := dispute(t)
+		w.Model.Then(modeltest.Code("go", exact))
+		r := w.vouchJSON(wantOK, "reply", id, "callers rely on it")
+		contains(t, w.lastMessage(2), "The user wants this fixed (callers rely on it): half(0)")
+		notContains(t, r.Diff, "differences.toml")
+	})
+}
+
 func TestSlowOnlyWhatHasChangedIsTranslatedAgain(t *testing.T) {
 	const fees = "def fee(n: int) -> int:\n    return 0 if n > 10 else 3\n\n\n" +
 		"def is_big(n: int) -> bool:\n    return n > 99\n"

@@ -183,6 +183,8 @@ func nextStep(view runs.View) string {
 		return ": `vouch apply ID` takes its draft without waiting for the checks"
 	case run.Request.Parent != "":
 		return ", as a task of run " + run.Request.Parent
+	case view.Situation == runs.SituationQuestion && run.Approval.Kind == approvals.Difference:
+		return ": `vouch approve ID` accepts the difference, and `vouch reply ID WHY` has it fixed"
 	case nextSteps[view.Situation] != "":
 		return nextSteps[view.Situation]
 	case run.LastApplication() != nil && view.State != record.Undone:

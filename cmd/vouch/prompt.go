@@ -19,6 +19,7 @@ import (
 
 const (
 	planQuestion     = "Go ahead? [y]es, [e]dit it, [n]o and what to revise, [s]top, or Enter to decide later: "
+	disputeQuestion  = "Accept it? [y]es, [n]o to have it fixed, [s]top, or Enter to decide later: "
 	approvalQuestion = "Allow it? [y]es, [a]lways in this run, [n]o and a reason for the model, [s]top, " +
 		"or Enter to decide later: "
 )
@@ -41,6 +42,8 @@ func (p prompter) answerApprovals(ctx context.Context, run record.Run) (_ record
 		question := approvalQuestion
 		if planFile != "" {
 			question = planQuestion
+		} else if run.Approval.Kind == approvals.Difference {
+			question = disputeQuestion
 		}
 		word, reason, _ := strings.Cut(p.ask(ctx, question), " ")
 		word = strings.ToLower(word)

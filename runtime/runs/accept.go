@@ -37,10 +37,9 @@ func keptAdapters(scope shadow.Scope) (paths []string) {
 	return paths
 }
 
-// Accepted returns the differences that the user had accepted when the run began.
+// Accepted returns the differences that the user had accepted when the run began, or has when it asked.
 func (r *Run) Accepted() (accept.List, error) {
-	// A task's own base holds the work of the tasks before it.
-	text, err := r.Text(r.root().Base, accept.File)
+	text, err := r.differencesText()
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +69,7 @@ func parseAccepted(text string) (accept.List, error) {
 }
 
 // checkComparisonFiles returns a caveat for each change to accepted differences or to a kept adapter.
-// The adapter that the user has asked for is the only exception.
+// What the user has asked for or accepted is the only exception.
 func (r *Run) checkComparisonFiles(changes []shadow.Change) []record.Check {
 	var checks []record.Check
 	for _, c := range changes {
@@ -78,6 +77,8 @@ func (r *Run) checkComparisonFiles(changes []shadow.Change) []record.Check {
 		path := "/" + strings.ToLower(c.Path)
 		var why string
 		switch {
+		case c.Path == accept.File && r.isOnlyAccepted(c):
+			continue
 		case strings.HasSuffix(path, "/"+accept.File), strings.HasSuffix(path, "/.vouch"):
 			why = "only you can accept a difference, and comparisons no longer check what is accepted"
 		case strings.Contains(path+"/", "/"+AdaptersDir+"/") && r.recipe.Result != ResultAdapter:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"vouch/approvals"
 	"vouch/runtime/record"
 )
 
@@ -94,6 +95,11 @@ func (v View) Answers(seen Seen) []Offer {
 		offers = offersOf(ControlApprove, ControlDeny, ControlReject)
 	case SituationQuestion:
 		offers = offersOf(ControlApprove, ControlAlways, ControlDeny, ControlReject)
+		if v.Run.Approval.Kind == approvals.Difference {
+			offers = []Offer{
+				{Control: ControlApprove, Title: "Accept"}, {Control: ControlDeny, Title: "Fix"}, ControlReject.Offer(),
+			}
+		}
 	case SituationProposal, SituationFailedDraft, SituationHalfApplied:
 		offers = v.proposalAnswers(seen)
 	default:

@@ -41,7 +41,7 @@ const (
 	SituationStopped      Situation = "stopped"  // paused or interrupted
 	SituationPlan         Situation = "plan"     // waits for the approval of a plan
 	SituationTrust        Situation = "trust"    // waits for the project's settings to be trusted
-	SituationQuestion     Situation = "question" // waits for the approval of a command or an install
+	SituationQuestion     Situation = "question" // waits for the approval of a command, an install or a difference
 	SituationProposal     Situation = "proposal"
 	SituationFailedDraft  Situation = "failed draft" // a proposal that failed its checks
 	SituationHalfApplied  Situation = "half applied"

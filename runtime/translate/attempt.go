@@ -38,16 +38,18 @@ func (j *job) attempt(ctx context.Context, a attempt) (draft runs.Draft, err err
 	q.Changes = a.run.Base.Diff(a.onto)
 	q.MoreTools = bench.tools()
 	q.DraftTool = compareTool
-	response, err := a.run.Ask(ctx, q)
+	r, standing, err := j.askUntilSettled(ctx, a, q)
 	if err != nil {
 		return draft, err
+	}
+	if standing != nil {
+		return *standing, nil
 	}
 	if err := j.catchUp(ctx, &a); err != nil {
 		return draft, err
 	}
-	r := parseResponse(response, j.target.Prompt())
 	switch {
-	case response.Cut:
+	case r.isCut:
 		return failedDraft("the model's reply was cut off at its token limit"), nil
 	case strings.TrimSpace(r.code) == "":
 		return failedDraft("the model's reply held no " + j.to.Title + " code"), nil

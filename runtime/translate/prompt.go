@@ -77,6 +77,9 @@ func (j *job) brief(a attempt) briefing {
 		"feedback":  cmp.Or(a.Feedback, a.fault),
 		"witnesses": record.List(witnesses),
 	}
+	if a.Last.Report.Witnesses != nil {
+		b["dispute"] = b.prompt("dispute")
+	}
 	if j.executes() {
 		b["tools"] = "yes"
 	}

@@ -20,6 +20,9 @@ type reply struct {
 	cases     []string // inputs worth trying
 	names     string   // a map of names
 	libraries string
+	disputes  string // a line for each witness that it takes for an accident of the original
+	// isCut says that the model has run out of tokens.
+	isCut bool
 }
 
 // parseReply takes the code out of a reply of any shape: fenced or not, with
@@ -34,6 +37,8 @@ func parseReply(text string, target lang.Prompt) reply {
 			r.cases = append(r.cases, strings.Split(strings.TrimSpace(b.text), "\n")...)
 		case b.tag == "dependencies":
 			r.libraries = b.text
+		case b.tag == "dispute":
+			r.disputes += b.text
 		case b.tag == "map":
 			r.names = b.text
 		case slices.Contains(target.Tags, b.tag):
@@ -50,6 +55,7 @@ func parseReply(text string, target lang.Prompt) reply {
 // parseResponse is parseReply, with the code that the model has last had compared if its answer has none.
 func parseResponse(response runs.Response, target lang.Prompt) reply {
 	r := parseReply(response.Text, target)
+	r.isCut = response.Cut
 	var last compareArgs
 	if json.Unmarshal([]byte(response.Draft), &last) != nil {
 		return r

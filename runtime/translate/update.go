@@ -196,10 +196,14 @@ func (j *job) upToDate() string {
 	return strings.Join(append([]string{text}, j.removals()...), "\n")
 }
 
-// recordPort adds the record of the pair. A port that has failed is no base for an update.
+// recordPort adds the record of the pair, and the differences that the user has accepted on the way.
+// A port that has failed is no base for an update.
 func (v *verification) recordPort(context.Context) (err error) {
-	if v.draft.Final || v.draft.IsTrial || !v.mayBeRecorded() {
+	if v.draft.Final || v.draft.IsTrial {
 		return nil
+	}
+	if v.tip, err = v.WithAccepted(v.tip); err != nil || !v.mayBeRecorded() {
+		return err
 	}
 	p := ports.Port{Original: v.original.File, Port: v.basis.File, Language: v.to.Name, Maps: map[string]string{}}
 	modules := []string{v.original.File}
