@@ -58,7 +58,8 @@ func (s *server) codeAction(params *codeActionParams) ([]protocol.CodeAction, er
 	}
 	c := cursor{document: d, codeActionParams: *params}
 	// Eglot runs the first on RET, so the list begins with Review, which changes nothing, and ends with Accept.
-	offers := slices.Concat(s.offerAnswers(c), s.offerCancel(c), s.offerActions(c), s.offerAdapter(c), s.offerAccept(c))
+	offers := slices.Concat(s.offerAnswers(c), s.offerCancel(c), s.offerActions(c), s.offerAdapter(c))
+	offers = slices.Concat(offers, s.offerFix(c), s.offerAccept(c))
 	for _, o := range offers {
 		if !isKindWanted(o.kind, params.Context.Only) {
 			continue

@@ -3,8 +3,11 @@ package lsp
 // This file tracks the runs that have something for the user to answer, resume or read.
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"vouch/runtime/actions"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -75,11 +78,20 @@ func (s *server) track(run record.Run, anchor string) {
 
 // trackWitnesses replaces the witnesses shown in a run's files by those of its report. The caller holds s.mu.
 func (s *server) trackWitnesses(run record.Run) {
-	// The main file has an entry even without witnesses, which clears those of an earlier run.
+	// The port's files have an entry even without witnesses, which clears those of an earlier run.
 	byPath := map[string][]shownWitness{runs.WitnessPath(run, record.Witness{}): nil}
+	for path := range s.witnesses {
+		if run.Request.Other != "" && strings.HasPrefix(path, run.Request.Other+string(filepath.Separator)) {
+			byPath[path] = nil
+		}
+	}
 	for i, witness := range run.Report.Witnesses {
+		shown := shownWitness{Witness: witness, run: run.ID, number: i + 1}
+		if fix, canFix := actions.FixOf(run, witness); canFix {
+			shown.fix = &fix
+		}
 		path := runs.WitnessPath(run, witness)
-		byPath[path] = append(byPath[path], shownWitness{Witness: witness, run: run.ID, number: i + 1})
+		byPath[path] = append(byPath[path], shown)
 	}
 	for path, witnesses := range byPath {
 		s.witnesses[path] = witnesses

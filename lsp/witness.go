@@ -29,6 +29,23 @@ type shownWitness struct {
 	record.Witness
 	run    string
 	number int // in the run's report, from 1
+	// fix, if set, is the request that has the model repair the port.
+	fix *record.Request
+}
+
+// offerFix covers the first witness at the cursor. The checks of the fix find any others.
+func (s *server) offerFix(c cursor) []offer {
+	for _, w := range s.witnesses[c.path] {
+		if w.fix != nil && w.isAt(c) {
+			return []offer{{quickFix, "Fix this difference", commandStart, *w.fix}}
+		}
+	}
+	return nil
+}
+
+func (w shownWitness) isAt(c cursor) bool {
+	line := lineIndex(w.Line)
+	return c.Range.Start.Line <= line && line <= c.Range.End.Line
 }
 
 // offerAccept covers the witnesses at the cursor. Each title says how much it accepts, if there are several.
@@ -36,9 +53,8 @@ func (s *server) offerAccept(c cursor) []offer {
 	var offers []offer
 	var scopes []string
 	for _, w := range s.witnesses[c.path] {
-		line := lineIndex(w.Line)
 		scope := runs.DifferenceOf(w.Witness).Scope()
-		if line < c.Range.Start.Line || line > c.Range.End.Line || slices.Contains(scopes, scope) {
+		if !w.isAt(c) || slices.Contains(scopes, scope) {
 			continue
 		}
 		scopes = append(scopes, scope)

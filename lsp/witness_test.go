@@ -42,6 +42,21 @@ func TestSlowAcceptingADifferenceKeepsUnsavedTextAndAsksForTheReason(t *testing.
 	}
 }
 
+func TestSlowADifferenceIsFixedInPlaceAndItsDiagnosticCleared(t *testing.T) {
+	const port = "package half\n\nfunc Half(n int) int { return max(n, 0) / 2 }\n\nfunc ByHand() {}\n"
+	fixed := modeltest.Code("go", "func Half(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t}\n\treturn n / 2\n}")
+	e := compareInEditor(t, files{"half.go": port}, "failed", fixed)
+	e.Pick("Fix this difference", "half.go", 2)
+	e.AwaitMessage("half.go: passed")
+	e.Pick("Apply", "half.go", 0)
+	e.AwaitMessage("applied half.go")
+	contains(t, e.Text("half.go"), "return -1")
+	contains(t, e.Text("half.go"), "func ByHand() {}")
+	if left := e.Diagnostics("half.go"); len(left) > 0 {
+		t.Errorf("the witness is still shown: %+v", left)
+	}
+}
+
 func TestSlowAnAdapterIsWrittenFromAComparisonAndApplied(t *testing.T) {
 	port := files{"half.go": "package half\n\nfunc Divide(n, by int) int { return n / by }\n"}
 	adapter := modeltest.Code("go", "package half\n\nfunc Half(n int) int { return Divide(n, 2) }\n")

@@ -32,6 +32,16 @@ func TestSlowModelRunsTheOriginalAndHasItsDraftsCompared(t *testing.T) {
 	contains(t, r.Diff, "for b != 0")
 }
 
+func TestModelThatCannotCallToolsTranslatesWithoutThem(t *testing.T) {
+	refusal := modeltest.Fail(400, "it does not support tools")
+	w := newWorld(t, gcdProject, refusal, modeltest.Code("rust", "fn gcd() {}"))
+	w.vouchJSON(wantUnverified, "translate", "gcd.py", "--to", "rust")
+	requests := w.Model.Requests()
+	equal(t, requests[1].Messages, requests[0].Messages)
+	contains(t, requests[0].Body, `"tools"`)
+	notContains(t, requests[1].Body, `"tools"`)
+}
+
 // lockSource has a branch that only one input takes, which no search can find.
 const lockSource = `import zlib
 

@@ -106,7 +106,7 @@ type Model struct {
 	Tools string `toml:"tools" is:"auto|native|text"`
 	// The tokens that the model can take. Older steps are compacted to fit.
 	Window int `toml:"window" is:"1000..100000000"`
-	// Sent only if set.
+	// Without it, a local Ollama is sent 0.2, and any other endpoint none.
 	Temperature *float64 `toml:"temperature" is:"0..2"`
 	// The longest reply; 0 leaves it to the provider.
 	MaxTokens int `toml:"max_tokens" is:"0..1000000"`

@@ -33,6 +33,8 @@ type Request struct {
 	System   string
 	Messages []record.Message
 	Tools    []Tool
+	// ToolsAreOptional says that a model which cannot call tools does better without them than by spelling calls out.
+	ToolsAreOptional bool
 	// Progress, if set, receives lines that say how the call is going.
 	Progress func(string)
 }
@@ -72,7 +74,11 @@ const (
 // client still holds as much of the endpoint as was found.
 func New(ctx context.Context, settings config.Settings) (*Client, error) {
 	endpoint, err := findEndpoint(ctx, settings)
-	return &Client{Endpoint: endpoint, Model: settings.Model, Backoff: defaultBackoff, Stall: defaultStall}, err
+	client := &Client{Endpoint: endpoint, Model: settings.Model, Backoff: defaultBackoff, Stall: defaultStall}
+	if client.Temperature == nil && endpoint.BaseURL == ollamaURL()+"/v1" {
+		client.Temperature = new(ollamaTemperature)
+	}
+	return client, err
 }
 
 func findEndpoint(ctx context.Context, settings config.Settings) (config.Endpoint, error) {
@@ -126,7 +132,9 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 		case !isFailure:
 			return reply, err
 		case c.mayFallBackToTextTools(req) && f.refusesTools():
-			req.Progress("the model cannot call tools, so it will spell its calls out")
+			if !req.ToolsAreOptional {
+				req.Progress("the model cannot call tools, so it will spell its calls out")
+			}
 			c.Tools = toolsText
 		case f.isOverflow():
 			return Reply{}, &Overflow{Text: c.explain(f).Error()}
@@ -164,6 +172,9 @@ func (c *Client) completeOnce(ctx context.Context, req Request) (Reply, error) {
 	send := c.chat
 	if c.usesResponsesAPI() {
 		send = c.responses
+	}
+	if c.Tools == toolsText && req.ToolsAreOptional {
+		req.Tools = nil
 	}
 	usesTextTools := c.Tools == toolsText && len(req.Tools) > 0
 	sent := req

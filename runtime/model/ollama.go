@@ -23,7 +23,9 @@ const (
 	ollamaDefaultPort   = "11434"
 	ollamaDefaultTag    = ":latest"
 	ollamaDefaultWindow = 4096 // tokens
-	ollamaTimeout       = 2 * time.Second
+	// ollamaTemperature is sent if the settings have none. Ollama would sample at 1, which is too wild for code.
+	ollamaTemperature = 0.2
+	ollamaTimeout     = 2 * time.Second
 )
 
 // codingModels are parts of the names of Ollama's coding models, the best first.

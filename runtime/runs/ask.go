@@ -26,6 +26,8 @@ type Question struct {
 	// MoreTools are the action's own. The response has the last call of the one that DraftTool names.
 	MoreTools []turn.Tool
 	DraftTool string
+	// ToolsAreOptional says that a model which cannot call tools is to answer without them.
+	ToolsAreOptional bool
 }
 
 // A Response is the model's last word, and what the shadow then held.
@@ -86,6 +88,7 @@ func (r *Run) newTurn(client *model.Client, q Question) *turn.Turn {
 		CheckBudget:      r.checkTokenLimit,
 		Mask:             r.Mask,
 		NeedsWholeAnswer: q.Tools && !q.ReadOnly,
+		ToolsAreOptional: q.ToolsAreOptional,
 		Emit: func(e record.Event) error {
 			r.root().tokens.Add(int64(e.Usage.Input - e.Usage.Cached + e.Usage.Output))
 			if e.Kind == record.Said || e.Kind == record.Compacted {

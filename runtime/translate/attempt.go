@@ -32,11 +32,7 @@ func (j *job) attempt(ctx context.Context, a attempt) (draft runs.Draft, err err
 		return draft, err
 	}
 	bench := &workbench{job: j, attempt: a}
-	q := j.question(a)
-	q.Tools = true
-	q.ReadOnly = true
-	q.Changes = a.run.Base.Diff(a.onto)
-	q.MoreTools = bench.tools()
+	q := bench.equip(j.question(a), bench.tools()...)
 	q.DraftTool = compareTool
 	r, standing, err := j.askUntilSettled(ctx, a, q)
 	if err != nil {

@@ -198,7 +198,7 @@ func (v *verification) compareFile(ctx context.Context, r compare.Request) (resu
 		failure := record.Check{Name: record.Compare, Verdict: record.Failed, Summary: err.Error()}
 		return compare.Result{Check: failure}, nil
 	}
-	if v.basis.Attempt < v.attempts() {
+	if v.basis.Attempt < v.attempts() && !v.isFix() {
 		failIfUnmatched(&result)
 	}
 	return result, err

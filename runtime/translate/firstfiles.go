@@ -34,7 +34,7 @@ type neighbourhood struct {
 // firstFiles returns the filter for the files that the first prompt needs, or nil if that is all of them.
 func firstFiles(run *runs.Run) shadow.Filter {
 	from, to := lang.Of(run.Request.Path), targetLanguage(run.Request.To)
-	if !from.CanRun() || to == nil || isPackage(run) {
+	if !from.CanRun() || to == nil || isPackage(run) || run.Request.Text != "" {
 		return nil
 	}
 	files, source := workspace.FilesOf(run.Project, run.Base), run.File(run.Request.Path)

@@ -12,7 +12,6 @@ import (
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
 	"vouch/runtime/runs"
-	"vouch/runtime/turn"
 )
 
 // closingGaps returns try with a check of each draft, and with one more where the model can add to the evidence.
@@ -85,11 +84,8 @@ func (j *job) gapsQuestion(a repair.Attempt, draft runs.Draft) runs.Question {
 	if j.pkg != nil {
 		q.Turn = stage
 	}
-	q.Tools = true
-	q.ReadOnly = true
-	q.Changes = draft.Changes
-	q.MoreTools = []turn.Tool{(&workbench{job: j, attempt: at}).originalTool()}
-	return q
+	bench := &workbench{job: j, attempt: at}
+	return bench.equip(q, bench.originalTool())
 }
 
 // hasGaps reports whether a comparison falls short of passed, and more inputs or names might change that.

@@ -96,6 +96,11 @@ func (j *job) validatePackage() error {
 	return nil
 }
 
+// isFix reports whether the job repairs a port that is there already, for the witness in the request's text.
+func (j *job) isFix() bool {
+	return j.Request.Text != "" && j.Request.Other != ""
+}
+
 // complete has the job work on the whole project, where it has begun with only the first files.
 func (j *job) complete(ctx context.Context) (err error) {
 	if err = j.CompleteBase(ctx); err == nil {

@@ -128,7 +128,7 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 	followUp := j.State().FollowUp
 	name := "package"
 	var whole runs.Draft
-	if followUp.N == 0 {
+	if followUp.N == 0 && !j.isFix() {
 		parts := j.partsToUpdate()
 		if parts == nil {
 			return runs.Draft{Answer: j.upToDate()}, nil
@@ -148,6 +148,8 @@ func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
 		switch {
 		case a.N == 1 && followUp.N > 0:
 			return j.repairPackage(ctx, a, runs.Draft{Proposal: followUp.Draft}, followUp.Text)
+		case j.isFix() && a.Feedback == "":
+			return j.repairPackage(ctx, a, whole, "On "+j.Request.Text)
 		case a.N == 1:
 			return whole, nil
 		case a.Feedback == "": // the repairs have made no progress, and start again

@@ -64,6 +64,11 @@ func (j *job) filePart() (part, error) {
 	}
 	base := j.files(j.Base)
 	own.place, own.project = j.locateFile(at)
+	if j.isFix() {
+		own.isUpdate = true
+		own.changed = own.names
+		return own, nil
+	}
 	if earlier != nil {
 		own, _ = j.asUpdate(own, earlier)
 		return own, nil

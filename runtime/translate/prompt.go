@@ -44,6 +44,10 @@ func (j *job) question(a attempt) runs.Question {
 		q.Prompt = a.Feedback + "\n\nAnswer with the complete " + j.to.Title + " code again, in one fenced block."
 	case a.Feedback != "":
 		q.Prompt = b.prompt("repair")
+	case a.part.isUpdate && j.isFix():
+		j.briefOnUpdate(b, a)
+		b["witness"] = j.Request.Text
+		q.Prompt = b.prompt("fix")
 	case a.part.isUpdate:
 		j.briefOnUpdate(b, a)
 		q.Prompt = b.prompt("update")
@@ -79,9 +83,6 @@ func (j *job) brief(a attempt) briefing {
 	}
 	if a.Last.Report.Witnesses != nil {
 		b["dispute"] = b.prompt("dispute")
-	}
-	if j.executes() {
-		b["tools"] = "yes"
 	}
 	if at.Program {
 		b["program"] = "yes"

@@ -13,6 +13,7 @@ import (
 	"vouch/runtime/config"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
+	"vouch/runtime/runs"
 	"vouch/runtime/tools"
 	"vouch/runtime/turn"
 )
@@ -28,7 +29,7 @@ type originalArgs struct {
 }
 
 type compareArgs struct {
-	Code         string `json:"code" jsonschema:"the complete code, with no fence"`
+	Code         string `json:"code" jsonschema:"the code that your reply would have, with no fence"`
 	Map          string `json:"map,omitempty" jsonschema:"as in a map block"`
 	Dependencies string `json:"dependencies,omitempty" jsonschema:"as in a dependencies block"`
 }
@@ -45,14 +46,23 @@ type workbench struct {
 	witnesses []record.Witness
 }
 
+// equip gives a question some tools, with those that read what the attempt builds on.
+func (w *workbench) equip(q runs.Question, more ...turn.Tool) runs.Question {
+	q.Tools = true
+	q.ReadOnly = true
+	q.ToolsAreOptional = true
+	q.Changes = w.attempt.run.Base.Diff(w.attempt.onto)
+	q.MoreTools = more
+	return q
+}
+
 func (w *workbench) tools() []turn.Tool {
 	if !w.executes() {
 		return nil
 	}
-	return []turn.Tool{
-		w.originalTool(),
-		tools.New(compareTool, "Build a translation, and run it side by side with the original.", w.compare),
-	}
+	const description = "Build a draft, and run it side by side with the original. " +
+		"If the last draft that you have compared is your answer, end with a reply that says so and has no code."
+	return []turn.Tool{w.originalTool(), tools.New(compareTool, description, w.compare)}
 }
 
 func (w *workbench) originalTool() turn.Tool {

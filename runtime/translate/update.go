@@ -202,7 +202,8 @@ func (v *verification) recordPort(context.Context) (err error) {
 	if v.draft.Final || v.draft.IsTrial {
 		return nil
 	}
-	if v.tip, err = v.WithAccepted(v.tip); err != nil || !v.mayBeRecorded() {
+	// A fix has not translated all that may have changed in the original.
+	if v.tip, err = v.WithAccepted(v.tip); err != nil || !v.mayBeRecorded() || v.isFix() {
 		return err
 	}
 	p := ports.Port{Original: v.original.File, Port: v.basis.File, Language: v.to.Name, Maps: map[string]string{}}

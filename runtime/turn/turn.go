@@ -48,6 +48,8 @@ type Turn struct {
 	Mask record.Mask
 	// NeedsWholeAnswer says that an answer which is cut off means unfinished work, even if it has text.
 	NeedsWholeAnswer bool
+	// ToolsAreOptional is as in [model.Request].
+	ToolsAreOptional bool
 	// Emit gets every Said, Called, Compacted and Progress event. Its error ends the turn.
 	Emit func(record.Event) error
 
@@ -130,7 +132,7 @@ func (t *Turn) callModel(ctx context.Context) (model.Reply, error) {
 
 // newRequest returns a request that lacks only its messages.
 func (t *Turn) newRequest() model.Request {
-	req := model.Request{System: t.System}
+	req := model.Request{System: t.System, ToolsAreOptional: t.ToolsAreOptional}
 	req.Progress = func(text string) {
 		// If the journal cannot be written, the next event fails too, and that error ends the turn.
 		_ = t.Emit(record.Event{Kind: record.Progress, Text: text})
