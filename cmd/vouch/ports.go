@@ -53,9 +53,6 @@ func (a *app) compareRecorded(ctx context.Context, flags comparisonFlags) error 
 
 // recordedRequests returns one for each port of the project around the current folder.
 func recordedRequests(flags comparisonFlags) ([]record.Request, error) {
-	if flags.request.Function != "" || flags.casesFile+flags.mapFile+flags.request.AdapterName != "" {
-		return nil, config.Setupf("--function, --cases, --map and --adapter are for one pair: name its two sides")
-	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -67,6 +64,10 @@ func recordedRequests(flags comparisonFlags) ([]record.Request, error) {
 	files := ports.FilesIn(os.DirFS(scope.Root))
 	if len(files) == 0 {
 		return nil, config.Setupf("%s records no port: say what to compare, as in vouch compare a.py a.go", ports.Dir)
+	}
+	isForOnePair := flags.request.Function+flags.casesFile+flags.mapFile+flags.request.AdapterName != ""
+	if isForOnePair && len(files) > 1 {
+		return nil, config.Setupf("--function, --cases, --map and --adapter are for one pair: name its two sides")
 	}
 	var requests []record.Request
 	for _, file := range files {

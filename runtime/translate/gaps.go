@@ -95,9 +95,12 @@ func hasGaps(report record.Report) bool {
 		return false
 	}
 	e := report.Checks[i].Evidence
-	isNotCompared := func(f record.FunctionResult) bool { return f.State == "not compared" }
 	return slices.ContainsFunc(report.Functions, isNotCompared) ||
 		e != nil && e.Branches.Original.Missing()+e.Branches.Other.Missing()+e.Mutants.Missing() > 0
+}
+
+func isNotCompared(f record.FunctionResult) bool {
+	return f.State == record.NotCompared
 }
 
 // describeGaps says what a report that has not failed leaves open.
@@ -109,6 +112,11 @@ func describeGaps(report record.Report) string {
 		}
 		if c.Verdict != record.Passed && c.Log != "" {
 			text.WriteString(c.Log + "\n")
+		}
+	}
+	for _, f := range report.Functions {
+		if isNotCompared(f) {
+			fmt.Fprintf(&text, "%s is not compared: %s\n", f.Name, f.Text)
 		}
 	}
 	for _, w := range report.Witnesses {

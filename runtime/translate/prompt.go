@@ -67,7 +67,9 @@ func (j *job) brief(a attempt) briefing {
 	at := a.part.place
 	var witnesses []string
 	for _, w := range a.Witnesses {
-		witnesses = append(witnesses, w.WithCommands())
+		if text := w.WithCommands(); !slices.Contains(witnesses, text) {
+			witnesses = append(witnesses, text)
+		}
 	}
 	b := briefing{
 		"from":      j.from.Title,

@@ -197,7 +197,6 @@ func (j *job) upToDate() string {
 }
 
 // recordPort adds the record of the pair, and the differences that the user has accepted on the way.
-// A port that has failed is no base for an update.
 func (v *verification) recordPort(context.Context) (err error) {
 	if v.draft.Final || v.draft.IsTrial {
 		return nil
@@ -219,14 +218,38 @@ func (v *verification) recordPort(context.Context) (err error) {
 		text, _ := json.Marshal(names) // it holds only strings
 		p.Maps[module] = string(text)
 	}
-	if record.Judge(v.checks).Verdict != record.Failed {
-		p.Sources = map[string]map[string]string{}
-		for _, module := range modules {
-			p.Sources[module] = v.digestsOf(module)
-		}
+	// A port that does not build is no base for an update.
+	if !record.BuildFails(v.checks) {
+		p.Sources = v.translatedSources(modules)
 	}
 	v.tip, err = v.write(v.tip, map[string]string{p.File(): p.String()})
 	return err
+}
+
+// translatedSources returns the digests of modules. What differs or is missing in the port has none that fits,
+// so that it counts as changed if the draft is kept anyway.
+func (v *verification) translatedSources(modules []string) map[string]map[string]string {
+	const unfinished = "unfinished"
+	sources := map[string]map[string]string{}
+	for _, module := range modules {
+		if v.pkg == nil || v.isTranslated(module) {
+			sources[module] = v.digestsOf(module)
+		}
+	}
+	for _, f := range v.result.Functions {
+		digests := sources[cmp.Or(f.File, v.original.File)]
+		if (f.State == record.Differs || f.State == record.NotPorted) && digests[owner(f.Name)] != "" {
+			digests[owner(f.Name)] = unfinished
+		}
+	}
+	return sources
+}
+
+// isTranslated reports whether each part of a package's module has its file.
+func (v *verification) isTranslated(module string) bool {
+	return !slices.ContainsFunc(v.pkg.parts, func(own part) bool {
+		return slices.Contains(own.modules, module) && len(v.filesOf(own, v.files(v.tip))) == 0
+	})
 }
 
 // withRecordLast orders changes so that a review begins with the code.

@@ -61,7 +61,11 @@ func (d *description) addObservation(in gen.Input, o protocol.Observation) {
 	if o.Fault != nil || o.Status != 0 || Failed(o.Outcomes[len(o.Outcomes)-1]) {
 		d.traits[failing] = true
 	}
-	if o.Fault != nil || slices.ContainsFunc(o.Outcomes, FailedUnexpectedly) {
+	// A library that refuses a value does what the other side may do with an error of its own.
+	isCrash := func(outcome protocol.Outcome) bool {
+		return outcome.FailedWith(protocol.Unexpected, protocol.NullDereference)
+	}
+	if o.Fault != nil || slices.ContainsFunc(o.Outcomes, isCrash) {
 		d.traits[crashing] = true
 	} else if in.IsProgram() && !Failed(o.Outcomes[0]) {
 		d.add("the status is %d", o.Status)

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"vouch/runtime/compare/gen"
@@ -25,5 +26,17 @@ func TestFileWhoseNameIsDrawnStillHasItsContentsCompared(t *testing.T) {
 		if (got != nil) != differs {
 			t.Errorf("%q: got %v", text, got)
 		}
+	}
+}
+
+func TestValueThatALibraryRefusesIsNoCrashInRandomRuns(t *testing.T) {
+	in := gen.Input{Calls: []gen.Call{{Callable: &protocol.Callable{Name: "decode"}}}}
+	tallyOf := func(kind protocol.ErrorKind) Tally {
+		o := protocol.Observation{Outcomes: []protocol.Outcome{{Error: &protocol.Error{Kind: kind}}}}
+		return TallyOf(in, slices.Repeat([]protocol.Observation{o}, MinRuns))
+	}
+	got := new(Matcher).CompareTallies(in, tallyOf(protocol.Refused), tallyOf(protocol.Returned)).Difference
+	if got != nil {
+		t.Errorf("got %v", got.Text)
 	}
 }

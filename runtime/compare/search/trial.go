@@ -317,7 +317,8 @@ func (p *Pair) refusedNull(in, theirs gen.Input, other result) *protocol.Error {
 	return nil
 }
 
-// lackedCallback returns a parameter of a call of the other side, or of one within it, that is given no callback.
+// lackedCallback returns a parameter, or a field of one, that is given no callback.
+// It is of a call of the other side, or of one within that.
 func (p *Pair) lackedCallback(call value.Value) string {
 	name := ""
 	call.Contains(func(v value.Value) bool {
@@ -328,10 +329,19 @@ func (p *Pair) lackedCallback(call value.Value) string {
 			if param.Type.Kind == value.Function && v.Items[i].Is(value.Absent, value.Null) {
 				name = param.Name
 			}
+			for _, field := range param.Type.Fields {
+				if field.Type.Kind == value.Function && !param.Type.IsStub && !v.Items[i].Contains(isCallback) {
+					name = field.Name
+				}
+			}
 		}
 		return name != ""
 	})
 	return name
+}
+
+func isCallback(v value.Value) bool {
+	return v.Is(value.Callback)
 }
 
 // undeclaredNull returns a parameter that is given a null, although neither its type nor its default provides for one.

@@ -46,7 +46,7 @@ func (target) Prompt() lang.Prompt {
 			"Exact decimals are shopspring's `decimal.Decimal`, UUIDs google's `uuid.UUID`, times `time.Time` and " +
 			"`time.Duration`, and HTTP is `net/http`. An injected object becomes a small interface. " +
 			"Keep the original's documentation, as doc comments.",
-		Types: "int, float64, string, bool, slices and maps; a class is a struct with a New function; " +
+		Types: "int (64 bits), float64, string, bool, slices and maps; a class is a struct with a New function; " +
 			"an exception class is an error.",
 		Task: "Translate this part, {{part}}, as {{file}}.",
 		Traps: []string{

@@ -314,7 +314,8 @@ final class Decoder {
         if (Types.isOptional(raw)) {
             return toOptional(null, raw);
         }
-        return raw == owner ? null : unset(raw); // a list or a tree ends in null
+        // A list or a tree ends in null. Among options, a callback that is null is one that is left out.
+        return raw == owner || Callbacks.methodOf(raw) != null ? null : unset(raw);
     }
 
     /** Decodes the value of a field, where null is zero if the field is primitive. */
