@@ -68,7 +68,9 @@ func (a *app) resultOf(run record.Run) result {
 	if report := run.Report; report != nil {
 		r.Verdict = report.Verdict
 		r.Snapshot = report.Snapshot
-		r.Checks = append(r.Checks, report.Checks...)
+		for _, c := range report.Checks {
+			r.Checks = append(r.Checks, c.WithoutListing())
+		}
 		r.Witnesses = append(r.Witnesses, report.Witnesses...)
 		r.Evidence = report.Evidence()
 		r.Functions = report.Functions

@@ -34,6 +34,7 @@ type tally struct {
 	sequences []*subject
 	notes     []string
 	evidence  evidence
+	listing   listing
 	examples  []lang.Example
 }
 
@@ -42,6 +43,7 @@ func (t *tally) add(c *comparison, subjects, sequences []*subject) {
 	t.subjects = append(t.subjects, subjects...)
 	t.sequences = append(t.sequences, sequences...)
 	t.evidence.add(c, slices.Concat(subjects, sequences))
+	t.listing.add(c, subjects)
 	isAdapted := func(s *subject) bool { return s.Counterpart() != nil && s.Counterpart().File == c.adapterFile }
 	if c.adapterFile != "" && !slices.ContainsFunc(subjects, isAdapted) {
 		t.notes = append(t.notes, "nothing goes through the adapter, as none of its names is one of the original's")
@@ -260,6 +262,7 @@ func (t *tally) result() Result {
 		Log:      shell.Truncate(strings.Join(append(t.log(), t.evidenceLog()...), "\n"), maxLog),
 		Evidence: t.evidence.figures(t.agreedInputs(), t.phases()),
 	}
+	r.Check.Evidence.Listing = t.listing.result(rows, t.evidence.mutants.missed())
 	for _, s := range t.subjects {
 		if s.Unmatched != "" {
 			r.Unmatched = append(r.Unmatched, s.Title()+": "+s.Unmatched)
@@ -272,7 +275,7 @@ func (t *tally) result() Result {
 func (t *tally) acceptedNotes(accepted accept.List) []string {
 	var notes []string
 	for _, d := range accepted {
-		isOfIt := func(s *subject) bool { return d.IsFor(s.rowName()) || d.IsFor(s.Name) }
+		isOfIt := func(s *subject) bool { return s.isCoveredBy(d) }
 		if !slices.ContainsFunc(t.subjects, isOfIt) {
 			continue
 		}
@@ -285,6 +288,11 @@ func (t *tally) acceptedNotes(accepted accept.List) []string {
 		}
 	}
 	return notes
+}
+
+// isCoveredBy reports whether an accepted difference is about the subject.
+func (s *subject) isCoveredBy(d accept.Difference) bool {
+	return d.IsFor(s.rowName()) || d.IsFor(s.Name)
 }
 
 // hasArgument reports whether a condition on the subject's inputs may use a name.

@@ -17,6 +17,8 @@ type Evidence struct {
 	Mutants Share `json:"mutants"`
 	// Phases are left out of a sum of several comparisons.
 	Phases []Phase `json:"phases,omitempty"`
+	// Listing is left out of such a sum too.
+	Listing *Listing `json:"listing,omitempty"`
 }
 
 // Branches are those that inputs took on each side, of all in the functions that they entered.

@@ -63,7 +63,34 @@ func (m Message) Masked(mask Mask) Message {
 func (c Check) Masked(mask Mask) Check {
 	c.Summary = mask(c.Summary)
 	c.Log = mask(c.Log)
+	if c.Evidence != nil && c.Evidence.Listing != nil {
+		return c.withListing(new(c.Evidence.Listing.Masked(mask)))
+	}
 	return c
+}
+
+// Masked returns the listing with its texts masked.
+func (l Listing) Masked(mask Mask) Listing {
+	// Only the other side has mutants.
+	l.Other = slices.Clone(l.Other)
+	for i := range l.Other {
+		survivors := slices.Clone(l.Other[i].Survivors)
+		for j := range survivors {
+			survivors[j].Text = mask(survivors[j].Text)
+		}
+		l.Other[i].Survivors = survivors
+	}
+	l.Functions = slices.Clone(l.Functions)
+	for i := range l.Functions {
+		f := &l.Functions[i]
+		f.Text = mask(f.Text)
+		f.Witnesses = mask.All(f.Witnesses)
+		f.Accepted = slices.Clone(f.Accepted)
+		for j, d := range f.Accepted {
+			f.Accepted[j] = AcceptedDifference{Scope: mask(d.Scope), Why: mask(d.Why)}
+		}
+	}
+	return l
 }
 
 // Masked returns the report with its texts masked.
