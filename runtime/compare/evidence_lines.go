@@ -38,12 +38,12 @@ func (f *listedFile) branchesByLine() map[int]lineBranches {
 
 // source returns the file with its marks, and with its own of the survivors.
 func (f *listedFile) source(survivors []siteKey) record.Source {
-	source := record.Source{Path: f.path, Hash: f.hash}
 	lines := f.branchesByLine()
+	isUnreached := f.unreachedLines(lines)
+	source := record.Source{Path: f.path, Hash: f.hash, Unreached: slices.Sorted(maps.Keys(isUnreached))}
 	for _, line := range slices.Sorted(maps.Keys(lines)) {
 		switch b := lines[line]; {
-		case !b.isReached():
-			source.Unreached = append(source.Unreached, f.unreachedFrom(line, lines)...)
+		case isUnreached[line]:
 		case b.share.Missing() > 0:
 			partial := record.PartialLine{Line: line, Branches: b.share, IsErrorPath: !b.missesCounted}
 			source.Partial = append(source.Partial, partial)
@@ -51,13 +51,6 @@ func (f *listedFile) source(survivors []siteKey) record.Source {
 			source.Reached = append(source.Reached, line)
 		}
 	}
-	for line, mayHaveRun := range f.mayHaveRun {
-		if !mayHaveRun && !lines[line].isReached() {
-			source.Unreached = append(source.Unreached, line)
-		}
-	}
-	slices.Sort(source.Unreached)
-	source.Unreached = slices.Compact(source.Unreached)
 	for _, m := range survivors {
 		if m.File == f.path {
 			source.Survivors = append(source.Survivors, record.Survivor{Line: m.Line, Text: m.Text})
@@ -66,24 +59,44 @@ func (f *listedFile) source(survivors []siteKey) record.Source {
 	return source
 }
 
-// unreachedFrom returns a line on which no branch was taken, and the body of any function that it begins.
-func (f *listedFile) unreachedFrom(first int, lines map[int]lineBranches) []int {
-	if !lines[first].hasEntry || !f.beginsBody(first) {
-		return []int{first}
-	}
-	var unreached []int
-	for line, last := first, f.indentedFrom(first).Last; line <= last; line++ {
-		if lines[line].isReached() {
-			return []int{first}
+// unreachedLines returns those with a site inside a branch that no input took, and those of functions never called.
+func (f *listedFile) unreachedLines(lines map[int]lineBranches) map[int]bool {
+	isUnreached := map[int]bool{}
+	for line, mayHaveRun := range f.mayHaveRun {
+		// The sites of a function that is never called may share their line with code that has run.
+		if !mayHaveRun && !lines[line].isReached() && !lines[line].hasEntry {
+			isUnreached[line] = true
 		}
-		unreached = append(unreached, line)
 	}
-	return unreached
+	for line, b := range lines {
+		if !b.hasEntry || b.isReached() {
+			continue
+		}
+		for _, inner := range f.uncalledFrom(line, lines) {
+			isUnreached[inner] = true
+		}
+	}
+	return isUnreached
 }
 
-// beginsBody reports whether what is indented below a line with an entry is that function's.
-// It is not if the function is a short one in an expression.
-func (f *listedFile) beginsBody(line int) bool {
-	endsInBrace := strings.HasSuffix(strings.TrimSpace(f.codeIn(f.span(line, line))), "{")
-	return endsInBrace || slices.ContainsFunc(f.blocks, func(b region) bool { return b.First == line })
+// uncalledFrom returns the lines that hold nothing but a function whose entry, on some line, no input took.
+func (f *listedFile) uncalledFrom(entry int, lines map[int]lineBranches) []int {
+	body := f.indentedFrom(entry)
+	isDeclared := slices.ContainsFunc(f.blocks, func(b region) bool { return b.First == entry })
+	if !isDeclared {
+		// It may be a value in an expression that has run. What is indented is then its body only after a brace.
+		if !strings.HasSuffix(strings.TrimSpace(f.codeIn(f.span(entry, entry))), "{") {
+			return nil
+		}
+		body.First++
+		body.Last--
+	}
+	var uncalled []int
+	for line := body.First; line <= body.Last; line++ {
+		if lines[line].isReached() {
+			return nil
+		}
+		uncalled = append(uncalled, line)
+	}
+	return uncalled
 }

@@ -59,8 +59,8 @@ func (l *listing) addCode(c *comparison, row rowKey, s *subject) {
 		l.original.addProgram(c.original, row)
 		l.other.addProgram(c.other, row)
 	case s.isRoute:
-		l.original.addRoute(c.original, row)
-		l.other.addRoute(c.other, row)
+		l.original.addRoute(row)
+		l.other.addRoute(row)
 	case s.Callable != nil:
 		l.original.addCallable(c.original, row, s.Callable)
 		for _, binding := range s.Bindings[s.Callable] {
@@ -97,6 +97,8 @@ func (l *listing) result(rows []record.FunctionResult, survivors []siteKey) *rec
 type sideListing struct {
 	files map[string]*listedFile
 	own   map[rowKey][]record.Span
+	// fields are shown in their own rows, and stay in their classes too.
+	fields map[rowKey][]record.Span
 	// wholes are the classes and programs, in the order of their rows.
 	wholes []whole
 }
@@ -108,7 +110,11 @@ type whole struct {
 }
 
 func newSideListing() sideListing {
-	return sideListing{files: map[string]*listedFile{}, own: map[rowKey][]record.Span{}}
+	return sideListing{
+		files:  map[string]*listedFile{},
+		own:    map[rowKey][]record.Span{},
+		fields: map[rowKey][]record.Span{},
+	}
 }
 
 // file returns one of a side's files, and adds it if it is new.
@@ -130,11 +136,14 @@ func (l *sideListing) addFiles(side *runningSide) {
 	}
 	for id, key := range keysOf(sites) {
 		f := l.files[key.File]
-		switch {
-		case f == nil:
-		case key.IsBranch():
+		if f == nil {
+			continue
+		}
+		if key.IsBranch() {
 			f.branches.add(key, side.Taken[id])
-		default:
+		}
+		// An entry is its own parent, and nothing says whether the code around it has run.
+		if key.Kind != protocol.Entry {
 			f.mayHaveRun[key.Line] = f.mayHaveRun[key.Line] || side.Taken[sites[id].Parent]
 		}
 	}
@@ -144,20 +153,22 @@ func (l *sideListing) addProgram(side *runningSide, row rowKey) {
 	l.wholes = append(l.wholes, whole{row, l.file(side, side.from.File).all()})
 }
 
-func (l *sideListing) addRoute(side *runningSide, row rowKey) {
-	if path, line := side.declarationOf(row.name, slices.Sorted(maps.Keys(l.files))); line > 0 {
-		l.own[row] = append(l.own[row], l.files[path].statementAt(line))
+func (l *sideListing) addRoute(row rowKey) {
+	for _, f := range l.files {
+		l.own[row] = append(l.own[row], f.routeSpans(row.name)...)
 	}
 }
 
 func (l *sideListing) addCallable(side *runningSide, row rowKey, c *protocol.Callable) {
 	f := l.file(side, cmp.Or(c.File, side.from.File))
-	l.own[row] = append(l.own[row], f.spansOf(c)...)
-	if c.Role != protocol.Constructor {
-		return
-	}
-	for _, span := range f.classSpans(c.Class) {
-		l.wholes = append(l.wholes, whole{row, span})
+	own := f.spansOf(c)
+	l.own[row] = append(l.own[row], own...)
+	for _, class := range f.classSpans(c.Class) {
+		if c.Role == protocol.Constructor {
+			l.wholes = append(l.wholes, whole{row, class})
+		} else if own == nil {
+			l.fields[row] = append(l.fields[row], f.firstMention(c.Name, class)...)
+		}
 	}
 }
 
@@ -175,6 +186,9 @@ func (l *sideListing) spans() map[rowKey][]record.Span {
 	for _, w := range slices.Backward(l.wholes) {
 		spans[w.row] = append(spans[w.row], w.span.Without(taken)...)
 		taken = append(taken, w.span)
+	}
+	for row, field := range l.fields {
+		spans[row] = append(spans[row], field...)
 	}
 	return spans
 }

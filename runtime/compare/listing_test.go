@@ -75,6 +75,7 @@ func TestListingTellsApartTheMethodsOfTwoClasses(t *testing.T) {
 class Bag:
     def __init__(self, n: int):
         self._n = n
+    # A debt.
     def size(self) -> int:
         return -self._n
 `,
@@ -98,7 +99,7 @@ export class Box {
 		"Box":      "1-3 | 8-10,12-12",
 		"Box.size": "4-5 | 11-11",
 		"Bag":      "6-8 | 1-3,7-7",
-		"Bag.size": "9-10 | 4-6",
+		"Bag.size": "9-11 | 4-6",
 	})
 }
 
@@ -111,5 +112,42 @@ func TestListingHasTheMutantsThatSurvive(t *testing.T) {
 	survivors := evidence.Listing.Other[0].Survivors
 	if len(survivors) != evidence.Mutants.Missing() || !strings.Contains(fmt.Sprint(survivors), "{2 `<` to `<=`}") {
 		t.Errorf("the survivors are %v, with %s caught", survivors, evidence.Mutants)
+	}
+}
+
+func TestListingDoesNotCallALineUnreachedBecauseItsLoopOrLambdaIs(t *testing.T) {
+	t.Parallel()
+	const source = `def tidy(xs: list[int]) -> list[int]:
+    ys = [x * 2 for x in xs]
+    return sorted(ys, key=lambda y: y > 3)
+`
+	all := files{"a.py": source, "b.py": source, "cases.jsonl": `{"args": [[]]}`}
+	a := replayedListing(t, all, "a.py", "b.py").Original[0]
+	if a.Unreached != nil || len(a.Partial) == 0 {
+		t.Errorf("the unreached lines are %v, and the partial ones %v", a.Unreached, a.Partial)
+	}
+}
+
+func TestARouteIsFoundOnlyByItsWholePathAndItsMethod(t *testing.T) {
+	f := &listedFile{code: strings.Split(`app.post("/items", (req, res) => {
+  res.send(add(req.body));
+});
+app.get('/items/:id', show);
+mux.HandleFunc("GET /items", list)
+if (path.equals("/health")) {
+  return ok();
+} else if (path.matches("/items/(.*)/reserve")) {`, "\n")}
+	for route, want := range map[string]string{
+		"POST /items":              "1-3",
+		"GET /items/{id}":          "4-4",
+		"GET /items":               "5-5",
+		"GET /health":              "6-8",
+		"DELETE /items/{id}":       "",
+		"POST /items/{id}/reserve": "",
+		record.OtherRequests:       "",
+	} {
+		if got := spansText(f.routeSpans(route)); got != want {
+			t.Errorf("%s is at %q, want %q", route, got, want)
+		}
 	}
 }

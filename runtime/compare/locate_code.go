@@ -16,12 +16,12 @@ import (
 // A listedFile is one of a side's files, with what the inputs did in it.
 type listedFile struct {
 	path, hash string
-	code       []string // its lines, without comments
+	text, code []string // its lines, with and without comments
 	// definitions include the members of namespaces, but blocks often reach further into a class.
 	definitions, blocks []region
 
 	branches checklist
-	// mayHaveRun says, of each line with a site that is no branch, whether an input took the branch around that.
+	// mayHaveRun says, of each line with a site other than an entry, whether an input took the branch around that.
 	mayHaveRun map[int]bool
 }
 
@@ -35,14 +35,15 @@ type region struct {
 
 func newListedFile(side *runningSide, path string) *listedFile {
 	outline := side.outlineOf(path)
+	source := side.from.withFile(path).source()
 	f := &listedFile{
+		text:       strings.Split(source, "\n"),
 		path:       path,
 		hash:       side.from.Snapshot[path].Hash,
 		code:       strings.Split(outline.Code, "\n"),
 		branches:   checklist{},
 		mayHaveRun: map[int]bool{},
 	}
-	source := side.from.withFile(path).source()
 	f.addDefinitions(outline.Definitions, source, lineFinder(source))
 	for _, b := range outline.Blocks {
 		f.blocks = append(f.blocks, region{Span: f.span(b.First, b.Last), name: b.Name})
@@ -123,7 +124,8 @@ func (f *listedFile) classSpans(class string) []record.Span {
 	return spans
 }
 
-// spansOf returns where a callable is defined. A constructor that is inside its class has no lines of its own.
+// spansOf returns where a callable is defined. A constructor that is inside its class has no lines of its own,
+// and nor has a field that the outline does not know.
 func (f *listedFile) spansOf(c *protocol.Callable) []record.Span {
 	class := f.classSpans(c.Class)
 	if c.Role == protocol.Constructor && class != nil {
@@ -137,18 +139,37 @@ func (f *listedFile) spansOf(c *protocol.Callable) []record.Span {
 		return spans
 	}
 	if class != nil && c.IsMember() {
-		return f.firstMention(c.Name, class[0])
+		return nil
 	}
 	return f.find(c.Name, []record.Span{f.all()})
 }
 
 // find returns the definitions of a name within some spans, from the best source that has any.
 func (f *listedFile) find(name string, within []record.Span) []record.Span {
-	for _, regions := range [][]region{f.definitions, f.blocks} {
-		if spans := named(regions, name, within...); spans != nil {
-			return spans
+	if spans := named(f.definitions, name, within...); spans != nil {
+		return spans
+	}
+	spans := named(f.blocks, name, within...)
+	if spans == nil {
+		spans = f.entriesOf(name, within)
+	}
+	for i := range spans {
+		for spans[i].First > 1 && f.isPreamble(spans[i].First-1) {
+			spans[i].First--
 		}
 	}
+	return spans
+}
+
+// isPreamble reports whether a line is a comment or a decorator, which belongs to the definition below it.
+func (f *listedFile) isPreamble(line int) bool {
+	code := strings.TrimSpace(f.code[line-1])
+	isComment := code == "" && line <= len(f.text) && strings.TrimSpace(f.text[line-1]) != ""
+	return isComment || strings.HasPrefix(code, "@")
+}
+
+// entriesOf returns the functions within some spans whose entry is on a line that declares a name.
+func (f *listedFile) entriesOf(name string, within []record.Span) []record.Span {
 	declares := regexp.MustCompile(`^[^(]*(^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\s*[(<=:]`)
 	var spans []record.Span
 	for key := range f.branches {
@@ -169,6 +190,40 @@ func (f *listedFile) firstMention(name string, class record.Span) []record.Span 
 		}
 	}
 	return nil
+}
+
+// routeMethod finds the methods that a line names, as in "GET /a", app.post("/a") and @PutMapping("/a").
+var routeMethod = regexp.MustCompile(`(?i)\b(get|post|put|patch|delete|head|options)(mapping)?\b`)
+
+// routeSpans returns the statements that spell out the whole path of a route, such as "GET /items/{id}",
+// and are not for another method. A route that the code matches piece by piece has none.
+func (f *listedFile) routeSpans(route string) []record.Span {
+	const anyParameter = `(\{[^}]*\}|<[^>]*>|:\w+)`
+	method, routePath, _ := strings.Cut(route, " ")
+	if !strings.HasPrefix(routePath, "/") {
+		return nil
+	}
+	literals := routeParameter.Split(strings.ToValidUTF8(routePath, ""), -1)
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(literal)
+	}
+	quotesPath := regexp.MustCompile("[\"'`]([A-Z]+ )?" + strings.Join(literals, anyParameter) + "[\"'`]")
+	var withMethod, withoutMethod []record.Span
+	for i, text := range f.code {
+		if !quotesPath.MatchString(text) {
+			continue
+		}
+		methods := routeMethod.FindAllStringSubmatch(text, -1)
+		if slices.ContainsFunc(methods, func(match []string) bool { return strings.EqualFold(match[1], method) }) {
+			withMethod = append(withMethod, f.statementAt(i+1))
+		} else if methods == nil {
+			withoutMethod = append(withoutMethod, f.statementAt(i+1))
+		}
+	}
+	if withMethod != nil {
+		return withMethod
+	}
+	return withoutMethod
 }
 
 // statementAt returns the function whose head has a line, as it has a decorator, or else what that line begins.

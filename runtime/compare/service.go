@@ -74,19 +74,12 @@ var routeParameter = regexp.MustCompile(`\{\w*\}`)
 
 // placeOfRoute returns the line of the other side that seems to declare a route, or else that of its entry.
 func (c *comparison) placeOfRoute(name string, sources []string) (file string, line int) {
-	if file, line = c.other.declarationOf(name, sources); line > 0 {
-		return file, line
-	}
-	return c.Other.File, c.other.lineOf(c.Other.File, match.EntryPoint)
-}
-
-// declarationOf returns the line of some sources that seems to declare a route, or 0.
-func (s *runningSide) declarationOf(route string, sources []string) (file string, line int) {
-	method, routePath, _ := strings.Cut(route, " ")
+	method, routePath, _ := strings.Cut(name, " ")
 	words := lang.Words(routeParameter.ReplaceAllString(routePath, ""))
+	file, line = c.Other.File, c.other.lineOf(c.Other.File, match.EntryPoint)
 	best := 0
 	for _, source := range sources {
-		for i, text := range strings.Split(s.outlineOf(source).Code, "\n") {
+		for i, text := range strings.Split(c.other.outlineOf(source).Code, "\n") {
 			if len(words) == 0 || !strings.Contains(text, "/"+words[len(words)-1]) {
 				continue
 			}

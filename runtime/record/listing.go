@@ -23,14 +23,14 @@ type Source struct {
 	Hash string `json:"hash"`
 	// Reached holds the lines that have branches, all of which inputs took.
 	Reached []int `json:"reached,omitempty"`
-	// Partial holds the lines on which inputs took only some of the branches.
+	// Partial holds the lines with a branch that no input took, other than those that are Unreached.
 	Partial []PartialLine `json:"partial,omitempty"`
-	// Unreached holds the lines that no input is known to have run.
+	// Unreached holds the lines that no input ran. They may have run while the side started.
 	Unreached []int      `json:"unreached,omitempty"`
 	Survivors []Survivor `json:"survivors,omitempty"`
 }
 
-// A PartialLine is one with a branch that inputs took, and one that they did not.
+// A PartialLine is one that may have run, and has a branch that no input took.
 type PartialLine struct {
 	Line     int   `json:"line"`
 	Branches Share `json:"branches"`
