@@ -25,6 +25,7 @@ var layers = []string{
 	"cmd/vouch",
 	"lsp",
 	"runtime/github",
+	"runtime/report",
 	"runtime/actions",
 	"runtime/translate",
 	"runtime/plan",

@@ -78,6 +78,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(),
 		a.commandOnRun("show ID", "Show a run's diff and verdict", a.show),
 		a.commandOnRun("log ID", "Show a run's events", a.showLog),
+		a.reportCommand(),
 		a.doctorCommand(),
 		a.githubCommand(),
 	)

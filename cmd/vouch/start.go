@@ -124,6 +124,7 @@ const maxSeconds = 24 * 60 * 60
 
 func (a *app) compareCommand() *cobra.Command {
 	var c comparisonFlags
+	var reportFile string
 	cmd := &cobra.Command{
 		Use:   "compare ORIGINAL OTHER",
 		Short: "Look for an input on which two files or folders differ; needs no model",
@@ -140,10 +141,14 @@ func (a *app) compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if reportFile != "" {
+				return a.startAndReport(cmd.Context(), r, reportFile)
+			}
 			return a.start(cmd.Context(), r)
 		},
 	}
 	c.addFlags(cmd)
+	cmd.Flags().StringVar(&reportFile, "report", "", "also write the evidence to this HTML `file`")
 	cmd.Flags().BoolVar(&c.request.Replay, "replay", false, "run only the inputs in --cases")
 	cmd.Flags().IntVar(&c.request.Seconds, "seconds", 0, "search for this long, on all cores")
 	const adapterUsage = "a `file` in the other side's language that offers the original's API on top of it"

@@ -70,7 +70,7 @@ func (r *Run) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	r.learnVariables()
+	learnVariables(r.Settings)
 	r.warnOfMentions(ctx)
 	return nil
 }

@@ -78,9 +78,9 @@ func learnWithheld(request record.Request) {
 }
 
 // learnVariables has the variables that the settings let in masked, if they look secret.
-func (r *Run) learnVariables() {
-	names := slices.Clone(r.Settings.Sandbox.Env)
-	for _, server := range r.Settings.Servers {
+func learnVariables(settings config.Settings) {
+	names := slices.Clone(settings.Sandbox.Env)
+	for _, server := range settings.Servers {
 		names = append(names, server.TokenEnv)
 		names = append(names, server.Env...)
 	}
