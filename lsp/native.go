@@ -15,6 +15,7 @@ import (
 	"vouch/approvals"
 	"vouch/runtime/config"
 	"vouch/runtime/record"
+	"vouch/runtime/report"
 	"vouch/runtime/runs"
 	"vouch/shell/shadow"
 )
@@ -41,6 +42,7 @@ type nativeHandler func(*server, nativeParams) (any, error)
 // nativeRequests read journals, so they are answered concurrently with the other messages.
 var nativeRequests = map[string]nativeHandler{
 	"vouch/runs":   (*server).listRuns,
+	"vouch/report": withRun((*server).reportOf),
 	"vouch/log":    (*server).logOf,
 	"vouch/review": withRun((*server).reviewOf),
 	"vouch/files":  withRun((*server).filesOf),
@@ -190,6 +192,13 @@ func reviewedFiles(run record.Run) ([]reviewedFile, error) {
 		})
 	}
 	return files, nil
+}
+
+// reportOf returns the page that `vouch report` writes.
+func (s *server) reportOf(run record.Run, _ nativeParams) (any, error) {
+	view := s.recipes.View(run)
+	page, err := report.HTML(view)
+	return map[string]any{"title": view.Title, "html": page}, err
 }
 
 // filesOf returns a folder's entries, or a file's text, as the run has last left them.

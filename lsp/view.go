@@ -38,6 +38,8 @@ type runView struct {
 	Approval  *approvals.Approval `json:"approval,omitempty"`
 	Offers    []offerView         `json:"offers"`
 
+	// HasReport says that vouch/report has a page for the run.
+	HasReport bool `json:"has_report"`
 	// ApprovalID names the proposal or the question that waits. A review of any other is out of date.
 	ApprovalID string `json:"approval_id"`
 	// Rejected holds the numbers of the rejected hunks, for each file that has any.
@@ -91,6 +93,7 @@ func (s *server) viewOf(run record.Run) runView {
 		Tasks:      taskViews(run),
 		Approval:   questionView(run),
 		Offers:     offerViews(run.ID, view.Offers(s.seenOf(run), choice)),
+		HasReport:  view.HasComparison(),
 		ApprovalID: runs.ApprovalID(run),
 		Rejected:   rejectedHunks(choice),
 	}

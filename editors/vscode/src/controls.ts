@@ -2,6 +2,7 @@
 // act on their own run or on none. Only those of the palette (vouch.run.*) look for one.
 
 import * as vscode from "vscode";
+import type { Evidence } from "./evidence";
 import type { Logs } from "./log";
 import { offerOf, type Answer, type Run } from "./protocol";
 import { answerAt, uriIn } from "./review";
@@ -28,7 +29,7 @@ async function pickRun(runs: Run[], placeHolder: string): Promise<Run | undefine
   return (await vscode.window.showQuickPick(items, { placeHolder }))?.run;
 }
 
-export function registerControls(server: Server, logs: Logs): vscode.Disposable[] {
+export function registerControls(server: Server, logs: Logs, evidence: Evidence): vscode.Disposable[] {
   async function fromRow(name: string, row?: Row): Promise<void> {
     const offer = row?.run && offerOf(row.run, name);
     if (offer) await server.execute(offer.command, offer.argument);
@@ -68,6 +69,15 @@ export function registerControls(server: Server, logs: Logs): vscode.Disposable[
     if (run) logs.show(run.id);
   }
 
+  async function showEvidence(): Promise<void> {
+    const viewed = inView();
+    await server.refresh();
+    const fitting = server.latest().filter((run) => run.has_report);
+    const meant = fitting.filter((run) => !viewed || run.id === viewed.run);
+    const run = meant.length === 1 ? meant[0] : await pickRun(fitting, "Which run's evidence?");
+    if (run) await evidence.show(run.id);
+  }
+
   const register = vscode.commands.registerCommand;
   return [
     ...OFFERS.map((name) => register(`vouch.row.${name}`, (row?: Row) => fromRow(name, row))),
@@ -75,5 +85,7 @@ export function registerControls(server: Server, logs: Logs): vscode.Disposable[
     ...OFFERS.map((name) => register(`vouch.run.${name}`, () => fromPalette(name))),
     register("vouch.run.log", showLog),
     register("vouch.log.show", (id: string) => logs.show(id)),
+    register("vouch.run.evidence", showEvidence),
+    register("vouch.evidence.show", (id: string) => evidence.show(id)),
   ];
 }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { MessageType } from "vscode-languageclient/node";
 import { registerActions } from "./actions";
 import { registerControls } from "./controls";
+import { Evidence } from "./evidence";
 import { Logs } from "./log";
 import { offerOf, type Change, type Run } from "./protocol";
 import { Reviews } from "./review";
@@ -113,7 +114,7 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     watchAppliedFiles(server),
     ...registerActions(server),
-    ...registerControls(server, logs),
+    ...registerControls(server, logs, new Evidence(server)),
     vscode.commands.registerCommand("vouch.setUp", () => setUp(context, logs)),
     vscode.window.registerWebviewPanelSerializer("vouch.log", logs),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && server.refreshIn(0)),

@@ -58,6 +58,7 @@ export interface Run {
   files: string[];
   tasks: Task[];
   approval?: { kind: string; subject: string; reason: string };
+  has_report: boolean;
   approval_id: string;
   rejected: Record<string, number[]>;
   offers: Offer[];
@@ -102,6 +103,7 @@ export interface Requests {
   "vouch/log": [{ run: string; from: number }, Log];
   "vouch/review": [{ run: string }, { run: Run; approval: string; files: File[] }];
   "vouch/pick": [Part & { accepted: boolean }, { rejected: number[] }];
+  "vouch/report": [{ run: string }, { title: string; html: string }];
   "vouch/files": [{ run: string; path: string }, { entries: string[]; text: string }];
 }
 

@@ -75,6 +75,7 @@ export function runRow(server: Server, run: Run, files: File[] | undefined): Row
   const children = [
     ...(isTicking ? [child(run, "progress", { label: cost(run), description: run.status })] : []),
     ...reportRows(run),
+    ...(run.has_report ? [evidenceRow(run)] : []),
     ...run.witnesses.map((witness, i) => witnessRow(run, witness, i)),
     ...run.files.map((path) => fileRow(run, path, files?.find((file) => file.path === path))),
     ...(run.project ? [shadowRow(server, run)] : []),
@@ -96,6 +97,11 @@ function reportRows(run: Run): Row[] {
     ...(run.verdict ? [row("verdict", `Verdict: ${run.verdict}`, "", iconOf(run.verdict))] : []),
     ...run.checks.map((check, i) => row(`check ${i}`, check.name, check.summary, iconOf(check.verdict))),
   ];
+}
+
+function evidenceRow(run: Run): Row {
+  const iconPath = new vscode.ThemeIcon("law");
+  return child(run, "evidence", { label: "Show Evidence", iconPath, command: command("vouch.evidence.show", run.id) });
 }
 
 function witnessRow(run: Run, { path, line, text, edge }: Witness, index: number): Row {

@@ -106,6 +106,11 @@ async function FirstUseAsksForAModelAndKeepsWhatIsTyped() {
   assert.match(readFileSync(`${project}/gcd.go`, "utf8"), /for b != 0/);
   await see(".tab.dirty", "gcd.py").click();
   await see(".view-line", "# meanwhile").waitFor();
+  await command("Vouch: Show Evidence");
+  const evidence = await log("translate gcd.py to go");
+  await evidence.locator(".original code", { hasText: "def gcd" }).waitFor();
+  await evidence.locator(".other code", { hasText: "for b != 0" }).waitFor();
+  await picture("evidence");
 }
 
 async function ACommandIsApprovedAndSomeHunksAreApplied() {
