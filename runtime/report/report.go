@@ -28,6 +28,7 @@ var (
 )
 
 // parsedTemplate waits for the first report, so that other commands do not pay for it.
+// Package template calls methods by name, so the linker keeps those of every library: about 8 MiB of the binary.
 var parsedTemplate = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("page").Parse(pageTemplate)
 })
