@@ -99,6 +99,14 @@ async function FirstUseAsksForAModelAndKeepsWhatIsTyped() {
   await row("Verdict: passed").waitFor();
   await lens("Apply").waitFor();
   await picture("review");
+  // This comes before the apply, which may check the run again and leave it without a comparison meanwhile.
+  await command("Vouch: Show Evidence");
+  const evidence = await log("translate gcd.py to go");
+  await evidence.locator(".original code", { hasText: "def gcd" }).waitFor();
+  await evidence.locator(".other code", { hasText: "for b != 0" }).waitFor();
+  await picture("evidence");
+  await see(".tab", "Evidence:").click({ button: "middle" });
+  await see(".tab", "Evidence:").waitFor({ state: "hidden" });
   assert(!existsSync(`${project}/gcd.go`));
   await lens("Apply").click();
   await row(/translate gcd.py to go.*applied/).waitFor();
@@ -106,11 +114,6 @@ async function FirstUseAsksForAModelAndKeepsWhatIsTyped() {
   assert.match(readFileSync(`${project}/gcd.go`, "utf8"), /for b != 0/);
   await see(".tab.dirty", "gcd.py").click();
   await see(".view-line", "# meanwhile").waitFor();
-  await command("Vouch: Show Evidence");
-  const evidence = await log("translate gcd.py to go");
-  await evidence.locator(".original code", { hasText: "def gcd" }).waitFor();
-  await evidence.locator(".other code", { hasText: "for b != 0" }).waitFor();
-  await picture("evidence");
 }
 
 async function ACommandIsApprovedAndSomeHunksAreApplied() {
