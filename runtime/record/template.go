@@ -1,6 +1,7 @@
 package record
 
-// This file is a minimal template language for prompts and messages.
+// This file is a minimal template language for prompts and messages. It stands in for text/template, which calls
+// methods by name: the linker would then have to keep every method of every library, which adds 7 MiB to the binary.
 
 import (
 	"regexp"

@@ -5,7 +5,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 
@@ -16,11 +15,8 @@ import (
 // maxValue bounds the characters of a witness's input or result.
 const maxValue = 4000
 
-// A page is what the template is given.
+// A page is all that a report shows.
 type page struct {
-	Style     template.CSS
-	StyleHash string
-
 	Title, Run, Began string
 	Verdict           record.Verdict
 	Snapshot          string
@@ -46,11 +42,6 @@ type section struct {
 	Witnesses []witness
 	Accepted  []record.AcceptedDifference
 	Code      sides
-}
-
-// StateClass returns the section's state as the name of a class in the style sheet.
-func (s section) StateClass() string {
-	return strings.ReplaceAll(s.State, " ", "-")
 }
 
 // A witness is a record.Witness with its values as text.

@@ -6,32 +6,23 @@
 package report
 
 import (
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"html/template"
 	"io"
 	"strings"
-	"sync"
+
+	"golang.org/x/net/html"
 
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
 
-var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
-	styleSheet string
-)
+//go:embed page.css
+var styleSheet string
 
-// parsedTemplate waits for the first report, so that other commands do not pay for it.
-// Package template calls methods by name, so the linker keeps those of every library: about 8 MiB of the binary.
-var parsedTemplate = sync.OnceValues(func() (*template.Template, error) {
-	return template.New("page").Parse(pageTemplate)
-})
+// generator marks a file as a report.
+const generator = "vouch report"
 
 // ErrNoComparison is the error for a run that has compared nothing.
 var ErrNoComparison = errors.New("it has no comparison")
@@ -47,25 +38,18 @@ func HTML(view runs.View) (string, error) {
 }
 
 func render(p page) (string, error) {
-	t, err := parsedTemplate()
-	if err != nil {
+	var out strings.Builder
+	if err := html.Render(&out, p.document()); err != nil {
 		return "", err
 	}
-	hash := sha256.Sum256([]byte(styleSheet))
-	p.Style = template.CSS(styleSheet)
-	p.StyleHash = base64.StdEncoding.EncodeToString(hash[:])
-	var html strings.Builder
-	if err := t.Execute(&html, p); err != nil {
-		return "", err
-	}
-	// The template escapes markup. Characters that hide or reorder text could still make code read as other code.
-	return record.EscapeControls(html.String()), nil
+	// The renderer escapes markup. Characters that hide or reorder text could still make code read as other code.
+	return record.EscapeControls(out.String()) + "\n", nil
 }
 
 // IsReport reports whether a file begins as a report does.
 func IsReport(file io.Reader) bool {
 	const (
-		marker   = `<meta name="generator" content="vouch report">`
+		marker   = `<meta name="generator" content="` + generator + `"`
 		headSize = 128
 	)
 	head, err := io.ReadAll(io.LimitReader(file, headSize))

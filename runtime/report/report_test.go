@@ -116,7 +116,7 @@ func TestEachLineIsShownWithItsMarksInItsFunctionOrInTheRest(t *testing.T) {
 		`reached"><span class="number">1</span><code>one</code>`,
 		`partial"><span class="number">2</span><code>two</code><span class="remark">branches taken: 1 of 2`,
 		"mutant not caught: 1 to 2")
-	contains(t, rest, "<details open>", `unreached"><span class="number">4</span><code>four</code>`)
+	contains(t, rest, `<details open="">`, `unreached"><span class="number">4</span><code>four</code>`)
 	if lines := strings.Count(out, `class="number"`); lines != 3 {
 		t.Errorf("%d lines are shown, want the 3 that are not blank", lines)
 	}
