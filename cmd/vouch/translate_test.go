@@ -75,10 +75,10 @@ func TestSlowTestsThatGoWithATranslationCatchABug(t *testing.T) {
 	_, right := lsptest.GcdTranslations("go")
 	w := newWorld(t, gcdProject, right)
 	w.vouchJSON(wantOK, append(translateGcdToGo, "--apply")...)
-	contains(t, w.Read("gcd_test.go"), "if got, err := Gcd(12, 18); got != 6 || err != nil {", "err == nil")
+	contains(t, w.Read("gcd_test.go"), "a: 12, b: 18, want: 6}", "wantErr: true")
 	w.Model.Then(sh("sed -i 's/return a, nil/return a + 1, nil/' gcd.go"), done)
 	w.Configure("limits.attempts = 1")
-	contains(t, describeChecks(w.vouchJSON(wantFailed, "run", "break it")), "TestGcdMatchesOriginal")
+	contains(t, describeChecks(w.vouchJSON(wantFailed, "run", "break it")), "TestGcd")
 }
 
 func TestSlowARepairThatSpecialCasesItsWitnessIsCaught(t *testing.T) {
@@ -287,7 +287,7 @@ func TestSlowASecondSelectionIsTranslatedIntoTheSameFile(t *testing.T) {
 			notContains(t, w.lastMessage(1), "def _last")
 			contains(t, strings.ToLower(second), strings.ToLower(strings.TrimSuffix(first, "}\n")), "ishalf")
 			tests := w.Read("tens_test.go") + w.Read("TensTest.java")
-			contains(t, strings.ToLower(tests), "isroundmatchesoriginal", "ishalfmatchesoriginal")
+			contains(t, strings.ToLower(tests), "isround(", "ishalf(")
 		})
 	}
 }

@@ -32,8 +32,9 @@ type Case struct {
 	calls    []namedCall
 	program  *gen.Input
 	// world has nothing but the case's variables, files and time.
-	world gen.Input
-	want  value.Value
+	world  gen.Input
+	want   value.Value
+	origin search.Origin
 }
 
 // A namedCall is a call that is not yet bound to a callable.
@@ -94,6 +95,7 @@ func Earlier(witnesses []record.Witness) []Case {
 	for _, w := range witnesses {
 		for _, c := range Hints(string(w.Case)) {
 			c.Edge = w.Edge
+			c.origin.IsWitness = true
 			cases = append(cases, c)
 		}
 	}
@@ -217,5 +219,12 @@ func parseCalls(v value.Value) ([]namedCall, error) {
 
 // seed returns the case, whose input is in, as the search takes it.
 func (c Case) seed(in gen.Input) search.Seed {
-	return search.Seed{Input: in.InWorldOf(c.world), Line: c.Line, Want: c.want, IsEdge: c.Edge, IsProposed: c.Proposed}
+	return search.Seed{
+		Input:      in.InWorldOf(c.world),
+		Line:       c.Line,
+		Want:       c.want,
+		IsEdge:     c.Edge,
+		IsProposed: c.Proposed,
+		Origin:     c.origin,
+	}
 }

@@ -61,6 +61,8 @@ type Result struct {
 	Inputs    int      // on which the two agreed
 	Functions []record.FunctionResult
 	Examples  []lang.Example // some of those inputs, if they were asked for
+	// CaughtByExamples counts, of the mutants that were caught, those on which tests made of the Examples fail.
+	CaughtByExamples record.Share
 }
 
 // Compare runs a file, and another or a folder, on the same inputs. That one of them is broken is

@@ -61,12 +61,7 @@ func (c *comparison) run(ctx context.Context, t *tally) (*record.Check, error) {
 	if !c.WithExamples {
 		return nil, nil
 	}
-	for _, s := range slices.Concat(sequences, subjects) {
-		if err := c.guardSubject(s, func() error { return c.addExamples(ctx, s, t) }); err != nil {
-			return nil, err
-		}
-	}
-	return nil, nil
+	return nil, c.chooseExamples(ctx, slices.Concat(subjects, sequences), t)
 }
 
 // isReported reports whether a subject that has been searched gets a row.
@@ -131,6 +126,8 @@ func (c *comparison) commonTask(subjects int) search.Task {
 		Quoted:     c.quoted,
 		Samples:    c.samples(),
 		Locate:     c.locate,
+
+		WithExamples: c.WithExamples,
 	}
 }
 
@@ -157,26 +154,4 @@ func (q *schedule) searchNow(ctx context.Context, s *subject, task search.Task) 
 		task.Code = q.codeFor(s)
 		return q.searchWithHelpers(ctx, s, task)
 	})
-}
-
-// addExamples has the other side spell out the inputs of a subject from which tests can be made.
-func (c *comparison) addExamples(ctx context.Context, s *subject, t *tally) error {
-	// A constructor shows in the tests of its members.
-	if s.isConstructor() {
-		return nil
-	}
-	for _, in := range s.found.Examples {
-		example, err := c.pair.Example(ctx, s.Subject, in)
-		if err != nil {
-			return err
-		}
-		if example == nil {
-			continue
-		}
-		if !c.isOfFolders() {
-			example.File = c.Other.File
-		}
-		t.examples = append(t.examples, *example)
-	}
-	return nil
 }

@@ -48,6 +48,7 @@ func (c *comparison) searchWithHelpers(ctx context.Context, s *subject, task sea
 		own.CalledCode = nil
 		own.Locate = nil
 		own.Progress = nil
+		own.WithExamples = false
 		wg.Go(func() { errs[i] = bug.Catch(func() error { return helper.pair.Search(ctx, own, &found[i]) }) })
 	}
 	err := bug.Catch(func() error { return c.pair.Search(ctx, task, &s.found) })

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"time"
 
@@ -14,16 +15,22 @@ import (
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
+	"vouch/runtime/record"
 )
 
 // recordingTime bounds the project's tests. What they have called until then is used.
 const recordingTime = 30 * time.Second
 
+const maxTestName = 80
+
+// testField matches the end of a line from the name of its test on. Calls that differ only in that are the same.
+var testField = regexp.MustCompile(`(, ?"test": ?"(\\.|[^"\\])*")?}\s*$`)
+
 // recordedCalls returns the calls that the tests among callers, and the original's own examples, make of it.
 func (c *comparison) recordedCalls(ctx context.Context, callers []string) ([]Case, error) {
-	record := c.Original.language().Driver.Record
+	recordCommand := c.Original.language().Driver.Record
 	tests := slices.DeleteFunc(slices.Clone(callers), func(file string) bool { return !lang.IsTest(file) })
-	if record == nil || len(tests) == 0 && !c.hasUnreadExamples() {
+	if recordCommand == nil || len(tests) == 0 && !c.hasUnreadExamples() {
 		return nil, nil
 	}
 	if len(tests) > 0 {
@@ -34,7 +41,7 @@ func (c *comparison) recordedCalls(ctx context.Context, callers []string) ([]Cas
 		return nil, err
 	}
 	defer w.Release()
-	command, err := record(w, c.Original.modules(), tests)
+	command, err := recordCommand(w, c.Original.modules(), tests)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +78,24 @@ type recording struct {
 // readRecording returns a case for each distinct call of a function, and one for each object.
 func readRecording(lines []byte) []Case {
 	r := recording{makers: map[int64]namedCall{}, sequences: map[int64]int{}}
-	seen := map[string]bool{}
+	// seen holds the range of the cases that each call has given.
+	seen := map[string][2]int{}
 	for line := range bytes.Lines(lines) {
 		var recorded protocol.RecordedCall
-		if json.Unmarshal(line, &recorded) == nil && (recorded.Object != 0 || !seen[string(line)]) {
-			seen[string(line)] = true
+		if json.Unmarshal(line, &recorded) != nil {
+			continue
+		}
+		call := testField.ReplaceAllString(string(line), "}")
+		made, isRepeat := seen[call]
+		if !isRepeat || recorded.Object != 0 {
+			first := len(r.cases)
 			r.add(recorded)
+			made = [2]int{first, len(r.cases)}
+			seen[call] = made
+		}
+		for i := made[0]; i < made[1]; i++ {
+			origin := &r.cases[i].origin
+			origin.Test = cmp.Or(origin.Test, record.OneLine(recorded.Test, maxTestName))
 		}
 	}
 	return r.cases

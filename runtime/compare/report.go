@@ -35,6 +35,8 @@ type tally struct {
 	notes     []string
 	evidence  evidence
 	examples  []lang.Example
+	// caughtByExamples counts, of the mutants that were caught, those that the examples alone catch.
+	caughtByExamples record.Share
 }
 
 // add takes the subjects of a comparison that has run, and their evidence.
@@ -252,6 +254,8 @@ func (t *tally) result() Result {
 		Functions: rows,
 		Notes:     t.notes,
 		Examples:  t.examples,
+
+		CaughtByExamples: t.caughtByExamples,
 	}
 	r.Check = record.Check{
 		Name:     record.Compare,

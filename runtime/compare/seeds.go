@@ -118,6 +118,10 @@ func (s *subject) takeCallsOf(in gen.Input, whole search.Seed) {
 		}
 		if single := gen.Sequence(c).InWorldOf(in); s.canMake(single) && !c.AsValue().Contains(isResult) {
 			seed := search.Seed{Input: s.Domains.Adopt(single), IsEdge: whole.IsEdge, IsProposed: whole.IsProposed}
+			// One call out of a sequence is no longer the case that a test or a witness had.
+			if len(in.Calls) == 1 {
+				seed.Origin = whole.Origin
+			}
 			s.seeds = append(s.seeds, seed)
 		}
 	}
@@ -146,7 +150,7 @@ func (s *subject) takeSequences(seeds []search.Seed) {
 			seed.Input = in
 			s.seeds = append(s.seeds, seed)
 		default:
-			s.seeds = append(s.seeds, search.Seed{Input: in.Prefix(n)})
+			s.seeds = append(s.seeds, search.Seed{Input: in.Prefix(n), Origin: search.Origin{Test: seed.Test}})
 		}
 	}
 }

@@ -1,16 +1,22 @@
 package translate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/check"
+	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 )
+
+// minCaughtPercent is the part of the comparison's mutants below which the tests get a note.
+const minCaughtPercent = 90
 
 // addTests gives each translated file tests that are made of inputs on which the two sides have agreed.
 func (v *verification) addTests(ctx context.Context) error {
@@ -20,9 +26,7 @@ func (v *verification) addTests(ctx context.Context) error {
 	}
 	byFile := map[string][]lang.Example{}
 	for _, e := range v.result.Examples {
-		if canBeWritten(e) {
-			byFile[e.File] = append(byFile[e.File], e)
-		}
+		byFile[e.File] = append(byFile[e.File], e)
 	}
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		at := v.basis.Place
@@ -33,42 +37,76 @@ func (v *verification) addTests(ctx context.Context) error {
 			return err
 		}
 	}
+	if caught := v.result.CaughtByExamples; len(byFile) > 0 && caught.IsBelow(minCaughtPercent) {
+		const format = "the tests catch only %d of the %d mutants that the comparison caught"
+		v.notes = append(v.notes, fmt.Sprintf(format, caught[0], caught[1]))
+	}
 	return nil
-}
-
-// canBeWritten reports whether every value of an example has a literal. A driver marks one that has none by a zero
-// byte.
-func canBeWritten(e lang.Example) bool {
-	return !slices.ContainsFunc(e.Steps, func(s lang.Step) bool {
-		return strings.Contains(strings.Join(slices.Concat(s.Arguments, s.Results), ""), "\x00")
-	})
 }
 
 // addTestFile adds a file of tests to the draft, if one can be made that passes.
 func (v *verification) addTestFile(ctx context.Context, at lang.Place, examples []lang.Example) error {
-	const maxName = 80
-	original := record.OneLine(path.Base(v.original.File), maxName)
-	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
-	if text == "" {
-		return nil
-	}
-	v.Progress("running the tests that go with it")
-	withTests, err := v.write(v.tip, map[string]string{file: text})
+	c, err := v.tryTestFile(ctx, at, examples)
 	if err != nil {
 		return err
 	}
-	c, err := check.TargetTests(ctx, v.host, withTests, file)
-	switch {
-	case err != nil:
-		return err
-	case c.Verdict == record.Passed:
-		v.tip = withTests
-		v.checks = append(v.checks, c)
-	case c.Verdict == record.Failed:
+	// One function whose results depend on how the process was started need not cost the others their tests.
+	if rest, names := withoutThoseNamed(examples, c.Log); c.Verdict == record.Failed && rest != nil && names != nil {
+		if c, err = v.tryTestFile(ctx, at, rest); err != nil {
+			return err
+		}
+		if c.Verdict == record.Passed {
+			v.Warn("the tests made for " + strings.Join(names, ", ") + " do not pass, and are left out")
+		}
+	}
+	switch c.Verdict {
+	case record.Passed, "":
+	case record.Failed:
 		// The comparison has agreed on these very inputs, so the fault is in how they were spelled.
 		v.Warn("no tests go with the translation, because those made for it do not pass: " + c.Log)
 	default:
 		v.Warn("no tests go with the translation, because they cannot be run: " + c.Summary)
 	}
 	return nil
+}
+
+// tryTestFile runs the tests for some examples, and keeps them if they pass. If there are none, it gives no verdict.
+func (v *verification) tryTestFile(ctx context.Context, at lang.Place, examples []lang.Example) (record.Check, error) {
+	const maxName = 80
+	original := record.OneLine(path.Base(v.original.File), maxName)
+	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
+	if text == "" {
+		return record.Check{}, nil
+	}
+	v.Progress("running the tests that go with it")
+	withTests, err := v.write(v.tip, map[string]string{file: text})
+	if err != nil {
+		return record.Check{}, err
+	}
+	c, err := check.TargetTests(ctx, v.host, withTests, file)
+	if err == nil && c.Verdict == record.Passed {
+		v.tip = withTests
+		v.checks = append(v.checks, c)
+	}
+	return c, err
+}
+
+// withoutThoseNamed returns the examples whose function or class a log does not name, and the names of the others.
+func withoutThoseNamed(examples []lang.Example, log string) (rest []lang.Example, names []string) {
+	isNamed := map[string]bool{}
+	for _, word := range lang.Words(log) {
+		for part := range strings.SplitSeq(strings.TrimPrefix(word, "Test"), "_") {
+			isNamed[value.Fold(part)] = true
+		}
+	}
+	for _, e := range examples {
+		class, member := e.Target()
+		switch name := cmp.Or(member, class); {
+		case !isNamed[value.Fold(name)]:
+			rest = append(rest, e)
+		case !slices.Contains(names, name):
+			names = append(names, name)
+		}
+	}
+	return rest, names
 }

@@ -47,6 +47,8 @@ type RecordedCall struct {
 	Object int64 `json:"object"`
 	// Result identifies the object that it returned, if that is a new one of a class of the project.
 	Result int64 `json:"result"`
+	// Test names the test that made the call itself, if the recorder can tell.
+	Test string `json:"test"`
 	// An object with an identity is a [value.Result] with that among the arguments.
 	Positional value.Value `json:"positional"` // a List
 	Named      value.Value `json:"named"`      // a Map

@@ -65,6 +65,31 @@ type Outcome struct {
 	// Literals and Results are the arguments and results as source code, if WithSource was asked for.
 	Literals []string `json:"literals"`
 	Results  []string `json:"results"`
+	// Source, if the driver gives it with those, holds what else a test can say of the call.
+	Source *Source `json:"source"`
+}
+
+// A Source describes a call for a test. All of it is source code, with a zero byte in what cannot be written.
+type Source struct {
+	// ParameterTypes and ResultTypes are the declared ones. That of a variadic parameter begins with "...".
+	ParameterTypes []string `json:"parameterTypes"`
+	ResultTypes    []string `json:"resultTypes"`
+	// Receiver is the call that has made the object on which a member is used, if nothing has used that since.
+	Receiver string `json:"receiver"`
+	// Changed holds each argument as it is after the call, or "" if it is as before.
+	Changed []string `json:"changed"`
+	// Views take the place of the literal of a result that has none.
+	Views []View `json:"views"`
+	// Sentinel is a variable that the call's error matches, and ErrorType a type by which it can be caught.
+	Sentinel  string `json:"sentinel"`
+	ErrorType string `json:"errorType"`
+}
+
+// A View is what a field or a getter shows of a result.
+type View struct {
+	Member string `json:"member"` // what follows the dot
+	Type   string `json:"type"`
+	Value  string `json:"value"`
 }
 
 // FailedWith reports whether the call ended in an error of one of the kinds.

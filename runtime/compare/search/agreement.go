@@ -12,14 +12,8 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-const (
-	maxExamples      = 12
-	maxPlainExamples = 4 // once there are this many, only an input that takes a new branch becomes one
-	maxExampleLength = 400
-
-	// manyResults is how many different results two unrelated functions would hardly share.
-	manyResults = 3
-)
+// manyResults is how many different results two unrelated functions would hardly share.
+const manyResults = 3
 
 // A score counts the inputs on which the sides agreed and differed under some guess.
 type score struct {
@@ -124,9 +118,7 @@ func (s *search) noteAgreement(t trial, level tier, isCovering bool) {
 	// A function that only checks its arguments shows itself by accepting some and refusing others.
 	isCheck := s.bothReturned && s.bothFailed && len(s.subject.Matcher.Skipped) == 0
 	s.found.IsMeaningful = s.found.IsMeaningful || s.hasShown || isCheck
-	if s.isGoodExample(t, level, isCovering) {
-		s.found.Examples = append(s.found.Examples, t.input)
-	}
+	s.noteCandidate(t, level, isCovering)
 }
 
 // haveSameForm reports whether two outcomes that agree would also do so as the values of a field.
@@ -158,12 +150,4 @@ func (s *search) countMaker(v value.Value) bool {
 		s.found.Shown[v.Index()]++
 	}
 	return false
-}
-
-func (s *search) isGoodExample(t trial, level tier, isCovering bool) bool {
-	count := len(s.found.Examples)
-	isWanted := isCovering || level <= near && count < maxPlainExamples
-	// A test would not have the input's world.
-	isWanted = isWanted && len(t.uses()) == 0 && t.noise == nil && t.runs == 0 && !t.input.HasWorld()
-	return isWanted && count < maxExamples && len(t.input.String()) < maxExampleLength
 }

@@ -229,6 +229,7 @@ func (r *mutantRun) catchesInReplays(ctx context.Context, id int, trials []*tria
 			if !hasCrashed && (!r.isInConstructor(id) || len(r.found.Mutants) == 0) {
 				r.found.MutantsShown++
 			}
+			r.noteCatch(*batch[i], id)
 			return r.isMutantsDoing(ctx, batch[i])
 		}
 	}
@@ -236,7 +237,15 @@ func (r *mutantRun) catchesInReplays(ctx context.Context, id int, trials []*tria
 }
 
 func (r *mutantRun) replay(ctx context.Context, trials []*trial, mutant *int) ([]protocol.Observation, error) {
-	options := protocol.Options{Timeout: otherTimeout, StopsAtFault: true}
+	r.phase.Inputs += len(trials)
+	return r.pair.replayOnOther(ctx, trials, mutant, "")
+}
+
+// replayOnOther gives trials to the other side again, with a mutant switched on if there is one.
+func (p *Pair) replayOnOther(
+	ctx context.Context, trials []*trial, mutant *int, detail protocol.Detail,
+) ([]protocol.Observation, error) {
+	options := protocol.Options{Timeout: otherTimeout, StopsAtFault: true, Detail: detail}
 	requests := make([]protocol.Input, len(trials))
 	for i, t := range trials {
 		requests[i] = t.request
@@ -244,9 +253,8 @@ func (r *mutantRun) replay(ctx context.Context, trials []*trial, mutant *int) ([
 		options.MaxSteps = max(options.MaxSteps, mutantSlowdown*t.other.Signal.Steps+extraMutantSteps)
 		options.Timeout = max(options.Timeout, maxSlowdown*t.other.Took)
 	}
-	r.phase.Inputs += len(trials)
-	r.pair.isOutOfStep = true
-	return r.pair.Other.Run(ctx, requests, options)
+	p.isOutOfStep = true
+	return p.Other.Run(ctx, requests, options)
 }
 
 func (r *mutantRun) differs(t *trial, o protocol.Observation) bool {

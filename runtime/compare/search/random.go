@@ -195,12 +195,12 @@ func (p *Pair) drawsAlike(ctx context.Context, s *match.Subject, t trial) (bool,
 	return true, nil
 }
 
-// noteRandom says once that results are compared by many runs. Any example so far may have agreed by chance.
+// noteRandom says once that results are compared by many runs.
 func (s *search) noteRandom() {
 	note := s.subject.Title() + " gives random results, which are compared by how often they come up in many runs"
 	if !slices.Contains(s.found.Notes, note) {
 		s.found.Notes = append(s.found.Notes, note)
-		s.found.Examples = nil
+		s.forgetCandidates()
 	}
 }
 

@@ -78,6 +78,8 @@ type Task struct {
 	HasPendingGetters func(class string) bool
 	// Adapter, if set, is the other side's file that has no mutants.
 	Adapter string
+	// WithExamples says that the findings are to hold candidates for tests.
+	WithExamples bool
 
 	// Code is the part of the two files that the subject can reach.
 	Code Code
@@ -142,8 +144,8 @@ type Findings struct {
 	Gaps, Caveats, Notes []string
 	// Unobserved names the effects that a side has, and that are not compared.
 	Unobserved []string
-	// Examples are a few short inputs on which the sides agreed.
-	Examples []gen.Input
+	// Examples are the candidates for tests, if they were asked for.
+	Examples []*Candidate
 	// Mutants are the sites of those that were tried. ConstructorMutants holds instead those in code that
 	// the constructor of the subject's class runs, which it is for all its members to catch.
 	Mutants, ConstructorMutants []int
@@ -167,10 +169,12 @@ type phase struct {
 	run   func(*search, context.Context) error
 }
 
+const seedsPhase = "seeds"
+
 var (
 	worldPhase    = phase{"the world", hasWants, (*search).runWants}
 	openingPhases = []phase{
-		{"seeds", always, (*search).runSeeds},
+		{seedsPhase, always, (*search).runSeeds},
 		{"earlier results", mayGenerateSequences, (*search).useEarlierObjects},
 		{"earlier results", mayGenerateSequences, (*search).useEarlierWorlds},
 		worldPhase,
@@ -275,8 +279,9 @@ type search struct {
 	// witnessPaths holds the features of each witness.
 	witnessPaths [][]feature
 
-	tool  tool
-	wants wants
+	tool       tool
+	wants      wants
+	candidates candidates
 	// hasTriedContents says that all have been tried for some file, and that some worked.
 	hasTriedContents bool
 	// unobserved holds the kinds of effect that have been named.
@@ -317,6 +322,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		found:      found,
 		generator:  gen.New(task.RandomSeed, task.Subject.Name, task.Subject.Domains, &p.stock),
 		tool:       newTool(),
+		candidates: candidates{byText: map[string]*Candidate{}},
 		doubts:     map[string]*score{},
 		corpus:     corpus{tried: map[uint64]bool{}, paths: map[uint64]bool{}, forms: map[string]bool{}},
 		random:     rand.New(rand.NewPCG(task.RandomSeed, 0)),
@@ -338,6 +344,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 		return err
 	}
 	defer s.passOn()
+	defer s.handOverCandidates()
 	if found.Awaited = s.awaitedClasses(); found.Awaited != nil || task.Depth == Scouting {
 		return nil
 	}

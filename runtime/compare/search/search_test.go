@@ -44,7 +44,7 @@ var zero = giving(returns(0))
 
 func TestEqualSidesAgreeInEveryPhase(t *testing.T) {
 	found := newFixture(identityFunction(), identityFunction(), `40`).search(t)
-	if len(found.Witnesses) > 0 || !found.IsMeaningful || found.Dropped > 0 || len(found.Examples) == 0 {
+	if len(found.Witnesses) > 0 || !found.IsMeaningful || found.Dropped > 0 || found.Examples != nil {
 		t.Errorf("got %+v", found)
 	}
 	inputs := map[string]int{}
@@ -449,15 +449,4 @@ func TestWitnessIsKeptIfTheSearchIsCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	expectWitness(t, found, "f(5): the original gives 5, the other gives 0")
-}
-
-func TestExampleSaysHowTheOtherFails(t *testing.T) {
-	for kind, panics := range map[protocol.ErrorKind]bool{protocol.Returned: false, protocol.Raised: true} {
-		original := function(giving(failure(protocol.Raised)), value.Int)
-		f := newFixture(original, function(giving(failure(kind)), value.Int), `5`)
-		example, err := f.pair.Example(t.Context(), f.Subject, f.Seeds[0].Input)
-		if err != nil || example == nil || !example.Steps[0].Fails || example.Steps[0].Panics != panics {
-			t.Errorf("%s gave %+v, %v", kind, example, err)
-		}
-	}
 }

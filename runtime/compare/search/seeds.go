@@ -24,6 +24,7 @@ type Seed struct {
 	IsEdge bool
 	// IsProposed says that a model wrote it, so it adds to the guesses and does not stand in for them.
 	IsProposed bool
+	Origin
 }
 
 func (seed Seed) tier() tier {
@@ -71,12 +72,12 @@ func (s *search) runSeeds(ctx context.Context) error {
 		seed.Input = s.withReceiver(seed.Input)
 		isSkipped := seed.Line == 0 && (i%stride != 0 || s.isDone())
 		isRepeat := s.corpus.has(seed.Input) && seed.Want.Is(value.Absent)
-		if isSkipped || isRepeat {
-			continue
+		if !isSkipped && !isRepeat {
+			if err := s.runSeed(ctx, seed); err != nil {
+				return err
+			}
 		}
-		if err := s.runSeed(ctx, seed); err != nil {
-			return err
-		}
+		s.noteOrigin(seed)
 	}
 	return nil
 }

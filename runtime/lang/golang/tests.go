@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"vouch/runtime/lang"
@@ -20,24 +19,49 @@ import (
 //go:embed templates/helpers.txt
 var testHelpers string
 
-// generatedSuffix ends the name of each test that vouch writes. It never changes another.
-const generatedSuffix = "MatchesOriginal"
+// secondSuffix ends the name of a test whose usual name one of the user's has.
+const secondSuffix = "Recorded"
 
 func (t target) Tests(
 	files workspace.Files, at lang.Place, original string, examples []lang.Example,
 ) (file, text string) {
 	file = testFileFor(files, at)
-	tests := testFunctions(examples)
-	if tests == "" {
+	names, groups := lang.GroupExamples(examples, testName)
+	text = withoutTests(files.Text(file), groups)
+	if text == "" {
+		text = "package " + at.Package + "\n"
+	}
+	taken := declaredInFolder(files.With(file, text), file)
+	declared := t.Declared(files, at)
+	var tests strings.Builder
+	for _, name := range names {
+		if !slices.ContainsFunc(groups[name], lang.Example.Asserts) {
+			continue
+		}
+		body := testBody(groups[name], newSet(declared))
+		if taken[name] {
+			name += secondSuffix
+		}
+		name = lang.Unique(name, "", taken)
+		fmt.Fprintf(&tests, "\n// %s\nfunc %s(t *testing.T) {\n%s}\n", lang.Recorded(original), name, body)
+	}
+	if tests.Len() == 0 {
 		return file, ""
 	}
-	text = "// " + lang.TestsHeading(original) + "\n\npackage " + at.Package + "\n"
-	text += tests + missingHelpers(files, file, tests)
-	if old := files.Text(file); old != "" {
-		isGenerated := func(name string) bool { return strings.HasSuffix(name, generatedSuffix) }
-		text = lang.Splice{Old: sourceOf(old), New: sourceOf(text), At: len(old), Replaces: isGenerated}.String()
+	text += tests.String() + missingHelpers(tests.String(), taken)
+	return file, fixImports(text, declared, nil)
+}
+
+// testName returns the usual name for the test of an example, such as TestGcd or TestStack_Push.
+func testName(e lang.Example) string {
+	class, member := e.Target()
+	switch {
+	case member == "":
+		return "Test" + lang.Camel(class)
+	case class == "":
+		return "Test" + lang.Camel(member)
 	}
-	return file, fixImports(text, t.Declared(files, at), nil)
+	return "Test" + lang.Camel(class) + "_" + member
 }
 
 // testFileFor returns the file's usual tests, unless those are in an external package.
@@ -49,32 +73,40 @@ func testFileFor(files workspace.Files, at lang.Place) string {
 	return stem + testSuffix
 }
 
-// testFunctions returns a test for each subject about whose examples something can be asserted.
-func testFunctions(examples []lang.Example) string {
-	var out strings.Builder
-	names, groups := lang.BySubject(examples)
-	for _, name := range names {
-		var body testBody
-		for _, e := range groups[name] {
-			body.addExample(e)
-		}
-		if body.hasAssertion {
-			fmt.Fprintf(&out, "\nfunc Test%s%s(t *testing.T) {\n%s}\n", name, generatedSuffix, body.String())
-		}
-	}
-	return out.String()
+// recordedTests returns the tests in a file that vouch has written.
+func recordedTests(text string) []lang.Definition {
+	return slices.DeleteFunc(sourceOf(text).Definitions, func(d lang.Definition) bool {
+		return !strings.HasPrefix(d.Name, "Test") || d.Body == 0 || !lang.IsRecorded(d.Name, text[d.Start:d.Body])
+	})
 }
 
-// missingHelpers returns the helpers that tests call, and that no other file in the folder has.
-func missingHelpers(files workspace.Files, file, tests string) string {
-	called := identifiers(tests)
-	declared := set{}
-	for _, other := range neighbours(files, file) {
-		if other != file {
-			parsed, _ := parse(other, files.Text(other)) // what does parse is enough
-			declared.add(parsed.names())
+// withoutTests removes from a file the tests that vouch has written for the subjects of some groups of examples.
+func withoutTests(text string, groups map[string][]lang.Example) string {
+	replaced := set{}
+	for name, examples := range groups {
+		replaced.add([]string{name, name + secondSuffix, "Test" + examples[0].LegacyName()})
+	}
+	for _, d := range slices.Backward(recordedTests(text)) {
+		if replaced[d.Name] {
+			text = text[:d.Start] + text[d.End:]
 		}
 	}
+	return text
+}
+
+// declaredInFolder returns the names that a file and those beside it declare.
+func declaredInFolder(files workspace.Files, file string) set {
+	declared := set{}
+	for _, other := range append(neighbours(files, file), file) {
+		parsed, _ := parse(other, files.Text(other)) // what does parse is enough
+		declared.add(parsed.names())
+	}
+	return declared
+}
+
+// missingHelpers returns the helpers that tests call, and that are not declared.
+func missingHelpers(tests string, declared set) string {
+	called := identifiers(tests)
 	var out strings.Builder
 	for _, d := range sourceOf(testHelpers).Definitions {
 		if slices.Contains(called, d.Name) && !declared[d.Name] {
@@ -84,58 +116,25 @@ func missingHelpers(files workspace.Files, file, tests string) string {
 	return out.String()
 }
 
-// A testBody is the statements of one test. The object under test is called x.
-type testBody struct {
-	strings.Builder
-	hasAssertion bool
-}
-
-func (b *testBody) addExample(e lang.Example) {
-	switch {
-	case len(e.Steps) == 0:
-		fmt.Fprintf(b, "expectOutput(t, %q, %q%s)\n", e.Stdin, e.Stdout, lang.MoreArguments(e.Argv, strconv.Quote))
-		b.hasAssertion = true
-	case len(e.Steps) > 1 || e.Steps[0].IsMethod:
-		b.WriteString("{\n")
-		b.addSteps(e.Steps)
-		b.WriteString("}\n")
-	default:
-		b.addSteps(e.Steps)
+// testBody returns a table of the examples that fit in one, and a subtest for each of the rest.
+func testBody(examples []lang.Example, declared set) string {
+	examples = slices.Clone(examples)
+	taken := set{}
+	for i, e := range examples {
+		examples[i].Name = lang.Unique(e.Name, " #", taken)
 	}
-}
-
-func (b *testBody) addSteps(steps []lang.Step) {
-	for i, s := range steps {
-		arguments := "(" + strings.Join(s.Arguments, ", ") + ")"
-		switch {
-		case s.IsConstructor && s.Name == s.Class && len(steps) == 1:
-			// A value that is never used shows nothing, and would not compile.
-		case s.IsConstructor && s.Name == s.Class && len(s.Arguments) == 1:
-			fmt.Fprintf(b, "x := %s\n", s.Arguments[0]) // which is the whole composite literal or conversion
-		case s.IsConstructor && s.Name == s.Class:
-			fmt.Fprintf(b, "x := new(%s%s)\n", s.Class, s.TypeArguments)
-		case s.IsConstructor && !s.Fails && len(steps) > 1:
-			ignored := strings.Repeat(", _", max(0, len(s.Results)-1))
-			fmt.Fprintf(b, "x%s := %s\n", ignored, s.Name+s.TypeArguments+arguments)
-		case s.IsField:
-			b.addCall("x."+s.Name, s)
-		case s.IsMethod && i == 0:
-			b.addCall("new("+s.Class+s.TypeArguments+")."+s.Name+arguments, s)
-		case s.IsMethod:
-			b.addCall("x."+s.Name+arguments, s)
-		case s.Class != "" && !s.IsConstructor: // it is a method that takes its receiver as an argument
-			b.addCall(s.Class+s.TypeArguments+"."+s.Name+arguments, s)
-		default:
-			b.addCall(s.Name+s.TypeArguments+arguments, s)
-		}
+	if examples[0].Steps == nil {
+		return programTable(examples)
 	}
-}
-
-// addCall adds a call, with an assertion of how it ends if one can be made.
-func (b *testBody) addCall(call string, s lang.Step) {
-	statement, asserts := assertion(call, s)
-	b.WriteString(statement + "\n")
-	b.hasAssertion = b.hasAssertion || asserts
+	rows, rest := splitRows(examples)
+	var parts []string
+	if rows != nil {
+		parts = append(parts, newTable(rows).String())
+	}
+	for _, e := range rest {
+		parts = append(parts, subtest(e, declared))
+	}
+	return strings.Join(parts, "\n")
 }
 
 func (target) RunTests(ctx context.Context, w *workspace.Workspace, file string) (lang.Outcome, error) {
@@ -148,5 +147,9 @@ func (target) RunTests(ctx context.Context, w *workspace.Workspace, file string)
 	if _, err := compile(buildWithTests)(ctx, w, dir, packages); err != nil {
 		return lang.Outcome{}, err
 	}
-	return runTests(ctx, w, dir, append([]string{"-run=" + generatedSuffix + "$"}, packages...))
+	var names []string
+	for _, d := range recordedTests(w.Text(file)) {
+		names = append(names, d.Name)
+	}
+	return runTests(ctx, w, dir, append([]string{"-run=^(" + strings.Join(names, "|") + ")$"}, packages...))
 }

@@ -16,16 +16,16 @@ func TestAssertionsSuitTheirResults(t *testing.T) {
 		{nil, "F()"},
 		{[]string{"self"}, "F()"},
 		{[]string{"-3"}, "if got := F(); got != -3 {\nt.Errorf(\"F() = %v, want -3\", got)\n}"},
-		{[]string{`"5%"`}, "if got := F(); got != \"5%\" {\nt.Errorf(`F() = %v, want \"5%%\"`, got)\n}"},
+		{[]string{`"5%"`}, "if got := F(); got != \"5%\" {\nt.Errorf(`F() = %q, want \"5%%\"`, got)\n}"},
 		{[]string{"nil error"}, "if err := F(); err != nil {\nt.Errorf(\"F() = %v, want no error\", err)\n}"},
-		{[]string{"0", "false"}, "if _, got2 := F(); got2 {\nt.Errorf(\"F() = %v, want false\", got2)\n}"},
+		{[]string{"0", "false"}, "if _, ok := F(); ok {\nt.Errorf(\"F() = %v, want false\", ok)\n}"},
 	} {
-		got, _ := assertion("F()", lang.Step{Results: row.results})
+		got := assertion("F()", lang.Step{Name: "F", Results: row.results})
 		equal(t, got, row.want)
 	}
 	for literal, want := range map[string]string{
 		"true":       "!got",
-		"-1e-07":     "math.Abs(got-(-1e-07)) > 1e-9*(1+math.Abs(got))",
+		"-1e-07":     "math.Abs(got+1e-07) > 1e-9*(1+math.Abs(got))",
 		"[]int{}":    "len(got) != 0",
 		"[]int(nil)": "len(got) != 0",
 		"(*T)(nil)":  "!reflect.DeepEqual(got, (*T)(nil))",
@@ -36,22 +36,27 @@ func TestAssertionsSuitTheirResults(t *testing.T) {
 }
 
 func TestUnboundMethodIsCalledThroughItsType(t *testing.T) {
-	var body testBody
-	body.addSteps([]lang.Step{{Class: "Suit", Name: "Beats", Arguments: []string{"Hearts", "Clubs"}}})
-	equal(t, body.String(), "Suit.Beats(Hearts, Clubs)\n")
+	step := lang.Step{Class: "Suit", Name: "Beats", Arguments: []string{"Hearts", "Clubs"}}
+	equal(t, callOf(step, ""), "Suit.Beats(Hearts, Clubs)")
 }
 
 const translated = `package a
 
 import "errors"
 
+var ErrOdd = errors.New("odd")
+
 func Half(n int) (int, error) {
 	if n < 0 {
 		panic("negative")
 	} else if n%2 == 1 {
-		return 0, errors.New("odd")
+		return 0, ErrOdd
 	}
 	return n / 2, nil
+}
+
+func Find(name string, among ...string) (int64, bool) {
+	return 0, len(among) > 0 && among[0] == name
 }
 
 type Box[T any] struct{ Items []T }
@@ -65,43 +70,70 @@ func (b *Box[T]) Add(item T) int {
 `
 
 func sampleExamples() []lang.Example {
-	half := func(s lang.Step, argument string) lang.Example {
+	half := func(name string, s lang.Step, argument string) lang.Example {
 		s.Name = "Half"
 		s.Arguments = []string{argument}
-		return lang.Example{Subject: "half", Steps: []lang.Step{s}}
+		s.Parameters = []string{"n"}
+		s.ParameterTypes = []string{"int"}
+		s.ResultTypes = []string{"int", "error"}
+		return lang.Example{Subject: "half", Name: name, Steps: []lang.Step{s}}
 	}
+	find := func(ok string, arguments ...string) lang.Example {
+		s := lang.Step{Name: "Find", Arguments: arguments, Results: []string{"int64(0)", ok}}
+		s.Parameters = []string{"name", "among"}
+		s.ParameterTypes = []string{"string", "...string"}
+		s.ResultTypes = []string{"int64", "bool"}
+		return lang.Example{Subject: "find", Name: "a", Steps: []lang.Step{s}}
+	}
+	odd := lang.Step{Results: []string{"0", "error"}, Fails: true}
+	odd.Sentinel = "ErrOdd"
+	newBox := lang.Step{IsConstructor: true, MakesObject: true, Class: "Box", Name: "NewBox", TypeArguments: "[int]"}
 	add := lang.Step{
 		IsMethod: true, Class: "Box", Name: "Add", TypeArguments: "[int]",
 		Arguments: []string{"7"}, Results: []string{"1"},
 	}
+	items := lang.Step{IsField: true, Class: "Box", Name: "Items", Results: []string{"[]int{7}"}}
 	return []lang.Example{
-		half(lang.Step{Results: []string{"2", "nil error"}}, "4"),
-		half(lang.Step{Results: []string{"0", "error"}, Fails: true}, "3"),
-		half(lang.Step{Fails: true, Panics: true}, "-1"),
-		{Subject: "Box", Steps: []lang.Step{add}},
-		{Subject: "Box", Steps: []lang.Step{
-			{IsConstructor: true, Class: "Box", Name: "NewBox", TypeArguments: "[int]", Results: []string{"self"}},
-			add,
-			{IsField: true, Class: "Box", Name: "Items", Results: []string{"[]int{7}"}},
-		}},
+		half("even", lang.Step{Results: []string{"2", "nil error"}}, "4"),
+		half("odd", odd, "3"),
+		half("negative", lang.Step{Fails: true, Panics: true}, "-1"),
+		find("false", `"a"`),
+		find("true", `"a"`, `"a"`, `"b"`),
+		{Subject: "Box", Name: "new", Steps: []lang.Step{add}},
+		{Subject: "Box", Name: "items after add", IsOfClass: true, Steps: []lang.Step{newBox, add, items}},
 	}
 }
 
-func TestGeneratedTestsJoinTheUsersAndRunAlone(t *testing.T) {
+func TestGeneratedTestsReplaceOnlyTheirOwnAndRunAlone(t *testing.T) {
 	t.Parallel()
-	const own = "func TestOwn(t *testing.T) { t.Fail() }\n"
+	const own = "// TestFind is the user's.\nfunc TestFind(t *testing.T) { t.Fail() }\n"
 	files := texts{
 		"a.go":      translated,
 		"a_test.go": testFile("a", own+"\nfunc TestHalfMatchesOriginal(t *testing.T) { t.Fail() }"),
 	}
 	file, text := target{}.Tests(langtest.Files(files), library, "a.py", sampleExamples())
-	if file != "a_test.go" || !strings.Contains(text, own) {
-		t.Fatalf("%s holds:\n%s", file, text)
-	}
 	files[file] = text
+	for _, want := range []string{
+		own,
+		`{name: "odd", n: 3, wantErr: ErrOdd},`,
+		`{desc: "a #2", name: "a", among: []string{"a", "b"}, want: 0, wantOK: true},`,
+		"func TestFindRecorded(",
+		"func TestBox_Add(",
+		"box := NewBox[int]()",
+	} {
+		if file != "a_test.go" || !strings.Contains(text, want) {
+			t.Fatalf("want %s, and %s holds:\n%s", want, file, text)
+		}
+	}
+	_, again := target{}.Tests(langtest.Files(files), library, "a.py", sampleExamples())
+	if strings.Count(again, "\nfunc ") != strings.Count(text, "\nfunc ") {
+		t.Errorf("a second translation gives:\n%s", again)
+	}
+
+	files[file] = again
 	outcome, err := target{}.RunTests(t.Context(), langtest.Workspace(t, files), file)
-	if err != nil || !outcome.OK() || len(outcome.Passed()) != 2 {
-		t.Errorf("got %+v, %v of:\n%s", outcome, err, text)
+	if err != nil || !outcome.OK() || len(outcome.Passed()) != 4 {
+		t.Errorf("got %+v, %v of:\n%s", outcome, err, again)
 	}
 }
 
@@ -114,7 +146,7 @@ func TestGeneratedTestsAvoidAnExternalPackageAndRepeatNoHelper(t *testing.T) {
 	examples := append(sampleExamples(), lang.Example{Stdin: "1\n", Stdout: "2\n", Argv: []string{"-v"}})
 	file, text := target{}.Tests(files, library, "a.py", examples)
 	equal(t, file, "a_original_test.go")
-	for _, want := range []string{"what a.py gave", `expectOutput(t, "1\n", "2\n", "-v")`, "func expectOutput("} {
+	for _, want := range []string{"from a.py", `[]string{"-v"}, stdin: "1\n", want: "2\n"`, "func expectOutput("} {
 		if !strings.Contains(text, want) || strings.Contains(text, "func expectPanic(") {
 			t.Fatalf("want %s and no expectPanic, got:\n%s", want, text)
 		}

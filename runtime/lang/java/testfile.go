@@ -1,12 +1,8 @@
 package java
 
-// This file writes the tests that go with a translation, and runs them.
+// This file puts together the file of tests that goes with a translation.
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,38 +11,46 @@ import (
 	"vouch/runtime/workspace"
 )
 
-// testSuffix ends the name of each test that vouch writes.
-const testSuffix = "MatchesOriginal"
-
-// The annotations that mark a test.
-const (
-	junit4 = "@org.junit.Test"
-	junit5 = "@org.junit.jupiter.api.Test"
-)
-
 // Tests writes tests for the project's JUnit, or with a main method where it has none.
 func (target) Tests(files workspace.Files, at lang.Place, original string, examples []lang.Example) (string, string) {
 	file := testFileFor(files, at.File)
 	class := lang.BaseStem(file)
-	existing := files.Text(file)
-	annotation := testAnnotation(files, at.File)
-	names, members := testMethods(withAccessors(files, examples), at, annotation)
+	w := testWriter{framework: frameworkOf(files, at.File), at: at, comment: "/** " + lang.Recorded(original) + " */"}
+	code := files.Text(file)
+	// The tests that stay in a file with a main method have no annotations.
+	if parse(code).hasTestMain() {
+		w.framework = framework{}
+	}
+	if code == "" {
+		code = packageLine(at.Package) + w.visibility() + "class " + class + " {\n}\n"
+	}
+	subjects, groups := lang.GroupExamples(withAccessors(files, examples), subjectOf)
+	code = withoutTests(code, groups)
+	w.taken = memberNames(code)
+	var members []string
+	for _, subject := range subjects {
+		if slices.ContainsFunc(groups[subject], lang.Example.Asserts) {
+			members = append(members, w.testsOf(subject, groups[subject])...)
+		}
+	}
 	if members == nil {
 		return file, ""
 	}
-	if annotation == "" {
-		members = append(members, testMain(class, slices.Concat(testsIn(existing), names)))
+	code = withMembers(code, class, members)
+	if !w.isJUnit() {
+		code = withMembers(code, class, []string{testMain(class, testsIn(code))})
 	}
-	members = append(members, helpersFor(strings.Join(members, "\n"))...)
-	code := fmt.Sprintf("// %s\npublic class %s {\n%s\n}\n",
-		lang.TestsHeading(original), class, strings.Join(members, "\n\n"))
-	if existing == "" {
-		code = packageLine(at.Package) + code
-	} else {
-		isOurs := func(name string) bool { return name == "main" || strings.HasSuffix(name, testSuffix) }
-		code = merge(existing, code, class, isOurs)
+	code = withMembers(code, class, w.helpersFor(code))
+	return file, w.withImports(code, declaredNames(files, at.File))
+}
+
+// subjectOf returns what the names of an example's tests begin with, before an underscore.
+func subjectOf(e lang.Example) string {
+	class, member := e.Target()
+	if member == "" {
+		member = class[strings.LastIndex(class, ".")+1:]
 	}
-	return file, addImports(code, nil, declaredNames(files, at.File))
+	return value.LowerFirst(lang.Camel(member))
 }
 
 // withAccessors returns examples that read the fields of records through their methods.
@@ -78,75 +82,89 @@ func testFileFor(files workspace.Files, translation string) string {
 	return file
 }
 
+// isRecorded reports whether vouch has written a member of a class of tests.
+func (f *sourceFile) isRecorded(member declaration) bool {
+	start, _ := f.span(member)
+	return member.kind == methodDeclaration && lang.IsRecorded(member.name, f.text[start:f.tokens[member.first].start])
+}
+
+// isTestMain reports whether a member is a main method that testMain has written.
+func (f *sourceFile) isTestMain(member declaration) bool {
+	return member.name == "main" && strings.Contains(f.textOf(member), `System.out.println("ok `)
+}
+
+func (f *sourceFile) hasTestMain() bool {
+	return slices.ContainsFunc(f.members(), f.isTestMain)
+}
+
+// members returns those of all the file's classes.
+func (f *sourceFile) members() []declaration {
+	var members []declaration
+	for _, class := range f.ofKind(typeDeclaration) {
+		members = append(members, class.members...)
+	}
+	return members
+}
+
 // testsIn returns the names of the tests in a file that vouch has written.
 func testsIn(source string) []string {
 	var names []string
-	for _, class := range parse(source).ofKind(typeDeclaration) {
-		for _, member := range class.members {
-			if member.kind == methodDeclaration && strings.HasSuffix(member.name, testSuffix) {
-				names = append(names, member.name)
-			}
+	f := parse(source)
+	for _, member := range f.members() {
+		if f.isRecorded(member) {
+			names = append(names, member.name)
 		}
 	}
 	return names
 }
 
-// testAnnotation returns the one of the JUnit that a file's module uses, or "".
-func testAnnotation(files workspace.Files, file string) string {
-	module, ok := files.Nearest(file, buildFiles...)
-	if !ok {
-		return ""
+func memberNames(source string) map[string]bool {
+	names := map[string]bool{}
+	for _, member := range parse(source).members() {
+		names[member.name] = true
 	}
-	buildFile := buildFileIn(files, module)
-	libraries := files.Text(buildFile)
-	if path.Base(buildFile) == pomFile {
-		libraries = ""
-		for _, dependency := range readPOM(files, module).allDependencies() {
-			libraries += dependency.id() + "\n"
-		}
-	}
-	switch {
-	case strings.Contains(libraries, "jupiter"):
-		return junit5
-	case strings.Contains(libraries, "junit"):
-		return junit4
-	}
-	return ""
+	return names
 }
 
-// testMethods returns a method for each subject whose examples check anything, and the names of those methods.
-func testMethods(examples []lang.Example, at lang.Place, annotation string) (names, methods []string) {
-	subjects, groups := lang.BySubject(examples)
-	for _, subject := range subjects {
-		var lines []string
-		for _, example := range groups[subject] {
-			lines = append(lines, exampleLines(example, at)...)
-		}
-		if !slices.ContainsFunc(lines, isAssertion) {
-			continue
-		}
-		name := value.LowerFirst(subject) + testSuffix
-		method := braced("public void "+name+"() throws Exception {", lines)
-		if annotation != "" {
-			method = slices.Insert(method, 0, annotation)
-		}
-		names = append(names, name)
-		methods = append(methods, strings.Join(indented(method), "\n"))
+// withoutTests removes the tests that vouch has written for some subjects, and the main method that runs them.
+func withoutTests(source string, groups map[string][]lang.Example) string {
+	legacy := map[string]bool{}
+	for _, examples := range groups {
+		legacy[value.LowerFirst(examples[0].LegacyName())] = true
 	}
-	return names, methods
+	f := parse(source)
+	for _, member := range slices.Backward(f.members()) {
+		subject, _, _ := strings.Cut(member.name, "_")
+		isReplaced := f.isRecorded(member) && (groups[subject] != nil || legacy[member.name])
+		if isReplaced || f.isTestMain(member) {
+			start, end := f.span(member)
+			source = strings.TrimRight(source[:start], "\n") + source[end:]
+		}
+	}
+	return source
 }
 
-func isAssertion(line string) bool {
-	return strings.HasPrefix(strings.TrimSpace(line), "expect")
+// withMembers adds members at the end of a class.
+func withMembers(source, class string, members []string) string {
+	f := parse(source)
+	d, ok := f.typeNamed(class)
+	if !ok || d.body == noToken || members == nil {
+		return source
+	}
+	_, closingBrace := f.inside(d.body)
+	at := f.token(closingBrace).start
+	before := strings.TrimRight(source[:at], blanks+"\n") + "\n"
+	if len(d.members) > 0 {
+		before += "\n"
+	}
+	return before + strings.Join(members, "\n\n") + "\n" + source[at:]
 }
 
 // testMain returns a main method that runs tests, and prints "ok NAME" for each that passes.
 func testMain(class string, tests []string) string {
 	var lines []string
-	for i, name := range tests {
-		if !slices.Contains(tests[:i], name) {
-			lines = append(lines, "new "+class+"()."+name+"();", `System.out.println("ok `+name+`");`)
-		}
+	for _, name := range tests {
+		lines = append(lines, "new "+class+"()."+name+"();", `System.out.println("ok `+name+`");`)
 	}
 	return strings.Join(indented(braced("public static void main(String[] args) throws Exception {", lines)), "\n")
 }
@@ -162,130 +180,4 @@ func indented(lines []string) []string {
 		result = append(result, "    "+line)
 	}
 	return result
-}
-
-// helpersFor returns the helpers that tests call, with the types that those need.
-func helpersFor(tests string) []string {
-	code := parse(tests)
-	helpers := parse(template("test-helpers.txt"))
-	var needed []string
-	for _, helper := range helpers.declarations[0].members {
-		caller := helper.name
-		if helper.name == "Action" {
-			caller = "expectThrow"
-		}
-		if code.mentions(caller, "(") {
-			needed = append(needed, helpers.textOf(helper))
-		}
-	}
-	return needed
-}
-
-// exampleLines returns the statements that check one example.
-func exampleLines(e lang.Example, at lang.Place) []string {
-	if len(e.Steps) == 0 {
-		output := fmt.Sprintf("outputOf(%s.class, %s%s)",
-			lang.BaseStem(at.File), quote(e.Stdin), lang.MoreArguments(e.Argv, quote))
-		return []string{"expect(" + quote(e.Stdout) + ", " + output + ");"}
-	}
-	var lines []string
-	for i, step := range e.Steps {
-		lines = append(lines, statement(step, expression(step, i, at.Package)))
-	}
-	switch first := e.Steps[0]; {
-	case first.IsConstructor && len(lines) > 1:
-		return braced("{", lines) // each object has the same name
-	case first.IsConstructor && !first.Fails:
-		return nil
-	}
-	return lines
-}
-
-// expression returns the call that is an example's step with an index.
-func expression(step lang.Step, index int, pkg string) string {
-	class := strings.TrimPrefix(step.Type, pkg+".")
-	arguments := "(" + strings.Join(step.Arguments, ", ") + ")"
-	switch {
-	case step.IsConstructor:
-		return "new " + class + step.TypeArguments + arguments
-	case step.IsField:
-		return "x." + step.Name
-	case step.IsMethod && index == 0:
-		return "new " + class + "()." + step.Name + arguments
-	case step.IsMethod:
-		return "x." + step.Name + arguments
-	case step.Type == "" && len(step.Arguments) > 0:
-		// The driver names no class for a method of an enum, which takes the constant first.
-		return step.Arguments[0] + "." + step.Name + "(" + strings.Join(step.Arguments[1:], ", ") + ")"
-	}
-	return class + "." + step.Name + arguments
-}
-
-func statement(step lang.Step, call string) string {
-	switch {
-	case step.Fails:
-		return "expectThrow(() -> " + call + ");"
-	case step.IsConstructor:
-		return "var x = " + call + ";"
-	case len(step.Results) == 0:
-		return call + ";"
-	}
-	return "expect(" + step.Results[0] + ", " + call + ");"
-}
-
-// quote returns a string literal. JSON's escapes are Java's too, since it never writes a line end as \u.
-func quote(text string) string {
-	var literal strings.Builder
-	encoder := json.NewEncoder(&literal)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // any string can be encoded
-	return strings.TrimSuffix(literal.String(), "\n")
-}
-
-// RunTests runs a file of tests by its main method, or else by its module's build tool.
-func (target) RunTests(ctx context.Context, w *workspace.Workspace, file string) (lang.Outcome, error) {
-	if parse(w.Text(file)).hasMain() {
-		return runTestMain(ctx, w, file)
-	}
-	module, _ := w.Nearest(file, buildFiles...)
-	_, test := buildAndTestProbes(w, lang.Unit{Dir: module, Files: []string{file}})
-	outcome, err := test.Run(ctx, w)
-	outcome.Scope = ""
-	return outcome, err
-}
-
-// runTestMain compiles and runs a class of tests that has a testMain.
-func runTestMain(ctx context.Context, w *workspace.Workspace, file string) (lang.Outcome, error) {
-	inMain := func(name string) string { return strings.Replace(name, "src/test/", "src/main/", 1) }
-	stem := strings.TrimSuffix(inMain(file), "Test"+extension)
-	if !w.Has(stem + extension) {
-		stem = strings.TrimSuffix(stem, "Original")
-	}
-	libraries, err := libraryJars(ctx, w, stem+extension)
-	if err != nil {
-		return lang.Outcome{}, err
-	}
-	root := sourceRoot(w.Files, file)
-	classes := classPath(libraries, []string{w.Scratch(classesFolder)})
-	javac := javacCommand(w, root+":"+inMain(root), "-cp", classes, "./"+file)
-	result, err := w.Run(ctx, workspace.Command{Argv: javac})
-	if err != nil || !result.OK() {
-		return lang.Outcome{Result: result}, err
-	}
-
-	class := strings.TrimPrefix(parse(w.Text(file)).packageName()+"."+lang.BaseStem(file), ".")
-	java := slices.Concat([]string{"java"}, jvmFlags, []string{"-Dfile.encoding=UTF-8", "-cp", classes, class})
-	result, err = w.Run(ctx, workspace.Command{Argv: java})
-	return lang.Outcome{Result: result, Tests: passedTests(result.Output)}, err
-}
-
-// passedTests reads the output of a testMain, among whatever the translation prints.
-func passedTests(output string) map[string]lang.Test {
-	tests := map[string]lang.Test{}
-	for line := range strings.SplitSeq(output, "\n") {
-		if _, name, ok := strings.Cut(line, "ok "); ok && strings.HasSuffix(name, testSuffix) {
-			tests[name] = lang.Test{Passed: true}
-		}
-	}
-	return tests
 }

@@ -17,6 +17,7 @@ type outcome struct {
 	Error    *failure `json:"error,omitempty"`
 	Literals []string `json:"literals,omitempty"`
 	Results  []string `json:"results,omitempty"`
+	Source   *source  `json:"source,omitempty"`
 }
 
 // An invocation is one call in progress.
@@ -49,6 +50,7 @@ func (c *invocation) run() {
 	before := c.encodeArguments(args)
 	wantsSource := c.request.Detail == "source"
 	if wantsSource {
+		c.outcome.Source = c.describe()
 		c.outcome.Literals = c.argumentLiterals(args)
 	}
 
@@ -69,6 +71,9 @@ func (c *invocation) run() {
 		c.report(results)
 	}
 	c.outcome.Args = changedArguments(before, c.encodeArguments(args))
+	if wantsSource {
+		c.noteChanges(args)
+	}
 }
 
 // decodeArguments returns any receiver, and then a value for each parameter.

@@ -20,6 +20,7 @@ const maxWrapped = 100
 type sentinel struct {
 	name string
 	err  error
+	pkg  *Package
 }
 
 // sentinels has the exported ones first, since one error may have several names.
@@ -29,7 +30,7 @@ func learnSentinels() {
 	for _, pkg := range packages {
 		for name, address := range pkg.Variables {
 			if v := reflect.ValueOf(address).Elem(); v.Type().Implements(errorType) && !isNil(v) {
-				sentinels = append(sentinels, sentinel{name: name, err: v.Interface().(error)})
+				sentinels = append(sentinels, sentinel{name: name, err: v.Interface().(error), pkg: pkg})
 			}
 		}
 	}

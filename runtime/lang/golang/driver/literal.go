@@ -48,9 +48,16 @@ func canBeNamed(t reflect.Type) bool {
 
 var usualSpelling = strings.NewReplacer("interface {}", "any", "struct {}", "struct{}", "[]uint8", "[]byte")
 
+// qualifiers holds for each package what matches its name before those of its types.
+var qualifiers = map[*Package]*regexp.Regexp{}
+
 // typeName spells a type as the package's own tests would.
 func typeName(t reflect.Type) string {
-	qualifier := regexp.MustCompile(`\b` + home.Name + `\.`)
+	qualifier := qualifiers[home]
+	if qualifier == nil {
+		qualifier = regexp.MustCompile(`\b` + home.Name + `\.`)
+		qualifiers[home] = qualifier
+	}
 	name := usualSpelling.Replace(qualifier.ReplaceAllString(t.String(), ""))
 	if strings.Contains(name, "/") || !canBeNamed(t) { // reflection gives a type argument its full import path
 		return unwritable
@@ -87,6 +94,8 @@ func untypedLiteral(v reflect.Value) (text, defaultType string, ok bool) {
 	switch {
 	case v.Kind() == reflect.Bool:
 		return strconv.FormatBool(v.Bool()), "bool", true
+	case v.Kind() == reflect.String && strings.ContainsAny(v.String(), `"\`) && isPlainLine(v.String()):
+		return "`" + v.String() + "`", "string", true
 	case v.Kind() == reflect.String:
 		return strconv.Quote(v.String()), "string", true
 	case v.CanInt():
@@ -103,6 +112,11 @@ func untypedLiteral(v reflect.Value) (text, defaultType string, ok bool) {
 		return "nil", "", true
 	}
 	return "", "", false
+}
+
+// isPlainLine reports whether a raw string can hold a text, and shows all of it.
+func isPlainLine(text string) bool {
+	return strconv.CanBackquote(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
 }
 
 // withType converts an untyped literal to the wanted type, unless it has that by default.

@@ -93,6 +93,9 @@ final class Calls {
         private final boolean isLast;
         private final Map<String, Object> outcome = Json.object();
 
+        /** What a test can say of the call besides its literals, if source is asked for. */
+        private final Map<String, Object> source = Json.object();
+
         Call(Map<String, Object> request, int index, boolean isLast) {
             this.request = request;
             this.index = index;
@@ -108,6 +111,9 @@ final class Calls {
                 failure = perform();
             } catch (ReflectiveOperationException | RuntimeException | Error e) {
                 failure = Failure.of(e);
+                if (literals != null && e instanceof InvocationTargetException && e.getCause() != null) {
+                    source.put("errorType", literals.catchableType(e.getCause()));
+                }
             }
             // The code may have swallowed either of these.
             Mismatch mismatch = Callbacks.takeMismatch();
@@ -117,7 +123,7 @@ final class Calls {
                 failure = Failure.overBudget();
             }
             if (failure != null) {
-                outcome.keySet().retainAll(List.of("literals"));
+                outcome.keySet().retainAll(List.of("literals", "source"));
                 outcome.put("error", failure.toJson());
             }
             return outcome;
@@ -132,7 +138,11 @@ final class Calls {
             }
             List<Object> before = encodeArguments(args);
             if (literals != null) {
+                source.put("receiver", literals.makerOf(receiver));
                 outcome.put("literals", literals.begin(callee, receiver, args));
+                outcome.put("source", source);
+                source.put("parameterTypes", literals.typesOf(callee.parameterTypes));
+                source.put("resultTypes", callee.hasValue() ? literals.typesOf(callee.resultType) : List.of());
             }
 
             Object result = callee.invoke(receiver, args);
@@ -151,6 +161,9 @@ final class Calls {
             List<Object> after = encodeArguments(args);
             if (!after.equals(before)) {
                 outcome.put("args", changes(before, after));
+                if (literals != null) {
+                    source.put("changed", literals.changed(args, before, after));
+                }
             }
             return null;
         }
@@ -201,6 +214,9 @@ final class Calls {
             makers.put(index, callee);
             if (literals != null) {
                 literals.keep(object);
+                if (object != result || Types.isFuture(Types.raw(callee.resultType))) {
+                    outcome.put("results", Json.list(Literals.UNWRITABLE)); // a test would hold the wrapper
+                }
             }
             outcome.put("value", Json.list("null"));
             outcome.put("void", true);
@@ -211,8 +227,7 @@ final class Calls {
             if (!callee.hasValue()) {
                 outcome.put("void", true);
             } else if (literals != null && !isSelf) {
-                boolean isAwaited = Types.isFuture(Types.raw(callee.resultType));
-                outcome.put("results", Json.list(isAwaited ? Literals.UNWRITABLE : literals.of(result, Object.class)));
+                outcome.put("results", Json.list(literals.result(result, callee)));
             }
             if (api.callOf(callee) != null && !isSelf && unwrap(result) != null) {
                 outcome.put("value", Json.list("opaque", "function")); // even if it is of a class that has a name
@@ -220,6 +235,21 @@ final class Calls {
             }
             Object shown = isSelf && !isLast ? null : lazily(callee, result);
             outcome.put("value", Encoder.encodeResult(shown, options, isLast ? getters() : List.of()));
+            if (literals != null && isLast && result != null) {
+                addViews(result, isSelf);
+            }
+        }
+
+        /** Has an object that has no literal shown through the getters by which it has been compared. */
+        private void addViews(Object result, boolean isSelf) {
+            if (!isSelf && !literals.result(result, callee).contains(Literals.UNWRITABLE)) {
+                return;
+            }
+            List<Object> views = literals.views(result, callee.resultType, getters());
+            if (!views.isEmpty()) {
+                outcome.remove("results");
+                source.put("views", views);
+            }
         }
 
         /** What goes into a writer is an effect, and no change of an argument. */

@@ -3,6 +3,7 @@ package vouchdriver;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,6 +23,9 @@ final class Literals {
     private static final Set<String> COMMON = Set.of("List", "Map", "Set", "Collection", "Optional", "BigDecimal",
         "BigInteger", "RoundingMode", "Duration", "Instant", "LocalDate", "LocalDateTime", "OffsetDateTime");
 
+    /** The most getters that a test calls on one result. */
+    private static final int MAX_VIEWS = 8;
+
     private static final String ESCAPED_CHARACTERS = "\n\r\t\\";
     private static final String ESCAPE_LETTERS = "nrt\\";
 
@@ -33,6 +37,11 @@ final class Literals {
 
     /** The expression of the call being made. */
     private String call = UNWRITABLE;
+
+    /** Returns the expression that has made an object, or "" if there is none. */
+    String makerOf(Object object) {
+        return expressions.getOrDefault(object, "");
+    }
 
     /** Begins a call, and returns its arguments. */
     List<String> begin(Callee callee, Object receiver, Object[] args) {
@@ -56,6 +65,92 @@ final class Literals {
         if (Types.isOwn(result.getClass())) {
             expressions.put(result, call);
         }
+    }
+
+    /** Returns an expression that a callee's result equals. */
+    String result(Object value, Callee callee) {
+        Class<?> declared = Types.raw(callee.resultType);
+        boolean isHiddenArray = value != null && value.getClass().isArray() && !declared.isArray();
+        return Types.isFuture(declared) || isHiddenArray || holdsArray(value) ? UNWRITABLE : of(value, Object.class);
+    }
+
+    /** Reports whether a value has an array where equals would compare it by its identity. */
+    private static boolean holdsArray(Object value) {
+        List<Object> parts = new ArrayList<>();
+        if (value instanceof List || value instanceof Set) {
+            parts.addAll((Collection<?>) value);
+        } else if (value instanceof Map) {
+            parts.addAll(((Map<?, ?>) value).values());
+        } else if (value instanceof Optional) {
+            parts.add(((Optional<?>) value).orElse(null));
+        } else if (value != null && Types.isRecord(value.getClass())) {
+            Types.fields(value.getClass()).forEach(field -> parts.add(Types.read(field, value)));
+        }
+        return parts.stream().anyMatch(part -> part != null && (part.getClass().isArray() || holdsArray(part)));
+    }
+
+    /** Returns what each getter that a test can call shows of an object. */
+    List<Object> views(Object value, Type declared, List<Map.Entry<String, Callee>> getters) {
+        List<Object> views = new ArrayList<>();
+        for (Map.Entry<String, Callee> entry : getters) {
+            Callee getter = entry.getValue();
+            boolean isAtHand = getter.owner == Types.raw(declared) && getter.form == Callee.Form.PLAIN;
+            if (!isAtHand || !Members.isPublic(getter.member) || views.size() == MAX_VIEWS) {
+                continue;
+            }
+            String shown;
+            try {
+                shown = result(getter.invoke(value, new Object[0]), getter);
+            } catch (ReflectiveOperationException | RuntimeException e) {
+                continue; // it shows nothing of this object
+            }
+            if (!shown.contains(UNWRITABLE)) {
+                String member = getter.member.getName() + (getter.member instanceof Field ? "" : "()");
+                views.add(Json.object("member", member, "type", typeOf(getter.resultType), "value", shown));
+            }
+        }
+        return views;
+    }
+
+    /** Returns the arguments whose encodings differ after a call, with "" for the others. */
+    List<String> changed(Object[] args, List<Object> before, List<Object> after) {
+        List<String> changed = new ArrayList<>();
+        for (int i = 0; i < args.length; i++) {
+            String text = after.get(i).equals(before.get(i)) || holdsArray(args[i]) ? "" : of(args[i], Object.class);
+            changed.add(text.contains(UNWRITABLE) ? "" : text);
+        }
+        return changed;
+    }
+
+    /** Returns the narrowest class of an error that a test can name. */
+    String catchableType(Throwable thrown) {
+        Class<?> type = thrown.getClass();
+        while (!isVisible(type) || nameOf(type).contains(UNWRITABLE)) {
+            type = type.getSuperclass();
+        }
+        return nameOf(type);
+    }
+
+    private boolean isVisible(Class<?> type) {
+        boolean isExported = type.getModule().isExported(type.getPackageName());
+        return Modifier.isPublic(type.getModifiers()) && isExported || type.getPackageName().equals(home);
+    }
+
+    List<String> typesOf(Type... types) {
+        List<String> names = new ArrayList<>();
+        for (Type type : types) {
+            names.add(typeOf(type));
+        }
+        return names;
+    }
+
+    /** Returns a type as a variable is declared with it. One with a wildcard or a type variable is unwritable. */
+    private String typeOf(Type type) {
+        if (type instanceof ParameterizedType) {
+            List<String> arguments = typesOf(((ParameterizedType) type).getActualTypeArguments());
+            return nameOf(Types.raw(type)) + "<" + String.join(", ", arguments) + ">";
+        }
+        return type instanceof Class ? nameOf((Class<?>) type) : UNWRITABLE;
     }
 
     private static String expression(Callee callee, String target, String arguments) {

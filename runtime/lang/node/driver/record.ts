@@ -5,6 +5,7 @@ import { appendFileSync } from "node:fs";
 import { encodeArgument, OUTSIDE_REQUESTS, type EncodeOptions } from "./encode";
 import { isObject, productName, prototypesOf, type Callee, type Scope } from "./objects";
 import type { Wire } from "./protocol";
+import { runningTest } from "./titles";
 
 /** The most calls that one process records, and the most characters of one. */
 const MAX_CALLS = 20_000;
@@ -24,6 +25,7 @@ interface RecordedCall {
   object?: number;
   result?: number;
   positional?: Wire;
+  test?: string;
 }
 
 /** The proxy for each function, and for each proxy itself. */
@@ -57,7 +59,8 @@ function isOwnObject(object: object): boolean {
 }
 
 function flush(): void {
-  const lines = pending.splice(0).map((call) => JSON.stringify(call) + "\n");
+  // The host expects the test last.
+  const lines = pending.splice(0).map(({ test, ...call }) => JSON.stringify({ ...call, test }) + "\n");
   try {
     appendFileSync(process.env.VOUCH_RECORD ?? "", lines.filter((line) => line.length < MAX_LINE).join(""));
   } catch {
@@ -90,6 +93,7 @@ function record(call: RecordedCall, args: unknown[], run: () => unknown): unknow
 function addPending(call: RecordedCall, args: unknown[]): void {
   try {
     call.positional = ["list", ...args.map((arg) => encodeArgument(arg, OPTIONS))];
+    call.test = depth === 1 ? runningTest() : undefined;
     pending.push(call);
     callCount++;
   } catch {

@@ -140,6 +140,8 @@ class Recorder:
             call["object" if call["new"] else "result"] = id(result)  # __new__ returns its object
         if (call["new"] or "object" in call) and call.get("object") not in self.encoder.objects:
             return  # no recorded call has made the object
+        if test := running_test(frame):
+            call["test"] = test  # the host expects it last
         line = json.dumps(call)
         # An opaque argument tells the host that the object has missed a call.
         self.write(line if len(line) < MAX_LINE_LENGTH else json.dumps({**call, "named": UNRECORDED}))
@@ -163,6 +165,18 @@ class Recorder:
             if default is NO_DEFAULT or wire[0] == "opaque" or wire != self.encoder.encode(default):
                 named += [["string", name], wire]
         return named
+
+
+def running_test(frame: types.FrameType | None) -> str:
+    """Returns the name of the test that a frame runs for, or "" if there is none."""
+    # pytest sets this to "FILE::CLASS::NAME[PARAMETERS] (STAGE)".
+    if current := os.environ.get("PYTEST_CURRENT_TEST"):
+        return current.rpartition(" ")[0].partition("[")[0].rpartition("::")[2]
+    while frame:
+        if frame.f_code is unittest.TestCase.run.__code__:
+            return str(frame.f_locals["self"].id()).rpartition(".")[2]
+        frame = frame.f_back
+    return ""
 
 
 def code_of(callee: Callable) -> types.CodeType | None:
