@@ -116,10 +116,15 @@ func TestSlowOnlyWhatHasChangedIsTranslatedAgain(t *testing.T) {
 				case strings.Contains(r.Last(), "def is_free"):
 					return modeltest.Code("go", "func IsFree(n int) bool { return n < 5 }")
 				}
-				return modeltest.Say(modeltest.Code("go", feesInGo).Text + names)
+				code := feesInGo
+				if !strings.Contains(r.Last(), "not right yet") {
+					code = strings.Replace(code, "n > 99", "n > 98", 1)
+				}
+				return modeltest.Say(modeltest.Code("go", code).Text + names)
 			})
 			translate := []string{"translate", original, "--to", "go", "--apply"}
 			w.vouchJSON(wantOK, translate...)
+			contains(t, w.Read(strings.Replace(port, ".go", "_test.go", 1)), "regression: n 99")
 			asked := len(w.Model.Requests())
 			contains(t, w.vouch(wantOK, translate...), "has nothing new since it was translated")
 

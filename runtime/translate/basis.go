@@ -10,6 +10,7 @@ import (
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
 	"vouch/runtime/lang"
+	"vouch/runtime/record"
 )
 
 // A basis is what checking a draft needs to know beyond its changes. It is stored with the draft.
@@ -24,6 +25,9 @@ type basis struct {
 	Inputs    []string `json:"inputs,omitempty"`
 	Libraries string   `json:"libraries,omitempty"`
 	Map       string   `json:"map,omitempty"`
+
+	// Repaired holds the cases of the witnesses that a package's tasks have repaired, which its tests are to keep.
+	Repaired []string `json:"repaired,omitempty"`
 
 	// Maps holds the map of names for each of a package's modules that has one.
 	Maps map[string]match.Map `json:"maps,omitempty"`
@@ -60,7 +64,14 @@ func (b basis) stored() (json.RawMessage, error) {
 // nextBasis returns what is stored with the draft of an attempt, given the one before and the model's reply.
 func (j *job) nextBasis(last basis, a attempt, r reply) (json.RawMessage, error) {
 	if j.pkg != nil {
-		return basis{Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Maps: mapsAfter(last.Maps, a, r)}.stored()
+		next := basis{Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Maps: mapsAfter(last.Maps, a, r)}
+		next.Repaired = last.Repaired
+		for _, w := range a.Witnesses {
+			if a.fault == "" && !w.Edge && !slices.Contains(next.Repaired, string(w.Case)) {
+				next.Repaired = append(next.Repaired, string(w.Case))
+			}
+		}
+		return next.stored()
 	}
 	next := basis{
 		Place:     a.part.place,
@@ -91,6 +102,15 @@ func mapsAfter(all map[string]match.Map, a attempt, r reply) map[string]match.Ma
 		maps.DeleteFunc(all, func(module string, _ match.Map) bool { return !slices.Contains(modules, module) })
 	}
 	return all
+}
+
+// repairedCases returns those of Repaired.
+func (b basis) repairedCases() []compare.Case {
+	var witnesses []record.Witness
+	for _, line := range b.Repaired {
+		witnesses = append(witnesses, record.Witness{Case: json.RawMessage(line)})
+	}
+	return compare.Earlier(witnesses)
 }
 
 // proposedCases returns those of the model's inputs that are of the translation's kind.

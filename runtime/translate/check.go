@@ -147,7 +147,7 @@ func (v *verification) compare(ctx context.Context) (err error) {
 	}
 	r := v.comparison(v.Run, v.host, v.tip, v.draft)
 	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
-	r.Cases = append(r.Cases, v.basis.proposedCases()...)
+	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), v.basis.proposedCases())
 	if v.pkg != nil {
 		v.result, err = compare.Folders(ctx, r, v.basis.Maps)
 	} else {

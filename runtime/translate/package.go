@@ -193,7 +193,7 @@ func (j *job) runTasks(ctx context.Context, parts []part) (draft runs.Draft, err
 	return draft, err
 }
 
-// basisOfTasks joins the maps of names and the inputs that the finished tasks have been compared by.
+// basisOfTasks joins the maps of names and the cases that the finished tasks have been compared by.
 func (j *job) basisOfTasks() basis {
 	all := basis{Attempt: 1, Maps: j.withEarlierMaps(maps.Clone(j.pkg.renames))}
 	for _, task := range j.State().Tasks {
@@ -201,6 +201,7 @@ func (j *job) basisOfTasks() basis {
 			own, _ := parseBasis(child.Proposal.Basis, true) // nextBasis has written it
 			maps.Copy(all.Maps, own.Maps)
 			all.Inputs = append(all.Inputs, own.Inputs...)
+			all.Repaired = append(all.Repaired, own.Repaired...)
 		}
 	}
 	return all
