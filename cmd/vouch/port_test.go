@@ -140,6 +140,8 @@ func TestSlowOnlyWhatHasChangedIsTranslatedAgain(t *testing.T) {
 			notContains(t, w.lastMessage(asked), "def is_big")
 			contains(t, w.Read(port), "n > 20", "n >= 100")
 			contains(t, w.vouch(wantOK, "compare", "--json"), `"runs"`, `"is_big"`)
+			w.vouch(wantOK, "compare", "--function", "fee", "--report", "fee.html")
+			contains(t, w.Read("fee.html"), "def fee")
 		})
 	}
 }

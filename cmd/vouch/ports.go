@@ -15,10 +15,15 @@ import (
 )
 
 // compareRecorded compares each pair. The exit status is that of the worst verdict.
-func (a *app) compareRecorded(ctx context.Context, flags comparisonFlags) error {
+func (a *app) compareRecorded(ctx context.Context, flags comparisonFlags, reportFile string) error {
 	requests, err := recordedRequests(flags)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case reportFile != "" && len(requests) > 1:
+		return config.Setupf("--report is for one pair: name its two sides, or use `vouch report ID` for each run")
+	case reportFile != "":
+		return a.startAndReport(ctx, requests[0], reportFile)
 	}
 	results := []result{}
 	worst := record.Passed

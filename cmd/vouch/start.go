@@ -141,7 +141,7 @@ func (a *app) compareCommand() *cobra.Command {
 			}
 			switch len(args) {
 			case 0:
-				return a.compareRecorded(cmd.Context(), c)
+				return a.compareRecorded(cmd.Context(), c, reportFile)
 			case 1:
 				return config.Setupf("say what to compare %s with: vouch compare ORIGINAL OTHER", args[0])
 			}
