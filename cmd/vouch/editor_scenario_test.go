@@ -91,7 +91,8 @@ func (s screen) pickInHelix(title string) {
 		if strings.Contains(shown, "Vouch") {
 			break
 		}
-		s.press("Escape")
+		// Helix would take an Escape that it reads together with the next key for Alt.
+		s.press("Escape").waitUntil("the message to go", func() bool { return !strings.Contains(s.capture(), shown) })
 	}
 	menu := s.waitFor(`(?s)^.*?Vouch: ` + title)[0]
 	above, _, _ := strings.Cut(menu, "Vouch: "+title)
