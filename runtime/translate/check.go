@@ -62,7 +62,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 	}
 	draft.Changes = withRecordLast(run.Base.Diff(v.tip))
 	draft.Report = record.Judge(v.checks, v.result.Witnesses...)
-	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.programsLeftOut(), v.removals())
+	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.leftOutNotes(), v.removals())
 	draft.Report.Functions = v.result.Functions
 	return draft, nil
 }
@@ -223,8 +223,8 @@ func (v *verification) noteMaps() {
 	}
 }
 
-// programsLeftOut returns a note for what the settings exclude, and for each file that runs a package as a program.
-func (j *job) programsLeftOut() []string {
+// leftOutNotes returns a note for what the settings exclude, and for each file that runs a package as a program.
+func (j *job) leftOutNotes() []string {
 	var notes []string
 	if j.pkg != nil && j.pkg.leftOut != nil {
 		notes = append(notes, "translate.leave_out excludes "+lang.JoinWords(j.pkg.leftOut, "and"))

@@ -49,12 +49,19 @@ func (g *Generator) Malformed(in Input) []Input {
 	return each(in.withArguments, commands...)
 }
 
+// withArgumentAt returns a command with another word in place of one of its arguments.
+func (in Input) withArgumentAt(i int, word string) Input {
+	argv := slices.Clone(in.World.Argv)
+	argv[i] = word
+	return in.withArguments(argv)
+}
+
 // WithEmptyOperands returns a command with an empty text in place of each operand.
 func WithEmptyOperands(in Input) []Input {
 	var all []Input
 	for i, word := range in.World.Argv {
 		if !isFlag(word) {
-			all = append(all, in.withArguments(slices.Replace(slices.Clone(in.World.Argv), i, i+1, "")))
+			all = append(all, in.withArgumentAt(i, ""))
 		}
 	}
 	return all

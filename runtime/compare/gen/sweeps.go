@@ -62,7 +62,7 @@ func (g *Generator) withFileAsStdin(in Input) []Input {
 	var all []Input
 	for i, word := range in.World.Argv {
 		if text, isFile := in.World.Files[word]; isFile {
-			next := in.withArguments(slices.Replace(slices.Clone(in.World.Argv), i, i+1, "-"))
+			next := in.withArgumentAt(i, "-")
 			next.World.Stdin = []byte(text)
 			all = append(all, next)
 		}

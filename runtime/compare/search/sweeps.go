@@ -119,10 +119,18 @@ func (s *search) anyOf(inputs []gen.Input) gen.Input {
 	return inputs[s.random.IntN(len(inputs))]
 }
 
+// sideAt returns the original for 0, and the other side for 1.
+func (s *search) sideAt(index int) *Side {
+	if index == 0 {
+		return s.pair.Original
+	}
+	return s.pair.Other
+}
+
 // frontier returns the branches of a side that inputs have come to and not taken, and that have turns left.
 func (s *search) frontier(side, maxAims int) []sideSite {
 	var targets []sideSite
-	of := [...]*Side{s.pair.Original, s.pair.Other}[side]
+	of := s.sideAt(side)
 	for id, site := range of.API().Sites {
 		isMissed := site.Kind == protocol.Branch && !site.IsErrorPath && !of.Taken[id]
 		if target := (sideSite{side, id}); isMissed && of.Taken[site.Parent] && s.tool.aims[target] < maxAims {
@@ -135,7 +143,7 @@ func (s *search) frontier(side, maxAims int) []sideSite {
 // nearestTo returns a few inputs that have come to a branch: the smallest, and some others.
 func (s *search) nearestTo(target sideSite) []gen.Input {
 	const each = 4
-	sites := [...]*Side{s.pair.Original, s.pair.Other}[target.side].API().Sites
+	sites := s.sideAt(target.side).API().Sites
 	parent := sites[target.site].Parent
 	var reaching, working []gen.Input
 	for _, t := range slices.Concat(s.corpus.novel, s.corpus.agreed) {

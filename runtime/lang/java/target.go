@@ -132,18 +132,22 @@ func declaredNames(files workspace.Files, file string) []string {
 	return names
 }
 
-// reservedWords cannot name a package.
+// reservedWords are the keywords and literals of Java.
 const reservedWords = `abstract assert boolean break byte case catch char class const continue default do double
 	else enum extends false final finally float for goto if implements import instanceof int interface long native
 	new null package private protected public return short static strictfp super switch synchronized this throw
 	throws transient true try void volatile while`
 
+// isReserved reports whether no package or variable can have a name. The JVM refuses to load anybody else's classes
+// in the package java, and a variable of that name would hide the package.
+func isReserved(name string) bool {
+	return name == "java" || slices.Contains(strings.Fields(reservedWords), name)
+}
+
 // packageNameFor returns the name of the package that a folder is translated into.
 func packageNameFor(folder string) string {
 	name := lang.PackageName(folder)
-	isReserved := slices.Contains(strings.Fields(reservedWords), name)
-	// The JVM refuses to load anybody else's classes in the package java.
-	if name == "" || unicode.IsDigit(rune(name[0])) || isReserved || name == "java" {
+	if name == "" || unicode.IsDigit(rune(name[0])) || isReserved(name) {
 		return "port"
 	}
 	return name

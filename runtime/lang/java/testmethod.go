@@ -163,18 +163,11 @@ func rowsOf(examples []lang.Example) []string {
 	return append([]string{"return Stream.of("}, indented(rows)...)
 }
 
-var (
-	plainName = regexp.MustCompile(`^[a-z]\w*$`)
-	// reservedNames are those that the name of a class or a parameter may turn into, and that no variable can have.
-	reservedNames = strings.Fields(`abstract assert boolean break byte case catch char class const continue default
-		do double else enum extends false final finally float for goto if implements import instanceof int interface
-		java long native new null package private protected public return short static super switch synchronized this
-		throw throws transient true try void volatile while`)
-)
+var plainName = regexp.MustCompile(`^[a-z]\w*$`)
 
 // newVariable returns a new name, which is the wanted one if that can be.
 func newVariable(wanted string, taken map[string]bool) string {
-	if !plainName.MatchString(wanted) || slices.Contains(reservedNames, wanted) {
+	if !plainName.MatchString(wanted) || isReserved(wanted) {
 		wanted = "x"
 	}
 	return lang.Unique(wanted, "", taken)
