@@ -47,9 +47,24 @@ func (w world) startScreen(argv ...string) screen {
 	s.tmux(slices.Concat(options, argv)...)
 	w.t.Cleanup(func() {
 		s.tmux("kill-server")
+		// An editor saves its history as it exits, in a folder that the test is about to remove.
+		s.waitUntil("the editor and its servers to exit", func() bool { return !s.hasProcesses() })
 		os.RemoveAll(s.dir)
 	})
 	return s
+}
+
+// marker is a variable that all the processes on the screen inherit.
+func (s screen) marker() string {
+	return "TEST_SCREEN=" + s.dir
+}
+
+// hasProcesses reports whether anything that was started on the screen still runs.
+func (s screen) hasProcesses() bool {
+	return slices.ContainsFunc(must(filepath.Glob("/proc/[0-9]*/environ")), func(path string) bool {
+		variables, _ := os.ReadFile(path) // it may have ended, or be another user's
+		return slices.Contains(strings.Split(string(variables), "\x00"), s.marker())
+	})
 }
 
 // startNeovim starts Neovim with the plugin, and waits until the server is attached to the file.
@@ -71,7 +86,7 @@ func (w world) startNeovim(program, file string) screen {
 func (s screen) tmux(args ...string) string {
 	cmd := exec.Command("tmux", append([]string{"-u", "-S", filepath.Join(s.dir, "socket")}, args...)...)
 	cmd.Dir = s.Dir
-	cmd.Env = s.Env
+	cmd.Env = append(slices.Clip(s.Env), s.marker())
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		s.t.Fatalf("tmux %v: %v\n%s", args, err, out)
