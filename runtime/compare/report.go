@@ -210,6 +210,9 @@ func (t *tally) verdict(rows []record.FunctionResult) (record.Verdict, []string)
 	if len(gaps) == 0 && len(caveats) == 0 {
 		return record.Passed, []string{t.agreement()}
 	}
+	if len(gaps) == 0 && t.agreedInputs() == 0 && len(t.unobserved()) > 0 {
+		return record.Unverified, caveats // every input has differed for what may be the sandbox's doing
+	}
 	if len(gaps) == 0 {
 		return record.Caveats, append([]string{t.agreement()}, caveats...)
 	}

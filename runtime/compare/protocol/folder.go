@@ -96,10 +96,11 @@ func (e *processExecutor) usualPath(use Use) (string, bool) {
 	}
 	if within, ok := workspace.Within(e.workspace.Path("."), name); ok {
 		_, err := e.workspace.Stat(within)
+		isData := use.Kind == ReadsFile && err == nil
 		if e.isInFolder {
-			return "$PROJECT/" + within, use.Kind == WritesFile
+			return "$PROJECT/" + within, !isData
 		}
-		return within, use.Kind == WritesFile || err != nil
+		return within, !isData
 	}
 	_, isScratch := workspace.Within(e.workspace.Scratch("."), name)
 	return name, !isScratch && !strings.HasPrefix(name, "/dev/")

@@ -38,6 +38,12 @@ type Observation struct {
 	Work float64 `json:"-"`
 }
 
+// HasFailed reports whether a call or a program has ended in an error.
+func (o Observation) HasFailed() bool {
+	isError := func(outcome Outcome) bool { return outcome.Error != nil }
+	return o.Status != 0 || slices.ContainsFunc(o.Outcomes, isError)
+}
+
 // Stdout returns what the input printed.
 func (o Observation) Stdout() string {
 	var printed strings.Builder

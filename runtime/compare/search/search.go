@@ -339,7 +339,7 @@ func (p *Pair) Search(ctx context.Context, task Task, found *Findings) error {
 	p.random = randomness{}
 	s.generator.UseSamples(task.Samples)
 	s.useCode(task.Code)
-	s.noteUnobserved(p.Original.API().Uses, p.Other.API().Uses)
+	s.noteLoadingUses()
 	if err := s.runPhases(ctx, openingPhases); err != nil || task.Depth == Probing {
 		return err
 	}

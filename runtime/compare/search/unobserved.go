@@ -21,6 +21,7 @@ var unobservedEffects = map[protocol.UseKind]string{
 	protocol.Listens:      "listens on a port",
 	protocol.StartsOther:  "starts another program",
 	protocol.UsesDatabase: "uses a database driver",
+	protocol.ReadsFile:    "reads outside the folder that it runs in",
 	protocol.WritesFile:   "writes outside the folder that it runs in",
 }
 
@@ -29,12 +30,25 @@ func IsUnobserved(use protocol.Use) bool {
 	return unobservedEffects[use.Kind] != "" && !use.IsInFolder()
 }
 
-// hasUnobserved reports whether a side has done what is not compared, and what the sandbox may have kept it from doing.
+// MayBeHindered reports whether a side has done what is not compared, and what the sandbox may have kept it from
+// doing. A file that is not found hinders only a side that fails then, and that alone has looked for it: else the
+// sides differ on any machine that lacks the file.
+func MayBeHindered(uses []protocol.Use, hasFailed bool, opposite []protocol.Use) bool {
+	return slices.ContainsFunc(uses, func(use protocol.Use) bool {
+		if use.Kind == protocol.ReadsFile && (!hasFailed || slices.Contains(opposite, use)) {
+			return false
+		}
+		return IsUnobserved(use)
+	})
+}
+
+// hasUnobserved reports whether the sandbox may have hindered a side.
 // A port that alone starts a program is not excused, as that may be the original.
 func (t trial) hasUnobserved() bool {
-	excusesOther := func(use protocol.Use) bool { return IsUnobserved(use) && use.Kind != protocol.StartsOther }
-	return slices.ContainsFunc(t.original.Signal.Uses, IsUnobserved) ||
-		slices.ContainsFunc(t.other.Signal.Uses, excusesOther)
+	ours := t.original.Signal.Uses
+	startsOther := func(use protocol.Use) bool { return use.Kind == protocol.StartsOther }
+	theirs := slices.DeleteFunc(slices.Clone(t.other.Signal.Uses), startsOther)
+	return MayBeHindered(ours, t.original.HasFailed(), theirs) || MayBeHindered(theirs, t.other.HasFailed(), ours)
 }
 
 // noteUnobserved names each kind of effect among the sides' uses that is not compared.
@@ -50,13 +64,36 @@ func (s *search) noteUnobserved(original, other []protocol.Use) {
 	}
 }
 
+// noteLoadingUses names what the sides have done while they loaded, and is not compared.
+// No input has begun by then, so the only files that they can find are their projects'.
+func (s *search) noteLoadingUses() {
+	original := s.pair.Original.API().Uses
+	other := s.pair.Other.API().Uses
+	s.noteUnobserved(original, other)
+	isNotProvided := func(use protocol.Use) bool {
+		isData := use.Kind == protocol.ReadsFile && len(s.pair.ProjectFiles(use.Name)) > 0
+		return use.IsInFolder() && use.Name != "." && !isData
+	}
+	for side, uses := range [][]protocol.Use{original, other} {
+		if i := slices.IndexFunc(uses, isNotProvided); i >= 0 {
+			s.found.Unobserved = append(s.found.Unobserved, DescribeUse(side, "uses a file while it loads", uses[i]))
+			return
+		}
+	}
+}
+
 // DescribeUnobserved names an effect of the original, which is side 0, or of the other. It is "" if that is compared.
 func DescribeUnobserved(side int, use protocol.Use) string {
-	const maxNameShown = 60
 	if !IsUnobserved(use) {
 		return ""
 	}
-	text := [...]string{"the original ", "the other "}[side] + unobservedEffects[use.Kind]
+	return DescribeUse(side, unobservedEffects[use.Kind], use)
+}
+
+// DescribeUse says that what a side does in a use is not compared.
+func DescribeUse(side int, deed string, use protocol.Use) string {
+	const maxNameShown = 60
+	text := [...]string{"the original ", "the other "}[side] + deed
 	if use.Name != "" {
 		text += " (" + record.OneLine(use.Name, maxNameShown) + ")"
 	}

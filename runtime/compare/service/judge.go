@@ -109,8 +109,9 @@ func (s *searcher) severityOf(st step, ours, theirs response, d *difference) sev
 		return beyondRange
 	case ours.signal.LeftRange() && !st.route.overflowsByDesign:
 		return beyondRange
-	case slices.ContainsFunc(slices.Concat(ours.signal.Uses, theirs.signal.Uses), search.IsUnobserved):
-		return doubtful // the sandbox may have kept a side from it
+	case search.MayBeHindered(ours.signal.Uses, !ours.succeeds(), theirs.signal.Uses),
+		search.MayBeHindered(theirs.signal.Uses, !theirs.succeeds(), ours.signal.Uses):
+		return doubtful
 	case bothRefuse && !isChosen, st.oddity == strayPath && theirs.succeeds():
 		return doubtful
 	case st.oddity != ordinary && d.isOfWording, st.oddity == mistyped && ours.succeeds():

@@ -117,6 +117,8 @@ type searcher struct {
 	env       map[string]string
 	variables []string
 	uses      [sideCount][]protocol.Use
+	// usesAtStart are those that either side has made before it listened.
+	usesAtStart []protocol.Use
 
 	noise noise
 	// runs holds those that have been examined, for the mutants.

@@ -1,6 +1,6 @@
 package service
 
-// This file chooses the variables that the services are started with, and names what they do that is not compared.
+// This file chooses the variables that the services are started with.
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/protocol"
-	"vouch/runtime/compare/search"
 	"vouch/runtime/compare/value"
 )
 
@@ -55,6 +54,7 @@ func (s *searcher) startBoth(ctx context.Context) (original, other *session, err
 			break
 		}
 		s.noteUses(original.start.Signal.Uses, other.start.Signal.Uses)
+		s.usesAtStart = slices.Concat(original.start.Signal.Uses, other.start.Signal.Uses)
 		for _, name := range s.variables {
 			_, isSet := s.env[name]
 			mayBeNeeded := secretVariable.MatchString(name) || !original.listens() && original.start.Fault == nil
@@ -92,7 +92,8 @@ func (s *searcher) noteUses(original, other []protocol.Use) {
 	const maxUses = 200
 	for side, uses := range [sideCount][]protocol.Use{originalSide: original, otherSide: other} {
 		for _, use := range uses {
-			isFull := len(s.uses[side]) == maxUses && protocol.HasUse(s.uses[side], use.Kind)
+			isLikeIt := func(u protocol.Use) bool { return u.Kind == use.Kind && u.IsInFolder() == use.IsInFolder() }
+			isFull := len(s.uses[side]) >= maxUses && slices.ContainsFunc(s.uses[side], isLikeIt)
 			if isFull || slices.Contains(s.uses[side], use) {
 				continue
 			}
@@ -164,26 +165,4 @@ func (s *searcher) compareRefusal(ctx context.Context, env map[string]string) er
 		s.addCaveat("with the variables " + textsValue(env).String() + ", only the original refuses to start")
 	}
 	return err
-}
-
-var sideNames = [sideCount]string{originalSide: "the original", otherSide: "the other"}
-
-// unobserved names the effects that the sides have, and that are not compared.
-func (s *searcher) unobserved() []string {
-	var all []string
-	var named []protocol.UseKind
-	for side, uses := range s.uses {
-		for _, use := range uses {
-			text := search.DescribeUnobserved(side, use)
-			if use.Kind == protocol.WritesFile && use.IsInFolder() {
-				text = sideNames[side] + " writes files (" + show(value.OfString(use.Name)) +
-					"), which are compared only as far as responses show them"
-			}
-			if text != "" && use.Kind != protocol.Listens && !slices.Contains(named, use.Kind) {
-				named = append(named, use.Kind)
-				all = append(all, text)
-			}
-		}
-	}
-	return all
 }

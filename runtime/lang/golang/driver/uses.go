@@ -30,8 +30,15 @@ const (
 	startsOther  = "process"
 )
 
-// maxUses is the protocol's 32, less room for the first use of each of the eight kinds.
-const maxUses = 32 - 8
+// leavesFolder reports whether the use may be of a file outside the working folder.
+func (u use) leavesFolder() bool {
+	isOfFile := u.Kind == readsFile || u.Kind == writesFile
+	return isOfFile && (strings.HasPrefix(u.Name, "/") || strings.HasPrefix(u.Name, ".."))
+}
+
+// maxUses is the protocol's 32, less room for the first use of each of the eight kinds,
+// and for the first read and the first write that leave the folder.
+const maxUses = 32 - 10
 
 var (
 	// worldLock guards the uses, the clock and the changes to the environment.
@@ -64,7 +71,8 @@ func isNews(u use) bool {
 	if slices.Contains(uses, u) || isTemporary(u) || isService && u.Kind == listens {
 		return false
 	}
-	if !slices.ContainsFunc(uses, func(other use) bool { return other.Kind == u.Kind }) {
+	isLikeIt := func(other use) bool { return other.Kind == u.Kind && other.leavesFolder() == u.leavesFolder() }
+	if !slices.ContainsFunc(uses, isLikeIt) {
 		return true
 	}
 	// Running a command, or looking a host up, follows the call that has named it.

@@ -12,8 +12,11 @@ import java.util.Set;
  * public methods. Each gives back the value that it is put around, so it fits wherever that value does.
  */
 public final class Uses {
-    /** Past this many, only the first use of each kind is kept. With eight kinds, that stays within the limit of 32. */
-    private static final int MAX_OF_ANY_KIND = 24;
+    /**
+     * Past this many, only the first use of each of the eight kinds is kept, and the first read and write that may
+     * leave the working folder. That stays within the limit of 32.
+     */
+    private static final int MAX_OF_ANY_KIND = 22;
 
     /** Each is a kind and a name. */
     private static final Set<List<String>> USES = new LinkedHashSet<>();
@@ -65,7 +68,9 @@ public final class Uses {
         if (isService && kind.equals("listen")) {
             return true;
         }
-        boolean isNewKind = KINDS.add(kind);
+        boolean isOfFile = kind.equals("read") || kind.equals("write");
+        boolean leavesFolder = isOfFile && (name.startsWith("/") || name.startsWith(".."));
+        boolean isNewKind = KINDS.add(leavesFolder ? "far " + kind : kind);
         if (isNewKind || USES.size() < MAX_OF_ANY_KIND) {
             USES.add(List.of(kind, name));
         }

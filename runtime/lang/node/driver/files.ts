@@ -21,6 +21,9 @@ const FUNCTIONS: [Access[], string][] = [
 /** Matches Node's files that read modules and their source maps. */
 const LOADER = /^node:internal\/(modules|source_map)\//;
 
+/** The packages that walk up the folders only to find the program's name, version and translations. */
+const SELF_FINDING = new Set(["yargs", "escalade", "y18n"]);
+
 /** Matches the standard streams and other devices. */
 const DEVICE = /^\/(dev|proc\/self\/fd)\//;
 
@@ -70,7 +73,8 @@ function watchAllForms(name: string, note: (args: unknown[]) => void): void {
 
 function watch(holder: object, name: string, note: (args: unknown[]) => void): void {
   intercept(holder, name, (original, self, args) => {
-    if (LOADER.test(callerFile())) {
+    const caller = callerFile();
+    if (LOADER.test(caller) || SELF_FINDING.has(packageOf(caller) ?? "")) {
       return quietly(() => Reflect.apply(original, self, args));
     }
     note(args);
