@@ -22,6 +22,9 @@ const (
 	maxMissedBranches = 1
 	maxMissedMutants  = 2
 
+	// fewInputs are too few for a branch that none has taken to seem dead.
+	fewInputs = 100
+
 	maxSurvivorsShown = 8
 )
 
@@ -124,7 +127,7 @@ type evidence struct {
 	// hasPlumbing says that the other side may parse by hand what the original leaves to a library:
 	// flags, files or requests.
 	hasPlumbing bool
-	// hasFewInputs says that the sides are tools. Those get too few inputs for a branch that none takes to seem dead.
+	// hasFewInputs says that the sides are programs that got fewInputs, or tools, which get few for their size.
 	hasFewInputs bool
 }
 
@@ -139,7 +142,7 @@ func (e *evidence) add(c *comparison, subjects []*subject) {
 	keys := keysOf(c.other.API().Sites)
 	for _, s := range subjects {
 		e.hasPlumbing = e.hasPlumbing || s.isRoute || s.found.ParsesWorld
-		e.hasFewInputs = e.hasFewInputs || s.found.ParsesWorld && s.IsProgram()
+		e.hasFewInputs = e.hasFewInputs || s.IsProgram() && (s.found.ParsesWorld || s.found.Agreed < fewInputs)
 		for _, id := range s.found.Mutants {
 			e.mutants.add(keys[id], c.other.Caught[id])
 			s.mutants = append(s.mutants, keys[id])

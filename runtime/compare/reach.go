@@ -49,13 +49,13 @@ func isWithin(b lang.Block, lines []string) bool {
 
 // codeFor returns the code that a subject reaches in its files on the two sides. A program reaches the whole file.
 func (c *comparison) codeFor(s *subject) search.Code {
-	outline := c.original.outlineOf(c.Original.File)
-	code := search.Code{ReadsStdin: outline.ReadsStdin, ReadsArguments: outline.ReadsArguments}
 	if s.IsProgram() {
-		code.Text = outline.Code
-		code.OtherText = c.other.outlineOf(c.Other.File).Code
+		code := c.original.programCode()
+		code.OtherText = c.other.programCode().Text
 		return code
 	}
+	outline := c.original.outlineOf(c.Original.File)
+	code := search.Code{ReadsStdin: outline.ReadsStdin, ReadsArguments: outline.ReadsArguments}
 	var ours, theirs []*protocol.Callable
 	for _, d := range s.Domains {
 		callable := cmp.Or(d.Callable.Member, d.Callable)
@@ -67,6 +67,26 @@ func (c *comparison) codeFor(s *subject) search.Code {
 		code.File = c.original.outlineOf(s.module).Code
 	}
 	code.OtherText = c.other.codeOf(theirs)
+	return code
+}
+
+// programCode returns that of a program's file. If that only starts another which reads the input, it has both.
+func (s *runningSide) programCode() search.Code {
+	files := []string{s.from.File}
+	if !s.outlineOf(s.from.File).ReadsInput() {
+		for _, file := range s.from.sourcesAround() {
+			if s.outlineOf(file).ReadsInput() {
+				files = append(files, file)
+			}
+		}
+	}
+	var code search.Code
+	for _, file := range files {
+		outline := s.outlineOf(file)
+		code.Text += outline.Code
+		code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin
+		code.ReadsArguments = code.ReadsArguments || outline.ReadsArguments
+	}
 	return code
 }
 

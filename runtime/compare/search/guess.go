@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/compare/gen"
@@ -159,9 +160,36 @@ func (s *search) guessProgram(ctx context.Context) error {
 		if !s.code.ReadsStdin {
 			in = gen.Program("", strings.Fields(text)...)
 		}
-		if _, err := s.run(ctx, in, level); err != nil || hasStart() {
+		if _, err := s.run(ctx, in, level); err != nil {
 			return err
+		}
+		if hasStart() {
+			return s.guessArgumentCounts(ctx, in)
 		}
 	}
 	return nil
+}
+
+// guessArgumentCounts adds arguments to a guess that a program has taken. If the original
+// makes anything of some of those, and does not only ignore or refuse them, each count is compared.
+func (s *search) guessArgumentCounts(ctx context.Context, first gen.Input) error {
+	const maxAdded = 6
+	if !s.code.ReadsArguments || mayBeTool(s) {
+		return nil
+	}
+	sc := &screen{search: s, paths: map[uint64]bool{}}
+	var inputs []gen.Input
+	argv := first.World.Argv
+	for n := range maxAdded + 1 {
+		in := gen.Program(string(first.World.Stdin), argv...)
+		if _, err := sc.try(ctx, in); err != nil {
+			return err
+		}
+		inputs = append(inputs, in)
+		argv = append(slices.Clip(argv), strconv.Itoa(n+1))
+	}
+	if len(sc.accepted) < 2 {
+		return nil
+	}
+	return s.runAll(ctx, inputs, guessed)
 }

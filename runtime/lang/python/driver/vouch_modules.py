@@ -69,6 +69,10 @@ def has_relative_import(path: str) -> bool:
     return any(isinstance(node, ast.ImportFrom) and node.level for node in parse(path).body)
 
 
+def is_in_package(path: str) -> bool:
+    return len(locate(path)[1]) > 1 or has_relative_import(path)
+
+
 def make_side_importable(path: str) -> str:
     """Is make_importable for a comparison, which does what it can to load a file.
 

@@ -19,6 +19,7 @@ from vouch_host import Host, Json, Streams, to_json, write_all
 from vouch_http import outbox
 from vouch_loader import Loader
 from vouch_meter import Meter
+from vouch_modules import is_in_package, make_side_importable
 from vouch_streams import Writer
 from vouch_world import World
 
@@ -62,6 +63,8 @@ class Program:
         self.writers: list[Writer] = []  # it is passed none
         self.code = compile(tree, path, "exec", dont_inherit=True)
         sys.path[0] = os.path.dirname(path)
+        # A file in a package can import that, as it can with `python -m`.
+        self.package = make_side_importable(path).rpartition(".")[0] if is_in_package(path) else None
 
     def api(self) -> Json:
         return {"callables": []}
@@ -96,6 +99,7 @@ class Program:
     def run_in_child(self, argv: list[str], report_descriptor: int) -> NoReturn:
         module = types.ModuleType("__main__")
         module.__file__ = self.path
+        module.__package__ = self.package
         sys.modules["__main__"] = module
         sys.argv = [self.path, *argv]
         outcome: Json = {}
