@@ -21,6 +21,8 @@ const (
 	Trust    Kind = "trust" // of a project's settings
 	// Difference is one between an original and its translation, which the model wants to have accepted.
 	Difference Kind = "difference"
+	// Layout is what a package will be translated into.
+	Layout Kind = "layout"
 )
 
 // WithArticle returns the kind for a sentence: "a command", "an install".

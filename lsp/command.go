@@ -100,6 +100,7 @@ func (s *server) start(r record.Request) error {
 		return err
 	}
 	r.Parent = "" // only a run may start a task, whatever the client says
+	r.IsAttended = true
 	r.Path = shadow.Resolve(r.Path)
 	if r.Other != "" {
 		r.Other = shadow.Resolve(r.Other)

@@ -41,29 +41,62 @@ func TestTranslationIsListedShownLoggedAndApplied(t *testing.T) {
 	}
 }
 
+// A ptyRun is vouch on a terminal of its own.
+type ptyRun struct {
+	t      testing.TB
+	pty    *os.File
+	output string
+}
+
+func (w world) startOnTerminal(args ...string) *ptyRun {
+	cmd := w.Command(args...)
+	run := &ptyRun{t: w.t, pty: must(pty.Start(cmd))}
+	w.t.Cleanup(func() {
+		run.pty.Close()
+		_ = cmd.Wait() // it may end for the hang-up
+	})
+	return run
+}
+
+// readUntil returns all that has been printed, once that holds some text.
+func (r *ptyRun) readUntil(want string) string {
+	buf := make([]byte, 4096)
+	for !strings.Contains(r.output, want) {
+		n, err := r.pty.Read(buf)
+		r.output += string(buf[:n])
+		if err != nil {
+			r.t.Fatalf("no %q in:\n%s", want, r.output)
+		}
+	}
+	return r.output
+}
+
+func (r *ptyRun) answer(question, line string) {
+	r.readUntil(question)
+	must(r.pty.WriteString(line + "\n"))
+}
+
+func TestOnATerminalAPackagesLayoutIsAgreedBeforeTheModelIsAsked(t *testing.T) {
+	w := newWorld(t, files{"p/a.py": "def one(): return 1\n", "pyproject.toml": ""})
+	terminal := w.startOnTerminal("translate", "p", "--to", "go")
+	terminal.answer("Go ahead? ", "n")
+	contains(t, terminal.readUntil("is rejected"), "1 task, into p-go as example/p, for about", "p/a.py -> p-go/a.go")
+	equal(t, len(w.Model.Requests()), 0)
+
+	w.Model.Otherwise(func(modeltest.Request) modeltest.Step { return modeltest.Say("No.") })
+	terminal = w.startOnTerminal("translate", "p", "--to", "go")
+	terminal.answer("Go ahead? ", "y")
+	terminal.readUntil("the model's reply held no Go code")
+}
+
 func TestOnATerminalItAsksBeforeApplyingAndEscapesControlCharacters(t *testing.T) {
 	w := newWorld(t, files{"a.txt": "a\n"},
 		sh(`printf 'b\033[2J\n' > a.txt`),
 		modeltest.Say("\x1b]0;title\aVerdict: passed"),
 	)
-	terminal := must(pty.Start(w.Command("run", "change it")))
-	defer terminal.Close()
-	output := ""
-	readUntil := func(want string) {
-		buf := make([]byte, 4096)
-		for !strings.Contains(output, want) {
-			n, err := terminal.Read(buf)
-			output += string(buf[:n])
-			if err != nil {
-				t.Fatalf("no %q in:\n%s", want, output)
-			}
-		}
-	}
-
-	readUntil("Apply? ")
-	must(terminal.WriteString("y\n"))
-	readUntil("is applied")
-	contains(t, output, `+b\x1b[2J`, `  | \x1b]0;title\x07Verdict: passed`, "Verdict: unverified")
+	terminal := w.startOnTerminal("run", "change it")
+	terminal.answer("Apply? ", "y")
+	contains(t, terminal.readUntil("is applied"), `+b\x1b[2J`, `  | \x1b]0;title\x07Verdict: passed`, "Verdict: unverified")
 	equal(t, w.Read("a.txt"), "b\x1b[2J\n")
 }
 

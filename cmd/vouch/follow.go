@@ -25,12 +25,16 @@ func (a *app) addApplyFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.applyIfPassed, "apply", false, "apply the proposal if its verdict is passed")
 }
 
+func (a *app) isInteractive() bool {
+	return !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout)
+}
+
 // follow drives a run and shows how it comes out. On a terminal it asks what
 // the run waits for; elsewhere that is left waiting.
 func (a *app) follow(ctx context.Context, drive func(*runs.Engine) (record.Run, error)) error {
 	engine := a.engine()
 	user := newPrompter(engine)
-	interactive := !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	interactive := a.isInteractive()
 
 	run, err := drive(engine)
 	if err == nil && interactive {

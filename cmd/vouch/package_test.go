@@ -14,13 +14,13 @@ import (
 )
 
 // partPattern finds the part of a package that a prompt asks for.
-var partPattern = regexp.MustCompile(`Translate this part, (.*?), (?:as|to)`)
+var partPattern = regexp.MustCompile(`Translate this part, (.*?), (?:as|to) `)
 
-// readCalc returns the Python package in testdata/calc.txtar, and the translation of each of its parts to a language.
-func readCalc(language string) (project, replies files) {
+// readPackage returns the Python package in an archive, and the translation of each of its parts to a language.
+func readPackage(archive, language string) (project, replies files) {
 	project = files{}
 	replies = files{}
-	for _, f := range txtar.Parse([]byte(lsptest.Example("calc.txtar"))).Files {
+	for _, f := range txtar.Parse([]byte(lsptest.Example(archive))).Files {
 		folder, part, _ := strings.Cut(f.Name, "/")
 		if folder == language {
 			replies[part] = string(f.Data)
@@ -54,7 +54,7 @@ func TestSlowPackageIsTranslatedAndItsFaultyPartRepaired(t *testing.T) {
 		"java": {[]string{"mvn", "-B", "-q", "test"}, "calc-java/src/test/java/calc/sessiontest.java"},
 	} {
 		t.Run(language, func(t *testing.T) {
-			project, replies := readCalc(language)
+			project, replies := readPackage("calc.txtar", language)
 			w := newWorld(t, project)
 			w.Model.Otherwise(answerWithRoundingBug(language, replies))
 			r := w.vouchJSON(anyStatus, "translate", "calc", "--to", language)
@@ -151,4 +151,55 @@ func TestSlowClashingNamesAreResolvedAndAFailedPartBlocksOnlyItsDependants(t *te
 		"agreed       b.py: run",
 		"not ported   d.py: more",
 	)
+}
+
+func TestSlowSubpackagesStayPackagesAndACommandIsComparedAsOne(t *testing.T) {
+	t.Parallel()
+	for language, c := range map[string]struct {
+		slip, known string
+		files       []string
+	}{
+		"go": {
+			slip:  "len(os.Args) - 1",
+			known: "in the package example/depot/road, which you import",
+			files: []string{"depot-go/air/rates_test.go", "depot-go/road/rates_test.go", "depot-fee/main_test.go"},
+		},
+		"java": {
+			slip:  "args.length",
+			known: "in the package depot.road, which you import",
+			files: []string{"depot/air/RatesTest.java", "depot/road/RatesTest.java", "depot/DepotFeeCommandTest.java"},
+		},
+	} {
+		t.Run(language, func(t *testing.T) {
+			project, replies := readPackage("depot.txtar", language)
+			w := newWorld(t, project)
+			w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+				part := partPattern.FindStringSubmatch(r.Messages[1].Content)
+				switch {
+				case part == nil:
+					return modeltest.Say("No input gets there.")
+				case part[1] == "parcel.py":
+					contains(t, r.Last(), "must be public: _is_heavy")
+				case strings.HasPrefix(part[1], "cli.py") && !strings.Contains(r.Last(), "Its translation so far"):
+					contains(t, r.Last(), c.known)
+					return modeltest.Code(language, strings.Replace(replies[part[1]], c.slip, c.slip+" + 1", 1))
+				}
+				return modeltest.Code(language, replies[part[1]])
+			})
+			r := w.vouchJSON(anyStatus, "translate", "depot", "--to", language)
+			if r.State == record.Waiting {
+				r = w.vouchJSON(anyStatus, "approve", r.ID)
+			}
+			if r.Verdict != record.Passed {
+				t.Fatal(w.vouch(wantOK, "show", r.ID), w.vouch(wantOK, "log", r.ID))
+			}
+			contains(t, w.vouch(wantOK, "log", r.ID), "repairing cli.py, __main__.py")
+			contains(t, strings.Join(r.Files, " "), c.files...)
+			notContains(t, w.vouch(wantOK, "show", r.ID), "the tests catch only")
+			w.vouchJSON(wantOK, "apply", r.ID)
+
+			w.Write("depot/cli.py", strings.Replace(project["depot/cli.py"], " - 1", "", 1))
+			contains(t, w.vouch(wantFailed, "compare"), "Verdict: passed", "depot/__main__.py and ", "Verdict: failed")
+		})
+	}
 }

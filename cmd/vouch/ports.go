@@ -84,12 +84,18 @@ func recordedRequests(flags comparisonFlags) ([]record.Request, error) {
 		if err != nil {
 			return nil, config.Setupf("%v", err)
 		}
-		flags.request.Other = scope.Abs(p.Port)
-		r, err := flags.requestFor(actions.Compare, scope.Abs(p.Original))
-		if err != nil {
-			return nil, config.Setupf("%s: %v", file, err)
+		pairs := p.Pairs()
+		if isForOnePair {
+			pairs = pairs[:1]
 		}
-		requests = append(requests, r)
+		for _, pair := range pairs {
+			flags.request.Other = scope.Abs(pair[1])
+			r, err := flags.requestFor(actions.Compare, scope.Abs(pair[0]))
+			if err != nil {
+				return nil, config.Setupf("%s: %v", file, err)
+			}
+			requests = append(requests, r)
+		}
 	}
 	return requests, nil
 }

@@ -19,6 +19,7 @@ import (
 
 const (
 	planQuestion     = "Go ahead? [y]es, [e]dit it, [n]o and what to revise, [s]top, or Enter to decide later: "
+	layoutQuestion   = "Go ahead? [y]es, [n]o, or Enter to decide later: "
 	disputeQuestion  = "Accept it? [y]es, [n]o to have it fixed, [s]top, or Enter to decide later: "
 	approvalQuestion = "Allow it? [y]es, [a]lways in this run, [n]o and a reason for the model, [s]top, " +
 		"or Enter to decide later: "
@@ -40,10 +41,13 @@ func (p prompter) answerApprovals(ctx context.Context, run record.Run) (_ record
 		fmt.Print(runs.Summary(run))
 		planFile := runs.PlanFile(run)
 		question := approvalQuestion
-		if planFile != "" {
+		switch {
+		case planFile != "":
 			question = planQuestion
-		} else if run.Approval.Kind == approvals.Difference {
+		case run.Approval.Kind == approvals.Difference:
 			question = disputeQuestion
+		case run.Approval.Kind == approvals.Layout:
+			question = layoutQuestion
 		}
 		word, reason, _ := strings.Cut(p.ask(ctx, question), " ")
 		word = strings.ToLower(word)

@@ -109,6 +109,7 @@ func (a *app) translateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			r.IsAttended = a.isInteractive() && !a.applyIfPassed
 			return a.start(cmd.Context(), r)
 		},
 	}

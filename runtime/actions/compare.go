@@ -9,6 +9,7 @@ import (
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
 )
@@ -35,14 +36,28 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 func runComparison(ctx context.Context, run *runs.Run, request compare.Request) (report record.Report, err error) {
 	var result compare.Result
 	var installs []record.Check
-	recorded, err := recordedMaps(run, request)
+	list, err := run.Ports()
 	if err != nil {
 		return report, err
 	}
+	if request.Original.Host.Project.Root != run.Project.Root {
+		list = nil // the records are of pairs within one project
+	}
+	port := list.Find(request.Original.File, request.Other.File)
+	recorded, err := recordedMaps(run, port)
+	if err != nil {
+		return report, err
+	}
+	if port != nil && request.Functions == nil {
+		request.Except = port.Except
+	}
 	try := func() (_ record.Check, err error) {
-		if isFile(request.Original) {
+		switch {
+		case list.HasCommand(request.Original.File, request.Other.File) && request.Functions == nil:
+			result, err = compare.Programs(ctx, request)
+		case isFile(request.Original):
 			result, err = compare.Compare(ctx, request)
-		} else {
+		default:
 			result, err = compare.Folders(ctx, request, recorded)
 		}
 		return result.Check, err
@@ -67,6 +82,10 @@ func runComparison(ctx context.Context, run *runs.Run, request compare.Request) 
 	if run.Request.Map != "" {
 		report.Notes = append(report.Notes, "compared by this map of names: "+run.Request.Map)
 	}
+	if len(request.Except) > 0 {
+		note := ports.Dir + " leaves out the functions of " + lang.JoinWords(request.Except, "and")
+		report.Notes = append(report.Notes, note)
+	}
 	if len(recorded) > 0 {
 		report.Notes = append(report.Notes, "compared by the maps of names in "+ports.Dir)
 	}
@@ -75,13 +94,11 @@ func runComparison(ctx context.Context, run *runs.Run, request compare.Request) 
 
 // recordedMaps returns, by the original's file, the maps of names that a pair was translated with.
 // A map that the user gives takes their place.
-func recordedMaps(run *runs.Run, request compare.Request) (map[string]match.Map, error) {
-	list, err := run.Ports()
-	port := list.Find(request.Original.File, request.Other.File)
-	if port == nil || run.Request.Map != "" || request.Original.Host.Project.Root != run.Project.Root {
-		return nil, err
+func recordedMaps(run *runs.Run, port *ports.Port) (all map[string]match.Map, err error) {
+	if port == nil || run.Request.Map != "" {
+		return nil, nil
 	}
-	all := map[string]match.Map{}
+	all = map[string]match.Map{}
 	for file, text := range port.Maps {
 		if all[file], err = match.ParseMap(text); err != nil {
 			return nil, config.Setupf("%s: %v", port.File(), err)

@@ -47,6 +47,8 @@ type Request struct {
 	Progress        func(string)
 	// Only, if set, limits a comparison of folders to these modules, and in each to these names.
 	Only map[string][]string
+	// Except holds modules whose functions a comparison of folders leaves out.
+	Except []string
 
 	fileNames   map[string]match.Map // for some of a package's modules, in place of Map
 	adapterFile string               // among the other side's
@@ -78,6 +80,14 @@ func Compare(ctx context.Context, r Request) (Result, error) {
 		return Result{}, err
 	}
 	return r.runAsItSuits(ctx, modes...)
+}
+
+// Programs compares two files as programs alone, whatever functions they have.
+func Programs(ctx context.Context, r Request) (Result, error) {
+	if err := r.checkLanguages(); err != nil {
+		return Result{}, err
+	}
+	return r.run(ctx, lang.RunProgram)
 }
 
 // runAsItSuits compares the sides as services if they seem to be. If the original then

@@ -62,7 +62,7 @@ func (c *comparison) unloadedSubjects() []*subject {
 	var subjects []*subject
 	for _, module := range c.original.API().Unloaded {
 		isAsked := c.Only[module.File] != nil || c.Only == nil && c.Functions == nil && !c.Replay
-		if isAsked && !lang.IsPrivate(c.Original.folder, module.File) {
+		if isAsked && !lang.IsPrivate(c.Original.folder, module.File) && !slices.Contains(c.Except, module.File) {
 			s := wholeModuleSubject(module.File)
 			s.found.Gaps = []string{"it does not load: " + lastLine(module.Log)}
 			subjects = append(subjects, s)
@@ -83,6 +83,6 @@ func (c *comparison) unusedModules() []string {
 	}
 	return slices.DeleteFunc(c.Original.modules(), func(file string) bool {
 		used, hasFunctions := isUsed[file]
-		return used || !hasFunctions || lang.IsPrivate(c.Original.folder, file)
+		return used || !hasFunctions || lang.IsPrivate(c.Original.folder, file) || slices.Contains(c.Except, file)
 	})
 }

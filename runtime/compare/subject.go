@@ -73,7 +73,7 @@ func (c *comparison) wanted() []*protocol.Callable {
 	}
 	return slices.DeleteFunc(wanted, func(callable *protocol.Callable) bool {
 		isIt := func(name string) bool { return callable.IsNamed(name) || value.SameName(name, callable.Class) }
-		return c.Only != nil && !slices.ContainsFunc(c.Only[callable.File], isIt)
+		return slices.Contains(c.Except, callable.File) || c.Only != nil && !slices.ContainsFunc(c.Only[callable.File], isIt)
 	})
 }
 

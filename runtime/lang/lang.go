@@ -33,6 +33,8 @@ type Language struct {
 
 	// ProjectName, if set, returns the name that a manifest in a folder gives its project, or "".
 	ProjectName func(files workspace.Files, dir string) string
+	// Commands, if set, returns the names of the programs that a manifest in a folder declares, by their files.
+	Commands func(files workspace.Files, dir string) map[string]string
 
 	Syntax    Syntax     // nil if vouch cannot read it
 	Toolchain *Toolchain // nil if only a Makefile or the user's own checks can check it

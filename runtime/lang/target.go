@@ -35,6 +35,10 @@ type Target interface {
 	PathIn(settings config.Translate) string
 	// NewPackage returns the layout of a package that is translated into dir.
 	NewPackage(host *workspace.Host, files workspace.Files, dir string, naming Naming) Package
+	// Subpackage returns the layout of a package directly within another, for a folder of the original's.
+	Subpackage(pkg Package, folder string) Package
+	// LocateCommand returns the place for a program with a name, which uses a package.
+	LocateCommand(pkg Package, name string) Place
 	// LocateModule returns the place in a package for the translation of a module, whose id is one word.
 	LocateModule(pkg Package, id string) Place
 
@@ -55,8 +59,9 @@ type Prompt struct {
 	Rules string
 	// Types says which types all the parts of a package keep to.
 	Types string
-	// Task asks for one part of a package. In it, {{part}}, {{file}} and {{class}} are filled in.
-	Task string
+	// Task asks for one part of a package, and CommandTask for one of its programs.
+	// In both, {{part}}, {{file}} and {{class}} are filled in.
+	Task, CommandTask string
 	// Traps apply to a translation from any language.
 	Traps []string
 }
@@ -87,7 +92,8 @@ type Package struct {
 	Scaffold map[string]string
 	// Manifest, if set, is a file whose dependencies must be installed before the whole is built.
 	Manifest string
-	// IsFlat says that all its files share one namespace. Otherwise each type has a file named for it.
+	// IsFlat says that all its files share one namespace, and that packages cannot import one another
+	// in a cycle. Otherwise each type has a file named for it.
 	IsFlat bool
 }
 

@@ -16,6 +16,8 @@ type Request struct {
 	Name        string   `json:"name,omitempty"`     // of an action from the settings, or of a task
 	Parent      string   `json:"parent,omitempty"`   // the run that it is a task of
 	Diagnostics []string `json:"diagnostics,omitempty"`
+	// IsAttended says that a user is there to answer a question which a script would not expect.
+	IsAttended bool `json:"attended,omitempty"`
 
 	To       string `json:"to,omitempty"`    // the language to translate to
 	Other    string `json:"other,omitempty"` // the file to translate into, or to compare with

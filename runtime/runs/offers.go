@@ -95,10 +95,14 @@ func (v View) Answers(seen Seen) []Offer {
 		offers = offersOf(ControlApprove, ControlDeny, ControlReject)
 	case SituationQuestion:
 		offers = offersOf(ControlApprove, ControlAlways, ControlDeny, ControlReject)
-		if v.Run.Approval.Kind == approvals.Difference {
+		switch v.Run.Approval.Kind {
+		case approvals.Difference:
 			offers = []Offer{
 				{Control: ControlApprove, Title: "Accept"}, {Control: ControlDeny, Title: "Fix"}, ControlReject.Offer(),
 			}
+		case approvals.Layout:
+			offers = offersOf(ControlApprove, ControlReject)
+		default:
 		}
 	case SituationProposal, SituationFailedDraft, SituationHalfApplied:
 		offers = v.proposalAnswers(seen)

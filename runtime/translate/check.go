@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/check"
 	"vouch/runtime/compare"
 	"vouch/runtime/compare/match"
-	"vouch/runtime/lang"
 	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/runs"
@@ -62,7 +60,7 @@ func checkDraft(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Draf
 	}
 	draft.Changes = withRecordLast(run.Base.Diff(v.tip))
 	draft.Report = record.Judge(v.checks, v.result.Witnesses...)
-	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.leftOutNotes(), v.removals())
+	draft.Report.Notes = slices.Concat(v.notes, v.result.Notes, v.layoutNotes(), v.removals())
 	draft.Report.Functions = v.result.Functions
 	return draft, nil
 }
@@ -148,13 +146,12 @@ func (v *verification) compare(ctx context.Context) (err error) {
 	r := v.comparison(v.Run, v.host, v.tip, v.draft)
 	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
 	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), v.basis.proposedCases())
-	if v.pkg != nil {
-		v.result, err = compare.Folders(ctx, r, v.basis.Maps)
-	} else {
-		v.result, err = v.compareFile(ctx, r)
-	}
-	v.checks = append(v.checks, v.result.Check)
 	v.noteMaps()
+	if v.pkg != nil {
+		return v.comparePackage(ctx, r)
+	}
+	v.result, err = v.compareFile(ctx, r)
+	v.checks = append(v.checks, v.result.Check)
 	return err
 }
 
@@ -171,7 +168,7 @@ func (j *job) comparison(run *runs.Run, host *workspace.Host, tip shadow.Snapsho
 	}
 	if j.pkg != nil {
 		r.Other.File = j.pkg.dir
-		r.Only = j.pkg.comparedNames()
+		r.Except = j.pkg.excepted()
 	}
 	return r
 }
@@ -221,18 +218,4 @@ func (v *verification) noteMaps() {
 		names, _ := json.Marshal(v.basis.Maps[module]) // it holds only strings
 		v.notes = append(v.notes, fmt.Sprintf("%s is compared by this map of names: %s", module, names))
 	}
-}
-
-// leftOutNotes returns a note for what the settings exclude, and for each file that runs a package as a program.
-func (j *job) leftOutNotes() []string {
-	var notes []string
-	if j.pkg != nil && j.pkg.leftOut != nil {
-		notes = append(notes, "translate.leave_out excludes "+lang.JoinWords(j.pkg.leftOut, "and"))
-	}
-	for _, name := range j.from.Conventions.Programs {
-		if file := path.Join(j.original.File, name); j.originalFiles().Has(file) {
-			notes = append(notes, file+" is a program, and is left out: translate it by itself")
-		}
-	}
-	return notes
 }

@@ -1,244 +1,169 @@
 package translate
 
-// This file divides a package into parts. Modules that import one another are translated together, after those
-// that they need. A group that is too large for one reply is cut between its definitions, again with each
-// definition after those that it names.
+// This file decides where each part of a package goes.
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"vouch/runtime/compare/match"
-	"vouch/runtime/compare/value"
+	"vouch/runtime/config"
 	"vouch/runtime/lang"
-	"vouch/runtime/plan"
+	"vouch/runtime/model"
 	"vouch/runtime/workspace"
 )
 
-// A module is a source file of a package.
-type module struct {
-	file    string
-	rel     string // to the package
-	source  string
-	outline *lang.Outline
+const (
+	// maxPart bounds the bytes of source in one task, since the reply must hold their translation.
+	maxPart = 24 << 10
+	// partsPerWindow is how many times a part must fit in the model's window, to leave room for replies and repairs.
+	partsPerWindow = 6
+)
+
+// A packageLayout is how a package is translated.
+type packageLayout struct {
+	lang.Package
+	target lang.Target
+	dir    string // of the translation's project
+	parts  []part // each after those that it needs
+	// modules are the original's files that are translated, and leftOut those that the settings exclude.
+	modules, leftOut []string
+	// joined holds the subpackages that cannot stay packages.
+	joined []string
+	// declared holds the names that the manifest gives to commands, by their files.
+	declared map[string]string
+	// renames holds, by module, the names that cannot stay as they are.
+	renames map[string]match.Map
 }
 
-// A piece is one definition of a module.
-type piece struct {
-	module *module
-	index  int // among its units
-}
-
-// A division is the modules of a package, which is in dir.
-type division struct {
-	dir     string
-	files   []string
-	modules map[string]*module
-	units   map[*module][]lang.Definition
-	imports map[string][]string
-}
-
-func newDivision(files workspace.Files, dir string, modules []string) division {
-	d := division{dir: dir, files: modules, modules: map[string]*module{}, units: map[*module][]lang.Definition{}}
-	for _, file := range modules {
-		m := &module{file: file, source: files.Text(file)}
-		m.rel, _ = workspace.Within(dir, file)
-		m.outline = lang.Of(file).Outline(file, m.source)
-		d.modules[file] = m
-		d.units[m] = m.outline.Units()
+// renamed returns what one of a part's definitions is called in the translation. The layout may be nil.
+func (l *packageLayout) renamed(own part, name string) string {
+	if l == nil {
+		return name
 	}
-	if syntax := lang.Of(modules[0]).Syntax; syntax != nil {
-		d.imports = syntax.ImportGraph(files, modules)
+	for _, module := range own.modules {
+		name = cmp.Or(l.renames[module].Functions[name], name)
 	}
-	return d
+	return name
 }
 
-func (d division) definition(p piece) lang.Definition {
-	return d.units[p.module][p.index]
-}
-
-func (d division) text(p piece) string {
-	return d.definition(p).Text(p.module.source)
-}
-
-// piecesOf returns all the definitions of modules, in order.
-func (d division) piecesOf(files []string) []piece {
-	var pieces []piece
-	for _, file := range files {
-		m := d.modules[file]
-		for i := range d.units[m] {
-			pieces = append(pieces, piece{module: m, index: i})
+// layOutPackage divides the original into parts, and decides where each goes.
+func (j *job) layOutPackage() error {
+	r := j.Request
+	l := &packageLayout{target: j.to.Target, dir: j.File(cmp.Or(r.Other, r.Path+"-"+j.to.Name))}
+	if r.Other == "" && j.original.File == "." {
+		l.dir = j.to.Name
+	}
+	for _, module := range lang.Modules(j.originalFiles(), j.original.File, j.to) {
+		if j.isLeftOut(module) {
+			l.leftOut = append(l.leftOut, module)
+		} else {
+			l.modules = append(l.modules, module)
 		}
 	}
-	return pieces
+	if len(l.modules) > 0 {
+		j.from = lang.Of(l.modules[0])
+		j.pkg = l
+		if earlier := j.earlierPort(); earlier != nil {
+			l.dir = earlier.Port
+		}
+		l.Package = j.to.Target.NewPackage(j.original.Host, j.files(j.Base), l.dir, j.naming(j.original.File))
+		l.declared = j.declaredCommands()
+		launchers := j.launchers(l.modules, l.declared)
+		whole := newDivision(j.originalFiles(), j.original.File, slices.Concat(l.modules, launchers))
+		l.arrange(whole, launchers, min(maxPart, j.Settings.Model.Window*model.BytesPerToken/partsPerWindow))
+	}
+	if len(l.parts) == 0 {
+		languages := lang.Titles(lang.Where((*lang.Language).HasModules), "or")
+		return config.Setupf("%s holds no %s to translate", filepath.Base(r.Path), languages)
+	}
+	return nil
 }
 
-// isTranslated reports whether a piece defines something of its own, unlike an import or a name such as __all__.
-func (d division) isTranslated(p piece) bool {
-	definition := d.definition(p)
-	return definition.Name != "" && !strings.HasPrefix(definition.Name, "__") && definition.Kind != lang.Import
+// arrange makes the parts of the library, of about room bytes, and then one for each command. It gives each its place.
+func (l *packageLayout) arrange(whole division, launchers []string, room int) {
+	commands := whole.commands(l.declared, lastName(l.Name))
+
+	// A launcher that starts nothing is no part of the library either.
+	library := whole.without(launchers)
+	for _, c := range commands {
+		library = library.without(c.modules)
+	}
+	parts, provides := library.parts(room)
+	l.joined = library.giveHomes(parts, !l.IsFlat)
+	l.renames = map[string]match.Map{}
+	byHome := map[string][]string{}
+	for _, own := range parts {
+		byHome[own.home] = append(byHome[own.home], own.modules...)
+	}
+	for _, modules := range byHome {
+		slices.Sort(modules)
+		maps.Copy(l.renames, library.renames(slices.Compact(modules), l.IsFlat))
+	}
+	l.parts = parts
+	l.modules = library.files
+	for _, c := range commands {
+		l.parts = append(l.parts, whole.partOf(c, provides))
+		l.modules = append(l.modules, c.modules...)
+	}
+	for i, own := range l.parts {
+		l.parts[i].place = l.placeOf(own)
+	}
 }
 
-// parts returns parts of about room bytes, each after those that it needs.
-func (d division) parts(room int) []part {
-	var parts []part
-	provides := map[string][]string{} // the tasks after which a module is there
-	for _, group := range plan.DependencyOrder(d.files, func(file string) []string { return d.imports[file] }) {
-		var needs []string
-		for _, file := range group {
-			for _, other := range d.imports[file] {
-				needs = append(needs, provides[other]...)
-			}
-		}
-		slices.Sort(needs)
-		needs = slices.Compact(needs)
-		// Each fragment adds to the file of the one before.
-		for _, next := range d.partsOfGroup(group, room) {
-			next.Needs = needs
-			needs = []string{next.ID}
-			parts = append(parts, next)
-		}
-		for _, file := range group {
-			provides[file] = needs
-		}
-	}
-	return parts
+// lastName returns the last of a package's names, which some languages join with dots.
+func lastName(pkg string) string {
+	return pkg[strings.LastIndexByte(pkg, '.')+1:]
 }
 
-// partsOfGroup returns the parts of modules that import one another, or none if they define nothing.
-func (d division) partsOfGroup(group []string, room int) []part {
-	var titles []string
-	for _, file := range group {
-		titles = append(titles, d.modules[file].rel)
-	}
-	batches := d.batches(group, room)
-	var parts []part
-	for i, batch := range batches {
-		next := part{kind: lang.WholeModule, modules: group}
-		next.ID = moduleID(d.dir, group[0])
-		next.Title = strings.Join(titles, ", ")
-		for _, p := range batch {
-			next.names = append(next.names, d.definition(p).Name)
+// packageOf returns the package that a part of the library goes into.
+func (l *packageLayout) packageOf(own part) lang.Package {
+	pkg := l.Package
+	for name := range strings.SplitSeq(own.home, "/") {
+		if name != topPackage && name != "" {
+			pkg = l.target.Subpackage(pkg, name)
 		}
-		next.source = d.source(group, nil)
-		if len(batches) > 1 {
-			next.kind = lang.Fragment
-			next.ID += fmt.Sprintf(".%d", i+1)
-			next.Title += fmt.Sprintf(", part %d of %d", i+1, len(batches))
-			// Every fragment has the imports, and the last has the statements that define nothing.
-			isLast := i == len(batches)-1
-			next.source = d.source(group, func(p piece) bool {
-				return slices.Contains(batch, p) || d.definition(p).Kind == lang.Import || isLast && !d.isTranslated(p)
-			})
-		}
-		parts = append(parts, next)
 	}
-	return parts
+	return pkg
 }
 
-// batches returns the definitions of a group of modules in batches of about room bytes.
-func (d division) batches(group []string, room int) [][]piece {
-	pieces := slices.DeleteFunc(d.piecesOf(group), func(p piece) bool { return !d.isTranslated(p) })
-	size := 0
-	for _, file := range group {
-		size += len(d.modules[file].source)
+func (l *packageLayout) placeOf(own part) lang.Place {
+	if own.command != nil {
+		return l.target.LocateCommand(l.Package, own.command.name)
 	}
-	// The members of a class make no sense without it.
-	canSplit := size > room && !d.modules[group[0]].outline.HasNamespaces()
-
-	var batches [][]piece
-	used := 0
-	for _, together := range d.inOrderOfUse(pieces) {
-		more := 0
-		for _, p := range together {
-			more += len(d.text(p))
-		}
-		if len(batches) == 0 || canSplit && used+more > room {
-			batches = append(batches, nil)
-			used = 0
-		}
-		batches[len(batches)-1] = append(batches[len(batches)-1], together...)
-		used += more
-	}
-	return batches
+	pkg := l.packageOf(own)
+	return l.target.LocateModule(pkg, l.idOf(own, lastName(pkg.Name)))
 }
 
-// inOrderOfUse groups the pieces that name one another, and puts each group after those that it names.
-func (d division) inOrderOfUse(pieces []piece) [][]piece {
-	byOwner := map[string][]piece{}
-	for _, p := range pieces {
-		name := d.definition(p).Owner()
-		byOwner[name] = append(byOwner[name], p)
-	}
-	return plan.DependencyOrder(pieces, func(p piece) []piece {
-		var named []piece
-		for _, word := range lang.Words(d.text(p)) {
-			named = append(named, byOwner[word]...)
+// idOf returns the name of a part's translation within its package. That is its module's, with its folders before it
+// if they are no packages. The first module that has no name of its own gets the package's.
+func (l *packageLayout) idOf(own part, packageName string) string {
+	var modules []string
+	for _, other := range l.parts {
+		if other.home == own.home && other.command == nil {
+			modules = append(modules, other.modules[0])
 		}
-		return named
+	}
+	dir := topFolder(modules)
+	wantsName := func(module string) bool { return isNameless(module) && path.Dir(module) == dir }
+	hasName := func(module string) bool { return moduleID(dir, module) == packageName }
+	first := slices.IndexFunc(modules, wantsName)
+	module := own.modules[0]
+	isFree := !slices.ContainsFunc(modules, hasName)
+	if first >= 0 && modules[first] == module && isFree {
+		return packageName
+	}
+	return moduleID(dir, module)
+}
+
+// filesOf returns the files that hold the translation of a package's part.
+func (j *job) filesOf(own part, files workspace.Files) []string {
+	return slices.DeleteFunc(files.In(path.Dir(own.place.File), j.to.Extensions[0]), func(file string) bool {
+		isItsType := !j.pkg.IsFlat && j.defines(own, lang.BaseStem(file))
+		return file != own.place.File && !isItsType
 	})
-}
-
-// source returns the text of the pieces of a group that takes accepts. If that is nil, the files are given whole.
-func (d division) source(group []string, takes func(piece) bool) string {
-	var text strings.Builder
-	for _, file := range group {
-		m := d.modules[file]
-		if len(group) > 1 {
-			text.WriteString(lang.Of(file).LineComment + " " + m.rel + "\n")
-		}
-		if takes == nil {
-			text.WriteString(m.source + "\n")
-			continue
-		}
-		for _, p := range d.piecesOf([]string{file}) {
-			if takes(p) {
-				text.WriteString(strings.Trim(d.text(p), "\n") + "\n\n")
-			}
-		}
-	}
-	return text.String()
-}
-
-// moduleID returns a module's path under dir, as one word.
-func moduleID(dir, file string) string {
-	rel, _ := workspace.Within(dir, strings.TrimSuffix(file, path.Ext(file)))
-	return cmp.Or(lang.Snake(rel), "module")
-}
-
-// renames puts the module's name before each name that two modules have, where the target could not keep them
-// apart. In a flat target that is any name. In another it is those of classes, which begin with a capital.
-func (d division) renames(isFlat bool) map[string]match.Map {
-	byName := map[string][]piece{}
-	for _, p := range d.piecesOf(d.files) {
-		definition := d.definition(p)
-		name := value.Fold(definition.Name)
-		isGlobal := definition.IsCallable() && definition.Name != "" && !p.module.outline.HasNamespaces()
-		isRepeat := slices.ContainsFunc(byName[name], func(other piece) bool { return other.module == p.module })
-		if isGlobal && !isRepeat && (isFlat || definition.Name[0] <= 'Z') {
-			byName[name] = append(byName[name], p)
-		}
-	}
-	renames := map[string]match.Map{}
-	for _, namesakes := range byName {
-		for _, p := range namesakes {
-			name, file := d.definition(p).Name, p.module.file
-			if len(namesakes) > 1 && !strings.Contains(name, ".") {
-				renames[file] = renames[file].With(match.Map{Functions: map[string]string{name: qualified(file, name)}})
-			}
-		}
-	}
-	return renames
-}
-
-// qualified returns a name with its module's before it. A private name stays in lower case.
-func qualified(module, name string) string {
-	full := lang.Camel(lang.Stem(module)) + lang.Camel(name)
-	if name[0] == '_' {
-		return value.LowerFirst(full)
-	}
-	return full
 }

@@ -3,14 +3,11 @@ package translate
 // This file takes the names of a translation from the original's manifest and from the settings.
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"vouch/runtime/lang"
-	"vouch/runtime/model"
-	"vouch/runtime/record"
 	"vouch/runtime/workspace"
 )
 
@@ -71,17 +68,4 @@ func (j *job) isLeftOut(module string) bool {
 		return isWithin || isMatch || workspace.Matches(module, pattern)
 	}
 	return slices.ContainsFunc(j.Settings.Translate.LeaveOut, matches)
-}
-
-// describePlan says what the tasks of a package will make, and about what that costs if none needs a repair.
-func (j *job) describePlan(parts []part) string {
-	// A task is sent its source and about so many bytes more, and answers with half as much again as the source.
-	const briefing, perSourceByte, precision = 4000, 2.5, 1000
-	bytes := 0.0
-	for _, own := range parts {
-		bytes += briefing + perSourceByte*float64(len(own.source))
-	}
-	tokens := (int(bytes)/model.BytesPerToken/precision + 1) * precision
-	const format = "plan: %s, into %s as %s, for about %d tokens if no tool is used and nothing is repaired"
-	return fmt.Sprintf(format, record.Count(len(parts), "task"), j.pkg.dir, j.pkg.Path, tokens)
 }

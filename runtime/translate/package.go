@@ -5,14 +5,9 @@ import (
 	"context"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"vouch/runtime/compare/match"
-	"vouch/runtime/config"
-	"vouch/runtime/lang"
-	"vouch/runtime/model"
 	"vouch/runtime/plan"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
@@ -20,105 +15,6 @@ import (
 	"vouch/runtime/workspace"
 	"vouch/shell/shadow"
 )
-
-const (
-	// maxPart bounds the bytes of source in one task, since the reply must hold their translation.
-	maxPart = 24 << 10
-	// partsPerWindow is how many times a part must fit in the model's window, to leave room for replies and repairs.
-	partsPerWindow = 6
-)
-
-// A packageLayout is how a package is translated.
-type packageLayout struct {
-	lang.Package
-	dir   string // of the translation's project
-	parts []part // each after those that it needs
-	// modules are the original's files that are translated, and leftOut those that the settings exclude.
-	modules, leftOut []string
-	// renames holds, by module, the names that cannot stay as they are.
-	renames map[string]match.Map
-}
-
-// renamed returns what one of a part's definitions is called in the translation. The layout may be nil.
-func (l *packageLayout) renamed(own part, name string) string {
-	if l == nil {
-		return name
-	}
-	for _, module := range own.modules {
-		name = cmp.Or(l.renames[module].Functions[name], name)
-	}
-	return name
-}
-
-// layOutPackage divides the original into parts, and decides where each goes.
-func (j *job) layOutPackage() error {
-	r, files := j.Request, j.originalFiles()
-	l := &packageLayout{dir: j.File(cmp.Or(r.Other, r.Path+"-"+j.to.Name))}
-	if r.Other == "" && j.original.File == "." {
-		l.dir = j.to.Name
-	}
-	for _, module := range lang.Modules(files, j.original.File, j.to) {
-		if j.isLeftOut(module) {
-			l.leftOut = append(l.leftOut, module)
-		} else {
-			l.modules = append(l.modules, module)
-		}
-	}
-	if len(l.modules) > 0 {
-		j.from = lang.Of(l.modules[0])
-		j.pkg = l
-		if earlier := j.earlierPort(); earlier != nil {
-			l.dir = earlier.Port
-		}
-		l.Package = j.to.Target.NewPackage(j.original.Host, j.files(j.Base), l.dir, j.naming(j.original.File))
-		d := newDivision(files, j.original.File, l.modules)
-		l.parts = d.parts(min(maxPart, j.Settings.Model.Window*model.BytesPerToken/partsPerWindow))
-		l.renames = d.renames(l.IsFlat)
-	}
-	if len(l.parts) == 0 {
-		languages := lang.Titles(lang.Where((*lang.Language).HasModules), "or")
-		return config.Setupf("%s holds no %s to translate", filepath.Base(r.Path), languages)
-	}
-	for i, own := range l.parts {
-		l.parts[i].place = j.to.Target.LocateModule(l.Package, j.idOf(own.modules[0]))
-	}
-	return nil
-}
-
-// idOf returns the name of a module's translation. The first at the top that has no name of its own gets the package's.
-func (j *job) idOf(module string) string {
-	name := j.pkg.Name[strings.LastIndexByte(j.pkg.Name, '.')+1:]
-	wantsName := func(p part) bool { return isNameless(p.modules[0]) && path.Dir(p.modules[0]) == j.original.File }
-	hasName := func(p part) bool { return moduleID(j.original.File, p.modules[0]) == name }
-	first := slices.IndexFunc(j.pkg.parts, wantsName)
-	isFree := lang.IsIndex(module) || !slices.ContainsFunc(j.pkg.parts, hasName)
-	if first >= 0 && j.pkg.parts[first].modules[0] == module && isFree {
-		return name
-	}
-	return moduleID(j.original.File, module)
-}
-
-// comparedNames returns, by module, all that is translated. It is nil if nothing is left out.
-func (l *packageLayout) comparedNames() map[string][]string {
-	if l.leftOut == nil {
-		return nil
-	}
-	names := map[string][]string{}
-	for _, own := range l.parts {
-		for _, module := range own.modules {
-			names[module] = append(names[module], own.names...)
-		}
-	}
-	return names
-}
-
-// filesOf returns the files that hold the translation of a package's part.
-func (j *job) filesOf(own part, files workspace.Files) []string {
-	return slices.DeleteFunc(files.In(j.pkg.Sources, j.to.Extensions[0]), func(file string) bool {
-		isItsType := !j.pkg.IsFlat && j.defines(own, lang.BaseStem(file))
-		return file != own.place.File && !isItsType
-	})
-}
 
 // translatePackage translates the parts as tasks, and then checks and repairs the whole.
 func (j *job) translatePackage(ctx context.Context) (runs.Draft, error) {
@@ -169,7 +65,9 @@ func (j *job) runTasks(ctx context.Context, parts []part) (draft runs.Draft, err
 	if _, err := j.Host(); err != nil {
 		return draft, err
 	}
-	j.Progress(j.describePlan(parts))
+	if err := j.agreeOnPlan(parts); err != nil {
+		return draft, err
+	}
 	graph := plan.Graph{
 		Recipe: func(id string) runs.Recipe {
 			return j.taskRecipe(parts[slices.IndexFunc(parts, func(p part) bool { return p.ID == id })])
@@ -212,9 +110,15 @@ func (j *job) declaresTwice(merged shadow.Snapshot, changes []shadow.Change) boo
 	if !j.pkg.IsFlat {
 		return false
 	}
-	names := j.target.Declared(j.files(merged.With(changes...)), j.pkg.parts[0].place)
-	slices.Sort(names)
-	return len(names) != len(slices.Compact(slices.Clone(names)))
+	files := j.files(merged.With(changes...))
+	return slices.ContainsFunc(j.pkg.parts, func(own part) bool {
+		if !slices.ContainsFunc(changes, func(c shadow.Change) bool { return c.Path == own.place.File }) {
+			return false
+		}
+		names := j.target.Declared(files, own.place)
+		slices.Sort(names)
+		return len(names) != len(slices.Compact(slices.Clone(names)))
+	})
 }
 
 // repairPackage has the model write again the part that is to blame, or that the user's reply names.
@@ -242,7 +146,11 @@ func (j *job) blame(clues string, files workspace.Files) part {
 		// The fragments of a module share its file, and are told apart by their definitions.
 		isNamed := slices.ContainsFunc(own.names, func(name string) bool { return strings.Contains(clues, name) })
 		for _, clue := range slices.Concat(own.names, j.filesOf(own, files)) {
-			at := strings.Index(clues, path.Base(clue))
+			// Files of one name in two subpackages are told apart by their paths, which begin earlier.
+			at := strings.Index(clues, clue)
+			if at < 0 {
+				at = strings.Index(clues, path.Base(clue))
+			}
 			if at >= 0 && len(clue) >= minClue && (at < first || at == first && isNamed) {
 				blamed = own
 				first = at

@@ -33,6 +33,9 @@ type part struct {
 	isUpdate bool
 	changed  []string
 	place    lang.Place
+	// home is the path of its subpackage, and command is set if it is a program. Both are for a part of a package.
+	home    string
+	command *command
 	// project, if set, is the new one that the translation of a file goes into.
 	project *lang.Package
 }

@@ -183,6 +183,14 @@ func (j *job) briefOnPackage(b briefing, a attempt) {
 	b["class"] = lang.BaseStem(own.place.File)
 	b["types"] = prompt.Types
 	b["task"] = record.Fill(prompt.Task, b)
+	if own.command != nil {
+		b["task"] = record.Fill(prompt.CommandTask, b)
+	}
+	if own.command != nil && own.command.serves {
+		b["service"] = "yes"
+	}
+	b["whole"] = path.Base(path.Join(j.originalFiles().Root, j.original.File))
+	b["exported"] = strings.Join(j.pkg.usedElsewhere(own), ", ")
 	b["known"] = j.fenceTarget(j.knownDeclarations(own, around))
 
 	var renamed []string
@@ -204,10 +212,11 @@ func (j *job) knownDeclarations(own part, around workspace.Files) string {
 	named := foldedWords(own.source)
 	isNamed := func(d lang.Definition) bool { return named[value.Fold(d.Name)] }
 	var relevant, rest string
-	for _, file := range slices.DeleteFunc(around.In(j.pkg.Sources, j.to.Extensions[0]), lang.IsTest) {
+	for _, file := range j.libraryFiles(around) {
 		source := around.Text(file)
 		outline := j.to.Outline(file, source)
-		text := j.to.LineComment + " " + path.Base(file) + "\n" + declarations(outline.Definitions, source)
+		text := j.to.LineComment + " " + path.Base(file) + j.importHint(own, file) + "\n"
+		text += declarations(outline.Definitions, source)
 		if named[value.Fold(lang.Stem(file))] || slices.ContainsFunc(outline.Units(), isNamed) {
 			relevant += text
 		} else {
@@ -216,6 +225,28 @@ func (j *job) knownDeclarations(own part, around workspace.Files) string {
 	}
 	all := relevant + rest
 	return all[:strings.LastIndexByte(all[:min(len(all), maxKnown)], '\n')+1]
+}
+
+// libraryFiles returns the sources in the packages that the translation has, without its commands.
+func (j *job) libraryFiles(around workspace.Files) []string {
+	var folders, files []string
+	for _, own := range j.pkg.parts {
+		if folder := j.pkg.packageOf(own).Sources; !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+			files = append(files, around.In(folder, j.to.Extensions[0])...)
+		}
+	}
+	return slices.DeleteFunc(files, lang.IsTest)
+}
+
+// importHint says how a part reaches a file that is in another package.
+func (j *job) importHint(own part, file string) string {
+	for _, other := range j.pkg.parts {
+		if pkg := j.pkg.packageOf(other); pkg.Sources == path.Dir(file) && pkg.Sources != path.Dir(own.place.File) {
+			return ", in the package " + pkg.Path + ", which you import"
+		}
+	}
+	return ""
 }
 
 // declarations returns the named definitions that other files can use, without their bodies.

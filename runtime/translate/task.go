@@ -41,7 +41,8 @@ func (j *job) checkTask(ctx context.Context, run *runs.Run, own part, draft runs
 	r := j.comparison(run, host, tip, draft)
 	built, err := j.buildTask(ctx, run, &r.Other)
 	checks = append(checks, built...)
-	if err != nil || record.BuildFails(checks) {
+	// A command or a service can be judged only once all that it uses is there.
+	if err != nil || record.BuildFails(checks) || own.command != nil || j.pkg.serves() {
 		draft.Report = record.Judge(checks)
 		return draft, err
 	}

@@ -31,7 +31,7 @@ func (v *verification) addTests(ctx context.Context) error {
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		at := v.basis.Place
 		if v.pkg != nil {
-			at = lang.Place{File: file, Package: v.pkg.Name}
+			at = lang.Place{File: file, Package: v.to.Outline(file, v.files(v.tip).Text(file)).Package}
 		}
 		if err := v.addTestFile(ctx, at, byFile[file]); err != nil {
 			return err
@@ -72,8 +72,7 @@ func (v *verification) addTestFile(ctx context.Context, at lang.Place, examples 
 
 // tryTestFile runs the tests for some examples, and keeps them if they pass. If there are none, it gives no verdict.
 func (v *verification) tryTestFile(ctx context.Context, at lang.Place, examples []lang.Example) (record.Check, error) {
-	const maxName = 80
-	original := record.OneLine(path.Base(v.original.File), maxName)
+	original := record.OneLine(path.Base(v.original.File), maxNameShown)
 	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
 	if text == "" {
 		return record.Check{}, nil

@@ -119,7 +119,8 @@ func TestPackageIsDividedInTheOrderOfItsImports(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
-			for _, p := range divide(c.sources).parts(150) {
+			parts, _ := divide(c.sources).parts(150)
+			for _, p := range parts {
 				got = append(got, fmt.Sprint(p.Title, " ", p.Needs, p.names))
 				if p.kind == lang.Fragment && (!strings.HasPrefix(p.source, "import a\n") || len(p.source) > 200) {
 					t.Errorf("%s is:\n%s", p.Title, p.source)
@@ -133,6 +134,6 @@ func TestPackageIsDividedInTheOrderOfItsImports(t *testing.T) {
 func TestNamesThatTheTargetCannotKeepApartAreRenamed(t *testing.T) {
 	const shared = "def parse(): pass\ndef _help(): pass\nclass Node: pass\n"
 	d := divide(files{"a.py": shared + "def only(): pass\n", "b.py": shared})
-	equal(t, fmt.Sprint(d.renames(true)["a.py"].Functions), "map[Node:ANode _help:aHelp parse:AParse]")
-	equal(t, fmt.Sprint(d.renames(false)["b.py"].Functions), "map[Node:BNode]")
+	equal(t, fmt.Sprint(d.renames(d.files, true)["a.py"].Functions), "map[Node:ANode _help:aHelp parse:AParse]")
+	equal(t, fmt.Sprint(d.renames(d.files, false)["b.py"].Functions), "map[Node:BNode]")
 }

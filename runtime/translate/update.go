@@ -213,6 +213,11 @@ func (v *verification) recordPort(context.Context) (err error) {
 	if v.pkg != nil {
 		p.Port = v.pkg.dir
 		modules = v.pkg.modules
+		p.Except = v.pkg.excepted()
+		p.Commands = map[string]string{}
+		for _, own := range v.pkg.tools() {
+			p.Commands[own.command.entry] = own.place.File
+		}
 	}
 	for module, names := range v.basis.Maps {
 		text, _ := json.Marshal(names) // it holds only strings

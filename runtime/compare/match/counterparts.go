@@ -204,10 +204,23 @@ func areSynonyms(a, b string) bool {
 	})
 }
 
+// sharedFolders counts the folders that two files are in, from the innermost outward, while their names agree.
+func sharedFolders(a, b string) int {
+	count := 0
+	for a, b = path.Dir(a), path.Dir(b); a != path.Dir(a) && value.SameName(path.Base(a), path.Base(b)); count++ {
+		a, b = path.Dir(a), path.Dir(b)
+	}
+	return count
+}
+
 // mostAlike narrows callables of one folded name, such as parse and _parse or
 // the same method in two classes, to those that are most like c.
 func (p *Pairer) mostAlike(c *protocol.Callable, found []*protocol.Callable) []*protocol.Callable {
 	stem := lang.Stem(c.File)
+	mostShared := 0
+	for _, other := range found {
+		mostShared = max(mostShared, sharedFolders(other.File, c.File))
+	}
 	preferences := []func(*protocol.Callable) bool{
 		p.isAdapters,
 		func(other *protocol.Callable) bool { return other.Public == c.Public },
@@ -215,6 +228,7 @@ func (p *Pairer) mostAlike(c *protocol.Callable, found []*protocol.Callable) []*
 		func(other *protocol.Callable) bool { return c.Class != "" && value.SameName(other.Class, c.Class) },
 		func(other *protocol.Callable) bool { return other.IsFunction() == c.IsFunction() },
 		func(other *protocol.Callable) bool { return value.SameName(lang.Stem(other.File), stem) },
+		func(other *protocol.Callable) bool { return sharedFolders(other.File, c.File) == mostShared },
 		func(other *protocol.Callable) bool { return value.SameName(path.Base(other.Module), stem) },
 		func(other *protocol.Callable) bool { return value.SameName(other.Class, c.Class) },
 		func(other *protocol.Callable) bool { return other.Role != protocol.Field },

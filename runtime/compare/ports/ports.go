@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -28,6 +29,10 @@ type Port struct {
 	Original string `toml:"original"`
 	Port     string `toml:"port"`
 	Language string `toml:"language"`
+	// Except holds the modules of a package whose functions are not compared: commands, and what was left out.
+	Except []string `toml:"except,omitempty"`
+	// Commands holds the port's file for each program of a package, by the original's.
+	Commands map[string]string `toml:"commands,omitempty"`
 	// Maps holds, by the original's file, a map of names in JSON.
 	Maps map[string]string `toml:"maps,omitempty"`
 	// Sources holds, by the original's file and then by name, a Digest of each definition as it was translated.
@@ -58,7 +63,11 @@ func Parse(file, text string) (Port, error) {
 	if err := toml.Unmarshal([]byte(approvals.Plain(text)), &p); err != nil {
 		return p, fmt.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "toml: "))
 	}
-	if !fs.ValidPath(p.Original) || !fs.ValidPath(p.Port) {
+	paths := []string{p.Original, p.Port}
+	for original, port := range p.Commands {
+		paths = append(paths, original, port)
+	}
+	if slices.ContainsFunc(paths, func(name string) bool { return !fs.ValidPath(name) }) {
 		return p, fmt.Errorf("%s needs an original and a port, as paths within the project", file)
 	}
 	return p, nil
@@ -79,6 +88,24 @@ func (l List) Find(original, port string) *Port {
 		return &l[i]
 	}
 	return nil
+}
+
+// HasCommand reports whether two files are a program of a package and its port.
+func (l List) HasCommand(original, port string) bool {
+	return slices.ContainsFunc(l, func(p Port) bool { return p.Commands[original] == port })
+}
+
+// Pairs returns the paths that are compared to check the port: its own, and those of its commands.
+func (p Port) Pairs() [][2]string {
+	var pairs [][2]string
+	isOfLibrary := func(module string) bool { return !slices.Contains(p.Except, module) }
+	if len(p.Commands) == 0 || slices.ContainsFunc(slices.Collect(maps.Keys(p.Sources)), isOfLibrary) {
+		pairs = append(pairs, [2]string{p.Original, p.Port})
+	}
+	for _, original := range slices.Sorted(maps.Keys(p.Commands)) {
+		pairs = append(pairs, [2]string{original, p.Commands[original]})
+	}
+	return pairs
 }
 
 // Digest returns a short text that changes whenever a definition does.

@@ -16,6 +16,7 @@ import (
 
 	"vouch/runtime/compare/match"
 	"vouch/runtime/compare/protocol"
+	"vouch/runtime/compare/value"
 	"vouch/runtime/lang"
 	"vouch/runtime/record"
 )
@@ -72,8 +73,10 @@ func plainGoals(e *example) []goal {
 		return nil
 	}
 	ending := "returns"
-	if err := e.trial.other.last().Error; err != nil {
-		ending = "fails with " + err.Type
+	if last := e.trial.other.last(); last.Error != nil {
+		ending = "fails with " + last.Error.Type
+	} else if last.Value.Is(value.Bool) {
+		ending += " " + last.Value.String() // a test of a predicate shows both answers
 	}
 	var goals []goal
 	// Each member shows its own endings, so a sequence has to earn its place in another way.

@@ -48,7 +48,8 @@ func (target) Prompt() lang.Prompt {
 			"Keep the original's documentation, as doc comments.",
 		Types: "int (64 bits), float64, string, bool, slices and maps; a class is a struct with a New function; " +
 			"an exception class is an error.",
-		Task: "Translate this part, {{part}}, as {{file}}.",
+		Task:        "Translate this part, {{part}}, as {{file}}.",
+		CommandTask: "Translate this part, {{part}}, as {{file}}, a program with a main function.",
 		Traps: []string{
 			"A map's order is random. `append` and slices share memory, so copy before you sort or change " +
 				"an argument. Unused variables do not compile.",
@@ -152,12 +153,28 @@ func (target) NewPackage(host *workspace.Host, files workspace.Files, dir string
 		Sources: dir,
 		IsFlat:  true,
 	}
-	pkg.Path = "package " + pkg.Name
-	if _, hasModule := files.Nearest(path.Join(dir, manifest), manifest); !hasModule {
-		pkg.Path = cmp.Or(naming.Path, modulePrefix+pkg.Name)
-		pkg.Scaffold = newManifest(host, dir, pkg.Path)
+	if moduleDir, hasModule := files.Nearest(path.Join(dir, manifest), manifest); hasModule {
+		within, _ := workspace.Within(moduleDir, dir)
+		pkg.Path = path.Join(modulePath(files, moduleDir), within)
+		return pkg
 	}
+	pkg.Path = cmp.Or(naming.Path, modulePrefix+pkg.Name)
+	pkg.Scaffold = newManifest(host, dir, pkg.Path)
 	return pkg
+}
+
+func (target) Subpackage(pkg lang.Package, folder string) lang.Package {
+	name := newPackageName(folder, folder+"pkg")
+	// To go, these folders hold nothing of the module's own.
+	if name == "vendor" || name == "testdata" {
+		name += "pkg"
+	}
+	return lang.Package{Name: name, Path: pkg.Path + "/" + name, Sources: path.Join(pkg.Sources, name), IsFlat: true}
+}
+
+func (target) LocateCommand(pkg lang.Package, name string) lang.Place {
+	folder := cmp.Or(strings.ReplaceAll(lang.Snake(name), "_", "-"), fallbackName)
+	return lang.Place{File: path.Join(pkg.Sources, "cmd", folder, "main.go"), Package: "main", Fixed: true, Program: true}
 }
 
 // lastElement returns that of a module's path, without any major version. It is "" for no path.

@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"go/ast"
 	"path"
 	"slices"
 	"strings"
@@ -49,7 +50,28 @@ func (t target) Tests(
 		return file, ""
 	}
 	text += tests.String() + missingHelpers(tests.String(), taken)
-	return file, fixImports(text, declared, nil)
+	return file, fixImports(text, declared, importsOfPackage(files, at))
+}
+
+// importsOfPackage returns those of the files at a place, through which their tests can name other packages' types.
+func importsOfPackage(files workspace.Files, at lang.Place) []*ast.ImportSpec {
+	var imports []*ast.ImportSpec
+	for _, file := range files.In(path.Dir(at.File), extension) {
+		parsed, _ := parse(file, files.Text(file)) // what does parse is enough
+		for _, spec := range parsed.Imports {
+			if line := readImport(spec); line.canBeDropped() && !isStandard(line.path) {
+				imports = append(imports, &ast.ImportSpec{Path: spec.Path})
+			}
+		}
+	}
+	return imports
+}
+
+// isStandard reports whether fixImports would find a package by itself.
+func isStandard(importPath string) bool {
+	return slices.ContainsFunc(strings.Fields(standardPackages), func(standard string) bool {
+		return path.Base(standard) == path.Base(withoutMajorVersion(importPath))
+	})
 }
 
 // testName returns the usual name for the test of an example, such as TestGcd or TestStack_Push.

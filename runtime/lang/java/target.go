@@ -48,6 +48,7 @@ func (target) Prompt() lang.Prompt {
 		Types: "long, double, String, boolean, List, Map and Set; an exception class is unchecked.",
 		Task: "Translate this part, {{part}}, to Java. Its functions and constants go in the public class " +
 			"{{class}}, and each of its classes is a public type of its own, all in the one block.",
+		CommandTask: "Translate this part, {{part}}, to Java, as the public class {{class}} with a main method.",
 		Traps: []string{
 			"Compare strings and boxed numbers with `equals`. " +
 				"`split` takes a regular expression and drops empty pieces at the end.",
@@ -177,4 +178,20 @@ func (target) NewPackage(_ *workspace.Host, files workspace.Files, dir string, n
 // LocateModule returns the place of the class that holds a module's functions and constants.
 func (target) LocateModule(pkg lang.Package, id string) lang.Place {
 	return lang.Place{File: path.Join(pkg.Sources, lang.Camel(id)+extension), Package: pkg.Name, Fixed: true}
+}
+
+// Subpackage returns the package for a folder within a translated one.
+func (target) Subpackage(pkg lang.Package, folder string) lang.Package {
+	name := lang.PackageName(folder)
+	if packageNameFor(folder) != name {
+		name = "_" + name
+	}
+	return lang.Package{Name: pkg.Name + "." + name, Path: pkg.Path + "." + name, Sources: path.Join(pkg.Sources, name)}
+}
+
+// LocateCommand returns the place of a program's class, which is in the top package.
+func (t target) LocateCommand(pkg lang.Package, name string) lang.Place {
+	at := t.LocateModule(pkg, name+"_command")
+	at.Program = true
+	return at
 }

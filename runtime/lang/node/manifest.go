@@ -5,7 +5,9 @@ package node
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"vouch/runtime/workspace"
@@ -16,6 +18,7 @@ const manifestName = "package.json"
 // A manifest is a package.json.
 type manifest struct {
 	Name             string
+	Bin              json.RawMessage
 	Scripts          map[string]string
 	Dependencies     map[string]string
 	DevDependencies  map[string]string
@@ -32,6 +35,25 @@ func readManifest(files workspace.Files, file string) manifest {
 func projectName(files workspace.Files, dir string) string {
 	name := readManifest(files, path.Join(dir, manifestName)).Name
 	return name[strings.LastIndexByte(name, '/')+1:]
+}
+
+// commands returns the names in a package's "bin", by their files. A single file has the package's name.
+func commands(files workspace.Files, dir string) map[string]string {
+	bin := readManifest(files, path.Join(dir, manifestName)).Bin
+	var only string
+	named := map[string]string{}
+	if json.Unmarshal(bin, &only) == nil {
+		named[projectName(files, dir)] = only
+	} else {
+		_ = json.Unmarshal(bin, &named) // one that is missing or broken says nothing
+	}
+	byFile := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if file := path.Join(dir, named[name]); files.Has(file) {
+			byFile[file] = cmp.Or(byFile[file], name)
+		}
+	}
+	return byFile
 }
 
 // version returns the version of a package that the manifest asks for, or "".

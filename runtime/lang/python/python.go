@@ -34,6 +34,7 @@ func newLanguage() *lang.Language {
 		},
 		Machine:     machine,
 		ProjectName: projectName,
+		Commands:    commands,
 		Syntax:      syntax{},
 		Driver:      driver,
 	}

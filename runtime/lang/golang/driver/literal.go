@@ -41,9 +41,15 @@ var importable = []string{"", "context", "math/big", "time"}
 // canBeNamed reports whether a test can spell a type.
 func canBeNamed(t reflect.Type) bool {
 	if t.Name() != "" {
-		return t.PkgPath() == home.Path || slices.Contains(importable, t.PkgPath())
+		return t.PkgPath() == home.Path || slices.Contains(importable, t.PkgPath()) || isOfOtherPackage(t)
 	}
 	return !slices.ContainsFunc(partsOf(t), func(part reflect.Type) bool { return !canBeNamed(part) })
+}
+
+// isOfOtherPackage reports whether another of the project's packages exports a type.
+func isOfOtherPackage(t reflect.Type) bool {
+	declares := func(pkg *Package) bool { return pkg != home && pkg.Path == t.PkgPath() }
+	return isExported(t.Name()) && slices.ContainsFunc(packages, declares)
 }
 
 var usualSpelling = strings.NewReplacer("interface {}", "any", "struct {}", "struct{}", "[]uint8", "[]byte")
@@ -68,6 +74,9 @@ func typeName(t reflect.Type) string {
 func literal(v reflect.Value, at position, depth int) string {
 	if name, isMember := memberName(v); isMember && v.Type().PkgPath() == home.Path {
 		return name
+	} else if isMember && isOfOtherPackage(v.Type()) && isExported(name) {
+		qualifier, _, _ := strings.Cut(v.Type().String(), ".")
+		return qualifier + "." + name
 	}
 	switch {
 	case depth > maxLiteralDepth:
@@ -166,11 +175,13 @@ func compositeLiteral(v reflect.Value, at position, depth int) string {
 			parts = append(parts, literal(key, element, depth+1)+": "+literal(v.MapIndex(key), element, depth+1))
 		}
 	case reflect.Struct:
+		parts = fieldLiterals(pointerTo(v).Elem(), depth+1)
 		// The fields of another package's struct may be out of reach.
-		if v.Type().Name() != "" && v.Type().PkgPath() != home.Path {
+		isHidden := func(field string) bool { return !isExported(field) }
+		isForeign := v.Type().Name() != "" && v.Type().PkgPath() != home.Path
+		if isForeign && (!isOfOtherPackage(v.Type()) || slices.ContainsFunc(parts, isHidden)) {
 			return unwritable
 		}
-		parts = fieldLiterals(pointerTo(v).Elem(), depth+1)
 	default:
 		return unwritable
 	}

@@ -118,6 +118,8 @@ func (c *invocation) canBeSpelled() bool {
 
 func (c *invocation) argumentLiteral(w wire, v reflect.Value) string {
 	switch {
+	case w.kind() == "result" && c.scope.object(w.index()).origin.pkg != home:
+		return literal(v, assigned, 0) // the call that has made it is spelled for its own package
 	case w.kind() == "result":
 		return c.scope.object(w.index()).takeSource(v.Type())
 	case !holdsResult(w):
@@ -153,7 +155,7 @@ func holdsResult(w wire) bool {
 func (o *object) takeSource(wanted reflect.Type) string {
 	source := o.source
 	o.source = unwritable
-	if o.origin.pkg != home || !o.origin.results[0].AssignableTo(wanted) {
+	if !o.origin.results[0].AssignableTo(wanted) {
 		return unwritable
 	}
 	return source
