@@ -203,3 +203,23 @@ func TestSlowSubpackagesStayPackagesAndACommandIsComparedAsOne(t *testing.T) {
 		})
 	}
 }
+
+func TestSlowATranslatedModuleThatNothingRunsIsACaveat(t *testing.T) {
+	w := newWorld(t, files{
+		"pyproject.toml": "",
+		"p/__init__.py":  "from .core import is_small\n\n__all__ = ['is_small']\n",
+		"p/core.py":      "def is_small(n: int) -> bool:\n    return n < 5\n",
+		"p/core.pyi":     "def is_small(n: int) -> bool: ...\n",
+		"p/fields.py":    "import django\n\ndef width() -> int:\n    return 22\n",
+	})
+	w.Model.Otherwise(func(r modeltest.Request) modeltest.Step {
+		if strings.Contains(r.Last(), "import django") {
+			return modeltest.Code("go", "func Width() int { return 21 }")
+		}
+		contains(t, r.Last(), "-> bool: ...")
+		return modeltest.Code("go", "func IsSmall(n int) bool { return n < 5 }")
+	})
+	r := w.vouchJSON(anyStatus, "translate", "p", "--to", "go")
+	equal(t, r.Verdict, record.Caveats)
+	contains(t, w.vouch(wantOK, "show", r.ID), "nothing has run the translation of p/fields.py")
+}

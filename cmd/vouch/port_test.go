@@ -65,7 +65,8 @@ func TestSlowModelIsAskedOnceForInputsThatCloseAGap(t *testing.T) {
 		modeltest.Say("```cases\n"+`{"function": "open_lock", "args": ["open sesame 42"]}`+"\n```"),
 		modeltest.Code("go", strings.Replace(lockInGo, "return 8", "return 7", 1)),
 	)
-	w.vouchJSON(wantOK, "translate", "lock.py", "--to", "go")
+	w.vouchJSON(wantOK, "translate", "lock.py", "--to", "go", "--apply")
+	w.vouchJSON(wantOK, "compare") // the record has the input
 	contains(t, w.lastMessage(1), "branches not taken: lock.py:5")
 	contains(t, w.lastMessage(2), `On open_lock("open sesame 42"): the original gives 7, the other gives 8`)
 }
@@ -77,10 +78,10 @@ func TestSlowUserDecidesOnAWitnessThatTheModelDisputes(t *testing.T) {
 	const exact = "func Half(n int) int {\n\tif n == 0 {\n\t\treturn -1\n\t}\n\treturn max(n, -n) / 2\n}"
 	dispute := func(t *testing.T) (world, string) {
 		w := newWorld(t, files{"half.py": source},
-			modeltest.Code("go", plain), modeltest.Say("```dispute\n1: half of nothing is nothing\n```"))
+			modeltest.Code("go", plain), modeltest.Say("```dispute\n1: half of nothing is nothing\nwhen: abs(n) < 1\n```"))
 		w.Configure("limits.attempts = 2")
 		r := w.vouchJSON(wantWaiting, "translate", "half.py", "--to", "go")
-		contains(t, r.Approval.Subject, "half(0): the original gives -1", "half of nothing", "when =")
+		contains(t, r.Approval.Subject, "half(0): the original gives -1", "half of nothing", "abs(n) < 1")
 		return w, r.ID
 	}
 	t.Run("accept", func(t *testing.T) {

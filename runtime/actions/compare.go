@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -51,9 +52,13 @@ func runComparison(ctx context.Context, run *runs.Run, request compare.Request) 
 	if port != nil && request.Functions == nil {
 		request.Except = port.Except
 	}
+	ofCommand := list.FindCommand(request.Original.File, request.Other.File)
+	if owner := cmp.Or(port, ofCommand); owner != nil && !request.Replay && request.Functions == nil {
+		request.Cases = append(request.Cases, compare.Proposed(owner.Cases...)...)
+	}
 	try := func() (_ record.Check, err error) {
 		switch {
-		case list.HasCommand(request.Original.File, request.Other.File) && request.Functions == nil:
+		case ofCommand != nil && request.Functions == nil:
 			result, err = compare.Programs(ctx, request)
 		case isFile(request.Original):
 			result, err = compare.Compare(ctx, request)

@@ -89,6 +89,15 @@ func Hints(lines ...string) []Case {
 	return cases
 }
 
+// Proposed returns those of a model's lines that are cases.
+func Proposed(lines ...string) []Case {
+	cases := Hints(lines...)
+	for i := range cases {
+		cases[i].Proposed = true
+	}
+	return cases
+}
+
 // Earlier returns the inputs of witnesses.
 func Earlier(witnesses []record.Witness) []Case {
 	var cases []Case

@@ -60,6 +60,7 @@ type Result struct {
 	Witnesses []record.Witness
 	Unmatched []string // what of the original has no counterpart, each with the reason
 	Notes     []string // what a reader should know, and need not decide
+	Unused    []string // the modules of a package that it neither exports nor runs
 	Inputs    int      // on which the two agreed
 	Functions []record.FunctionResult
 	Examples  []lang.Example // some of those inputs, if they were asked for

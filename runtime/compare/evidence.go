@@ -105,7 +105,7 @@ func (c checklist) missed() []siteKey {
 
 // listLines lists the lines of sorted sites, and names each file once, as in "a.py:3, 4, util.py:7, 9".
 func listLines(sites []siteKey) string {
-	const maxShown = 120
+	const maxShown = 20
 	var parts []string
 	var last siteKey
 	for _, site := range sites {
@@ -116,7 +116,10 @@ func listLines(sites []siteKey) string {
 		}
 		last = site
 	}
-	return record.OneLine(strings.Join(parts, ", "), maxShown)
+	if more := len(parts) - maxShown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts[:maxShown], ", "), more)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // evidence is that of all the files of a comparison.

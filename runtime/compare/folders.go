@@ -82,7 +82,8 @@ func (c *comparison) unusedModules() []string {
 		isUsed[api.Sites[id].File] = true
 	}
 	return slices.DeleteFunc(c.Original.modules(), func(file string) bool {
-		used, hasFunctions := isUsed[file]
-		return used || !hasFunctions || lang.IsPrivate(c.Original.folder, file) || slices.Contains(c.Except, file)
+		// One that does not load has no callables.
+		hasFunctions := slices.ContainsFunc(c.original.outlineOf(file).Definitions, lang.Definition.IsCallable)
+		return isUsed[file] || !hasFunctions || lang.IsPrivate(c.Original.folder, file) || slices.Contains(c.Except, file)
 	})
 }

@@ -33,6 +33,7 @@ type tally struct {
 	// sequences holds the subjects for sequences of calls, whose findings their members have.
 	sequences []*subject
 	notes     []string
+	unused    []string
 	evidence  evidence
 	listing   listing
 	examples  []lang.Example
@@ -51,6 +52,7 @@ func (t *tally) add(c *comparison, subjects, sequences []*subject) {
 		t.notes = append(t.notes, "nothing goes through the adapter, as none of its names is one of the original's")
 	}
 	if unused := c.unusedModules(); c.isOfFolders() && c.Only == nil && c.Functions == nil && len(unused) > 0 {
+		t.unused = unused
 		t.notes = append(t.notes, "not exported by the package, and so not compared: "+strings.Join(unused, ", "))
 	}
 }
@@ -258,6 +260,7 @@ func (t *tally) result() Result {
 		Inputs:    t.agreedInputs(),
 		Functions: rows,
 		Notes:     t.notes,
+		Unused:    t.unused,
 		Examples:  t.examples,
 
 		CaughtByExamples: t.caughtByExamples,
@@ -268,6 +271,9 @@ func (t *tally) result() Result {
 		Summary:  strings.Join(summary, "; "),
 		Log:      shell.Truncate(strings.Join(append(t.log(), t.evidenceLog()...), "\n"), maxLog),
 		Evidence: t.evidence.figures(t.agreedInputs(), t.phases()),
+	}
+	if len(t.subjects) == 0 {
+		r.Check.Cause = record.NothingToRun
 	}
 	r.Check.Evidence.Listing = t.listing.result(rows, t.evidence.mutants.missed())
 	for _, s := range t.subjects {

@@ -50,6 +50,8 @@ type Conventions struct {
 	Manifests []string
 	// Includes are the extensions of files in no language that a source can import, such as ".h".
 	Includes []string
+	// Typings, in place of a module's extension, names the file that declares its types, such as ".d.ts".
+	Typings string
 	// Indexes are the stems of the files that stand for their folder, such as "__init__".
 	Indexes []string
 	// Programs are the files that run their package as a program, such as "__main__.py".

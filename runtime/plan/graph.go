@@ -213,6 +213,9 @@ func (s *scheduler) finish(ctx context.Context, result taskResult) error {
 	default:
 		task.State = record.TaskDone
 		s.merged = s.merged.With(changes...)
+		if result.child.Verdict() == record.Failed {
+			s.run.Progress(task.ID + " has failed its own checks, and is repaired with the whole")
+		}
 	}
 	return s.run.RecordTasks(changes, result.child.Usage, *task)
 }

@@ -15,15 +15,19 @@ import (
 const maxDisputeLine = 600
 
 // AskToAccept returns nil if the user has accepted a witness's kind of difference, and else a
-// [*approvals.Pending] or a [*approvals.Denied]. The reason is the model's.
-func (r *Run) AskToAccept(w record.Witness, why string) error {
+// [*approvals.Pending] or a [*approvals.Denied]. The reason is the model's, and so is any condition.
+func (r *Run) AskToAccept(w record.Witness, why, when string) error {
 	d := DifferenceOf(w)
 	d.Why = record.OneLine(why, maxDisputeLine)
+	heading := "# " + record.OneLine(record.EscapeControls(w.Text), maxDisputeLine) + "\n"
+	if when != "" {
+		d.When = when
+		heading += "# The model has written the condition. Nothing that meets it will be checked.\n"
+	}
 	if err := d.Validate(); err != nil {
 		return &approvals.Denied{Reason: err.Error()}
 	}
-	subject := "# " + record.OneLine(record.EscapeControls(w.Text), maxDisputeLine) + "\n" + d.TOML()
-	return r.Gate().Require(disputeApproval(r.Mask(strings.TrimSpace(subject))))
+	return r.Gate().Require(disputeApproval(r.Mask(strings.TrimSpace(heading + d.TOML()))))
 }
 
 func disputeApproval(subject string) approvals.Approval {

@@ -13,6 +13,9 @@ import (
 	"vouch/runtime/record"
 )
 
+// maxProposed bounds the inputs of the model's that a port keeps. The latest stay.
+const maxProposed = 300
+
 // A basis is what checking a draft needs to know beyond its changes. It is stored with the draft.
 type basis struct {
 	lang.Place
@@ -113,14 +116,27 @@ func (b basis) repairedCases() []compare.Case {
 	return compare.Earlier(witnesses)
 }
 
-// proposedCases returns those of the model's inputs that are of the translation's kind.
-func (b basis) proposedCases() []compare.Case {
-	var cases []compare.Case
-	for _, c := range compare.Hints(b.Inputs...) {
-		c.Proposed = true
-		if b.Program && !c.IsCall() || !b.Program && !c.IsProgram() {
-			cases = append(cases, c)
+// proposedLines returns those of the model's inputs, in this run and for an earlier port, that suit the translation.
+func (j *job) proposedLines(b basis) []string {
+	var lines []string
+	if earlier := j.earlierPort(); earlier != nil {
+		lines = slices.Clone(earlier.Cases)
+	}
+	for _, line := range b.Inputs {
+		isSuited := func(c compare.Case) bool { return j.isSuited(c, b) }
+		if slices.ContainsFunc(compare.Hints(line), isSuited) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
 	}
-	return cases
+	return lines[max(0, len(lines)-maxProposed):]
+}
+
+func (j *job) isSuited(c compare.Case, b basis) bool {
+	switch {
+	case j.pkg == nil && b.Program:
+		return !c.IsCall()
+	case c.IsProgram():
+		return j.pkg != nil && len(j.pkg.tools()) > 0
+	}
+	return c.IsCall() || j.pkg == nil || j.pkg.serves()
 }

@@ -145,7 +145,7 @@ func (v *verification) compare(ctx context.Context) (err error) {
 	}
 	r := v.comparison(v.Run, v.host, v.tip, v.draft)
 	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
-	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), v.basis.proposedCases())
+	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), compare.Proposed(v.proposedLines(v.basis)...))
 	v.noteMaps()
 	if v.pkg != nil {
 		return v.comparePackage(ctx, r)

@@ -157,7 +157,7 @@ func (v *verification) comparePackage(ctx context.Context, r compare.Request) (e
 		if v.result, err = compare.Folders(ctx, r, v.basis.Maps); err != nil {
 			return err
 		}
-		v.checks = append(v.checks, v.result.Check)
+		v.checks = append(v.checks, withUnused(v.result))
 	}
 	for _, own := range tools {
 		if !v.tip[own.place.File].Exists() {
@@ -170,6 +170,20 @@ func (v *verification) comparePackage(ctx context.Context, r compare.Request) (e
 		}
 	}
 	return nil
+}
+
+// withUnused returns the check of a comparison, with a caveat for the modules that have been translated and not run.
+func withUnused(result compare.Result) record.Check {
+	c := result.Check
+	if len(result.Unused) == 0 || c.Verdict == record.Failed {
+		return c
+	}
+	c.Summary += "; nothing has run the translation of " + lang.JoinWords(result.Unused, "and") +
+		", which translate.leave_out can exclude"
+	if c.Verdict == record.Passed {
+		c.Verdict = record.Caveats
+	}
+	return c
 }
 
 // compareCommand adds the comparison of a command to that of its package.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"vouch/approvals"
 	"vouch/runtime/record"
@@ -19,8 +20,8 @@ import (
 // maxDisputeRounds bounds the replies of one attempt that may dispute.
 const maxDisputeRounds = 3
 
-// disputeLine matches the number of a witness, and the reason.
-var disputeLine = regexp.MustCompile(`(?m)^\s*(\d+)[:.] *(\S.*)$`)
+// disputeLine matches the number of a witness, the reason, and any condition on the next line.
+var disputeLine = regexp.MustCompile(`(?m)^\s*(\d+)[:.] *(\S.*)$(?:\s*when: *(\S.*)$)?`)
 
 // askUntilSettled asks a question, and again for as long as the model only disputes. If the last draft stands
 // once the user has decided, it returns that in place of a reply.
@@ -71,7 +72,7 @@ func putToUser(run *runs.Run, disputes [][]string, witnesses []record.Witness) (
 			refusals += fmt.Sprintf("There is no difference %s.\n", found[1])
 			continue
 		}
-		err := run.AskToAccept(witnesses[n-1], found[2])
+		err := run.AskToAccept(witnesses[n-1], found[2], strings.TrimSpace(found[3]))
 		if denied, isDenied := errors.AsType[*approvals.Denied](err); isDenied {
 			why := cmp.Or(denied.Reason, "do as the original does")
 			refusals += fmt.Sprintf("The user wants this fixed (%s): %s\n", why, witnesses[n-1].WithCommands())

@@ -146,15 +146,27 @@ func (d division) partsOfGroup(group []string, room int) []part {
 			next.kind = lang.Fragment
 			next.ID += fmt.Sprintf(".%d", i+1)
 			next.Title += fmt.Sprintf(", part %d of %d", i+1, len(batches))
-			// Every fragment has the imports, and the last has the statements that define nothing.
-			isLast := i == len(batches)-1
 			next.source = d.source(group, func(p piece) bool {
-				return slices.Contains(batch, p) || d.definition(p).Kind == lang.Import || isLast && !d.isTranslated(p)
+				isItsStatement := !d.isTranslated(p) && d.batchOfStatement(p, batches) == i
+				return slices.Contains(batch, p) || d.definition(p).Kind == lang.Import || isItsStatement
 			})
 		}
 		parts = append(parts, next)
 	}
 	return parts
+}
+
+// batchOfStatement returns the first batch by which all that a statement names is there.
+// It may itself define what later ones use, as an import with a fallback does.
+func (d division) batchOfStatement(statement piece, batches [][]piece) int {
+	words := lang.Words(d.text(statement))
+	isNamed := func(p piece) bool { return slices.Contains(words, d.definition(p).Owner()) }
+	for i, batch := range slices.Backward(batches) {
+		if slices.ContainsFunc(batch, isNamed) {
+			return i
+		}
+	}
+	return 0
 }
 
 // batches returns the definitions of a group of modules in batches of about room bytes.

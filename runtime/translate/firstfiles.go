@@ -85,6 +85,8 @@ func (n neighbourhood) takes(file string, isDir bool) bool {
 		return true
 	case slices.Contains(n.homes, path.Dir(file)) && isBuiltByFolder(l):
 		return !lang.IsTest(name)
+	case n.from.Conventions.Typings != "" && strings.HasSuffix(name, n.from.Conventions.Typings):
+		return path.Dir(file) == n.homes[0] // which is the source's folder
 	case !n.from.IsKin(l):
 		return slices.Contains(n.from.Conventions.Includes, path.Ext(file)) && n.imported[lang.BaseStem(file)]
 	case lang.IsIndex(file) || n.imported[lang.BaseStem(file)]:

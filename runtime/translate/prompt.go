@@ -24,7 +24,7 @@ var promptFiles embed.FS
 const (
 	maxImports     = 24 << 10 // of the files that the source imports
 	maxKnown       = 16 << 10 // of the declarations of the parts that are done
-	maxDeclaration = 600
+	maxDeclaration = 2000
 )
 
 // A briefing holds the values that the prompts are filled with.
@@ -120,6 +120,7 @@ func (j *job) briefOnFile(b briefing, a attempt) {
 	b["names"] = strings.Join(own.selected(), " and ")
 	b["existing"] = j.fenceTarget(around.Text(own.place.File))
 	b["imports"] = j.importedFiles(own.source)
+	b["typings"] = j.typingsOf(own)
 
 	// Of what the target's package has, the model needs to know what the source names.
 	named := foldedWords(own.source)
@@ -175,11 +176,23 @@ func (j *job) importedFiles(source string) string {
 	return strings.Join(shown, "\n\n")
 }
 
+// typingsOf returns, for a prompt, the files beside a part's modules that declare their types.
+func (j *job) typingsOf(own part) string {
+	text := ""
+	for _, module := range own.modules {
+		if ending := lang.Of(module).Conventions.Typings; ending != "" {
+			text += j.originalFiles().Text(strings.TrimSuffix(module, path.Ext(module)) + ending)
+		}
+	}
+	return record.Fence(j.from.Name, shell.Truncate(text, maxImports))
+}
+
 // briefOnPackage adds what a part of a package must fit in with.
 func (j *job) briefOnPackage(b briefing, a attempt) {
 	own, around := a.part, j.files(a.onto)
 	prompt := j.target.Prompt()
 	b["part"] = own.Title
+	b["typings"] = j.typingsOf(own)
 	b["class"] = lang.BaseStem(own.place.File)
 	b["types"] = prompt.Types
 	b["task"] = record.Fill(prompt.Task, b)

@@ -51,9 +51,12 @@ func (j *job) checkTask(ctx context.Context, run *runs.Run, own part, draft runs
 	for _, module := range own.modules {
 		r.Only[module] = own.names
 	}
-	r.Cases = append(r.Cases, b.proposedCases()...)
+	r.Cases = append(r.Cases, compare.Proposed(j.proposedLines(b)...)...)
 	result, err := compare.Folders(ctx, r, b.Maps)
 	failIfUnmatched(&result)
+	if result.Check.Cause == record.NothingToRun {
+		result.Check.Summary = "it builds, and adds nothing to what the package exports"
+	}
 	// What differs in a part that is done is repaired with the whole.
 	if result.Check.Verdict == record.Failed && blamesOthers(result.Witnesses, run.Base, tip) {
 		result.Check.Verdict = record.Unverified

@@ -137,3 +137,13 @@ func TestNamesThatTheTargetCannotKeepApartAreRenamed(t *testing.T) {
 	equal(t, fmt.Sprint(d.renames(d.files, true)["a.py"].Functions), "map[Node:ANode _help:aHelp parse:AParse]")
 	equal(t, fmt.Sprint(d.renames(d.files, false)["b.py"].Functions), "map[Node:BNode]")
 }
+
+func TestAStatementGoesWithTheFirstFragmentThatHasWhatItNames(t *testing.T) {
+	long := strings.Repeat(" + 1", 30)
+	source := "try:\n    import fast\nexcept ImportError:\n    fast = None\n\n" +
+		"def low():\n    return fast" + long + "\n\ndef high():\n    return low()" + long + "\n\nprint(high())\n"
+	parts, _ := divide(files{"big.py": source}).parts(150)
+	if !strings.Contains(parts[0].source, "fast = None") || !strings.Contains(parts[1].source, "print(high())") {
+		t.Errorf("the fragments are:\n%s\n----\n%s", parts[0].source, parts[1].source)
+	}
+}

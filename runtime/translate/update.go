@@ -206,6 +206,7 @@ func (v *verification) recordPort(context.Context) (err error) {
 		return err
 	}
 	p := ports.Port{Original: v.original.File, Port: v.basis.File, Language: v.to.Name, Maps: map[string]string{}}
+	p.Cases = v.proposedLines(v.basis)
 	modules := []string{v.original.File}
 	if names := cmp.Or(v.Request.Map, v.basis.Map); names != "" {
 		p.Maps[v.original.File] = strings.TrimSpace(names)

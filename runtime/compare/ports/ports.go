@@ -33,6 +33,8 @@ type Port struct {
 	Except []string `toml:"except,omitempty"`
 	// Commands holds the port's file for each program of a package, by the original's.
 	Commands map[string]string `toml:"commands,omitempty"`
+	// Cases holds lines for --cases that the model has given, without which some code may not be reached.
+	Cases []string `toml:"cases,omitempty,multiline"`
 	// Maps holds, by the original's file, a map of names in JSON.
 	Maps map[string]string `toml:"maps,omitempty"`
 	// Sources holds, by the original's file and then by name, a Digest of each definition as it was translated.
@@ -90,9 +92,12 @@ func (l List) Find(original, port string) *Port {
 	return nil
 }
 
-// HasCommand reports whether two files are a program of a package and its port.
-func (l List) HasCommand(original, port string) bool {
-	return slices.ContainsFunc(l, func(p Port) bool { return p.Commands[original] == port })
+// FindCommand returns the entry for the package of which two files are a program and its port, or nil.
+func (l List) FindCommand(original, port string) *Port {
+	if i := slices.IndexFunc(l, func(p Port) bool { return p.Commands[original] == port }); i >= 0 {
+		return &l[i]
+	}
+	return nil
 }
 
 // Pairs returns the paths that are compared to check the port: its own, and those of its commands.

@@ -27,7 +27,7 @@ const (
 )
 
 // drawsAtRandom matches code that does. Results that vary for another reason, such as a state, have no distribution.
-var drawsAtRandom = regexp.MustCompile(`\b(random|secrets|urandom|getRandomValues|rand|Random|shuffle)\b|` +
+var drawsAtRandom = regexp.MustCompile(`\b(random|secrets|urandom|uuid4|getRandomValues|rand|Random|shuffle)\b|` +
 	`\b(random[A-Z]|(Secure|System|ThreadLocal)Random)`)
 
 // randomness is what the running search knows of the original's.

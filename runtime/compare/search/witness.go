@@ -258,7 +258,7 @@ func (s *search) describeKinds() {
 	const maxInputs = 200
 	for _, c := range slices.Concat(s.causesAmong(s.differencesOf(failing)), s.causesAmong(s.differencesOf(doubtful))) {
 		for _, d := range c.differences {
-			if d.witness == 0 || s.found.Witnesses[d.witness-1].Field != "" {
+			if d.witness == 0 {
 				continue
 			}
 			name, witness := match.ArgsOf(d.trial.input, d.trial.Difference.Step)
@@ -268,9 +268,10 @@ func (s *search) describeKinds() {
 					differing = append(differing, args)
 				}
 			}
-			// Where the two never agree, the whole function is the kind.
-			if agreeing := s.agreeingArgs(name, maxInputs); agreeing != nil || s.task.SeedsOnly {
-				s.found.Witnesses[d.witness-1].When = accept.Suggest(witness, differing, agreeing)
+			// Where the two never agree, the whole function or field is the kind.
+			w := &s.found.Witnesses[d.witness-1]
+			if agreeing := s.agreeingArgs(name, maxInputs); agreeing != nil || s.task.SeedsOnly && w.Field == "" {
+				w.When = accept.Suggest(witness, differing, agreeing)
 			}
 		}
 	}

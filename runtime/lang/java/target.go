@@ -168,6 +168,9 @@ func (target) NewPackage(_ *workspace.Host, files workspace.Files, dir string, n
 	switch buildFileIn(files, dir) {
 	case "":
 		pkg.Scaffold = map[string]string{manifest: packagePOM(pkg.Name)}
+		if ignored := path.Join(dir, ".gitignore"); !files.Has(ignored) {
+			pkg.Scaffold[ignored] = "/target/\n"
+		}
 		pkg.Manifest = manifest
 	case manifest:
 		pkg.Manifest = manifest

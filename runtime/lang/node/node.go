@@ -48,6 +48,7 @@ var conventions = lang.Conventions{
 	Tests:      []string{"*.test.*", "*.spec.*", "test.js"},
 	Manifests:  []string{manifestName, "tsconfig.json"},
 	Includes:   []string{".json"},
+	Typings:    ".d.ts",
 	Indexes:    []string{"index"},
 	NotModules: []string{"*.d.ts", "*.config.*"},
 }

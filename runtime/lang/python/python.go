@@ -28,6 +28,7 @@ func newLanguage() *lang.Language {
 			Tests:      testPatterns,
 			Manifests:  manifests,
 			Indexes:    []string{"__init__"},
+			Typings:    ".pyi",
 			Programs:   []string{"__main__.py"},
 			NotModules: []string{"setup.py", "conftest.py", "noxfile.py"},
 			Fixtures:   []string{"conftest.py"},
