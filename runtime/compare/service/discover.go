@@ -111,7 +111,16 @@ func (e *explorer) renew(ctx context.Context, f *field) {
 		return
 	}
 	f.source = source{} // two routes may each draw on the other
-	e.send(ctx, from.route.base())
+	base := from.route.base()
+	if !e.send(ctx, base).succeeds() {
+		// What that draws on in its turn may be used up, as an item's stock is by its orders.
+		for _, parent := range base.given() {
+			if parent.place == inPath && parent.hasSource() {
+				e.renew(ctx, parent)
+				e.send(ctx, base)
+			}
+		}
+	}
 	f.source = from
 }
 

@@ -149,7 +149,9 @@ func (s source) likelihood(r *route, f *field) int {
 func (s source) isCollectionOf(r *route, f *field) bool {
 	if f.place == inPath {
 		before, _, _ := strings.Cut(r.path, "/{"+f.name+"}")
-		return shapeOf(strings.TrimSuffix(s.route.path, "/")) == shapeOf(before)
+		// What is made under a parent, as in /items/{id}/notes, may be found without that, as in /notes/{id}.
+		made := shapeOf(strings.TrimSuffix(s.route.path, "/"))
+		return made == shapeOf(before) || before != "" && s.route.method == "POST" && strings.HasSuffix(made, before)
 	}
 	lastSegment := s.route.path[strings.LastIndexByte(s.route.path, '/')+1:]
 	singular := strings.TrimSuffix(lastSegment, "s")
