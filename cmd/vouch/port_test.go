@@ -207,3 +207,18 @@ func TestSlowNamesComeFromTheManifestAndTheSettings(t *testing.T) {
 		})
 	}
 }
+
+func TestSlowModelClosesAGapWithAnAdapter(t *testing.T) {
+	const port = "type Span struct{ low, high int }\n\nfunc Between(low, high int) Span { return Span{low, high} }\n\n" +
+		"func IsWide(s Span) bool { return s.high > s.low && s.low > 5 }"
+	const adapter = "package project\n\nfunc AdaptedIsWide(start, stop int) bool { return IsWide(Between(start, stop)) }"
+	w := newWorld(t, files{"wide.py": "def is_wide(start: int, stop: int) -> bool:\n    return stop > start > 5\n"},
+		modeltest.Code("go", port), modeltest.Code("adapter", adapter))
+	w.Configure("limits.attempts = 1")
+	r := w.vouchJSON(anyStatus, "translate", "wide.py", "--to", "go")
+	contains(t, w.lastMessage(1), "is_wide is not compared", "tagged `adapter`")
+	equal(t, rowStates(r), "is_wide agreed")
+	equal(t, r.Verdict, record.Caveats)
+	w.vouchJSON(wantOK, "apply", r.ID)
+	contains(t, w.vouch(wantOK, "compare"), "through the kept adapter .vouch/adapters/wide_adapter.go.txt")
+}

@@ -52,7 +52,7 @@ func readAdapterBasis(data json.RawMessage) (basis adapterBasis) {
 // An adaptation is the writing of one adapter.
 type adaptation struct {
 	*runs.Run
-	pair
+	compare.Pair
 	// before is the report of the comparison that it is for.
 	before record.Report
 	// witnesses are those that have been shown to the model as possibly the adapter's fault.
@@ -71,7 +71,7 @@ func writeAdapter(ctx context.Context, run *runs.Run) (runs.Draft, error) {
 	if err != nil {
 		return runs.Draft{}, err
 	}
-	a := &adaptation{Run: run, pair: pair{original: request.Original, other: request.Other}}
+	a := &adaptation{Run: run, Pair: compare.Pair{Original: request.Original, Other: request.Other}}
 	a.before, err = runs.Stage(run, "before", func() (record.Report, error) { return reportBefore(ctx, run) })
 	if err != nil {
 		return runs.Draft{}, err
@@ -98,7 +98,7 @@ func reportBefore(ctx context.Context, run *runs.Run) (record.Report, error) {
 
 // currentAdapter returns the source of the adapter that the comparison has gone through, or "".
 func (a *adaptation) currentAdapter() string {
-	adapter, _ := a.adapterFor(a.Request)
+	adapter, _ := a.AdapterFor(a.Request)
 	return adapter.Source
 }
 
@@ -142,12 +142,12 @@ func (a *adaptation) attempts(ctx context.Context) (runs.Draft, error) {
 func (a *adaptation) attempt(ctx context.Context, attempt repair.Attempt, prompt string) (runs.Draft, error) {
 	a.Progress(fmt.Sprintf("writing an adapter: attempt %d of %d", attempt.N, a.Settings.Limits.Attempts))
 	response, err := a.Ask(ctx, runs.Question{Stage: attempt.Stage, Turn: Adapt, System: adapterRules, Prompt: prompt})
-	code := translate.CodeIn(response.Text, a.language())
+	code := translate.CodeIn(response.Text, a.Language())
 	if err != nil || response.Cut || code == "" {
 		return runs.Draft{}, err
 	}
-	file := a.keptFile()
-	tip, err := a.WithText(a.Base, file, a.withHeader(code))
+	file := a.AdapterFile()
+	tip, err := a.WithText(a.Base, file, a.WithHeader(code))
 	changes := a.Base.Diff(tip)
 	if err != nil || len(changes) == 0 || slices.Equal(changes, attempt.Last.Changes) {
 		return runs.Draft{}, err
@@ -180,12 +180,12 @@ func checkAdapter(ctx context.Context, run *runs.Run, draft runs.Draft) (runs.Dr
 	if err != nil {
 		return draft, err
 	}
-	file := pair{original: request.Original, other: request.Other}.keptFile()
+	file := compare.Pair{Original: request.Original, Other: request.Other}.AdapterFile()
 	source, err := run.Text(run.Base.With(draft.Changes...), file)
 	if err != nil {
 		return draft, err
 	}
-	request.Adapter = newAdapter(file, source)
+	request.Adapter = compare.NewAdapter(file, source)
 	request.Cases = append(request.Cases, compare.Earlier(draft.Earlier)...)
 	if draft.Report, err = runComparison(ctx, run, request); err != nil {
 		return draft, err

@@ -51,11 +51,11 @@ func (a *adaptation) firstPrompt() string {
 		agreed = append(agreed, row.Name)
 	}
 	return record.Fill(adapterTemplate, map[string]string{
-		"language":  a.language().Title,
-		"port":      a.other.File,
-		"file":      onlyIfFile(a.other),
-		"original":  a.excerpts(a.original, a.other, names, budget),
-		"other":     a.excerpts(a.other, a.original, names, budget),
+		"language":  a.Language().Title,
+		"port":      a.Other.File,
+		"file":      onlyIfFile(a.Other),
+		"original":  a.excerpts(a.Pair.Original, a.Other, names, budget),
+		"other":     a.excerpts(a.Other, a.Pair.Original, names, budget),
 		"adapter":   record.Fence("", a.Mask(a.currentAdapter())),
 		"errors":    buildErrors(a.before),
 		"rows":      shell.Truncate(rowList(rows), budget/2),
@@ -66,7 +66,7 @@ func (a *adaptation) firstPrompt() string {
 }
 
 func onlyIfFile(side compare.Side) string {
-	if isFile(side) {
+	if side.IsFile() {
 		return side.File
 	}
 	return ""
@@ -175,7 +175,7 @@ var blankLines = regexp.MustCompile(`\s*\n`)
 // excerpts returns a side's source for the prompt.
 func (a *adaptation) excerpts(side, opposite compare.Side, names []string, budget int) string {
 	var all []*excerpt
-	for _, file := range sourcesOf(side, opposite) {
+	for _, file := range compare.SourcesOf(side, opposite) {
 		text := side.Host.Files(side.Snapshot).Text(file)
 		// A file that is one large class could only be left out whole, so its comments go first.
 		if len(text) > budget {

@@ -26,7 +26,7 @@ func checkComparison(ctx context.Context, run *runs.Run, draft runs.Draft) (runs
 	if err != nil {
 		return draft, err
 	}
-	adapter, notes := pair{original: request.Original, other: request.Other}.adapterFor(run.Request)
+	adapter, notes := compare.Pair{Original: request.Original, Other: request.Other}.AdapterFor(run.Request)
 	request.Adapter = adapter
 	draft.Report, err = runComparison(ctx, run, request)
 	draft.Report.Notes = append(notes, draft.Report.Notes...)
@@ -60,7 +60,7 @@ func runComparison(ctx context.Context, run *runs.Run, request compare.Request) 
 		switch {
 		case ofCommand != nil && request.Functions == nil:
 			result, err = compare.Programs(ctx, request)
-		case isFile(request.Original):
+		case request.Original.IsFile():
 			result, err = compare.Compare(ctx, request)
 		default:
 			result, err = compare.Folders(ctx, request, recorded)
@@ -137,11 +137,10 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 	if r.Other.Host, err = run.Host(); err != nil {
 		return r, err
 	}
-	if isFile(r.Original) && len(sourcesOf(r.Other, r.Original)) == 0 {
+	if r.Original.IsFile() && len(compare.SourcesOf(r.Other, r.Original)) == 0 {
 		return r, config.Setupf("cannot read %s: it is not a file, nor a folder with source files", run.Request.Other)
 	}
 	return r, nil
 }
 
 // isFile reports whether a side is a single file, as opposed to a folder.
-func isFile(side compare.Side) bool { return side.Snapshot[side.File].Exists() }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"vouch/approvals"
+	"vouch/runtime/compare"
 	"vouch/runtime/compare/accept"
 	"vouch/runtime/compare/ports"
 	"vouch/runtime/config"
@@ -22,13 +23,10 @@ import (
 	"vouch/shell/shadow"
 )
 
-// AdaptersDir is where a project keeps its adapters.
-const AdaptersDir = ".vouch/adapters"
-
 // keptAdapters returns the absolute paths of a project's adapters.
 func keptAdapters(scope shadow.Scope) (paths []string) {
 	// Most projects have no such folder.
-	_ = fs.WalkDir(os.DirFS(scope.Root), AdaptersDir, func(file string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(scope.Root), compare.AdaptersDir, func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !secret.HasSecretName(file, false) {
 			paths = append(paths, scope.Abs(file))
 		}
@@ -81,7 +79,7 @@ func (r *Run) checkComparisonFiles(changes []shadow.Change) []record.Check {
 			continue
 		case strings.HasSuffix(path, "/"+accept.File), strings.HasSuffix(path, "/.vouch"):
 			why = "only you can accept a difference, and comparisons no longer check what is accepted"
-		case strings.Contains(path+"/", "/"+AdaptersDir+"/") && r.recipe.Result != ResultAdapter:
+		case strings.Contains(path+"/", "/"+compare.AdaptersDir+"/") && r.recipe.Result != ResultAdapter:
 			why = "later comparisons go through that adapter, which could hide a difference"
 		case strings.Contains(path+"/", "/"+ports.Dir+"/") && r.Request.To == "":
 			why = "it says which pairs `vouch compare` checks, and by which names"

@@ -28,6 +28,7 @@ type basis struct {
 	Inputs    []string `json:"inputs,omitempty"`
 	Libraries string   `json:"libraries,omitempty"`
 	Map       string   `json:"map,omitempty"`
+	Adapter   string   `json:"adapter,omitempty"`
 
 	// Repaired holds the cases of the witnesses that a package's tasks have repaired, which its tests are to keep.
 	Repaired []string `json:"repaired,omitempty"`
@@ -69,6 +70,7 @@ func (j *job) nextBasis(last basis, a attempt, r reply) (json.RawMessage, error)
 	if j.pkg != nil {
 		next := basis{Attempt: a.N, Inputs: append(last.Inputs, r.cases...), Maps: mapsAfter(last.Maps, a, r)}
 		next.Repaired = last.Repaired
+		next.Adapter = last.Adapter
 		for _, w := range a.Witnesses {
 			if a.fault == "" && !w.Edge && !slices.Contains(next.Repaired, string(w.Case)) {
 				next.Repaired = append(next.Repaired, string(w.Case))
@@ -82,6 +84,7 @@ func (j *job) nextBasis(last basis, a attempt, r reply) (json.RawMessage, error)
 		Attempt:   a.N,
 		Inputs:    append(last.Inputs, r.cases...),
 		Libraries: r.libraries,
+		Adapter:   last.Adapter,
 		Map:       cmp.Or(r.names, last.Map),
 	}
 	if a.part.project != nil {

@@ -147,12 +147,33 @@ func (v *verification) compare(ctx context.Context) (err error) {
 	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
 	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), compare.Proposed(v.proposedLines(v.basis)...))
 	v.noteMaps()
+	if err := v.useAdapter(&r); err != nil {
+		return err
+	}
 	if v.pkg != nil {
 		return v.comparePackage(ctx, r)
 	}
 	v.result, err = v.compareFile(ctx, r)
 	v.checks = append(v.checks, v.result.Check)
 	return err
+}
+
+// useAdapter gives a comparison the port's kept adapter, after it has added any of the model's to the draft.
+func (v *verification) useAdapter(r *compare.Request) (err error) {
+	if v.pkg == nil {
+		r.Other.File = v.basis.File
+	}
+	pair := compare.Pair{Original: r.Original, Other: r.Other}
+	if v.basis.Adapter != "" && !v.draft.Final {
+		if v.tip, err = v.WithText(v.tip, pair.AdapterFile(), pair.WithHeader(v.basis.Adapter)); err != nil {
+			return err
+		}
+		pair.Other.Snapshot = v.tip
+	}
+	var notes []string
+	r.Adapter, notes = pair.AdapterFor(v.Request)
+	v.notes = append(v.notes, notes...)
+	return nil
 }
 
 // comparison returns the request that compares a draft with the original. For a package its other side is the folder.
@@ -184,7 +205,6 @@ func seedOffset(draft runs.Draft) uint64 {
 
 // compareFile adds to a comparison the names that the model has given beside its code.
 func (v *verification) compareFile(ctx context.Context, r compare.Request) (result compare.Result, err error) {
-	r.Other.File = v.basis.File
 	r.Functions = v.basis.Functions
 	r.Seed = v.Request.Seed + uint64(v.basis.Attempt-1) + seedOffset(v.draft)
 	if r.Map, err = match.ParseMap(cmp.Or(v.Request.Map, v.basis.Map)); err == nil {

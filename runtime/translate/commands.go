@@ -163,6 +163,7 @@ func (v *verification) comparePackage(ctx context.Context, r compare.Request) (e
 		if !v.tip[own.place.File].Exists() {
 			continue // its task has failed, and says so
 		}
+		r.Adapter = compare.Adapter{}
 		r.Original.File = own.command.entry
 		r.Other.File = own.place.File
 		if err := v.compareCommand(ctx, r, own.command.name); err != nil {

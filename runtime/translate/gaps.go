@@ -1,14 +1,17 @@
 package translate
 
 // This file asks the model, once, for what would close the gaps in a comparison that has found no fault. Its answer
-// holds only inputs and names. The original still says what is right, and the code stays as it is.
+// holds only inputs, names and an adapter. The original still says what is right, and the code stays.
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"vouch/runtime/compare/match"
 	"vouch/runtime/record"
 	"vouch/runtime/repair"
 	"vouch/runtime/runs"
@@ -43,32 +46,55 @@ func (j *job) withoutAnswer(ctx context.Context, draft runs.Draft, err error) (r
 	return draft, nil
 }
 
-// checkWithAnswer checks a draft again with the inputs and names in a reply, if it has any that are new.
+// checkWithAnswer checks a draft again with the inputs, names and adapter in a reply, if it has any that are new.
 func (j *job) checkWithAnswer(ctx context.Context, draft, checked runs.Draft, r reply) (runs.Draft, error) {
 	b, err := j.readBasis(draft.Basis)
 	if err != nil {
 		return checked, err
 	}
-	isKnown := func(line string) bool { return slices.Contains(b.Inputs, line) }
-	added := slices.DeleteFunc(r.cases, isKnown)
-	hasNewNames := r.names != "" && r.names != b.Map && j.pkg == nil
-	if len(added) == 0 && !hasNewNames {
-		return checked, nil
-	}
-	b.Inputs = append(b.Inputs, added...)
-	if hasNewNames {
-		b.Map = r.names
-	}
-	if draft.Basis, err = b.stored(); err != nil {
+	before, err := b.stored()
+	if err != nil {
 		return checked, err
 	}
-	j.Progress("checking again with the model's inputs")
+	j.addAnswer(&b, r, checked.Report)
+	if draft.Basis, err = b.stored(); err != nil || bytes.Equal(draft.Basis, before) {
+		return checked, err
+	}
+	j.Progress("checking again with the model's answer")
 	again, err := j.Check(ctx, draft)
-	// A map that does not fit says nothing against the code.
-	if err == nil && again.Report.Verdict == record.Failed && len(again.Report.Witnesses) == 0 {
+	if err != nil || len(again.Report.Witnesses) > 0 {
+		return again, err
+	}
+	// A map that does not fit says nothing against the code, and an adapter has to earn its review.
+	judged := func(d runs.Draft) int { return len(d.Report.Rows(record.Agreed, record.Differs)) }
+	if r.adapter != "" && judged(again) <= judged(checked) {
+		r.adapter = ""
+		draft.Basis = before
+		return j.checkWithAnswer(ctx, draft, checked, r)
+	}
+	if again.Report.Verdict == record.Failed {
 		return checked, nil
 	}
-	return again, err
+	return again, nil
+}
+
+// addAnswer adds to a basis what a reply has for the gaps in a report.
+func (j *job) addAnswer(b *basis, r reply, report record.Report) {
+	isKnown := func(line string) bool { return slices.Contains(b.Inputs, line) }
+	b.Inputs = append(b.Inputs, slices.DeleteFunc(slices.Clone(r.cases), isKnown)...)
+	b.Adapter = cmp.Or(r.adapter, b.Adapter)
+	if j.pkg == nil {
+		b.Map = cmp.Or(r.names, b.Map)
+		return
+	}
+	names, err := match.ParseMap(r.names)
+	if err != nil || r.names == "" {
+		return
+	}
+	// The reply has one map, which is for the modules that have gaps.
+	for _, f := range report.Rows(record.NotCompared, record.NotPorted) {
+		b.Maps[f.File] = b.Maps[f.File].With(names)
+	}
 }
 
 // gapsQuestion has one stage for all attempts, so that the model is asked once.
@@ -79,6 +105,9 @@ func (j *job) gapsQuestion(a repair.Attempt, draft runs.Draft) runs.Question {
 	}
 	b := j.brief(at)
 	b["gaps"] = describeGaps(draft.Report)
+	if slices.ContainsFunc(draft.Report.Functions, isNotCompared) && !at.part.place.Program {
+		b["adapter"] = "yes"
+	}
 	stage := j.State().FollowUp.Stage("gaps")
 	q := runs.Question{Stage: stage, Turn: a.Turn, System: b.prompt("system"), Prompt: b.prompt("gaps")}
 	if j.pkg != nil {
@@ -100,7 +129,7 @@ func hasGaps(report record.Report) bool {
 }
 
 func isNotCompared(f record.FunctionResult) bool {
-	return f.State == record.NotCompared
+	return f.State == record.NotCompared || f.State == record.NotPorted
 }
 
 // describeGaps says what a report that has not failed leaves open.

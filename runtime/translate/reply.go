@@ -20,6 +20,7 @@ type reply struct {
 	cases     []string // inputs worth trying
 	names     string   // a map of names
 	libraries string
+	adapter   string
 	disputes  string // a line for each witness that it takes for an accident of the original
 	// isCut says that the model has run out of tokens.
 	isCut bool
@@ -39,6 +40,8 @@ func parseReply(text string, target lang.Prompt) reply {
 			r.libraries = b.text
 		case b.tag == "dispute":
 			r.disputes += b.text
+		case b.tag == "adapter":
+			r.adapter = b.text
 		case b.tag == "map":
 			r.names = b.text
 		case slices.Contains(target.Tags, b.tag):
