@@ -149,16 +149,32 @@ func nestedIn(records value.Value, kinds map[string]value.Kind) []string {
 	return all
 }
 
-// WithFolder returns the input with a folder of a few files, some of which have the extensions that the code names.
-func (g *Generator) WithFolder(in Input, dir, text string) Input {
+// WithFolder returns the input with a folder of a few files, some of which have the extensions that the code names,
+// or names that its regular expressions match.
+func (g *Generator) WithFolder(in Input, dir, text, code string) Input {
 	names := []string{"a.txt", "b.log", "sub/c.txt"}
 	for _, extension := range g.extensions() {
 		names = append(names, "d"+extension, "sub/e"+extension)
 	}
-	for i, name := range names {
+	for i, name := range append(names, g.matchingNames(code)...) {
 		in = in.WithFile(path.Join(dir, name), []string{text, usualContents[1], text}[i%3])
 	}
 	return in
+}
+
+// matchingNames returns a few names of files for each of the code's regular expressions that has a dot.
+func (g *Generator) matchingNames(code string) []string {
+	const tries, perPattern = 8, 3
+	var all []string
+	for _, pattern := range patternsIn(code, maxPatterns) {
+		var names []string
+		for n := 0; n < tries && len(names) < perPattern && strings.Contains(pattern, `\.`); n++ {
+			isOdd := func(name string) bool { return !IsFileName(name) || path.Ext(name) == "" }
+			names = append(names, slices.DeleteFunc(g.mutator.matchesOf(pattern), isOdd)...)
+		}
+		all = append(all, firstN(names, perPattern)...)
+	}
+	return all
 }
 
 var extensionAtEnd = regexp.MustCompile(`^\*?(\.[a-z][a-z0-9]{1,4})$`)

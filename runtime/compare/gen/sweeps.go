@@ -36,9 +36,44 @@ func (g *Generator) Sweep(in Input) []Input {
 		for _, lines := range g.withEachField(f.lines(in)) {
 			all = append(all, f.set(in, strings.Join(lines, "\n")+"\n"))
 		}
+		all = append(all, withOtherRanges(in, f)...)
 	}
 	return all
 }
+
+// rangeOfFields matches two fields with a mark between them that may make them the ends of a range.
+var rangeOfFields = regexp.MustCompile(`(\d{4}-\d\d-\d\d|\d\d:\d\d|\d+|\pL+)(-|\.\.| - | to )` +
+	`(\d{4}-\d\d-\d\d|\d\d:\d\d|\d+|\pL+)`)
+
+// withOtherRanges turns the first few ranges in a file round, as in "Fri-Mon", and gives them equal ends.
+// An operand that looks like those ends is given each of them too, since it may choose the line.
+func withOtherRanges(in Input, f lineFile) []Input {
+	const maxRanges = 3
+	text := strings.Join(f.lines(in), "\n") + "\n"
+	var all []Input
+	count := 0
+	for _, at := range rangeOfFields.FindAllStringSubmatchIndex(text, -1) {
+		low, mark, high := text[at[2]:at[3]], text[at[4]:at[5]], text[at[6]:at[7]]
+		isRange := Pattern(low) == Pattern(high) && low != high && !month.MatchString(low+mark+high)
+		if !isRange || count == maxRanges {
+			continue
+		}
+		count++
+		for _, other := range []string{high + mark + low, low + mark + low} {
+			changed := f.set(in, text[:at[0]]+other+text[at[1]:])
+			all = append(all, changed)
+			for i, word := range in.World.Argv {
+				if Pattern(word) == Pattern(low) && !in.HasFile(word) {
+					all = append(all, changed.withArgumentAt(i, low), changed.withArgumentAt(i, high))
+				}
+			}
+		}
+	}
+	return all
+}
+
+// month matches a year and a month, which are no range.
+var month = regexp.MustCompile(`^\d{4}-\d\d$`)
 
 // withEachNumericOption adds each flag that takes a number, with zero, one and a large one.
 func (g *Generator) withEachNumericOption(in Input) []Input {

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 )
@@ -22,5 +23,24 @@ func TestSweepChangesEachPartOfACommand(t *testing.T) {
 		if !slices.Contains(swept, want.String()) {
 			t.Errorf("%s: there is no %s", name, want)
 		}
+	}
+}
+
+func TestSweepTurnsARangeRound(t *testing.T) {
+	in := Program("", "Tue", "in.txt").WithFile("in.txt", "2024-03 Mon-Fri\n")
+	swept := each(Input.String, toolGenerator(1, "").Sweep(in)...)
+	turned := in.WithFile("in.txt", "2024-03 Fri-Mon\n")
+	for _, want := range []Input{turned, turned.withArgumentAt(0, "Fri"), in.WithFile("in.txt", "2024-03 Mon-Mon\n")} {
+		if !slices.Contains(swept, want.String()) {
+			t.Errorf("there is no %s", want)
+		}
+	}
+}
+
+func TestFolderHasNamesThatTheCodesPatternsMatch(t *testing.T) {
+	const code = `PHOTO = re.compile(r"[0-9]{4}_[a-z]+\.jpg")`
+	in := toolGenerator(1, code).WithFolder(Program(""), "inbox", "", code)
+	if !slices.ContainsFunc(sortedKeys(in.World.Files), regexp.MustCompile(`^inbox/\d{4}_[a-z]+\.jpg$`).MatchString) {
+		t.Errorf("got %s", in)
 	}
 }

@@ -64,14 +64,20 @@ func (s *search) provideReplies(ctx context.Context, base gen.Input) error {
 }
 
 // refusedReplies returns the inputs with a spoiled reply that the original refuses on purpose.
+// If that sends more requests for it, as for further pages, it has taken the reply and failed for another reason.
 func (s *search) refusedReplies(ctx context.Context, base gen.Input) ([]gen.Input, error) {
+	usual, err := s.pair.Original.run(ctx, s.pair.normalized(base), quickRun)
+	if err != nil {
+		return nil, err
+	}
 	var refused []gen.Input
 	for _, in := range gen.WithSpoiledReply(base) {
 		r, err := s.pair.Original.run(ctx, s.pair.normalized(in), quickRun)
 		if err != nil {
 			return nil, err
 		}
-		if r.Fault == nil && r.last().FailedWith(protocol.Raised) && s.corpus.markTried(in) {
+		isRefused := r.Fault == nil && r.last().FailedWith(protocol.Raised) && len(r.Sent) <= len(usual.Sent)
+		if isRefused && s.corpus.markTried(in) {
 			refused = append(refused, in)
 		}
 	}

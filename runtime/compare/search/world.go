@@ -223,7 +223,7 @@ func (s *search) provideFile(ctx context.Context, w want) error {
 		}
 		if len(texts) > 0 && extension == "" || w.Name == "." {
 			firstText := strings.Join(texts[:min(1, len(texts))], "")
-			inputs = append(inputs, s.generator.WithFolder(w.base, w.Name, firstText))
+			inputs = append(inputs, s.generator.WithFolder(w.base, w.Name, firstText, s.code.Text))
 		}
 		err := s.runInWorld(ctx, inputs, func(t trial) {
 			if t.dropped == nil && succeeds(t.original) {
