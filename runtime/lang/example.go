@@ -18,6 +18,8 @@ type Example struct {
 	Steps   []Step // none for a program
 	// Name is the case's: that of the original's test which has it, or a few words. Others may have the same.
 	Name string
+	// Covers holds the original's names for what it calls, as the rows of a comparison have them.
+	Covers []string
 	// IsOfClass says that it is about a sequence of calls on an object, and not about its last call.
 	IsOfClass bool
 

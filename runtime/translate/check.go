@@ -144,7 +144,7 @@ func (v *verification) compare(ctx context.Context) (err error) {
 		return nil
 	}
 	r := v.comparison(v.Run, v.host, v.tip, v.draft)
-	r.WithExamples = !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
+	r.WithExamples = v.wantsTests()
 	r.Cases = slices.Concat(r.Cases, v.basis.repairedCases(), v.basis.proposedCases())
 	v.noteMaps()
 	if v.pkg != nil {

@@ -28,14 +28,20 @@ func (v *verification) addTests(ctx context.Context) error {
 	for _, e := range v.result.Examples {
 		byFile[e.File] = append(byFile[e.File], e)
 	}
+	var shipped []lang.Example
 	for _, file := range slices.Sorted(maps.Keys(byFile)) {
 		at := v.basis.Place
 		if v.pkg != nil {
 			at = lang.Place{File: file, Package: v.to.Outline(file, v.files(v.tip).Text(file)).Package}
 		}
-		if err := v.addTestFile(ctx, at, byFile[file]); err != nil {
+		kept, err := v.addTestFile(ctx, at, byFile[file])
+		if err != nil {
 			return err
 		}
+		shipped = append(shipped, kept...)
+	}
+	if names := untested(v.result.Functions, shipped); names != nil && v.wantsTests() {
+		v.notes = append(v.notes, "these agreed with the original, but got no test: "+strings.Join(names, ", "))
 	}
 	if caught := v.result.CaughtByExamples; len(byFile) > 0 && caught.IsBelow(minCaughtPercent) {
 		const format = "the tests catch only %d of the %d mutants that the comparison caught"
@@ -44,36 +50,71 @@ func (v *verification) addTests(ctx context.Context) error {
 	return nil
 }
 
-// addTestFile adds a file of tests to the draft, if one can be made that passes.
-func (v *verification) addTestFile(ctx context.Context, at lang.Place, examples []lang.Example) error {
+// wantsTests reports whether the draft is to get tests. One that the user has seen has those that it will have.
+func (v *verification) wantsTests() bool {
+	return !v.draft.Final && !v.draft.IsTrial && v.to.IsTarget()
+}
+
+// untested returns the names of the functions that agreed, and that no example checks.
+func untested(functions []record.FunctionResult, examples []lang.Example) []string {
+	isTested := map[string]bool{}
+	for _, e := range examples {
+		for _, name := range e.Covers {
+			isTested[name] = isTested[name] || e.Asserts()
+		}
+	}
+	var names []string
+	for _, f := range functions {
+		if f.State == record.Agreed && !isTested[f.Name] {
+			names = append(names, record.OneLine(f.Name, maxNameShown))
+		}
+	}
+	return names
+}
+
+// addTestFile adds a file of tests to the draft, if one can be made that passes. It returns the examples in that.
+func (v *verification) addTestFile(
+	ctx context.Context, at lang.Place, examples []lang.Example,
+) ([]lang.Example, error) {
 	c, err := v.tryTestFile(ctx, at, examples)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// One function whose results depend on how the process was started need not cost the others their tests.
 	if rest, names := withoutThoseNamed(examples, c.Log); c.Verdict == record.Failed && rest != nil && names != nil {
-		if c, err = v.tryTestFile(ctx, at, rest); err != nil {
-			return err
+		examples = rest
+		if c, err = v.tryTestFile(ctx, at, examples); err != nil {
+			return nil, err
 		}
 		if c.Verdict == record.Passed {
 			v.Warn("the tests made for " + strings.Join(names, ", ") + " do not pass, and are left out")
 		}
 	}
 	switch c.Verdict {
-	case record.Passed, "":
+	case record.Passed:
+		return examples, nil
+	case "":
 	case record.Failed:
 		// The comparison has agreed on these very inputs, so the fault is in how they were spelled.
 		v.Warn("no tests go with the translation, because those made for it do not pass: " + c.Log)
 	default:
 		v.Warn("no tests go with the translation, because they cannot be run: " + c.Summary)
 	}
-	return nil
+	return nil, nil
+}
+
+// nameOfOriginal returns what the comment on a test calls the original.
+func (v *verification) nameOfOriginal() string {
+	name := path.Base(v.original.File)
+	if name == "." {
+		name = v.nameOfFolder(".")
+	}
+	return record.OneLine(name, maxNameShown)
 }
 
 // tryTestFile runs the tests for some examples, and keeps them if they pass. If there are none, it gives no verdict.
 func (v *verification) tryTestFile(ctx context.Context, at lang.Place, examples []lang.Example) (record.Check, error) {
-	original := record.OneLine(path.Base(v.original.File), maxNameShown)
-	file, text := v.to.Target.Tests(v.files(v.tip), at, original, examples)
+	file, text := v.to.Target.Tests(v.files(v.tip), at, v.nameOfOriginal(), examples)
 	if text == "" {
 		return record.Check{}, nil
 	}

@@ -75,7 +75,7 @@ func describeInput(in gen.Input) string {
 	for _, c := range slices.Backward(in.Calls) {
 		for i, arg := range c.Unbound().Args {
 			if !arg.Is(value.Absent) {
-				parts = append(parts, describeArgument(c.Callable.Params[i].Name, arg))
+				parts = append(parts, describeArgument(strings.TrimLeft(c.Callable.Params[i].Name, "_"), arg))
 			}
 		}
 	}
@@ -113,10 +113,24 @@ func describeArgument(name string, v value.Value) string {
 		return describeText(name, v.Text)
 	case v.Is(value.List, value.Map) && len(v.Items) == 0:
 		return "empty " + name
+	case v.Is(value.Map, value.Object) && plainKeys(v) != nil:
+		return name + " with " + joinWithin(plainKeys(v), ", ")
 	case v.Is(value.List, value.Map, value.Tuple, value.Set):
 		return fmt.Sprintf("%s of length %d", name, len(v.Items))
 	}
 	return name
+}
+
+// plainKeys returns the keys of a map or the fields of an object, or nil unless all of them are short and plain.
+func plainKeys(v value.Value) []string {
+	var keys []string
+	for _, key := range v.Keys {
+		if !key.Is(value.String) || !plainText.MatchString(key.Text) {
+			return nil
+		}
+		keys = append(keys, key.Text)
+	}
+	return keys
 }
 
 func describeText(name, text string) string {

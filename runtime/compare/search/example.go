@@ -43,9 +43,25 @@ func (p *Pair) spell(ctx context.Context, s *match.Subject, c *Candidate) (*exam
 			return nil, nil
 		}
 	}
+	e.source.Covers = coveredBy(s, t)
 	e.source.Name = caseName(c.Origin, t)
 	e.cost = readingCost(e.source.Text())
 	return e, nil
+}
+
+// coveredBy returns the original's names for what a trial of a subject calls.
+func coveredBy(s *match.Subject, t trial) []string {
+	names := []string{s.Name}
+	if t.input.IsProgram() {
+		names = append(names, match.EntryPoint)
+	}
+	for _, c := range t.input.Calls {
+		names = append(names, c.Callable.FullName())
+	}
+	for _, part := range s.Parts {
+		names = append(names, part.FullName())
+	}
+	return names
 }
 
 // stepsOf returns the calls of a trial, or nil if they need more than the one object that a test has.

@@ -77,6 +77,8 @@ func plainGoals(e *example) []goal {
 		ending = "fails with " + last.Error.Type
 	} else if last.Value.Is(value.Bool) {
 		ending += " " + last.Value.String() // a test of a predicate shows both answers
+	} else if isEmpty(last.Value) {
+		ending += " nothing" // the shortest input often gives this, which says little of what the subject is for
 	}
 	var goals []goal
 	// Each member shows its own endings, so a sequence has to earn its place in another way.
@@ -87,6 +89,11 @@ func plainGoals(e *example) []goal {
 		goals = append(goals, goal{site: site})
 	}
 	return goals
+}
+
+// isEmpty reports whether a result is a text or a collection with nothing in it.
+func isEmpty(v value.Value) bool {
+	return v.Is(value.String) && v.Text == "" || v.Is(value.List, value.Set, value.Map) && len(v.Items) == 0
 }
 
 // Choose returns the examples for the tests, and how many of the mutants that the comparison caught they catch.

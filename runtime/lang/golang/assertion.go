@@ -47,8 +47,9 @@ func assertion(call string, s lang.Step) string {
 		name += "()"
 	}
 	if len(s.Results) == 1 && isComposite(s.Results[0]) && shown[0] == "got" {
-		const format = "if got, want := %s, %s; !reflect.DeepEqual(got, want) {\nt.Errorf(%s, got, want)\n}"
-		return fmt.Sprintf(format, call, inHeader(s.Results[0]), quote(name+" = %+v, want %+v"))
+		const format = "if got, want := %s, %s; %s {\nt.Errorf(%s, got, want)\n}"
+		isWrong := deeplyDiffers("got", "want", s.Results[0])
+		return fmt.Sprintf(format, call, inHeader(s.Results[0]), isWrong, quote(name+" = %+v, want %+v"))
 	}
 	message := name + " = " + commaList(verbs) + ", want " + escapePercent(commaList(wanted))
 	return fmt.Sprintf("if %s := %s; %s {\nt.Errorf(%s, %s)\n}",
@@ -137,15 +138,17 @@ func differs(variable, literal string) string {
 		return "!" + variable
 	case literal == "false":
 		return variable
-	case kind == token.INT || kind == token.STRING || literal == "nil":
+	case kind == token.INT || kind == token.STRING || literal == "nil" || comparableLiteral.MatchString(literal):
 		return variable + " != " + literal
+	case loneDecimal.MatchString(literal):
+		return "!" + variable + ".Equal(" + literal + ")"
 	case kind == token.FLOAT:
 		distance := strings.Replace(variable+"-"+literal, "--", "+", 1)
 		return fmt.Sprintf("math.Abs(%s) > 1e-9*(1+math.Abs(%s))", distance, variable)
 	case isEmptyCollection(literal):
 		return "len(" + variable + ") != 0"
 	}
-	return fmt.Sprintf("!reflect.DeepEqual(%s, %s)", variable, literal)
+	return deeplyDiffers(variable, literal, literal)
 }
 
 // inHeader returns an expression as it can stand in the header of an if, where a brace may begin the block.

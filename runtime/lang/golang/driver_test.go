@@ -157,7 +157,7 @@ func expectEndings(s testSide) {
 func expectSource(s testSide) {
 	for _, row := range []struct{ function, arguments, want string }{
 		{"Tag", `[["a", "b"]]`, `"a", "b" -> Node{Tags: []string{"a", "b"}}, float32(2.0), nil error`},
-		{"Dereference", `[3]`, `&[]int{3}[0] -> 3`},
+		{"Dereference", `[3]`, `ptr(3) -> 3`},
 		{"Has", `[["a"], "b"]`, `map[string]bool{"a": true}, "b" -> false`},
 		{"Push", `[1]`, `1 -> self`},
 		{"Fail", `[]`, ` -> 0, error`},

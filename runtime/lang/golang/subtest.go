@@ -32,6 +32,13 @@ func subtest(e lang.Example, declared set) string {
 	for importPath := range strings.FieldsSeq(standardPackages) {
 		s.taken[path.Base(importPath)] = true
 	}
+	// Nor may it hide a library or a helper that a literal uses.
+	for _, library := range literalLibraries {
+		if name := path.Base(library); strings.Contains(e.Text(), name+".") {
+			s.taken[name] = true
+		}
+	}
+	s.taken.add([]string{"ptr", "bigInt"})
 	for _, step := range e.Steps {
 		step = s.withVariables(step)
 		receiver := s.object
@@ -74,10 +81,11 @@ func (s *script) withVariables(step lang.Step) lang.Step {
 }
 
 func (s *script) addChanges(step lang.Step) {
-	const format = "if want := %s; !reflect.DeepEqual(%s, want) {\nt.Errorf(\"%[2]s = %%v, want %%v\", %[2]s, want)\n}"
+	const format = "if want := %s; %s {\nt.Errorf(\"%s = %%v, want %%v\", %[3]s, want)\n}"
 	for i, after := range step.Changed {
 		if after != "" {
-			s.statements = append(s.statements, fmt.Sprintf(format, inHeader(after), step.Arguments[i]))
+			isWrong := deeplyDiffers(step.Arguments[i], "want", after)
+			s.statements = append(s.statements, fmt.Sprintf(format, inHeader(after), isWrong, step.Arguments[i]))
 		}
 	}
 }

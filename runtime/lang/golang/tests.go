@@ -4,21 +4,18 @@ package golang
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"vouch/runtime/lang"
 	"vouch/runtime/workspace"
 )
-
-// testHelpers is a Go file of the functions that generated tests may call.
-//
-//go:embed templates/helpers.txt
-var testHelpers string
 
 // secondSuffix ends the name of a test whose usual name one of the user's has.
 const secondSuffix = "Recorded"
@@ -49,9 +46,36 @@ func (t target) Tests(
 	if tests.Len() == 0 {
 		return file, ""
 	}
-	text += tests.String() + missingHelpers(tests.String(), taken)
-	return file, fixImports(text, declared, importsOfPackage(files, at))
+	text += withHelpers(tests.String(), files.With(file, text), file)
+	return file, withImportGroups(fixImports(text, declared, importsOfPackage(files, at)))
 }
+
+// plainImports matches a formatted list of imports that has no groups, names or comments.
+var plainImports = regexp.MustCompile(`(?m)^import \(\n((?:\t"[^"\n]+"\n)+)\)`)
+
+// withImportGroups puts the imports of other modules after those of the standard library, as goimports does.
+func withImportGroups(code string) string {
+	found := plainImports.FindStringSubmatch(code)
+	if found == nil {
+		return code
+	}
+	var standard, others strings.Builder
+	for line := range strings.Lines(found[1]) {
+		host, _, _ := strings.Cut(line, "/")
+		if strings.Contains(host, ".") {
+			others.WriteString(line)
+		} else {
+			standard.WriteString(line)
+		}
+	}
+	if standard.Len() == 0 || others.Len() == 0 {
+		return code
+	}
+	return strings.Replace(code, found[1], standard.String()+"\n"+others.String(), 1)
+}
+
+// literalLibraries are those outside the standard library whose values the driver spells.
+var literalLibraries = []string{"github.com/google/uuid", "github.com/shopspring/decimal"}
 
 // importsOfPackage returns those of the files at a place, through which their tests can name other packages' types.
 func importsOfPackage(files workspace.Files, at lang.Place) []*ast.ImportSpec {
@@ -63,6 +87,10 @@ func importsOfPackage(files workspace.Files, at lang.Place) []*ast.ImportSpec {
 				imports = append(imports, &ast.ImportSpec{Path: spec.Path})
 			}
 		}
+	}
+	// A value of theirs may be in a struct of another package, which alone imports the library.
+	for _, library := range literalLibraries {
+		imports = append(imports, &ast.ImportSpec{Path: &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(library)}})
 	}
 	return imports
 }
@@ -124,18 +152,6 @@ func declaredInFolder(files workspace.Files, file string) set {
 		declared.add(parsed.names())
 	}
 	return declared
-}
-
-// missingHelpers returns the helpers that tests call, and that are not declared.
-func missingHelpers(tests string, declared set) string {
-	called := identifiers(tests)
-	var out strings.Builder
-	for _, d := range sourceOf(testHelpers).Definitions {
-		if slices.Contains(called, d.Name) && !declared[d.Name] {
-			out.WriteString("\n" + d.Text(testHelpers) + "\n")
-		}
-	}
-	return out.String()
 }
 
 // testBody returns a table of the examples that fit in one, and a subtest for each of the rest.

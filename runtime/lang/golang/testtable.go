@@ -164,7 +164,7 @@ func wantName(variable string) string {
 func (t *table) check(got, want string, isFatal bool) string {
 	c := t.columns[len(t.columns)-1]
 	verb := "%v"
-	isWrong := fmt.Sprintf("!reflect.DeepEqual(%s, %s)", got, want)
+	isWrong := deeplyDiffers(got, want, c.cells...)
 	isCollection := strings.HasPrefix(c.typ, "[]") || strings.HasPrefix(c.typ, "map[")
 	isEmpty := func(cell string) bool { return cell == "nil" || isEmptyCollection(cell) }
 	switch {
@@ -173,8 +173,10 @@ func (t *table) check(got, want string, isFatal bool) string {
 		isWrong = got + " != " + want
 	case c.typ == "float64":
 		isWrong = fmt.Sprintf("math.Abs(%s-%s) > 1e-9*(1+math.Abs(%[2]s))", got, want)
-	case isPlainType(c.typ):
+	case isPlainType(c.typ) || c.typ == "uuid.UUID":
 		isWrong = got + " != " + want
+	case c.typ == decimalType && slices.ContainsFunc(c.cells, loneDecimal.MatchString):
+		isWrong = "!" + got + ".Equal(" + want + ")"
 	case isCollection && slices.ContainsFunc(c.cells, isEmpty):
 		isWrong = fmt.Sprintf("len(%s)+len(%s) > 0 && %s", got, want, isWrong)
 	case !isCollection:

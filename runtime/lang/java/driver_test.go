@@ -106,7 +106,7 @@ func TestDriverConvertsValuesAndClassifiesErrors(t *testing.T) {
 		{"bytes", `"é"`, ``, `new byte[] {(byte) -61, (byte) -87}`},
 		{"letter", `"'"`, ``, `'\''`},
 		{"words", `["b", "a"]`, ``, `new HashSet<>(Arrays.asList("b", "a"))`},
-		{"byNumber", `{"1": "x"}`, ``, `new HashMap<>(Map.ofEntries(Map.entry(1, "x")))`},
+		{"byNumber", `{"1": "x"}`, ``, `Map.of(1, "x")`},
 		{"rows", `[[1]]`, `[[1]]`, "\x00"}, // equals would go by the identity of the array
 		{"largest", `[1, 5]`, `5`, "\x00"},
 		{"upTo", `3`, `[0, 1, 2]`, "\x00"},

@@ -72,7 +72,7 @@ var commonClasses = []struct{ pkg, classes string }{
 	{"java.util", `AbstractMap ArrayDeque ArrayList Arrays Base64 BitSet Collection Collections Comparator Deque
 		EnumMap EnumSet HashMap HashSet Iterator LinkedHashMap LinkedHashSet LinkedList List Locale Map
 		NoSuchElementException Objects Optional OptionalDouble OptionalInt OptionalLong PriorityQueue Queue Random
-		Scanner Set Stack StringJoiner StringTokenizer TreeMap TreeSet`},
+		Scanner Set Stack StringJoiner StringTokenizer TreeMap TreeSet UUID`},
 	{"java.util.function", `BiConsumer BiFunction BinaryOperator Consumer Function IntFunction Predicate Supplier
 		UnaryOperator`},
 	{"java.util.regex", "Matcher Pattern"},

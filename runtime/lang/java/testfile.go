@@ -133,9 +133,11 @@ func withoutTests(source string, groups map[string][]lang.Example) string {
 		legacy[value.LowerFirst(examples[0].LegacyName())] = true
 	}
 	f := parse(source)
+	recorded := testsIn(source)
 	for _, member := range slices.Backward(f.members()) {
 		subject, _, _ := strings.Cut(member.name, "_")
-		isReplaced := f.isRecorded(member) && (groups[subject] != nil || legacy[member.name])
+		givesRows := slices.Contains(recorded, member.name) && f.modifier(member, "static") != noToken
+		isReplaced := (f.isRecorded(member) || givesRows) && (groups[subject] != nil || legacy[member.name])
 		if isReplaced || f.isTestMain(member) {
 			start, end := f.span(member)
 			source = strings.TrimRight(source[:start], "\n") + source[end:]

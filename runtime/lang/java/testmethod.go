@@ -21,6 +21,9 @@ const tolerance = "1e-9"
 // maxRowLength is the length of a table's row beyond which each of its values gets a line.
 const maxRowLength = 105
 
+// maxStatementLength is what fits in 120 columns in a method.
+const maxStatementLength = 112
+
 // A testWriter writes the tests of one file.
 type testWriter struct {
 	framework
@@ -38,7 +41,7 @@ func (f framework) visibility() string {
 	return "public "
 }
 
-// member returns the text of a method, under the comment that marks it as vouch's.
+// member returns the text of a test, under the comment that marks it as vouch's.
 func (w testWriter) member(annotations []string, head string, body []string) string {
 	return strings.Join(indented(slices.Concat([]string{w.comment}, annotations, braced(head+" {", body))), "\n")
 }
@@ -46,7 +49,7 @@ func (w testWriter) member(annotations []string, head string, body []string) str
 // testsOf returns the members that test one subject.
 func (w testWriter) testsOf(subject string, examples []lang.Example) []string {
 	var members []string
-	kinds, groups := lang.GroupExamples(examples, w.tableOf)
+	kinds, groups := lang.GroupExamples(withoutNeedlessCopies(examples), w.tableOf)
 	for _, kind := range kinds {
 		if kind != "" && len(groups[kind]) > 1 {
 			members = append(members, w.table(subject, groups[kind])...)
@@ -91,6 +94,8 @@ func (w testWriter) tableOf(e lang.Example) string {
 		return ""
 	}
 	switch {
+	case slices.ContainsFunc(slices.Concat(s.Arguments, s.Results), needsSetup):
+		return ""
 	case s.Fails:
 		return s.Signature() + " throws"
 	case len(s.Results) == 1:
@@ -123,16 +128,40 @@ func (w testWriter) table(subject string, examples []lang.Example) []string {
 			wantType = "Object"
 		}
 		check = comparison("want", wantType, call)
+		if slices.ContainsFunc(examples, isComparedByFields) {
+			check = "assertEquals(fieldsOf(want), fieldsOf(" + call + "));"
+		}
 	}
 	name = lang.Unique(name, "", w.taken)
-	label := "String " + newVariable("name", taken)
+	// A parameter keeps its name, and the name of the case gives way.
+	label := "name"
+	if taken[label] {
+		label = "description"
+	}
+	label = "String " + newVariable(label, taken)
 	parameters = slices.Concat([]string{label}, parameters, []string{wantType + " want"})
 	head := "void " + name + "(" + strings.Join(parameters, ", ") + ")"
 	if !first.Fails {
 		head += " throws Exception"
 	}
 	test := w.member([]string{`@ParameterizedTest(name = "{0}")`, "@MethodSource"}, head, []string{check})
-	return []string{test, w.member(nil, "static Stream<Arguments> "+name+"() throws Exception", rowsOf(examples))}
+	// The rows need no comment, since they have the name of their test.
+	rows := braced("static Stream<Arguments> "+name+"() throws Exception {", rowsOf(examples))
+	return []string{test, strings.Join(indented(rows), "\n")}
+}
+
+// withoutFieldsOf returns the value in an expected one, and whether the driver has asked to compare it by its fields.
+func withoutFieldsOf(want string) (string, bool) {
+	inner, ok := strings.CutPrefix(want, "fieldsOf(")
+	if !ok {
+		return want, false
+	}
+	return strings.TrimSuffix(inner, ")"), true
+}
+
+func isComparedByFields(e lang.Example) bool {
+	_, ok := withoutFieldsOf(e.Steps[0].Results[0])
+	return ok
 }
 
 // rowsOf returns the statement that gives the rows of a table.
@@ -143,7 +172,7 @@ func rowsOf(examples []lang.Example) []string {
 		s := e.Steps[0]
 		want := thrownClass(s)
 		if !s.Fails {
-			want = s.Results[0]
+			want, _ = withoutFieldsOf(s.Results[0])
 		}
 		end := "),"
 		if i == len(examples)-1 {
@@ -188,32 +217,48 @@ func (w testWriter) statementsOf(e lang.Example) []string {
 			lang.BaseStem(w.at.File), quote(e.Stdin), lang.MoreArguments(e.Argv, quote))
 		return []string{"assertEquals(" + quote(e.Stdout) + ", " + output + ");"}
 	}
-	var lines []string
 	// A variable would hide a package of its name.
 	top, _, _ := strings.Cut(w.at.Package, ".")
-	taken := map[string]bool{top: strings.Contains(e.Text(), top+".")}
+	body := testBody{taken: map[string]bool{top: strings.Contains(e.Text(), top+".")}}
 	object := ""
 	for _, step := range e.Steps {
-		var checks []string
-		step.Arguments = slices.Clone(step.Arguments)
-		for i, after := range step.Changed {
-			if after != "" {
-				name := newVariable(step.Parameters[i], taken)
-				lines = append(lines, declare(step.ParameterTypes[i], name, step.Arguments[i]))
-				checks = append(checks, assertion(after, step.ParameterTypes[i], name))
-				step.Arguments[i] = name
-			}
-		}
+		step = body.withVariables(step)
 		call := expression(step, object, w.at.Package)
 		if step.MakesObject {
-			object = newVariable(value.LowerFirst(e.Steps[len(e.Steps)-1].Class), taken)
-			lines = append(lines, declare(typeOfObject(step, w.at.Package), object, call))
+			object = newVariable(value.LowerFirst(e.Steps[len(e.Steps)-1].Class), body.taken)
+			body.add(declare(typeOfObject(step, w.at.Package), object, call))
 		} else {
-			lines = append(lines, checksOf(step, call, taken)...)
+			body.addCall(step, call)
 		}
-		lines = append(lines, checks...)
+		for i, after := range step.Changed {
+			if after != "" {
+				body.addAssertion(after, step.ParameterTypes[i], step.Arguments[i])
+			}
+		}
 	}
-	return lines
+	return body.lines
+}
+
+// withVariables returns a step with a variable for each argument that needs statements, or that it changes.
+func (b *testBody) withVariables(step lang.Step) lang.Step {
+	step.Receiver = b.setUp(step.Receiver, "")
+	step.Arguments = slices.Clone(step.Arguments)
+	for i, argument := range step.Arguments {
+		name := ""
+		if i < len(step.Parameters) {
+			name = step.Parameters[i]
+		}
+		argument = b.setUp(argument, name)
+		isChanged := i < len(step.Changed) && step.Changed[i] != ""
+		isVariable := b.taken[argument]
+		if isChanged && !isVariable {
+			variable := newVariable(name, b.taken)
+			b.add(declare(step.ParameterTypes[i], variable, argument))
+			argument = variable
+		}
+		step.Arguments[i] = argument
+	}
+	return step
 }
 
 func resultType(step lang.Step) string {
@@ -249,24 +294,58 @@ func expression(step lang.Step, object, pkg string) string {
 	return class + "." + step.Name + arguments
 }
 
-// checksOf returns the statements that make a call, and check how it ends.
-func checksOf(step lang.Step, call string, taken map[string]bool) []string {
+// addCall adds the statements that make a call, and check how it ends.
+func (b *testBody) addCall(step lang.Step, call string) {
 	switch {
 	case step.Fails:
-		return []string{"assertThrows(" + thrownClass(step) + ", () -> " + call + ");"}
+		b.add(statementLines("assertThrows(" + thrownClass(step) + ", () -> " + call + ");")...)
 	case step.Views != nil:
-		got := newVariable("got", taken)
-		lines := []string{declare(resultType(step), got, call)}
+		got := newVariable("got", b.taken)
+		b.add(declare(resultType(step), got, call))
 		for _, view := range step.Views {
-			lines = append(lines, assertion(view.Value, view.Type, got+"."+view.Member))
+			b.addAssertion(view.Value, view.Type, got+"."+view.Member)
 		}
-		return lines
 	case len(step.Results) > 0:
-		return []string{assertion(step.Results[0], resultType(step), call)}
-	case step.IsField:
-		return nil // it is no statement
+		b.addAssertion(step.Results[0], resultType(step), call)
+	case !step.IsField: // that is no statement
+		b.add(call + ";")
 	}
-	return []string{call + ";"}
+}
+
+// addAssertion adds the statements that demand a literal of an expression, whose declared type is given.
+func (b *testBody) addAssertion(want, typ, got string) {
+	want, isByFields := withoutFieldsOf(want)
+	want = b.setUp(want, "want")
+	if !isByFields {
+		b.add(statementLines(assertion(want, typ, got))...)
+		return
+	}
+	if isVariable := b.taken[got]; !isVariable {
+		variable := newVariable("got", b.taken)
+		b.add(declare(typ, variable, got))
+		got = variable
+	}
+	b.add(statementLines("assertEquals(fieldsOf(" + want + "), fieldsOf(" + got + "));")...)
+}
+
+// statementLines returns the lines of a call. If it is long, each of its arguments gets one.
+func statementLines(call string) []string {
+	if len(call) <= maxStatementLength {
+		return []string{call}
+	}
+	const parenthesis = 1 // the token after the method's name
+	f := parse(call)
+	first, limit := f.inside(parenthesis)
+	var arguments []string
+	for at := first; at < limit; at = f.tokens[at].after {
+		// A comma between type arguments is in no brackets, but a line may end there too.
+		if f.has(at, ",") {
+			arguments = append(arguments, call[f.tokens[first].start:f.tokens[at].end()])
+			first = at + 1
+		}
+	}
+	arguments = append(arguments, call[f.tokens[first].start:])
+	return append([]string{call[:f.tokens[parenthesis].end()]}, indented(arguments)...)
 }
 
 func thrownClass(step lang.Step) string {

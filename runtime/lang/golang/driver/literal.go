@@ -5,9 +5,7 @@ package driver
 // This file spells values as Go expressions, for the tests that go with a translation.
 
 import (
-	"fmt"
 	"math"
-	"math/big"
 	"reflect"
 	"regexp"
 	"slices"
@@ -36,10 +34,13 @@ const (
 )
 
 // importable are the packages whose types a literal may name. The tests get the imports for those.
-var importable = []string{"", "context", "math/big", "time"}
+var importable = []string{"", "context", "math/big", "regexp", "time"}
 
 // canBeNamed reports whether a test can spell a type.
 func canBeNamed(t reflect.Type) bool {
+	if parserOf(t) != "" || isSpelledNullable(t) {
+		return true
+	}
 	if t.Name() != "" {
 		return t.PkgPath() == home.Path || slices.Contains(importable, t.PkgPath()) || isOfOtherPackage(t)
 	}
@@ -85,6 +86,8 @@ func literal(v reflect.Value, at position, depth int) string {
 		return "context.Background()"
 	case v.Kind() == reflect.Interface && v.IsNil():
 		return "nil"
+	case v.Type() == durationType && !v.IsZero():
+		return durationLiteral(time.Duration(v.Int()))
 	}
 	if text, defaultType, ok := untypedLiteral(v); ok {
 		if at != standalone {
@@ -139,26 +142,6 @@ func withType(text, defaultType, wanted string) string {
 	return wanted + "(" + text + ")"
 }
 
-// libraryLiteral spells the values that have a spelling of their own.
-func libraryLiteral(v reflect.Value) (string, bool) {
-	switch x := v.Interface().(type) {
-	case *big.Int:
-		// Zero has two representations, which reflect.DeepEqual tells apart.
-		if !x.IsInt64() || x.Sign() == 0 {
-			return unwritable, true
-		}
-		return "big.NewInt(" + x.String() + ")", true
-	case time.Time:
-		if x.Location() != time.UTC {
-			return unwritable, true
-		}
-		return x.GoString(), true
-	case []byte:
-		return fmt.Sprintf("[]byte(%q)", x), v.Kind() == reflect.Slice
-	}
-	return "", false
-}
-
 func compositeLiteral(v reflect.Value, at position, depth int) string {
 	var parts []string
 	switch v.Kind() {
@@ -178,7 +161,7 @@ func compositeLiteral(v reflect.Value, at position, depth int) string {
 		parts = fieldLiterals(pointerTo(v).Elem(), depth+1)
 		// The fields of another package's struct may be out of reach.
 		isHidden := func(field string) bool { return !isExported(field) }
-		isForeign := v.Type().Name() != "" && v.Type().PkgPath() != home.Path
+		isForeign := v.Type().Name() != "" && v.Type().PkgPath() != home.Path && !isSpelledNullable(v.Type())
 		if isForeign && (!isOfOtherPackage(v.Type()) || slices.ContainsFunc(parts, isHidden)) {
 			return unwritable
 		}
@@ -192,12 +175,17 @@ func compositeLiteral(v reflect.Value, at position, depth int) string {
 	return typeName(v.Type()) + body
 }
 
-// pointerLiteral spells a pointer to target. Only the address of a composite literal or of its element can be taken.
+// pointerLiteral spells a pointer to target. Only the address of a composite literal can be taken, and any other
+// value goes through ptr, which is one of the helpers that come with the tests.
 func pointerLiteral(target reflect.Value, depth int) string {
-	if target.Kind() == reflect.Struct {
-		return "&" + literal(target, standalone, depth)
+	text := literal(target, standalone, depth)
+	switch {
+	case target.Kind() == reflect.Interface:
+		return "ptr[" + typeName(target.Type()) + "](" + text + ")"
+	case target.Kind() != reflect.Pointer && strings.HasSuffix(text, "}"):
+		return "&" + text
 	}
-	return "&[]" + typeName(target.Type()) + "{" + literal(target, element, depth) + "}[0]"
+	return "ptr(" + text + ")"
 }
 
 // fieldLiterals spells the fields of an addressable struct that are not zero.

@@ -240,9 +240,9 @@ final class Calls {
             }
         }
 
-        /** Has an object that has no literal shown through the getters by which it has been compared. */
+        /** Has an object that is more than plain data shown through the getters by which it has been compared. */
         private void addViews(Object result, boolean isSelf) {
-            if (!isSelf && !literals.result(result, callee).contains(Literals.UNWRITABLE)) {
+            if (!isSelf && literals.isBestShownWhole(result, callee)) {
                 return;
             }
             List<Object> views = literals.views(result, callee.resultType, getters());

@@ -7,12 +7,16 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Spells values as Java expressions, for the tests that go with a translation. */
 final class Literals {
@@ -21,16 +25,31 @@ final class Literals {
 
     /** Some of the classes whose imports vouch adds to a test. */
     private static final Set<String> COMMON = Set.of("List", "Map", "Set", "Collection", "Optional", "BigDecimal",
-        "BigInteger", "RoundingMode", "Duration", "Instant", "LocalDate", "LocalDateTime", "OffsetDateTime");
+        "BigInteger", "RoundingMode", "Duration", "Instant", "LocalDate", "LocalDateTime", "OffsetDateTime", "UUID");
 
     /** The most getters that a test calls on one result. */
     private static final int MAX_VIEWS = 8;
+
+    /** The most entries that Map.of takes. */
+    private static final int MAX_PLAIN_ENTRIES = 10;
 
     private static final String ESCAPED_CHARACTERS = "\n\r\t\\";
     private static final String ESCAPE_LETTERS = "nrt\\";
 
     /** The expression that made each kept object. It is dropped at the object's first use, which may change it. */
     private final Map<Object, String> expressions = new IdentityHashMap<>();
+
+    /** The objects that calls have made. No copy can stand for one, since later calls may use it. */
+    private final Set<Object> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The values that hold the one being spelled, by which a cycle is found. */
+    private final Set<Object> enclosing = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** Says that the value being spelled is a result, which only has to be equal, and is not given to the code. */
+    private boolean isExpected;
+
+    /** Says that the result being spelled holds an object that equals may compare by its identity. */
+    private boolean holdsObject;
 
     /** The package of the test, which is that of the class being called. */
     private String home = "";
@@ -64,6 +83,7 @@ final class Literals {
     void keep(Object result) {
         if (Types.isOwn(result.getClass())) {
             expressions.put(result, call);
+            kept.add(result);
         }
     }
 
@@ -71,7 +91,27 @@ final class Literals {
     String result(Object value, Callee callee) {
         Class<?> declared = Types.raw(callee.resultType);
         boolean isHiddenArray = value != null && value.getClass().isArray() && !declared.isArray();
-        return Types.isFuture(declared) || isHiddenArray || holdsArray(value) ? UNWRITABLE : of(value, Object.class);
+        return Types.isFuture(declared) || isHiddenArray || holdsArray(value) ? UNWRITABLE : expected(value);
+    }
+
+    /** Reports whether a test shows a result better by its literal than through its getters. */
+    boolean isBestShownWhole(Object value, Callee callee) {
+        Class<?> type = value.getClass();
+        boolean isOpaque = Types.isConcrete(type) && !Types.isRecord(type) && !(value instanceof Enum)
+            && !ObjectLiterals.isBean(type);
+        return !isOpaque && !result(value, callee).contains(UNWRITABLE);
+    }
+
+    /** Returns what a test compares a value with. Objects are compared by fieldsOf, a helper of the tests. */
+    private String expected(Object value) {
+        isExpected = true;
+        holdsObject = false;
+        try {
+            String text = of(value, Object.class);
+            return holdsObject && !text.contains(UNWRITABLE) ? "fieldsOf(" + text + ")" : text;
+        } finally {
+            isExpected = false;
+        }
     }
 
     /** Reports whether a value has an array where equals would compare it by its identity. */
@@ -116,7 +156,7 @@ final class Literals {
     List<String> changed(Object[] args, List<Object> before, List<Object> after) {
         List<String> changed = new ArrayList<>();
         for (int i = 0; i < args.length; i++) {
-            String text = after.get(i).equals(before.get(i)) || holdsArray(args[i]) ? "" : of(args[i], Object.class);
+            String text = after.get(i).equals(before.get(i)) || holdsArray(args[i]) ? "" : expected(args[i]);
             changed.add(text.contains(UNWRITABLE) ? "" : text);
         }
         return changed;
@@ -197,12 +237,23 @@ final class Literals {
         return type.getPackageName().equals("java.lang") || COMMON.contains(type.getSimpleName().replace("[]", ""));
     }
 
-    /** Returns an expression of a declared type. That is Object for a result, which only has to be equal. */
-    String of(Object value, Type declared) {
+    /** Returns an expression of a declared type. */
+    private String of(Object value, Type declared) {
         if (value == null) {
             return "null";
         }
-        String made = declared == Object.class ? null : expressions.remove(value);
+        if (!enclosing.add(value)) {
+            return UNWRITABLE;
+        }
+        try {
+            return spell(value, declared);
+        } finally {
+            enclosing.remove(value);
+        }
+    }
+
+    private String spell(Object value, Type declared) {
+        String made = isExpected || declared == Object.class ? null : expressions.remove(value);
         if (made != null && !Types.isRecord(value.getClass())) {
             return made;
         }
@@ -230,7 +281,14 @@ final class Literals {
         if (value instanceof List || value instanceof Set) {
             return collection((Collection<?>) value, declared);
         }
-        return Types.isRecord(value.getClass()) ? newRecord(value) : UNWRITABLE;
+        if (Types.isRecord(value.getClass())) {
+            return newRecord(value);
+        }
+        if (!isExpected && kept.contains(value) || !isVisible(value.getClass())) {
+            return UNWRITABLE;
+        }
+        holdsObject = true;
+        return ObjectLiterals.of(value, nameOf(value.getClass()), isExpected, this::of);
     }
 
     private static String scalar(Object value) {
@@ -263,7 +321,11 @@ final class Literals {
             case "Duration":
                 return type + ".parse(\"" + value + "\")";
             case "UUID":
-                return "java.util.UUID.fromString(\"" + value + "\")";
+                return "UUID.fromString(\"" + value + "\")";
+            case "ZonedDateTime":
+                return "java.time.ZonedDateTime.parse(\"" + value + "\")";
+            case "Date":
+                return "java.util.Date.from(Instant.parse(\"" + ((Date) value).toInstant() + "\"))";
             case "URI":
                 return "java.net.URI.create(" + quote(value.toString(), '"') + ")";
             default:
@@ -280,21 +342,37 @@ final class Literals {
     }
 
     private String map(Map<?, ?> map, Type declared) {
-        // The order of a map that is given may matter, and Map.ofEntries has none.
-        boolean orderMayMatter = declared != Object.class && map.size() > 1;
-        if (orderMayMatter || !Types.raw(declared).isAssignableFrom(HashMap.class)) {
+        Type keyType = Generics.bound(Types.argument(declared, 0));
+        Type itemType = Generics.bound(Types.argument(declared, 1));
+        List<String> pairs = new ArrayList<>();
+        boolean hasNull = false;
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            pairs.add(of(entry.getKey(), keyType) + ", " + of(entry.getValue(), itemType));
+            hasNull |= entry.getKey() == null || entry.getValue() == null;
+        }
+        // Map.of refuses null. It has no order either, which may matter in a map that is given.
+        Class<?> raw = Types.raw(declared);
+        if (!hasNull && isExpected && raw.isAssignableFrom(Map.class)) {
+            return immutableMap(pairs);
+        }
+        if (!hasNull && (isExpected || pairs.size() <= 1) && raw.isAssignableFrom(HashMap.class)) {
+            return "new HashMap<>(" + immutableMap(pairs) + ")";
+        }
+        Class<?> type = raw.isAssignableFrom(LinkedHashMap.class) ? LinkedHashMap.class : TreeMap.class;
+        if (!raw.isAssignableFrom(type)) {
             return UNWRITABLE;
         }
-        List<String> entries = new ArrayList<>();
-        for (Map.Entry<?, ?> entry : map.entrySet()) {
-            if (entry.getKey() == null || entry.getValue() == null) {
-                return UNWRITABLE; // Map.entry refuses null
-            }
-            String key = of(entry.getKey(), Types.argument(declared, 0));
-            String item = of(entry.getValue(), Types.argument(declared, 1));
-            entries.add("Map.entry(" + key + ", " + item + ")");
+        pairs.replaceAll(pair -> "put(" + pair + ")");
+        String arguments = "<" + typeOf(keyType) + ", " + typeOf(itemType) + ">";
+        return ObjectLiterals.filled("new " + type.getSimpleName() + arguments + "()", pairs);
+    }
+
+    /** Returns the expression for a map, of which each pair is a key and a value with a comma between them. */
+    private static String immutableMap(List<String> pairs) {
+        if (pairs.size() <= MAX_PLAIN_ENTRIES) {
+            return "Map.of(" + String.join(", ", pairs) + ")";
         }
-        return "new HashMap<>(Map.ofEntries(" + String.join(", ", entries) + "))";
+        return "Map.ofEntries(Map.entry(" + String.join("), Map.entry(", pairs) + "))";
     }
 
     private String collection(Collection<?> collection, Type declared) {
@@ -311,8 +389,11 @@ final class Literals {
             }
         }
         String list = factory + "(" + String.join(", ", items) + ")";
-        if (declared != Object.class) {
-            return "new " + collection.getClass().getSimpleName() + "<>(" + list + ")";
+        Class<?> plain = collection instanceof Set ? Set.class : List.class;
+        if (!isExpected || !Types.raw(declared).isAssignableFrom(plain)) {
+            // A class such as that of List.of cannot be made with new.
+            boolean canBeMade = collection.getClass().getEnclosingClass() == null;
+            return canBeMade ? "new " + collection.getClass().getSimpleName() + "<>(" + list + ")" : UNWRITABLE;
         }
         return collection instanceof Set ? "new HashSet<>(" + list + ")" : list;
     }

@@ -152,7 +152,7 @@ final class Recipe {
     }
 
     /** Returns what the names of a field, its parameter and its accessors have in common. */
-    private static String key(String name) {
+    static String key(String name) {
         return name.replace("_", "").toLowerCase(Locale.ROOT);
     }
 
@@ -216,6 +216,11 @@ final class Recipe {
     /** Reports whether the object is filled after it has been made, so that any value may be left out. */
     boolean isBean() {
         return constructor.getParameterCount() == 0;
+    }
+
+    /** Returns the setter or the field of a bean for one of its names. */
+    Member writer(int index) {
+        return writers.get(index);
     }
 
     /** Makes an object of values, which are by the indexes of their names. */
