@@ -10,6 +10,7 @@ import (
 
 	"vouch/runtime/compare/gen"
 	"vouch/runtime/compare/match"
+	"vouch/runtime/compare/value"
 )
 
 const (
@@ -38,6 +39,8 @@ type Candidate struct {
 	Origin
 	// isWritten says that somebody wrote it, and isUsersCase that it is in the user's file of cases.
 	isWritten, isUsersCase bool
+	// isDerived says that the search ran it with callbacks, which a test cannot have. It may not work without them.
+	isDerived bool
 	// catches holds the mutants that it has shown in the search.
 	catches []int
 }
@@ -53,25 +56,63 @@ type candidates struct {
 
 // isReproducible reports whether a test could bring about what a trial has met. It has no world and no stubs.
 func (t trial) isReproducible() bool {
+	return t.isSelfContained() && len(t.original.Callbacks) == 0
+}
+
+// isSelfContained reports whether a trial depends on nothing but its arguments.
+func (t trial) isSelfContained() bool {
 	isSteady := t.noise == nil && t.runs == 0
-	return isSteady && len(t.uses()) == 0 && !t.input.HasWorld() && len(t.original.Callbacks) == 0
+	return isSteady && len(t.uses()) == 0 && !t.input.HasWorld()
+}
+
+func hasCallback(in gen.Input) bool {
+	return slices.ContainsFunc(in.Calls, func(c gen.Call) bool { return c.Contains(isCallback) })
+}
+
+// withoutOptionalCallbacks returns an input without the callbacks that are fields or optional arguments.
+// The search may have reached what the other options do only on inputs that have such a hook too.
+func withoutOptionalCallbacks(in gen.Input) gen.Input {
+	in = in.Map(func(v value.Value) value.Value {
+		for i, item := range slices.Backward(v.Items) {
+			if v.Is(value.Map, value.Object) && isCallback(item) {
+				v = v.Without(i, i+1)
+			}
+		}
+		return v
+	})
+	for step, c := range in.Calls {
+		for i, arg := range c.Args {
+			if isCallback(arg) && c.Callable.Params[i].Optional {
+				in = in.WithArg(step, i, value.Value{})
+			}
+		}
+	}
+	return in
 }
 
 // keepCandidate returns the candidate for a trial that has agreed, or nil if it is of no use to a test.
 func (s *search) keepCandidate(t trial, maxLength int) *Candidate {
 	c := &s.candidates
-	if !s.task.WithExamples || !t.isReproducible() {
+	if !s.task.WithExamples || !t.isSelfContained() {
+		return nil
+	}
+	input := t.input
+	isDerived := hasCallback(input)
+	if isDerived {
+		input = withoutOptionalCallbacks(input)
+	}
+	if hasCallback(input) {
 		return nil
 	}
 	hasFailed := match.Failed(t.original.last())
 	// A function that shows nothing may change its module, and with that what the other tests see.
 	isSilent := !s.subject.IsProgram() && s.subject.Class == "" && !slices.Contains(t.Shown, true)
-	text := t.input.String()
+	text := input.String()
 	if len(text) > maxLength || !hasFailed && (isSilent || c.isRandom) {
 		return nil
 	}
 	if c.byText[text] == nil {
-		c.byText[text] = &Candidate{input: t.input}
+		c.byText[text] = &Candidate{input: input, isDerived: isDerived}
 		c.all = append(c.all, c.byText[text])
 	}
 	return c.byText[text]

@@ -33,6 +33,9 @@ func (p *Pair) spell(ctx context.Context, s *match.Subject, c *Candidate) (*exam
 	if err != nil || !t.hasAgreed() || !t.isReproducible() || t.original.Status != 0 {
 		return nil, err
 	}
+	if c.isDerived && match.FailedUnexpectedly(t.original.last()) {
+		return nil, nil // it has missed a callback
+	}
 	e := &example{Candidate: c, subject: s, trial: t}
 	if c.input.IsProgram() {
 		e.source = lang.Example{Stdin: string(c.input.World.Stdin), Argv: c.input.World.Argv, Stdout: t.other.Stdout()}

@@ -151,3 +151,18 @@ func TestCasesAreNamedByTheirArgumentsOrTheirError(t *testing.T) {
 		}
 	}
 }
+
+func TestCandidateLosesTheCallbacksThatItCanDoWithout(t *testing.T) {
+	callback := value.Value{Kind: value.Callback}
+	options := value.Value{Kind: value.Map}.WithField("path", value.OfString("/"))
+	f := &protocol.Callable{Name: "f", Params: []value.Param{{Name: "a"}, {Name: "b", Optional: true}}}
+	call := func(args ...value.Value) gen.Input { return gen.Sequence(gen.Call{Callable: f, Args: args}) }
+
+	got := withoutOptionalCallbacks(call(options.WithField("encode", callback), callback))
+	if want := call(options, value.Value{}); got.String() != want.String() {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := withoutOptionalCallbacks(call(callback, options)); !hasCallback(got) {
+		t.Errorf("%s has lost a callback that it needs", got)
+	}
+}

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,7 +209,10 @@ func expectSourceOfObjects(s testSide) {
 		{s.input("Point", `[1, 2]`), "Point{X: 1, Y: 2}"},
 		{s.inputOf("Cells", none, s.made("DefaultOptions", `[]`)), "\x00"},
 		{s.inputOf("Weigh", none, s.made("Pack", `[6]`)), "\x00"},
-		{s.input("Price", `[1]`), "\x00"},
+		{s.input("Price", `[{"$decimal": "1.50"}]`), `decimal.RequireFromString("1.50")`},
+		{s.input("Third", `[{"$decimal": "0.5"}]`), "big.NewRat(1, 2)"},
+		{s.input("Successor", `["10.0.0.1"]`), `netip.MustParseAddr("10.0.0.1")`},
+		{s.inputOf("Wait", none, value.Value{Kind: value.Duration, Int: big.NewInt(90e9)}), "90 * time.Second"},
 	} {
 		equal(s, commaList(s.observe(row.in, protocol.WithSource).Outcomes[0].Literals), row.want)
 	}

@@ -30,6 +30,11 @@ func TestAssertionsSuitTheirResults(t *testing.T) {
 		"[]int(nil)": "len(got) != 0",
 		"(*T)(nil)":  "!reflect.DeepEqual(got, (*T)(nil))",
 		"T{}":        "!reflect.DeepEqual(got, T{})",
+
+		"5 * time.Second":                     "got != 5 * time.Second",
+		`uuid.MustParse("0")`:                 `got != uuid.MustParse("0")`,
+		`decimal.RequireFromString("1")`:      `!got.Equal(decimal.RequireFromString("1"))`,
+		`ptr(decimal.RequireFromString("1"))`: `!equalValues(got, ptr(decimal.RequireFromString("1")))`,
 	} {
 		equal(t, differs("got", literal), want)
 	}
@@ -157,4 +162,41 @@ func TestNoTestsAreWrittenWithoutAnAssertion(t *testing.T) {
 	examples := []lang.Example{{Subject: "f", Steps: []lang.Step{{Name: "F"}}}}
 	_, text := target{}.Tests(langtest.Files(nil), library, "a.py", examples)
 	equal(t, text, "")
+}
+
+func TestNumbersAreComparedByValueAndHelpersGiveWay(t *testing.T) {
+	t.Parallel()
+	files := texts{"a.go": `package a
+
+import "math/big"
+
+var ptr = 1
+
+type Sum struct{ parts map[string][]*big.Int }
+
+// Rest returns a zero that reflect.DeepEqual tells from big.NewInt(0).
+func Rest(n *int) Sum {
+	five := big.NewInt(5)
+	return Sum{map[string][]*big.Int{"ptr(": {five.Sub(five, big.NewInt(int64(*n)))}}}
+}
+`}
+	rest := func(name, argument string) lang.Example {
+		s := lang.Step{Name: "Rest", Arguments: []string{argument}, Parameters: []string{"n"}}
+		s.Results = []string{`Sum{parts: map[string][]*big.Int{"ptr(": {big.NewInt(0)}}}`}
+		s.ParameterTypes = []string{"*int"}
+		s.ResultTypes = []string{"Sum"}
+		return lang.Example{Subject: "rest", Name: name, Steps: []lang.Step{s}}
+	}
+	examples := []lang.Example{rest("right", "ptr(5)"), rest("wrong", "ptr(4)")}
+	file, text := target{}.Tests(langtest.Files(files), library, "a.py", examples)
+	files[file] = text
+	_, again := target{}.Tests(langtest.Files(files), library, "a.py", examples)
+	if strings.Count(again, "func ptr") != 1 || !strings.Contains(again, "n: ptr2(5)") {
+		t.Errorf("a second translation gives:\n%s", again)
+	}
+	outcome, err := target{}.RunTests(t.Context(), langtest.Workspace(t, files), file)
+	log := outcome.Tests["command-line-arguments.TestRest"].Log
+	if err != nil || !strings.Contains(log, "PASS: TestRest/right") || !strings.Contains(log, "FAIL: TestRest/wrong") {
+		t.Errorf("got %+v, %v of:\n%s", outcome, err, text)
+	}
 }
