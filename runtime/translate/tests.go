@@ -106,8 +106,8 @@ func (v *verification) addTestFile(
 // nameOfOriginal returns what the comment on a test calls the original.
 func (v *verification) nameOfOriginal() string {
 	name := path.Base(v.original.File)
-	if name == "." {
-		name = v.nameOfFolder(".")
+	if v.pkg != nil {
+		name = v.nameOfFolder(v.original.File)
 	}
 	return record.OneLine(name, maxNameShown)
 }

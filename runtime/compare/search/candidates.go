@@ -106,7 +106,9 @@ func (s *search) keepCandidate(t trial, maxLength int) *Candidate {
 	}
 	hasFailed := match.Failed(t.original.last())
 	// A function that shows nothing may change its module, and with that what the other tests see.
-	isSilent := !s.subject.IsProgram() && s.subject.Class == "" && !slices.Contains(t.Shown, true)
+	// If it has shown something on another input, its null is a result like any other.
+	isFunction := !s.subject.IsProgram() && s.subject.Class == ""
+	isSilent := isFunction && !s.hasShown && !slices.Contains(t.Shown, true)
 	text := input.String()
 	if len(text) > maxLength || !hasFailed && (isSilent || c.isRandom) {
 		return nil

@@ -105,6 +105,8 @@ func describeArgument(name string, v value.Value) string {
 		return "negative " + name
 	case v.Is(value.Bool), v.IsNumber() && len(v.String()) <= maxPlainNumber:
 		return name + " " + v.String()
+	case v.Is(value.Decimal) && len(v.Text) <= maxPlainNumber:
+		return name + " " + v.Text
 	case v.IsNumber() && v.Number() < 1:
 		return "small " + name
 	case v.Is(value.Int):
