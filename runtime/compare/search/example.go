@@ -33,6 +33,9 @@ func (p *Pair) spell(ctx context.Context, s *match.Subject, c *Candidate) (*exam
 	if err != nil || !t.hasAgreed() || !t.isReproducible() || t.original.Status != 0 {
 		return nil, err
 	}
+	if c.isDerived && match.FailedUnexpectedly(t.original.last()) {
+		return nil, nil // it has missed a callback
+	}
 	e := &example{Candidate: c, subject: s, trial: t}
 	if c.input.IsProgram() {
 		e.source = lang.Example{Stdin: string(c.input.World.Stdin), Argv: c.input.World.Argv, Stdout: t.other.Stdout()}
@@ -43,9 +46,25 @@ func (p *Pair) spell(ctx context.Context, s *match.Subject, c *Candidate) (*exam
 			return nil, nil
 		}
 	}
+	e.source.Covers = coveredBy(s, t)
 	e.source.Name = caseName(c.Origin, t)
 	e.cost = readingCost(e.source.Text())
 	return e, nil
+}
+
+// coveredBy returns the original's names for what a trial of a subject calls.
+func coveredBy(s *match.Subject, t trial) []string {
+	names := []string{s.Name}
+	if t.input.IsProgram() {
+		names = append(names, match.EntryPoint)
+	}
+	for _, c := range t.input.Calls {
+		names = append(names, c.Callable.FullName())
+	}
+	for _, part := range s.Parts {
+		names = append(names, part.FullName())
+	}
+	return names
 }
 
 // stepsOf returns the calls of a trial, or nil if they need more than the one object that a test has.
