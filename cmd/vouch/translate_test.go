@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -424,4 +425,11 @@ func TestSlowAServiceIsTranslatedAndComparedByItsRoutes(t *testing.T) {
 	r := w.vouchJSON(wantOK, "translate", "lockers.js", "--to", "go", "--apply")
 	contains(t, describeChecks(r), "compare passed")
 	contains(t, w.lastMessage(1), "curl -X POST localhost:8080/lockers")
+	contains(t, w.Read("lockers_http_test.go"), "func TestPostLockers(", "409 taken", "/lockers/{{0.key}}", `"<any>"`)
+
+	w.Write("lockers.go", strings.Replace(w.Read("lockers.go"), "StatusConflict", "StatusBadRequest", 1))
+	tests := exec.Command("go", "test", "-run", "TestPostLockers")
+	tests.Dir = w.Dir
+	out, _ := tests.CombinedOutput()
+	contains(t, string(out), "status 400, want 409")
 }

@@ -34,7 +34,11 @@ func (r Request) runServices(ctx context.Context) (Result, bool, error) {
 	if check, isSilent := c.silentCheck(found); isSilent {
 		return Result{Check: check}, !found.MayBeNoService, nil
 	}
-	t := tally{evidence: newEvidence(), notes: found.Notes}
+	t := tally{evidence: newEvidence(), notes: found.Notes, caughtByExamples: found.CaughtByExamples}
+	for _, e := range found.Examples {
+		e.File = r.Other.File
+		t.examples = append(t.examples, e)
+	}
 	var subjects []*subject
 	for _, row := range found.Rows {
 		s := &subject{

@@ -50,6 +50,8 @@ func (c *comparison) serviceTask(originalSources, otherSources []string) service
 		Replay:     c.Replay || c.SeedsOnly,
 		Duration:   c.Duration,
 		Progress:   c.progress,
+
+		WithExamples: c.WithExamples,
 	}
 	for _, userCase := range c.Cases {
 		if userCase.isOfService() {

@@ -25,6 +25,26 @@ type Example struct {
 
 	Stdin, Stdout string
 	Argv          []string
+	// Scenario is set for a service, whose Subject is a route.
+	Scenario *Scenario
+}
+
+// A Scenario is a sequence of requests to a new process of a service.
+type Scenario struct {
+	Env       []string // each is NAME=VALUE
+	Exchanges []Exchange
+}
+
+// An Exchange is a request, and what a test asserts of its response.
+// In the request, {{0.id}} stands for the field id of the first response.
+type Exchange struct {
+	Method, Path, Body string
+	Headers            map[string]string
+
+	Status      int
+	WantHeaders map[string]string
+	// Want, if set, is the body. In JSON, the string "<any>" matches any value.
+	Want string
 }
 
 // A Step is one call of the translation, with its arguments and results as source code.

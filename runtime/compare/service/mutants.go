@@ -132,6 +132,7 @@ func (s *searcher) catches(ctx context.Context, id int, t trial) (bool, error) {
 		}
 		hadAgreed := t.run.verdicts[i] == verdict{}
 		if s.judgeStep(t.run, i, res, n).difference != nil && hadAgreed {
+			s.catchers[id] = moment{t.run, i}
 			return true, nil
 		}
 	}

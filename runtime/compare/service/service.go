@@ -23,6 +23,7 @@ import (
 	"vouch/runtime/compare/accept"
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/search"
+	"vouch/runtime/lang"
 	"vouch/runtime/record"
 	"vouch/shell/bug"
 )
@@ -64,6 +65,8 @@ type Task struct {
 	RandomSeed uint64
 	// Replay says that only the Cases are run.
 	Replay bool
+	// WithExamples asks for scenarios, from which tests can be made.
+	WithExamples bool
 	// Duration, if set, is the least time to search for.
 	Duration time.Duration
 	Progress func(string)
@@ -96,6 +99,9 @@ type Result struct {
 	Rows []Row
 	// Notes are for a reader, and need no decision.
 	Notes []string
+	// Examples are the scenarios, and CaughtByExamples counts those of the caught mutants that they catch.
+	Examples         []lang.Example
+	CaughtByExamples record.Share
 }
 
 // A searcher is the state of one Task.
@@ -124,6 +130,8 @@ type searcher struct {
 	// runs holds those that have been examined, for the mutants.
 	runs   []*run
 	phases []*record.Phase
+	// catchers holds the step that has shown each mutant.
+	catchers map[int]moment
 	// signatures holds those that each side has had.
 	signatures [sideCount]map[uint64]bool
 	// unconfirmed counts the differences that have not shown again.
@@ -143,6 +151,7 @@ func Search(ctx context.Context, task Task) (Result, error) {
 		began:      time.Now(),
 		stray:      newRoute("", record.OtherRequests),
 		noise:      noise{},
+		catchers:   map[int]moment{},
 		signatures: [sideCount]map[uint64]bool{{}, {}},
 	}
 	s.Progress("starting both services")
@@ -172,6 +181,11 @@ func Search(ctx context.Context, task Task) (Result, error) {
 		}
 	}
 	result := s.result()
+	if s.WithExamples {
+		if result.Examples, result.CaughtByExamples, err = s.chooseScenarios(ctx); err != nil {
+			return Result{}, err
+		}
+	}
 	result.Started = map[int]bool{}
 	for site := range original.start.Signal.Taken() {
 		result.Started[site] = true

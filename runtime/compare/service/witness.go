@@ -49,18 +49,8 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 	if s.hasEnough(v.severity) {
 		sh.tries = maxShrinkTries
 	}
-	st := r.steps[last]
-	changes := func(i int) bool { return !r.steps[i].isSafe() && r.original[i].succeeds() }
-	path := st.resolved(r.original).Path
-	isRelated := func(i int) bool {
-		ownPath := r.steps[i].resolved(r.original).Path
-		isAlsoNeeded := func(n int) bool { return slices.Contains(st.needs(), n) }
-		sharesObject := slices.ContainsFunc(r.steps[i].needs(), isAlsoNeeded)
-		return changes(i) && (sharesObject || sharesValue(r.steps[i].Body, ownPath, st.Body, path))
-	}
-	isSound := func(i int) bool { return !s.isDropped(r, i) }
 	var tried []int
-	for _, test := range []func(int) bool{noStep, isRelated, changes, isSound} {
+	for _, test := range s.prefixTests(r, last) {
 		if keep := r.stepsWhere(last, test); !slices.Equal(keep, tried) && !sh.isConfirmed {
 			tried = keep
 			sh.try(ctx, r.subset(keep))
@@ -83,6 +73,21 @@ func (s *searcher) settle(ctx context.Context, r *run, last int, v verdict) erro
 		return sh.err
 	}
 	return s.report(ctx, sh.best, sh.verdict)
+}
+
+// prefixTests returns tests for the earlier steps that one may need, from that which keeps the fewest.
+func (s *searcher) prefixTests(r *run, last int) []func(int) bool {
+	st := r.steps[last]
+	changes := func(i int) bool { return !r.steps[i].isSafe() && r.original[i].succeeds() }
+	path := st.resolved(r.original).Path
+	isRelated := func(i int) bool {
+		ownPath := r.steps[i].resolved(r.original).Path
+		isAlsoNeeded := func(n int) bool { return slices.Contains(st.needs(), n) }
+		sharesObject := slices.ContainsFunc(r.steps[i].needs(), isAlsoNeeded)
+		return changes(i) && (sharesObject || sharesValue(r.steps[i].Body, ownPath, st.Body, path))
+	}
+	isSound := func(i int) bool { return !s.isDropped(r, i) }
+	return []func(int) bool{noStep, isRelated, changes, isSound}
 }
 
 // followsFromCrash reports whether a difference shows again after the requests on

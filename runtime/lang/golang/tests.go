@@ -23,6 +23,9 @@ const secondSuffix = "Recorded"
 func (t target) Tests(
 	files workspace.Files, at lang.Place, original string, examples []lang.Example,
 ) (file, text string) {
+	if len(examples) > 0 && examples[0].Scenario != nil {
+		return serviceTests(files, at, original, examples)
+	}
 	file = testFileFor(files, at)
 	names, groups := lang.GroupExamples(examples, testName)
 	text = withoutTests(files.Text(file), groups)

@@ -14,6 +14,9 @@ import (
 // Tests writes tests for the project's JUnit, or with a main method where it has none.
 func (target) Tests(files workspace.Files, at lang.Place, original string, examples []lang.Example) (string, string) {
 	file := testFileFor(files, at.File)
+	if len(examples) > 0 && examples[0].Scenario != nil {
+		return file, "" // a service gets none
+	}
 	class := lang.BaseStem(file)
 	w := testWriter{framework: frameworkOf(files, at.File), at: at, comment: "/** " + lang.Recorded(original) + " */"}
 	code := files.Text(file)
