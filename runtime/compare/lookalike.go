@@ -60,7 +60,7 @@ func (q *schedule) pairByBehaviour(ctx context.Context, s *subject, candidates [
 		}
 		share := float64(trial.found.Agreed) / float64(1+trial.found.Agreed+trial.found.Differed)
 		// Results that could not be compared agree with anything, unless they are objects that later calls will show.
-		isShown := trial.found.IsMeaningful || trial.Callable.Makes != ""
+		isShown := trial.found.IsMeaningful || trial.Callable.Makes != "" && candidate.Makes != ""
 		if trial.found.ConfirmsPairing && isShown && share > bestShare {
 			best = candidate
 			bestShare = share

@@ -212,7 +212,8 @@ func (q *schedule) pendingGetters(class string) []*subject {
 // isGetter reports whether a member has been seen to give the same plain value on both sides.
 func (s *subject) isGetter() bool {
 	isPlain := s.found.IsMeaningful && !s.found.HasOtherForms && len(s.Matcher.Skipped) == 0
-	return s.MayBeGetter() && isPlain && s.found.Differed+s.found.Accepted == 0 && s.Bug == nil
+	isSure := s.Guess == "" || s.found.ConfirmsPairing
+	return s.MayBeGetter() && isPlain && isSure && s.found.Differed+s.found.Accepted == 0 && s.Bug == nil
 }
 
 func (q *schedule) addGetter(s *subject) {

@@ -124,6 +124,9 @@ func (c *comparison) seededSubjects(ctx context.Context) ([]*subject, error) {
 	subjects := c.subjects()
 	for _, s := range subjects {
 		s.takeSeeds(c.seeds, c.Replay)
+		if err := c.excuseRefusedKeywords(ctx, s); err != nil {
+			return nil, err
+		}
 		// Without seeds, neither a difference nor a failure to pair could be held against the other side.
 		if isBug {
 			s.abandon(caught)

@@ -100,6 +100,7 @@ func (s *shape) learn(v value.Value, t value.Type, c *materials) {
 	if v.Is(value.Absent, value.Opaque) {
 		return
 	}
+	t = overloadFor(v, t)
 	if !slices.Contains(s.kinds, v.Kind) {
 		s.kinds = append(s.kinds, v.Kind)
 	}
@@ -218,6 +219,10 @@ func (s *shape) hasKindLike(v value.Value) bool {
 
 func (s *shape) widenItems(t value.Type, c *materials) {
 	switch {
+	case t.Name == OverloadsType:
+		for _, part := range t.Items {
+			s.widenItems(part.NonNull(), c)
+		}
 	case t.Kind == value.Object:
 		for _, f := range t.Fields {
 			field := s.field(s.spellingOf(f.Name))

@@ -33,7 +33,7 @@ func (b Binding) Apply(c gen.Call) (theirs gen.Call, doubt string, ok bool) {
 			return gen.Call{}, "", false
 		}
 	}
-	a := &application{Binding: b, call: c}
+	a := &application{Binding: b, call: c, doubt: b.doubtOfOmission()}
 	theirs = gen.Call{Callable: b.To, On: a.argument(b.receiver, value.Param{})}
 	for j, s := range b.sources {
 		var arg value.Value
@@ -44,6 +44,21 @@ func (b Binding) Apply(c gen.Call) (theirs gen.Call, doubt string, ok bool) {
 		theirs.Args = append(theirs.Args, arg)
 	}
 	return theirs, a.doubt, !a.lacksObject
+}
+
+// doubtOfOmission says so if a binding fills only some fields of a record with the original's required arguments,
+// and has no place for another that has no default. That may belong in one of the fields that are left zero.
+func (b Binding) doubtOfOmission() string {
+	_, j, ok := b.gathered()
+	if !ok || len(b.sources[j].parts) >= len(b.To.Params[j].Type.NonNull().Fields) {
+		return ""
+	}
+	for i, p := range b.from.Params {
+		if b.from.Lenient && !b.takes[i] && p.Default.Is(value.Absent) {
+			return fmt.Sprintf("without %s, for which the other's %s may have a field", p.Name, b.To.Params[j].Name)
+		}
+	}
+	return ""
 }
 
 // isDefault reports whether c gives its i'th parameter nothing but its default.
@@ -67,6 +82,8 @@ func (a *application) argument(s source, p value.Param) value.Value {
 		return a.translated(a.call.On)
 	case s.items != nil:
 		return a.trailingArguments(s, p)
+	case s.isKeywords:
+		return a.keywordMap(s, p.Type)
 	case s.parts != nil:
 		return a.optionsObject(s, p.Type)
 	case s.param != nil:

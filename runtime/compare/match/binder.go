@@ -3,7 +3,7 @@ package match
 // This file works out bindings. Each overload is tried in two ways. By name, three rules are applied in turn
 // to its parameters: a parameter of the same name; an options object gathered from the original's parameters;
 // and a field scattered from the original's own options object. What is left then goes in order.
-// By position, everything goes in order.
+// By position, everything goes in order. Keywords that are left over go into a map, if the overload takes one.
 
 import (
 	"cmp"
@@ -13,36 +13,52 @@ import (
 	"vouch/runtime/compare/value"
 )
 
-// bindingsOf returns the ways in which from's arguments can be given to the
-// overloads, those that leave most to the other's own defaults first.
+// bindingsOf returns the ways in which from's arguments can be given to the overloads. Those that leave most to
+// the other's own defaults come first, but those that put a required argument into a record after the rest.
 func (p *Pairer) bindingsOf(from *protocol.Callable, overloads []*protocol.Callable) []Binding {
 	var found []Binding
 	for _, to := range overloads {
-		var ways []Binding
-		for _, bind := range []func(*binder) bool{(*binder).bindByName, (*binder).bindByPosition} {
-			for _, b := range p.binders(from, to) {
-				if bind(b) {
-					b.listUses()
-					ways = append(ways, b.Binding)
-				}
-			}
-		}
+		ways := p.bindWith(from, to, (*binder).bindByName)
+		ways = append(ways, p.bindWith(from, to, (*binder).bindByPosition)...)
 		if len(ways) == 2 && ways[0].mayBeChance(from) {
 			slices.Reverse(ways)
+		}
+		if len(overloads) > 1 && len(ways) == 1 && ways[0].mayBeWholeRecord() {
+			ways = append(ways, p.bindWith(from, to, (*binder).bindInOrder)...)
 		}
 		// Each is tried at every step of a chain of calls, so there must be no two of a kind.
 		found = append(found, slices.CompactFunc(ways, Binding.isLike)...)
 	}
+	found = withoutNeedlessRecords(found)
+	rank := func(b Binding) int {
+		if b.isGathering() && len(overloads) > 1 {
+			return 1
+		}
+		return 0
+	}
 	slices.SortStableFunc(found, func(a, b Binding) int {
-		return cmp.Or(len(a.To.Params)-len(b.To.Params), likeParams(from, b.To)-likeParams(from, a.To))
+		return cmp.Or(rank(a)-rank(b), len(a.To.Params)-len(b.To.Params), likeParams(from, b.To)-likeParams(from, a.To))
 	})
+	return found
+}
+
+// bindWith returns the bindings that one way of binding gives.
+func (p *Pairer) bindWith(from, to *protocol.Callable, bind func(*binder) bool) []Binding {
+	var found []Binding
+	for _, b := range p.binders(from, to) {
+		if bind(b) {
+			b.listUses()
+			found = append(found, b.Binding)
+		}
+	}
 	return found
 }
 
 // isLike reports whether two bindings put the same arguments in the same places of one callable.
 func (b Binding) isLike(other Binding) bool {
 	isSame := func(x, y source) bool {
-		return x.param != nil && y.isWhole(*x.param) && x.field == "" || x.isReceiver && y.isReceiver
+		isSameParam := x.param != nil && y.isWhole(*x.param) && x.field == ""
+		return isSameParam || x.isReceiver && y.isReceiver || x.isKeywords && y.isKeywords
 	}
 	return b.To == other.To && slices.EqualFunc(b.sources, other.sources, isSame)
 }
@@ -91,11 +107,15 @@ func (b *binder) bindByName() bool {
 			}
 		}
 	}
-	return b.bindRestInOrder() && b.takesAllRequired()
+	return b.bindInOrder()
 }
 
 func (b *binder) bindByPosition() bool {
-	return b.unbound() == len(b.free()) && b.bindRestInOrder() && b.takesAllRequired()
+	return b.unbound() == len(b.free()) && b.bindInOrder()
+}
+
+func (b *binder) bindInOrder() bool {
+	return b.bindRestInOrder() && b.takesAllRequired()
 }
 
 // unbound counts those of To's parameters that can still be given a source in order.
@@ -135,6 +155,8 @@ func (b *binder) bindRestInOrder() bool {
 		case hasNext && !isOptionalKeyword(p):
 			b.sources[j] = source{param: &i, doubt: b.doubtOfChoice(i, p)}
 			b.takes[i] = true
+		case b.from.Keywords && isMapOfNames(p.Type) && j == len(b.To.Params)-1:
+			b.sources[j] = b.keywords()
 		case !p.Optional && !p.Variadic && kind != value.Function && (kind != value.Object || p.Type.NonNull().Sealed):
 			return false // only a callback or an options object can be given its zero value
 		}

@@ -16,6 +16,8 @@ type Binding struct {
 	from   *protocol.Callable
 	names  Map
 	guess  string // why it may be wrong
+	// isGuessedPairing says that To may not be the counterpart at all, or is free to differ.
+	isGuessedPairing bool
 
 	receiver source // of To, if that is a method
 
@@ -36,6 +38,8 @@ type source struct {
 	items []source
 	// parts, in place of param, make up an options object.
 	parts []source
+	// isKeywords says that the parts, if there are any, are the entries of a map instead.
+	isKeywords bool
 	// name is that of the parameter or field that it fills, if it was found by that.
 	name string
 	// doubt, if set, says why it may be another parameter that belongs here.
@@ -74,7 +78,11 @@ func (s source) uses(t value.Type) []use {
 		all = append(all, item.uses(t.Item(0))...)
 	}
 	for _, part := range s.parts {
-		all = append(all, part.uses(fieldNamed(t, part.name).Type)...)
+		partType := fieldNamed(t, part.name).Type
+		if s.isKeywords {
+			partType = t.NonNull().Item(1)
+		}
+		all = append(all, part.uses(partType)...)
 	}
 	return all
 }

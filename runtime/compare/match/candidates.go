@@ -26,7 +26,8 @@ func (p *Pairer) Candidates(s *Subject) []*protocol.Callable {
 	}
 	found := p.Other.Filter(func(other *protocol.Callable) bool {
 		isFree := other.Public && other.HasResult && other.Problem == "" && !isClaimed[other.ID]
-		return isFree && p.mayStandFor(other, c) && len(p.bindingsOf(c, []*protocol.Callable{other})) > 0
+		isAlike := isFree && p.mayStandFor(other, c) && p.mayMakeSame(other, c)
+		return isAlike && len(p.bindingsOf(c, []*protocol.Callable{other})) > 0
 	})
 	slices.SortStableFunc(found, func(a, b *protocol.Callable) int {
 		return cmp.Or(sharedWords(c.Name, b.Name)-sharedWords(c.Name, a.Name), likeParams(c, b)-likeParams(c, a))
@@ -44,6 +45,17 @@ func (p *Pairer) mayStandFor(other, c *protocol.Callable) bool {
 		return takesFirst(other, ours)
 	}
 	return ours.theirs != nil && slices.Contains(ours.theirs.members, other) && canStandFor(other, c)
+}
+
+// mayMakeSame reports whether other's result may be the object that c returns. An object cannot be compared
+// with a number, so running the two would not show that replace, which makes a Version, is not Hash.
+func (p *Pairer) mayMakeSame(other, c *protocol.Callable) bool {
+	made := p.classNamed(c.Makes)
+	if made == nil || made.theirs == nil || other.Makes != "" {
+		return true
+	}
+	// Where the other side declares nothing of its result, that may be anything.
+	return other.ResultBits == 0
 }
 
 var nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)

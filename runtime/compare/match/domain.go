@@ -26,7 +26,7 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 		// A port need not let its callers replace a default callback.
 		isSpare := param.Unused || protocol.IsRepeat(param) || param.Type.NonNull().Kind == value.Function
 		if !isTaken && !isSupplied && !isSpare {
-			s.addCaveat(fmt.Sprintf("%s is compared without %s, which the other does not take", c, param.Name))
+			s.addCaveat(s.untakenCaveat(param))
 		}
 		t := p.typeOf(c, i)
 		isFrozen := !isTaken || isSupplied || t.NonNull().Kind == value.Function && t.NonNull().Returns == nil
@@ -35,6 +35,9 @@ func (p *Pairer) domain(s *Subject) *gen.Domain {
 			IsFrozen:    isFrozen,
 			IsCharacter: isCharacter(param, i, bindings),
 		})
+	}
+	if slices.ContainsFunc(bindings, Binding.hasEmptyKeywords) {
+		s.addCaveat(fmt.Sprintf("%s is compared without keyword arguments, since no test, example or case has any", c))
 	}
 	if c.IsMember() && !c.Stateless && c.Shared == nil {
 		d.Callable = c.Bound()
@@ -53,13 +56,27 @@ func objectOf(c *class) value.Type {
 }
 
 // typeOf returns the type of the i'th parameter: the original's, completed by the other's.
+// An untyped one that overloads take in several forms gets the union of those.
 func (p *Pairer) typeOf(c *protocol.Callable, i int) value.Type {
+	forms := formsOf(c, i, p.bindings[c])
+	if forms == nil || takesOwnClass(c) {
+		return p.typeUnder(c, i, p.bindings[c])
+	}
+	union := value.Type{Kind: value.Union, Name: gen.OverloadsType}
+	for _, b := range forms {
+		union.Items = append(union.Items, p.typeUnder(c, i, []Binding{b}))
+	}
+	return union
+}
+
+// typeUnder returns the type of the i'th parameter, completed by those that some bindings have for it.
+func (p *Pairer) typeUnder(c *protocol.Callable, i int, bindings []Binding) value.Type {
 	param := c.Params[i]
 	t := param.Type.Map(func(t value.Type) value.Type { return madeType(t, p.classNamed(bareType(t.Name))) })
 	if takesOwnClass(c) && (!t.IsKnown() || t.Kind == value.Union || t.Kind == value.Opaque) {
 		return objectOf(p.classOf(c))
 	}
-	for _, b := range slices.Backward(p.bindings[c]) {
+	for _, b := range slices.Backward(bindings) {
 		theirs := b.typeFor(i).Map(func(t value.Type) value.Type { return madeType(t, p.classKnownAs(t.Name)) })
 		isCalledBy := p.Words.keys[value.Fold(theirs.NonNull().Method)]
 		if t.NonNull().IsStub || !t.IsKnown() && isCalledBy {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"vouch/runtime/compare/protocol"
 	"vouch/runtime/compare/value"
@@ -21,21 +22,32 @@ func errorStem(name string) string {
 }
 
 // An ErrorPair holds the types with which the original and the other side have failed on one call.
-type ErrorPair struct{ Original, Other string }
+type ErrorPair struct {
+	Original, Other string
+	// otherAlso names what else a caller can test the other's error for, such as a sentinel that it wraps.
+	otherAlso string
+}
+
+func errorPair(ours, theirs *protocol.Error) ErrorPair {
+	return ErrorPair{Original: ours.Type, Other: theirs.Type, otherAlso: strings.Join(theirs.Also, " ")}
+}
 
 // ErrorPairOf returns false unless both have failed on purpose, with errors that have a type.
 func ErrorPairOf(original, other protocol.Outcome) (ErrorPair, bool) {
 	if !failedOnPurpose(original) || !failedOnPurpose(other) {
 		return ErrorPair{}, false
 	}
-	pair := ErrorPair{original.Error.Type, other.Error.Type}
+	pair := errorPair(original.Error, other.Error)
 	return pair, pair.Original != "" && pair.Other != ""
 }
 
 // Crossing returns why a pair does not fit with others that have been seen, or "".
 func (p ErrorPair) Crossing(seen []ErrorPair) string {
 	own := slices.IndexFunc(seen, func(q ErrorPair) bool { return q.Original == p.Original && q.Other != p.Other })
-	shared := slices.IndexFunc(seen, func(q ErrorPair) bool { return q.Other == p.Other && q.Original != p.Original })
+	// Two errors of one type are not the same to a caller if they wrap different sentinels.
+	shared := slices.IndexFunc(seen, func(q ErrorPair) bool {
+		return q.Other == p.Other && q.otherAlso == p.otherAlso && q.Original != p.Original
+	})
 	if own < 0 || shared < 0 || errorStem(p.Original) == errorStem(p.Other) {
 		return ""
 	}
@@ -63,7 +75,7 @@ func (m *Matcher) wrongError(original, other protocol.Outcome) string {
 	if due := m.namesakeOf(theirs.Type, m.other, m.original); due != "" && !isOfType(ours, due) {
 		return theirs.Type + " is the original's " + due
 	}
-	return m.refuted[ErrorPair{ours.Type, theirs.Type}]
+	return m.refuted[errorPair(ours, theirs)]
 }
 
 // namesakeOf returns the type that one API declares for one that another does, or "".

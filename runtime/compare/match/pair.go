@@ -215,6 +215,9 @@ func (p *Pairer) bind(s *Subject, found counterparts) {
 		s.Guess = cmp.Or(found.guess, bindings[0].guess)
 		s.IsGuessedByName = strings.HasSuffix(found.guess, byName)
 		s.IsHidden = found.isHidden(c)
+		for i := range bindings {
+			bindings[i].isGuessedPairing = s.isGuessed() || c.Role == protocol.Constructor && s.ClassGuess != ""
+		}
 		s.Makes = p.madeBy(c, bindings[0].To)
 		s.Domains = append(s.Domains, p.domain(s))
 	}

@@ -55,11 +55,11 @@ func (sc *score) share() float64 {
 
 // noteEvidence counts a trial for or against the guesses that it rests on.
 func (s *search) noteEvidence(t trial, level tier) {
-	if t.doubt != "" {
-		if s.doubts[t.doubt] == nil {
-			s.doubts[t.doubt] = &score{}
+	if key := t.scoreKey(level); key != "" {
+		if s.doubts[key] == nil {
+			s.doubts[key] = &score{}
 		}
-		s.doubts[t.doubt].add(t)
+		s.doubts[key].add(t)
 	}
 	// Wide inputs crowd around a difference, so only their results count.
 	if level <= near || t.Difference == nil && len(s.pairing.results) < manyResults {
@@ -69,30 +69,41 @@ func (s *search) noteEvidence(t trial, level tier) {
 	}
 }
 
-// settleDoubts lets the differences count whose guessed arguments have been borne out.
+// settleDoubts lets the differences count whose guesses have been borne out.
 func (s *search) settleDoubts() {
-	const agreedPerDiffered = 10
 	for _, d := range s.differences {
-		sc := s.doubts[d.trial.doubt]
-		// What is left out may show in the result, as a null or as "undefined".
-		if d.severity != uncertain || d.trial.Difference.Original.Contains(isNullLike) {
-			continue
-		}
-		if sc.isConvincing() && sc.agreed > agreedPerDiffered*sc.differed {
+		sc := s.doubts[d.trial.scoreKey(d.level)]
+		if d.severity == uncertain && sc != nil && sc.bearsOut(d.trial) {
 			d.severity = s.severityOf(d.trial, d.level)
 		}
 	}
 }
 
-// noteDoubts names the guessed arguments under which the sides differ, and which have not been borne out.
+// bearsOut reports whether the sides have agreed often enough under the guesses of a trial in which they differ.
+func (sc *score) bearsOut(t trial) bool {
+	const agreedPerDiffered, agreedPerDifferedStep = 10, 4
+	switch {
+	case !sc.isConvincing():
+		return false
+	case t.doubt != "":
+		// What is left out may show in the result, as a null or as "undefined".
+		return sc.agreed > agreedPerDiffered*sc.differed && !t.Difference.Original.Contains(isNullLike)
+	case t.guessedSteps != "":
+		// Results may vary with the other calls alone, so a wrong step can agree more than by chance.
+		return sc.agreed >= agreedPerDifferedStep*sc.differed
+	}
+	return true
+}
+
+// noteDoubts names the guesses under which the sides differ, and which have not been borne out.
 func (s *search) noteDoubts() {
-	for _, doubt := range slices.Sorted(maps.Keys(s.doubts)) {
-		isOfIt := func(d *difference) bool { return d.severity == uncertain && d.trial.doubt == doubt }
-		if i := slices.IndexFunc(s.differences, isOfIt); i >= 0 {
-			t := s.differences[i].trial
-			s.found.Obstacle = "it is not compared " + doubt + ", as in " + showInput(t.input)
-			s.addCaveat(s.subject.Title() + " is not compared " + doubt + "; an adapter can say what that means")
-		}
+	first := map[string]trial{}
+	for _, d := range slices.Backward(s.differencesOf(uncertain)) {
+		first[d.trial.guesses(d.level)] = d.trial
+	}
+	for _, doubt := range slices.Sorted(maps.Keys(first)) {
+		s.found.Obstacle = "it is not compared " + doubt + ", as in " + showInput(first[doubt].input)
+		s.addCaveat(s.subject.Title() + " is not compared " + doubt + "; an adapter can say what that means")
 	}
 }
 

@@ -211,7 +211,7 @@ func (s *search) runOther(ctx context.Context, trials []*trial) (int, error) {
 			timeout := max(otherTimeout, maxSlowdown*t.original.Took)
 			err = p.tryOther(ctx, s.subject, t, protocol.Options{Timeout: timeout})
 		default:
-			t.compare(s.subject.Matcher)
+			t.compare(s.subject)
 		}
 		if t.other.Fault != nil {
 			s.faults++

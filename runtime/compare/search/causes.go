@@ -107,7 +107,7 @@ func (s *search) noteDifference(t trial, level tier) {
 	d := &difference{trial: t, phase: s.phase, level: level, previous: s.corpus.latest, count: 1}
 	s.found.Differed++
 	d.severity = s.severityOf(t, level)
-	if t.doubt != "" {
+	if t.guesses(level) != "" {
 		d.severity = uncertain
 	}
 	d.features = featuresOf(t)

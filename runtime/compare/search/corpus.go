@@ -198,6 +198,8 @@ func (s *search) file(t trial, level tier, line int) {
 		s.noteDropped(t, level, line)
 	case t.mismatch != nil:
 		s.noteMismatch(t, level, line)
+	case level != written && t.doubt != "" && t.Difference != nil && s.subject.OmitsForAnotherForm(t.input.Last()):
+		s.found.Mismatched++
 	case s.isForeign(t.input):
 		s.pair.Original.cover(t.original)
 		s.pair.Other.cover(t.other)
@@ -258,6 +260,8 @@ func (s *search) noteMismatch(t trial, level tier, line int) {
 	switch {
 	case originalRefuses:
 		// The other's types refuse what the original refuses.
+	case level != written && s.subject.MixesOverloads(t.input.Last()):
+		// Nothing says that the original is meant for such a call either.
 	case t.mismatch.Type == protocol.NotMade && line == 0:
 		s.found.NotMade = cmp.Or(s.found.NotMade, s.found.Obstacle)
 	case t.mismatch.Kind == protocol.OutOfRange:
@@ -282,7 +286,7 @@ func (s *search) noteCompared(t trial, level tier) {
 	s.outlivesCallback = s.outlivesCallback || outlivesCallback(t)
 	if level <= guessed {
 		s.enterFunctions(t)
-		s.hasLongNumerals = s.hasLongNumerals || hasLongNumeral(t)
+		s.numerals.add(t)
 		s.overflowsByDesign = s.overflowsByDesign || leavesRange(t) && !s.exceedsResultType(t)
 	}
 	s.noteWork(t, level)

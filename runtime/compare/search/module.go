@@ -133,7 +133,11 @@ func (p *Pair) reportSequence(ctx context.Context, sequence []moduleCall) error 
 	if err == nil && isReal && t.Difference.Step > 0 {
 		s.enter("the module's state")
 		s.phase.Witnesses++
-		s.addWitness(t, failing)
+		if t.guessedSteps == "" {
+			s.addWitness(t, failing)
+		} else {
+			s.addWitness(t, doubtful)
+		}
 	}
 	return err
 }

@@ -57,7 +57,7 @@ func (p *Pair) discountIdentifiers(ctx context.Context, s *match.Subject, t *tri
 	theirs := match.NoiseBetween(t.other.Observation, again.Observation)
 	t.other.Observation = match.Renamed(t.other.Observation, theirs, t.noise)
 	t.other.Work += t.work() + rerunWork
-	t.compare(s.Matcher)
+	t.compare(s)
 	return nil
 }
 

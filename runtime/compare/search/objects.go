@@ -129,6 +129,9 @@ func (s *search) passOn() {
 	if subject.Callable == nil || s.task.SeedsOnly || len(s.corpus.novel) == 0 {
 		return
 	}
+	if s.found.Differed > 0 && !subject.MaySupply() {
+		return
+	}
 	if !s.hasLearned {
 		s.generator.Learn(s.corpus.Corpus)
 	}

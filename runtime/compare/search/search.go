@@ -303,7 +303,8 @@ type search struct {
 	agreedBeyondRange int
 
 	// What the original is known to do on everyday inputs.
-	givesNull, overflowsByDesign, hasLongNumerals, outlivesCallback bool
+	givesNull, overflowsByDesign, outlivesCallback bool
+	numerals                                       numeralCount
 	// What the sides have agreed in doing.
 	bothFailed, bothReturned, hasShown bool
 	// hasState says that calls change their object, and isExhausted that no new input is left.

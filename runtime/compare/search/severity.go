@@ -28,7 +28,7 @@ const (
 	doubtful
 	// beyondRange is a note: it needs more than 64 bits on the way, or a value that the other's types cannot hold.
 	beyondRange
-	// uncertain makes no witness: one of the other side's arguments is a guess.
+	// uncertain makes no witness: it rests on a guess, such as one of the other side's arguments.
 	uncertain
 )
 
@@ -52,7 +52,7 @@ func (s *search) severityOf(t trial, level tier) severity {
 		return beyondRange
 	case leavesRange(t) && !s.overflowsByDesign && !overflowsNeedlessly(t):
 		return s.severityOfOverflow(t)
-	case s.refusesLongNumeral(t), s.refusesWideNumeral(t):
+	case level > guessed && s.refusesLongNumeral(t), s.refusesWideNumeral(t):
 		return beyondRange
 	case isExhausted(t):
 		return doubtful
@@ -160,11 +160,31 @@ func isExhausted(t trial) bool {
 
 var longNumeral = regexp.MustCompile(`\d{19,}`)
 
+// A numeralCount counts the everyday inputs that the original takes, and those of them with a number beyond 64 bits.
+type numeralCount struct{ inputs, long int }
+
+func (n *numeralCount) add(t trial) {
+	if slices.ContainsFunc(t.original.Outcomes, match.Failed) {
+		return
+	}
+	n.inputs++
+	if hasLongNumeral(t) {
+		n.long++
+	}
+}
+
+// areUsual reports whether such numbers are what the function is for, as account numbers are.
+// A few tests of a limit, such as one of a version with a thousand digits, do not make them so.
+func (n *numeralCount) areUsual() bool {
+	const inputsPerLong = 5
+	return n.long > 0 && n.long*inputsPerLong >= n.inputs
+}
+
 // refusesLongNumeral reports whether the other side, which takes other texts, has refused one with a number
-// that does not fit in 64 bits. Such numbers are no excuse where everyday inputs have them.
+// that does not fit in 64 bits. Such numbers are no excuse where they are usual.
 func (s *search) refusesLongNumeral(t trial) bool {
 	isRefused := slices.ContainsFunc(t.other.Outcomes, match.Failed) || t.other.Status != 0
-	return isRefused && s.bothReturned && !s.hasLongNumerals && hasLongNumeral(t)
+	return isRefused && s.bothReturned && !s.numerals.areUsual() && hasLongNumeral(t)
 }
 
 // refusesWideNumeral reports whether a tool has been refused by the other side

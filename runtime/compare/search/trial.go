@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"vouch/runtime/compare/gen"
@@ -71,6 +72,10 @@ type trial struct {
 	match.Comparison
 	// doubt, if set, says how one of the other side's arguments or results rests on a guess.
 	doubt string
+	// guessedSteps, if set, names the guessed counterparts among the calls that lead up to the one compared.
+	guessedSteps string
+	// guessedForm, if set, names an argument that was given its type because an overload takes that.
+	guessedForm string
 	// otherVaries says that the other side has been seen to give another result for the same input.
 	otherVaries bool
 	// isDeadEnd says that no other input is to be made from this one.
@@ -223,20 +228,60 @@ func (p *Pair) tryOther(ctx context.Context, s *match.Subject, t *trial, options
 	if err := p.runOverloads(ctx, s, t, options); err != nil || t.mismatch != nil {
 		return err
 	}
-	t.compare(s.Matcher)
+	t.compare(s)
 	return nil
 }
 
-func (t *trial) compare(m *match.Matcher) {
-	t.Comparison = m.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
+func (t *trial) compare(s *match.Subject) {
+	t.Comparison = s.Matcher.Compare(t.input, t.bindings, t.original.Observation, t.other.Observation)
 	t.doubt = cmp.Or(t.doubt, t.Doubt)
+	if t.input.IsProgram() {
+		return
+	}
+	t.guessedSteps = s.GuessedSteps(t.input, t.lastCompared())
+	t.guessedForm = s.GuessedForm(t.input.Calls[t.lastCompared()])
+}
+
+// lastCompared returns the step at which the sides differ, or else the last.
+func (t trial) lastCompared() int {
+	last := len(t.input.Calls) - 1
+	if t.Difference != nil {
+		return min(last, t.Difference.Step)
+	}
+	return last
+}
+
+// scoreKey returns the key of the score by which a trial's guesses are weighed, or "" if it has none.
+// A wrong step may show in only one member of its object, so each has a score of its own.
+func (t trial) scoreKey(level tier) string {
+	if t.guessedSteps == "" {
+		return t.guesses(level)
+	}
+	return t.input.Calls[t.lastCompared()].Callable.String() + " " + t.guesses(level)
+}
+
+// guesses names all those of vouch's that a trial rests on, or returns "".
+func (t trial) guesses(level tier) string {
+	all := []string{t.doubt, t.guessedSteps}
+	// The types in an input that somebody wrote are no guess.
+	if level != written {
+		all = append(all, t.guessedForm)
+	}
+	return strings.Join(slices.DeleteFunc(all, func(guess string) bool { return guess == "" }), ", and ")
+}
+
+// hasNoOtherGuess reports whether each guess that a trial rests on is also one of another's.
+func (t trial) hasNoOtherGuess(other trial) bool {
+	isShared := func(guess, others string) bool { return guess == "" || guess == others }
+	return isShared(t.doubt, other.doubt) && isShared(t.guessedSteps, other.guessedSteps) &&
+		isShared(t.guessedForm, other.guessedForm)
 }
 
 // bindingsFor returns the ways in which each call of an input may reach the other side.
 func bindingsFor(s *match.Subject, in gen.Input) [][]match.Binding {
 	bindings := make([][]match.Binding, len(in.Calls))
 	for step, c := range in.Calls {
-		bindings[step] = s.BindingsOf(c)
+		bindings[step] = s.BindingsInOrder(c)
 	}
 	return bindings
 }

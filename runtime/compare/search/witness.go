@@ -159,7 +159,7 @@ func (s *search) smallest(ctx context.Context, d *difference, t trial, f feature
 	}
 	isNear := d.level <= near && s.generator.Admits(t.input)
 	isAsGood := func(next trial) bool {
-		keepsForm := (!isNear || s.generator.Admits(next.input)) && (next.doubt == "" || next.doubt == t.doubt)
+		keepsForm := (!isNear || s.generator.Admits(next.input)) && next.hasNoOtherGuess(t)
 		return keepsForm && oddPaths(next) == nil && oddAddresses(next) == nil && !hasOddHeader(next) &&
 			s.severityOf(next, max(d.level, near)) <= d.severity && slices.Contains(featuresOf(next), f)
 	}

@@ -159,10 +159,10 @@ func expectObjects(s testSide) {
 }
 
 func expectErrorNames(s testSide) {
-	equal(s, commaList(s.executor.API().Errors), "ErrEmpty, RangeError, errClosed")
+	equal(s, commaList(s.executor.API().Errors), "ErrEmpty, RangeError")
 	for _, row := range []struct{ function, arguments, want string }{
-		{"Chain", `[]`, "returned RangeError [errClosed ErrEmpty]"},
-		{"Throw", `[]`, "raised errClosed []"},
+		{"Chain", `[]`, "returned RangeError [ErrEmpty]"},
+		{"Throw", `[]`, "raised  []"},
 		{"Check", `[-1]`, "returned RangeError []"},
 	} {
 		e := s.observe(s.input(row.function, row.arguments), protocol.NoDetail).Outcomes[0].Error

@@ -3,6 +3,7 @@
 package driver
 
 // This file classifies errors and panics, and gives them the names by which a caller would tell them apart.
+// A caller cannot name a sentinel or a type that is not exported, so those do not count.
 
 import (
 	"errors"
@@ -21,6 +22,8 @@ type sentinel struct {
 	name string
 	err  error
 	pkg  *Package
+	// isVisible says that a caller can test for it.
+	isVisible bool
 }
 
 // sentinels has the exported ones first, since one error may have several names.
@@ -28,9 +31,13 @@ var sentinels []sentinel
 
 func learnSentinels() {
 	for _, pkg := range packages {
+		// In code that exports no function, the unexported names are the API.
+		isShownAnyway := func(c Callable) bool { return c.IsVisible && !isExported(c.Name) }
+		showsAll := slices.ContainsFunc(pkg.Callables, isShownAnyway)
 		for name, address := range pkg.Variables {
 			if v := reflect.ValueOf(address).Elem(); v.Type().Implements(errorType) && !isNil(v) {
-				sentinels = append(sentinels, sentinel{name: name, err: v.Interface().(error), pkg: pkg})
+				s := sentinel{name: name, err: v.Interface().(error), pkg: pkg, isVisible: showsAll || isExported(name)}
+				sentinels = append(sentinels, s)
 			}
 		}
 	}
@@ -41,10 +48,12 @@ func learnSentinels() {
 func errorNames() []string {
 	var names []string
 	for _, s := range sentinels {
-		names = append(names, s.name)
+		if s.isVisible {
+			names = append(names, s.name)
+		}
 	}
 	for _, c := range classes {
-		if c.kind() != reflect.Interface && c.isError() {
+		if c.IsVisible && c.kind() != reflect.Interface && c.isError() {
 			names = append(names, c.ExportedName)
 		}
 	}
@@ -115,13 +124,16 @@ func namesOf(err error) []string {
 	matcher, hasIs := err.(interface{ Is(error) bool })
 	isComparable := v.Comparable()
 	for _, s := range sentinels {
+		if !s.isVisible {
+			continue
+		}
 		if isComparable && v.Equal(reflect.ValueOf(s.err)) {
 			names = append(names, s.name)
 		} else if hasIs && matcher.Is(s.err) {
 			claimed = append(claimed, s.name)
 		}
 	}
-	if c := classOf(v.Type()); c != nil {
+	if c := classOf(v.Type()); c != nil && c.IsVisible {
 		names = append(names, c.ExportedName)
 	} else if v.Type() == reflect.TypeOf(callbackError{}) {
 		names = append(names, "CallbackError")

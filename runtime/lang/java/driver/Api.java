@@ -78,7 +78,7 @@ final class Api {
         Project.tellApart(classes);
         addReturnedFunctions();
         for (Class<?> type : all) {
-            if (Throwable.class.isAssignableFrom(type)) {
+            if (Throwable.class.isAssignableFrom(type) && Failure.canBeCaught(type)) {
                 errors.add(Project.nameOf(type));
             }
         }

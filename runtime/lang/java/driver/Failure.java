@@ -4,6 +4,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.time.DateTimeException;
@@ -63,11 +64,16 @@ final class Failure {
     private static List<String> namesOf(Throwable e) {
         List<String> names = new ArrayList<>();
         for (Class<?> c = e.getClass(); !PLAIN.contains(c); c = c.getSuperclass()) {
-            if (!c.isAnonymousClass()) {
+            if (canBeCaught(c)) {
                 names.add(Project.nameOf(c));
             }
         }
         return names;
+    }
+
+    /** Reports whether a caller can name an error's class. One in the same package may name all but a private one. */
+    static boolean canBeCaught(Class<?> type) {
+        return !type.isAnonymousClass() && !type.isLocalClass() && !Modifier.isPrivate(type.getModifiers());
     }
 
     /** Returns the mismatch for an object that a call needs, and that could not be made. */
