@@ -138,7 +138,9 @@ func differs(variable, literal string) string {
 		return "!" + variable
 	case literal == "false":
 		return variable
-	case kind == token.INT || kind == token.STRING || literal == "nil" || comparableLiteral.MatchString(literal):
+	case kind == token.INT || kind == token.STRING || literal == "nil":
+		return variable + " != " + literal
+	case loneUUID.MatchString(literal) || loneDuration.MatchString(literal):
 		return variable + " != " + literal
 	case loneDecimal.MatchString(literal):
 		return "!" + variable + ".Equal(" + literal + ")"

@@ -14,8 +14,9 @@ var (
 	// exactNumber finds a number that has several representations, which reflect.DeepEqual would tell apart.
 	exactNumber = regexp.MustCompile(`\b(decimal\.RequireFromString|big\.NewInt|big\.NewRat|bigInt)\(`)
 	loneDecimal = regexp.MustCompile(`^decimal\.RequireFromString\("[^"]*"\)$`)
-	// comparableLiteral matches a UUID or a duration.
-	comparableLiteral = regexp.MustCompile(`^(uuid\.MustParse\("[^"]*"\)|(-?\d+ \* )?time\.(Hour|Minute|\w*[sS]econd))$`)
+	// Each of these matches a whole literal of its type, which != compares.
+	loneUUID     = regexp.MustCompile(`^uuid\.MustParse\("[^"]*"\)$`)
+	loneDuration = regexp.MustCompile(`^(-?\d+ \* )?time\.(Hour|Minute|\w*[sS]econd)$`)
 )
 
 // deeplyDiffers returns the condition that two expressions are not equal. Literals are the values that want may have.

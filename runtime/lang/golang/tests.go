@@ -90,7 +90,8 @@ func importsOfPackage(files workspace.Files, at lang.Place) []*ast.ImportSpec {
 	}
 	// A value of theirs may be in a struct of another package, which alone imports the library.
 	for _, library := range literalLibraries {
-		imports = append(imports, &ast.ImportSpec{Path: &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(library)}})
+		quoted := &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(library)}
+		imports = append(imports, &ast.ImportSpec{Path: quoted})
 	}
 	return imports
 }
