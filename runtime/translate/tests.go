@@ -65,7 +65,7 @@ func untested(functions []record.FunctionResult, examples []lang.Example) []stri
 	}
 	var names []string
 	for _, f := range functions {
-		if f.State == record.Agreed && !isTested[f.Name] {
+		if f.State == record.Agreed && !isTested[f.Name] && f.Name != record.OtherRequests {
 			names = append(names, record.OneLine(f.Name, maxNameShown))
 		}
 	}
