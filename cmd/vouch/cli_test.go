@@ -96,7 +96,8 @@ func TestOnATerminalItAsksBeforeApplyingAndEscapesControlCharacters(t *testing.T
 	)
 	terminal := w.startOnTerminal("run", "change it")
 	terminal.answer("Apply? ", "y")
-	contains(t, terminal.readUntil("is applied"), `+b\x1b[2J`, `  | \x1b]0;title\x07Verdict: passed`, "Verdict: unverified")
+	output := terminal.readUntil("is applied")
+	contains(t, output, `+b\x1b[2J`, `  | \x1b]0;title\x07Verdict: passed`, "Verdict: unverified")
 	equal(t, w.Read("a.txt"), "b\x1b[2J\n")
 }
 

@@ -78,7 +78,8 @@ func TestSlowUserDecidesOnAWitnessThatTheModelDisputes(t *testing.T) {
 	const exact = "func Half(n int) int {\n\tif n == 0 {\n\t\treturn -1\n\t}\n\treturn max(n, -n) / 2\n}"
 	dispute := func(t *testing.T) (world, string) {
 		w := newWorld(t, files{"half.py": source},
-			modeltest.Code("go", plain), modeltest.Say("```dispute\n1: half of nothing is nothing\nwhen: abs(n) < 1\n```"))
+			modeltest.Code("go", plain),
+			modeltest.Say("```dispute\n1: half of nothing is nothing\nwhen: abs(n) < 1\n```"))
 		w.Configure("limits.attempts = 2")
 		r := w.vouchJSON(wantWaiting, "translate", "half.py", "--to", "go")
 		contains(t, r.Approval.Subject, "half(0): the original gives -1", "half of nothing", "abs(n) < 1")
@@ -209,9 +210,11 @@ func TestSlowNamesComeFromTheManifestAndTheSettings(t *testing.T) {
 }
 
 func TestSlowModelClosesAGapWithAnAdapter(t *testing.T) {
-	const port = "type Span struct{ low, high int }\n\nfunc Between(low, high int) Span { return Span{low, high} }\n\n" +
+	const port = "type Span struct{ low, high int }\n\n" +
+		"func Between(low, high int) Span { return Span{low, high} }\n\n" +
 		"func IsWide(s Span) bool { return s.high > s.low && s.low > 5 }"
-	const adapter = "package project\n\nfunc AdaptedIsWide(start, stop int) bool { return IsWide(Between(start, stop)) }"
+	const adapter = "package project\n\n" +
+		"func AdaptedIsWide(start, stop int) bool { return IsWide(Between(start, stop)) }"
 	w := newWorld(t, files{"wide.py": "def is_wide(start: int, stop: int) -> bool:\n    return stop > start > 5\n"},
 		modeltest.Code("go", port), modeltest.Code("adapter", adapter))
 	w.Configure("limits.attempts = 1")

@@ -57,12 +57,17 @@ func (r Request) isOfFolders() bool {
 	return r.Original.folder != ""
 }
 
+// isExempt reports whether one of the original's modules needs no counterpart, being private or left out.
+func (r Request) isExempt(module string) bool {
+	return lang.IsPrivate(r.Original.folder, module) || slices.Contains(r.Except, module)
+}
+
 // unloadedSubjects returns a subject for each of the original's modules that does not load, and that is asked for.
 func (c *comparison) unloadedSubjects() []*subject {
 	var subjects []*subject
 	for _, module := range c.original.API().Unloaded {
 		isAsked := c.Only[module.File] != nil || c.Only == nil && c.Functions == nil && !c.Replay
-		if isAsked && !lang.IsPrivate(c.Original.folder, module.File) && !slices.Contains(c.Except, module.File) {
+		if isAsked && !c.isExempt(module.File) {
 			s := wholeModuleSubject(module.File)
 			s.found.Gaps = []string{"it does not load: " + lastLine(module.Log)}
 			subjects = append(subjects, s)
@@ -84,6 +89,6 @@ func (c *comparison) unusedModules() []string {
 	return slices.DeleteFunc(c.Original.modules(), func(file string) bool {
 		// One that does not load has no callables.
 		hasFunctions := slices.ContainsFunc(c.original.outlineOf(file).Definitions, lang.Definition.IsCallable)
-		return isUsed[file] || !hasFunctions || lang.IsPrivate(c.Original.folder, file) || slices.Contains(c.Except, file)
+		return isUsed[file] || !hasFunctions || c.isExempt(file)
 	})
 }

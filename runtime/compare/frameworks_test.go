@@ -4,6 +4,7 @@ package compare
 // Each archive in testdata/compare/frameworks has an original, in a folder of the same name, and its ports.
 
 import (
+	"flag"
 	"maps"
 	"path"
 	"path/filepath"
@@ -59,7 +60,11 @@ type frameworkPair struct {
 	slip     slip
 	// edge names the one row in which the clean port really differs on an odd request, if there is one.
 	edge string
+	// isExtra says that other pairs have both of its frameworks, so that only -all-frameworks runs it.
+	isExtra bool
 }
+
+var allFrameworks = flag.Bool("all-frameworks", false, "compare every pair of frameworks")
 
 var frameworkPairs = []frameworkPair{
 	{
@@ -70,14 +75,15 @@ var frameworkPairs = []frameworkPair{
 		},
 	},
 	{
-		original: flaskStockroom, port: "gin",
+		original: flaskStockroom, port: "gin", isExtra: true,
 		slip: slip{
 			name: "a header counts the page and not the total", route: "GET /products",
 			file: "store.go", right: "len(page))], len(found)", wrong: "len(page))], min(limit, len(page))",
 		},
 	},
 	{
-		original: fastAPITickets, port: "nethttp", edge: "POST /tickets", // pydantic takes "7" or true as a number
+		original: fastAPITickets, port: "nethttp", isExtra: true,
+		edge: "POST /tickets", // pydantic takes "7" or true as a number
 		slip: slip{
 			name: "a closed ticket can be reopened", route: "PUT /tickets/{ticket_id}/status",
 			file: "store.go", right: `"closed": {}`, wrong: `"closed": {"open"}`,
@@ -155,6 +161,9 @@ func (p frameworkPair) expect(t *testing.T, all files, verdict record.Verdict) R
 
 func TestSlowServicesOnRealFrameworks(t *testing.T) {
 	for _, p := range frameworkPairs {
+		if p.isExtra && !*allFrameworks {
+			continue
+		}
 		t.Run(p.original.folder+" to "+p.port, func(t *testing.T) {
 			all := p.project(t)
 			t.Run("clean", func(t *testing.T) {

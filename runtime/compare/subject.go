@@ -73,7 +73,8 @@ func (c *comparison) wanted() []*protocol.Callable {
 	}
 	return slices.DeleteFunc(wanted, func(callable *protocol.Callable) bool {
 		isIt := func(name string) bool { return callable.IsNamed(name) || value.SameName(name, callable.Class) }
-		return slices.Contains(c.Except, callable.File) || c.Only != nil && !slices.ContainsFunc(c.Only[callable.File], isIt)
+		isAsked := c.Only == nil || slices.ContainsFunc(c.Only[callable.File], isIt)
+		return !isAsked || slices.Contains(c.Except, callable.File)
 	})
 }
 

@@ -177,4 +177,13 @@ func TestOllamaIsFound(t *testing.T) {
 	}
 	_, err = findOllama(t.Context(), "other")
 	wantError(t, err, "`ollama pull other`")
+
+	for _, base := range []string{server.URL + "/v1", server.URL + "/elsewhere"} {
+		t.Setenv("VOUCH_BASE_URL", base)
+		t.Setenv("VOUCH_MODEL", "qwen2.5-coder:3b")
+		client, err := New(t.Context(), config.Default())
+		if isOllama := strings.HasSuffix(base, "/v1"); err != nil || (client.Temperature != nil) != isOllama {
+			t.Errorf("%s is sent the temperature %v, %v", base, client.Temperature, err)
+		}
+	}
 }

@@ -71,7 +71,8 @@ func (j *job) layoutNotes() []string {
 		notes = append(notes, "translate.leave_out excludes "+lang.JoinWords(j.pkg.leftOut, "and"))
 	}
 	if len(j.pkg.joined) > 0 {
-		notes = append(notes, "joined into the package above, for a cycle of imports: "+strings.Join(j.pkg.joined, ", "))
+		joined := strings.Join(j.pkg.joined, ", ")
+		notes = append(notes, "joined into the package above, for a cycle of imports: "+joined)
 	}
 	return append(notes, j.pkg.untranslatedCommands()...)
 }

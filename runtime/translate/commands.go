@@ -1,17 +1,15 @@
 package translate
 
-// This file finds a package's commands, and compares their translations. A command is a part of its own, which goes
-// where the target keeps programs. It is judged as a program or a service, and its functions are its own affair.
+// This file finds a package's commands. A command is a part of its own, which goes where the target
+// keeps programs. It is judged as a program or a service, and its functions are its own affair.
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"vouch/runtime/compare"
 	"vouch/runtime/lang"
 	"vouch/runtime/plan"
 	"vouch/runtime/record"
@@ -80,7 +78,8 @@ func (d division) commands(declared map[string]string, packageName string) []com
 	var all []command
 	groups := plan.DependencyOrder(d.files, func(file string) []string { return d.imports[file] })
 	for _, group := range groups {
-		entry := slices.IndexFunc(group, func(file string) bool { return d.modules[file].mayStart(declared[file] != "") })
+		mayStart := func(file string) bool { return d.modules[file].mayStart(declared[file] != "") }
+		entry := slices.IndexFunc(group, mayStart)
 		isImported := slices.ContainsFunc(group, func(file string) bool { return !d.isUsedOnlyBy(file, group) })
 		if entry < 0 || isImported {
 			continue
@@ -148,61 +147,6 @@ func (l *packageLayout) excepted() []string {
 		modules = append(modules, own.modules...)
 	}
 	return modules
-}
-
-// comparePackage compares the library or the service, and then each other command that has been translated.
-func (v *verification) comparePackage(ctx context.Context, r compare.Request) (err error) {
-	tools := v.pkg.tools()
-	if len(tools) < len(v.pkg.parts) {
-		if v.result, err = compare.Folders(ctx, r, v.basis.Maps); err != nil {
-			return err
-		}
-		v.checks = append(v.checks, withUnused(v.result))
-	}
-	for _, own := range tools {
-		if !v.tip[own.place.File].Exists() {
-			continue // its task has failed, and says so
-		}
-		r.Adapter = compare.Adapter{}
-		r.Original.File = own.command.entry
-		r.Other.File = own.place.File
-		if err := v.compareCommand(ctx, r, own.command.name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// withUnused returns the check of a comparison, with a caveat for the modules that have been translated and not run.
-func withUnused(result compare.Result) record.Check {
-	c := result.Check
-	if len(result.Unused) == 0 || c.Verdict == record.Failed {
-		return c
-	}
-	c.Summary += "; nothing has run the translation of " + lang.JoinWords(result.Unused, "and") +
-		", which translate.leave_out can exclude"
-	if c.Verdict == record.Passed {
-		c.Verdict = record.Caveats
-	}
-	return c
-}
-
-// compareCommand adds the comparison of a command to that of its package.
-func (v *verification) compareCommand(ctx context.Context, r compare.Request, name string) error {
-	result, err := compare.Programs(ctx, r)
-	if err != nil {
-		return err
-	}
-	result.Check.Summary = "the command " + name + ": " + result.Check.Summary
-	v.checks = append(v.checks, result.Check)
-	for _, w := range result.Witnesses {
-		w.File = r.Other.File
-		v.result.Witnesses = append(v.result.Witnesses, w)
-	}
-	v.result.Examples = append(v.result.Examples, result.Examples...)
-	v.result.Functions = append(v.result.Functions, result.Functions...)
-	v.result.Notes = append(v.result.Notes, result.Notes...)
-	return nil
 }
 
 // untranslatedCommands returns a note for each command of the manifest's that is not one of the port's.

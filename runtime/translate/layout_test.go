@@ -42,8 +42,8 @@ func TestEachPartOfAPackageHasItsPlace(t *testing.T) {
 			},
 			want: "core.go impl_fast.go net/http.go net/net.go plain_slow.go",
 		},
-		{name: "packages in a cycle are joined", to: "go", sources: cycle, want: "api.go errors.go net_http.go; joined net"},
-		{name: "Java allows the cycle", to: "java", sources: cycle, want: "Api.java Errors.java net/Http.java"},
+		{name: "Go does not allow a cycle", to: "go", sources: cycle, want: "api.go errors.go net_http.go; joined net"},
+		{name: "Java does", to: "java", sources: cycle, want: "Api.java Errors.java net/Http.java"},
 		{
 			name:    "the folders above all the modules are no subpackages",
 			to:      "go",

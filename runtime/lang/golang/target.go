@@ -174,7 +174,8 @@ func (target) Subpackage(pkg lang.Package, folder string) lang.Package {
 
 func (target) LocateCommand(pkg lang.Package, name string) lang.Place {
 	folder := cmp.Or(strings.ReplaceAll(lang.Snake(name), "_", "-"), fallbackName)
-	return lang.Place{File: path.Join(pkg.Sources, "cmd", folder, "main.go"), Package: "main", Fixed: true, Program: true}
+	file := path.Join(pkg.Sources, "cmd", folder, "main.go")
+	return lang.Place{File: file, Package: "main", Fixed: true, Program: true}
 }
 
 // lastElement returns that of a module's path, without any major version. It is "" for no path.

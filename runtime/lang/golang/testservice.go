@@ -43,7 +43,8 @@ func serviceTests(files workspace.Files, at lang.Place, original string, example
 		out.WriteString("})\n}\n")
 	}
 	variables := strings.TrimPrefix(lang.MoreArguments(examples[0].Scenario.Env, strconv.Quote), ", ")
-	fmt.Fprintf(&out, "\n// environment is what the service is started with.\nvar environment = []string{%s}\n\n", variables)
+	out.WriteString("\n// environment is what the service is started with.\n")
+	fmt.Fprintf(&out, "var environment = []string{%s}\n\n", variables)
 	return file, fixImports(out.String()+serviceHelpers, nil, nil)
 }
 
