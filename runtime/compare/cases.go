@@ -89,9 +89,12 @@ func Hints(lines ...string) []Case {
 	return cases
 }
 
-// Proposed returns those of a model's lines that are cases.
+// Proposed returns those of a model's lines that are cases, without the commands that ask for help.
 func Proposed(lines ...string) []Case {
-	cases := Hints(lines...)
+	isHelp := func(word string) bool { return word == "-h" || word == "--help" }
+	cases := slices.DeleteFunc(Hints(lines...), func(c Case) bool {
+		return c.IsProgram() && slices.ContainsFunc(c.program.World.Argv, isHelp)
+	})
 	for i := range cases {
 		cases[i].Proposed = true
 	}

@@ -27,6 +27,11 @@ func (r *Run) AskToAccept(w record.Witness, why, when string) error {
 	if err := d.Validate(); err != nil {
 		return &approvals.Denied{Reason: err.Error()}
 	}
+	// One entry may cover several witnesses. A broken file is reported where it is used.
+	text, _ := r.differencesText()
+	if known, _ := accept.Parse(text); known.Has(d) {
+		return nil
+	}
 	return r.Gate().Require(disputeApproval(r.Mask(strings.TrimSpace(heading + d.TOML()))))
 }
 

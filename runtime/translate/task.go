@@ -41,10 +41,17 @@ func (j *job) checkTask(ctx context.Context, run *runs.Run, own part, draft runs
 	r := j.comparison(run, host, tip, draft)
 	built, err := j.buildTask(ctx, run, &r.Other)
 	checks = append(checks, built...)
-	// A command or a service can be judged only once all that it uses is there.
-	if err != nil || record.BuildFails(checks) || own.command != nil || j.pkg.serves() {
+	if err != nil || record.BuildFails(checks) {
 		draft.Report = record.Judge(checks)
 		return draft, err
+	}
+	// A command or a service can be judged only once all that it uses is there.
+	if own.command != nil || j.pkg.serves() {
+		const summary = "it builds, and is compared with the whole"
+		later := record.Check{Name: record.Compare, Verdict: record.Unverified, Summary: summary}
+		draft.Changes = run.Base.Diff(r.Other.Snapshot)
+		draft.Report = record.Judge(append(checks, later))
+		return draft, nil
 	}
 
 	r.Only = map[string][]string{}

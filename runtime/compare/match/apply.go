@@ -169,6 +169,8 @@ func (a *application) converted(p, declared value.Param, v value.Value) value.Va
 		return v.Items[0]
 	case isEmptyText(v) && isEmptyText(declared.Default) && isListOfTexts(p.Type):
 		return value.OfList()
+	case v.Is(value.Set) && v.Len() > 1 && kind == value.List && declared.Type.NonNull().Kind == value.List:
+		a.doubt = "with a set for " + declared.Name + ", whose order is not fixed"
 	case kind == value.Bytes && v.Is(value.UUID):
 		return v.AsBytes()
 	case (kind == value.Int || kind == value.Float) && v.Is(value.Duration):

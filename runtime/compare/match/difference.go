@@ -83,6 +83,8 @@ type Comparison struct {
 func (m *Matcher) Compare(in gen.Input, bindings []Binding, original, other protocol.Observation) Comparison {
 	var c Comparison
 	switch {
+	case in.IsProgram() && abbreviatesHelp(in.World.Argv, original):
+		// Each parser words its help in its own way, and few take an abbreviation.
 	case in.IsProgram():
 		c.Difference = comparePrograms(original, other)
 		if c.Difference == nil && other.Fault == nil {

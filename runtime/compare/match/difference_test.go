@@ -180,3 +180,16 @@ func TestLongValuesAreShownWhereTheyPart(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+func TestHelpThatAnAbbreviationBringsIsNotCompared(t *testing.T) {
+	prints := func(text string) protocol.Observation {
+		effects := []protocol.Effect{{Kind: protocol.Stdout, Data: []byte(text)}}
+		return protocol.Observation{Outcomes: []protocol.Outcome{{}}, Effects: effects}
+	}
+	for word, differs := range map[string]bool{"--he": false, "--hex": true} {
+		c := NewMatcher(nil).Compare(gen.Program("", word), nil, prints("usage: a.py\n"), prints("usage: a\n"))
+		if (c.Difference != nil) != differs {
+			t.Errorf("%s: got %+v", word, c.Difference)
+		}
+	}
+}

@@ -39,6 +39,13 @@ func comparePrograms(original, other protocol.Observation) *Difference {
 	return newDifference(0, describe(original), describe(other))
 }
 
+// abbreviatesHelp reports whether the original has taken an argument such as --he for --help.
+func abbreviatesHelp(argv []string, original protocol.Observation) bool {
+	isAbbreviation := func(word string) bool { return slices.Contains([]string{"--h", "--he", "--hel"}, word) }
+	showsUsage := original.Status == 0 && strings.HasPrefix(strings.ToLower(original.Stdout()), "usage")
+	return showsUsage && slices.ContainsFunc(argv, isAbbreviation)
+}
+
 // sameOutput ignores space at the end of a line and of the whole, and the last digits of a long float.
 func sameOutput(a, b string) bool {
 	lines := func(text string) []string { return strings.Split(strings.TrimRight(text, " \t\r\n"), "\n") }

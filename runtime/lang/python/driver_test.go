@@ -123,6 +123,7 @@ def gap(a, b=2, c=3, *, d=4): return [a, b, c, d]
 def spread(*numbers): return sum(numbers)
 def pair(p: typing.Tuple[decimal.Decimal, bytes]): return repr(p)
 def day(d: typing.Optional[datetime.date]): return d.day
+def text(t: typing.AnyStr): return t
 def level(l: Level): return l.name
 def capacity(c: Cache): return len(c.slots)
 def count(): return itertools.count()
@@ -147,6 +148,7 @@ func TestCallsGiveValuesAndTypedErrors(t *testing.T) {
 	side.expect([]behaviour{
 		{"arguments after a gap go by name", side.input("gap", "1", "", "7", "8"), "[1, 2, 7, 8]"},
 		{"a variadic argument is spread", side.input("spread", "[1, 2]"), "3"},
+		{"AnyStr is a string", side.input("text", `{"$path": "a"}`), `"a"`},
 		{"each item has its own hint", side.input("pair", `[1.5, "a"]`), `"(Decimal('1.5'), b'a')"`},
 		{"a string can be a date", side.input("day", `"2024-02-29"`), "29"},
 		{"a member is found by its value", side.input("level", "1"), `"LOW"`},

@@ -116,7 +116,7 @@ def alias_target(hint: Any, scope: Scope) -> Any:
     if isinstance(hint, typing.ForwardRef):
         return hint.__forward_arg__
     if isinstance(hint, typing.TypeVar):
-        return hint.__bound__ or Any
+        return str if str in hint.__constraints__ else hint.__bound__ or Any  # as for AnyStr
     if special_name(hint) == "Self":
         return scope.owner or Any
     if type(hint).__name__ == "InitVar":
