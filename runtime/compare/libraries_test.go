@@ -128,7 +128,9 @@ func TestSlowAcceptedFieldLeavesTheOthersCompared(t *testing.T) {
 	accepted := accept.List{{Function: "bill", Field: "unit", Why: "ISO codes"}}
 	r := newRequest(t, all, "bill.py", "bill.js")
 	r.Accepted = accepted
-	expect(t, r, record.Passed, "agreed")
+	if row := expect(t, r, record.Passed, "agreed").Functions[0]; !strings.Contains(row.Text, "a field is accepted") {
+		t.Errorf("the row says %q", row.Text)
+	}
 	r = newRequest(t, withEdit(t, all, "bill.js", "n > 30", "n >= 30"), "bill.py", "bill.js")
 	r.Accepted = accepted
 	expect(t, r, record.Failed, "bill(30)")

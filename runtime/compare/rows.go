@@ -103,6 +103,9 @@ func (s *subject) inputsText() string {
 	if s.found.Accepted > 0 {
 		text += fmt.Sprintf("; %d with a difference that has been accepted", s.found.Accepted)
 	}
+	if s.found.WithoutField > 0 {
+		text += fmt.Sprintf("; on %d of them a field is accepted, and so not checked", s.found.WithoutField)
+	}
 	if s.found.Dropped > 0 {
 		text += fmt.Sprintf("; %d dropped, on which the original crashes, takes too long or varies", s.found.Dropped)
 	}

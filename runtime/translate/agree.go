@@ -61,12 +61,15 @@ func (j *job) describeLayout(parts []part) string {
 	return strings.Join(append(lines, j.layoutNotes()...), "\n")
 }
 
-// layoutNotes says what of a package is left out, and which of its subpackages are not kept.
+// layoutNotes says if the name is a stand-in, what of a package is left out, and which subpackages are not kept.
 func (j *job) layoutNotes() []string {
 	if j.pkg == nil {
 		return nil
 	}
 	var notes []string
+	if j.pkg.Scaffold != nil && j.to.Target.PathIn(j.Settings.Translate) == "" {
+		notes = append(notes, "the new project is called "+j.pkg.Path+", as the [translate] settings give it no name")
+	}
 	if j.pkg.leftOut != nil {
 		notes = append(notes, "translate.leave_out excludes "+lang.JoinWords(j.pkg.leftOut, "and"))
 	}

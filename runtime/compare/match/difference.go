@@ -70,6 +70,8 @@ type Comparison struct {
 	// Difference is nil if there is none, or if IsAccepted says that the user has accepted it.
 	Difference *Difference
 	IsAccepted bool
+	// IgnoresField says that the user has accepted any difference in a field of its results.
+	IgnoresField bool
 	// Shown says of each call that agreed whether something was compared: a value, or a change to an argument.
 	Shown []bool
 	// HasEffects says that the sides have agreed in printing, writing or calling back.
@@ -147,6 +149,7 @@ func ArgsOf(in gen.Input, step int) (function string, args accept.Args) {
 func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other protocol.Observation) Comparison {
 	var minor *Difference
 	doubt := ""
+	ignoresField := false
 	shown := make([]bool, min(len(original.Outcomes), len(other.Outcomes)))
 	for step := range shown {
 		c := callPair{
@@ -159,6 +162,7 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 		}
 		if m.accepted != nil {
 			c.values.Ignored = m.accepted.Fields(ArgsOf(in, step))
+			ignoresField = ignoresField || len(c.values.Ignored) > 0
 		}
 		d := c.compare()
 		doubt = cmp.Or(doubt, c.doubt)
@@ -183,7 +187,7 @@ func (m *Matcher) compareCalls(in gen.Input, bindings []Binding, original, other
 	isOutput := func(e protocol.Effect) bool { return len(e.Data) > 0 || e.Name != "" }
 	hasOutput := slices.ContainsFunc(original.Effects, isOutput) || len(original.Sent) > 0
 	hasEffects := hasOutput && !slices.ContainsFunc(original.Outcomes, Failed) || len(original.Callbacks) > 0
-	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt}
+	return Comparison{Difference: minor, Shown: shown, HasEffects: hasEffects, Doubt: doubt, IgnoresField: ignoresField}
 }
 
 // compareWorlds returns how the sides differ in what they have sent, in what they

@@ -330,6 +330,9 @@ func (s *search) noteResult(t trial, level tier, isCovering bool) {
 		return
 	}
 	s.noteEvidence(t, level)
+	if t.Difference == nil && t.IgnoresField {
+		s.found.WithoutField++
+	}
 	if t.Difference == nil {
 		s.noteAgreement(t, level, isCovering)
 	} else {

@@ -142,6 +142,8 @@ type Findings struct {
 	// Gaps say what of the subject could not be compared, Caveats what else needs a
 	// reader's decision, and Notes what needs none.
 	Gaps, Caveats, Notes []string
+	// WithoutField counts the inputs that have agreed but for a field whose difference is accepted.
+	WithoutField int
 	// Unobserved names the effects that a side has, and that are not compared.
 	Unobserved []string
 	// Examples are the candidates for tests, if they were asked for.
