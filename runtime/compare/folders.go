@@ -83,12 +83,12 @@ func (c *comparison) unusedModules() []string {
 	for _, callable := range api.Callables {
 		isUsed[callable.File] = isUsed[callable.File] || callable.Public
 	}
-	for id := range c.original.Taken {
-		isUsed[api.Sites[id].File] = true
+	// A module that fails to load has sites, and no callables.
+	for id, site := range api.Sites {
+		isUsed[site.File] = isUsed[site.File] || c.original.Taken[id]
 	}
 	return slices.DeleteFunc(c.Original.modules(), func(file string) bool {
-		// One that does not load has no callables.
-		hasFunctions := slices.ContainsFunc(c.original.outlineOf(file).Definitions, lang.Definition.IsCallable)
-		return isUsed[file] || !hasFunctions || c.isExempt(file)
+		used, hasFunctions := isUsed[file]
+		return used || !hasFunctions || c.isExempt(file)
 	})
 }
