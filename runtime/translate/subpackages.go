@@ -115,6 +115,9 @@ func joinCycle(parts []part) bool {
 
 // usedElsewhere returns the names of a part that seem private, and that parts of other packages use.
 func (l *packageLayout) usedElsewhere(own part) []string {
+	if own.command != nil {
+		return nil
+	}
 	var words []string
 	for _, other := range l.parts {
 		if path.Dir(other.place.File) != path.Dir(own.place.File) {
