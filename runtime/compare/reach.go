@@ -70,18 +70,21 @@ func (c *comparison) codeFor(s *subject) search.Code {
 	return code
 }
 
-// programCode returns that of a program's file. If that only starts another which reads the input, it has both.
+// programFiles returns a program's file, and those that read its input for it, as a launcher's command line does.
+func (s *runningSide) programFiles() []string {
+	own := s.outlineOf(s.from.File)
+	imported := lang.Words(strings.Join(own.Imports, " "))
+	return slices.DeleteFunc(s.from.sourcesAround(), func(file string) bool {
+		mayBeUsed := !own.ReadsInput() || slices.Contains(imported, lang.Stem(file))
+		isFrontEnd := mayBeUsed && s.outlineOf(file).ReadsInput()
+		return file != s.from.File && !isFrontEnd
+	})
+}
+
+// programCode returns that of a program's files.
 func (s *runningSide) programCode() search.Code {
-	files := []string{s.from.File}
-	if !s.outlineOf(s.from.File).ReadsInput() {
-		for _, file := range s.from.sourcesAround() {
-			if s.outlineOf(file).ReadsInput() {
-				files = append(files, file)
-			}
-		}
-	}
 	var code search.Code
-	for _, file := range files {
+	for _, file := range s.programFiles() {
 		outline := s.outlineOf(file)
 		code.Text += outline.Code
 		code.ReadsStdin = code.ReadsStdin || outline.ReadsStdin

@@ -75,6 +75,11 @@ var codeFences = strings.Fields("python py js javascript ts typescript go java s
 func (c *comparison) samples() gen.Samples {
 	files := c.Original.files()
 	source := c.Original.source()
+	if c.mode == lang.RunProgram {
+		for _, file := range c.original.programFiles()[1:] {
+			source += "\n" + files.Text(file)
+		}
+	}
 	samples := gen.Samples{Usage: source}
 	add := func(name, text string) {
 		if len(text) <= gen.MaxFileSize && strings.TrimSpace(text) != "" && len(samples.Files) < maxSamples {

@@ -136,6 +136,8 @@ func (c *callPair) sameFailure() bool {
 	switch {
 	case c.other.FailedWith(protocol.OverBudget):
 		return false
+	case c.binding.To.ReturnsError && c.other.FailedWith(protocol.Unexpected, protocol.NullDereference):
+		return c.original.FailedWith(protocol.Unexpected, protocol.NullDereference) // a panic is no refusal
 	case Failed(c.original) && Failed(c.other):
 		return true
 	case Failed(c.original):

@@ -4,6 +4,7 @@ package match
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +37,13 @@ func comparePrograms(original, other protocol.Observation) *Difference {
 			fmt.Sprintf("prints %s and exits with %d", Show(printed), o.Status),
 		}
 	}
-	return newDifference(0, describe(original), describe(other))
+	d := newDifference(0, describe(original), describe(other))
+	d.IsMinor = isSameStatus && other.Fault == nil && parsersHelp.MatchString(original.Stdout()) && other.Stdout() != ""
+	return d
 }
+
+// parsersHelp matches the help that argparse lays out, which another parser words in its own way.
+var parsersHelp = regexp.MustCompile(`\Ausage: .* \[-h\]`)
 
 // abbreviatesHelp reports whether the original has taken an argument such as --he for --help.
 func abbreviatesHelp(argv []string, original protocol.Observation) bool {

@@ -77,6 +77,8 @@ type Callable struct {
 	Unbound bool `json:"unbound"`
 	// HasResult says that it can return a value. A null from it then means "no result", and not "void".
 	HasResult bool `json:"hasResult"`
+	// ReturnsError says that its callers expect a failure as a result, and so do not recover from a panic.
+	ReturnsError bool `json:"returnsError"`
 	// ResultBits is the size of the widest integer type in its result, or 0 if that has none or is not known.
 	// An unsigned type counts one bit more.
 	ResultBits int `json:"resultBits"`

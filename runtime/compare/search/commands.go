@@ -23,11 +23,14 @@ const (
 // opensFile matches code that reads a file whose name is in a variable.
 var opensFile = regexp.MustCompile(`\b(f?[oO]pen|[rR]eadFile(Sync)?|Path(\.of)?)\([a-zA-Z]`)
 
+// addsSubcommand matches code that gives an argument parser one, as a tool without flags or files may.
+var addsSubcommand = regexp.MustCompile(`\.(add_parser|command)\(`)
+
 // mayBeTool reports whether the subject is a program with arguments that are more than numbers.
 func mayBeTool(s *search) bool {
 	isTool := s.task.Samples.HasFlags() || s.task.Samples.Commands != nil || s.pair.Original.folder.isUsed
 	return mayGenerate(s) && s.subject.IsProgram() && s.code.ReadsArguments &&
-		(isTool || opensFile.MatchString(s.code.Text))
+		(isTool || opensFile.MatchString(s.code.Text) || addsSubcommand.MatchString(s.code.Text))
 }
 
 // isTool reports whether the subject is a program whose command line or world is varied.

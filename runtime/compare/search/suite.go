@@ -174,6 +174,8 @@ func (s *Suite) required() map[*example]bool {
 			key := test{e.subject, e.Test}
 			isDue := e.isUsersCase || e.Test != "" && ofTest[key] <= round
 			isWanted := isDue && ofSubject[e.subject] < maxWrittenCases && e.source.Asserts()
+			// A row that only makes an object would bear the name of a test whose checks it lacks.
+			isWanted = isWanted && (e.isUsersCase || !onlyMakesObject(e.source))
 			if !required[e] && (isWanted || e.IsWitness) {
 				required[e] = true
 				ofSubject[e.subject]++
@@ -190,6 +192,10 @@ func (s *Suite) required() map[*example]bool {
 		}
 	}
 	return required
+}
+
+func onlyMakesObject(e lang.Example) bool {
+	return len(e.Steps) == 1 && e.Steps[0].IsConstructor && !e.Steps[0].Fails && len(e.Steps[0].Views) == 0
 }
 
 // byBranch returns the examples that take each branch: the required ones, and then the others from the shortest.

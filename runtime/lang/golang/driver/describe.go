@@ -33,6 +33,7 @@ type callableInfo struct {
 	Stateless     bool        `json:"stateless"`
 	Unbound       bool        `json:"unbound,omitempty"`
 	HasResult     bool        `json:"hasResult"`
+	ReturnsError  bool        `json:"returnsError,omitempty"`
 	ResultBits    int         `json:"resultBits"`
 	Problem       string      `json:"problem"`
 }
@@ -78,6 +79,7 @@ func describe(c *callable) callableInfo {
 		Stateless:     c.isStateless(),
 		Unbound:       c.isUnbound,
 		HasResult:     len(c.valueTypes()) > 0,
+		ReturnsError:  c.returnsError,
 		ResultBits:    resultBits(c.valueTypes()),
 		Problem:       c.Problem,
 	}
