@@ -74,13 +74,7 @@ var codeFences = strings.Fields("python py js javascript ts typescript go java s
 // samples returns what the original's project shows of files and commands.
 func (c *comparison) samples() gen.Samples {
 	files := c.Original.files()
-	source := c.Original.source()
-	if c.mode == lang.RunProgram {
-		for _, file := range c.original.programFiles()[1:] {
-			source += "\n" + files.Text(file)
-		}
-	}
-	samples := gen.Samples{Usage: source}
+	samples := gen.Samples{Usage: c.usage()}
 	add := func(name, text string) {
 		if len(text) <= gen.MaxFileSize && strings.TrimSpace(text) != "" && len(samples.Files) < maxSamples {
 			samples.Files = append(samples.Files, gen.SampleFile{Name: name, Text: text})
@@ -113,4 +107,15 @@ func (c *comparison) samples() gen.Samples {
 		add(file, files.Text(file))
 	}
 	return samples
+}
+
+// usage returns the original's source, and after it that of the files which read a program's input for it.
+func (c *comparison) usage() string {
+	source := c.Original.source()
+	if c.mode == lang.RunProgram {
+		for _, file := range c.original.programFiles()[1:] {
+			source += "\n" + c.Original.files().Text(file)
+		}
+	}
+	return source
 }
