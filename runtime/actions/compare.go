@@ -142,5 +142,3 @@ func comparisonRequest(ctx context.Context, run *runs.Run) (r compare.Request, e
 	}
 	return r, nil
 }
-
-// isFile reports whether a side is a single file, as opposed to a folder.

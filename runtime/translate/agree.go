@@ -25,7 +25,8 @@ func (j *job) agreeOnPlan(parts []part) error {
 		err := j.Gate().Require(approvals.New(approvals.Layout, "layout", j.describeLayout(parts), reason))
 		if _, isDenied := errors.AsType[*approvals.Denied](err); isDenied {
 			return runs.ErrRejected
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,10 @@ func (m *module) mayStart(isDeclared bool) bool {
 		return m.outline.HasEntry || m.serves()
 	}
 	hasUsualName := slices.Contains(commandStems, strings.ToLower(lang.BaseStem(m.file)))
-	return hasUsualName && m.outline.IsProgram || (hasUsualName || lang.IsIndex(m.file)) && m.serves()
+	if hasUsualName {
+		return m.outline.IsProgram || m.serves()
+	}
+	return lang.IsIndex(m.file) && m.serves()
 }
 
 // isUsedOnlyBy reports whether all the modules that import a file are among some.
@@ -80,8 +83,8 @@ func (d division) commands(declared map[string]string, packageName string) []com
 	for _, group := range groups {
 		mayStart := func(file string) bool { return d.modules[file].mayStart(declared[file] != "") }
 		entry := slices.IndexFunc(group, mayStart)
-		isImported := slices.ContainsFunc(group, func(file string) bool { return !d.isUsedOnlyBy(file, group) })
-		if entry < 0 || isImported {
+		isImported := func(file string) bool { return !d.isUsedOnlyBy(file, group) }
+		if entry < 0 || slices.ContainsFunc(group, isImported) {
 			continue
 		}
 		c := command{entry: group[entry], modules: d.withFrontEnds(group, declared)}

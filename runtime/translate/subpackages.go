@@ -126,6 +126,7 @@ func (l *packageLayout) usedElsewhere(own part) []string {
 	}
 	isHidden := slices.ContainsFunc(own.modules, func(module string) bool { return lang.IsPrivate(".", module) })
 	return slices.DeleteFunc(slices.Clone(own.names), func(name string) bool {
-		return !isHidden && !strings.HasPrefix(name, "_") || !slices.Contains(words, name)
+		seemsPrivate := isHidden || strings.HasPrefix(name, "_")
+		return !seemsPrivate || !slices.Contains(words, name)
 	})
 }

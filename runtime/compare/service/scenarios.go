@@ -67,7 +67,10 @@ func (s *searcher) chooseScenarios(ctx context.Context) ([]lang.Example, record.
 	for _, id := range slices.Sorted(maps.Keys(s.catchers)) {
 		shows := func(r *run) bool { return c.showsMutant(ctx, r, id) }
 		isCaught := slices.ContainsFunc(c.runs, shows)
-		caught.Add(isCaught || !c.isSpent() && c.add(ctx, s.catchers[id], shows))
+		if !isCaught && !c.isSpent() {
+			isCaught = c.add(ctx, s.catchers[id], shows)
+		}
+		caught.Add(isCaught)
 	}
 	slices.SortStableFunc(c.examples, func(a, b lang.Example) int {
 		return cmp.Or(strings.Compare(a.Subject, b.Subject), strings.Compare(a.Name, b.Name))
@@ -162,9 +165,9 @@ func (c *chooser) add(ctx context.Context, m moment, holds func(*run) bool) bool
 	if r == nil || len(r.steps) > maxScenarioSteps || c.err != nil {
 		return false
 	}
-	var example lang.Example
-	var ok bool
-	if example, ok, c.err = c.exampleOf(ctx, r); !ok {
+	example, ok, err := c.exampleOf(ctx, r)
+	if !ok {
+		c.err = err
 		return false
 	}
 	for _, goal := range goalsOf(moment{r, len(r.steps) - 1}) {
@@ -177,12 +180,7 @@ func (c *chooser) add(ctx context.Context, m moment, holds func(*run) bool) bool
 
 // shortest returns a run with a step and the earlier ones without which a test fails, or nil. All are at one time.
 func (c *chooser) shortest(m moment, holds func(*run) bool) *run {
-	var best *run
-	for _, test := range c.prefixTests(m.run, m.step) {
-		if r := m.run.subset(m.run.stepsWhere(m.step, test)); best == nil && r != nil && holds(r.atTime(0)) {
-			best = r.atTime(0)
-		}
-	}
+	best := c.firstPrefix(m, holds)
 	if best == nil {
 		return nil
 	}
@@ -196,6 +194,21 @@ func (c *chooser) shortest(m moment, holds func(*run) bool) *run {
 		}
 	}
 	return best
+}
+
+// firstPrefix returns a run with a step and the fewest of the usual choices of earlier ones that pass a test, or nil.
+func (c *chooser) firstPrefix(m moment, holds func(*run) bool) *run {
+	for _, test := range c.prefixTests(m.run, m.step) {
+		r := m.run.subset(m.run.stepsWhere(m.step, test))
+		if r == nil {
+			continue
+		}
+		r = r.atTime(0)
+		if holds(r) {
+			return r
+		}
+	}
+	return nil
 }
 
 // atTime returns a run of the same requests, all at a time in milliseconds, or at the default one for 0.
